@@ -1,0 +1,39 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { codeOf, EXIT, LoopError, messageOf } from '../errors.ts';
+import { addAuthoringCommands } from './usage/authoring.ts';
+import { addInspectingCommands } from './usage/inspecting.ts';
+import { addRunningCommands } from './usage/running.ts';
+
+const INTERRUPTED = 130;
+
+/** The one error boundary. Only a fault in create-loop itself shows a stack trace. */
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+  if (error instanceof Error && error.name === 'ExitPromptError') return INTERRUPTED;
+  const isExpected = error instanceof LoopError || (error instanceof Error && 'syscall' in error);
+  console.error(isExpected ? messageOf(error) : error);
+  return error instanceof LoopError ? error.exitCode : EXIT.failed;
+}
+
+// A reader that has gone, such as `head` or a closed terminal, is no reason to abandon work half done.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error) => {
+    if (codeOf(error) !== 'EPIPE' && codeOf(error) !== 'EIO') process.exitCode ||= EXIT.failed;
+  });
+}
+
+const program = new Command('create-loop')
+  .version(PACKAGE_VERSION)
+  .enablePositionalOptions()
+  .showHelpAfterError('Add --help to see what this command takes.')
+  .exitOverride();
+addAuthoringCommands(program);
+addInspectingCommands(program);
+addRunningCommands(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = report(error);
+}

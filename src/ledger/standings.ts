@@ -1,0 +1,104 @@
+import { maxAttempts } from '../spec/defaults.ts';
+import type { Spec } from '../spec/schema.ts';
+import { type JsonObject, toJson, valueAt } from '../text/json.ts';
+import type { LedgerRow } from './rows.ts';
+
+export const RELAPSE_SYMPTOM = 'came back';
+
+export interface FailureGroup {
+  key: JsonObject;
+  count: number;
+  stuck: boolean;
+}
+
+/** What the ledger says about one target. */
+export interface Standing {
+  /** The rows that still count against it, oldest first. */
+  failures: LedgerRow[];
+  blocked?: LedgerRow;
+  /** The row that resolved it, until something else happens to it. */
+  resolved?: LedgerRow;
+  /** A `waiting` row for an attempt that has had no verdict yet. */
+  unjudged?: LedgerRow;
+  /** Whether `notify` has run since it last turned stuck or blocked. */
+  notified?: boolean;
+  /** The `reopen_on` fields as they last stood. */
+  seen?: JsonObject;
+  /** The last attempt that a row gave a verdict on. */
+  judgedAttempt?: unknown;
+}
+
+export type LedgerStatus = 'open' | 'stuck' | 'blocked';
+
+const NO_HISTORY: Standing = { failures: [] };
+
+function withRow(before: Standing, row: LedgerRow): Standing {
+  const { failures, blocked, notified } = before;
+  switch (row.outcome) {
+    case 'relapsed':
+    case 'failed':
+      failures.push(row.outcome === 'relapsed' ? { ...row, symptom: RELAPSE_SYMPTOM } : row);
+      return { failures, blocked, notified };
+    case 'blocked':
+      return { failures, blocked: row, notified };
+    case 'resolved':
+      // Relapses stay, so that a fix that keeps coming undone ends up stuck.
+      return { failures: failures.filter(({ outcome }) => outcome === 'relapsed'), resolved: row };
+    case 'reset':
+      return { failures: [] };
+    case 'notified':
+      return { ...before, notified: true };
+    default:
+      if (row.unjudged) return { ...before, unjudged: row };
+      return row.attempt ? { ...before, unjudged: undefined } : before;
+  }
+}
+
+/** The fold of a ledger: rows go in, in file order, and each target's standing comes out. */
+export class Standings {
+  readonly #byTarget = new Map<string, Standing>();
+  #spec: Spec;
+
+  constructor(spec: Spec) {
+    this.#spec = spec;
+  }
+
+  add(row: LedgerRow): void {
+    const before = this.#byTarget.get(row.target) ?? { failures: [] };
+    const after = withRow(before, row);
+    after.judgedAttempt = row.attempt ?? before.judgedAttempt;
+    if (row.seen) after.seen = row.seen as JsonObject;
+    this.#byTarget.set(row.target, after);
+  }
+
+  of(id: string): Standing {
+    return this.#byTarget.get(id) ?? NO_HISTORY;
+  }
+
+  entries(): IterableIterator<[string, Standing]> {
+    return this.#byTarget.entries();
+  }
+
+  /** A target's failures, grouped by the spec's rule, in the order that each group first appeared. */
+  groups(id: string): FailureGroup[] {
+    const { threshold, group_by } = this.#spec.fail_condition_rule;
+    const identityKey = this.#spec.target_identity_key.join();
+    const groups = new Map<string, FailureGroup>();
+    for (const row of this.of(id).failures) {
+      const key: JsonObject = {};
+      for (const name of group_by) key[name] = name === identityKey ? id : (valueAt(row, name) ?? null);
+      const label = toJson(key);
+      const count = (groups.get(label)?.count ?? 0) + 1;
+      groups.set(label, { key, count, stuck: count >= threshold });
+    }
+    return [...groups.values()];
+  }
+
+  status(id: string): LedgerStatus {
+    const { blocked, failures } = this.of(id);
+    if (blocked) return 'blocked';
+    if (failures.length >= maxAttempts(this.#spec)) return 'stuck';
+    const couldBeStuck = failures.length >= this.#spec.fail_condition_rule.threshold;
+    return couldBeStuck && this.groups(id).some((group) => group.stuck) ? 'stuck' : 'open';
+  }
+}

@@ -1,0 +1,64 @@
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { tagVariable, terminate } from './terminate.ts';
+
+export const KEEP_MARKER = 'keep-after-crash';
+
+/** What this process's children share: a tag to find them by, and a private temporary folder. */
+export interface Workspace {
+  token: string;
+  folder: string;
+}
+
+let current: (Workspace & { watcher: Socket }) | undefined;
+
+/**
+ * The watcher holds a pipe from this process. If the pipe closes without a word, this process was killed, and the
+ * watcher turns into the reaper. Until then it is only a sleeping shell.
+ */
+function startWatcher({ token, folder }: Workspace): Socket {
+  const reaper = fileURLToPath(new URL('reaper.js', import.meta.url));
+  const script = 'trap "" HUP INT TERM; read -r _ || exec "$@"';
+  const watcher = spawn('/bin/sh', ['-c', script, 'create-loop-watcher', process.execPath, reaper, token, folder], {
+    cwd: '/',
+    detached: true,
+    env: { PATH: process.env.PATH },
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  watcher.unref();
+  return (watcher.stdin as Socket).on('error', () => {}).unref();
+}
+
+export function workspace(): Workspace {
+  if (!current) {
+    const token = randomBytes(8).toString('hex');
+    const folder = join(realpathSync(tmpdir()), `create-loop-${token}`);
+    mkdirSync(folder, { mode: 0o700 });
+    current = { token, folder, watcher: startWatcher({ token, folder }) };
+  }
+  return current;
+}
+
+/** Asks the reaper to leave the folder, because the next run will read it. */
+export function keepWorkspaceAfterCrash(): void {
+  writeFileSync(join(workspace().folder, KEEP_MARKER), '');
+}
+
+/** Ends whatever a workspace's process started, be that this process or a dead one. */
+export function endChildrenOf({ token }: Workspace): Promise<void> {
+  return terminate(`${tagVariable(token)}=`);
+}
+
+export async function closeWorkspace(): Promise<void> {
+  const closing = current;
+  if (!closing) return;
+  current = undefined;
+  await endChildrenOf(closing);
+  rmSync(closing.folder, { recursive: true, force: true });
+  await new Promise((done) => closing.watcher.ref().end('\n', () => done(undefined)));
+}

@@ -1,0 +1,68 @@
+import { posix } from 'node:path';
+import type { Problem } from './problems.ts';
+import type { Runtime } from './runtime.ts';
+import type { Spec } from './schema.ts';
+
+/** The fields that passed their own schema. Rules across fields see only these, so every mistake is reported once. */
+export type ValidFields = Partial<Omit<Spec, 'runtime'>> & { runtime: Partial<Runtime> };
+
+/** Whether `command` names `path` other than as `$LOOP_STATE_DIR/path`. */
+function namesLivePath(command: string, path: string): boolean {
+  const name = posix
+    .normalize(path)
+    .replace(/\/$/, '')
+    .replace(/[^\w/]/g, '\\$&');
+  const copies = /\$\{?LOOP_STATE_DIR(?::?\?[^}]*)?\}?["']*\/["']*[^\s;|&<>()]*/g;
+  const outsideCopies = command.replaceAll(/["']/g, '').replace(copies, '');
+  // After `cd "$LOOP_STATE_DIR"`, a relative path is the copy.
+  const [beforeEntering = ''] = outsideCopies.split(/\bcd\s+\$\{?LOOP_STATE_DIR\}?\s*&&/);
+  return new RegExp(`(?<![\\w.-])${name}(?![\\w.-])`).test(beforeEntering);
+}
+
+export function* crossFieldErrors({
+  runtime,
+  target_discovery_command,
+  target_identity_key,
+}: ValidFields): Generator<Problem> {
+  if (runtime.done_when === 'verified' && !runtime.verify) {
+    yield {
+      field: 'runtime.done_when',
+      message: '"verified" needs runtime.verify.\nAdd one, such as "verify": "./is-migrated.sh \\"$LOOP_TARGET_ID\\"".',
+    };
+  }
+  for (const path of runtime.mutable_state ?? []) {
+    if (runtime.probe && namesLivePath(runtime.probe, path)) {
+      yield {
+        field: 'runtime.probe',
+        message: `names the live ${path}, which a dry run must not touch.\nWrite it as "$LOOP_STATE_DIR/${path}", which is a copy.`,
+      };
+    }
+  }
+  if (target_identity_key?.join() === 'line' && target_discovery_command?.some(({ select }) => select)) {
+    yield {
+      field: 'target_discovery_command',
+      message: 'has a select, but the key "line" reads plain lines.\nDrop select, or name a JSON key such as "id".',
+    };
+  }
+}
+
+export function* warnings({
+  target_discovery_command = [],
+  target_identity_key = [],
+}: ValidFields): Generator<Problem> {
+  for (const { run } of target_discovery_command) {
+    const listing = /\bgh\s+(?:(?:pr|issue|run|repo)\s+(?:list|ls)|search\s+\w+)\b/.exec(run)?.[0];
+    if (listing && !/\s(?:--limit|-L)/.test(run)) {
+      yield {
+        field: 'target_discovery_command',
+        message: `"${listing}" silently stops after its first page, so a target past it would look fixed. Add --limit 500.`,
+      };
+    }
+  }
+  if (target_identity_key.length > 1 && target_identity_key.includes('line')) {
+    yield {
+      field: 'target_identity_key',
+      message: 'includes "line". A line number shifts when the file is edited, and the target would then look fixed.',
+    };
+  }
+}

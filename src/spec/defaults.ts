@@ -1,0 +1,54 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { JsonObject } from '../text/json.ts';
+import { DEFAULT_FAIL_RULE } from './fail-rule.ts';
+import type { FieldName, Spec } from './schema.ts';
+
+export const DEFAULT_MAX_ROUNDS = 10;
+
+/** Empty when the name has no letter or digit that a file name could keep. */
+export function slugFrom(name: string): string {
+  const words =
+    name
+      .normalize('NFKD')
+      .replace(/[\p{M}'’]/gu, '')
+      .toLowerCase()
+      .match(/[a-z0-9]+/g) ?? [];
+  return words.join('-').slice(0, 64).replace(/-$/, '');
+}
+
+interface Default {
+  value: unknown;
+  note: string;
+}
+
+/** The defaults on offer, given the answers that are valid so far. */
+export function defaultsFor({ loop_name, write_mode }: Partial<Spec>): Partial<Record<FieldName, Default>> {
+  const slug = loop_name && slugFrom(loop_name);
+  return {
+    ...(slug && { loop_slug: { value: slug, note: `${slug}, made from the name.` } }),
+    // In a loop that may write, these three change what it does, so someone has to choose them.
+    ...(write_mode === 'diagnostic_only' && {
+      human_only_blockers: { value: [], note: 'none were named.' },
+      evidence_sources: { value: [], note: 'none were named.' },
+      fail_condition_rule: { value: DEFAULT_FAIL_RULE, note: '3 failures on the same (target, symptom) pair.' },
+    }),
+    local_proxy_command: { value: 'none', note: 'none, so nothing is checked locally.' },
+  };
+}
+
+/** Whether a recorded assumption still describes the answers. One about a default ends when the field is changed. */
+export function stillHolds(assumption: string, answers: JsonObject, valid: Partial<Spec>): boolean {
+  const defaults = Object.entries(defaultsFor({ ...valid, write_mode: 'diagnostic_only' }));
+  return defaults.every(
+    ([name, { value, note }]) => assumption !== `${name}: ${note}` || isDeepStrictEqual(answers[name], value),
+  );
+}
+
+export function maxAttempts(spec: Spec): number {
+  return spec.runtime.max_attempts ?? 3 * spec.fail_condition_rule.threshold;
+}
+
+/** The ledger's path, relative to the root unless the spec gives an absolute one. */
+export function stateFileOf(spec: Spec): string {
+  return spec.runtime.state_file ?? `.loop/${spec.loop_slug}/ledger.jsonl`;
+}

@@ -1,0 +1,32 @@
+import { realpathSync } from 'node:fs';
+import { UsageError } from '../errors.ts';
+import { locateSpec, resolveRoot } from './locate.ts';
+import { formatProblems, type Problem } from './problems.ts';
+import { readAnswersFile } from './read.ts';
+import { type Resolution, resolveAnswers } from './resolve.ts';
+import type { Answers, Spec } from './schema.ts';
+
+/** A spec and its place on disk. */
+export interface Loop {
+  spec: Spec;
+  /** The spec as written, before lists, durations and defaults were put into one shape. */
+  answers: Answers;
+  /** Absolute. The doc and the driver are beside it. */
+  specPath: string;
+  /** Absolute, with links resolved. Every command runs here. */
+  root: string;
+}
+
+/** Everything that keeps answers from being a spec: the mistakes, then the open questions. */
+export function obstacles({ errors, openQuestions }: Resolution): Problem[] {
+  return [...errors, ...openQuestions.map(({ field, question }) => ({ field, message: `is missing. ${question}` }))];
+}
+
+/** Reads the loop that a slug or a path names. With no argument, the only loop in `loops/`. */
+export function loadLoop(name?: string): Loop {
+  const path = locateSpec(name);
+  const resolution = resolveAnswers(readAnswersFile(path));
+  const { spec, answers } = resolution;
+  if (!spec) throw new UsageError(formatProblems(path, obstacles(resolution)));
+  return { spec, answers, specPath: realpathSync(path), root: resolveRoot(path, spec.root) };
+}

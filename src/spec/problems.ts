@@ -1,0 +1,55 @@
+import * as z from 'zod';
+import { toJson } from '../text/json.ts';
+import { indent, oneLine } from '../text/phrases.ts';
+
+export interface Problem {
+  /** Where it is, such as `runtime.timeout` or `evidence_sources[1].name`. */
+  field: string;
+  message: string;
+}
+
+type Issue = z.core.$ZodIssue;
+
+const TYPE_NAMES: Record<string, string> = {
+  string: 'text',
+  int: 'a whole number',
+  number: 'a number',
+  boolean: 'true or false',
+  array: 'a list',
+  tuple: 'a list',
+  object: 'an object',
+  record: 'an object',
+};
+
+/** The wording for mistakes that a schema has no message of its own for. */
+export const defaultWording: z.core.$ZodErrorMap = (issue) => {
+  if (issue.code !== 'invalid_type') return undefined;
+  if (issue.input === undefined) return 'is missing.';
+  const wantsQuotes = issue.expected === 'string' && typeof issue.input !== 'object';
+  const got = oneLine(toJson(issue.input), 60);
+  return `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}, not ${got}.${wantsQuotes ? ' Put it in quotes.' : ''}`;
+};
+
+function isWrongType(issue: Issue): boolean {
+  if (issue.path.length > 0) return false;
+  if (issue.code === 'invalid_union') return issue.errors.every((branch) => branch.some(isWrongType));
+  return issue.code === 'invalid_type';
+}
+
+/** Of the forms that a union allows, reports on the one that the writer evidently meant. */
+function flatten(issue: Issue, prefix: PropertyKey[]): { path: PropertyKey[]; message: string }[] {
+  const path = [...prefix, ...issue.path];
+  if (issue.code !== 'invalid_union') return [{ path, message: issue.message }];
+  const meant = issue.errors.find((branch) => !branch.some(isWrongType)) ?? issue.errors[0];
+  return meant?.flatMap((inner) => flatten(inner, path)) ?? [{ path, message: issue.message }];
+}
+
+export function problemsOf(error: z.ZodError, prefix: PropertyKey[] = []): Problem[] {
+  return error.issues
+    .flatMap((issue) => flatten(issue, prefix))
+    .map(({ path, message }) => ({ field: z.core.toDotPath(path), message }));
+}
+
+export function formatProblems(source: string, problems: Problem[]): string {
+  return problems.map(({ field, message }) => `${source}: ${field}: ${indent(message).trimStart()}`).join('\n');
+}

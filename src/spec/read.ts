@@ -1,0 +1,66 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { parse } from 'yaml';
+import { codeOf, messageOf, UsageError } from '../errors.ts';
+import { isObject, type JsonObject } from '../text/json.ts';
+
+export const MAX_ANSWERS_BYTES = 1024 * 1024;
+
+const READ_FAILURES: Record<string, string> = {
+  ENOENT: 'no such file. Check the path.',
+  EISDIR: 'this is a folder. Name a JSON or YAML file.',
+  EACCES: 'permission denied.',
+};
+
+/** YAML has no size for integers, so only those that need it stay bigints. */
+function shrinkIntegers(_key: unknown, value: unknown): unknown {
+  return typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value;
+}
+
+export function decodeText(bytes: Uint8Array, source: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new UsageError(`${source}: this is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+/** Reads JSON or YAML: one parser serves both. */
+export function parseAnswers(bytes: Uint8Array, source: string): JsonObject {
+  if (bytes.length > MAX_ANSWERS_BYTES) {
+    throw new UsageError(`${source}: answers are limited to 1 MiB. Move long commands into scripts.`);
+  }
+  const text = decodeText(bytes, source);
+  let answers: unknown;
+  try {
+    answers = parse(text, shrinkIntegers, { intAsBigInt: true, logLevel: 'error' }) ?? {};
+  } catch (error) {
+    throw new UsageError(`${source}: this is neither JSON nor YAML. ${messageOf(error).trimEnd()}`);
+  }
+  if (isObject(answers)) return answers;
+  throw new UsageError(`${source}: answers must be an object of fields, such as {"loop_name": "Fix lint"}.`);
+}
+
+export function readAnswersFile(path: string): JsonObject {
+  // One byte past the limit is enough to refuse a file of any size.
+  const bytes = Buffer.allocUnsafe(MAX_ANSWERS_BYTES + 1);
+  let length = 0;
+  try {
+    const file = openSync(path, 'r');
+    for (let read = 1; read > 0; length += read) read = readSync(file, bytes, length, bytes.length - length, null);
+    closeSync(file);
+  } catch (error) {
+    throw new UsageError(`${path}: ${READ_FAILURES[codeOf(error) ?? ''] ?? messageOf(error)}`);
+  }
+  return parseAnswers(bytes.subarray(0, length), path);
+}
+
+export async function readAnswersStream(stream: AsyncIterable<Buffer>, source: string): Promise<JsonObject> {
+  const chunks: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of stream) {
+    chunks.push(chunk);
+    length += chunk.length;
+    if (length > MAX_ANSWERS_BYTES) break;
+  }
+  return parseAnswers(Buffer.concat(chunks), source);
+}

@@ -1,0 +1,112 @@
+import type * as z from 'zod';
+import { isObject, type JsonObject, toJson } from '../text/json.ts';
+import { crossFieldErrors, type ValidFields, warnings } from './cross-checks.ts';
+import { defaultsFor, stillHolds } from './defaults.ts';
+import { unknownKeyMessage } from './primitives.ts';
+import { defaultWording, type Problem, problemsOf } from './problems.ts';
+import { runtimeSchema } from './runtime.ts';
+import { type Answers, FIELD_NAMES, type FieldName, type Spec, specSchema } from './schema.ts';
+
+export interface OpenQuestion {
+  field: FieldName;
+  question: string;
+}
+
+export interface Resolution {
+  /** The answers as given, with the defaults and assumptions filled in: what a `.loop.yaml` holds. */
+  answers: Answers;
+  /** Present when there is no error and no open question. */
+  spec?: Spec;
+  assumptions: string[];
+  errors: Problem[];
+  warnings: Problem[];
+  openQuestions: OpenQuestion[];
+}
+
+export const QUESTIONS: Record<FieldName, string> = {
+  loop_name: 'What should the loop be called?',
+  loop_slug: 'What should its files be called?',
+  goal: 'What is true once the loop has nothing left to do?',
+  motivation: 'Why does this need a loop?',
+  target_scope: 'What does it watch?',
+  target_discovery_command: 'Which command lists the targets that are left?',
+  target_identity_key: 'What names a target from one round to the next?',
+  success_criteria: 'What would prove that one target is really done?',
+  human_only_blockers: 'What must be left to a person?',
+  evidence_sources: 'Where should a worker look first?',
+  fail_condition_rule: 'When should the loop give up on a target?',
+  local_proxy_command: 'Which quick local command stands in for the real check?',
+  write_mode: 'May the loop change things, or only look?',
+};
+
+/** Parses key by key, so that one mistake hides neither the other mistakes nor the valid fields. */
+function parseEach(
+  shape: Record<string, z.ZodType>,
+  given: JsonObject,
+  prefix: string[],
+  errors: Problem[],
+): JsonObject {
+  const valid: JsonObject = {};
+  for (const [key, value] of Object.entries(given)) {
+    const schema = Object.hasOwn(shape, key) ? shape[key] : undefined;
+    if (!schema) {
+      const belongsInRuntime = prefix.length === 0 && Object.hasOwn(runtimeSchema.shape, key);
+      const message = belongsInRuntime ? 'belongs under "runtime".' : unknownKeyMessage(key, Object.keys(shape));
+      errors.push({ field: [...prefix, key].join('.'), message });
+      continue;
+    }
+    const result = schema.safeParse(value, { error: defaultWording, jitless: true });
+    if (result.success) {
+      valid[key] = result.data;
+      continue;
+    }
+    const [example] = (schema.meta()?.examples ?? []) as unknown[];
+    for (const { field, message } of problemsOf(result.error, [...prefix, key])) {
+      errors.push({ field, message: `${message}\nA valid ${key} is ${toJson(example)}.` });
+    }
+  }
+  return valid;
+}
+
+/** A key with nothing after it, as in a half-filled YAML file, is a key left out. */
+function withoutBlanks(given: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null && value !== undefined));
+}
+
+/** Checks answers and fills in the defaults. It reports everything at once, and never throws. */
+export function resolveAnswers(input: JsonObject): Resolution {
+  const given = withoutBlanks(input);
+  if (isObject(given.runtime)) given.runtime = withoutBlanks(given.runtime);
+
+  const errors: Problem[] = [];
+  const { runtime, ...fields } = given;
+  const valid = {
+    ...parseEach(specSchema.shape, isObject(runtime) || runtime === undefined ? fields : given, [], errors),
+    runtime: parseEach(runtimeSchema.shape, isObject(runtime) ? runtime : {}, ['runtime'], errors),
+  } as ValidFields;
+  errors.push(...crossFieldErrors(valid));
+
+  const known = { loop_name: valid.loop_name, write_mode: valid.write_mode };
+  const defaults = defaultsFor(known);
+  const assumptions = (valid.assumptions ?? []).filter((assumption) => stillHolds(assumption, given, known));
+  const openQuestions: OpenQuestion[] = [];
+  for (const field of FIELD_NAMES.filter((name) => given[name] === undefined)) {
+    const fallback = defaults[field];
+    if (fallback) {
+      given[field] = fallback.value;
+      assumptions.push(`${field}: ${fallback.note}`);
+    } else if (field !== 'loop_slug' || valid.loop_name) {
+      openQuestions.push({ field, question: QUESTIONS[field] });
+    }
+  }
+
+  const answers = {
+    ...given,
+    ...(valid.fail_condition_rule && { fail_condition_rule: valid.fail_condition_rule }),
+    ...(valid.write_mode && { write_mode: valid.write_mode }),
+    assumptions: [...new Set(assumptions)],
+  };
+  const isComplete = errors.length === 0 && openQuestions.length === 0;
+  const spec = isComplete ? specSchema.parse(answers, { jitless: true }) : undefined;
+  return { answers, spec, assumptions: answers.assumptions, errors, warnings: [...warnings(valid)], openQuestions };
+}

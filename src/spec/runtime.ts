@@ -1,0 +1,70 @@
+import * as z from 'zod';
+import { choice, duration, field, oneOrMany, positiveDuration, record, text, wholeNumber } from './primitives.ts';
+
+export const MAX_LOCAL_PARALLEL = 100;
+
+const pathUnderRoot = text.refine(
+  (path) => !/^[/~]/.test(path) && !path.split('/').includes('..') && !/^[./]+$/.test(path),
+  'must be a relative path to something under the root.',
+);
+
+/** How a loop runs. Everything here is optional, and apart from the 13 fields that say what the loop is. */
+export const runtimeSchema = record({
+  worker: field(text.optional(), 'The command that works on one target.', 'npx eslint --fix "$LOOP_TARGET_ID"'),
+  verify: field(text.optional(), 'A command, per target, that must pass for it to be resolved.', 'npm test'),
+  done_when: field(
+    choice(['gone', 'verified']).default('gone'),
+    'gone: discovery no longer lists the target. verified: it stays listed, and verify decides.',
+    'verified',
+  ),
+  pending: field(
+    text.optional(),
+    'A command, per target. Exit 0 means that its result is not in yet, so it waits.',
+    './checks-running.sh "$LOOP_TARGET_ID"',
+  ),
+  probe: field(
+    text.optional(),
+    'A dry-run command, per target, for --target.',
+    './retry.sh --dry-run --db "$LOOP_STATE_DIR/queue.db" "$LOOP_TARGET_ID"',
+  ),
+  mutable_state: field(oneOrMany(pathUnderRoot).default([]), 'Files and folders to copy before a probe.', ['queue.db']),
+  state_file: field(text.optional(), 'The ledger. The default is .loop/<slug>/ledger.jsonl.', 'state/ledger.jsonl'),
+  max_rounds: field(
+    z.union([wholeNumber(1), choice(['unbounded'], 'must be a whole number, or unbounded.')]).optional(),
+    'Rounds in a run. The default is 10.',
+    5,
+  ),
+  max_attempts: field(
+    wholeNumber(1).optional(),
+    'Failures of one target, whatever their symptoms. The default is three times the threshold.',
+    6,
+  ),
+  max_duration: field(positiveDuration.optional(), 'The time that a whole run may take.', '8h'),
+  parallel: field(wholeNumber(1, MAX_LOCAL_PARALLEL).default(1), 'Attempts at once.', 4),
+  timeout: field(positiveDuration.prefault('30m'), 'The time that one attempt may take.', '10m'),
+  discovery_timeout: field(positiveDuration.prefault('5m'), 'The time that one discovery may take.', '90s'),
+  interval: field(duration.prefault('0s'), 'The pause between rounds.', '5m'),
+  backoff: field(
+    duration.prefault('10s'),
+    'The first wait after a round in which everything waited. It doubles, up to 15m.',
+    '30s',
+  ),
+  refresh_after: field(duration.prefault('5m'), 'A list older than this is rebuilt before the next attempt.', '1m'),
+  relapse_window: field(
+    duration.prefault('48h'),
+    'A resolved target that is listed again within this time has relapsed. 0s turns it off.',
+    '24h',
+  ),
+  reopen_on: field(
+    oneOrMany(text).default([]),
+    'Record fields whose change gives a stuck or blocked target a new start.',
+    ['headRefOid'],
+  ),
+  notify: field(
+    text.optional(),
+    'A command that runs once when a target turns stuck or blocked.',
+    './page.sh "$LOOP_TARGET_ID is $LOOP_STATUS: $LOOP_REASON"',
+  ),
+});
+
+export type Runtime = z.output<typeof runtimeSchema>;

@@ -1,0 +1,119 @@
+import { LoopError } from '../errors.ts';
+import { type Captured, captureStdout, PLAIN_OUTPUT } from '../shell/capture.ts';
+import type { Variables } from '../shell/command.ts';
+import type { DiscoveryCommand, Spec } from '../spec/schema.ts';
+import { formatDuration } from '../text/duration.ts';
+import { isObject, toJson } from '../text/json.ts';
+import { count, didYouMean, indent, lastLines, oneLine, printable } from '../text/phrases.ts';
+import { idOf, type Target } from './identity.ts';
+import { MAX_RECORDS, readRecords, UnreadableOutput } from './records.ts';
+
+export const MAX_DISCOVERY_BYTES = 256 * 1024 * 1024;
+
+export interface Listing {
+  /** By id, in the order of discovery. */
+  targets: Map<string, Target>;
+  /** Records before dedupe. */
+  discovered: number;
+  warnings: string[];
+}
+
+export interface DiscoveryOptions {
+  root: string;
+  env?: Variables;
+  signal?: AbortSignal;
+}
+
+/** The list is unknown, which is never the same as empty. */
+export class DiscoveryError extends LoopError {
+  constructor({ run }: DiscoveryCommand, problem: string, stderr = '') {
+    const said = stderr.trim() && `\nIts stderr:\n${indent(lastLines(stderr, 20))}`;
+    super(`Discovery failed: ${printable(run)}\n${indent(`The command ${problem}${said}`)}`);
+  }
+}
+
+const NOT_STARTED = 'Check that it is installed and on PATH.';
+
+function problemWith(command: DiscoveryCommand, { exitCode, stdout, stderr }: Captured): string | undefined {
+  const complained = stderr.trim() !== '';
+  if (command.ok_exit_codes.includes(exitCode)) {
+    const didNotStart = exitCode !== 0 && complained && stdout.every((byte) => byte <= 0x20);
+    return didNotStart
+      ? `exited ${exitCode} with an error and no output, so it did not start.\n${NOT_STARTED}`
+      : undefined;
+  }
+  if (exitCode === 126 || exitCode === 127) return `exited ${exitCode}.\n${NOT_STARTED}`;
+  const codes = [...command.ok_exit_codes, exitCode].join(', ');
+  return `exited ${exitCode}.\nIf that is how it says "found something" or "found nothing", write it as {run: ..., ok_exit_codes: [${codes}]}.`;
+}
+
+/** Runs one discovery command and returns its stdout, or throws if that cannot be trusted. */
+export async function runDiscoveryCommand(
+  command: DiscoveryCommand,
+  { root, env, signal }: DiscoveryOptions,
+  limits: { timeoutMs: number; maxBytes: number },
+): Promise<Captured> {
+  const tooLarge = (): Error =>
+    new DiscoveryError(command, 'took the discovery past 256 MiB.\nAsk it for fewer fields.');
+  const result = await captureStdout(command.run, {
+    ...limits,
+    cwd: root,
+    env: { ...PLAIN_OUTPUT, ...env },
+    signal,
+    tooLarge,
+  });
+  const problem = result.timedOut
+    ? `timed out after ${formatDuration(limits.timeoutMs)}.\nNarrow it, or raise runtime.discovery_timeout.`
+    : problemWith(command, result);
+  if (problem) throw new DiscoveryError(command, problem, result.stderr);
+  return result;
+}
+
+/** The number after `--limit`, `-L` or SQL's `LIMIT`. */
+export function limitOf(command: string): number | undefined {
+  const limit = /(?:--limit[= ]\s*|\s-L\s*|\bLIMIT\s+)(\d+)/i.exec(command)?.[1];
+  return limit === undefined ? undefined : Number(limit);
+}
+
+function missingKey(record: unknown, key: string[]): UnreadableOutput {
+  const guess = isObject(record) && key.length === 1 ? didYouMean(key.join(), Object.keys(record)) : '';
+  return new UnreadableOutput(
+    `printed a record without a usable "${key.join('", "')}": ${oneLine(toJson(record), 200)}\n` +
+      `If that is an error message, fix its cause. If not, check target_identity_key, or use select to name the array.${guess}`,
+  );
+}
+
+/** Asks the world what is left. Commands merge in order, and the first record with an id wins. */
+export async function discover(spec: Spec, options: DiscoveryOptions): Promise<Listing> {
+  const listing: Listing = { targets: new Map(), discovered: 0, warnings: [] };
+  const identity = { key: spec.target_identity_key, root: options.root };
+  const limits = { timeoutMs: spec.runtime.discovery_timeout, maxBytes: MAX_DISCOVERY_BYTES };
+
+  for (const command of spec.target_discovery_command) {
+    const startedAt = performance.now();
+    const { stdout, stderr } = await runDiscoveryCommand(command, options, limits);
+    limits.maxBytes -= stdout.length;
+    limits.timeoutMs = Math.max(1, limits.timeoutMs - (performance.now() - startedAt));
+
+    const before = listing.discovered;
+    try {
+      for (const record of readRecords(new TextDecoder().decode(stdout), identity.key, command.select)) {
+        if (++listing.discovered > MAX_RECORDS) {
+          throw new UnreadableOutput(`took the discovery past ${count(MAX_RECORDS, 'record')}.\nNarrow it.`);
+        }
+        const id = idOf(record, identity);
+        if (id === undefined) throw missingKey(record, identity.key);
+        if (!listing.targets.has(id)) listing.targets.set(id, { id, record });
+      }
+    } catch (error) {
+      throw error instanceof UnreadableOutput ? new DiscoveryError(command, error.message, stderr) : error;
+    }
+    const listed = listing.discovered - before;
+    if (listed === limitOf(command.run)) {
+      listing.warnings.push(
+        `Discovery listed exactly its limit of ${listed}, so a target pushed off the list would look fixed. Raise the limit in: ${oneLine(command.run)}`,
+      );
+    }
+  }
+  return listing;
+}

@@ -1,0 +1,31 @@
+import { valueAt } from '../text/json.ts';
+
+export interface Target {
+  id: string;
+  record: unknown;
+}
+
+/** What an id is made from: the spec's key, and the folder that absolute paths are made relative to. */
+export interface Identity {
+  key: string[];
+  root: string;
+}
+
+export function isLineKey(key: string[]): boolean {
+  return key.length === 1 && key[0] === 'line';
+}
+
+/** One value as part of an id. Undefined for what cannot name anything: null, empty text, a list, an object. */
+export function idPart(value: unknown, root: string): string | undefined {
+  if (typeof value === 'number' || typeof value === 'bigint' || typeof value === 'boolean') return String(value);
+  if (typeof value !== 'string' || value === '') return undefined;
+  const isUnderRoot = value.startsWith(root) && value[root.length] === '/' && value.length > root.length + 1;
+  return isUnderRoot ? value.slice(root.length + 1) : value;
+}
+
+/** A record's id, or undefined if it lacks the key. Parts are escaped so that different ones never join alike. */
+export function idOf(record: unknown, { key, root }: Identity): string | undefined {
+  if (key.length === 1) return idPart(valueAt(record, key[0] as string), root);
+  const parts = key.map((path) => idPart(valueAt(record, path), root)?.replace(/[\\:]/g, '\\$&'));
+  return parts.includes(undefined) ? undefined : parts.join(':');
+}

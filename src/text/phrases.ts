@@ -1,0 +1,44 @@
+import { stripVTControlCharacters } from 'node:util';
+import { closest, distance } from 'fastest-levenshtein';
+
+/** `count(2, 'round')` is "2 rounds". */
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount.toLocaleString('en-US')} ${amount === 1 ? noun : plural}`;
+}
+
+export function indent(text: string, by = '  '): string {
+  return text.replace(/^(?=.)/gm, by);
+}
+
+/** Text from a command or a record, made safe for a terminal: no escape sequences, no control characters. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/\r\n?/g, '\n')
+    .replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
+}
+
+export function oneLine(text: string, maxLength = Number.POSITIVE_INFINITY): string {
+  const line = printable(text)
+    .replace(/\s*[\n\t]\s*/g, ' ')
+    .trim();
+  return line.length > maxLength ? `${line.slice(0, maxLength - 1)}…` : line;
+}
+
+export function lastLines(text: string, amount: number): string {
+  return printable(text).trimEnd().split('\n').slice(-amount).join('\n');
+}
+
+/** ` Did you mean "x"?` when one of `known` is close to `typed`, else nothing. */
+export function didYouMean(typed: string, known: readonly string[]): string {
+  if (known.length === 0) return '';
+  const wanted = typed.toLowerCase();
+  const nearest = closest(wanted, known);
+  const isNear = distance(wanted, nearest) <= Math.max(2, nearest.length / 3);
+  const guess = isNear ? nearest : known.find((name) => wanted.length > 3 && name.includes(wanted));
+  return guess ? ` Did you mean "${guess}"?` : '';
+}
+
+/** One shell word that means exactly `text`. A NUL, which no shell word can hold, is replaced. */
+export function shellQuote(text: string): string {
+  return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''").replaceAll('\0', '\uFFFD')}'`;
+}
