@@ -15,9 +15,15 @@ export function isLineKey(key: string[]): boolean {
   return key.length === 1 && key[0] === 'line';
 }
 
+/** A huge or tiny fraction has no one spelling: JavaScript and each jq print it differently. */
+function hasOneSpelling(value: number): boolean {
+  return value === 0 || (Math.abs(value) >= 0.0001 && Math.abs(value) <= Number.MAX_SAFE_INTEGER);
+}
+
 /** One value as part of an id. Undefined for what cannot name anything: null, empty text, a list, an object. */
 export function idPart(value: unknown, root: string): string | undefined {
-  if (typeof value === 'number' || typeof value === 'bigint' || typeof value === 'boolean') return String(value);
+  if (typeof value === 'number') return hasOneSpelling(value) ? String(value) : undefined;
+  if (typeof value === 'bigint' || typeof value === 'boolean') return String(value);
   if (typeof value !== 'string' || value === '') return undefined;
   const isUnderRoot = value.startsWith(root) && value[root.length] === '/' && value.length > root.length + 1;
   return isUnderRoot ? value.slice(root.length + 1) : value;

@@ -1,5 +1,5 @@
 import { messageOf } from '../errors.ts';
-import { isObject, parseJson, toJson, valueAt } from '../text/json.ts';
+import { isObject, type JsonObject, parseJson, toJson, valueAt } from '../text/json.ts';
 import { oneLine } from '../text/phrases.ts';
 import { isLineKey } from './identity.ts';
 
@@ -47,12 +47,20 @@ export function* jsonValues(text: string): Generator<unknown> {
   }
 }
 
+/** Names under which APIs put a complaint. The driver gives the same pattern to jq. */
+export const ERROR_FIELDS = /^(err|errors?|error_?(code|description|messages?)|message|msg|detail)$/i;
+
+/** `{"message": "Bad credentials", "details": []}` has the shape of a wrapper, and must not read as "no targets". */
+function reportsError(object: JsonObject): boolean {
+  if (object.ok === false || object.success === false || object.status === 'error') return true;
+  return Object.entries(object).some(([name, value]) => ERROR_FIELDS.test(name) && Boolean(value));
+}
+
 /** The array that an object without the key wraps, if it wraps exactly one. */
 function wrappedArray(value: unknown, key: string[]): unknown[] | undefined {
   if (!isObject(value) || key.some((path) => valueAt(value, path) !== undefined)) return undefined;
-  const arrays = Object.entries(value).filter(([, member]) => Array.isArray(member));
-  // `{"message": "Validation Failed", "errors": []}` is a failure, however well it fits the shape.
-  return arrays.length === 1 && arrays[0]?.[0] !== 'errors' ? (arrays[0]?.[1] as unknown[]) : undefined;
+  const arrays = Object.values(value).filter(Array.isArray);
+  return arrays.length === 1 && !reportsError(value) ? arrays[0] : undefined;
 }
 
 function selected(page: unknown, select: string): unknown[] {
@@ -73,7 +81,11 @@ function recordsIn(value: unknown, key: string[], select: string | undefined): u
 /** The records in one command's output. With no key yet, as in a trial, an object with one array is a wrapper. */
 export function* readRecords(text: string, key: string[], select?: string): Generator<unknown> {
   if (isLineKey(key)) {
-    for (const [line] of text.matchAll(/[^\n]+/g)) if (/[^ \t\r]/.test(line)) yield { line: line.replace(/\r$/, '') };
+    for (const [raw] of text.matchAll(/[^\n]+/g)) {
+      // Any line may have a BOM when files were joined.
+      const line = raw.replace(/^\uFEFF|\r$/g, '');
+      if (/[^ \t\r]/.test(line)) yield { line };
+    }
   } else {
     for (const value of jsonValues(text)) yield* recordsIn(value, key, select);
   }
