@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import Handlebars from 'handlebars/runtime';
+import runtime from 'handlebars/runtime.js';
 import template from '../../templates/driver.sh.hbs';
 import { statePaths } from '../inspect/state-paths.ts';
 import { evidenceLabel, localProxyLabel, reminder, SHOWN_ROWS, title } from '../inspect/wording.ts';
@@ -95,5 +95,6 @@ export function driverView({ spec }: Loop) {
 }
 
 export function renderDriver(loop: Loop): string {
-  return Handlebars.template(template)(driverView(loop));
+  // The package ships no types for its runtime, which is the main module without the compiler.
+  return (runtime as typeof Handlebars).template(template)(driverView(loop));
 }

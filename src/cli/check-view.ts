@@ -1,0 +1,67 @@
+import type { CheckEvent, Findings } from '../inspect/report.ts';
+import { SHOWN_ROWS, title } from '../inspect/wording.ts';
+import type { Spec } from '../spec/schema.ts';
+import { toJson } from '../text/json.ts';
+import { type Printer, warn } from './output.ts';
+
+function more(rows: unknown[]): string[] {
+  return rows.length > SHOWN_ROWS ? [`  and ${rows.length - SHOWN_ROWS} more; --json lists them all`] : [];
+}
+
+function findingsLines({ discovered, targets, repeated_failures: groups }: Findings, threshold: number): string[] {
+  const amount = (wanted: string): string => `${targets.filter(({ status }) => status === wanted).length} ${wanted}`;
+  return [
+    '',
+    `Targets: ${targets.length} (${discovered} before dedupe), ${amount('stuck')}, ${amount('blocked')}`,
+    ...targets
+      .slice(0, SHOWN_ROWS)
+      .map(({ id, status, failures }) => `  ${status.padEnd(8)} ${id}${failures ? `  (failures: ${failures})` : ''}`),
+    ...more(targets),
+    '',
+    `Repeated failures (stuck at ${threshold}):${groups.length === 0 ? ' none' : ''}`,
+    ...groups
+      .slice(0, SHOWN_ROWS)
+      .map(({ key, count, stuck }) => `  ${count}x ${toJson(key)}${stuck ? '  STUCK' : ''}`),
+    ...more(groups),
+  ];
+}
+
+function inspectionLines({ id, status, record, history }: CheckEvent & { type: 'inspecting' }): string[] {
+  return [
+    '',
+    `Target ${id}: ${status ?? 'not listed now'}`,
+    ...(status ? [`  record: ${toJson(record)}`] : []),
+    `  ledger rows: ${history.length}${history.length > SHOWN_ROWS ? ', ending with' : ''}`,
+    ...history.slice(-SHOWN_ROWS).map((row) => `    ${toJson(row)}`),
+  ];
+}
+
+/** Prints a check as it goes, line for line as the driver does. */
+export function checkView(spec: Spec, out: Printer): (event: CheckEvent) => void {
+  // Each control character is shown, not dropped, so that two different ids never look alike.
+  const print = (...lines: string[]): void =>
+    out.line(lines.map((line) => line.replace(/\p{Cc}/gu, '\uFFFD')).join('\n'));
+  return (event) => {
+    switch (event.type) {
+      case 'started':
+        return print(
+          title(spec),
+          `cwd:        ${event.cwd}`,
+          `branch:     ${event.branch ?? 'none'}`,
+          `state file: ${event.state_file}`,
+        );
+      case 'warning':
+        return warn(event.message);
+      case 'listed':
+        return print(...findingsLines(event, spec.fail_condition_rule.threshold));
+      case 'inspecting':
+        return print(...inspectionLines(event));
+      case 'command':
+        return print('', event.label);
+      case 'output':
+        return void out.stream.write(event.chunk);
+      case 'exited':
+        return print(`(exit ${event.exitCode})`);
+    }
+  };
+}

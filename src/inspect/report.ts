@@ -1,0 +1,57 @@
+import type { LedgerRow } from '../ledger/rows.ts';
+import type { FailureGroup, LedgerStatus, Standings } from '../ledger/standings.ts';
+import type { WriteMode } from '../spec/schema.ts';
+
+export interface TargetSummary {
+  id: string;
+  status: LedgerStatus;
+  failures: number;
+}
+
+export interface Inspection {
+  id: string;
+  /** Whether discovery lists it now. If not, its record is null. */
+  live: boolean;
+  record: unknown;
+  /** Null when the loop has no probe. */
+  probe_exit: number | null;
+}
+
+/** What `check --json` and the driver's `--json` print. */
+export interface CheckReport {
+  loop: string;
+  write_mode: WriteMode;
+  cwd: string;
+  branch: string | null;
+  state_file: string;
+  /** Records before dedupe. */
+  discovered: number;
+  targets: TargetSummary[];
+  repeated_failures: FailureGroup[];
+  inspected: Inspection[];
+  local_check: 'passed' | 'failed' | 'skipped' | 'none';
+}
+
+export type Findings = Pick<CheckReport, 'discovered' | 'targets' | 'repeated_failures'>;
+
+/** A check's progress, in the order that it happens. */
+export type CheckEvent =
+  | ({ type: 'started' } & Pick<CheckReport, 'cwd' | 'branch' | 'state_file'>)
+  | { type: 'warning'; message: string }
+  | ({ type: 'listed' } & Findings)
+  | { type: 'inspecting'; id: string; status?: LedgerStatus; record: unknown; history: LedgerRow[] }
+  | { type: 'command'; label: string }
+  | { type: 'output'; chunk: Buffer }
+  | { type: 'exited'; exitCode: number };
+
+/** The live targets' standing. Groups are ordered by count, then discovery order, then first appearance. */
+export function summarize(ids: Iterable<string>, standings: Standings): Omit<Findings, 'discovered'> {
+  const targets: TargetSummary[] = [];
+  const groups: FailureGroup[] = [];
+  for (const id of ids) {
+    const failures = standings.of(id).failures.length;
+    targets.push({ id, status: standings.status(id), failures });
+    if (failures > 0) for (const group of standings.groups(id)) groups.push(group);
+  }
+  return { targets, repeated_failures: groups.sort((a, b) => b.count - a.count) };
+}
