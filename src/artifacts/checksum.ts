@@ -1,0 +1,30 @@
+import { createHash } from 'node:crypto';
+
+const LABEL = 'create-loop checksum:';
+const CHECKSUM_LINE = new RegExp(`\\n(?:<!--|#) ${LABEL} ([0-9a-f]{16})(?: -->)?$`);
+
+/** Text without what a checkout or an editor changes unasked: a BOM, CRLF, blank lines at the end. */
+export function normalized(text: string): string {
+  return text
+    .replace(/^\uFEFF/, '')
+    .replaceAll('\r\n', '\n')
+    .trimEnd();
+}
+
+function checksumOf(text: string): string {
+  return createHash('sha256').update(normalized(text)).digest('hex').slice(0, 16);
+}
+
+/** Ends a generated file with a comment that lets a later render tell a hand edit from a changed spec. */
+export function withChecksum(text: string, syntax: 'markdown' | 'shell'): string {
+  const comment = `${LABEL} ${checksumOf(text)}`;
+  return `${text.trimEnd()}\n\n${syntax === 'markdown' ? `<!-- ${comment} -->` : `# ${comment}`}\n`;
+}
+
+export function withoutChecksum(text: string): string {
+  return `${normalized(text).replace(CHECKSUM_LINE, '').trimEnd()}\n`;
+}
+
+export function isHandEdited(text: string): boolean {
+  return CHECKSUM_LINE.exec(normalized(text))?.[1] !== checksumOf(withoutChecksum(text));
+}

@@ -1,0 +1,80 @@
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { codeOf, LoopError, messageOf, UsageError } from '../errors.ts';
+import { normalized } from './checksum.ts';
+
+export interface Artifact {
+  /** Absolute. */
+  path: string;
+  content: string;
+  executable?: boolean;
+}
+
+export interface PlannedFile extends Artifact {
+  /** What is at the path now, if anything is. */
+  existing?: string;
+  /** Line endings and a BOM make no difference. */
+  state: 'new' | 'same' | 'different';
+}
+
+/** Where `path` is, or would be once it is made, with links resolved. */
+export function realLocation(path: string): string {
+  const absolute = resolve(path);
+  return existsSync(absolute) ? realpathSync(absolute) : join(realLocation(dirname(absolute)), basename(absolute));
+}
+
+export function planFile(artifact: Artifact): PlannedFile {
+  const { path, content } = artifact;
+  try {
+    if (!statSync(path).isFile()) throw new UsageError(`${path} is in the way, and is not a file. Move it.`);
+    const existing = readFileSync(path, 'utf8');
+    return { ...artifact, existing, state: normalized(existing) === normalized(content) ? 'same' : 'different' };
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return { ...artifact, state: 'new' };
+    if (codeOf(error) === 'ENOTDIR') throw new UsageError(`${dirname(path)} is not a folder. Name one with --out.`);
+    throw error;
+  }
+}
+
+/** A script that was saved with CRLF, or lost its mode, has not been edited, but it will not run as it is. */
+export function needsWriting({ state, executable, existing, content, path }: PlannedFile): boolean {
+  return state !== 'same' || (executable === true && (existing !== content || !(statSync(path).mode & 0o100)));
+}
+
+/** Writes every file or none: all are staged beside their places, and a failure undoes the steps before it. */
+export function writeFiles(files: PlannedFile[]): void {
+  const changes = files.filter(needsWriting).map((file) => {
+    const place = realLocation(file.path);
+    const aside = join(dirname(place), `.${basename(place)}.${process.pid}`);
+    return { ...file, place, staged: `${aside}.new`, backup: `${aside}.old` };
+  });
+  const undo: (() => void)[] = [];
+  const move = (from: string, to: string): void => {
+    renameSync(from, to);
+    undo.push(() => renameSync(to, from));
+  };
+  try {
+    for (const { place, staged, content, executable } of changes) {
+      const newFolder = mkdirSync(dirname(place), { recursive: true });
+      undo.push(() => rmSync(newFolder ?? staged, { recursive: true, force: true }));
+      writeFileSync(staged, content, { mode: executable ? 0o777 : 0o666 });
+    }
+    for (const { place, staged, backup, state } of changes) {
+      if (state !== 'new') move(place, backup);
+      move(staged, place);
+    }
+  } catch (error) {
+    for (const step of undo.reverse()) step();
+    throw new LoopError(`Nothing was written: ${messageOf(error)}`);
+  }
+  for (const { backup } of changes) rmSync(backup, { force: true });
+}

@@ -1,0 +1,28 @@
+import { basename, dirname, join, relative } from 'node:path';
+import { LOOPS_FOLDER, SPEC_SUFFIX } from '../spec/locate.ts';
+import type { Loop } from '../spec/loop.ts';
+import { shellQuote } from '../text/phrases.ts';
+
+export const docPathOf = ({ specPath, spec }: Loop): string => join(dirname(specPath), `${spec.loop_slug}.md`);
+
+export const driverPathOf = ({ specPath, spec }: Loop): string =>
+  join(dirname(specPath), `${spec.loop_slug}-driver.sh`);
+
+/** A path as a shell word to type in the loop's root, which is taken for neither a flag nor a command on PATH. */
+export function typedPath({ root }: Loop, path: string): string {
+  const fromRoot = relative(root, path);
+  return shellQuote(fromRoot.startsWith('-') || !fromRoot.includes('/') ? `./${fromRoot}` : fromRoot);
+}
+
+/** What to type for LOOP in the loop's root: the slug where that finds it, else the spec's path. */
+export function loopArgument(loop: Loop): string {
+  const { specPath, root } = loop;
+  const isFoundBySlug = dirname(specPath) === join(root, LOOPS_FOLDER) && specPath.endsWith(SPEC_SUFFIX);
+  return isFoundBySlug ? shellQuote(basename(specPath, SPEC_SUFFIX)) : typedPath(loop, specPath);
+}
+
+/** The command that starts the loop, with a placeholder for a worker that the spec leaves open. */
+export function runCommandFor(loop: Loop): string {
+  const needsWorker = loop.spec.write_mode !== 'diagnostic_only' && !loop.spec.runtime.worker;
+  return `create-loop run ${loopArgument(loop)}${needsWorker ? " --worker 'COMMAND'" : ''}`;
+}

@@ -1,0 +1,36 @@
+import { Document, Scalar, visit } from 'yaml';
+import { runtimeSchema } from '../spec/runtime.ts';
+import { type Answers, specSchema } from '../spec/schema.ts';
+import { isObject, type JsonObject } from '../text/json.ts';
+
+const HEADER = ' The doc and the driver are made from this file. After editing it, run `create-loop render`.';
+
+/** YAML 1.1 takes these for line breaks or refuses them, and the writer would leave them raw. */
+const UNSAFE_CHARACTERS = /[\x7f-\x9f\u2028\u2029\uFEFF\uFFFE\uFFFF]/g;
+
+function inOrderOf(shape: object, given: JsonObject): JsonObject {
+  return Object.fromEntries(Object.keys(shape).flatMap((key) => (key in given ? [[key, given[key]]] : [])));
+}
+
+function needsEscapes(text: string): boolean {
+  const isMisreadWhenPlain = text === '=' || text === '<<' || (text.includes('\t') && !text.includes('\n'));
+  return isMisreadWhenPlain || text.search(UNSAFE_CHARACTERS) >= 0;
+}
+
+/** The `.loop.yaml`: answers as they were typed, in field order, read alike by YAML 1.1 and 1.2. */
+export function renderSpecFile(answers: Answers): string {
+  // `$schema` is relative to the file that it was written in.
+  const { $schema: _, ...fields } = inOrderOf(specSchema.shape, answers);
+  if (isObject(fields.runtime)) fields.runtime = inOrderOf(runtimeSchema.shape, fields.runtime);
+
+  const document = new Document(fields, { compat: 'yaml-1.1', aliasDuplicateObjects: false });
+  document.commentBefore = HEADER;
+  visit(document, {
+    Scalar(_key, node) {
+      if (typeof node.value === 'string' && needsEscapes(node.value)) node.type = Scalar.QUOTE_DOUBLE;
+    },
+  });
+  return document
+    .toString({ lineWidth: 0, doubleQuotedAsJSON: true })
+    .replace(UNSAFE_CHARACTERS, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}

@@ -1,0 +1,62 @@
+import { UsageError } from '../errors.ts';
+import { summarize } from '../interview/summary.ts';
+import type { AnswersReport } from '../schemas/reports.ts';
+import { obstacles } from '../spec/loop.ts';
+import { formatProblems } from '../spec/problems.ts';
+import { readAnswersFile, readAnswersStream } from '../spec/read.ts';
+import type { Resolution } from '../spec/resolve.ts';
+import type { JsonObject } from '../text/json.ts';
+import { printable } from '../text/phrases.ts';
+import { printJson, warn } from './output.ts';
+
+export const sourceName = (file: string): string => (file === '-' ? 'stdin' : file);
+
+export async function readAnswers(file: string): Promise<JsonObject> {
+  if (file !== '-') return readAnswersFile(file);
+  if (process.stdin.isTTY) throw new UsageError('"-" reads answers from a pipe, but stdin is a terminal. Name a file.');
+  return readAnswersStream(process.stdin, sourceName(file));
+}
+
+/** Runs a command that fills in a report. With `--json`, the report is printed however the command ends. */
+export async function reporting(
+  { json }: { json?: boolean },
+  command: (report: AnswersReport) => Promise<number>,
+): Promise<number> {
+  const report: AnswersReport = {
+    ok: false,
+    files: [],
+    assumptions: [],
+    errors: [],
+    open_questions: [],
+    warnings: [],
+    summary: '',
+  };
+  try {
+    const exitCode = await command(report);
+    report.ok = exitCode === 0;
+    return exitCode;
+  } catch (error) {
+    const isExplained = report.errors.length + report.open_questions.length > 0;
+    if (!isExplained && error instanceof Error) report.errors.push({ field: 'answers', message: error.message });
+    throw error;
+  } finally {
+    if (json) printJson(report);
+  }
+}
+
+export function recordResolution(report: AnswersReport, resolution: Resolution): void {
+  report.assumptions = resolution.assumptions;
+  report.errors = resolution.errors.map((error) => ({ ...error }));
+  report.open_questions = resolution.openQuestions.map((question) => ({ ...question }));
+  report.summary = summarize(resolution);
+}
+
+export function recordWarning(report: AnswersReport, field: string, message: string): void {
+  report.warnings.push({ field, message });
+  warn(printable(`${field}: ${message}`));
+}
+
+/** Every mistake and open question, in one message. */
+export function refusal(source: string, resolution: Resolution): UsageError {
+  return new UsageError(printable(formatProblems(source, obstacles(resolution))));
+}

@@ -1,0 +1,16 @@
+import { EXIT, UsageError } from '../errors.ts';
+import { jsonSchemas } from '../schemas/json-schemas.ts';
+import { didYouMean } from '../text/phrases.ts';
+import { printJson } from './output.ts';
+
+export default function schema(name: string): number {
+  const schemas = jsonSchemas();
+  const names = [...schemas.keys()];
+  if (!schemas.has(name)) {
+    throw new UsageError(
+      `There is no schema "${name}".${didYouMean(name, names)} The schemas are ${names.join(', ')}.`,
+    );
+  }
+  printJson(schemas.get(name));
+  return EXIT.done;
+}

@@ -1,0 +1,54 @@
+import type { FailRule } from '../spec/fail-rule.ts';
+import type { Resolution } from '../spec/resolve.ts';
+import { FIELD_NAMES } from '../spec/schema.ts';
+import { isObject, type JsonObject, toJson } from '../text/json.ts';
+import { count, indent, printable } from '../text/phrases.ts';
+
+export function describeRule({ threshold, group_by }: FailRule): string {
+  return `${count(threshold, 'failure')} on the same (${group_by.join(', ')})`;
+}
+
+function describeItem(item: unknown): string {
+  if (!isObject(item)) return typeof item === 'string' ? item.trim() : toJson(item);
+  return Object.entries(item)
+    .map(([key, value], index) => `${index ? '  ' : ''}${key}: ${describeItem(value)}`)
+    .join('\n');
+}
+
+/** An answer as it was given, one item a line. */
+export function describeAnswer(value: unknown): string {
+  if (isObject(value) && Array.isArray(value.group_by)) return describeRule(value as unknown as FailRule);
+  return printable([value].flat().map(describeItem).join('\n')) || 'none';
+}
+
+function section(title: string, lines: string[]): string {
+  return lines.length > 0 ? `${title}\n${indent(lines.join('\n'))}` : `${title}: none`;
+}
+
+/** What was understood: the fields, the defaults taken and the open questions. A mistaken field is left out. */
+export function summarize({ answers, assumptions, errors, openQuestions }: Resolution): string {
+  const given: JsonObject = answers;
+  const mistaken = (name: string): boolean =>
+    errors.some(({ field }) => `${field}.`.replace('[', '.').startsWith(`${name}.`));
+  const rows = [
+    ...FIELD_NAMES.map((name) => [name, given[name]] as const),
+    ...Object.entries(isObject(given.runtime) ? given.runtime : {}).map(
+      ([key, value]) => [`runtime.${key}`, value] as const,
+    ),
+    [
+      'sample',
+      answers.sample && `${count(answers.sample.count ?? 0, 'target')} at ${answers.sample.taken_at}`,
+    ] as const,
+  ].filter(([name, value]) => value !== undefined && !mistaken(name));
+
+  const width = Math.max(...rows.map(([name]) => name.length)) + 2;
+  const fields = rows.map(
+    ([name, value]) => name.padEnd(width) + indent(describeAnswer(value), ' '.repeat(width)).trimStart(),
+  );
+  const questions = openQuestions.map(({ field, question }) => `${field}: ${question}`);
+  return [
+    section('Summary', fields),
+    section('Defaults taken', assumptions.map(printable)),
+    section('Open questions', questions),
+  ].join('\n\n');
+}

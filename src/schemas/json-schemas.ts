@@ -1,0 +1,24 @@
+import * as z from 'zod';
+import { answersSchema } from '../spec/schema.ts';
+import type { JsonObject } from '../text/json.ts';
+import { ledgerRowSchema } from './ledger-row.ts';
+import { checkReportSchema, generateReportSchema, runReportSchema, statusReportSchema } from './reports.ts';
+
+const SOURCES: [name: string, title: string, schema: z.ZodType][] = [
+  ['answers', 'create-loop answers, or a .loop.yaml', answersSchema],
+  ['ledger-row', 'One line of a create-loop ledger', ledgerRowSchema],
+  ['generate-report', 'create-loop --json, and validate --json', generateReportSchema],
+  ['check-report', 'create-loop check --json, and the driver with --json', checkReportSchema],
+  ['run-report', 'create-loop run --json', runReportSchema],
+  ['status-report', 'create-loop status --json', statusReportSchema],
+];
+
+/** Every published JSON Schema, by name. Draft 7 is the latest that editors all support. */
+export function jsonSchemas(): Map<string, JsonObject> {
+  return new Map(
+    SOURCES.map(([name, title, schema]) => {
+      const { $schema, ...body } = z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });
+      return [name, { $schema, title, ...body }];
+    }),
+  );
+}
