@@ -1,4 +1,9 @@
 export { EXIT, LoopError, UsageError } from './errors.ts';
+export type { JournalEntry, PassingEvent, TargetStatus } from './run/record/events.ts';
+export { resetTargets } from './run/reset.ts';
+export { runLoop } from './run/run-loop.ts';
+export type { RunReport, TargetReport } from './run/run-report.ts';
+export type { RunOptions } from './run/settings.ts';
 export { closeShells } from './shell/command.ts';
 export { type Loop, loadLoop } from './spec/loop.ts';
 export { type Resolution, resolveAnswers } from './spec/resolve.ts';

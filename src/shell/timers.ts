@@ -12,3 +12,26 @@ export function afterAwake(ms: number, action: () => void): () => void {
   tick(ms);
   return () => clearTimeout(timer);
 }
+
+/** Runs `work` with a signal that also aborts after `ms` awake. Resolves to undefined if that is what ended it. */
+export async function withDeadline<Result>(
+  ms: number,
+  outer: AbortSignal,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result | undefined> {
+  outer.throwIfAborted();
+  const inner = new AbortController();
+  const passOn = (): void => inner.abort(outer.reason);
+  const cancelTimer = afterAwake(ms, () => inner.abort());
+  outer.addEventListener('abort', passOn);
+  try {
+    return await work(inner.signal);
+  } catch (error) {
+    outer.throwIfAborted();
+    if (inner.signal.aborted) return undefined;
+    throw error;
+  } finally {
+    cancelTimer();
+    outer.removeEventListener('abort', passOn);
+  }
+}

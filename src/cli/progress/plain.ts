@@ -1,0 +1,21 @@
+import { eventLine } from '../../report/event-lines.ts';
+import type { RunListener } from '../../run/record/recorder.ts';
+import { printable } from '../../text/phrases.ts';
+import { type Printer, warn } from '../output.ts';
+
+export interface Progress {
+  onEvent: RunListener;
+  close(): void;
+}
+
+/** One line an event, with the time, for a log file or a CI job. */
+export function plainProgress(printer: Printer): Progress {
+  return {
+    onEvent(event, state) {
+      if (event.type === 'notice' && event.level === 'warning') return warn(printable(event.text));
+      const line = eventLine(event, state);
+      if (line) printer.line(`${new Date().toISOString().slice(0, 19)}Z ${line}`);
+    },
+    close() {},
+  };
+}

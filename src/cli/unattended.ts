@@ -1,0 +1,22 @@
+import type { RunListener } from '../run/record/recorder.ts';
+import { closeShells } from '../shell/command.ts';
+import type { Printer } from './output.ts';
+import { plainProgress } from './progress/plain.ts';
+
+const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** Runs `work` with progress on show and signals turned into an abort, and leaves no process behind. */
+export async function unattended<Result>(
+  printer: Printer,
+  work: (hooks: { signal: AbortSignal; onEvent: RunListener }) => Promise<Result>,
+): Promise<Result> {
+  const progress = plainProgress(printer);
+  const ending = new AbortController();
+  for (const name of ENDING_SIGNALS) process.on(name, () => ending.abort(name));
+  try {
+    return await work({ signal: ending.signal, onEvent: progress.onEvent });
+  } finally {
+    progress.close();
+    await closeShells();
+  }
+}

@@ -1,0 +1,58 @@
+import type { RunReport, TargetReport } from '../run/run-report.ts';
+import { count, indent, oneLine, printable, shellQuote } from '../text/phrases.ts';
+import { type Paint, STATUS_COLOURS } from './paint.ts';
+
+const MAX_NAMED = 10;
+const MAX_EXPLAINED = 20;
+
+function names(targets: TargetReport[]): string {
+  const more = targets.length > MAX_NAMED ? ` and ${count(targets.length - MAX_NAMED, 'more', 'more')}` : '';
+  return (
+    targets
+      .slice(0, MAX_NAMED)
+      .map(({ id }) => oneLine(id, 100))
+      .join(', ') + more
+  );
+}
+
+function explained(targets: TargetReport[], paint: Paint): string[] {
+  const lines = targets.slice(0, MAX_EXPLAINED).flatMap(({ id, status, symptom, reason, log }) => {
+    const why = printable(reason ?? symptom ?? '');
+    const details = [why && indent(why, '    '), log && paint('dim', `    log: ${oneLine(log)}`)];
+    return [
+      `  ${oneLine(id, 200)}  ${paint(STATUS_COLOURS[status], status)}`,
+      ...details.flatMap((line) => line || []),
+    ];
+  });
+  return targets.length > MAX_EXPLAINED
+    ? [...lines, `  and ${count(targets.length - MAX_EXPLAINED, 'more', 'more')}`]
+    : lines;
+}
+
+/** The command that gives a target a new start. `loop` is a slug or a spec's path. */
+export function resetCommand(loop: string, id: string): string {
+  return `create-loop reset ${shellQuote(loop)} ${id.startsWith('-') ? '-- ' : ''}${shellQuote(printable(id))}`;
+}
+
+/** What was fixed, what needs a person and why, and what is left. */
+export function closingSummary(report: RunReport, loopArgument: string, paint: Paint): string[] {
+  const having = (...statuses: string[]): TargetReport[] =>
+    report.targets.filter(({ status }) => statuses.includes(status));
+  const fixed = having('resolved').filter(({ by_loop }) => by_loop);
+  const untouched = having('resolved').filter(({ by_loop }) => !by_loop);
+  const forPerson = having('stuck', 'blocked');
+  const left = having('open', 'waiting');
+  const cost = report.cost_usd > 0 ? `, $${report.cost_usd.toFixed(2)}` : '';
+
+  const lines = [
+    paint('bold', `${report.loop}: ${count(report.rounds, 'round')}, ${count(report.attempts, 'attempt')}${cost}`),
+  ];
+  if (fixed.length > 0) lines.push(`${paint('green', `Fixed ${fixed.length}`)}: ${names(fixed)}`);
+  if (untouched.length > 0) lines.push(`Resolved, but not by the loop, ${untouched.length}: ${names(untouched)}`);
+  if (left.length > 0) lines.push(paint('yellow', `Still to do, ${left.length}:`), ...explained(left, paint));
+  if (forPerson[0]) {
+    lines.push(paint('red', `Needs a person, ${forPerson.length}:`), ...explained(forPerson, paint));
+    lines.push(`To have one tried again: ${resetCommand(loopArgument, forPerson[0].id)}`);
+  }
+  return lines;
+}

@@ -1,0 +1,45 @@
+import type { JournalEntry, PassingEvent } from '../run/record/events.ts';
+import type { RunState } from '../run/record/state.ts';
+import { formatDuration } from '../text/duration.ts';
+import { count, oneLine } from '../text/phrases.ts';
+
+const because = (why: string | undefined): string => (why ? `: ${oneLine(why, 200)}` : '');
+
+export function roundsLeftPhrase(roundsLeft: number | null): string {
+  return roundsLeft === null ? 'unbounded' : `${roundsLeft} left`;
+}
+
+/** One line of plain text for an event, or undefined for one that is not worth a line. */
+export function eventLine(event: JournalEntry | PassingEvent, state: RunState): string | undefined {
+  switch (event.type) {
+    case 'run_started':
+      return `${event.loop}: started, ${event.write_mode}`;
+    case 'run_resumed':
+      return `${event.loop}: carrying on with the run that was cut short in round ${state.round.number}`;
+    case 'round_started':
+      return `round ${event.round} (${roundsLeftPhrase(state.roundsLeft)}): ${count(event.targets, 'target')} to work on`;
+    case 'attempt_started':
+      return `${oneLine(event.id)}: attempt ${event.number} started`;
+    case 'attempt_finished':
+      return `${oneLine(event.id)}: worker ${event.outcome === 'finished' ? 'ended' : `ended, ${event.outcome}`}${because(event.symptom)}`;
+    case 'verdict':
+      // The status event that follows says it better.
+      if (event.outcome === 'blocked') return undefined;
+      return `${oneLine(event.id)}: ${event.outcome}${because(event.symptom ?? event.reason)}`;
+    case 'status':
+      if (event.status === 'resolved' && !event.by_loop) return `${oneLine(event.id)}: resolved, but not by the loop`;
+      return event.status === 'stuck' || event.status === 'blocked'
+        ? `${oneLine(event.id)}: ${event.status}${because(event.reason)}`
+        : undefined;
+    case 'control':
+      return event.activity + because(event.why);
+    case 'budget':
+      return `budget: ${roundsLeftPhrase(event.rounds_left)}`;
+    case 'notice':
+      return event.level === 'info' ? oneLine(event.text) : undefined;
+    case 'doing':
+      return (event.until && `${event.text} in ${formatDuration(event.until - Date.now())}`) || undefined;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,142 @@
+import { setMaxListeners } from 'node:events';
+import { EXIT } from '../../errors.ts';
+import { count } from '../../text/phrases.ts';
+import type { Ending, RunActivity } from '../record/events.ts';
+import type { Recorder } from '../record/recorder.ts';
+import type { ControlReply, ControlRequest } from './requests.ts';
+
+const STOPPED: Ending = { exit: EXIT.unfinished, reason: 'It was told to stop.' };
+
+/** What a run's signals abort with when it is ended on purpose. */
+export class Interruption extends Error {
+  readonly ending: Ending;
+
+  constructor(ending: Ending) {
+    super(ending.reason);
+    this.ending = ending;
+  }
+}
+
+/** Everything that can hold a run back or end it from outside its rounds. */
+export class Controls {
+  /** Set once the run is bound to end. Nothing cancels it. */
+  ending?: Ending;
+  readonly #recorder: Recorder;
+  readonly #unit: string;
+  readonly #attempts = new AbortController();
+  readonly #everything = new AbortController();
+  readonly #sleepers = new Set<() => void>();
+
+  /** `unit` is what the budget counts. */
+  constructor(recorder: Recorder, unit: string) {
+    this.#recorder = recorder;
+    this.#unit = unit;
+    setMaxListeners(0, this.#attempts.signal, this.#everything.signal);
+  }
+
+  /** Aborts the attempts under way, and leaves the last discovery to run. */
+  get attemptSignal(): AbortSignal {
+    return this.#attempts.signal;
+  }
+
+  get signal(): AbortSignal {
+    return this.#everything.signal;
+  }
+
+  /** No more attempts start. With `now`, those under way are interrupted. */
+  end(ending: Ending, { now = false } = {}): void {
+    this.ending ??= ending;
+    if (now) this.#attempts.abort(new Interruption(ending));
+    this.wake();
+  }
+
+  /** Ends every command at once. The run then fails with `cause`. */
+  abort(cause: unknown): void {
+    this.#everything.abort(cause);
+    this.#attempts.abort(cause);
+    this.end(STOPPED);
+  }
+
+  pause(why?: string): void {
+    this.#become('paused', why);
+  }
+
+  /** Waits out a pause, then says whether more work may start. A stop can be cancelled while attempts are under way. */
+  async mayProceed(): Promise<boolean> {
+    while (!this.#hasEnded() && this.#recorder.state.activity !== 'running') await this.#nap(1000);
+    return !this.ending;
+  }
+
+  /** Goes by the clock, so a laptop that slept through the wait does not wait again. An ending cuts it short. */
+  async sleep(ms: number, doing: string): Promise<void> {
+    const until = Date.now() + ms;
+    if (ms > 0) this.#recorder.show({ type: 'doing', text: doing, until });
+    while (!this.#hasEnded() && Date.now() < until) await this.#nap(Math.min(1000, until - Date.now()));
+  }
+
+  wake(): void {
+    for (const wake of this.#sleepers) wake();
+  }
+
+  answer(request: ControlRequest): ControlReply {
+    const { state } = this.#recorder;
+    const underWay = `${count(state.active.size, 'attempt')} under way`;
+    if (request.action === 'stop_now') {
+      this.#become('stopping');
+      if (state.round.phase === 'playing' && !this.attemptSignal.aborted) this.end(STOPPED, { now: true });
+      else this.abort(new Interruption(STOPPED));
+      return { ok: true, message: `Stopping now: ${underWay} will be interrupted, and not charged.` };
+    }
+    if (this.ending)
+      return { ok: request.action === 'stop', message: `The run is already ending. ${this.ending.reason}` };
+    switch (request.action) {
+      case 'pause':
+        if (state.activity === 'stopping') return { ok: false, message: 'The run is stopping. Resume it first.' };
+        this.pause();
+        return { ok: true, message: `Paused. Nothing new starts; ${underWay} may finish.` };
+      case 'resume':
+        this.#become('running');
+        return { ok: true, message: 'Running.' };
+      case 'stop':
+        this.#become('stopping');
+        return { ok: true, message: `Stopping after ${underWay}.` };
+      case 'set_budget':
+      case 'shift_budget':
+        return this.#changeBudget(request.rounds, request.action === 'shift_budget');
+    }
+  }
+
+  #changeBudget(rounds: number, isShift: boolean): ControlReply {
+    const { roundsLeft, activity } = this.#recorder.state;
+    if (isShift && roundsLeft === null) {
+      return { ok: false, message: 'The run is unbounded, so there is no budget to shift. Set one, such as 5.' };
+    }
+    const left = Math.max(0, isShift ? (roundsLeft ?? 0) + rounds : rounds);
+    this.#recorder.emit({ type: 'budget', rounds_left: left });
+    if (activity === 'stopping') this.#become('running');
+    return { ok: true, message: `${count(left, this.#unit)} left after this one.` };
+  }
+
+  #hasEnded(): boolean {
+    const { activity, active } = this.#recorder.state;
+    if (activity === 'stopping' && active.size === 0) this.ending ??= STOPPED;
+    return this.ending !== undefined;
+  }
+
+  #become(activity: RunActivity, why?: string): void {
+    if (activity !== this.#recorder.state.activity) this.#recorder.emit({ type: 'control', activity, why });
+    this.wake();
+  }
+
+  #nap(ms: number): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        this.#sleepers.delete(wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, ms);
+      this.#sleepers.add(wake);
+    });
+  }
+}

@@ -1,0 +1,88 @@
+import { rmSync } from 'node:fs';
+import { constants } from 'node:os';
+import { LoopError } from '../../errors.ts';
+import { workspace } from '../../shell/workspace.ts';
+import type { Ending } from '../record/events.ts';
+import type { Recorder } from '../record/recorder.ts';
+import { type Controls, Interruption } from './controls.ts';
+import type { Lock } from './lock.ts';
+import { answerRequests, type ControlReply, type ControlRequest, mailboxOf } from './requests.ts';
+
+const HEARTBEAT_MS = 100;
+
+export interface Hosting {
+  lock: Lock;
+  recorder: Recorder;
+  controls: Controls;
+  /** Abort it with a signal's name, such as `SIGINT`, to suspend the run. */
+  signal?: AbortSignal;
+  /** More upkeep, done with the run's own. */
+  onHeartbeat?(): void;
+}
+
+export const isSuspension = ({ exit }: Ending): boolean => exit > 128;
+
+function suspension(cause: unknown): Interruption {
+  const name = String(cause) in constants.signals ? (cause as NodeJS.Signals) : 'SIGINT';
+  return new Interruption({ exit: 128 + constants.signals[name], reason: `It was ended by ${name}.` });
+}
+
+/** How a run that threw `error` ends. A fault in create-loop itself is thrown on. */
+export function endingFor(error: unknown): Ending {
+  if (error instanceof Interruption) return error.ending;
+  if (error instanceof LoopError) return { exit: error.exitCode, reason: error.message };
+  throw error;
+}
+
+/** Runs `body` while keeping the run visible and answerable from other terminals, and its journal safe. */
+export async function host(
+  { lock, recorder, controls, signal, onHeartbeat }: Hosting,
+  body: () => Promise<Ending>,
+): Promise<Ending> {
+  const { state, store } = recorder;
+  const mailbox = mailboxOf(store, workspace().token);
+
+  function announce(): void {
+    const active = [...state.active.values()].map(({ id }) => id);
+    lock.announce({
+      run: recorder.id,
+      state: state.activity,
+      round: state.round.number,
+      rounds_left: state.roundsLeft,
+      active,
+    });
+  }
+
+  function answer(request: ControlRequest): ControlReply {
+    const reply = controls.answer(request);
+    // Before the reply, so that a `status` that follows it is up to date.
+    announce();
+    return reply;
+  }
+
+  function beat(): void {
+    try {
+      recorder.secure();
+      onHeartbeat?.();
+      answerRequests(mailbox, answer);
+      announce();
+    } catch (error) {
+      controls.abort(error);
+    }
+  }
+
+  const suspend = (): void => controls.abort(suspension(signal?.reason));
+  const heartbeat = setInterval(beat, HEARTBEAT_MS);
+  signal?.addEventListener('abort', suspend);
+  try {
+    if (signal?.aborted) suspend();
+    beat();
+    return await body();
+  } catch (error) {
+    return endingFor(error);
+  } finally {
+    clearInterval(heartbeat);
+    signal?.removeEventListener('abort', suspend);
+    rmSync(mailbox, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,76 @@
+import { existsSync, rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { UsageError } from '../../errors.ts';
+import { birthOf } from '../../shell/process-table.ts';
+import { endChildrenOf, workspace } from '../../shell/workspace.ts';
+import type { Store } from '../record/store.ts';
+import { isAlive, type LiveStatus, type Presence, presencePath, presences, publish } from './presence.ts';
+
+const TRIES = 12;
+
+export function alreadyRunning(name: string, { pid, since }: Presence): UsageError {
+  return new UsageError(
+    `${name} is already running, as process ${pid} since ${since}.\n  Watch it with "create-loop status ${name}", or end it with "create-loop stop ${name}".`,
+  );
+}
+
+/** Lets one run of a loop in at a time. */
+export class Lock {
+  /** Runs that died holding the lock. Their children have been ended by the time `acquire` returns. */
+  dead: Presence[] = [];
+  readonly #store: Store;
+  readonly #self: Presence;
+  readonly #path: string;
+  #published = '';
+
+  private constructor(store: Store) {
+    const { token, folder } = workspace();
+    const birth = birthOf(process.pid) ?? '';
+    this.#store = store;
+    this.#self = { pid: process.pid, birth, since: new Date().toISOString(), workspace: { token, folder } };
+    this.#path = presencePath(store, token);
+  }
+
+  /**
+   * Each contender announces itself and then looks for others, so two cannot both find themselves alone. Two that
+   * start together both step back, for random times. Nothing is ever stolen, so a dead holder leaves no race.
+   */
+  static async acquire(store: Store): Promise<Lock> {
+    store.prepare();
+    const lock = new Lock(store);
+    const earlier = presences(store).find(({ workspace }) => workspace.token === lock.#self.workspace.token);
+    if (earlier) throw alreadyRunning(store.name, earlier);
+    for (let tries = 1; ; tries++) {
+      lock.announce();
+      const others = presences(store).filter(({ workspace }) => workspace.token !== lock.#self.workspace.token);
+      const rival = others.find(isAlive);
+      if (!rival) {
+        lock.dead = others;
+        await Promise.all(others.map(({ workspace }) => endChildrenOf(workspace)));
+        return lock;
+      }
+      lock.release();
+      if (rival.status || tries === TRIES) throw alreadyRunning(store.name, rival);
+      await sleep(10 + Math.random() * 60);
+    }
+  }
+
+  /** Publishes the run's status, and puts the lock back if a worker has deleted it. */
+  announce(status?: LiveStatus): void {
+    const text = JSON.stringify({ ...this.#self, status });
+    if (text !== this.#published || !existsSync(this.#path)) publish(this.#path, text);
+    this.#published = text;
+  }
+
+  /** Removes what dead runs left, once all that it can tell has been journalled. */
+  buryDead(): void {
+    for (const { workspace } of this.dead.splice(0)) {
+      rmSync(workspace.folder, { recursive: true, force: true });
+      rmSync(presencePath(this.#store, workspace.token), { force: true });
+    }
+  }
+
+  release(): void {
+    rmSync(this.#path, { force: true });
+  }
+}

@@ -1,0 +1,59 @@
+import type { Answers } from '../../spec/schema.ts';
+import type { RunWriteMode, Work } from '../../workers/worker.ts';
+
+export const JOURNAL_VERSION = 1;
+
+export type TargetStatus = 'resolved' | 'open' | 'waiting' | 'stuck' | 'blocked';
+
+export type RunActivity = 'running' | 'paused' | 'stopping';
+
+/** Why a target stands as it does. */
+export interface Explanation {
+  symptom?: string;
+  reason?: string;
+  /** For a resolved target: false if it went away untouched. */
+  by_loop?: boolean;
+  /** The log of the attempt behind this, relative to the root. */
+  log?: string;
+}
+
+export interface Ending {
+  exit: number;
+  reason: string;
+}
+
+export interface RunOpening {
+  version: number;
+  run: string;
+  loop: string;
+  write_mode: RunWriteMode;
+  state_file: string;
+  /** Null for unbounded, here and in `rounds_left`. */
+  max_rounds: number | null;
+  answers: Answers;
+}
+
+/** All that happens in a run. The journal, the progress display and the report each read these. */
+export type RunEvent =
+  | ({ type: 'run_started' | 'run_resumed' } & RunOpening)
+  /** Targets seen for the first time in this run. */
+  | { type: 'listed'; ids: string[] }
+  | ({ type: 'status'; id: string; status: TargetStatus } & Explanation)
+  | { type: 'round_started'; round: number; targets: number }
+  | { type: 'attempt_started'; attempt: number; id: string; number: number; record?: unknown }
+  | ({ type: 'attempt_finished'; attempt: number; id: string; logged?: true } & Work)
+  | { type: 'round_played' }
+  | ({ type: 'verdict'; id: string; attempt_key: string; outcome: string } & Explanation)
+  | { type: 'round_judged' }
+  | { type: 'control'; activity: RunActivity; why?: string }
+  | { type: 'budget'; rounds_left: number | null }
+  | { type: 'notice'; level: 'info' | 'warning'; text: string }
+  /** A suspended run, like a crashed one, is carried on by the next `run`. */
+  | ({ type: 'run_finished' | 'run_suspended' } & Ending);
+
+/** What a live display wants and the journal does not keep. */
+export type PassingEvent =
+  { type: 'output'; attempt: number; line: string } | { type: 'doing'; text: string; until?: number };
+
+/** `at` is in milliseconds since 1970. */
+export type JournalEntry = RunEvent & { at: number };

@@ -1,0 +1,75 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { lastLines } from '../../text/phrases.ts';
+import type { Attempt, Work } from '../../workers/worker.ts';
+import type { Controls } from '../control/controls.ts';
+import { AttemptLog } from './attempt-log.ts';
+import type { RunEvent } from './events.ts';
+import type { Recorder } from './recorder.ts';
+
+const MAX_RUN_LOG_BYTES = 256 * 1024 * 1024;
+
+/** The part of an attempt that connects a worker to the run. */
+export type Connection = Pick<Attempt, 'key' | 'signal' | 'log'>;
+
+type Start = Omit<RunEvent & { type: 'attempt_started' }, 'type' | 'attempt'>;
+
+/** Gives attempts their serial numbers, logs and journal entries. */
+export class Performer {
+  readonly #recorder: Recorder;
+  readonly #controls: Controls;
+  /** Sizes by path, oldest first. */
+  readonly #logs = new Map<string, number>();
+  #logBytes = 0;
+
+  constructor(recorder: Recorder, controls: Controls) {
+    this.#recorder = recorder;
+    this.#controls = controls;
+  }
+
+  async perform(start: Start, work: (connection: Connection) => Promise<Work>): Promise<Work> {
+    const recorder = this.#recorder;
+    const attempt = recorder.state.attempts + 1;
+    const signal = this.#controls.attemptSignal;
+    const logPath = join(recorder.store.root, recorder.store.logPath(recorder.id, attempt));
+    const attemptLog = new AttemptLog(logPath);
+    const log = (output: Buffer | string): void => {
+      const chunk = typeof output === 'string' ? Buffer.from(output) : output;
+      attemptLog.write(chunk);
+      const line = lastLines(chunk.subarray(-400).toString(), 1);
+      if (line) recorder.show({ type: 'output', attempt, line });
+    };
+
+    recorder.emit({ type: 'attempt_started', attempt, ...start });
+    let result: Work = { outcome: 'interrupted' };
+    try {
+      result = await work({ key: recorder.attemptKey(attempt), signal, log });
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    } finally {
+      recorder.emit({
+        type: 'attempt_finished',
+        attempt,
+        id: start.id,
+        ...result,
+        ...(attemptLog.size > 0 && { logged: true }),
+      });
+      this.#controls.wake();
+      attemptLog.close();
+    }
+    if (attemptLog.size > 0) this.#dropOldLogs(logPath, attemptLog.size);
+    return result;
+  }
+
+  /** A run under `--watch` may never end, so its logs need a bound of their own. */
+  #dropOldLogs(newest: string, size: number): void {
+    this.#logs.set(newest, size);
+    this.#logBytes += size;
+    for (const [path, bytes] of this.#logs) {
+      if (this.#logBytes <= MAX_RUN_LOG_BYTES) return;
+      rmSync(path, { force: true });
+      this.#logs.delete(path);
+      this.#logBytes -= bytes;
+    }
+  }
+}

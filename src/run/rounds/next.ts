@@ -1,0 +1,42 @@
+import { EXIT } from '../../errors.ts';
+import type { Runtime } from '../../spec/runtime.ts';
+import { count } from '../../text/phrases.ts';
+import type { Ending } from '../record/events.ts';
+import type { Survey } from './survey.ts';
+
+export const MAX_OUTAGE_ROUNDS = 10;
+const MAX_BACKOFF_MS = 15 * 60_000;
+
+export interface Situation {
+  survey: Survey;
+  watch: boolean;
+  /** False when the budget is spent and no round is half done. */
+  hasRounds: boolean;
+  outageRounds: number;
+  /** What a stop, a limit or a worker has decided. */
+  imposed?: Ending;
+}
+
+/** How the run ends, or undefined if it goes on. */
+export function decideEnding({ survey, watch, hasRounds, outageRounds, imposed }: Situation): Ending | undefined {
+  if (imposed && imposed.exit !== EXIT.unfinished) return imposed;
+  if (survey.ready.length + survey.waiting === 0) {
+    if (watch && hasRounds && !imposed) return undefined;
+    if (survey.needPerson === 0) return { exit: EXIT.done, reason: 'Nothing is left to do.' };
+    return { exit: EXIT.needsPerson, reason: `${count(survey.needPerson, 'target needs', 'targets need')} a person.` };
+  }
+  if (imposed) return imposed;
+  if (outageRounds >= MAX_OUTAGE_ROUNDS) {
+    return {
+      exit: EXIT.needsPerson,
+      reason: `An outage has lasted ${MAX_OUTAGE_ROUNDS} rounds in a row. No target was charged for it.`,
+    };
+  }
+  return hasRounds ? undefined : { exit: EXIT.unfinished, reason: 'It ran out of rounds.' };
+}
+
+/** The pause after a round, given how many in a row have brought nothing but waiting. */
+export function pauseAfter(quietRounds: number, { interval, backoff }: Runtime): number {
+  if (quietRounds === 0) return interval;
+  return Math.max(interval, Math.min(backoff * 2 ** Math.min(quietRounds - 1, 30), MAX_BACKOFF_MS));
+}

@@ -1,0 +1,50 @@
+import type { RunWriteMode } from '../workers/worker.ts';
+import type { Ending, TargetStatus } from './record/events.ts';
+import type { RunState } from './record/state.ts';
+
+export interface TargetReport {
+  id: string;
+  status: TargetStatus;
+  /** In this run. */
+  attempts: number;
+  symptom: string | null;
+  reason?: string;
+  /** For a resolved target: false if it went away untouched. */
+  by_loop?: boolean;
+  log?: string;
+}
+
+/** What `run --json` prints. */
+export interface RunReport {
+  loop: string;
+  write_mode: RunWriteMode;
+  exit: number;
+  reason: string;
+  rounds: number;
+  attempts: number;
+  cost_usd: number;
+  targets: TargetReport[];
+}
+
+export function runReport(loop: string, writeMode: RunWriteMode, state: RunState, { exit, reason }: Ending): RunReport {
+  const targets = [...state.targets.values()].map(({ id, status, attempts, symptom = null, reason, by_loop, log }) => ({
+    id,
+    status,
+    attempts,
+    symptom,
+    reason,
+    by_loop,
+    log,
+  }));
+  const { round, attempts, costUsd } = state;
+  return {
+    loop,
+    write_mode: writeMode,
+    exit,
+    reason,
+    rounds: round.number,
+    attempts,
+    cost_usd: Number(costUsd.toFixed(6)),
+    targets,
+  };
+}

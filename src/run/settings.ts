@@ -1,0 +1,69 @@
+import { resolve } from 'node:path';
+import { UsageError } from '../errors.ts';
+import { DEFAULT_MAX_ROUNDS, stateFileOf } from '../spec/defaults.ts';
+import type { Loop } from '../spec/loop.ts';
+import { MAX_LOCAL_PARALLEL } from '../spec/runtime.ts';
+import type { RunWriteMode } from '../workers/worker.ts';
+import type { RunListener } from './record/recorder.ts';
+
+/** The flags of `run`. Each overrides the spec. */
+export interface RunOptions {
+  worker?: string;
+  writeMode?: RunWriteMode;
+  maxRounds?: number | 'unbounded';
+  parallel?: number;
+  only?: string[];
+  stateFile?: string;
+  skipLocalCheck?: boolean;
+  watch?: boolean;
+  /** Abort it to suspend the run. The next run carries on from there. */
+  signal?: AbortSignal;
+  onEvent?: RunListener;
+}
+
+export interface Settings {
+  writeMode: RunWriteMode;
+  maxRounds: number | null;
+  parallel: number;
+  only?: Set<string>;
+  /** Absolute. */
+  stateFile: string;
+  skipLocalCheck: boolean;
+  watch: boolean;
+}
+
+function writeModeOf({ spec }: Loop, asked: RunWriteMode | undefined): RunWriteMode {
+  if (spec.write_mode === 'diagnostic_only' && asked === 'worker_owned_writes') {
+    throw new UsageError(
+      `${spec.loop_slug} is diagnostic_only, and a flag cannot widen that.\n  To let it write, change write_mode in its spec.`,
+    );
+  }
+  if (asked) return asked;
+  if (spec.write_mode !== 'choose_each_run') return spec.write_mode;
+  throw new UsageError(
+    `${spec.loop_slug} chooses its write mode on each run.\n  Add --write-mode diagnostic_only or --write-mode worker_owned_writes.`,
+  );
+}
+
+export function settingsFor(loop: Loop, options: RunOptions): Settings {
+  const { runtime } = loop.spec;
+  const writeMode = writeModeOf(loop, options.writeMode);
+  const watch = options.watch ?? false;
+  const maxRounds = options.maxRounds ?? runtime.max_rounds ?? (watch ? 'unbounded' : DEFAULT_MAX_ROUNDS);
+  const parallel = options.parallel ?? runtime.parallel;
+  if (parallel > MAX_LOCAL_PARALLEL) {
+    throw new UsageError(`--parallel ${parallel} is too many: one machine runs at most ${MAX_LOCAL_PARALLEL} at once.`);
+  }
+  if (watch && writeMode === 'diagnostic_only') {
+    throw new UsageError('A diagnostic run reports once, so there is nothing to watch. Drop --watch.');
+  }
+  return {
+    writeMode,
+    maxRounds: maxRounds === 'unbounded' ? null : maxRounds,
+    parallel,
+    only: options.only?.length ? new Set(options.only) : undefined,
+    stateFile: options.stateFile ? resolve(options.stateFile) : resolve(loop.root, stateFileOf(loop.spec)),
+    skipLocalCheck: options.skipLocalCheck ?? false,
+    watch,
+  };
+}
