@@ -1,0 +1,3 @@
+export function item(name, price, quantity) {
+  return { name: name, price: price, quantity: quantity };
+}

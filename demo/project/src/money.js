@@ -1,0 +1,4 @@
+export function dollars(cents) {
+  let amount = (cents / 100).toFixed(2);
+  return '$' + amount;
+}

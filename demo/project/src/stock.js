@@ -1,0 +1,3 @@
+export function isInStock(product) {
+  return product['stock'] > 0;
+}

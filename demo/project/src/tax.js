@@ -1,0 +1,3 @@
+export function withTax(cents) {
+  return Math.round(cents * (1 + TAX_RATE));
+}

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Installs what the tests need, then lints, type-checks and tests. Arguments go to vitest.
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+system_programs git jq shellcheck sqlite3 tmux
+[ -x .tools/bin/jq ] || conda_packages jq || echo "Without micromamba, the driver is tested on one jq only."
+
+biome check --error-on-warnings .
+shellcheck -x .ci/run scripts/*.sh
+tsc
+vitest run --reporter=default --reporter=./test/support/count-reporter.js "$@"
