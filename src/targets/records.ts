@@ -81,10 +81,10 @@ function recordsIn(value: unknown, key: string[], select: string | undefined): u
 /** The records in one command's output. With no key yet, as in a trial, an object with one array is a wrapper. */
 export function* readRecords(text: string, key: string[], select?: string): Generator<unknown> {
   if (isLineKey(key)) {
-    for (const [raw] of text.matchAll(/[^\n]+/g)) {
+    for (const [raw] of text.matchAll(/[^\r\n]+/g)) {
       // Any line may have a BOM when files were joined.
-      const line = raw.replace(/^\uFEFF|\r$/g, '');
-      if (/[^ \t\r]/.test(line)) yield { line };
+      const line = raw.replace(/^\uFEFF/, '');
+      if (/[^ \t]/.test(line)) yield { line };
     }
   } else {
     for (const value of jsonValues(text)) yield* recordsIn(value, key, select);

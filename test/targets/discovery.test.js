@@ -103,7 +103,7 @@ test('commands merge in order, each with its own select, exit codes and limit', 
 });
 
 test('with the key "line", each line that is not blank is a target, and nothing is sniffed', async () => {
-  const project = await loopWith(byId('cat out', 'line'), { out: '\uFEFFa b\r\n \t\r\n\n{"id":1}\n\uFEFF é\na b' });
+  const project = await loopWith(byId('cat out', 'line'), { out: '\uFEFFa b\r\n \t\r\n\n{"id":1}\n\uFEFF é\ra b' });
   await expectIds(project, ['a b', '{"id":1}', ' é']);
 });
 
