@@ -9,7 +9,7 @@ import type { Answers } from '../spec/schema.ts';
 import { withChecksum } from './checksum.ts';
 import { renderDoc } from './doc.ts';
 import { renderDriver } from './driver.ts';
-import { type PlannedFile, planFile, realLocation, writeFiles } from './files.ts';
+import { needsWriting, type PlannedFile, planFile, realLocation, writeFiles } from './files.ts';
 import { docPathOf, driverPathOf } from './paths.ts';
 import { renderSpecFile } from './spec-file.ts';
 
@@ -47,6 +47,12 @@ export function planLoop(given: Answers, { cwd = '.', out = LOOPS_FOLDER }: Plac
 
 export function conflictsIn({ files }: Plan): PlannedFile[] {
   return files.filter(({ state }) => state === 'different');
+}
+
+/** One line a file. Ask before applying the plan, since it looks at the disk. */
+export function describeWrites({ files }: Plan, { dryRun = false } = {}): string {
+  const verb = dryRun ? 'Would write' : 'Wrote';
+  return files.map((file) => `${needsWriting(file) ? verb : 'Unchanged'} ${relative('.', file.path)}`).join('\n');
 }
 
 /** Writes all of a plan's files or none. One that exists with other content is replaced only with `force`. */

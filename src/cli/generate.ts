@@ -1,17 +1,17 @@
 import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
-import { needsWriting } from '../artifacts/files.ts';
 import { driverPathOf, loopArgument, runCommandFor, typedPath } from '../artifacts/paths.ts';
-import { applyPlan, conflictsIn, type Plan, planLoop } from '../artifacts/plan.ts';
+import { applyPlan, conflictsIn, describeWrites, type Plan, planLoop } from '../artifacts/plan.ts';
 import { EXIT, messageOf, UsageError } from '../errors.ts';
 import { sampleOf } from '../interview/sample.ts';
 import type { AnswersReport } from '../schemas/reports.ts';
 import { LOOPS_FOLDER } from '../spec/locate.ts';
-import { resolveAnswers } from '../spec/resolve.ts';
+import { type Resolution, resolveAnswers } from '../spec/resolve.ts';
 import type { Sample, Spec } from '../spec/schema.ts';
 import { shellQuote } from '../text/phrases.ts';
 import { readAnswers, recordResolution, recordWarning, refusal, reporting, sourceName } from './answers.ts';
-import { isInteractive, type Printer, textPrinter } from './output.ts';
+import type { Agreed } from './interview/interview.ts';
+import { isInteractive, textPrinter } from './output.ts';
 
 export interface GenerateOptions {
   answers?: string;
@@ -52,46 +52,61 @@ function refuseConflicts(plan: Plan, report: AnswersReport): void {
   throw new UsageError(`${conflicts.join('\n')}\nNothing was written. ${fix}`);
 }
 
-function printNextCommands(out: Printer, { loop }: Plan, options: GenerateOptions, wasAsked: boolean): void {
-  const command = (text: string, purpose: string): void =>
-    out.line(`  ${out.paint('cyan', text)}  ${out.paint('dim', `# ${purpose}`)}`);
+function nextCommands({ loop }: Plan, out: string, wasAsked: boolean): [purpose: string, command: string][] {
+  const outFlag = out === LOOPS_FOLDER ? '' : ` --out ${shellQuote(out)}`;
+  const repeat = `create-loop --answers ${typedPath(loop, loop.specPath)}${outFlag}`;
+  const commands: [string, string][] = [
+    ['List the targets', `create-loop check ${loopArgument(loop)}`],
+    ['  with only bash and jq', typedPath(loop, driverPathOf(loop))],
+    [loop.spec.write_mode === 'diagnostic_only' ? 'Report on them' : 'Work through them', runCommandFor(loop)],
+  ];
+  return wasAsked ? [...commands, ['Repeat without prompts', repeat]] : commands;
+}
+
+function write(resolution: Resolution, options: GenerateOptions, report: AnswersReport, wasAsked: boolean): void {
+  const out = textPrinter(options);
+  const plan = planLoop(resolution.answers, options);
+  const [givenRoot, root] = [resolution.answers.root, plan.loop.spec.root];
+  if (givenRoot !== undefined && givenRoot !== root) {
+    recordWarning(report, 'root', `is now "${root}", not "${givenRoot}": a loop runs where it was generated.`);
+  }
+  if (!options.force) refuseConflicts(plan, report);
+  const outcome = describeWrites(plan, options);
+  if (!options.dryRun) applyPlan(plan, options);
+  report.files = plan.files.map(({ path }) => relative('.', path));
+  out.line(outcome);
+  if (options.dryRun) return;
   out.line('\nNext');
-  command(`create-loop check ${loopArgument(loop)}`, 'list the targets; changes nothing');
-  command(typedPath(loop, driverPathOf(loop)), 'the same, with only bash and jq');
-  command(runCommandFor(loop), loop.spec.write_mode === 'diagnostic_only' ? 'report once' : 'work through them');
-  if (!wasAsked) return;
-  const outFlag = options.out === LOOPS_FOLDER ? '' : ` --out ${shellQuote(options.out)}`;
-  command(`create-loop --answers ${typedPath(loop, loop.specPath)}${outFlag}`, 'repeat this without prompts');
+  for (const [purpose, command] of nextCommands(plan, options.out, wasAsked)) {
+    out.line(`  ${purpose.padEnd(26)}${out.paint('cyan', command)}`);
+  }
 }
 
 export default function generate(options: GenerateOptions): Promise<number> {
   return reporting(options, async (report) => {
-    const out = textPrinter(options);
     const canAsk = isInteractive() && !options.json;
     if (options.answers === undefined && !canAsk) throw new UsageError(NO_ANSWERS);
-    let resolution = resolveAnswers(options.answers === undefined ? {} : await readAnswers(options.answers));
-    const wasAsked = false;
+    const given = options.answers === undefined ? undefined : await readAnswers(options.answers);
+    let resolution = resolveAnswers(given ?? {});
 
+    let agreed: Agreed | undefined;
+    if (canAsk && !resolution.spec && resolution.errors.length === 0) {
+      agreed = await (await import('./interview/interview.ts')).interview(given, options);
+      if (!agreed) return EXIT.done;
+      resolution = agreed.resolution;
+    }
     if (resolution.spec && options.sample) {
       resolution = resolveAnswers({ ...resolution.answers, sample: await takeSample(resolution.spec, report) });
     }
     recordResolution(report, resolution);
-    out.line(`${report.summary}\n`);
-    for (const { field, message } of resolution.warnings) recordWarning(report, field, message);
+    if (!agreed) {
+      textPrinter(options).line(`${report.summary}\n`);
+      for (const { field, message } of resolution.warnings) recordWarning(report, field, message);
+    }
     if (!resolution.spec) throw refusal(sourceName(options.answers ?? 'answers'), resolution);
 
-    const plan = planLoop(resolution.answers, options);
-    const [givenRoot, root] = [resolution.answers.root, plan.loop.spec.root];
-    if (givenRoot !== undefined && givenRoot !== root) {
-      recordWarning(report, 'root', `is now "${root}", not "${givenRoot}": a loop runs where it was generated.`);
-    }
-    if (!options.force) refuseConflicts(plan, report);
-    const verb = options.dryRun ? 'Would write' : 'Wrote';
-    const lines = plan.files.map((file) => `${needsWriting(file) ? verb : 'Unchanged'} ${relative('.', file.path)}`);
-    if (!options.dryRun) applyPlan(plan, options);
-    report.files = plan.files.map(({ path }) => relative('.', path));
-    out.line(lines.join('\n'));
-    if (!options.dryRun) printNextCommands(out, plan, options, wasAsked);
+    write(resolution, { ...options, force: options.force || agreed?.force }, report, agreed !== undefined);
+    if (!options.dryRun) agreed?.discardDraft();
     return EXIT.done;
   });
 }

@@ -1,8 +1,8 @@
 import { relative } from 'node:path';
 import { isHandEdited } from '../artifacts/checksum.ts';
 import { differenceOf } from '../artifacts/difference.ts';
-import { needsWriting, type PlannedFile } from '../artifacts/files.ts';
-import { applyPlan, conflictsIn, planRender } from '../artifacts/plan.ts';
+import { type PlannedFile } from '../artifacts/files.ts';
+import { applyPlan, conflictsIn, describeWrites, planRender } from '../artifacts/plan.ts';
 import { EXIT, LoopError, UsageError } from '../errors.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { printable, shellQuote } from '../text/phrases.ts';
@@ -34,8 +34,8 @@ export default function render(name: string | undefined, options: { check?: bool
   if (edited.length > 0 && !options.force) {
     throw new UsageError([...edited.map(describeDrift), `Nothing was written. ${keepOrDiscard}`].join('\n'));
   }
-  const lines = plan.files.map((file) => `${needsWriting(file) ? 'Wrote' : 'Unchanged'} ${nameOf(file)}`);
+  const outcome = describeWrites(plan);
   applyPlan(plan, { force: true });
-  out.line(lines.join('\n'));
+  out.line(outcome);
   return EXIT.done;
 }

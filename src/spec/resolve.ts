@@ -17,6 +17,8 @@ export interface Resolution {
   answers: Answers;
   /** Present when there is no error and no open question. */
   spec?: Spec;
+  /** The given fields that have no mistake of their own, in the spec's shape. */
+  valid: ValidFields;
   assumptions: string[];
   errors: Problem[];
   warnings: Problem[];
@@ -108,5 +110,5 @@ export function resolveAnswers(input: JsonObject): Resolution {
   };
   const isComplete = errors.length === 0 && openQuestions.length === 0;
   const spec = isComplete ? specSchema.parse(answers, { jitless: true }) : undefined;
-  return { answers, spec, assumptions: answers.assumptions, errors, warnings: [...warnings(valid)], openQuestions };
+  return { answers, spec, valid, assumptions: answers.assumptions, errors, warnings: [...warnings(valid)], openQuestions };
 }

@@ -1,0 +1,36 @@
+import { confirm } from '@inquirer/prompts';
+import { EDGE_CASES, type EdgeCase } from '../../interview/edge-cases.ts';
+import { runtimeSchema } from '../../spec/runtime.ts';
+import { askField, commaList } from './field-prompt.ts';
+import type { Session } from './session.ts';
+
+export async function askRemedy(session: Session, { key, question }: NonNullable<EdgeCase['remedy']>): Promise<void> {
+  const field = `runtime.${key}`;
+  if (key === 'done_when') {
+    const dropsOff = await confirm({ message: question, default: session.resolve().valid.runtime[key] !== 'verified' });
+    return session.set(field, dropsOff ? undefined : 'verified');
+  }
+  const [example] = runtimeSchema.shape[key].meta()?.examples as unknown[];
+  await askField(session, field, {
+    message: question,
+    example: [example].flat().join(', '),
+    ifSkipped: 'to do without',
+    ...(Array.isArray(example) && { read: commaList, initial: [session.get(field) ?? []].flat().join(', ') }),
+  });
+}
+
+/** Raises what matters for this write mode and this discovery. Without `mayAsk`, it only names the remedy. */
+export async function raiseEdgeCases(session: Session, { mayAsk }: { mayAsk: boolean }): Promise<void> {
+  for (const { applies, concern, remedy } of EDGE_CASES) {
+    if (!applies(session.resolve().valid)) continue;
+    if (!remedy) session.say(concern, 'yellow');
+    else if (session.get(`runtime.${remedy.key}`) !== undefined) continue;
+    else if (!mayAsk) session.say(`${concern} See runtime.${remedy.key}.`, 'yellow');
+    else {
+      await session.once(`runtime.${remedy.key}`, () => {
+        session.say(concern, 'yellow');
+        return askRemedy(session, remedy);
+      });
+    }
+  }
+}

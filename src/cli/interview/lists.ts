@@ -1,0 +1,87 @@
+import { doubtCriterion, doubtReadOnly } from '../../interview/push-back.ts';
+import { QUESTIONS } from '../../spec/resolve.ts';
+import { type FieldName, isNone } from '../../spec/schema.ts';
+import { isObject } from '../../text/json.ts';
+import { NEEDS_ANSWER } from './field-prompt.ts';
+import type { Session } from './session.ts';
+import { askText } from './text-prompt.ts';
+
+interface ListQuestion {
+  examples: [first: string, next: string];
+  isRequired?: boolean;
+  doubtFirst?(answer: string): string | undefined;
+  /** An item may carry a command, and is then the object `{[textKey]: …, [key]: …}`. */
+  command?: { textKey: string; key: string; message: string; example: string };
+}
+
+function partsOf(item: unknown, { command }: ListQuestion): (string | undefined)[] {
+  return (isObject(item) && command ? [item[command.textKey], item[command.key]] : [item]) as (string | undefined)[];
+}
+
+/** One item a prompt. Present items come up first, to be kept, edited or emptied. */
+async function askList(session: Session, field: FieldName, question: ListQuestion): Promise<void> {
+  const { examples, isRequired, doubtFirst, command } = question;
+  const earlier = [session.get(field) ?? []].flat().filter((item) => !isNone(item));
+  const items: unknown[] = [];
+  for (;;) {
+    const [initial, initialCommand] = partsOf(earlier.shift(), question);
+    const isFirst = items.length === 0;
+    const mustAnswer = isRequired && isFirst && earlier.length === 0;
+    const ifEmpty = initial ? 'to remove it' : isFirst ? 'for none' : 'to go on';
+    const text = await askText({
+      message: isFirst ? QUESTIONS[field] : 'Anything else?',
+      hint: `e.g. ${examples[isFirst ? 0 : 1]}${mustAnswer ? '' : `\nLeave it empty ${ifEmpty}.`}`,
+      initial,
+      refuse: (answer) => (mustAnswer && (!answer || isNone(answer)) ? NEEDS_ANSWER : undefined),
+      doubt: isFirst ? doubtFirst : undefined,
+    });
+    if (!text || isNone(text)) {
+      if (initial) continue;
+      return session.set(field, items);
+    }
+    const withCommand = (run?: string): unknown => (command && run ? { [command.textKey]: text, [command.key]: run } : text);
+    session.set(field, [...items, withCommand(initialCommand), ...earlier]);
+    const run =
+      command &&
+      (await askText({
+        message: command.message,
+        hint: `e.g. ${command.example}\nLeave it empty if there is none.`,
+        initial: initialCommand,
+        doubt: doubtReadOnly,
+      }));
+    items.push(withCommand(run));
+    session.set(field, [...items, ...earlier]);
+  }
+}
+
+export function askCriteria(session: Session): Promise<void> {
+  return askList(session, 'success_criteria', {
+    examples: ['All required checks pass on the head commit', 'No test was deleted or skipped to get there'],
+    isRequired: true,
+    doubtFirst: (criterion) => doubtCriterion(criterion, session.resolve().valid.goal ?? ''),
+  });
+}
+
+export function askBlockers(session: Session): Promise<void> {
+  return askList(session, 'human_only_blockers', {
+    examples: ['A reviewer asks for a design change', 'A secret is missing or has expired'],
+    command: {
+      textKey: 'reason',
+      key: 'when',
+      message: 'Which command exits 0 when that applies to a target?',
+      example: 'grep -q "do not edit" "$LOOP_TARGET_ID"',
+    },
+  });
+}
+
+export function askEvidence(session: Session): Promise<void> {
+  return askList(session, 'evidence_sources', {
+    examples: ['Check results (name the richest source first)', 'Review comments'],
+    command: {
+      textKey: 'name',
+      key: 'command',
+      message: 'Which command prints that for a target?',
+      example: 'gh pr checks "$LOOP_TARGET_ID"',
+    },
+  });
+}

@@ -1,0 +1,76 @@
+import { select } from '@inquirer/prompts';
+import { doubtReadOnly } from '../../interview/push-back.ts';
+import { slugFrom } from '../../spec/defaults.ts';
+import { QUESTIONS } from '../../spec/resolve.ts';
+import { FIELDS, type FieldName, type WriteMode } from '../../spec/schema.ts';
+import { askDiscovery } from './discovery.ts';
+import { askField } from './field-prompt.ts';
+import { askIdentity, recheckIdentity } from './identity.ts';
+import { askBlockers, askCriteria, askEvidence } from './lists.ts';
+import type { Session } from './session.ts';
+
+type Ask = (session: Session) => Promise<void>;
+
+const USUAL_RULE = '3 failures on the same (target, symptom) pair';
+
+const WRITE_MODE_CHOICES: { value: WriteMode; name: string }[] = [
+  { value: 'diagnostic_only', name: 'Only look: report, and start no worker (diagnostic_only)' },
+  { value: 'worker_owned_writes', name: 'Fix things: a worker makes the changes (worker_owned_writes)' },
+  { value: 'choose_each_run', name: 'Ask me at the start of each run (choose_each_run)' },
+];
+
+/** A field's question, with the example that its schema gives. */
+function wording(field: FieldName): { message: string; example: string } {
+  const [example] = FIELDS[field].meta()?.examples as unknown[];
+  return { message: QUESTIONS[field], example: String(example) };
+}
+
+const plainly =
+  (field: FieldName): Ask =>
+  (session) =>
+    askField(session, field, wording(field));
+
+/** A sentence, or the object form that the refusal of an unclear sentence shows. */
+function readRule(answer: string): unknown {
+  try {
+    return answer.startsWith('{') ? JSON.parse(answer) : answer;
+  } catch {
+    return answer;
+  }
+}
+
+export const ASK: Record<FieldName, Ask> = {
+  loop_name: plainly('loop_name'),
+  loop_slug(session) {
+    const slug = slugFrom(session.resolve().valid.loop_name ?? '');
+    return askField(session, 'loop_slug', { ...wording('loop_slug'), ifSkipped: slug && `for ${slug}` });
+  },
+  goal: plainly('goal'),
+  motivation: plainly('motivation'),
+  target_scope: plainly('target_scope'),
+  async target_discovery_command(session) {
+    await askDiscovery(session);
+    await recheckIdentity(session);
+  },
+  target_identity_key: askIdentity,
+  success_criteria: askCriteria,
+  human_only_blockers: askBlockers,
+  evidence_sources: askEvidence,
+  fail_condition_rule: (session) =>
+    askField(session, 'fail_condition_rule', {
+      message: QUESTIONS.fail_condition_rule,
+      example: '2 failures on the same target',
+      fallback: USUAL_RULE,
+      read: readRule,
+    }),
+  local_proxy_command: (session) =>
+    askField(session, 'local_proxy_command', {
+      ...wording('local_proxy_command'),
+      ifSkipped: 'for none',
+      doubt: doubtReadOnly,
+    }),
+  async write_mode(session) {
+    const present = session.resolve().valid.write_mode;
+    session.set('write_mode', await select({ message: QUESTIONS.write_mode, choices: WRITE_MODE_CHOICES, default: present }));
+  },
+};

@@ -1,0 +1,118 @@
+import {
+  createPrompt,
+  isBackspaceKey,
+  isEnterKey,
+  type KeypressEvent,
+  makeTheme,
+  useEffect,
+  useKeypress,
+  usePrefix,
+  useRef,
+  useState,
+} from '@inquirer/core';
+import { indent, printable } from '../../text/phrases.ts';
+import { textPrinter } from '../output.ts';
+
+export interface TextQuestion {
+  message: string;
+  /** Shown under the question until it is answered. */
+  hint?: string;
+  /** Text to start from, ready to edit. */
+  initial?: string;
+  /** The answer that a bare Enter gives. */
+  fallback?: string;
+  /** Why an answer cannot be taken. */
+  refuse?(answer: string): string | undefined;
+  /** Why an answer looks unwise. A second Enter keeps it. */
+  doubt?(answer: string): string | undefined;
+}
+
+const BRACKETED_PASTE = { on: '\x1b[?2004h', off: '\x1b[?2004l' };
+/** In a terminal that does not bracket a paste, a line break is part of one if more input follows this soon. */
+const PASTE_GAP_MS = 40;
+const VISIBLE_LINES = 10;
+
+/** A text prompt that takes a paste of several lines as one answer. Alt-Enter, or `\` then Enter, adds a line. */
+export const askText = createPrompt<string, TextQuestion>((question, done) => {
+  const { paint, stream } = textPrinter();
+  const theme = makeTheme();
+  const [lines, setLines] = useState((question.initial ?? '').split('\n'));
+  const [remark, setRemark] = useState('');
+  const [answer, setAnswer] = useState<string>();
+  const status = answer === undefined ? 'idle' : 'done';
+  const prefix = usePrefix({ status, theme });
+  // Keys in a paste arrive faster than the screen should be drawn, so the text lives outside the state.
+  const input = useRef({
+    above: lines.slice(0, -1),
+    line: lines.at(-1) ?? '',
+    isPasting: false,
+    lastKey: '',
+    doubted: undefined as string | undefined,
+    submission: undefined as NodeJS.Timeout | undefined,
+  }).current;
+
+  useEffect((readline) => {
+    stream.write(BRACKETED_PASTE.on);
+    readline.write(input.line);
+    setLines([...input.above, input.line]);
+    return () => {
+      clearTimeout(input.submission);
+      stream.write(BRACKETED_PASTE.off);
+    };
+  }, []);
+
+  useKeypress((key: KeypressEvent & { meta?: boolean }, readline) => {
+    const reopenLastLine = (): void => {
+      input.line = input.above.pop() ?? '';
+      readline.write(input.line);
+    };
+    const submit = (): void => {
+      const text = input.above.join('\n').trim() || (question.fallback ?? '');
+      const refusal = question.refuse?.(text);
+      const doubt = refusal || !text || text === input.doubted ? undefined : question.doubt?.(text);
+      if (!refusal && !doubt) {
+        setAnswer(text);
+        done(text);
+        return;
+      }
+      if (doubt) input.doubted = text;
+      reopenLastLine();
+      setLines([...input.above, input.line]);
+      setRemark(doubt ? paint('yellow', `${printable(doubt)}\nEdit it, or press Enter again to keep it.`) : paint('red', printable(refusal ?? '')));
+    };
+
+    const endsCrlf = key.name === 'enter' && input.lastKey === 'return';
+    input.lastKey = endsCrlf ? '' : key.name;
+    if (endsCrlf) return;
+    clearTimeout(input.submission);
+
+    if (key.name === 'paste-start' || key.name === 'paste-end') {
+      input.isPasting = key.name === 'paste-start';
+    } else if (isEnterKey(key)) {
+      const continues = input.isPasting || key.meta || input.line.endsWith('\\');
+      input.above.push(input.line);
+      input.line = '';
+      readline.clearLine(0);
+      if (!continues) {
+        input.submission = setTimeout(submit, PASTE_GAP_MS);
+        return;
+      }
+    } else if (isBackspaceKey(key) && input.line === '') {
+      reopenLastLine();
+    } else {
+      input.line = readline.line;
+    }
+    if (input.isPasting) return;
+    setLines([...input.above, input.line]);
+    setRemark('');
+  });
+
+  const title = `${prefix} ${theme.style.message(question.message, status)}`;
+  if (answer !== undefined) {
+    const shown = answer ? theme.style.answer(printable(answer)) : paint('dim', '-');
+    return answer.includes('\n') ? `${title}\n${indent(shown)}` : `${title} ${shown}`;
+  }
+  const notes = [question.hint, question.fallback && `Enter takes: ${question.fallback}`].filter(Boolean).join('\n');
+  const typed = lines.slice(-VISIBLE_LINES).map((line) => `${paint('cyan', '>')} ${printable(line).replaceAll('\t', ' ')}`);
+  return [[title, ...(notes ? [paint('dim', indent(printable(notes)))] : []), ...typed].join('\n'), indent(remark)];
+});

@@ -1,0 +1,104 @@
+import type { DiscoveryCommand, Sample } from '../spec/schema.ts';
+import { type DiscoveryOptions, MAX_DISCOVERY_BYTES, runDiscoveryCommand } from '../targets/discover.ts';
+import { idOf, type Target } from '../targets/identity.ts';
+import { jsonValues, readRecords, UnreadableOutput } from '../targets/records.ts';
+import { isObject, toJson } from '../text/json.ts';
+import { count, indent, oneLine } from '../text/phrases.ts';
+import type { Listed } from './keys.ts';
+import { abridge, sampleOf } from './sample.ts';
+
+/** What the discovery commands printed, kept as text because how it reads depends on the key. */
+export interface Trial {
+  outputs: { text: string; select?: string }[];
+  root: string;
+}
+
+const LINE_KEY = ['line'];
+/** From 126 up, the shell is saying that the command did not run, or was killed. */
+const OWN_EXIT_CODES = Array.from({ length: 126 }, (_, code) => code);
+
+/** Runs a command as a discovery would, but hands back a non-zero exit code for a person to judge. */
+export async function tryCommand(
+  command: DiscoveryCommand,
+  options: DiscoveryOptions & { timeoutMs: number },
+): Promise<{ text: string; exitCode: number; stderr: string }> {
+  const lenient = { ...command, ok_exit_codes: [...OWN_EXIT_CODES, ...command.ok_exit_codes] };
+  const limits = { timeoutMs: options.timeoutMs, maxBytes: MAX_DISCOVERY_BYTES };
+  const { stdout, stderr, exitCode } = await runDiscoveryCommand(lenient, options, limits);
+  return { text: new TextDecoder().decode(stdout), exitCode, stderr };
+}
+
+function unlessUnreadable<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof UnreadableOutput) return undefined;
+    throw error;
+  }
+}
+
+/** The trial's records under a key; undefined if its output cannot be read that way. */
+export function listedBy({ outputs, root }: Trial, key: string[]): Listed | undefined {
+  return unlessUnreadable(() => ({ root, lists: outputs.map(({ text, select }) => [...readRecords(text, key, select)]) }));
+}
+
+/** The trial's records before there is a key: JSON objects if that is what came back, else lines. */
+export function readTrial(trial: Trial): Listed & { isJson: boolean } {
+  const json = listedBy(trial, []);
+  if (json?.lists.every((records) => records.every(isObject))) return { ...json, isJson: true };
+  return { ...(listedBy(trial, LINE_KEY) as Listed), isJson: false };
+}
+
+function arrayPaths(value: unknown, depth = 0): string[] {
+  if (!isObject(value) || depth > 5) return [];
+  return Object.entries(value).flatMap(([key, member]) => {
+    if (Array.isArray(member)) return member.every(isObject) ? [key] : [];
+    return arrayPaths(member, depth + 1).map((path) => `${key}.${path}`);
+  });
+}
+
+/** Where the records might be, when the output is one object that does not simply wrap them. */
+export function proposeSelects(text: string): string[] {
+  const [page, ...others] = unlessUnreadable(() => [...jsonValues(text)]) ?? [];
+  if (!isObject(page) || others.length > 0) return [];
+  const isWrapper = Object.values(page).filter(Array.isArray).length === 1 && arrayPaths(page).length === 1;
+  return isWrapper ? [] : arrayPaths(page);
+}
+
+export function describeTrial(trial: Trial): string {
+  const { lists, isJson } = readTrial(trial);
+  const records = lists.flat();
+  if (records.length === 0) return 'It listed nothing, which a run takes as "no targets left".';
+  const shown = records.slice(0, 3).map((record) => {
+    const brief = abridge(record, trial.root);
+    return oneLine(isJson ? toJson(brief) : (brief as { line: string }).line, 160);
+  });
+  const isBrokenJson = !isJson && trial.outputs.some(({ text }) => /^\s*[[{]/.test(text));
+  return [
+    `It listed ${count(records.length, isJson ? 'JSON record' : 'line')}${records.length > shown.length ? ', starting with' : ''}:`,
+    indent(shown.join('\n')),
+    ...(isBrokenJson ? ["That is not a list of JSON objects. For an array of plain values, add | jq -r '.[]'."] : []),
+  ].join('\n');
+}
+
+/** `grep -n` and most linters print `file:12:`, so the whole line is no steadier than its number. */
+export function doubtLines(trial: Trial): string | undefined {
+  const { isJson, lists } = readTrial(trial);
+  if (isJson && lists.flat().length > 0) return '"line" takes each line of the output as a target, and this is JSON.';
+  return trial.outputs.some(({ text }) => /^[^\s:]+:\d+:/m.test(text))
+    ? 'These lines hold line numbers, which an edit moves: the old line would look fixed. List files instead, as grep -l does.'
+    : undefined;
+}
+
+/** Undefined if a discovery with this key would have failed. */
+export function sampleOfTrial(trial: Trial, key: string[]): Sample | undefined {
+  const listed = listedBy(trial, key);
+  if (!listed) return undefined;
+  const targets = new Map<string, Target>();
+  for (const record of listed.lists.flat()) {
+    const id = idOf(record, { key, root: trial.root });
+    if (id === undefined) return undefined;
+    if (!targets.has(id)) targets.set(id, { id, record });
+  }
+  return sampleOf({ targets }, trial.root);
+}
