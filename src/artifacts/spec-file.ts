@@ -13,8 +13,9 @@ function inOrderOf(shape: object, given: JsonObject): JsonObject {
 }
 
 function needsEscapes(text: string): boolean {
-  const isMisreadWhenPlain = text === '=' || text === '<<' || (text.includes('\t') && !text.includes('\n'));
-  return isMisreadWhenPlain || text.search(UNSAFE_CHARACTERS) >= 0;
+  if (text.search(UNSAFE_CHARACTERS) >= 0) return true;
+  // A block cannot be trusted with blanks at its edges, nor a plain scalar with a tab or these two YAML 1.1 keywords.
+  return text.includes('\n') ? /^\s|\n[ \t]+\n*$/.test(text) : /\t|^(?:=|<<)$/.test(text);
 }
 
 /** The `.loop.yaml`: answers as they were typed, in field order, read alike by YAML 1.1 and 1.2. */

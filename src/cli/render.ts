@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { isHandEdited } from '../artifacts/checksum.ts';
 import { differenceOf } from '../artifacts/difference.ts';
-import { type PlannedFile } from '../artifacts/files.ts';
+import type { PlannedFile } from '../artifacts/files.ts';
 import { applyPlan, conflictsIn, describeWrites, planRender } from '../artifacts/plan.ts';
 import { EXIT, LoopError, UsageError } from '../errors.ts';
 import { loadLoop } from '../spec/loop.ts';

@@ -39,7 +39,10 @@ function unlessUnreadable<Value>(read: () => Value): Value | undefined {
 
 /** The trial's records under a key; undefined if its output cannot be read that way. */
 export function listedBy({ outputs, root }: Trial, key: string[]): Listed | undefined {
-  return unlessUnreadable(() => ({ root, lists: outputs.map(({ text, select }) => [...readRecords(text, key, select)]) }));
+  return unlessUnreadable(() => ({
+    root,
+    lists: outputs.map(({ text, select }) => [...readRecords(text, key, select)]),
+  }));
 }
 
 /** The trial's records before there is a key: JSON objects if that is what came back, else lines. */

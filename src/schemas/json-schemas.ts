@@ -13,11 +13,17 @@ const SOURCES: [name: string, title: string, schema: z.ZodType][] = [
   ['status-report', 'create-loop status --json', statusReportSchema],
 ];
 
+/** zod drops the examples of a field that it transforms, but these are examples of what people write. */
+function keepExamples({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodType; jsonSchema: JsonObject }): void {
+  const examples = z.globalRegistry.get(zodSchema)?.examples;
+  if (examples) jsonSchema.examples = examples;
+}
+
 /** Every published JSON Schema, by name. Draft 7 is the latest that editors all support. */
 export function jsonSchemas(): Map<string, JsonObject> {
   return new Map(
     SOURCES.map(([name, title, schema]) => {
-      const { $schema, ...body } = z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });
+      const { $schema, ...body } = z.toJSONSchema(schema, { io: 'input', target: 'draft-7', override: keepExamples });
       return [name, { $schema, title, ...body }];
     }),
   );

@@ -57,3 +57,7 @@ export function record<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
 export function field<Schema extends z.ZodType>(schema: Schema, description: string, example: unknown): Schema {
   return schema.meta({ description, examples: [example] });
 }
+
+export function exampleOf(schema: z.ZodType): unknown {
+  return (schema.meta()?.examples as unknown[] | undefined)?.[0];
+}

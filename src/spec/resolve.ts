@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { isObject, type JsonObject, toJson } from '../text/json.ts';
 import { crossFieldErrors, type ValidFields, warnings } from './cross-checks.ts';
 import { defaultsFor, stillHolds } from './defaults.ts';
-import { unknownKeyMessage } from './primitives.ts';
+import { exampleOf, unknownKeyMessage } from './primitives.ts';
 import { defaultWording, type Problem, problemsOf } from './problems.ts';
 import { runtimeSchema } from './runtime.ts';
 import { type Answers, FIELD_NAMES, type FieldName, type Spec, specSchema } from './schema.ts';
@@ -62,9 +62,8 @@ function parseEach(
       valid[key] = result.data;
       continue;
     }
-    const [example] = (schema.meta()?.examples ?? []) as unknown[];
     for (const { field, message } of problemsOf(result.error, [...prefix, key])) {
-      errors.push({ field, message: `${message}\nA valid ${key} is ${toJson(example)}.` });
+      errors.push({ field, message: `${message}\nA valid ${key} is ${toJson(exampleOf(schema))}.` });
     }
   }
   return valid;
@@ -110,5 +109,13 @@ export function resolveAnswers(input: JsonObject): Resolution {
   };
   const isComplete = errors.length === 0 && openQuestions.length === 0;
   const spec = isComplete ? specSchema.parse(answers, { jitless: true }) : undefined;
-  return { answers, spec, valid, assumptions: answers.assumptions, errors, warnings: [...warnings(valid)], openQuestions };
+  return {
+    answers,
+    spec,
+    valid,
+    assumptions: answers.assumptions,
+    errors,
+    warnings: [...warnings(valid)],
+    openQuestions,
+  };
 }

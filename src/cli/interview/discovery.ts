@@ -14,7 +14,11 @@ e.g. gh pr list --search status:failure --limit 500 --json number,title`;
 
 const commandsOf = (session: Session): DiscoveryCommand[] => session.resolve().valid[FIELD] ?? [];
 
-async function askCommand(session: Session, earlier?: DiscoveryCommand, isOptional = false): Promise<DiscoveryCommand[]> {
+async function askCommand(
+  session: Session,
+  earlier?: DiscoveryCommand,
+  isOptional = false,
+): Promise<DiscoveryCommand[]> {
   const run = await askText({
     message: QUESTIONS[FIELD],
     hint: isOptional ? `${HINT}\nLeave it empty to do without it.` : HINT,

@@ -1,5 +1,6 @@
 import { confirm } from '@inquirer/prompts';
 import { EDGE_CASES, type EdgeCase } from '../../interview/edge-cases.ts';
+import { exampleOf } from '../../spec/primitives.ts';
 import { runtimeSchema } from '../../spec/runtime.ts';
 import { askField, commaList } from './field-prompt.ts';
 import type { Session } from './session.ts';
@@ -10,7 +11,7 @@ export async function askRemedy(session: Session, { key, question }: NonNullable
     const dropsOff = await confirm({ message: question, default: session.resolve().valid.runtime[key] !== 'verified' });
     return session.set(field, dropsOff ? undefined : 'verified');
   }
-  const [example] = runtimeSchema.shape[key].meta()?.examples as unknown[];
+  const example = exampleOf(runtimeSchema.shape[key]);
   await askField(session, field, {
     message: question,
     example: [example].flat().join(', '),

@@ -61,7 +61,11 @@ async function converse(session: Session, isFull: boolean, destination: Destinat
     const decision = await review(session, destination);
     if (decision === 'leave') return undefined;
     if (decision !== 'change') {
-      return { resolution: session.resolve(), force: decision === 'replace', discardDraft: () => discardDraft(session.root) };
+      return {
+        resolution: session.resolve(),
+        force: decision === 'replace',
+        discardDraft: () => discardDraft(session.root),
+      };
     }
     const changed = await changeField(session);
     await askOpenQuestions(session);

@@ -39,7 +39,8 @@ async function askList(session: Session, field: FieldName, question: ListQuestio
       if (initial) continue;
       return session.set(field, items);
     }
-    const withCommand = (run?: string): unknown => (command && run ? { [command.textKey]: text, [command.key]: run } : text);
+    const withCommand = (run?: string): unknown =>
+      command && run ? { [command.textKey]: text, [command.key]: run } : text;
     session.set(field, [...items, withCommand(initialCommand), ...earlier]);
     const run =
       command &&

@@ -1,6 +1,7 @@
 import { select } from '@inquirer/prompts';
 import { doubtReadOnly } from '../../interview/push-back.ts';
 import { slugFrom } from '../../spec/defaults.ts';
+import { exampleOf } from '../../spec/primitives.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import { FIELDS, type FieldName, type WriteMode } from '../../spec/schema.ts';
 import { askDiscovery } from './discovery.ts';
@@ -21,8 +22,7 @@ const WRITE_MODE_CHOICES: { value: WriteMode; name: string }[] = [
 
 /** A field's question, with the example that its schema gives. */
 function wording(field: FieldName): { message: string; example: string } {
-  const [example] = FIELDS[field].meta()?.examples as unknown[];
-  return { message: QUESTIONS[field], example: String(example) };
+  return { message: QUESTIONS[field], example: String(exampleOf(FIELDS[field])) };
 }
 
 const plainly =
@@ -71,6 +71,9 @@ export const ASK: Record<FieldName, Ask> = {
     }),
   async write_mode(session) {
     const present = session.resolve().valid.write_mode;
-    session.set('write_mode', await select({ message: QUESTIONS.write_mode, choices: WRITE_MODE_CHOICES, default: present }));
+    session.set(
+      'write_mode',
+      await select({ message: QUESTIONS.write_mode, choices: WRITE_MODE_CHOICES, default: present }),
+    );
   },
 };

@@ -37,7 +37,10 @@ export function review(session: Session, destination: Destination): Promise<Deci
   const replace = { value: 'replace', name: 'Replace those files' } as const;
   const conflicts = filesInTheWay(resolution, destination);
   if (conflicts.length > 0) {
-    session.say(`These exist with other content: ${conflicts.join(', ')}. Another loop_slug would keep them.`, 'yellow');
+    session.say(
+      `These exist with other content: ${conflicts.join(', ')}. Another loop_slug would keep them.`,
+      'yellow',
+    );
   }
   const choices = conflicts.length > 0 ? [change, replace, leave] : [yes, change, leave];
   return select<Decision>({ message: 'Ready to draft?', choices });

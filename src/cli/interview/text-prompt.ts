@@ -78,7 +78,11 @@ export const askText = createPrompt<string, TextQuestion>((question, done) => {
       if (doubt) input.doubted = text;
       reopenLastLine();
       setLines([...input.above, input.line]);
-      setRemark(doubt ? paint('yellow', `${printable(doubt)}\nEdit it, or press Enter again to keep it.`) : paint('red', printable(refusal ?? '')));
+      setRemark(
+        doubt
+          ? paint('yellow', `${printable(doubt)}\nEdit it, or press Enter again to keep it.`)
+          : paint('red', printable(refusal ?? '')),
+      );
     };
 
     const endsCrlf = key.name === 'enter' && input.lastKey === 'return';
@@ -113,6 +117,8 @@ export const askText = createPrompt<string, TextQuestion>((question, done) => {
     return answer.includes('\n') ? `${title}\n${indent(shown)}` : `${title} ${shown}`;
   }
   const notes = [question.hint, question.fallback && `Enter takes: ${question.fallback}`].filter(Boolean).join('\n');
-  const typed = lines.slice(-VISIBLE_LINES).map((line) => `${paint('cyan', '>')} ${printable(line).replaceAll('\t', ' ')}`);
+  const typed = lines
+    .slice(-VISIBLE_LINES)
+    .map((line) => `${paint('cyan', '>')} ${printable(line).replaceAll('\t', ' ')}`);
   return [[title, ...(notes ? [paint('dim', indent(printable(notes)))] : []), ...typed].join('\n'), indent(remark)];
 });

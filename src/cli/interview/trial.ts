@@ -42,7 +42,8 @@ async function tryAndAdjust(session: Session, command: DiscoveryCommand): Promis
     const printed = [text, stderr].flatMap((output) => oneLine(lastLines(output, 3), 200) || []);
     session.say(`It exited ${exitCode}, and printed ${printed.length ? `this:\n${printed.join('\n')}` : 'nothing.'}`);
     const message = `Is exit ${exitCode} normal for it, as when a linter finds something or grep finds nothing?`;
-    if (!(await confirm({ message, default: false }))) throw new LoopError('A run would stop here: the list is unknown.');
+    if (!(await confirm({ message, default: false })))
+      throw new LoopError('A run would stop here: the list is unknown.');
     command.ok_exit_codes = [...command.ok_exit_codes, exitCode];
   }
   const paths = command.select ? [] : proposeSelects(text);
