@@ -1,6 +1,6 @@
 import { Document, Scalar, visit } from 'yaml';
 import { runtimeSchema } from '../spec/runtime.ts';
-import { type Answers, specSchema } from '../spec/schema.ts';
+import { type Answers, FIELD_NAMES, specSchema } from '../spec/schema.ts';
 import { isObject, type JsonObject } from '../text/json.ts';
 
 const HEADER = ' The doc and the driver are made from this file. After editing it, run `create-loop render`.';
@@ -8,8 +8,16 @@ const HEADER = ' The doc and the driver are made from this file. After editing i
 /** YAML 1.1 takes these for line breaks or refuses them, and the writer would leave them raw. */
 const UNSAFE_CHARACTERS = /[\x7f-\x9f\u2028\u2029\uFEFF\uFFFE\uFFFF]/g;
 
-function inOrderOf(shape: object, given: JsonObject): JsonObject {
-  return Object.fromEntries(Object.keys(shape).flatMap((key) => (key in given ? [[key, given[key]]] : [])));
+function inOrderOf(keys: string[], given: JsonObject): JsonObject {
+  return Object.fromEntries(keys.flatMap((key) => (key in given ? [[key, given[key]]] : [])));
+}
+
+/** The keys of a discovery command, a blocker and an evidence source. */
+const ITEM_KEYS = ['run', 'select', 'ok_exit_codes', 'reason', 'when', 'name', 'command'];
+
+function withItemsInOrder(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withItemsInOrder);
+  return isObject(value) ? { ...inOrderOf(ITEM_KEYS, value), ...value } : value;
 }
 
 function needsEscapes(text: string): boolean {
@@ -21,8 +29,9 @@ function needsEscapes(text: string): boolean {
 /** The `.loop.yaml`: answers as they were typed, in field order, read alike by YAML 1.1 and 1.2. */
 export function renderSpecFile(answers: Answers): string {
   // `$schema` is relative to the file that it was written in.
-  const { $schema: _, ...fields } = inOrderOf(specSchema.shape, answers);
-  if (isObject(fields.runtime)) fields.runtime = inOrderOf(runtimeSchema.shape, fields.runtime);
+  const { $schema: _, ...fields } = inOrderOf(Object.keys(specSchema.shape), answers);
+  for (const name of FIELD_NAMES) if (name in fields) fields[name] = withItemsInOrder(fields[name]);
+  if (isObject(fields.runtime)) fields.runtime = inOrderOf(Object.keys(runtimeSchema.shape), fields.runtime);
 
   const document = new Document(fields, { compat: 'yaml-1.1', aliasDuplicateObjects: false });
   document.commentBefore = HEADER;

@@ -1,4 +1,6 @@
-import * as z from 'zod';
+import type * as z from 'zod';
+// Reached as `z.core`, it would bring all of zod's locales into the bundle.
+import { toDotPath } from 'zod/v4/core';
 import { toJson } from '../text/json.ts';
 import { indent, oneLine } from '../text/phrases.ts';
 
@@ -47,7 +49,7 @@ function flatten(issue: Issue, prefix: PropertyKey[]): { path: PropertyKey[]; me
 export function problemsOf(error: z.ZodError, prefix: PropertyKey[] = []): Problem[] {
   return error.issues
     .flatMap((issue) => flatten(issue, prefix))
-    .map(({ path, message }) => ({ field: z.core.toDotPath(path), message }));
+    .map(({ path, message }) => ({ field: toDotPath(path), message }));
 }
 
 export function formatProblems(source: string, problems: Problem[]): string {

@@ -2,6 +2,7 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { parse } from 'yaml';
 import { codeOf, messageOf, UsageError } from '../errors.ts';
 import { isObject, type JsonObject } from '../text/json.ts';
+import { printable } from '../text/phrases.ts';
 
 export const MAX_ANSWERS_BYTES = 1024 * 1024;
 
@@ -10,6 +11,13 @@ const READ_FAILURES: Record<string, string> = {
   EISDIR: 'this is a folder. Name a JSON or YAML file.',
   EACCES: 'permission denied.',
 };
+
+/** Common causes that the parser's own message does not make plain. */
+const SLIPS: [RegExp, string][] = [
+  [/^```/m, ' Remove the Markdown fence around it.'],
+  [/^[ \t]*\/[/*]/m, ' Write comments with #.'],
+  [/:\u00a0/, ' It has a no-break space after a colon: retype it.'],
+];
 
 /** YAML has no size for integers, so only those that need it stay bigints. */
 function shrinkIntegers(_key: unknown, value: unknown): unknown {
@@ -29,12 +37,13 @@ export function parseAnswers(bytes: Uint8Array, source: string): JsonObject {
   if (bytes.length > MAX_ANSWERS_BYTES) {
     throw new UsageError(`${source}: answers are limited to 1 MiB. Move long commands into scripts.`);
   }
-  const text = decodeText(bytes, source);
+  const text = decodeText(bytes, source).replace(/\r\n?/g, '\n');
   let answers: unknown;
   try {
     answers = parse(text, shrinkIntegers, { intAsBigInt: true, logLevel: 'error' }) ?? {};
   } catch (error) {
-    throw new UsageError(`${source}: this is neither JSON nor YAML. ${messageOf(error).trimEnd()}`);
+    const hint = SLIPS.find(([pattern]) => pattern.test(text))?.[1] ?? '';
+    throw new UsageError(`${source}: this is neither JSON nor YAML.${hint} ${printable(messageOf(error)).trimEnd()}`);
   }
   if (isObject(answers)) return answers;
   throw new UsageError(`${source}: answers must be an object of fields, such as {"loop_name": "Fix lint"}.`);

@@ -96,8 +96,10 @@ export function resolveAnswers(input: JsonObject): Resolution {
     if (fallback) {
       given[field] = fallback.value;
       assumptions.push(`${field}: ${fallback.note}`);
-    } else if (field !== 'loop_slug' || valid.loop_name) {
+    } else if (field !== 'loop_slug') {
       openQuestions.push({ field, question: QUESTIONS[field] });
+    } else if (valid.loop_name) {
+      openQuestions.push({ field, question: `The name has no a-z or 0-9 to make one from. ${QUESTIONS[field]}` });
     }
   }
 

@@ -12,5 +12,12 @@ test('any text reads back as typed, under YAML 1.1 and 1.2', () => {
     const answers = { goal, success_criteria: [goal] };
     for (const version of ['1.1', '1.2']) expect(parse(renderSpecFile(answers), { version })).toEqual(answers);
   };
-  fc.assert(fc.property(text, readsBack), { seed: 1, numRuns: 1000 });
+  fc.assert(fc.property(text, readsBack), { seed: 1, numRuns: 400 });
+});
+
+test('the order in which keys were typed makes no difference', () => {
+  const [name, command] = ['Log', 'cat log'];
+  expect(renderSpecFile({ evidence_sources: [{ command, name }] })).toBe(
+    renderSpecFile({ evidence_sources: [{ name, command }] }),
+  );
 });

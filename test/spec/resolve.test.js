@@ -40,6 +40,7 @@ test.each([
   [Buffer.alloc(1024 * 1024 + 1, ' '), 'limited to 1 MiB'],
   [Buffer.from('goal: caf\xe9', 'latin1'), 'not UTF-8'],
   [Buffer.from('goal: a\ngoal: b'), 'unique'],
+  [Buffer.from('```yaml\ngoal: a\n```'), 'Markdown fence'],
   [Buffer.from('[1]'), 'must be an object'],
 ])('unreadable answers are refused, with the cause: %#', (bytes, message) => {
   expect(() => parseAnswers(bytes, 'answers')).toThrow(message);
