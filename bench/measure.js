@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-export const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
+export const CLI = fileURLToPath(new URL('../dist/cli.cjs', import.meta.url));
 
 /** The environment for anything timed. Extra certificates slow every Node start almost threefold. */
 export const ENV = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };

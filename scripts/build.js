@@ -1,11 +1,10 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { build } from 'esbuild';
 import Handlebars from 'handlebars';
 
 const { dependencies, peerDependencies, version } = JSON.parse(readFileSync('package.json', 'utf8'));
-
-// Every start needs these, and loading them file by file would cost more than the work itself.
-const bundled = new Set(['commander', 'fastest-levenshtein', 'handlebars', 'lossless-json', 'yaml', 'zod']);
 
 /** `import x from './x.hbs'` gives a precompiled template, so that no start pays for the compiler. */
 const precompileTemplates = {
@@ -17,21 +16,92 @@ const precompileTemplates = {
   },
 };
 
-rmSync('dist', { recursive: true, force: true });
-await build({
-  entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts', reaper: 'src/shell/reaper.ts' },
-  outdir: 'dist',
+const common = {
   bundle: true,
-  splitting: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20',
-  external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !bundled.has(name)),
   define: { PACKAGE_VERSION: JSON.stringify(version) },
-  // The bundled CommonJS packages require Node's own modules.
-  banner: {
-    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
-  },
   plugins: [precompileTemplates],
   logLevel: 'warning',
-});
+};
+
+function buildLibrary() {
+  const entryPoints = { index: 'src/index.ts', reaper: 'src/shell/reaper.ts' };
+  const external = Object.keys({ ...dependencies, ...peerDependencies });
+  return build({ ...common, entryPoints, external, outdir: 'dist', format: 'esm', splitting: true });
+}
+
+/** What every start needs. Any other package gets a file of its own, which is read only when it is imported. */
+const NEEDED_AT_START = /^(commander|fastest-levenshtein|handlebars\/runtime\.js|lossless-json|yaml|zod.*)$/;
+
+/** commander loads child_process for a kind of subcommand that is not used here, which costs a tenth of a start. */
+const trimCommander = {
+  name: 'trim-commander',
+  setup(builder) {
+    builder.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      importer.includes('node_modules/commander/') ? { path, namespace: 'unused' } : undefined,
+    );
+    builder.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }));
+  },
+};
+
+/** The command is one script, so that V8 can cache all of it. Returns the files that went into it. */
+async function buildCommand() {
+  const onDemand = {};
+  const setAside = {
+    name: 'set-aside',
+    setup(builder) {
+      builder.onResolve({ filter: /^[^.]/ }, ({ path, importer }) => {
+        if (importer.includes('node_modules') || path.startsWith('node:') || NEEDED_AT_START.test(path)) return;
+        const name = path.replace(/\W/g, '_');
+        onDemand[name] = path;
+        return { path: `./packages/${name}.cjs`, external: true };
+      });
+    },
+  };
+  const script = {
+    ...common,
+    outdir: 'dist',
+    outExtension: { '.js': '.cjs' },
+    minify: true,
+    lineLimit: 160,
+    metafile: true,
+  };
+  await build({ ...common, entryPoints: ['src/cli/launch.cts'], outfile: 'dist/cli.cjs', bundle: false });
+  const main = await build({
+    ...script,
+    entryPoints: ['./src/cli/main.ts'],
+    define: { ...common.define, 'import.meta.url': 'moduleUrl' },
+    supported: { 'dynamic-import': false },
+    plugins: [precompileTemplates, trimCommander, setAside],
+  });
+  const packages = await build({ ...script, entryPoints: onDemand, outdir: 'dist/packages' });
+  return Object.keys({ ...main.metafile.inputs, ...packages.metafile.inputs });
+}
+
+function writeLicences(bundledFiles) {
+  const folders = new Set(bundledFiles.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
+  const notices = [...folders].sort().flatMap((folder) =>
+    readdirSync(folder)
+      .filter((name) => /^licen[cs]e/i.test(name))
+      .map((name) => `# ${folder.split('node_modules/').at(-1)}\n\n${readFileSync(join(folder, name), 'utf8')}`),
+  );
+  writeFileSync('dist/BUNDLED-LICENCES.txt', notices.join('\n'));
+}
+
+/** V8 caches only the functions that have run, so the cache is taken after a rehearsal. */
+function writeCodeCache() {
+  const cache = 'dist/main.cjs.cache';
+  const rehearsal = `
+    process.argv = ['node', 'create-loop', '--answers', 'demo/answers.yaml', '--dry-run', '--out', 'dist'];
+    process.execArgv = [];
+    const script = require('./dist/cli.cjs');
+    process.on('exit', () => fs.writeFileSync('${cache}', script.createCachedData()));`;
+  writeFileSync(cache, '');
+  execFileSync(process.execPath, ['--eval', rehearsal]);
+}
+
+rmSync('dist', { recursive: true, force: true });
+const [bundledFiles] = await Promise.all([buildCommand(), buildLibrary()]);
+writeLicences(bundledFiles);
+writeCodeCache();

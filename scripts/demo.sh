@@ -6,7 +6,7 @@ source "$(dirname "$0")/setup.sh"
 repository=$PWD
 create-loop() {
   printf '\n$ create-loop %s\n' "$*"
-  node "$repository/dist/cli.js" "$@"
+  node "$repository/dist/cli.cjs" "$@"
 }
 
 scratch=$(mktemp -d "${TMPDIR:-/tmp}/create-loop-demo.XXXXXX")

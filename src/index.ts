@@ -1,9 +1,16 @@
+export { renderDoc } from './artifacts/doc.ts';
+export { docView } from './artifacts/doc-view.ts';
+export { driverView, renderDriver } from './artifacts/driver.ts';
+export { applyPlan, conflictsIn, type Placement, type Plan, planLoop, planRender } from './artifacts/plan.ts';
 export { EXIT, LoopError, UsageError } from './errors.ts';
+export { type CheckOptions, checkLoop } from './inspect/check.ts';
+export type { CheckReport } from './inspect/report.ts';
 export type { JournalEntry, PassingEvent, TargetStatus } from './run/record/events.ts';
 export { resetTargets } from './run/reset.ts';
 export { runLoop } from './run/run-loop.ts';
 export type { RunReport, TargetReport } from './run/run-report.ts';
 export type { RunOptions } from './run/settings.ts';
+export { jsonSchemas } from './schemas/json-schemas.ts';
 export { closeShells } from './shell/command.ts';
 export { type Loop, loadLoop } from './spec/loop.ts';
 export { type Resolution, resolveAnswers } from './spec/resolve.ts';

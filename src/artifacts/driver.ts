@@ -6,9 +6,9 @@ import { evidenceLabel, localProxyLabel, reminder, SHOWN_ROWS, title } from '../
 import { maxAttempts, stateFileOf } from '../spec/defaults.ts';
 import type { Loop } from '../spec/loop.ts';
 import type { Spec } from '../spec/schema.ts';
-import { limitOf, MAX_DISCOVERY_BYTES } from '../targets/discover.ts';
 import { isLineKey } from '../targets/identity.ts';
-import { ERROR_FIELDS, MAX_RECORDS } from '../targets/records.ts';
+import { limitOf, MAX_DISCOVERY_BYTES, MAX_RECORDS } from '../targets/limits.ts';
+import { ERROR_FIELDS } from '../targets/records.ts';
 import { formatDuration } from '../text/duration.ts';
 import { oneLine, shellQuote } from '../text/phrases.ts';
 

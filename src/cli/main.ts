@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { codeOf, EXIT, LoopError, messageOf } from '../errors.ts';
 import { addAuthoringCommands } from './usage/authoring.ts';
@@ -32,8 +31,6 @@ addAuthoringCommands(program);
 addInspectingCommands(program);
 addRunningCommands(program);
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error) => {
   process.exitCode = report(error);
-}
+});

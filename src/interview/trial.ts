@@ -1,6 +1,7 @@
 import type { DiscoveryCommand, Sample } from '../spec/schema.ts';
-import { type DiscoveryOptions, MAX_DISCOVERY_BYTES, runDiscoveryCommand } from '../targets/discover.ts';
+import { type DiscoveryOptions, runDiscoveryCommand } from '../targets/discover.ts';
 import { idOf, type Target } from '../targets/identity.ts';
+import { MAX_DISCOVERY_BYTES } from '../targets/limits.ts';
 import { jsonValues, readRecords, UnreadableOutput } from '../targets/records.ts';
 import { isObject, toJson } from '../text/json.ts';
 import { count, indent, oneLine } from '../text/phrases.ts';

@@ -6,9 +6,8 @@ import { formatDuration } from '../text/duration.ts';
 import { isObject, toJson } from '../text/json.ts';
 import { count, didYouMean, indent, lastLines, oneLine, printable } from '../text/phrases.ts';
 import { idOf, type Target } from './identity.ts';
-import { MAX_RECORDS, readRecords, UnreadableOutput } from './records.ts';
-
-export const MAX_DISCOVERY_BYTES = 256 * 1024 * 1024;
+import { limitOf, MAX_DISCOVERY_BYTES, MAX_RECORDS } from './limits.ts';
+import { readRecords, UnreadableOutput } from './records.ts';
 
 export interface Listing {
   /** By id, in the order of discovery. */
@@ -67,12 +66,6 @@ export async function runDiscoveryCommand(
     : problemWith(command, result);
   if (problem) throw new DiscoveryError(command, problem, result.stderr);
   return result;
-}
-
-/** The number after `--limit`, `-L` or SQL's `LIMIT`. */
-export function limitOf(command: string): number | undefined {
-  const limit = /(?:--limit[= ]\s*|\s-L\s*|\bLIMIT\s+)(\d+)/i.exec(command)?.[1];
-  return limit === undefined ? undefined : Number(limit);
 }
 
 function missingKey(record: unknown, key: string[]): UnreadableOutput {

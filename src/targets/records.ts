@@ -3,8 +3,6 @@ import { isObject, type JsonObject, parseJson, toJson, valueAt } from '../text/j
 import { oneLine } from '../text/phrases.ts';
 import { isLineKey } from './identity.ts';
 
-export const MAX_RECORDS = 1_000_000;
-
 /** Output that cannot be read as records. The message continues "The command …". */
 export class UnreadableOutput extends Error {}
 

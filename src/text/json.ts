@@ -17,7 +17,12 @@ export function parseJson(text: string): unknown {
 
 /** Like `JSON.stringify`, but writes a bigint as the integer that it is. */
 export function toJson(value: unknown, indent?: number): string {
-  return stringify(value, null, indent) ?? 'null';
+  try {
+    return JSON.stringify(value, null, indent) ?? 'null';
+  } catch {
+    // Only a value that holds a bigint pays for the slower writer.
+    return stringify(value, null, indent) ?? 'null';
+  }
 }
 
 export function isObject(value: unknown): value is JsonObject {

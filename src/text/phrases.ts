@@ -3,7 +3,8 @@ import { closest, distance } from 'fastest-levenshtein';
 
 /** `count(2, 'round')` is "2 rounds". */
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount.toLocaleString('en-US')} ${amount === 1 ? noun : plural}`;
+  // toLocaleString would load locale data, which costs a tenth of a start.
+  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ',')} ${amount === 1 ? noun : plural}`;
 }
 
 export function indent(text: string, by = '  '): string {

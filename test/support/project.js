@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
-export const CLI = join(REPOSITORY, 'dist/cli.js');
+export const CLI = join(REPOSITORY, 'dist/cli.cjs');
 
 /** Complete answers for a loop named `todo`, whose targets are the files in `todo/`. */
 export const ANSWERS = {
