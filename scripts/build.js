@@ -63,7 +63,8 @@ async function buildCommand() {
     ...common,
     outdir: 'dist',
     outExtension: { '.js': '.cjs' },
-    minify: true,
+    minifyWhitespace: true,
+    minifySyntax: true,
     lineLimit: 160,
     metafile: true,
   };
@@ -75,7 +76,11 @@ async function buildCommand() {
     supported: { 'dynamic-import': false },
     plugins: [precompileTemplates, trimCommander, setAside],
   });
-  const packages = await build({ ...script, entryPoints: onDemand, outdir: 'dist/packages' });
+  // An import takes all of a CommonJS file's exports for its default, so a default function has to carry the rest.
+  const footer = {
+    js: "if (typeof module.exports.default === 'function') module.exports = Object.assign(module.exports.default, module.exports);",
+  };
+  const packages = await build({ ...script, entryPoints: onDemand, outdir: 'dist/packages', footer });
   return Object.keys({ ...main.metafile.inputs, ...packages.metafile.inputs });
 }
 
