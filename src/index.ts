@@ -5,6 +5,9 @@ export { applyPlan, conflictsIn, type Placement, type Plan, planLoop, planRender
 export { EXIT, LoopError, UsageError } from './errors.ts';
 export { type CheckOptions, checkLoop } from './inspect/check.ts';
 export type { CheckReport } from './inspect/report.ts';
+export { type ControlRequest, sendRequest } from './run/control/requests.ts';
+export { type StatusReport, statusOf } from './run/control/status.ts';
+export { findStore } from './run/find-store.ts';
 export type { JournalEntry, PassingEvent, TargetStatus } from './run/record/events.ts';
 export { resetTargets } from './run/reset.ts';
 export { runLoop } from './run/run-loop.ts';

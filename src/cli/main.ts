@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { codeOf, EXIT, LoopError, messageOf } from '../errors.ts';
 import { addAuthoringCommands } from './usage/authoring.ts';
+import { addControllingCommands } from './usage/controlling.ts';
 import { addInspectingCommands } from './usage/inspecting.ts';
 import { addRunningCommands } from './usage/running.ts';
 
@@ -30,6 +31,7 @@ const program = new Command('create-loop')
 addAuthoringCommands(program);
 addInspectingCommands(program);
 addRunningCommands(program);
+addControllingCommands(program);
 
 program.parseAsync().catch((error) => {
   process.exitCode = report(error);

@@ -10,7 +10,8 @@ export async function unattended<Result>(
   printer: Printer,
   work: (hooks: { signal: AbortSignal; onEvent: RunListener }) => Promise<Result>,
 ): Promise<Result> {
-  const progress = plainProgress(printer);
+  const isLive = printer.stream.isTTY && process.env.TERM !== 'dumb';
+  const progress = isLive ? (await import('./progress/live.ts')).liveProgress(printer) : plainProgress(printer);
   const ending = new AbortController();
   for (const name of ENDING_SIGNALS) process.on(name, () => ending.abort(name));
   try {

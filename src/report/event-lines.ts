@@ -5,6 +5,8 @@ import { count, oneLine } from '../text/phrases.ts';
 
 const because = (why: string | undefined): string => (why ? `: ${oneLine(why, 200)}` : '');
 
+export const timestamp = (at: number): string => `${new Date(at).toISOString().slice(0, 19)}Z`;
+
 export function roundsLeftPhrase(roundsLeft: number | null): string {
   return roundsLeft === null ? 'unbounded' : `${roundsLeft} left`;
 }

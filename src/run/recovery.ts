@@ -1,10 +1,15 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { workFromReceipt } from '../workers/shell-worker.ts';
+import { readReceipt } from '../shell/receipt.ts';
+import { DESK_PREFIX, RESULT_FILE } from '../workers/desk.ts';
+import { withResultFile } from '../workers/result-file.ts';
+import { workFromExit } from '../workers/symptom.ts';
+import type { Work } from '../workers/worker.ts';
 import type { Presence } from './control/presence.ts';
-import { readLogTail } from './record/attempt-log.ts';
+import { appendToLog, readLogTail } from './record/attempt-log.ts';
 import { replayJournal } from './record/journal.ts';
 import type { RunState } from './record/state.ts';
-import type { Store } from './record/store.ts';
+import { namesIn, type Store } from './record/store.ts';
 import { explanationIn, park, setStatus, unjudgedAttempt } from './rounds/bookkeeping.ts';
 import type { Run } from './rounds/run.ts';
 
@@ -23,16 +28,26 @@ export async function findUnfinished(
   return undefined;
 }
 
+/** How an attempt ended, if it ended by itself although its run died, leaving `workspaceFolder`. */
+function workFromReceipt(workspaceFolder: string, attemptKey: string, logPath: string): Work | undefined {
+  for (const desk of namesIn(workspaceFolder).filter((name) => name.startsWith(DESK_PREFIX))) {
+    const folder = join(workspaceFolder, desk);
+    const receipt = readReceipt({ folder, label: attemptKey });
+    if (!receipt) continue;
+    if (receipt.unread) appendToLog(logPath, receipt.unread);
+    return withResultFile(workFromExit(receipt.exitCode, readLogTail(logPath, 1)), join(folder, RESULT_FILE));
+  }
+  return undefined;
+}
+
 /** Brings a crashed run's journal up to date with what happened around its death. */
 export function recover({ recorder, ledger, loop }: Run, dead: Presence[]): void {
   const { state, store } = recorder;
   for (const { serial, id } of [...state.active.values()]) {
-    const output = readLogTail(join(loop.root, store.logPath(recorder.id, serial)), 1);
-    const receipts = dead.map(({ workspace }) =>
-      workFromReceipt(workspace.folder, recorder.attemptKey(serial), output),
-    );
+    const log = join(loop.root, store.logPath(recorder.id, serial));
+    const receipts = dead.map(({ workspace }) => workFromReceipt(workspace.folder, recorder.attemptKey(serial), log));
     const work = receipts.find(Boolean) ?? { outcome: 'interrupted' };
-    recorder.emit({ type: 'attempt_finished', attempt: serial, id, ...work, ...(output && { logged: true }) });
+    recorder.emit({ type: 'attempt_finished', attempt: serial, id, ...work, ...(existsSync(log) && { logged: true }) });
   }
   for (const { serial, id, work } of [...state.unjudged.values()]) {
     const key = recorder.attemptKey(serial);

@@ -1,4 +1,5 @@
 import { shellQuote } from '../text/phrases.ts';
+import { type Receipt, receiptScript } from './receipt.ts';
 import { Shell } from './shell.ts';
 import { afterAwake } from './timers.ts';
 import { closeWorkspace } from './workspace.ts';
@@ -14,8 +15,7 @@ export interface CommandOptions {
   signal?: AbortSignal;
   /** A file to give as stdin, which is otherwise closed. */
   stdinFile?: string;
-  /** The shell itself writes `<label> <exit code>` to this file, so the result outlives a crash of this process. */
-  receipt?: { file: string; label: string };
+  receipt?: Receipt;
 }
 
 export interface OutputHandlers {
@@ -61,7 +61,7 @@ export async function runCommand(command: string, options: CommandOptions & Outp
         });
   signal?.addEventListener('abort', end);
   try {
-    const after = receipt ? `echo ${shellQuote(receipt.label)} "$__status" 1<>${shellQuote(receipt.file)}` : '';
+    const after = receipt ? receiptScript(receipt) : '';
     const exitCode = await shell.run({ script: scriptFor(command, options), after, onStdout, onStderr });
     signal?.throwIfAborted();
     return { exitCode, timedOut };

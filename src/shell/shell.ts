@@ -1,31 +1,13 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, openSync, writeSync } from 'node:fs';
-import type { Socket } from 'node:net';
+import { closeSync, existsSync, constants as fileConstants, openSync, writeSync } from 'node:fs';
+import { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import { LoopError } from '../errors.ts';
 import { splitAtMarker } from './marked-stream.ts';
+import { SERVE_SCRIPT } from './serve-script.ts';
 import { signalGroup, tagVariable, terminate } from './terminate.ts';
 import { workspace } from './workspace.ts';
-
-// Node gives a child sockets, on which `> /dev/stderr` fails, so output goes through a real pipe. The pipe is drained
-// even when create-loop is gone, so that a job is ended by the reaper and not by a failed write.
-const RELAY = `trap '' TERM; cat || exec cat >/dev/null`;
-
-// Forking a waiting bash is several times cheaper than starting one from Node. It is all one line so that a job's
-// error messages count lines from 1.
-const SERVE = [
-  `__file=$1 __secret=$2; set --; set -o pipefail`,
-  `exec 3>&2 2>/dev/null > >(${RELAY})`,
-  `while read -r __stderr; do { read -r -d '' __job; read -r -d '' __after; } <"$__file"`,
-  `if [ "$__stderr" = 3 ] && [ -z "\${__relayed-}" ]; then __relayed=1; exec 3> >(exec >&3; ${RELAY}); fi`,
-  // Job control gives the job a process group, which shows afterwards whether it left anything running.
-  `set -m; (eval "$__job") </dev/null 2>&"$__stderr" 3>&- & set +m; __pid=$!`,
-  `wait "$__pid"; __status=$? __left=; eval "$__after"`,
-  `for _ in 1 2 3 4 5 6 7 8 9 10; do kill -0 -- "-$__pid" || { __left=; break; }; __left=+; sleep 0.05; done`,
-  `[ "$__stderr" = 1 ] || printf '\\0%s\\n' "$__secret" >&3`,
-  `printf '\\0%s%s\\n' "$__secret" "$__status$__left"; done`,
-].join('; ');
 
 /** An outer loop's variables would mislead this loop's commands. */
 const LOOP_VARIABLE = /^LOOP_(TARGET_|STATE_|VAR_|(ROUND|ATTEMPT|ITERATION|WRITE_MODE|\w+_FILES?)$)/;
@@ -48,31 +30,29 @@ export class Shell {
   readonly #child: ChildProcess;
   readonly #tag: string;
   readonly #jobFile: number;
+  readonly #pipes: Socket[] = [];
   #running?: { job: Job; markersDue: number; status: string; resolve(code: number): void; reject(error: Error): void };
   #ending?: Promise<void>;
 
   constructor() {
     const { token, folder } = workspace();
     const name = `shell-${++shellsStarted}.`;
-    const jobPath = join(folder, `${name}job`);
+    const base = join(folder, name);
     const inherited = Object.entries(process.env).filter(([variable]) => !LOOP_VARIABLE.test(variable));
     this.#tag = `${tagVariable(token)}=${name}`;
-    this.#jobFile = openSync(jobPath, 'w');
-    this.#child = spawn('bash', ['--norc', '-c', SERVE, 'bash', jobPath, token], {
+    this.#jobFile = openSync(`${base}job`, 'w');
+    this.#child = spawn('bash', ['--norc', '-c', SERVE_SCRIPT, 'bash', base, token], {
       cwd: '/',
       detached: true,
       env: { ...Object.fromEntries(inherited), [tagVariable(token)]: name },
+      stdio: ['pipe', 'pipe', 'ignore'],
     });
-    const onMarker = (status: string): void => this.#onMarker(status);
     this.#child.stdin?.on('error', () => {});
-    this.#child.stdout?.on(
-      'data',
-      splitAtMarker(token, (chunk) => this.#deliver('onStdout', chunk), onMarker),
-    );
-    this.#child.stderr?.on(
-      'data',
-      splitAtMarker(token, (chunk) => this.#deliver('onStderr', chunk), onMarker),
-    );
+    // Its one line says that the pipes exist.
+    this.#child.stdout?.once('data', () => {
+      this.#listen(`${base}out`, token, 'onStdout');
+      this.#listen(`${base}err`, token, 'onStderr');
+    });
     this.#child.on('error', (error) =>
       this.#fail(new LoopError(`bash did not start (${error.message}). Put it on PATH.`)),
     );
@@ -97,7 +77,10 @@ export class Shell {
     if (!this.usable) return this.#ending ?? Promise.resolve();
     this.usable = false;
     closeSync(this.#jobFile);
-    this.#ending = terminate(this.#tag, pid ? [pid] : []).then(() => this.#finish(exitCode));
+    this.#ending = terminate(this.#tag, pid ? [pid] : []).then(() => {
+      for (const pipe of this.#pipes) pipe.destroy();
+      this.#finish(exitCode);
+    });
     return this.#ending;
   }
 
@@ -106,7 +89,19 @@ export class Shell {
     if (!this.usable) return;
     this.usable = false;
     closeSync(this.#jobFile);
+    for (const pipe of this.#pipes) pipe.destroy();
     if (this.#child.pid) signalGroup(this.#child.pid, 'SIGKILL');
+  }
+
+  #listen(pipe: string, secret: string, to: 'onStdout' | 'onStderr'): void {
+    if (!existsSync(pipe)) return;
+    const fd = openSync(pipe, fileConstants.O_RDONLY | fileConstants.O_NONBLOCK);
+    const split = splitAtMarker(
+      secret,
+      (chunk) => this.#deliver(to, chunk),
+      (status) => this.#onMarker(status),
+    );
+    this.#pipes.push(new Socket({ fd, writable: false }).on('data', split).unref());
   }
 
   #deliver(to: 'onStdout' | 'onStderr', chunk: Buffer): void {

@@ -1,4 +1,4 @@
-import { eventLine } from '../../report/event-lines.ts';
+import { eventLine, timestamp } from '../../report/event-lines.ts';
 import type { RunListener } from '../../run/record/recorder.ts';
 import { printable } from '../../text/phrases.ts';
 import { type Printer, warn } from '../output.ts';
@@ -14,7 +14,7 @@ export function plainProgress(printer: Printer): Progress {
     onEvent(event, state) {
       if (event.type === 'notice' && event.level === 'warning') return warn(printable(event.text));
       const line = eventLine(event, state);
-      if (line) printer.line(`${new Date().toISOString().slice(0, 19)}Z ${line}`);
+      if (line) printer.line(`${timestamp(Date.now())} ${line}`);
     },
     close() {},
   };

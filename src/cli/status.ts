@@ -1,0 +1,23 @@
+import { EXIT } from '../errors.ts';
+import { roundsLeftPhrase } from '../report/event-lines.ts';
+import { type StatusReport, statusOf } from '../run/control/status.ts';
+import { findStore } from '../run/find-store.ts';
+import { oneLine } from '../text/phrases.ts';
+import { printJson, textPrinter } from './output.ts';
+
+function describe({ loop, state, round, rounds_left, active, pid, last_run }: StatusReport): string {
+  if (state !== 'idle') {
+    const heading = `${loop}: ${state}, round ${round} (${roundsLeftPhrase(rounds_left)}), process ${pid}`;
+    return [heading, ...active.map((id) => `  working on ${oneLine(id)}`)].join('\n');
+  }
+  if (!last_run) return `${loop}: idle. It has not run yet.`;
+  if (last_run === 'unfinished') return `${loop}: idle. Its last run was cut short; the same command carries on.`;
+  return `${loop}: idle. Its last run ended at ${last_run.finished_at} with exit ${last_run.exit}. ${oneLine(last_run.reason, 200)}`;
+}
+
+export default async function status(name: string | undefined, flags: { json?: boolean }): Promise<number> {
+  const report = statusOf(await findStore(name));
+  if (flags.json) printJson(report);
+  else textPrinter().line(describe(report));
+  return EXIT.done;
+}

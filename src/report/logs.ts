@@ -1,0 +1,86 @@
+import { closeSync, existsSync, openSync, readSync } from 'node:fs';
+import { join } from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { UsageError } from '../errors.ts';
+import { liveRun } from '../run/control/presence.ts';
+import { parseEntry, replayJournal } from '../run/record/journal.ts';
+import { RunState } from '../run/record/state.ts';
+import type { Store } from '../run/record/store.ts';
+import { oneLine, printable } from '../text/phrases.ts';
+import { eventLine, timestamp } from './event-lines.ts';
+
+const POLL_MS = 100;
+
+/** Reads the lines that a file has gained since the last call. With `toEnd`, also one that has no line break yet. */
+function lineFollower(path: string): (toEnd?: boolean) => Generator<string> {
+  const decoder = new StringDecoder();
+  let offset = 0;
+  let partial = '';
+  return function* newLines(toEnd = false) {
+    while (existsSync(path)) {
+      const bytes = Buffer.allocUnsafe(64 * 1024);
+      const file = openSync(path, 'r');
+      const length = readSync(file, bytes, 0, bytes.length, offset);
+      closeSync(file);
+      if (length === 0) break;
+      offset += length;
+      const lines = (partial + decoder.write(bytes.subarray(0, length))).split('\n');
+      partial = lines.pop() ?? '';
+      yield* lines;
+    }
+    if (toEnd && partial) yield partial;
+    if (toEnd) partial = '';
+  };
+}
+
+/** The newest run; for a target, the newest that worked on it or still may. */
+async function chooseRun(store: Store, id: string | undefined, follow: boolean): Promise<string> {
+  const live = follow ? liveRun(store)?.status.run : undefined;
+  for (const run of store.runs().reverse()) {
+    if (id === undefined || run === live) return run;
+    if ((await replayJournal(store.journalPath(run))).targets.get(id)?.attempts) return run;
+  }
+  throw new UsageError(
+    id === undefined
+      ? `${store.name} has not run yet. Start it with "create-loop run ${store.name}".`
+      : `No kept run of ${store.name} made an attempt on "${oneLine(id)}". Leave the id out to see the whole last run.`,
+  );
+}
+
+/** A run's events with its attempts' output between them. With `follow`, until the run ends. */
+export async function* logLines(
+  store: Store,
+  { id, follow = false }: { id?: string; follow?: boolean },
+): AsyncGenerator<string> {
+  const run = await chooseRun(store, id, follow);
+  const journal = lineFollower(store.journalPath(run));
+  const state = new RunState();
+  const logs = new Map<string, ReturnType<typeof lineFollower>>();
+
+  const isLive = (): boolean => liveRun(store)?.status.run === run;
+  // A second look, since the lock is missing for a moment when a worker deletes the state folder.
+  const isGoing = async (): Promise<boolean> => isLive() || sleep(3 * POLL_MS).then(isLive);
+
+  function* outputOf(target: string, toEnd: boolean): Generator<string> {
+    const prefix = id === undefined ? `${oneLine(target, 40)} | ` : '';
+    for (const line of logs.get(target)?.(toEnd) ?? []) yield prefix + printable(line).trimEnd();
+  }
+
+  for (let isLastLook = false; !isLastLook; await sleep(isLastLook ? 0 : POLL_MS)) {
+    isLastLook = !follow || !(await isGoing());
+    for (const line of journal()) {
+      const entry = parseEntry(line);
+      if (!entry) continue;
+      state.apply(entry);
+      if (id !== undefined && !('id' in entry && entry.id === id)) continue;
+      if (entry.type === 'attempt_started')
+        logs.set(entry.id, lineFollower(join(store.root, store.logPath(run, entry.attempt))));
+      if (entry.type === 'attempt_finished' || entry.type === 'verdict') yield* outputOf(entry.id, true);
+      if (entry.type === 'verdict') logs.delete(entry.id);
+      const text = entry.type === 'notice' ? oneLine(entry.text) : eventLine(entry, state);
+      if (text) yield `${timestamp(entry.at)} ${text}`;
+    }
+    for (const attempt of state.active.values()) yield* outputOf(attempt.id, isLastLook);
+  }
+}

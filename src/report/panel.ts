@@ -1,0 +1,61 @@
+import truncate from 'cli-truncate';
+import type { PassingEvent, TargetStatus } from '../run/record/events.ts';
+import type { RunState } from '../run/record/state.ts';
+import { formatDuration } from '../text/duration.ts';
+import { oneLine } from '../text/phrases.ts';
+import { roundsLeftPhrase } from './event-lines.ts';
+import { type Paint, STATUS_COLOURS } from './paint.ts';
+
+const MAX_ACTIVE_ROWS = 12;
+
+export interface Scene {
+  state: RunState;
+  doing?: PassingEvent & { type: 'doing' };
+  /** The last line of output of each attempt under way. */
+  output: Map<number, string>;
+  now: number;
+  columns: number;
+  rows: number;
+}
+
+const seconds = (ms: number): string => formatDuration(Math.max(0, Math.round(ms / 1000)) * 1000);
+
+function heading({ state, doing, now }: Scene, paint: Paint): string {
+  const task = doing?.until ? `${doing.text} in ${seconds(doing.until - now)}` : doing?.text;
+  return [
+    paint('bold', state.opening?.loop ?? ''),
+    state.round.number > 0 && `round ${state.round.number} (${roundsLeftPhrase(state.roundsLeft)})`,
+    state.activity === 'running' ? task && paint('dim', task) : paint('yellow', state.activity),
+    state.costUsd > 0 && `$${state.costUsd.toFixed(2)}`,
+  ]
+    .filter(Boolean)
+    .join('  ');
+}
+
+function bar({ state, columns }: Scene, paint: Paint): string {
+  const { worked, size } = state.round;
+  const width = Math.max(5, Math.min(40, columns - 16));
+  const filled = size === 0 ? 0 : Math.round((width * Math.min(worked.size, size)) / size);
+  return `${paint('green', '█'.repeat(filled))}${paint('dim', '░'.repeat(width - filled))} ${worked.size}/${size}`;
+}
+
+function statusCounts({ state }: Scene, paint: Paint): string {
+  return (Object.entries(state.counts) as [TargetStatus, number][])
+    .flatMap(([status, amount]) => (amount > 0 ? paint(STATUS_COLOURS[status], `${amount} ${status}`) : []))
+    .join('  ');
+}
+
+function activeRows({ state, output, now, columns, rows }: Scene, paint: Paint): string[] {
+  const room = Math.max(1, Math.min(MAX_ACTIVE_ROWS, rows - 6));
+  const shown = [...state.active.values()].slice(0, room).map(({ id, serial, startedAt }) => {
+    const name = truncate(oneLine(id, 500), Math.max(8, Math.floor(columns / 3)), { position: 'start' });
+    return `${seconds(now - startedAt).padStart(7)}  ${name}  ${paint('dim', oneLine(output.get(serial) ?? ''))}`;
+  });
+  return state.active.size > room ? [...shown, paint('dim', `         and ${state.active.size - room} more`)] : shown;
+}
+
+/** The live panel. No line is as wide as the terminal, so none wraps. */
+export function panelLines(scene: Scene, paint: Paint): string[] {
+  const lines = [heading(scene, paint), bar(scene, paint), statusCounts(scene, paint), ...activeRows(scene, paint)];
+  return lines.filter(Boolean).map((line) => truncate(line, Math.max(1, scene.columns - 1)));
+}

@@ -1,0 +1,28 @@
+import type { RunActivity } from '../record/events.ts';
+import type { RunOutcome, Store } from '../record/store.ts';
+import { liveRun } from './presence.ts';
+
+/** What `status --json` prints. */
+export interface StatusReport {
+  loop: string;
+  state: RunActivity | 'idle';
+  round: number;
+  /** After the current one. Null for unbounded. */
+  rounds_left: number | null;
+  active: string[];
+  pid?: number;
+  /** When idle: how the last run ended, or that it was cut short. */
+  last_run?: RunOutcome | 'unfinished';
+}
+
+/** Reads one small file, however large the run. */
+export function statusOf(store: Store): StatusReport {
+  const live = liveRun(store);
+  if (live) {
+    const { state, round, rounds_left, active } = live.status;
+    return { loop: store.name, state, round, rounds_left, active, pid: live.pid };
+  }
+  const last = store.runs().at(-1);
+  const last_run = last === undefined ? undefined : (store.outcome(last) ?? 'unfinished');
+  return { loop: store.name, state: 'idle', round: 0, rounds_left: 0, active: [], last_run };
+}
