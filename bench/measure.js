@@ -45,9 +45,13 @@ export function medians(commands, { runs = 5, before, ...options } = {}) {
 /** Prints one result as a ratio to its peer. A ratio past `atMost` makes the process exit 1. */
 export function printRatio({ name, value, peer, peerValue, atMost, unit = 'ms' }) {
   const ratio = value / peerValue;
-  const isMet = ratio <= atMost;
+  const isMet = !(ratio > atMost);
   const figures = `${Math.round(value)} / ${Math.round(peerValue)} ${unit}`;
-  const columns = [name.padEnd(44), `${ratio.toFixed(2)} x ${peer}`.padEnd(28), `at most ${atMost}`.padEnd(12)];
-  console.log(...columns, (isMet ? 'ok' : 'MISS').padEnd(5), figures);
+  const columns = [
+    name.padEnd(44),
+    `${ratio.toFixed(2)} x ${peer}`.padEnd(28),
+    (atMost ? `at most ${atMost}` : '').padEnd(12),
+  ];
+  console.log(...columns, (!atMost ? '' : isMet ? 'ok' : 'MISS').padEnd(5), figures);
   if (!isMet) process.exitCode = 1;
 }

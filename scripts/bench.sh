@@ -3,5 +3,5 @@
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-system_programs jq
+system_programs jq parallel
 node bench/index.js "$@"
