@@ -24,6 +24,8 @@ export interface Standing {
   notified?: boolean;
   /** The `reopen_on` fields as they last stood. */
   seen?: JsonObject;
+  /** The checks that a person has waived, until it is resolved. */
+  waived?: string[];
   /** The last attempt that a row gave a verdict on. */
   judgedAttempt?: unknown;
 }
@@ -67,6 +69,8 @@ export class Standings {
     const before = this.#byTarget.get(row.target) ?? { failures: [] };
     const after = withRow(before, row);
     after.judgedAttempt = row.attempt ?? before.judgedAttempt;
+    if (row.outcome === 'waived') after.waived = [...(before.waived ?? []), String(row.check)];
+    else if (before.waived && row.outcome !== 'resolved') after.waived = before.waived;
     if (row.seen) after.seen = row.seen as JsonObject;
     this.#byTarget.set(row.target, after);
   }

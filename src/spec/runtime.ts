@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { agentSchema, dollars } from './agent.ts';
 import { choice, duration, field, oneOrMany, positiveDuration, record, text, wholeNumber } from './primitives.ts';
 
 export const MAX_LOCAL_PARALLEL = 100;
@@ -8,9 +9,12 @@ const pathUnderRoot = text.refine(
   'must be a relative path to something under the root.',
 );
 
+const checkSchema = record({ name: text, run: text, paths: oneOrMany(text, { min: 1 }).optional() });
+
 /** How a loop runs. Everything here is optional, and apart from the 13 fields that say what the loop is. */
 export const runtimeSchema = record({
   worker: field(text.optional(), 'The command that works on one target.', 'npx eslint --fix "$LOOP_TARGET_ID"'),
+  agent: field(agentSchema.optional(), 'The coding agent that works on one target.', { name: 'claude', max_turns: 30 }),
   verify: field(text.optional(), 'A command, per target, that must pass for it to be resolved.', 'npm test'),
   done_when: field(
     choice(['gone', 'verified']).default('gone'),
@@ -40,6 +44,7 @@ export const runtimeSchema = record({
     6,
   ),
   max_duration: field(positiveDuration.optional(), 'The time that a whole run may take.', '8h'),
+  budget_usd: field(dollars.optional(), 'What agents may spend in a whole run, in US dollars.', 20),
   parallel: field(wholeNumber(1, MAX_LOCAL_PARALLEL).default(1), 'Attempts at once.', 4),
   timeout: field(positiveDuration.prefault('30m'), 'The time that one attempt may take.', '10m'),
   discovery_timeout: field(positiveDuration.prefault('5m'), 'The time that one discovery may take.', '90s'),
@@ -65,6 +70,20 @@ export const runtimeSchema = record({
     'A command that runs once when a target turns stuck or blocked.',
     './page.sh "$LOOP_TARGET_ID is $LOOP_STATUS: $LOOP_REASON"',
   ),
+  isolation: field(
+    choice(['none', 'worktree', 'scratch']).default('none'),
+    'worktree: each attempt works apart, and only a verified change lands. scratch: the same, and nothing lands.',
+    'worktree',
+  ),
+  setup: field(text.optional(), 'A command that prepares each new worktree.', 'npm ci'),
+  protect: field(oneOrMany(text).default([]), 'Globs of files that no attempt may change.', [
+    'eslint.config.js',
+    'test/**',
+  ]),
+  checks: field(z.array(checkSchema).default([]), 'Commands that a change must pass before it lands.', [
+    { name: 'syntax', run: 'echo "$LOOP_CHANGED_FILES" | xargs -n 1 node --check', paths: ['*.js'] },
+  ]),
 });
 
+export type Check = z.output<typeof checkSchema>;
 export type Runtime = z.output<typeof runtimeSchema>;

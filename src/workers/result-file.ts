@@ -21,6 +21,7 @@ export function withReport(observed: Work, report: Record<string, unknown>): Wor
   return {
     ...observed,
     outcome: reported ?? (isFailure ? 'failed' : observed.outcome),
+    ...(reported === 'failed' && { disowned: true }),
     symptom: symptom ?? observed.symptom,
     reason: textIn(report.reason, 2000) ?? observed.reason,
   };

@@ -13,6 +13,15 @@ export interface Assignment {
   stateFile: string;
   /** The evidence and the previous failure, as Markdown. */
   evidence: string;
+  /** The checks that a person has waived for this target. */
+  waived: string[];
+}
+
+export interface Usage {
+  /** Absent where the agent does not report one. */
+  cost_usd?: number;
+  input_tokens: number;
+  output_tokens: number;
 }
 
 export interface Attempt extends Assignment {
@@ -22,12 +31,18 @@ export interface Attempt extends Assignment {
   signal: AbortSignal;
   /** Adds to the attempt's log. */
   log(output: Buffer | string): void;
+  /** Journals what has been used since the last call. */
+  spend(usage: Usage): void;
+  /** What is left of the run's `budget_usd`, if it has one. */
+  budgetLeftUsd(): number | undefined;
 }
 
 /** Something that no other target would escape, such as a failed login. It ends the run. */
 export interface Halt {
   exit: number;
   message: string;
+  /** Discovery itself may have been tampered with, so the run ends without a last one. */
+  tainted?: boolean;
 }
 
 /** How an attempt ended. There is no outcome for success: only the world gives that verdict. */
@@ -37,9 +52,21 @@ export interface Work {
   symptom?: string;
   reason?: string;
   halt?: Halt;
+  /** For an outage that every target would meet: no attempt starts before this time, in milliseconds since 1970. */
+  retry_at?: number;
+  /** The worker itself said that it failed, so its change is not offered for landing. */
+  disowned?: boolean;
+  /** The commit that landed. */
+  commit?: string;
+  /** Where a change that did not land is kept, relative to the root. */
+  patch?: string;
+  /** What a diagnosis found. */
+  findings?: string;
 }
 
 export interface Worker {
+  /** Called before a run writes anything. It throws if the worker cannot work here. */
+  check?(): Promise<void>;
   /** Rejects only when `attempt.signal` aborts, or when the run cannot go on. */
   work(attempt: Attempt): Promise<Work>;
   /** Called once, after the last attempt. */

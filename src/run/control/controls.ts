@@ -45,7 +45,8 @@ export class Controls {
 
   /** No more attempts start. With `now`, those under way are interrupted. */
   end(ending: Ending, { now = false } = {}): void {
-    this.ending ??= ending;
+    // A reason that needs a person outranks a limit that was reached first.
+    if (!this.ending || (this.ending.exit === EXIT.unfinished && ending.exit !== EXIT.unfinished)) this.ending = ending;
     if (now) this.#attempts.abort(new Interruption(ending));
     this.wake();
   }

@@ -1,5 +1,5 @@
 import type { Answers } from '../../spec/schema.ts';
-import type { RunWriteMode, Work } from '../../workers/worker.ts';
+import type { RunWriteMode, Usage, Work } from '../../workers/worker.ts';
 
 export const JOURNAL_VERSION = 1;
 
@@ -30,7 +30,10 @@ export interface RunOpening {
   state_file: string;
   /** Null for unbounded, here and in `rounds_left`. */
   max_rounds: number | null;
-  answers: Answers;
+  /** The spec, as the run froze it. */
+  answers?: Answers;
+  /** In place of a spec, for `repeat`. */
+  prompt?: string;
 }
 
 /** All that happens in a run. The journal, the progress display and the report each read these. */
@@ -42,6 +45,7 @@ export type RunEvent =
   | { type: 'round_started'; round: number; targets: number }
   | { type: 'attempt_started'; attempt: number; id: string; number: number; record?: unknown }
   | ({ type: 'attempt_finished'; attempt: number; id: string; logged?: true } & Work)
+  | ({ type: 'spent'; attempt: number } & Usage)
   | { type: 'round_played' }
   | ({ type: 'verdict'; id: string; attempt_key: string; outcome: string } & Explanation)
   | { type: 'round_judged' }

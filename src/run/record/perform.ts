@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { lastLines } from '../../text/phrases.ts';
-import type { Attempt, Work } from '../../workers/worker.ts';
+import type { Attempt, Usage, Work } from '../../workers/worker.ts';
 import type { Controls } from '../control/controls.ts';
 import { AttemptLog } from './attempt-log.ts';
 import type { RunEvent } from './events.ts';
@@ -10,7 +10,7 @@ import type { Recorder } from './recorder.ts';
 const MAX_RUN_LOG_BYTES = 256 * 1024 * 1024;
 
 /** The part of an attempt that connects a worker to the run. */
-export type Connection = Pick<Attempt, 'key' | 'signal' | 'log'>;
+export type Connection = Pick<Attempt, 'key' | 'signal' | 'log' | 'spend'>;
 
 type Start = Omit<RunEvent & { type: 'attempt_started' }, 'type' | 'attempt'>;
 
@@ -40,10 +40,12 @@ export class Performer {
       if (line) recorder.show({ type: 'output', attempt, line });
     };
 
+    const spend = (usage: Usage): void => recorder.emit({ type: 'spent', attempt, ...usage });
+
     recorder.emit({ type: 'attempt_started', attempt, ...start });
     let result: Work = { outcome: 'interrupted' };
     try {
-      result = await work({ key: recorder.attemptKey(attempt), signal, log });
+      result = await work({ key: recorder.attemptKey(attempt), signal, log, spend });
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {

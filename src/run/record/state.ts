@@ -8,6 +8,9 @@ export interface TargetState extends Explanation {
   attempts: number;
   /** LOOP_ATTEMPT of the latest one. */
   number: number;
+  commit?: string;
+  patch?: string;
+  findings?: string;
 }
 
 export interface StartedAttempt {
@@ -31,6 +34,8 @@ export interface RoundState {
   worked: Set<string>;
   outcomes: Map<string, number>;
   verdicts: Map<string, number>;
+  /** Set by an outage that every target would meet, which ends the round. */
+  heldUntil?: number;
 }
 
 const newRound = (number: number, size: number, phase: RoundState['phase']): RoundState => ({
@@ -109,6 +114,9 @@ export class RunState {
       case 'attempt_finished':
         this.#finishAttempt(entry);
         break;
+      case 'spent':
+        this.costUsd += entry.cost_usd ?? 0;
+        break;
       case 'round_played':
         this.#endRound();
         break;
@@ -142,7 +150,8 @@ export class RunState {
     return target;
   }
 
-  #finishAttempt({ attempt, id, logged, outcome, symptom, reason }: JournalEntry & { type: 'attempt_finished' }): void {
+  #finishAttempt(entry: JournalEntry & { type: 'attempt_finished' }): void {
+    const { attempt, id, logged, outcome, symptom, reason, commit, patch, findings, retry_at } = entry;
     const started = this.active.get(attempt);
     if (!started) return;
     this.active.delete(attempt);
@@ -155,19 +164,23 @@ export class RunState {
       work: { outcome, symptom, reason },
       logged: logged ?? false,
     });
+    const target = this.#target(id);
+    if (commit || patch || findings || target.patch) Object.assign(target, { commit, patch, findings });
+    if (retry_at !== undefined) this.round.heldUntil = Math.max(retry_at, this.round.heldUntil ?? 0);
     if (outcome === 'interrupted') return;
     this.round.worked.add(id);
     tally(this.round.outcomes, outcome);
   }
 
   #endRound(): void {
-    const { outcomes, worked } = this.round;
+    const { outcomes, worked, size, heldUntil } = this.round;
+    const wasCutShort = heldUntil !== undefined && worked.size < size;
     const infra = outcomes.get('infra') ?? 0;
     const isOutage = infra > 0 && infra === worked.size;
     const isQuiet = infra + (outcomes.get('waiting') ?? 0) === worked.size;
     this.round.phase = 'played';
     this.quietRounds = isQuiet ? this.quietRounds + 1 : 0;
     this.outageRounds = isOutage ? this.outageRounds + 1 : 0;
-    if (isOutage && this.roundsLeft !== null) this.roundsLeft++;
+    if ((isOutage || wasCutShort) && this.roundsLeft !== null) this.roundsLeft++;
   }
 }

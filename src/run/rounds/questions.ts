@@ -21,6 +21,7 @@ export function assignmentFor(run: Run, target: Target, evidence = ''): Assignme
     writeMode,
     stateFile: run.stateFile,
     evidence,
+    waived: run.ledger.standings.of(target.id).waived ?? [],
   };
 }
 

@@ -1,3 +1,4 @@
+import { EXIT, LoopError } from '../../errors.ts';
 import { DiscoveryError } from '../../targets/discover.ts';
 import type { Target } from '../../targets/identity.ts';
 import type { Worker } from '../../workers/worker.ts';
@@ -6,6 +7,20 @@ import { assignmentFor } from './questions.ts';
 import { reviewTarget } from './review.ts';
 import { inParallel, type Run } from './run.ts';
 import { rebuildList } from './survey.ts';
+
+function budgetLeftUsd({ loop, recorder }: Run): number | undefined {
+  const budget = loop.spec.runtime.budget_usd;
+  return budget === undefined ? undefined : Math.max(0, budget - recorder.state.costUsd);
+}
+
+/** Once the money is spent, no attempt starts. Those under way finish, since their cost is already half paid. */
+export function holdToBudget(run: Run): void {
+  if (budgetLeftUsd(run) !== 0) return;
+  run.controls.end({
+    exit: EXIT.unfinished,
+    reason: `It spent its budget_usd of $${run.loop.spec.runtime.budget_usd}.`,
+  });
+}
 
 export async function attemptTarget(run: Run, worker: Worker, target: Target): Promise<void> {
   const { loop, recorder, ledger, controls } = run;
@@ -22,9 +37,17 @@ export async function attemptTarget(run: Run, worker: Worker, target: Target): P
     { id: target.id, number: assignment.number, record },
     async (connection) => {
       const evidence = await gatherEvidence(run, assignment);
-      return worker.work({ ...assignment, ...connection, evidence, cwd: loop.root });
+      return worker.work({
+        ...assignment,
+        ...connection,
+        evidence,
+        cwd: loop.root,
+        budgetLeftUsd: () => budgetLeftUsd(run),
+      });
     },
   );
+  holdToBudget(run);
+  if (halt?.tainted) throw new LoopError(halt.message, halt.exit);
   if (halt) controls.end({ exit: halt.exit, reason: halt.message }, { now: true });
 }
 
@@ -65,7 +88,8 @@ export async function playRound(run: Run, worker: Worker, ids: string[]): Promis
   const currentTarget = freshTargets(run);
   run.recorder.show({ type: 'doing', text: 'working' });
   await inParallel(run, ids, async (id) => {
-    if (!(await controls.mayProceed())) return;
+    holdToBudget(run);
+    if (!(await controls.mayProceed()) || run.recorder.state.round.heldUntil !== undefined) return;
     const target = await currentTarget(id);
     // A person or a script may have blocked it since the survey.
     ledger.refresh();

@@ -62,7 +62,7 @@ export async function runRounds(run: Run, worker: Worker): Promise<Ending> {
 
     if (state.roundsLeft !== 0 && state.outageRounds < MAX_OUTAGE_ROUNDS) {
       await controls.sleep(
-        pauseAfter(state.quietRounds, runtime),
+        Math.max(pauseAfter(state.quietRounds, runtime), (state.round.heldUntil ?? 0) - Date.now()),
         state.quietRounds > 0 ? 'nothing moved; next round' : 'next round',
       );
     }

@@ -1,0 +1,26 @@
+import type { Variables } from '../../shell/command.ts';
+import type { AgentSettings } from '../../spec/agent.ts';
+import type { JsonObject } from '../../text/json.ts';
+import type { Attempt, Work } from '../worker.ts';
+
+/** One prompt for an agent. */
+export interface AgentRequest extends Pick<Attempt, 'cwd' | 'signal' | 'log' | 'spend' | 'budgetLeftUsd'> {
+  settings: AgentSettings;
+  prompt: string;
+  access: 'read' | 'write';
+  env: Variables;
+  /** A JSON Schema that the reply must match. */
+  replySchema?: JsonObject;
+  /** An earlier conversation to go on with. Without it, the conversation is a fresh one. */
+  after?: { conversation: string; fork: boolean };
+}
+
+export interface AgentReply {
+  /** `finished` unless the CLI itself reported trouble. */
+  work: Work;
+  /** The agent's last message. */
+  text: string;
+  /** With `replySchema`: the reply, parsed and valid. */
+  data?: unknown;
+  conversation?: string;
+}
