@@ -9,6 +9,10 @@ export interface AgentRequest extends Pick<Attempt, 'cwd' | 'signal' | 'log' | '
   prompt: string;
   access: 'read' | 'write';
   env: Variables;
+  /** A folder outside `cwd` that the agent may use too, such as the one that holds LOOP_RESULT_FILE. */
+  folder?: string;
+  /** Commands that a writing agent may run, where its CLI would otherwise ask first. */
+  commands?: string[];
   /** A JSON Schema that the reply must match. */
   replySchema?: JsonObject;
   /** An earlier conversation to go on with. Without it, the conversation is a fresh one. */
