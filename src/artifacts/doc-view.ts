@@ -8,6 +8,7 @@ import { type JsonObject, toJson } from '../text/json.ts';
 import { count } from '../text/phrases.ts';
 import { code, fence, inline, listItem, prose } from './markdown.ts';
 import { driverPathOf, loopArgument, runCommandFor, typedPath } from './paths.ts';
+import { workView } from './work-view.ts';
 
 const EXAMPLE_TIME = '2026-01-02T03:04:05Z';
 
@@ -101,7 +102,7 @@ export function docView(loop: Loop): JsonObject {
     verify: shell(runtime.verify),
     pending: shell(runtime.pending),
     probe: shell(runtime.probe),
-    worker: mayWrite && shell(runtime.worker),
+    ...(mayWrite && workView(runtime)),
     notify: mayWrite && shell(runtime.notify),
     mutableState: codes(runtime.mutable_state),
     ledger: code(stateFileOf(spec)),

@@ -21,6 +21,7 @@ test.each(['diagnostic_only', 'worker_owned_writes', 'choose_each_run'])('a bare
   expect(doc.split('## Goal')[0]).toMatch(new RegExp(`^# Clear.*${write_mode}.*Assumptions.*local_proxy_command`, 's'));
   expect(doc).toContain('No sample was taken');
   expect(doc).not.toMatch(/undefined|\n\n\n|LOOP_STATE_DIR|LOOP_TARGET_ID|waiting|--skip-local-check/);
+  expect(doc).not.toMatch(/agent|worktree|protected|LOOP_CHANGED_FILES|USD/);
 });
 
 test('every command and limit that a loop has is in its doc', async () => {
@@ -38,6 +39,51 @@ test('every command and limit that a loop has is in its doc', async () => {
   for (const fact of [...Object.values(commands), ...facts, 'queue.db', '4 rounds', '2h', '`sha`', '6 failures']) {
     expect(doc).toContain(fact);
   }
+  expect(doc).not.toMatch(/undefined|\n\n\n/);
+});
+
+const LANDING = {
+  agent: {
+    name: 'claude',
+    model: 'opus',
+    prompt: 'Be brief.\n## Eleven',
+    args: ['a b'],
+    max_turns: 30,
+    budget_usd: 0.5,
+  },
+  budget_usd: 20,
+  isolation: 'worktree',
+  setup: './setup',
+  protect: ['test/**'],
+  checks: [{ name: 'syntax', run: './syntax\n## Twelve', paths: ['*.js'] }],
+};
+
+test('the doc says who works, on what budget, and how a change lands', async () => {
+  const doc = await docOf({ runtime: LANDING });
+  const facts = [
+    '`claude`',
+    '`opus`',
+    'Be brief.',
+    "`'a b'`",
+    '30 turns or 0.5 USD',
+    './setup',
+    '`test/**`',
+    './syntax',
+  ];
+  for (const fact of [...facts, 'syntax, for `*.js`', 'A change lands only if']) expect(doc).toContain(fact);
+  expect(doc.split('## Exit conditions')[1]).toContain('20 USD');
+  expect(headingsOf(doc)).toBe(HEADINGS);
+  expect(doc).not.toMatch(/undefined|\n\n\n|local proxy still passes/);
+});
+
+test.each([
+  [{ runtime: { agent: 'pi', isolation: 'scratch' } }, 'Nothing lands', /lands only if|Prepare|may use|protected/],
+  [{ runtime: { protect: 'test/**' } }, 'If one does, stop', /worktree|agent/],
+  [{ runtime: LANDING, write_mode: 'diagnostic_only' }, 'Change nothing', /worktree|claude|USD|syntax|protected/],
+])('%j says only what applies', async (overrides, said, unsaid) => {
+  const doc = await docOf(overrides);
+  expect(doc).toContain(said);
+  expect(doc).not.toMatch(unsaid);
   expect(doc).not.toMatch(/undefined|\n\n\n/);
 });
 
