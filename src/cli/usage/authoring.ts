@@ -68,4 +68,14 @@ export function addAuthoringCommands(program: Command): void {
     .option('--force', 'discard edits that were made by hand')
     .addHelpText('after', examples('create-loop render fix-prs', 'create-loop render --check'))
     .action(lazy(() => import('../render.ts')));
+
+  program
+    .command('skill')
+    .description('let a coding agent design loops with you')
+    .command('install')
+    .description('put the create-loop skill where claude, codex, opencode and pi find it')
+    .option('--user', 'for all of your projects, instead of this folder')
+    .option('--force', 'replace a skill that was edited by hand')
+    .addHelpText('after', examples('create-loop skill install', 'create-loop skill install --user'))
+    .action(lazy(() => import('../skill.ts')));
 }

@@ -1,0 +1,24 @@
+import { relative } from 'node:path';
+import { isHandEdited } from '../artifacts/checksum.ts';
+import { type PlannedFile, writeFiles } from '../artifacts/files.ts';
+import { EXIT, UsageError } from '../errors.ts';
+import { planSkill } from '../skill/plan.ts';
+import { textPrinter } from './output.ts';
+
+const VERBS = { new: 'Wrote', different: 'Updated', same: 'Unchanged' };
+
+export default function installSkill({ user, force }: { user?: boolean; force?: boolean }): number {
+  const files = planSkill(user ? 'user' : 'project');
+  const nameOf = ({ path }: PlannedFile): string => (user ? path : relative('.', path));
+  const edited = files.filter(({ state, existing = '' }) => state === 'different' && isHandEdited(existing));
+  if (edited.length > 0 && !force) {
+    const causes = edited.map((file) => `${nameOf(file)} was written or edited by hand.`);
+    throw new UsageError(`${causes.join('\n')}\nNothing was written. Save what you want to keep, then add --force.`);
+  }
+  writeFiles(files);
+
+  const out = textPrinter();
+  for (const file of files) out.line(`${VERBS[file.state]} ${nameOf(file)}`);
+  out.line('\nStart claude, codex, opencode or pi, and ask it to make a loop with the create-loop skill.');
+  return EXIT.done;
+}
