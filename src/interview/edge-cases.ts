@@ -10,12 +10,12 @@ export interface EdgeCase {
 
 const mayWrite = ({ write_mode }: ValidFields): boolean => write_mode !== undefined && write_mode !== 'diagnostic_only';
 
-const discoveryUses =
+export const discoveryUses =
   (tools: RegExp) =>
   ({ target_discovery_command = [] }: ValidFields): boolean =>
     target_discovery_command.some(({ run }) => tools.test(run));
 
-const isRemote = discoveryUses(/\b(?:gh|glab|curl|kubectl|aws|gcloud|az|ssh)\s/);
+export const isRemote = discoveryUses(/\b(?:gh|glab|curl|kubectl|aws|gcloud|az|ssh)\s/);
 const readsData = discoveryUses(/\b(?:sqlite3|duckdb)\s|\.(?:db|sqlite3?|jsonl?|csv)\b/);
 
 /** In the order to raise them: one may apply only once an earlier one has been answered. */

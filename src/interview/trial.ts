@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { DiscoveryCommand, Sample } from '../spec/schema.ts';
 import { type DiscoveryOptions, runDiscoveryCommand } from '../targets/discover.ts';
 import { idOf, type Target } from '../targets/identity.ts';
@@ -67,6 +69,17 @@ export function proposeSelects(text: string): string[] {
   if (!isObject(page) || others.length > 0) return [];
   const isWrapper = Object.values(page).filter(Array.isArray).length === 1 && arrayPaths(page).length === 1;
   return isWrapper ? [] : arrayPaths(page);
+}
+
+/** Whether a command that exited non-zero printed a list, of JSON records or of files, and not a complaint. */
+export function looksLikeFindings(text: string, root: string, select?: string): boolean {
+  const { lists, isJson } = readTrial({ outputs: [{ text, select }], root });
+  const records = lists.flat();
+  if (records.length === 0) return false;
+  if (!isJson) return records.every((record) => existsSync(resolve(root, (record as { line: string }).line)));
+  // An API's refusal is well-formed too: {"message": "Bad credentials"}.
+  const [first, second] = jsonValues(text);
+  return second !== undefined || !isObject(first) || !['message', 'error', 'errors'].some((key) => key in first);
 }
 
 export function describeTrial(trial: Trial): string {

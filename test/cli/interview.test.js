@@ -1,7 +1,8 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { BUILT_IN_AGENTS } from '../../src/spec/agent.ts';
 import { ANSWERS, createProject, until } from '../support/project.js';
 import { openTerminal } from '../support/terminal.js';
 
@@ -9,6 +10,26 @@ const JOBS = JSON.stringify([
   { line: 3, title: 'Same', number: 7 },
   { line: 9, title: 'Same', number: 8 },
 ]);
+
+let programs;
+
+// Every program on this machine but its coding agents, which would change the questions.
+beforeAll(() => {
+  programs = createProject().dir;
+  const seen = new Set(BUILT_IN_AGENTS);
+  for (const folder of process.env.PATH.split(delimiter).filter(existsSync)) {
+    for (const name of readdirSync(folder).filter((each) => !seen.has(each))) {
+      seen.add(name);
+      symlinkSync(join(folder, name), join(programs, name));
+    }
+  }
+});
+
+/** A terminal in which only `agents` are installed, as empty stand-ins. */
+function open(project, args = [], { agents = [], ...options } = {}) {
+  const standIns = createProject(Object.fromEntries(agents.map((name) => [name, '#!/bin/sh\n']))).dir;
+  return openTerminal(project, args, { ...options, env: { PATH: standIns + delimiter + programs } });
+}
 
 /** Waits until `question` is the open prompt: the last line that starts with `?`. */
 const reach = (terminal, question) => terminal.waitFor(new RegExp(`^\\? [^\\n]*${question}(?![^]*^[?✔] )`, 'm'));
@@ -24,10 +45,10 @@ async function converse(terminal, ...steps) {
 const down = (times) => [...Array(times).fill('Down'), 'Enter'];
 const specOf = (project, slug = 'todo') => parse(project.read(`loops/${slug}.loop.yaml`));
 
-async function completing(open, files = {}) {
-  const answers = Object.fromEntries(Object.entries(ANSWERS).filter(([field]) => !open.includes(field)));
+async function completing(missing, files = {}) {
+  const answers = Object.fromEntries(Object.entries(ANSWERS).filter(([field]) => !missing.includes(field)));
   const project = createProject({ 'answers.json': JSON.stringify(answers), ...files });
-  return { project, terminal: await openTerminal(project, ['--answers', 'answers.json']) };
+  return { project, terminal: await open(project, ['--answers', 'answers.json']) };
 }
 
 async function finish(terminal) {
@@ -83,9 +104,11 @@ const WHOLE_SPEC = {
 
 test('a whole interview writes a loop only after a yes, and prints a command that repeats it', async () => {
   const project = createProject({ 'jobs.json': JOBS });
-  const terminal = await openTerminal(project, [], { rows: 90 });
+  const terminal = await open(project, [], { rows: 90 });
   await converse(terminal, ...WHOLE_INTERVIEW.flat());
   const screen = await reach(terminal, 'Ready to draft');
+  expect(screen).toContain('files be called? dead-jobs');
+  expect(screen).toContain('No coding agent is on PATH');
   expect(screen).toContain('It listed 2 JSON records');
   expect(screen).toContain('Not "line"');
   expect(screen).toMatch(/Defaults taken\n {2}loop_slug: dead-jobs/);
@@ -100,14 +123,14 @@ test('a whole interview writes a loop only after a yes, and prints a command tha
 
 test('Ctrl-C at each question exits 130, writes nothing, and the next start carries on from there', async () => {
   const project = createProject({ 'jobs.json': JOBS });
-  let terminal = await openTerminal(project);
+  let terminal = await open(project);
   for (const [index, steps] of [...WHOLE_INTERVIEW, [['Ready to draft', '']]].entries()) {
     await converse(terminal, [steps[0][0], ['C-c']]);
     expect(await terminal.exitCode()).toBe(130);
     expect(await terminal.screen()).not.toMatch(/^\s+at |Error/m);
     expect(readdirSync(project.dir)).toEqual(['jobs.json']);
 
-    terminal = await openTerminal(project);
+    terminal = await open(project);
     if (index > 0) await converse(terminal, ['Carry on with "Dead jobs"', '']);
     // A trial's output is not kept, so it is offered again where it is needed.
     if (steps[0][0] === 'names a target') await converse(terminal, ['Try the command', ''], ['Are those', '']);
@@ -168,7 +191,7 @@ test('a trial learns the exit code and where the records are, and holds a typed 
     terminal,
     ['lists the targets', 'cat report; exit 1'],
     ['Try the command', ''],
-    ['Is exit 1 normal', 'y'],
+    ['Is exit 1 normal', ''],
     ['Which list', down(1)],
     ['Are those', ''],
     ['names a target[^]*Something else', down(1)],
@@ -191,4 +214,81 @@ test('files in the way are pointed out, and a no leaves them alone', async () =>
   expect(await terminal.exitCode()).toBe(0);
   expect(readdirSync(project.path('loops'))).toEqual(['todo.md']);
   expect(project.read('loops/todo.md')).toBe('mine');
+});
+
+/** Answers up to the write mode, which is the last question before who does the work. */
+async function reachWorker(project, agents, discovery = 'ls') {
+  const terminal = await open(project, [], { agents, rows: 120 });
+  await converse(
+    terminal,
+    ...WHOLE_INTERVIEW.slice(0, 5).flat(),
+    ['lists the targets', discovery],
+    ['Try the command', down(1)],
+    ['names a target', 'line'],
+    ...WHOLE_INTERVIEW.slice(7, 13).flat(),
+  );
+  return terminal;
+}
+
+async function repository(files) {
+  const project = createProject(files);
+  await project.sh('git init -q && git add -A && git commit -qm start');
+  return project;
+}
+
+const change = (field) => [
+  ['Ready to draft', down(1)],
+  ['Which field', ['-l', field]],
+  [`Which field[^]*❯ ${field}`, ''],
+];
+
+test('only installed agents are offered; one in a repository gets a worktree and a setup, which can be changed', async () => {
+  const project = await repository({ 'package-lock.json': '{}' });
+  project.write('yarn.lock', 'not tracked');
+  const terminal = await reachWorker(project, ['codex', 'pi']);
+  expect(await reach(terminal, 'Who does')).toMatch(/work\?\n❯ codex\n {2}pi\n {2}A shell command\n {2}Decide later/);
+  await converse(terminal, ['Who does', '']);
+  expect(await reach(terminal, 'Where should it work')).toContain('prepared with: npm ci');
+  await converse(
+    terminal,
+    ['Where should it work', ''],
+    ['really fixed', ''],
+    ...change('runtime.setup'),
+    ['prepares a new', ' --silent'],
+    ...change('runtime.agent'),
+    ['Who does', down(1)],
+  );
+  await finish(terminal);
+  expect(specOf(project, 'dead-jobs').runtime).toEqual({
+    agent: 'pi',
+    isolation: 'worktree',
+    setup: 'npm ci --silent',
+  });
+});
+
+test('work on pull requests is proposed a scratch worktree, and a change of mind leaves nothing behind', async () => {
+  const project = await repository({ 'uv.lock': '' });
+  const terminal = await reachWorker(project, ['claude'], 'gh pr list --limit 500');
+  await converse(terminal, ['Who does', ''], ['Where should it work', ''], ['really fixed', ''], ['not in yet', '']);
+  expect(await reach(terminal, 'Ready to draft')).toMatch(/runtime.isolation +scratch\n +runtime.setup +uv sync/);
+  await converse(
+    terminal,
+    ...change('runtime.agent'),
+    ['Who does', down(1)],
+    ['works on one target', './push.sh'],
+    ...change('runtime.isolation'),
+    ['Where should it work', down(1)],
+  );
+  await finish(terminal);
+  expect(specOf(project, 'dead-jobs').runtime).toEqual({ worker: './push.sh', isolation: 'none' });
+});
+
+test('outside a repository an agent works in place, and the choice can be put off', async () => {
+  const project = createProject();
+  const terminal = await reachWorker(project, ['opencode']);
+  await converse(terminal, ['Who does', '']);
+  expect(await reach(terminal, 'really fixed')).toContain('not a git repository');
+  await converse(terminal, ['really fixed', ''], ...change('runtime.agent'), ['Who does', down(2)]);
+  await finish(terminal);
+  expect(specOf(project, 'dead-jobs')).not.toHaveProperty('runtime');
 });

@@ -1,8 +1,11 @@
 import { expect, test } from 'vitest';
 import { EDGE_CASES } from '../../src/interview/edge-cases.ts';
+import { guessSetup, proposeIsolation } from '../../src/interview/isolation.ts';
 import { doubtKey, proposeKeys } from '../../src/interview/keys.ts';
 import { doubtCriterion, doubtReadOnly } from '../../src/interview/push-back.ts';
+import { looksLikeFindings } from '../../src/interview/trial.ts';
 import { resolveAnswers } from '../../src/spec/resolve.ts';
+import { REPOSITORY } from '../support/project.js';
 
 test.each([
   ['Checks pass on all our open pull requests', true],
@@ -50,4 +53,34 @@ test.each([
 ])('%s over %j raises %j', (write_mode, target_discovery_command, keys) => {
   const { valid } = resolveAnswers({ write_mode, target_discovery_command });
   expect(EDGE_CASES.filter(({ applies }) => applies(valid)).flatMap(({ remedy }) => remedy?.key ?? [])).toEqual(keys);
+});
+
+test.each([
+  ['npx eslint -c rules.json -f json .', 'worktree'],
+  ['gh pr list --json number', 'scratch'],
+  ['sqlite3 -json queue.db "select id from dead"', 'none'],
+])('for %j, the isolation proposed is %s', (target_discovery_command, isolation) => {
+  expect(proposeIsolation(resolveAnswers({ target_discovery_command }).valid)).toBe(isolation);
+});
+
+test('the setup has one installer a language', () => {
+  expect(guessSetup(['package-lock.json', 'pnpm-lock.yaml', 'uv.lock'])).toBe(
+    'pnpm install --frozen-lockfile && uv sync --frozen',
+  );
+  expect(guessSetup(['Cargo.lock'])).toBeUndefined();
+});
+
+test.each([
+  ['[{"file":"a","message":"unused"}]', true],
+  ['{"message":"a"}\n{"message":"b"}', true],
+  ['{"filePath":"a"}', true],
+  ['README.md\nLICENSE\n', true],
+  ['{"message":"Bad credentials"}', false],
+  ['{"errors":[{"type":"RATE_LIMITED"}]}', false],
+  ['[{"file":"a"},', false],
+  ['Error: not logged in', false],
+  ['[]', false],
+  ['', false],
+])('after a non-zero exit, %j looks like findings: %s', (text, looksSo) => {
+  expect(looksLikeFindings(text, REPOSITORY)).toBe(looksSo);
 });

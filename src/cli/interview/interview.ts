@@ -11,7 +11,7 @@ import { raiseEdgeCases } from './edge-cases.ts';
 import { ASK } from './questions.ts';
 import { changeField, type Destination, review } from './review.ts';
 import { Session } from './session.ts';
-import { askWorker } from './worker.ts';
+import { askWorker, followUpWorker } from './worker.ts';
 
 const INTERRUPTED = 130;
 
@@ -49,6 +49,7 @@ async function askOpenQuestions(session: Session): Promise<void> {
 async function followUpWriteMode(session: Session, { mayAsk }: { mayAsk: boolean }): Promise<void> {
   if (mayAsk && session.resolve().valid.write_mode !== 'diagnostic_only') {
     await session.once('runtime.worker', () => askWorker(session));
+    await followUpWorker(session);
   }
   await raiseEdgeCases(session, { mayAsk });
 }

@@ -43,7 +43,11 @@ export const ASK: Record<FieldName, Ask> = {
   loop_name: plainly('loop_name'),
   loop_slug(session) {
     const slug = slugFrom(session.resolve().valid.loop_name ?? '');
-    return askField(session, 'loop_slug', { ...wording('loop_slug'), ifSkipped: slug && `for ${slug}` });
+    return askField(session, 'loop_slug', {
+      ...wording('loop_slug'),
+      ifSkipped: slug && `for ${slug}`,
+      emptyMeans: slug,
+    });
   },
   goal: plainly('goal'),
   motivation: plainly('motivation'),
@@ -67,6 +71,7 @@ export const ASK: Record<FieldName, Ask> = {
     askField(session, 'local_proxy_command', {
       ...wording('local_proxy_command'),
       ifSkipped: 'for none',
+      emptyMeans: 'none',
       doubt: doubtReadOnly,
     }),
   async write_mode(session) {

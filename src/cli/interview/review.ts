@@ -9,9 +9,10 @@ import { valueAt } from '../../text/json.ts';
 import { oneLine } from '../../text/phrases.ts';
 import { textPrinter } from '../output.ts';
 import { askRemedy } from './edge-cases.ts';
+import { askIsolation, askSetup } from './isolation.ts';
 import { ASK } from './questions.ts';
 import type { Session } from './session.ts';
-import { askWorker } from './worker.ts';
+import { askWorker, followUpWorker } from './worker.ts';
 
 export type Decision = 'write' | 'replace' | 'change' | 'leave';
 
@@ -50,9 +51,14 @@ export function review(session: Session, destination: Destination): Promise<Deci
 export async function changeField(session: Session): Promise<string> {
   const { valid, answers } = session.resolve();
   const questions = new Map<string, () => Promise<void>>(FIELD_NAMES.map((name) => [name, () => ASK[name](session)]));
-  if (valid.write_mode !== 'diagnostic_only' || valid.runtime.worker) {
-    questions.set('runtime.worker', () => askWorker(session));
+  const { worker, agent, isolation = 'none', setup } = valid.runtime;
+  if (valid.write_mode !== 'diagnostic_only' || worker || agent) {
+    questions.set(agent ? 'runtime.agent' : 'runtime.worker', () =>
+      askWorker(session).then(() => followUpWorker(session)),
+    );
+    questions.set('runtime.isolation', () => askIsolation(session));
   }
+  if (isolation !== 'none' || setup) questions.set('runtime.setup', () => askSetup(session));
   for (const { applies, remedy } of EDGE_CASES) {
     if (!remedy || !(applies(valid) || remedy.key in valid.runtime)) continue;
     questions.set(`runtime.${remedy.key}`, () => askRemedy(session, remedy));
@@ -66,7 +72,7 @@ export async function changeField(session: Session): Promise<string> {
   const name = await select({
     message: 'Which field?',
     choices: [...choices, { value: '', name: 'None after all' }],
-    pageSize: 20,
+    pageSize: 22,
   });
   await questions.get(name)?.();
   return name;

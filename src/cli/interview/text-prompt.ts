@@ -21,6 +21,8 @@ export interface TextQuestion {
   initial?: string;
   /** The answer that a bare Enter gives. */
   fallback?: string;
+  /** What to echo for an empty answer, when a default will stand in for it. */
+  emptyMeans?: string;
   /** Why an answer cannot be taken. */
   refuse?(answer: string): string | undefined;
   /** Why an answer looks unwise. A second Enter keeps it. */
@@ -113,7 +115,8 @@ export const askText = createPrompt<string, TextQuestion>((question, done) => {
 
   const title = `${prefix} ${theme.style.message(question.message, status)}`;
   if (answer !== undefined) {
-    const shown = answer ? theme.style.answer(printable(answer)) : paint('dim', '-');
+    const taken = answer || question.emptyMeans;
+    const shown = taken ? theme.style.answer(printable(taken)) : paint('dim', '-');
     return answer.includes('\n') ? `${title}\n${indent(shown)}` : `${title} ${shown}`;
   }
   const notes = [question.hint, question.fallback && `Enter takes: ${question.fallback}`].filter(Boolean).join('\n');

@@ -1,6 +1,6 @@
 import { confirm, select } from '@inquirer/prompts';
 import { LoopError } from '../../errors.ts';
-import { describeTrial, proposeSelects, type Trial, tryCommand } from '../../interview/trial.ts';
+import { describeTrial, looksLikeFindings, proposeSelects, type Trial, tryCommand } from '../../interview/trial.ts';
 import { closeShells } from '../../shell/command.ts';
 import { runtimeSchema } from '../../spec/runtime.ts';
 import type { DiscoveryCommand } from '../../spec/schema.ts';
@@ -42,8 +42,8 @@ async function tryAndAdjust(session: Session, command: DiscoveryCommand): Promis
     const printed = [text, stderr].flatMap((output) => oneLine(lastLines(output, 3), 200) || []);
     session.say(`It exited ${exitCode}, and printed ${printed.length ? `this:\n${printed.join('\n')}` : 'nothing.'}`);
     const message = `Is exit ${exitCode} normal for it, as when a linter finds something or grep finds nothing?`;
-    if (!(await confirm({ message, default: false })))
-      throw new LoopError('A run would stop here: the list is unknown.');
+    const isNormal = await confirm({ message, default: looksLikeFindings(text, session.root, command.select) });
+    if (!isNormal) throw new LoopError('A run would stop here: the list is unknown.');
     command.ok_exit_codes = [...command.ok_exit_codes, exitCode];
   }
   const paths = command.select ? [] : proposeSelects(text);

@@ -1,10 +1,52 @@
+import { select } from '@inquirer/prompts';
+import { BUILT_IN_AGENTS } from '../../spec/agent.ts';
+import { oneLine } from '../../text/phrases.ts';
+import { isInstalled } from '../../workers/agents/installed.ts';
 import { askField } from './field-prompt.ts';
+import { askIsolation } from './isolation.ts';
 import type { Session } from './session.ts';
 
-export function askWorker(session: Session): Promise<void> {
-  return askField(session, 'runtime.worker', {
+const COMMAND = Symbol('command');
+const LATER = Symbol('later');
+
+function chooseWorker(session: Session): Promise<string | symbol> | symbol {
+  const { agent, worker } = session.resolve().valid.runtime;
+  // An agent that the answers name may be installed where the loop will run.
+  const agents = new Set([...BUILT_IN_AGENTS.filter((name) => isInstalled(name)), ...(agent ? [agent.name] : [])]);
+  if (agents.size === 0) {
+    session.say(`No coding agent is on PATH (${BUILT_IN_AGENTS.join(', ')}).`);
+    return COMMAND;
+  }
+  return select<string | symbol>({
+    message: 'Who does the work?',
+    choices: [
+      ...[...agents].map((name) => ({ value: name, name: oneLine(name) })),
+      { value: COMMAND, name: 'A shell command' },
+      { value: LATER, name: 'Decide later, with create-loop run --agent or --worker', short: 'later' },
+    ],
+    default: worker ? COMMAND : agent?.name,
+  });
+}
+
+export async function askWorker(session: Session): Promise<void> {
+  const { agent } = session.resolve().valid.runtime;
+  const choice = await chooseWorker(session);
+  if (choice !== COMMAND) session.set('runtime.worker', undefined);
+  if (typeof choice !== 'string') session.set('runtime.agent', undefined);
+  // A model, flags and limits belong to one CLI. The prompt is about the job.
+  else if (choice !== agent?.name) {
+    session.set('runtime.agent', agent?.prompt ? { name: choice, prompt: agent.prompt } : choice);
+  }
+  if (choice !== COMMAND) return;
+  await askField(session, 'runtime.worker', {
     message: 'Which command works on one target?',
     example: 'npx eslint --fix "$LOOP_TARGET_ID"',
     ifSkipped: 'to give it later, with create-loop run --worker',
   });
+}
+
+/** Asks where an agent should work, unless that is settled. */
+export async function followUpWorker(session: Session): Promise<void> {
+  const { agent, isolation } = session.resolve().valid.runtime;
+  if (agent && !isolation) await askIsolation(session);
 }
