@@ -34,6 +34,12 @@ test('an attempt that ends just after the run has died keeps its result', async 
   expect(project.lines('attempts')).toEqual(['a']);
 });
 
+test('so does the last line of one that fails then', async () => {
+  const project = todoLoop(['a'], { worker: 'kill -9 $PPID; echo last words; exit 1', max_rounds: 1 });
+  await project.cli(['run']);
+  expect((await project.run()).targets.a).toMatchObject({ symptom: 'last words', attempts: 1 });
+});
+
 test("a new run waits for a dead run's stubborn worker before it starts its own", async () => {
   const worker = `if [ -e pid ]; then ps -o stat= -p "$(cat pid)" | grep -v Z >overlap; ${FIX}; else trap '' TERM; sleep 300 & echo $! >pid; kill -9 $PPID; wait; fi`;
   const project = todoLoop(['a'], { worker });
@@ -97,13 +103,18 @@ function audit(project, ids) {
     ended: ends.all.length,
     endedAfterKill: ends.all.length - ends.certain.length,
     interrupted,
+    lostLastLine: rows.filter(({ symptom }) => symptom === 'exit 1').length,
   };
 }
 
 /** Runs a loop to its end, killing it after each of `delays` for as long as it is still going. */
 async function runThroughKills(delays) {
   const ids = Array.from({ length: 24 }, (_, n) => `${n % 2 ? 'good' : 'bad'}${n}`);
-  const project = todoLoop(ids, { worker: RECORDING_WORKER, parallel: 4, max_rounds: 3 });
+  const project = todoLoop(
+    ids,
+    { worker: RECORDING_WORKER, parallel: 4, max_rounds: 3 },
+    { fail_condition_rule: { threshold: 3, group_by: 'target' } },
+  );
   let kills = 0;
   let ledger = '';
   for (;;) {
@@ -136,7 +147,7 @@ test(`${KILLS} kills at seeded moments lose nothing, repeat nothing and leave no
   timeout: 90_000 + KILLS * 3000,
 }, async () => {
   const delays = fc.sample(fc.noBias(fc.integer({ min: 0, max: 300 })), { seed: SEED, numRuns: KILLS * 10 });
-  const totals = { kills: 0, judged: 0, ended: 0, endedAfterKill: 0, interrupted: 0 };
+  const totals = { kills: 0, judged: 0, ended: 0, endedAfterKill: 0, interrupted: 0, lostLastLine: 0 };
   while (totals.kills < KILLS && delays.length > 0) {
     const { project, ids, kills } = await runThroughKills(delays.splice(0, Math.min(20, KILLS - totals.kills)));
     for (const [name, amount] of Object.entries({ kills, ...audit(project, ids) })) totals[name] += amount;
