@@ -62,6 +62,7 @@ async function buildCommand() {
   const script = {
     ...common,
     outdir: 'dist',
+    define: { ...common.define, 'import.meta.url': 'moduleUrl' },
     outExtension: { '.js': '.cjs' },
     minifyWhitespace: true,
     minifySyntax: true,
@@ -72,15 +73,15 @@ async function buildCommand() {
   const main = await build({
     ...script,
     entryPoints: ['./src/cli/main.ts'],
-    define: { ...common.define, 'import.meta.url': 'moduleUrl' },
     supported: { 'dynamic-import': false },
     plugins: [precompileTemplates, trimCommander, setAside],
   });
+  const banner = { js: "const moduleUrl = require('node:url').pathToFileURL(__filename).href;" };
   // An import takes all of a CommonJS file's exports for its default, so a default function has to carry the rest.
   const footer = {
     js: "if (typeof module.exports.default === 'function') module.exports = Object.assign(module.exports.default, module.exports);",
   };
-  const packages = await build({ ...script, entryPoints: onDemand, outdir: 'dist/packages', footer });
+  const packages = await build({ ...script, entryPoints: onDemand, outdir: 'dist/packages', banner, footer });
   return Object.keys({ ...main.metafile.inputs, ...packages.metafile.inputs });
 }
 

@@ -11,6 +11,7 @@ interface Flags {
   target?: string[];
   stateFile?: string;
   skipLocalCheck?: boolean;
+  changes?: boolean;
   json?: boolean;
 }
 
@@ -22,6 +23,8 @@ export default async function check(name: string | undefined, flags: Flags): Pro
     process.on(signal, () => interruption.abort(new LoopError('Interrupted.', 128 + constants.signals[signal])));
   }
   try {
+    if (flags.changes)
+      return await (await import('./check-changes.ts')).previewChecks(loop, flags, interruption.signal);
     const report = await checkLoop(loop, {
       targets: flags.target,
       stateFile: flags.stateFile,

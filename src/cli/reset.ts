@@ -1,5 +1,5 @@
 import { EXIT } from '../errors.ts';
-import { resetTargets } from '../run/reset.ts';
+import { resetTargets } from '../run/overrides.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { oneLine } from '../text/phrases.ts';
 import { textPrinter } from './output.ts';

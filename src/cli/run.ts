@@ -18,7 +18,7 @@ async function askWriteMode(): Promise<RunWriteMode> {
 
 export default async function run(name: string | undefined, flags: RunOptions & { json?: boolean }): Promise<number> {
   const loop = loadLoop(name);
-  const mustAsk = loop.spec.write_mode === 'choose_each_run' && !flags.writeMode && isInteractive();
+  const mustAsk = loop.spec.write_mode === 'choose_each_run' && !flags.writeMode && !flags.diagnose && isInteractive();
   const writeMode = mustAsk ? await askWriteMode() : flags.writeMode;
   const printer = textPrinter(flags);
 

@@ -16,9 +16,14 @@ function names(targets: TargetReport[]): string {
 }
 
 function explained(targets: TargetReport[], paint: Paint): string[] {
-  const lines = targets.slice(0, MAX_EXPLAINED).flatMap(({ id, status, symptom, reason, log }) => {
+  const lines = targets.slice(0, MAX_EXPLAINED).flatMap(({ id, status, symptom, reason, log, patch, findings }) => {
     const why = printable(reason ?? symptom ?? '');
-    const details = [why && indent(why, '    '), log && paint('dim', `    log: ${oneLine(log)}`)];
+    const details = [
+      why && indent(why, '    '),
+      findings && indent(printable(findings), '    > '),
+      log && paint('dim', `    log: ${oneLine(log)}`),
+      patch && paint('dim', `    refused change: ${oneLine(patch)}`),
+    ];
     return [
       `  ${oneLine(id, 200)}  ${paint(STATUS_COLOURS[status], status)}`,
       ...details.flatMap((line) => line || []),

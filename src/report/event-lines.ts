@@ -7,6 +7,9 @@ const because = (why: string | undefined): string => (why ? `: ${oneLine(why, 20
 
 export const timestamp = (at: number): string => `${new Date(at).toISOString().slice(0, 19)}Z`;
 
+/** `repeat` calls its rounds iterations. */
+export const unitOf = ({ opening }: RunState): string => (opening?.prompt === undefined ? 'round' : 'iteration');
+
 export function roundsLeftPhrase(roundsLeft: number | null): string {
   return roundsLeft === null ? 'unbounded' : `${roundsLeft} left`;
 }
@@ -17,12 +20,13 @@ export function eventLine(event: JournalEntry | PassingEvent, state: RunState): 
     case 'run_started':
       return `${event.loop}: started, ${event.write_mode}`;
     case 'run_resumed':
-      return `${event.loop}: carrying on with the run that was cut short in round ${state.round.number}`;
+      return `${event.loop}: carrying on with the run that was cut short in ${unitOf(state)} ${state.round.number}`;
     case 'round_started':
-      return `round ${event.round} (${roundsLeftPhrase(state.roundsLeft)}): ${count(event.targets, 'target')} to work on`;
+      return `${unitOf(state)} ${event.round} (${roundsLeftPhrase(state.roundsLeft)})${unitOf(state) === 'round' ? `: ${count(event.targets, 'target')} to work on` : ''}`;
     case 'attempt_started':
       return `${oneLine(event.id)}: attempt ${event.number} started`;
     case 'attempt_finished':
+      if (event.commit) return `${oneLine(event.id)}: landed as ${event.commit.slice(0, 7)}`;
       return `${oneLine(event.id)}: worker ${event.outcome === 'finished' ? 'ended' : `ended, ${event.outcome}`}${because(event.symptom)}`;
     case 'verdict':
       // The status event that follows says it better.

@@ -3,7 +3,7 @@ import type { PassingEvent, TargetStatus } from '../run/record/events.ts';
 import type { RunState } from '../run/record/state.ts';
 import { formatDuration } from '../text/duration.ts';
 import { oneLine } from '../text/phrases.ts';
-import { roundsLeftPhrase } from './event-lines.ts';
+import { roundsLeftPhrase, unitOf } from './event-lines.ts';
 import { type Paint, STATUS_COLOURS } from './paint.ts';
 
 const MAX_ACTIVE_ROWS = 12;
@@ -24,7 +24,7 @@ function heading({ state, doing, now }: Scene, paint: Paint): string {
   const task = doing?.until ? `${doing.text} in ${seconds(doing.until - now)}` : doing?.text;
   return [
     paint('bold', state.opening?.loop ?? ''),
-    state.round.number > 0 && `round ${state.round.number} (${roundsLeftPhrase(state.roundsLeft)})`,
+    state.round.number > 0 && `${unitOf(state)} ${state.round.number} (${roundsLeftPhrase(state.roundsLeft)})`,
     state.activity === 'running' ? task && paint('dim', task) : paint('yellow', state.activity),
     state.costUsd > 0 && `$${state.costUsd.toFixed(2)}`,
   ]
@@ -33,13 +33,16 @@ function heading({ state, doing, now }: Scene, paint: Paint): string {
 }
 
 function bar({ state, columns }: Scene, paint: Paint): string {
-  const { worked, size } = state.round;
+  const isRepeat = unitOf(state) === 'iteration';
+  const done = isRepeat ? state.counts.resolved : state.round.worked.size;
+  const size = isRepeat ? state.round.number + (state.roundsLeft ?? 0) : state.round.size;
   const width = Math.max(5, Math.min(40, columns - 16));
-  const filled = size === 0 ? 0 : Math.round((width * Math.min(worked.size, size)) / size);
-  return `${paint('green', '█'.repeat(filled))}${paint('dim', '░'.repeat(width - filled))} ${worked.size}/${size}`;
+  const filled = size === 0 ? 0 : Math.round((width * Math.min(done, size)) / size);
+  return `${paint('green', '█'.repeat(filled))}${paint('dim', '░'.repeat(width - filled))} ${done}/${size}`;
 }
 
 function statusCounts({ state }: Scene, paint: Paint): string {
+  if (unitOf(state) === 'iteration') return '';
   return (Object.entries(state.counts) as [TargetStatus, number][])
     .flatMap(([status, amount]) => (amount > 0 ? paint(STATUS_COLOURS[status], `${amount} ${status}`) : []))
     .join('  ');

@@ -1,32 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readReceipt } from '../shell/receipt.ts';
+import { keepWorkspaceAfterCrash } from '../shell/workspace.ts';
 import { DESK_PREFIX, RESULT_FILE } from '../workers/desk.ts';
 import { withResultFile } from '../workers/result-file.ts';
 import { workFromExit } from '../workers/symptom.ts';
 import type { Work } from '../workers/worker.ts';
-import type { Presence } from './control/presence.ts';
+import type { Lock } from './control/lock.ts';
 import { appendToLog, readLogTail } from './record/attempt-log.ts';
-import { replayJournal } from './record/journal.ts';
-import type { RunState } from './record/state.ts';
-import { namesIn, type Store } from './record/store.ts';
+import type { Recorder } from './record/recorder.ts';
+import { namesIn } from './record/store.ts';
 import { explanationIn, park, setStatus, unjudgedAttempt } from './rounds/bookkeeping.ts';
 import type { Run } from './rounds/run.ts';
-
-/** The run that a crash or a signal left half done on this ledger, if there is one. */
-export async function findUnfinished(
-  store: Store,
-  stateFile: string,
-): Promise<{ id: string; state: RunState } | undefined> {
-  for (const id of store.runs().reverse()) {
-    if (store.outcome(id)) continue;
-    const state = await replayJournal(store.journalPath(id));
-    const { opening, ending } = state;
-    if (opening?.write_mode === 'worker_owned_writes' && opening.state_file === stateFile && !ending?.isFinal)
-      return { id, state };
-  }
-  return undefined;
-}
 
 /** How an attempt ended, if it ended by itself although its run died, leaving `workspaceFolder`. */
 function workFromReceipt(workspaceFolder: string, attemptKey: string, logPath: string): Work | undefined {
@@ -40,16 +25,24 @@ function workFromReceipt(workspaceFolder: string, attemptKey: string, logPath: s
   return undefined;
 }
 
-/** Brings a crashed run's journal up to date with what happened around its death. */
-export function recover({ recorder, ledger, loop }: Run, dead: Presence[]): void {
+/** Closes the attempts that were under way when the run died, and clears away what it left. */
+export function recoverAttempts(recorder: Recorder, lock: Lock): void {
   const { state, store } = recorder;
+  keepWorkspaceAfterCrash();
   for (const { serial, id } of [...state.active.values()]) {
-    const log = join(loop.root, store.logPath(recorder.id, serial));
-    const receipts = dead.map(({ workspace }) => workFromReceipt(workspace.folder, recorder.attemptKey(serial), log));
+    const log = join(store.root, store.logPath(recorder.id, serial));
+    const receipts = lock.dead.map(({ workspace }) =>
+      workFromReceipt(workspace.folder, recorder.attemptKey(serial), log),
+    );
     const work = receipts.find(Boolean) ?? { outcome: 'interrupted' };
     recorder.emit({ type: 'attempt_finished', attempt: serial, id, ...work, ...(existsSync(log) && { logged: true }) });
   }
-  for (const { serial, id, work } of [...state.unjudged.values()]) {
+  lock.buryDead();
+}
+
+/** Journals the verdicts that had reached only the ledger when the run died. */
+export function recoverVerdicts({ recorder, ledger }: Run): void {
+  for (const { serial, id, work } of [...recorder.state.unjudged.values()]) {
     const key = recorder.attemptKey(serial);
     const { judgedAttempt, resolved, blocked, unjudged, failures } = ledger.standings.of(id);
     if (judgedAttempt !== key) continue;

@@ -1,23 +1,22 @@
 import { relative } from 'node:path';
 import { EXIT } from '../errors.ts';
+import { copyOfLedger } from '../ledger/copy.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import { Trail } from '../ledger/trail.ts';
-import { keepWorkspaceAfterCrash } from '../shell/workspace.ts';
 import type { Loop } from '../spec/loop.ts';
 import { formatDuration } from '../text/duration.ts';
 import { oneLine } from '../text/phrases.ts';
-import { chooseWorker } from '../workers/choose.ts';
+import { chooseDiagnostician, chooseWorker } from '../workers/choose.ts';
 import type { Worker } from '../workers/worker.ts';
 import { Controls } from './control/controls.ts';
 import { endingFor, host, isSuspension } from './control/host.ts';
 import { Lock } from './control/lock.ts';
-import { type Ending, JOURNAL_VERSION } from './record/events.ts';
+import type { Ending, RunOpening } from './record/events.ts';
+import { findUnfinished, openRecorder } from './record/open.ts';
 import { Performer } from './record/perform.ts';
-import { Recorder } from './record/recorder.ts';
-import { RunState } from './record/state.ts';
 import { Store } from './record/store.ts';
-import { findUnfinished, handOver, recover } from './recovery.ts';
-import { copyOfLedger, runDiagnostic } from './rounds/diagnostic.ts';
+import { handOver, recoverAttempts, recoverVerdicts } from './recovery.ts';
+import { runDiagnostic } from './rounds/diagnostic.ts';
 import { checkLocally } from './rounds/local-proxy.ts';
 import { runRounds } from './rounds/rounds.ts';
 import type { Run } from './rounds/run.ts';
@@ -31,25 +30,21 @@ type Defer = (cleanUp: () => unknown) => void;
 async function openRun(loop: Loop, store: Store, settings: Settings, options: RunOptions, defer: Defer): Promise<Run> {
   const mayWrite = settings.writeMode === 'worker_owned_writes';
   const ledgerName = relative(loop.root, settings.stateFile);
-  const unfinished = mayWrite ? await findUnfinished(store, ledgerName) : undefined;
-  const recorder = new Recorder(
-    store,
-    unfinished?.id ?? store.newRunId(),
-    unfinished?.state ?? new RunState(),
-    options.onEvent,
-  );
-  defer(() => recorder.close());
-  recorder.emit({
-    type: unfinished ? 'run_resumed' : 'run_started',
-    version: JOURNAL_VERSION,
-    run: recorder.id,
-    loop: store.name,
+  const opening = {
     write_mode: settings.writeMode,
     state_file: ledgerName,
     max_rounds: settings.maxRounds,
     answers: loop.answers,
-  });
-  store.prune(recorder.id);
+  };
+  const isSameJob = (earlier: RunOpening): boolean =>
+    earlier.write_mode === opening.write_mode && earlier.state_file === ledgerName;
+  const recorder = openRecorder(
+    store,
+    opening,
+    mayWrite ? await findUnfinished(store, isSameJob) : undefined,
+    options.onEvent,
+  );
+  defer(() => recorder.close());
 
   const stateFile = mayWrite ? settings.stateFile : copyOfLedger(settings.stateFile);
   const ledger = new Ledger(stateFile, loop, (warning) => recorder.warn(warning.replace(stateFile, ledgerName)));
@@ -98,10 +93,10 @@ function closeRun(run: Run, ending: Ending): void {
 async function carryOut(run: Run, lock: Lock, worker: Worker | undefined, signal?: AbortSignal): Promise<Ending> {
   const { recorder, controls } = run;
   const ending = await host({ lock, recorder, controls, signal, onHeartbeat: upkeepOf(run) }, async () => {
-    if (!worker) return checkLocally(run, await runDiagnostic(run));
-    keepWorkspaceAfterCrash();
-    recover(run, lock.dead);
-    lock.buryDead();
+    if (!worker || run.settings.writeMode === 'diagnostic_only')
+      return checkLocally(run, await runDiagnostic(run, worker));
+    recoverAttempts(recorder, lock);
+    recoverVerdicts(run);
     return checkLocally(run, await runRounds(run, worker));
   });
   try {
@@ -119,12 +114,17 @@ async function carryOut(run: Run, lock: Lock, worker: Worker | undefined, signal
  */
 export async function runLoop(loop: Loop, options: RunOptions = {}): Promise<RunReport> {
   const settings = settingsFor(loop, options);
-  const worker = settings.writeMode === 'worker_owned_writes' ? chooseWorker(loop, options) : undefined;
+  const warnings: string[] = [];
+  const choice = { ...options, warn: (warning: string) => warnings.push(warning) };
+  const choose = options.diagnose ? chooseDiagnostician : chooseWorker;
+  const worker = options.diagnose || settings.writeMode === 'worker_owned_writes' ? choose(loop, choice) : undefined;
+  await worker?.check?.();
   const store = new Store(loop.root, loop.spec.loop_slug);
   const lock = await Lock.acquire(store);
   const cleanUps: (() => unknown)[] = [() => lock.release(), () => worker?.close?.()];
   try {
     const run = await openRun(loop, store, settings, options, (cleanUp) => cleanUps.push(cleanUp));
+    for (const warning of warnings) run.recorder.warn(warning);
     const ending = await carryOut(run, lock, worker, options.signal);
     return runReport(store.name, settings.writeMode, run.recorder.state, ending);
   } finally {

@@ -12,6 +12,10 @@ export interface TargetReport {
   /** For a resolved target: false if it went away untouched. */
   by_loop?: boolean;
   log?: string;
+  commit?: string;
+  /** The last change that did not land. */
+  patch?: string;
+  findings?: string;
 }
 
 /** What `run --json` prints. */
@@ -27,14 +31,9 @@ export interface RunReport {
 }
 
 export function runReport(loop: string, writeMode: RunWriteMode, state: RunState, { exit, reason }: Ending): RunReport {
-  const targets = [...state.targets.values()].map(({ id, status, attempts, symptom = null, reason, by_loop, log }) => ({
-    id,
-    status,
-    attempts,
-    symptom,
-    reason,
-    by_loop,
-    log,
+  const targets = [...state.targets.values()].map(({ number: _, ...target }) => ({
+    ...target,
+    symptom: target.symptom ?? null,
   }));
   const { round, attempts, costUsd } = state;
   return {

@@ -3,12 +3,16 @@ import { UsageError } from '../errors.ts';
 import { DEFAULT_MAX_ROUNDS, stateFileOf } from '../spec/defaults.ts';
 import type { Loop } from '../spec/loop.ts';
 import { MAX_LOCAL_PARALLEL } from '../spec/runtime.ts';
+import { idPart } from '../targets/identity.ts';
 import type { RunWriteMode } from '../workers/worker.ts';
 import type { RunListener } from './record/recorder.ts';
 
 /** The flags of `run`. Each overrides the spec. */
 export interface RunOptions {
   worker?: string;
+  agent?: string;
+  /** Ask the agent what is wrong with each target, and change nothing. */
+  diagnose?: boolean;
   writeMode?: RunWriteMode;
   maxRounds?: number | 'unbounded';
   parallel?: number;
@@ -45,9 +49,14 @@ function writeModeOf({ spec }: Loop, asked: RunWriteMode | undefined): RunWriteM
   );
 }
 
+/** `--state-file` is relative to the current folder, and the spec's own to the root. */
+export function ledgerPathOf({ root, spec }: Loop, stateFile?: string): string {
+  return stateFile ? resolve(stateFile) : resolve(root, stateFileOf(spec));
+}
+
 export function settingsFor(loop: Loop, options: RunOptions): Settings {
   const { runtime } = loop.spec;
-  const writeMode = writeModeOf(loop, options.writeMode);
+  const writeMode = writeModeOf(loop, options.diagnose ? 'diagnostic_only' : options.writeMode);
   const watch = options.watch ?? false;
   const maxRounds = options.maxRounds ?? runtime.max_rounds ?? (watch ? 'unbounded' : DEFAULT_MAX_ROUNDS);
   const parallel = options.parallel ?? runtime.parallel;
@@ -61,8 +70,8 @@ export function settingsFor(loop: Loop, options: RunOptions): Settings {
     writeMode,
     maxRounds: maxRounds === 'unbounded' ? null : maxRounds,
     parallel,
-    only: options.only?.length ? new Set(options.only) : undefined,
-    stateFile: options.stateFile ? resolve(options.stateFile) : resolve(loop.root, stateFileOf(loop.spec)),
+    only: options.only?.length ? new Set(options.only.map((id) => idPart(id, loop.root) ?? id)) : undefined,
+    stateFile: ledgerPathOf(loop, options.stateFile),
     skipLocalCheck: options.skipLocalCheck ?? false,
     watch,
   };

@@ -1,10 +1,14 @@
 import { LoopError } from '../errors.ts';
+import type { Variables } from './command.ts';
 import { tagVariable } from './terminate.ts';
 import { workspace } from './workspace.ts';
 
 export interface ProgramOptions {
   cwd: string;
+  env?: Variables;
   timeoutMs?: number;
+  /** For a short program that must not be ended halfway, even if this process is. */
+  outlivesCrash?: boolean;
   /** Aborting ends the program, then rejects with the signal's reason. */
   signal?: AbortSignal;
 }
@@ -19,13 +23,15 @@ export interface ProgramResult {
 
 /** Runs a program with arguments and no shell. A failure is part of the result. */
 export async function tryProgram(file: string, args: string[], options: ProgramOptions): Promise<ProgramResult> {
-  const { cwd, timeoutMs, signal } = options;
+  const { cwd, timeoutMs, signal, outlivesCrash } = options;
   const { execa } = await import('execa');
   // The tag lets the reaper find the program if this process is killed.
-  const env = { [tagVariable(workspace().token)]: 'program' };
+  const tag = outlivesCrash ? {} : { [tagVariable(workspace().token)]: 'program' };
   const result = await execa(file, args, {
     cwd,
-    env,
+    env: { ...options.env, ...tag },
+    // The reaper ends a tagged process's whole session, which must never be the user's own.
+    detached: true,
     stdin: 'ignore',
     reject: false,
     timeout: timeoutMs,

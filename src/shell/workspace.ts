@@ -1,13 +1,14 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { tagVariable, terminate } from './terminate.ts';
 
-export const KEEP_MARKER = 'keep-after-crash';
+const KEEP_MARKER = 'keep-after-crash';
+const LEFTOVERS = 'leftovers';
 
 /** What this process's children share: a tag to find them by, and a private temporary folder. */
 export interface Workspace {
@@ -49,6 +50,20 @@ export function keepWorkspaceAfterCrash(): void {
   writeFileSync(join(workspace().folder, KEEP_MARKER), '');
 }
 
+/** Has these removed however this process ends, and wherever they are. */
+export function removeOnExit(...paths: string[]): void {
+  appendFileSync(join(workspace().folder, LEFTOVERS), paths.map((path) => `${path}\0`).join(''));
+}
+
+/** Removes a workspace's files, once its processes have ended. */
+export function removeFiles({ folder }: Workspace, { afterCrash = false } = {}): void {
+  const list = join(folder, LEFTOVERS);
+  // What follows the last NUL is empty, or a path cut short.
+  const paths = existsSync(list) ? readFileSync(list, 'utf8').split('\0').slice(0, -1) : [];
+  if (!(afterCrash && existsSync(join(folder, KEEP_MARKER)))) paths.push(folder);
+  for (const path of paths) rmSync(path, { recursive: true, force: true });
+}
+
 /** Ends whatever a workspace's process started, be that this process or a dead one. */
 export function endChildrenOf({ token }: Workspace): Promise<void> {
   return terminate(`${tagVariable(token)}=`);
@@ -59,6 +74,6 @@ export async function closeWorkspace(): Promise<void> {
   if (!closing) return;
   current = undefined;
   await endChildrenOf(closing);
-  rmSync(closing.folder, { recursive: true, force: true });
+  removeFiles(closing);
   await new Promise((done) => closing.watcher.ref().end('\n', () => done(undefined)));
 }

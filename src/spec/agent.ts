@@ -1,7 +1,12 @@
 import * as z from 'zod';
+import { didYouMean, oneLine } from '../text/phrases.ts';
 import { record, text, wholeNumber } from './primitives.ts';
 
-export const BUILT_IN_AGENTS = ['claude', 'codex', 'opencode', 'pi'] as const;
+export const BUILT_IN_AGENTS: readonly string[] = ['claude', 'codex', 'opencode', 'pi'];
+
+export function unknownAgentMessage(name: string, known: readonly string[]): string {
+  return `there is no agent "${oneLine(name)}".${didYouMean(name, known)} The agents are ${known.join(', ')}.`;
+}
 
 export interface AgentSettings {
   name: string;

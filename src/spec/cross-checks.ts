@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { BUILT_IN_AGENTS, unknownAgentMessage } from './agent.ts';
 import type { Problem } from './problems.ts';
 import type { Runtime } from './runtime.ts';
 import type { Spec } from './schema.ts';
@@ -24,6 +25,25 @@ export function* crossFieldErrors({
   target_discovery_command,
   target_identity_key,
 }: ValidFields): Generator<Problem> {
+  const doers = (['worker', 'agent'] as const).filter((key) => runtime[key] !== undefined);
+  if (doers.length > 1) {
+    yield {
+      field: `runtime.${doers[1]}`,
+      message: `cannot stand beside runtime.${doers[0]}.\nKeep the one that should do the work.`,
+    };
+  }
+  const checkNames = runtime.checks?.map(({ name }) => name) ?? [];
+  for (const [index, name] of checkNames.entries()) {
+    if (checkNames.indexOf(name) === index) continue;
+    yield {
+      field: `runtime.checks[${index}].name`,
+      message: `repeats "${name}".\nA waiver names a check, so each needs a name of its own.`,
+    };
+  }
+  const agent = runtime.agent?.name;
+  if (agent !== undefined && !BUILT_IN_AGENTS.includes(agent)) {
+    yield { field: 'runtime.agent', message: unknownAgentMessage(agent, BUILT_IN_AGENTS) };
+  }
   if (runtime.done_when === 'verified' && !runtime.verify) {
     yield {
       field: 'runtime.done_when',
@@ -49,7 +69,20 @@ export function* crossFieldErrors({
 export function* warnings({
   target_discovery_command = [],
   target_identity_key = [],
+  runtime,
 }: ValidFields): Generator<Problem> {
+  if (runtime.checks?.length && runtime.isolation !== 'worktree') {
+    yield {
+      field: 'runtime.checks',
+      message: 'hold a change back only with isolation: worktree. Without it, only check --changes runs them.',
+    };
+  }
+  if (runtime.setup && (runtime.isolation ?? 'none') === 'none') {
+    yield {
+      field: 'runtime.setup',
+      message: 'prepares a worktree, so it runs only with isolation: worktree or scratch.',
+    };
+  }
   for (const { run } of target_discovery_command) {
     const listing = /\bgh\s+(?:(?:pr|issue|run|repo)\s+(?:list|ls)|search\s+\w+)\b/.exec(run)?.[0];
     if (listing && !/\s(?:--limit|-L)/.test(run)) {

@@ -4,7 +4,7 @@ import { supervise } from './supervise.ts';
 import { workFromExit } from './symptom.ts';
 import type { Worker } from './worker.ts';
 
-export function shellWorker(command: string, timeoutMs: number): Worker {
+export function shellWorker(command: string, timeoutMs: number, stdinFile?: string): Worker {
   return {
     work: (attempt) =>
       supervise(attempt, timeoutMs, async ({ env, folder }, signal) => {
@@ -14,7 +14,7 @@ export function shellWorker(command: string, timeoutMs: number): Worker {
           attempt.log(chunk);
         };
         const receipt = { folder, label: attempt.key };
-        const { exitCode } = await runCommand(command, { cwd: attempt.cwd, env, signal, receipt, onStdout });
+        const { exitCode } = await runCommand(command, { cwd: attempt.cwd, env, signal, stdinFile, receipt, onStdout });
         return workFromExit(exitCode, tail.text());
       }),
   };

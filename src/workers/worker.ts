@@ -29,6 +29,8 @@ export interface Attempt extends Assignment {
   key: string;
   cwd: string;
   signal: AbortSignal;
+  /** Relative to the loop's root. */
+  logFile: string;
   /** Adds to the attempt's log. */
   log(output: Buffer | string): void;
   /** Journals what has been used since the last call. */

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { collect, examples, LOOP_ARGUMENT, lazy } from './helpers.ts';
 
 /** An unset shell variable must not quietly mean "the default". */
@@ -15,6 +15,12 @@ export function addInspectingCommands(program: Command): void {
     .option('--target <id>', 'inspect this target; may be repeated', (id, ids?: string[]) => collect(nonEmpty(id), ids))
     .option('--state-file <path>', "read this ledger instead of the loop's own", nonEmpty)
     .option('--skip-local-check', 'do not run the local proxy')
+    .addOption(
+      new Option('--changes', "instead, run the spec's checks on the working tree's changes").conflicts([
+        'target',
+        'stateFile',
+      ]),
+    )
     .option('--json', 'print the report as JSON on stdout, and the text on stderr')
     .addHelpText('after', examples('create-loop check', 'create-loop check fix-prs --target 7 --skip-local-check'))
     .action(lazy(() => import('../check.ts')));

@@ -10,7 +10,7 @@ import type { Recorder } from './recorder.ts';
 const MAX_RUN_LOG_BYTES = 256 * 1024 * 1024;
 
 /** The part of an attempt that connects a worker to the run. */
-export type Connection = Pick<Attempt, 'key' | 'signal' | 'log' | 'spend'>;
+export type Connection = Pick<Attempt, 'key' | 'signal' | 'logFile' | 'log' | 'spend'>;
 
 type Start = Omit<RunEvent & { type: 'attempt_started' }, 'type' | 'attempt'>;
 
@@ -31,7 +31,8 @@ export class Performer {
     const recorder = this.#recorder;
     const attempt = recorder.state.attempts + 1;
     const signal = this.#controls.attemptSignal;
-    const logPath = join(recorder.store.root, recorder.store.logPath(recorder.id, attempt));
+    const logFile = recorder.store.logPath(recorder.id, attempt);
+    const logPath = join(recorder.store.root, logFile);
     const attemptLog = new AttemptLog(logPath);
     const log = (output: Buffer | string): void => {
       const chunk = typeof output === 'string' ? Buffer.from(output) : output;
@@ -45,7 +46,7 @@ export class Performer {
     recorder.emit({ type: 'attempt_started', attempt, ...start });
     let result: Work = { outcome: 'interrupted' };
     try {
-      result = await work({ key: recorder.attemptKey(attempt), signal, log, spend });
+      result = await work({ key: recorder.attemptKey(attempt), signal, logFile, log, spend });
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {

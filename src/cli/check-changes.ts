@@ -1,0 +1,19 @@
+import { EXIT } from '../errors.ts';
+import { type CheckResult, checkChanges } from '../inspect/changes.ts';
+import type { Loop } from '../spec/loop.ts';
+import { count, oneLine } from '../text/phrases.ts';
+import { printJson, textPrinter, warn } from './output.ts';
+
+export async function previewChecks(loop: Loop, flags: { json?: boolean }, signal: AbortSignal): Promise<number> {
+  const out = textPrinter(flags);
+  const onResult = ({ name, status, files }: CheckResult): void => {
+    const result = status === 'not_applicable' ? 'not applicable' : `${status} on ${count(files.length, 'file')}`;
+    out.line(`${oneLine(name)}: ${out.paint(status === 'failed' ? 'red' : 'green', result)}`);
+  };
+  const report = await checkChanges(loop, { signal, onResult, onOutput: (chunk) => out.stream.write(chunk) });
+  out.line(`${count(report.changed_files.length, 'changed file')}, ${count(report.checks.length, 'check')}.`);
+  if (report.protected_files.length > 0)
+    warn(`an attempt may not change ${oneLine(report.protected_files.join(', '))}.`);
+  if (flags.json) printJson(report);
+  return report.checks.some(({ status }) => status === 'failed') ? EXIT.failed : EXIT.done;
+}

@@ -1,0 +1,19 @@
+import { EXIT } from '../errors.ts';
+import { resetCommand } from '../report/closing-summary.ts';
+import { waiveCheck } from '../run/overrides.ts';
+import { loadLoop } from '../spec/loop.ts';
+import { oneLine } from '../text/phrases.ts';
+import { textPrinter } from './output.ts';
+
+export default function waive(
+  name: string,
+  id: string,
+  check: string,
+  flags: { why: string; stateFile?: string },
+): number {
+  const status = waiveCheck(loadLoop(name), id, check, flags);
+  const out = textPrinter();
+  out.line(`"${oneLine(check)}" is waived for ${oneLine(id)} until it is resolved. The ledger has the reason.`);
+  if (status !== 'open') out.line(`It is still ${status}. To have it tried again: ${resetCommand(name, id)}`);
+  return EXIT.done;
+}

@@ -1,0 +1,108 @@
+import { realpathSync } from 'node:fs';
+import { EXIT } from '../errors.ts';
+import { count, oneLine } from '../text/phrases.ts';
+import { promptWorker } from '../workers/prompt-worker.ts';
+import type { Worker } from '../workers/worker.ts';
+import { Controls } from './control/controls.ts';
+import { host, isSuspension } from './control/host.ts';
+import { Lock } from './control/lock.ts';
+import type { Ending } from './record/events.ts';
+import { findUnfinished, openRecorder } from './record/open.ts';
+import { Performer } from './record/perform.ts';
+import type { Recorder, RunListener } from './record/recorder.ts';
+import { Store } from './record/store.ts';
+import { recoverAttempts } from './recovery.ts';
+
+export interface RepeatOptions {
+  times: number;
+  prompt: string;
+  /** One of these two. */
+  agent?: string;
+  worker?: string;
+  model?: string;
+  /** What the live controls call it. */
+  name?: string;
+  timeoutMs?: number;
+  cwd?: string;
+  signal?: AbortSignal;
+  onEvent?: RunListener;
+}
+
+export interface RepeatReport extends Ending {
+  loop: string;
+  /** Those that ended without an error. */
+  iterations: number;
+  attempts: number;
+  cost_usd: number;
+}
+
+/** An iteration is a round with one attempt. One that ends in an error stays open, and is tried again. */
+async function iterate(recorder: Recorder, controls: Controls, worker: Worker): Promise<Ending> {
+  const { state, store } = recorder;
+  const performer = new Performer(recorder, controls);
+  for (;;) {
+    if (state.round.phase === 'playing' && state.round.outcomes.has('finished')) {
+      recorder.emit({ type: 'status', id: `#${state.round.number}`, status: 'resolved', by_loop: true });
+      recorder.emit({ type: 'round_played' });
+    }
+    const isDone = (): boolean => state.round.phase !== 'playing' && state.roundsLeft === 0;
+    const mayProceed = isDone() || (await controls.mayProceed());
+    controls.signal.throwIfAborted();
+    if (isDone()) return { exit: EXIT.done, reason: `${count(state.counts.resolved, 'iteration')} done.` };
+    if (!mayProceed && controls.ending) return controls.ending;
+
+    if (state.round.phase !== 'playing')
+      recorder.emit({ type: 'round_started', round: state.round.number + 1, targets: 1 });
+    const round = state.round.number;
+    const id = `#${round}`;
+    const number = (state.targets.get(id)?.number ?? 0) + 1;
+    const work = await performer.perform({ id, number }, (connection) =>
+      worker.work({
+        ...connection,
+        target: { id, record: { iteration: round } },
+        round,
+        number,
+        writeMode: 'worker_owned_writes',
+        stateFile: '/dev/null',
+        evidence: '',
+        waived: [],
+        cwd: store.root,
+        budgetLeftUsd: () => undefined,
+      }),
+    );
+    if (work.outcome === 'finished' || controls.ending || state.activity === 'stopping') continue;
+    const why = oneLine(work.halt?.message ?? work.reason ?? work.symptom ?? work.outcome, 120);
+    controls.pause(`${why}. "create-loop resume ${store.name}" tries again; "stop" ends it.`);
+  }
+}
+
+/** Gives one prompt to fresh conversations, one after another. An error pauses it, and uses up no iteration. */
+export async function repeatPrompt(options: RepeatOptions): Promise<RepeatReport> {
+  const { times, prompt, name = 'repeat', signal, onEvent } = options;
+  const worker = promptWorker(options);
+  await worker.check?.();
+  const store = new Store(realpathSync(options.cwd ?? '.'), name);
+  const lock = await Lock.acquire(store);
+  let recorder: Recorder | undefined;
+  try {
+    const opening = { write_mode: 'worker_owned_writes', state_file: '', max_rounds: times, prompt } as const;
+    const unfinished = await findUnfinished(
+      store,
+      (earlier) => earlier.prompt === prompt && earlier.max_rounds === times,
+    );
+    const opened = openRecorder(store, opening, unfinished, onEvent);
+    recorder = opened;
+    const controls = new Controls(opened, 'iteration');
+    const ending = await host({ lock, recorder, controls, signal }, () => {
+      recoverAttempts(opened, lock);
+      return iterate(opened, controls, worker);
+    });
+    if (isSuspension(ending)) recorder.emit({ type: 'run_suspended', ...ending });
+    else recorder.finish(ending);
+    const { counts, attempts, costUsd } = recorder.state;
+    return { loop: name, ...ending, iterations: counts.resolved, attempts, cost_usd: Number(costUsd.toFixed(6)) };
+  } finally {
+    recorder?.close();
+    lock.release();
+  }
+}

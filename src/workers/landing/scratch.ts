@@ -1,0 +1,20 @@
+import type { Loop } from '../../spec/loop.ts';
+import type { Worker } from '../worker.ts';
+import { WorktreePool } from './pool.ts';
+import { relocate } from './relocate.ts';
+
+/** `isolation: scratch`: a worktree to work in, for a worker whose result is elsewhere. Nothing lands. */
+export function inScratchWorktrees(loop: Loop, inner: Worker): Worker {
+  const pool = new WorktreePool(loop);
+  return {
+    async check() {
+      await pool.open();
+      await inner.check?.();
+    },
+    work: (attempt) => pool.lend(attempt, ({ worktree }) => inner.work(relocate(attempt, worktree.root))),
+    async close() {
+      pool.close();
+      await inner.close?.();
+    },
+  };
+}

@@ -1,0 +1,40 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { UsageError } from '../errors.ts';
+import { workspace } from '../shell/workspace.ts';
+import { askAgent } from './agents/ask.ts';
+import { requireInstalled } from './agents/installed.ts';
+import { agentNamed } from './agents/named.ts';
+import { shellWorker } from './shell-worker.ts';
+import { supervise } from './supervise.ts';
+import type { Worker } from './worker.ts';
+
+const DEFAULT_TIMEOUT_MS = 30 * 60_000;
+
+interface Choice {
+  prompt: string;
+  agent?: string;
+  worker?: string;
+  model?: string;
+  timeoutMs?: number;
+}
+
+/** The worker of `repeat`: an agent that gets the prompt and nothing else, or a command that gets it on stdin. */
+export function promptWorker({ prompt, agent: name, worker, model, timeoutMs = DEFAULT_TIMEOUT_MS }: Choice): Worker {
+  if (!prompt.trim()) throw new UsageError('The prompt is empty. Put it in quotes after the number.');
+  if (worker?.trim()) {
+    const stdinFile = join(workspace().folder, 'prompt');
+    writeFileSync(stdinFile, prompt);
+    return shellWorker(worker, timeoutMs, stdinFile);
+  }
+  if (!name) throw new UsageError('Say who gets the prompt: --agent claude, or --worker COMMAND.');
+  const agent = agentNamed(name.toLowerCase());
+  return {
+    check: async () => requireInstalled(agent),
+    work: (attempt) =>
+      supervise(attempt, timeoutMs, async ({ env, folder }, signal) => {
+        const settings = { name: agent.name, model };
+        return (await askAgent(agent, { ...attempt, settings, prompt, access: 'write', env, folder, signal })).work;
+      }),
+  };
+}
