@@ -6,6 +6,13 @@ source "$(dirname "$0")/setup.sh"
 system_programs git jq shellcheck sqlite3 tmux
 [ -x .tools/bin/jq ] || conda_packages jq || echo "Without micromamba, the driver is tested on one jq only."
 
+npm_packages test/tools
+# pi needs a newer Node than create-loop does. Both ways of getting one leave it in .tools/bin.
+(
+  cd test/tools/node_modules
+  [ -x .tools/bin/node ] || conda_packages nodejs=22 || npm install --global --prefix .tools --loglevel=error node@22
+)
+
 biome check --error-on-warnings .
 shellcheck -x .ci/run scripts/*.sh
 tsc

@@ -20,7 +20,11 @@ function findingsIn(reply: string): string | undefined {
 
 /** The commands with which the doc tells an agent to check its work. */
 function ownCommands({ spec }: Loop): string[] {
-  const commands = [spec.target_discovery_command, spec.local_proxy_command, spec.runtime.verify];
+  const commands = [
+    ...spec.target_discovery_command.map(({ run }) => run),
+    spec.local_proxy_command,
+    spec.runtime.verify,
+  ];
   return commands.flatMap((command) => (command && command !== 'none' ? command.trim() : []));
 }
 

@@ -1,0 +1,65 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { REPOSITORY } from './project.js';
+
+export const AGENT_NAMES = ['claude', 'codex', 'opencode', 'pi'];
+
+// scripts/test.sh installs these.
+const TOOLS = join(REPOSITORY, 'test/tools/node_modules');
+const MODEL = 'claude-sonnet-4-5';
+
+const codexSettings = (url) => `model_provider = "mock"
+check_for_update_on_startup = false
+[analytics]
+enabled = false
+[features]
+plugins = false
+[model_providers.mock]
+name = "mock"
+base_url = "${url}/v1"
+env_key = "MOCK_API_KEY"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 1
+`;
+
+const setups = (url) => ({
+  claude: {
+    model: MODEL,
+    env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: 'dummy', CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
+  },
+  codex: { model: 'mock', env: { MOCK_API_KEY: 'dummy' }, files: { '.codex/config.toml': codexSettings(url) } },
+  opencode: {
+    model: `anthropic/${MODEL}`,
+    env: {
+      OPENCODE_CONFIG_CONTENT: JSON.stringify({
+        provider: { anthropic: { options: { baseURL: `${url}/v1`, apiKey: 'dummy' } } },
+      }),
+      OPENCODE_DISABLE_MODELS_FETCH: '1',
+      OPENCODE_DISABLE_AUTOUPDATE: '1',
+      OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
+      // It would otherwise fetch its plugin package at every first start.
+      npm_config_offline: 'true',
+    },
+  },
+  pi: {
+    model: `anthropic/${MODEL}`,
+    env: { ANTHROPIC_API_KEY: 'dummy', PI_OFFLINE: '1' },
+    files: {
+      '.pi/agent/models.json': JSON.stringify({ providers: { anthropic: { baseUrl: url } } }),
+      '.pi/agent/settings.json': JSON.stringify({ retry: { maxRetries: 1, baseDelayMs: 1 } }),
+    },
+  },
+});
+
+/** Puts a real CLI on the project's PATH, pointed at the mock model on `url`. Returns its settings for a spec. */
+export function useRealAgent(project, name, url) {
+  const { model, env, files = {} } = setups(url)[name];
+  for (const [file, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(project.home, file)), { recursive: true });
+    writeFileSync(join(project.home, file), content);
+  }
+  const PATH = [join(TOOLS, '.bin'), join(TOOLS, '.tools/bin'), project.env.PATH].join(delimiter);
+  Object.assign(project.env, env, { PATH });
+  return { name, model };
+}
