@@ -20,5 +20,6 @@ export default function installSkill({ user, force }: { user?: boolean; force?: 
   const out = textPrinter();
   for (const file of files) out.line(`${VERBS[file.state]} ${nameOf(file)}`);
   out.line('\nStart claude, codex, opencode or pi, and ask it to make a loop with the create-loop skill.');
+  if (!user) out.line("pi sees a project's skills only once you have trusted the project.");
   return EXIT.done;
 }
