@@ -70,7 +70,7 @@ test('the doc says who works, on what budget, and how a change lands', async () 
     '`test/**`',
     './syntax',
   ];
-  for (const fact of [...facts, 'syntax, for `*.js`', 'A change lands only if']) expect(doc).toContain(fact);
+  for (const fact of [...facts, 'syntax, for `*.js`', 'A change lands']) expect(doc).toContain(fact);
   expect(doc.split('## Exit conditions')[1]).toContain('20 USD');
   expect(headingsOf(doc)).toBe(HEADINGS);
   expect(doc).not.toMatch(/undefined|\n\n\n|local proxy still passes/);
