@@ -9,7 +9,8 @@ has() { command -v "$1" >/dev/null; }
 # npm_packages FOLDER: installs from FOLDER's lock file, unless that has been done since it last changed.
 npm_packages() {
   cmp -s "$1/package-lock.json" "$1/node_modules/.installed-lock" && return
-  (cd "$1" && npm ci --include=dev --no-audit --no-fund --loglevel=error "${@:2}")
+  # Not `npm ci`, which refuses a lock file that lacks an optional binary for some other platform.
+  (cd "$1" && npm install --no-save --include=dev --no-audit --no-fund --loglevel=error "${@:2}")
   cp "$1/package-lock.json" "$1/node_modules/.installed-lock"
 }
 
