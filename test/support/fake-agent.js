@@ -31,7 +31,9 @@ export function claudeReply({ text = 'Done.', cost = 0.01, ...result } = {}) {
   ];
 }
 
-/** A `claude` that runs `script` in its folder, with the LOOP_ variables and `$prompt`, and then replies as usual. */
+/** A `claude` that runs `script` in its folder, with the LOOP_ variables and `$prompt`. If that fails, it dies midway. */
 export function scriptedClaude(project, script, reply = {}) {
-  fakeCli(project, 'claude', `(\n:\n${script}\n) >&2\n${printing(claudeReply(reply))}`);
+  const events = claudeReply(reply);
+  const result = events.pop();
+  fakeCli(project, 'claude', `${printing(events)}\n(\n:\n${script}\n) >&2 || exit\n${printing([result])}`);
 }

@@ -19,7 +19,7 @@ function findingsIn(reply: string): string | undefined {
 }
 
 /** The commands with which the doc tells an agent to check its work. */
-function ownCommands({ spec }: Loop): string[] {
+export function ownCommands({ spec }: Loop): string[] {
   const commands = [
     ...spec.target_discovery_command.map(({ run }) => run),
     spec.local_proxy_command,

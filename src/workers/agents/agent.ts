@@ -16,9 +16,11 @@ export interface Agent {
     /** Whether the CLI itself can hold a reply to this schema. If not, the prompt asks for it. */
     schema?(schema: JsonObject): boolean;
   };
+  /** It prints nothing while it waits out a quota or an outage, and a `conversation` event when the model answers. */
+  retriesSilently?: boolean;
   invoke(call: AgentCall): { args: string[]; env?: Variables };
   /** Makes a reader for the events of one call. */
-  reader(): (event: JsonObject) => AgentEvent[];
+  reader(call: AgentCall): (event: JsonObject) => AgentEvent[];
 }
 
 export type Limit = 'max_turns' | 'budget_usd';

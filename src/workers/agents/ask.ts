@@ -28,8 +28,10 @@ function prepare(agent: Agent, request: AgentRequest, budgetUsd: number | undefi
   const { model, max_turns: maxTurns, args = [] } = request.settings;
   const json = replySchema && agent.supports.schema?.(replySchema) ? toJson(replySchema) : undefined;
   const schema = json === undefined ? undefined : { json, file: save(scratch, 'schema.json', json) };
-  const invocation = agent.invoke({ cwd, access, after, folder, commands, model, maxTurns, budgetUsd, args, schema });
+  const call = { cwd, access, after, folder, commands, model, maxTurns, budgetUsd, args, schema };
+  const invocation = agent.invoke(call);
   return {
+    read: agent.reader(call),
     command: [agent.program ?? agent.name, ...invocation.args].map(shellQuote).join(' '),
     env: { ...request.env, ...invocation.env },
     stdinFile: save(scratch, 'prompt.md', replySchema && !schema ? prompt + askingFor(replySchema) : prompt),
@@ -47,8 +49,7 @@ function eventIn(line: string): JsonObject | undefined {
 
 async function converse(agent: Agent, request: AgentRequest, scratch: string): Promise<AgentReply> {
   const transcript = new Transcript(agent, request);
-  const { command, ...input } = prepare(agent, request, transcript.budgetUsd, scratch);
-  const read = agent.reader();
+  const { command, read, ...input } = prepare(agent, request, transcript.budgetUsd, scratch);
   const stray = new Tail(2000);
   const early = new AbortController();
   let fault: unknown;
@@ -80,8 +81,9 @@ async function converse(agent: Agent, request: AgentRequest, scratch: string): P
     lines.end();
   } catch (error) {
     // Time that ran out while the CLI was waiting for its provider is an outage, and not the target's timeout.
-    const isExpected = request.signal.aborted ? transcript.isWaitingOnProvider : early.signal.aborted;
-    if (!isExpected) throw error;
+    const outage = request.signal.aborted && transcript.currentOutage();
+    if (outage) return { work: outage, text: '' };
+    if (!early.signal.aborted) throw error;
   }
   if (fault) throw fault;
   return transcript.reply(stray.text(), exitCode);

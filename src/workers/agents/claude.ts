@@ -1,4 +1,4 @@
-import { type JsonObject, toJson } from '../../text/json.ts';
+import { isObject, type JsonObject, toJson } from '../../text/json.ts';
 import { type Agent, type AgentCall, type AgentEvent, type Limit, option, type Trouble } from './agent.ts';
 import { gistOf, numberAt, objectsAt, textAt } from './fields.ts';
 import { troubleFrom } from './trouble.ts';
@@ -38,6 +38,12 @@ function contentOf(message: unknown): AgentEvent[] {
   });
 }
 
+/** `total_cost_usd` takes in the earlier calls of a resumed conversation, so it is only the second choice. */
+function costOf({ model_usage_since_last_result: models, total_cost_usd: total }: JsonObject): number {
+  if (!isObject(models)) return Number(total) || 0;
+  return Object.values(models).reduce<number>((sum, usage) => sum + numberAt(usage, 'costUSD'), 0);
+}
+
 function reader(): (event: JsonObject) => AgentEvent[] {
   const counted = { messages: new Set<string>(), input: 0, output: 0 };
   let resetsAt: number | undefined;
@@ -64,7 +70,7 @@ function reader(): (event: JsonObject) => AgentEvent[] {
 
   function restOfUsage(result: JsonObject): AgentEvent {
     const usage = {
-      cost_usd: numberAt(result, 'total_cost_usd'),
+      cost_usd: costOf(result),
       input_tokens: Math.max(0, numberAt(result, ...INPUT_TOKENS) - counted.input),
       output_tokens: Math.max(0, numberAt(result, 'usage.output_tokens') - counted.output),
     };

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject } from '../../text/json.ts';
-import { type Agent, type AgentEvent, option } from './agent.ts';
+import type { Usage } from '../worker.ts';
+import { type Agent, type AgentCall, type AgentEvent, option } from './agent.ts';
 import { numberAt, objectsAt, textAt } from './fields.ts';
 import { troubleFrom } from './trouble.ts';
 
@@ -45,28 +46,44 @@ function completed(item: unknown): AgentEvent[] {
   }
 }
 
-function read(event: JsonObject): AgentEvent[] {
-  switch (event.type) {
-    case 'thread.started':
-      return [{ type: 'conversation', id: textAt(event, 'thread_id') }];
-    case 'item.started':
-      return started(event.item);
-    case 'item.completed':
-      return completed(event.item);
-    case 'error':
-      return [trouble(textAt(event, 'message'))];
-    case 'turn.failed':
-      return [trouble(textAt(event, 'error.message'))];
-    case 'turn.completed': {
-      const usage = {
-        input_tokens: numberAt(event, 'usage.input_tokens'),
-        output_tokens: numberAt(event, 'usage.output_tokens'),
-      };
-      return [{ type: 'usage', usage }, { type: 'done' }];
-    }
-    default:
-      return [];
+/** The tokens of each conversation so far, because codex reports only a running total. */
+const totals = new Map<string, Usage>();
+
+function reader({ after }: AgentCall): (event: JsonObject) => AgentEvent[] {
+  let id = '';
+
+  function newTokens(event: JsonObject): Usage {
+    const before = after && totals.get(after.conversation);
+    const total = {
+      input_tokens: numberAt(event, 'usage.input_tokens'),
+      output_tokens: numberAt(event, 'usage.output_tokens'),
+    };
+    totals.set(id, total);
+    return {
+      input_tokens: Math.max(0, total.input_tokens - (before?.input_tokens ?? 0)),
+      output_tokens: Math.max(0, total.output_tokens - (before?.output_tokens ?? 0)),
+    };
   }
+
+  return (event) => {
+    switch (event.type) {
+      case 'thread.started':
+        id = textAt(event, 'thread_id');
+        return [{ type: 'conversation', id }];
+      case 'item.started':
+        return started(event.item);
+      case 'item.completed':
+        return completed(event.item);
+      case 'error':
+        return [trouble(textAt(event, 'message'))];
+      case 'turn.failed':
+        return [trouble(textAt(event, 'error.message'))];
+      case 'turn.completed':
+        return [{ type: 'usage', usage: newTokens(event) }, { type: 'done' }];
+      default:
+        return [];
+    }
+  };
 }
 
 export const codex: Agent = {
@@ -91,5 +108,5 @@ export const codex: Agent = {
       ],
     };
   },
-  reader: () => read,
+  reader,
 };

@@ -60,6 +60,7 @@ export const opencode: Agent = {
   name: 'opencode',
   help: { install: 'npm install -g opencode-ai', login: 'opencode auth login' },
   supports: { max_turns: 'counted', budget_usd: 'counted' },
+  retriesSilently: true,
   invoke: (call) => ({
     args: [
       ...['run', '--format', 'json'],

@@ -8,6 +8,8 @@ import { needsPerson, workFromTrouble } from './trouble.ts';
 
 /** A longer wait is the run's to sit through, where it shows and does not use up the attempt's time. */
 const MAX_WAIT_IN_CLI_MS = 60_000;
+/** A model that has taken this long to start an answer is taken to be unavailable, if time then runs out. */
+const SUSPICIOUS_SILENCE_MS = 5000;
 
 /** What one call of an agent has said so far, and what that amounts to. */
 export class Transcript {
@@ -19,6 +21,7 @@ export class Transcript {
   readonly #request: AgentRequest;
   readonly #said: Omit<AgentReply, 'work'> = { text: '' };
   #progress: 'silent' | 'working' | 'done' = 'silent';
+  #askedAt: number | undefined = Date.now();
   #turns = 0;
   #costUsd = 0;
   #limit?: Limit;
@@ -32,14 +35,20 @@ export class Transcript {
     this.budgetUsd = budgets.length > 0 ? Math.min(...budgets) : undefined;
   }
 
-  get isWaitingOnProvider(): boolean {
-    return this.#trouble?.kind === 'quota' || this.#trouble?.kind === 'outage';
+  /** The quota or outage that the CLI is sitting through at this moment, if any. */
+  currentOutage(): Work | undefined {
+    const agent = this.#agent;
+    const trouble = this.#trouble;
+    if (trouble?.kind === 'quota' || trouble?.kind === 'outage') return workFromTrouble(agent, trouble);
+    const isUnanswered = agent.retriesSilently && Date.now() - (this.#askedAt ?? Infinity) > SUSPICIOUS_SILENCE_MS;
+    return isUnanswered ? workFromTrouble(agent, { kind: 'outage', message: 'The model did not answer.' }) : undefined;
   }
 
   add(event: AgentEvent): void {
     switch (event.type) {
       case 'conversation':
         this.#said.conversation = event.id;
+        this.#askedAt = undefined;
         break;
       case 'text':
         this.#heard('working');
@@ -58,6 +67,7 @@ export class Transcript {
         if (Object.values(event.usage).some(Boolean)) this.#request.spend(event.usage);
         break;
       case 'turn':
+        this.#askedAt = Date.now();
         this.#countTurn();
         break;
       case 'refused':
