@@ -176,7 +176,7 @@ export class RunState {
     const { outcomes, worked, size, heldUntil } = this.round;
     const wasCutShort = heldUntil !== undefined && worked.size < size;
     const infra = outcomes.get('infra') ?? 0;
-    const isOutage = infra > 0 && infra === worked.size;
+    const isOutage = infra > 0 && outcomes.size === 1;
     const isQuiet = infra + (outcomes.get('waiting') ?? 0) === worked.size;
     this.round.phase = 'played';
     this.quietRounds = isQuiet ? this.quietRounds + 1 : 0;
