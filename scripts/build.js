@@ -69,7 +69,8 @@ async function buildCommand() {
     lineLimit: 160,
     metafile: true,
   };
-  await build({ ...common, entryPoints: ['src/cli/launch.cts'], outfile: 'dist/cli.cjs', bundle: false });
+  const apart = { cli: 'src/cli/launch.cts', 'import-module': 'src/workers/import-module.cts' };
+  await build({ ...script, entryPoints: apart, bundle: false, minifyWhitespace: false });
   const main = await build({
     ...script,
     entryPoints: ['./src/cli/main.ts'],

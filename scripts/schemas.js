@@ -1,15 +1,6 @@
 // Rewrites schemas/ from the zod schemas.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { build } from 'esbuild';
-
-const { outputFiles } = await build({
-  entryPoints: ['src/schemas/json-schemas.ts'],
-  bundle: true,
-  write: false,
-  format: 'esm',
-  platform: 'node',
-});
-const { jsonSchemas } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+import { jsonSchemas } from '../dist/index.js';
 
 rmSync('schemas', { recursive: true, force: true });
 mkdirSync('schemas');

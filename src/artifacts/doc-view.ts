@@ -8,6 +8,7 @@ import { type JsonObject, toJson } from '../text/json.ts';
 import { count } from '../text/phrases.ts';
 import { code, fence, inline, listItem, prose } from './markdown.ts';
 import { driverPathOf, loopArgument, runCommandFor, typedPath } from './paths.ts';
+import { stepList } from './step-words.ts';
 import { workView } from './work-view.ts';
 
 const EXAMPLE_TIME = '2026-01-02T03:04:05Z';
@@ -94,7 +95,7 @@ export function docView(loop: Loop): JsonObject {
     hasTargetCommands:
       hasEvidenceCommands ||
       hasBlockerCommands ||
-      [runtime.worker, runtime.verify, runtime.pending, runtime.probe, runtime.notify].some(Boolean),
+      [runtime.worker, runtime.steps, runtime.verify, runtime.pending, runtime.probe, runtime.notify].some(Boolean),
     blockers: spec.human_only_blockers.map(({ reason, when }) =>
       listItem('-', withCommand(reason, 'It applies when this exits 0:\n\n', when)),
     ),
@@ -103,6 +104,7 @@ export function docView(loop: Loop): JsonObject {
     pending: shell(runtime.pending),
     probe: shell(runtime.probe),
     ...(mayWrite && workView(runtime)),
+    steps: mayWrite && runtime.steps && stepList(runtime.steps),
     notify: mayWrite && shell(runtime.notify),
     mutableState: codes(runtime.mutable_state),
     ledger: code(stateFileOf(spec)),

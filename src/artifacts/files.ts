@@ -40,7 +40,7 @@ export function planFile(artifact: Artifact): PlannedFile {
     return { ...artifact, existing, state: normalized(existing) === normalized(content) ? 'same' : 'different' };
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return { ...artifact, state: 'new' };
-    if (codeOf(error) === 'ENOTDIR') throw new UsageError(`${dirname(path)} is not a folder. Name one with --out.`);
+    if (codeOf(error) === 'ENOTDIR') throw new UsageError(`${dirname(path)} is not a folder. Move what is in the way.`);
     throw error;
   }
 }

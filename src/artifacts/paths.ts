@@ -23,6 +23,7 @@ export function loopArgument(loop: Loop): string {
 
 /** The command that starts the loop, with a placeholder for a worker that the spec leaves open. */
 export function runCommandFor(loop: Loop): string {
-  const needsWorker = loop.spec.write_mode !== 'diagnostic_only' && !loop.spec.runtime.worker;
+  const { worker, agent, steps } = loop.spec.runtime;
+  const needsWorker = loop.spec.write_mode !== 'diagnostic_only' && !(worker || agent || steps);
   return `create-loop run ${loopArgument(loop)}${needsWorker ? " --worker 'COMMAND'" : ''}`;
 }

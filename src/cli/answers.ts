@@ -7,6 +7,7 @@ import { readAnswersFile, readAnswersStream } from '../spec/read.ts';
 import type { Resolution } from '../spec/resolve.ts';
 import type { JsonObject } from '../text/json.ts';
 import { printable } from '../text/phrases.ts';
+import type { ReviewOptions } from '../workers/steps/review.ts';
 import { printJson, warn } from './output.ts';
 
 export const sourceName = (file: string): string => (file === '-' ? 'stdin' : file);
@@ -44,6 +45,26 @@ export async function reporting(
   }
 }
 
+/** Adds what is wrong inside the steps, whose code is loaded only for answers that have some. */
+export async function withStepProblems(
+  resolution: Resolution,
+  options: Omit<ReviewOptions, 'frozen'>,
+): Promise<Resolution> {
+  const { answers, valid, spec } = resolution;
+  if (!valid.runtime.steps && !valid.runtime.uses) return resolution;
+  const { errors, warnings } = await (await import('../workers/steps/review.ts')).reviewSteps(
+    answers,
+    valid.runtime,
+    options,
+  );
+  return {
+    ...resolution,
+    spec: errors.length > 0 ? undefined : spec,
+    errors: [...resolution.errors, ...errors],
+    warnings: [...resolution.warnings, ...warnings],
+  };
+}
+
 export function recordResolution(report: AnswersReport, resolution: Resolution): void {
   report.assumptions = resolution.assumptions;
   report.errors = resolution.errors.map((error) => ({ ...error }));
@@ -51,9 +72,9 @@ export function recordResolution(report: AnswersReport, resolution: Resolution):
   report.summary = summarize(resolution);
 }
 
-export function recordWarning(report: AnswersReport, field: string, message: string): void {
-  report.warnings.push({ field, message });
-  warn(printable(`${field}: ${message}`));
+export function recordWarning(report: AnswersReport, field: string, message: string, line?: number): void {
+  report.warnings.push({ field, message, line });
+  warn(printable(`${line ? `line ${line}: ` : ''}${field}: ${message}`));
 }
 
 /** Every mistake and open question, in one message. */

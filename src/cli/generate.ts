@@ -9,7 +9,15 @@ import { LOOPS_FOLDER } from '../spec/locate.ts';
 import { type Resolution, resolveAnswers } from '../spec/resolve.ts';
 import type { Sample, Spec } from '../spec/schema.ts';
 import { shellQuote } from '../text/phrases.ts';
-import { readAnswers, recordResolution, recordWarning, refusal, reporting, sourceName } from './answers.ts';
+import {
+  readAnswers,
+  recordResolution,
+  recordWarning,
+  refusal,
+  reporting,
+  sourceName,
+  withStepProblems,
+} from './answers.ts';
 import type { Agreed } from './interview/interview.ts';
 import { isInteractive, textPrinter } from './output.ts';
 
@@ -87,7 +95,10 @@ export default function generate(options: GenerateOptions): Promise<number> {
     const canAsk = isInteractive() && !options.json;
     if (options.answers === undefined && !canAsk) throw new UsageError(NO_ANSWERS);
     const given = options.answers === undefined ? undefined : await readAnswers(options.answers);
-    let resolution = resolveAnswers(given ?? {});
+    let resolution = await withStepProblems(resolveAnswers(given ?? {}), {
+      root: realpathSync('.'),
+      loadPlugins: false,
+    });
 
     let agreed: Agreed | undefined;
     if (canAsk && !resolution.spec && resolution.errors.length === 0) {
@@ -101,7 +112,7 @@ export default function generate(options: GenerateOptions): Promise<number> {
     recordResolution(report, resolution);
     if (!agreed) {
       textPrinter(options).line(`${report.summary}\n`);
-      for (const { field, message } of resolution.warnings) recordWarning(report, field, message);
+      for (const { field, message, line } of resolution.warnings) recordWarning(report, field, message, line);
     }
     if (!resolution.spec) throw refusal(sourceName(options.answers ?? 'answers'), resolution);
 

@@ -6,6 +6,7 @@ import { applyPlan, conflictsIn, describeWrites, planRender } from '../artifacts
 import { EXIT, LoopError, UsageError } from '../errors.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { printable, shellQuote } from '../text/phrases.ts';
+import { prepareWork } from '../workers/plan.ts';
 import { textPrinter } from './output.ts';
 
 const nameOf = ({ path }: PlannedFile): string => relative('.', path);
@@ -17,9 +18,15 @@ function describeDrift(file: PlannedFile): string {
   return `${nameOf(file)} ${cause}. Rendering would change it like this:\n${printable(differenceOf(file, nameOf(file)))}`;
 }
 
-export default function render(name: string | undefined, options: { check?: boolean; force?: boolean }): number {
+export default async function render(
+  name: string | undefined,
+  options: { check?: boolean; force?: boolean },
+): Promise<number> {
   const out = textPrinter();
-  const plan = planRender(loadLoop(name));
+  const loop = loadLoop(name);
+  // The doc must not describe steps that could not run.
+  await prepareWork(loop, { loadPlugins: false });
+  const plan = planRender(loop);
   const command = `create-loop render${name ? ` ${shellQuote(name)}` : ''}`;
   const edited = conflictsIn(plan).filter(wasEdited);
   const keepOrDiscard = `Move the edit into ${relative('.', plan.loop.specPath)}, or let it go, then run: ${command} --force`;

@@ -1,14 +1,26 @@
+import { dirname, join, resolve } from 'node:path';
 import { EXIT } from '../errors.ts';
 import { resolveAnswers } from '../spec/resolve.ts';
 import { indent, printable } from '../text/phrases.ts';
-import { readAnswers, recordResolution, recordWarning, refusal, reporting, sourceName } from './answers.ts';
+import {
+  readAnswers,
+  recordResolution,
+  recordWarning,
+  refusal,
+  reporting,
+  sourceName,
+  withStepProblems,
+} from './answers.ts';
 import { textPrinter } from './output.ts';
 
 export default function validate(file: string, options: { json?: boolean }): Promise<number> {
   return reporting(options, async (report) => {
-    const resolution = resolveAnswers(await readAnswers(file));
+    const given = resolveAnswers(await readAnswers(file));
+    // A spec says where its root is. Answers will have the current folder as theirs.
+    const root = resolve(given.valid.root === undefined || file === '-' ? '.' : join(dirname(file), given.valid.root));
+    const resolution = await withStepProblems(given, { root, loadPlugins: true });
     recordResolution(report, resolution);
-    for (const { field, message } of resolution.warnings) recordWarning(report, field, message);
+    for (const { field, message, line } of resolution.warnings) recordWarning(report, field, message, line);
     if (!resolution.spec) throw refusal(sourceName(file), resolution);
 
     const out = textPrinter(options);

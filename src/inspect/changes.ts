@@ -1,11 +1,10 @@
-import { relative, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { copyOfLedger } from '../ledger/copy.ts';
-import { trailPath } from '../ledger/trail.ts';
 import { stateFileOf } from '../spec/defaults.ts';
 import type { Loop } from '../spec/loop.ts';
+import { changedFiles } from '../workers/landing/changed-files.ts';
 import { filesFor, runOnFiles } from '../workers/landing/checks.ts';
-import { ownFiles, protectedAmong } from '../workers/landing/globs.ts';
-import { git, namesFrom, openRepository, uncommittedFiles } from '../workers/landing/repository.ts';
+import { protectedAmong } from '../workers/landing/globs.ts';
 
 export interface CheckResult {
   name: string;
@@ -19,16 +18,6 @@ export interface ChangesReport {
   changed_files: string[];
   protected_files: string[];
   checks: CheckResult[];
-}
-
-/** What differs from the last commit, relative to the root, apart from a loop that has only just been generated. */
-export async function changedFiles(loop: Loop, purpose: string): Promise<string[]> {
-  const repository = await openRepository(loop.root, purpose);
-  const own = [...ownFiles(loop), trailPath(loop.spec.loop_slug)];
-  const untracked = namesFrom(await git(repository.top, 'ls-files', '-z', '--others', '--exclude-standard'))
-    .map((name) => relative(loop.root, resolve(repository.top, name)))
-    .filter((file) => !own.includes(file));
-  return [...(await uncommittedFiles(repository, loop)), ...untracked].sort();
 }
 
 /** Runs the spec's `checks` on the working tree, as landing would on an attempt's change. */

@@ -1,7 +1,9 @@
 import type { JournalEntry, PassingEvent } from '../run/record/events.ts';
 import type { RunState } from '../run/record/state.ts';
 import { formatDuration } from '../text/duration.ts';
-import { count, oneLine } from '../text/phrases.ts';
+import { count, indent, oneLine } from '../text/phrases.ts';
+import { isWholeStep } from '../workers/steps/keys.ts';
+import { asText } from '../workers/steps/scope.ts';
 
 const because = (why: string | undefined): string => (why ? `: ${oneLine(why, 200)}` : '');
 
@@ -28,6 +30,14 @@ export function eventLine(event: JournalEntry | PassingEvent, state: RunState): 
     case 'attempt_finished':
       if (event.commit) return `${oneLine(event.id)}: landed as ${event.commit.slice(0, 7)}`;
       return `${oneLine(event.id)}: worker ${event.outcome === 'finished' ? 'ended' : `ended, ${event.outcome}`}${because(event.symptom)}`;
+    case 'step': {
+      const { ok, value, symptom } = event.result;
+      const step = `${event.step} ${event.iterations ?? ''}`.trim();
+      const outcome = ok ? `ok${because(asText(value).slice(0, 400))}` : `failed${because(symptom)}`;
+      return isWholeStep(event.key) ? `${oneLine(event.id)}: step ${step} ${outcome}` : undefined;
+    }
+    case 'replanned':
+      return `replanned\n${indent(event.change)}`;
     case 'verdict':
       // The status event that follows says it better.
       if (event.outcome === 'blocked') return undefined;

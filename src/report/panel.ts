@@ -13,6 +13,8 @@ export interface Scene {
   doing?: PassingEvent & { type: 'doing' };
   /** The last line of output of each attempt under way. */
   output: Map<number, string>;
+  /** The step and iteration that each has reached. */
+  steps: Map<number, string>;
   now: number;
   columns: number;
   rows: number;
@@ -48,11 +50,12 @@ function statusCounts({ state }: Scene, paint: Paint): string {
     .join('  ');
 }
 
-function activeRows({ state, output, now, columns, rows }: Scene, paint: Paint): string[] {
+function activeRows({ state, output, steps, now, columns, rows }: Scene, paint: Paint): string[] {
   const room = Math.max(1, Math.min(MAX_ACTIVE_ROWS, rows - 6));
   const shown = [...state.active.values()].slice(0, room).map(({ id, serial, startedAt }) => {
     const name = truncate(oneLine(id, 500), Math.max(8, Math.floor(columns / 3)), { position: 'start' });
-    return `${seconds(now - startedAt).padStart(7)}  ${name}  ${paint('dim', oneLine(output.get(serial) ?? ''))}`;
+    const step = steps.get(serial);
+    return `${seconds(now - startedAt).padStart(7)}  ${name}  ${step ? `${paint('cyan', step)}  ` : ''}${paint('dim', oneLine(output.get(serial) ?? ''))}`;
   });
   return state.active.size > room ? [...shown, paint('dim', `         and ${state.active.size - room} more`)] : shown;
 }

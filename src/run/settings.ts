@@ -20,6 +20,9 @@ export interface RunOptions {
   stateFile?: string;
   skipLocalCheck?: boolean;
   watch?: boolean;
+  /** For an unfinished run whose spec has changed: take up the new one, or finish with the old. */
+  replan?: boolean;
+  keepPlan?: boolean;
   /** Abort it to suspend the run. The next run carries on from there. */
   signal?: AbortSignal;
   onEvent?: RunListener;

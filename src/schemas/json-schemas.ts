@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { answersSchema } from '../spec/schema.ts';
 import type { JsonObject } from '../text/json.ts';
+import { COMMON_FIELDS } from '../workers/steps/compile.ts';
+import { builtInKinds } from '../workers/steps/kinds/built-in.ts';
 import { ledgerRowSchema } from './ledger-row.ts';
 import { checkReportSchema, generateReportSchema, runReportSchema, statusReportSchema } from './reports.ts';
 
@@ -19,12 +21,25 @@ function keepExamples({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodType; j
   if (examples) jsonSchema.examples = examples;
 }
 
+function toJsonSchema(schema: z.ZodType): JsonObject {
+  return z.toJSONSchema(schema, { io: 'input', target: 'draft-7', override: keepExamples });
+}
+
+function stepSchema(): JsonObject {
+  const builtIn = builtInKinds.map(({ fields, example }) => {
+    const { $schema: _, ...body } = toJsonSchema(z.strictObject({ ...fields, ...COMMON_FIELDS }));
+    return { ...body, examples: [example] };
+  });
+  const ofPlugin = { type: 'object', not: { anyOf: builtInKinds.map(({ name }) => ({ required: [name] })) } };
+  return { anyOf: [...builtIn, ofPlugin] };
+}
+
 /** Every published JSON Schema, by name. Draft 7 is the latest that editors all support. */
 export function jsonSchemas(): Map<string, JsonObject> {
   return new Map(
     SOURCES.map(([name, title, schema]) => {
-      const { $schema, ...body } = z.toJSONSchema(schema, { io: 'input', target: 'draft-7', override: keepExamples });
-      return [name, { $schema, title, ...body }];
+      const { $schema, ...body } = toJsonSchema(schema);
+      return [name, { $schema, title, ...body, ...(name === 'answers' && { definitions: { step: stepSchema() } }) }];
     }),
   );
 }

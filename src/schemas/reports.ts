@@ -4,7 +4,7 @@ import { WRITE_MODES } from '../spec/schema.ts';
 // Every object is loose, since a report may gain keys.
 
 const amount = z.int().min(0);
-const problem = z.looseObject({ field: z.string(), message: z.string() });
+const problem = z.looseObject({ field: z.string(), message: z.string(), line: z.int().optional() });
 
 export const generateReportSchema = z.looseObject({
   ok: z.boolean(),

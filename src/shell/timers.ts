@@ -1,3 +1,5 @@
+import { setMaxListeners } from 'node:events';
+
 const TICK_MS = 1000;
 
 /**
@@ -21,6 +23,8 @@ export async function withDeadline<Result>(
 ): Promise<Result | undefined> {
   outer.throwIfAborted();
   const inner = new AbortController();
+  // Each of a hundred parallel steps may listen to it.
+  setMaxListeners(0, inner.signal);
   const passOn = (): void => inner.abort(outer.reason);
   const cancelTimer = afterAwake(ms, () => inner.abort());
   outer.addEventListener('abort', passOn);

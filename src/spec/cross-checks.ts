@@ -25,7 +25,7 @@ export function* crossFieldErrors({
   target_discovery_command,
   target_identity_key,
 }: ValidFields): Generator<Problem> {
-  const doers = (['worker', 'agent'] as const).filter((key) => runtime[key] !== undefined);
+  const doers = (['worker', 'agent', 'steps'] as const).filter((key) => runtime[key] !== undefined);
   if (doers.length > 1) {
     yield {
       field: `runtime.${doers[1]}`,
@@ -41,7 +41,7 @@ export function* crossFieldErrors({
     };
   }
   const agent = runtime.agent?.name;
-  if (agent !== undefined && !BUILT_IN_AGENTS.includes(agent)) {
+  if (agent !== undefined && !runtime.uses?.length && !BUILT_IN_AGENTS.includes(agent)) {
     yield { field: 'runtime.agent', message: unknownAgentMessage(agent, BUILT_IN_AGENTS) };
   }
   if (runtime.done_when === 'verified' && !runtime.verify) {

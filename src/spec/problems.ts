@@ -8,7 +8,15 @@ export interface Problem {
   /** Where it is, such as `runtime.timeout` or `evidence_sources[1].name`. */
   field: string;
   message: string;
+  line?: number;
 }
+
+export interface PlacedProblem {
+  path: PropertyKey[];
+  message: string;
+}
+
+export const fieldName = (path: PropertyKey[]): string => toDotPath(path);
 
 type Issue = z.core.$ZodIssue;
 
@@ -39,19 +47,23 @@ function isWrongType(issue: Issue): boolean {
 }
 
 /** Of the forms that a union allows, reports on the one that the writer evidently meant. */
-function flatten(issue: Issue, prefix: PropertyKey[]): { path: PropertyKey[]; message: string }[] {
+function flatten(issue: Issue, prefix: PropertyKey[]): PlacedProblem[] {
   const path = [...prefix, ...issue.path];
   if (issue.code !== 'invalid_union') return [{ path, message: issue.message }];
   const meant = issue.errors.find((branch) => !branch.some(isWrongType)) ?? issue.errors[0];
   return meant?.flatMap((inner) => flatten(inner, path)) ?? [{ path, message: issue.message }];
 }
 
+export function placedProblems(error: z.ZodError, prefix: PropertyKey[] = []): PlacedProblem[] {
+  return error.issues.flatMap((issue) => flatten(issue, prefix));
+}
+
 export function problemsOf(error: z.ZodError, prefix: PropertyKey[] = []): Problem[] {
-  return error.issues
-    .flatMap((issue) => flatten(issue, prefix))
-    .map(({ path, message }) => ({ field: toDotPath(path), message }));
+  return placedProblems(error, prefix).map(({ path, message }) => ({ field: fieldName(path), message }));
 }
 
 export function formatProblems(source: string, problems: Problem[]): string {
-  return problems.map(({ field, message }) => `${source}: ${field}: ${indent(message).trimStart()}`).join('\n');
+  return problems
+    .map(({ field, message, line }) => `${source}${line ? `:${line}` : ''}: ${field}: ${indent(message).trimStart()}`)
+    .join('\n');
 }

@@ -3,6 +3,7 @@ import { parse } from 'yaml';
 import { codeOf, messageOf, UsageError } from '../errors.ts';
 import { isObject, type JsonObject } from '../text/json.ts';
 import { printable } from '../text/phrases.ts';
+import { rememberSource } from './lines.ts';
 
 export const MAX_ANSWERS_BYTES = 1024 * 1024;
 
@@ -45,7 +46,10 @@ export function parseAnswers(bytes: Uint8Array, source: string): JsonObject {
     const hint = SLIPS.find(([pattern]) => pattern.test(text))?.[1] ?? '';
     throw new UsageError(`${source}: this is neither JSON nor YAML.${hint} ${printable(messageOf(error)).trimEnd()}`);
   }
-  if (isObject(answers)) return answers;
+  if (isObject(answers)) {
+    rememberSource(answers, text);
+    return answers;
+  }
   throw new UsageError(`${source}: answers must be an object of fields, such as {"loop_name": "Fix lint"}.`);
 }
 

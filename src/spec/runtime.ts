@@ -9,12 +9,25 @@ const pathUnderRoot = text.refine(
   'must be a relative path to something under the root.',
 );
 
+export const stepList = z
+  .array(z.unknown())
+  .min(1, 'needs at least one step.')
+  .meta({ items: { $ref: '#/definitions/step' } });
+
 const checkSchema = record({ name: text, run: text, paths: oneOrMany(text, { min: 1 }).optional() });
 
 /** How a loop runs. Everything here is optional, and apart from the 13 fields that say what the loop is. */
 export const runtimeSchema = record({
   worker: field(text.optional(), 'The command that works on one target.', 'npx eslint --fix "$LOOP_TARGET_ID"'),
   agent: field(agentSchema.optional(), 'The coding agent that works on one target.', { name: 'claude', max_turns: 30 }),
+  // What is inside each step is checked by its kind, which may come from a plugin.
+  steps: field(stepList.optional(), 'A worker made of steps, run for each target.', [
+    { run: './reproduce.sh' },
+    { run: './fix.sh' },
+  ]),
+  uses: field(oneOrMany(text).default([]), 'npm packages or local modules that add step kinds and agents.', [
+    './loop-plugin.js',
+  ]),
   verify: field(text.optional(), 'A command, per target, that must pass for it to be resolved.', 'npm test'),
   done_when: field(
     choice(['gone', 'verified']).default('gone'),

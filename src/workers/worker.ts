@@ -1,4 +1,5 @@
 import type { Target } from '../targets/identity.ts';
+import type { StepResult } from './steps/result.ts';
 
 /** The write mode of a run, once `choose_each_run` has been settled. */
 export type RunWriteMode = 'diagnostic_only' | 'worker_owned_writes';
@@ -24,15 +25,40 @@ export interface Usage {
   output_tokens: number;
 }
 
+/** A finished step, or a part of one. */
+export interface Checkpoint {
+  key: string;
+  step: string;
+  iterations?: string;
+  result: StepResult;
+  /** In a worktree: a commit of its files as they stood. */
+  snapshot?: string;
+}
+
+/** What this attempt has finished, or an interrupted one on the same target did. */
+export interface Checkpoints {
+  get(key: string): StepResult | undefined;
+  save(checkpoint: Checkpoint): void | Promise<void>;
+  /** The latest. */
+  snapshot(): string | undefined;
+  /** For when the files that those steps made are gone. */
+  forget(): void;
+}
+
 export interface Attempt extends Assignment {
   /** Unique across runs: `<run>/<serial>`. */
   key: string;
   cwd: string;
+  /** In a worktree: the commit that it started from. */
+  base?: string;
   signal: AbortSignal;
   /** Relative to the loop's root. */
   logFile: string;
   /** Adds to the attempt's log. */
   log(output: Buffer | string): void;
+  checkpoints: Checkpoints;
+  /** Tells the progress display which step is starting. */
+  reached(step: string): void;
   /** Journals what has been used since the last call. */
   spend(usage: Usage): void;
   /** What is left of the run's `budget_usd`, if it has one. */

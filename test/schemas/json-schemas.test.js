@@ -1,15 +1,16 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import Ajv from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import * as z from 'zod';
-import { jsonSchemas } from '../../src/schemas/json-schemas.ts';
+import { jsonSchemas } from '../../dist/index.js';
 import { createProject, REPOSITORY } from '../support/project.js';
 
 const published = (name) => JSON.parse(readFileSync(join(REPOSITORY, 'schemas', `${name}.schema.json`), 'utf8'));
-const accepts = (name, value) => z.fromJSONSchema(published(name)).safeParse(value).success;
+const ajv = new Ajv({ strict: false, validateFormats: false });
+const accepts = (name, value) => ajv.validate(published(name), value);
 
-test('schemas/ matches the zod schemas (to update it: node scripts/schemas.js)', () => {
+test('schemas/ matches the zod schemas (to update it: npm run schemas)', () => {
   const names = readdirSync(join(REPOSITORY, 'schemas')).map((file) => file.replace('.schema.json', ''));
   expect(new Map(names.map((name) => [name, published(name)]))).toEqual(jsonSchemas());
 });
@@ -37,6 +38,8 @@ test.each([
   [{ target_discovery_command: ['a', { run: 'b', ok_exit_codes: [0, 1] }], human_only_blockers: 'none' }, true],
   [{ fail_condition_rule: { threshold: 2 }, runtime: { max_rounds: 'unbounded', timeout: '250ms' } }, true],
   [{ fail_condition_rule: '3 failures on the same target' }, true],
+  [{ runtime: { steps: [{ retry: { max: 2, do: [{ run: 'x', save: 'y' }] } }, { of_a_plugin: 1 }] } }, true],
+  [{ runtime: { steps: [{ retry: { max: 2, do: [{ run: 'x', parse: 'xml' }] } }] } }, false],
   [{ write_mode: 'yes' }, false],
   [{ gaol: 'x' }, false],
   [{ runtime: { timeout: '30' } }, false],

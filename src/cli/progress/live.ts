@@ -11,7 +11,7 @@ import type { Progress } from './plain.ts';
 const FRAME_MS = 100;
 
 /** The panel shows these, so they need no line above it. */
-const SHOWN_IN_PANEL = new Set(['run_started', 'attempt_started', 'budget']);
+const SHOWN_IN_PANEL = new Set(['run_started', 'attempt_started', 'step', 'budget']);
 
 function colourOf(entry: JournalEntry): Colour {
   if (entry.type === 'verdict') return entry.outcome === 'resolved' ? 'green' : 'yellow';
@@ -23,6 +23,7 @@ export function liveProgress({ stream, line: print, paint }: Printer): Progress 
   // The cursor stays, since nothing could bring it back after kill -9.
   const draw = createLogUpdate(stream, { showCursor: true });
   const output = new Map<number, string>();
+  const steps = new Map<number, string>();
   const kept: string[] = [];
   let state: RunState | undefined;
   let doing: Scene['doing'];
@@ -36,7 +37,7 @@ export function liveProgress({ stream, line: print, paint }: Printer): Progress 
   const frames = setInterval(() => {
     printKept();
     const size = { columns: stream.columns || 80, rows: stream.rows || 24 };
-    if (state) draw(panelLines({ state, doing, output, now: Date.now(), ...size }, paint).join('\n'));
+    if (state) draw(panelLines({ state, doing, output, steps, now: Date.now(), ...size }, paint).join('\n'));
   }, FRAME_MS);
 
   return {
@@ -44,7 +45,8 @@ export function liveProgress({ stream, line: print, paint }: Printer): Progress 
       state = current;
       if (event.type === 'doing') doing = event;
       else if (event.type === 'output') output.set(event.attempt, event.line);
-      else if (event.type === 'attempt_finished') output.delete(event.attempt);
+      else if (event.type === 'reached') steps.set(event.attempt, event.step);
+      else if (event.type === 'attempt_finished') for (const shown of [output, steps]) shown.delete(event.attempt);
       else if (event.type === 'notice' && event.level === 'warning')
         kept.push(`${paint('yellow', 'warning:')} ${printable(event.text)}`);
       else if (!SHOWN_IN_PANEL.has(event.type)) {

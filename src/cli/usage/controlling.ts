@@ -52,6 +52,14 @@ export function addControllingCommands(program: Command): void {
     .action((loop: string, request: ControlRequest) => send(loop, request));
 
   program
+    .command('replan')
+    .description('have a run take up its edited spec, at the next step')
+    .argument(...LOOP_ARGUMENT)
+    .option('--dry-run', 'only show what would change')
+    .addHelpText('after', examples('create-loop replan lint --dry-run'))
+    .action(lazy(() => import('../replan.ts')));
+
+  program
     .command('logs')
     .description("show the last run's events and its workers' output")
     .argument(...LOOP_ARGUMENT)

@@ -49,6 +49,8 @@ export function addRunningCommands(program: Command): void {
     .option(...STATE_FILE)
     .option('--skip-local-check', 'do not run the local proxy at the end')
     .option('--watch', 'keep going when the list is empty, and ride out a failed discovery')
+    .addOption(new Option('--replan', 'carry an unfinished run on with its changed spec').conflicts('keepPlan'))
+    .option('--keep-plan', 'finish an unfinished run with the spec that it froze')
     .option('--json', 'print the result as JSON; progress goes to stderr')
     .addHelpText(
       'after',

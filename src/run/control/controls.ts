@@ -79,7 +79,7 @@ export class Controls {
     for (const wake of this.#sleepers) wake();
   }
 
-  answer(request: ControlRequest): ControlReply {
+  answer(request: Exclude<ControlRequest, { action: 'replan' }>): ControlReply {
     const { state } = this.#recorder;
     const underWay = `${count(state.active.size, 'attempt')} under way`;
     if (request.action === 'stop_now') {

@@ -18,6 +18,7 @@ export interface Hosting {
   signal?: AbortSignal;
   /** More upkeep, done with the run's own. */
   onHeartbeat?(): void;
+  onReplan?(dryRun: boolean): Promise<ControlReply>;
 }
 
 export const isSuspension = ({ exit }: Ending): boolean => exit > 128;
@@ -36,11 +37,13 @@ export function endingFor(error: unknown): Ending {
 
 /** Runs `body` while keeping the run visible and answerable from other terminals, and its journal safe. */
 export async function host(
-  { lock, recorder, controls, signal, onHeartbeat }: Hosting,
+  { lock, recorder, controls, signal, onHeartbeat, onReplan }: Hosting,
   body: () => Promise<Ending>,
 ): Promise<Ending> {
   const { state, store } = recorder;
   const mailbox = mailboxOf(store, workspace().token);
+
+  let answering = Promise.resolve();
 
   function announce(): void {
     const active = [...state.active.values()].map(({ id }) => id);
@@ -53,7 +56,9 @@ export async function host(
     });
   }
 
-  function answer(request: ControlRequest): ControlReply {
+  async function answer(request: ControlRequest): Promise<ControlReply> {
+    if (request.action === 'replan')
+      return onReplan?.(request.dryRun ?? false) ?? { ok: false, message: 'This run has no spec.' };
     const reply = controls.answer(request);
     // Before the reply, so that a `status` that follows it is up to date.
     announce();
@@ -64,7 +69,8 @@ export async function host(
     try {
       recorder.secure();
       onHeartbeat?.();
-      answerRequests(mailbox, answer);
+      // One at a time, and not after the run has ended.
+      answering = answering.then(() => answerRequests(mailbox, answer)).catch((error) => controls.abort(error));
       announce();
     } catch (error) {
       controls.abort(error);
@@ -82,6 +88,7 @@ export async function host(
     return endingFor(error);
   } finally {
     clearInterval(heartbeat);
+    await answering;
     signal?.removeEventListener('abort', suspend);
     rmSync(mailbox, { recursive: true, force: true });
   }

@@ -6,7 +6,9 @@ import { namesIn, readJsonFile, type Store } from '../record/store.ts';
 import { isAlive, liveRun, publish } from './presence.ts';
 
 export type ControlRequest =
-  { action: 'pause' | 'resume' | 'stop' | 'stop_now' } | { action: 'set_budget' | 'shift_budget'; rounds: number };
+  | { action: 'replan'; dryRun?: boolean }
+  | { action: 'pause' | 'resume' | 'stop' | 'stop_now' }
+  | { action: 'set_budget' | 'shift_budget'; rounds: number };
 
 export interface ControlReply {
   ok: boolean;
@@ -40,11 +42,14 @@ export async function sendRequest(store: Store, request: ControlRequest): Promis
   }
 }
 
-export function answerRequests(mailbox: string, answer: (request: ControlRequest) => ControlReply): void {
+export async function answerRequests(
+  mailbox: string,
+  answer: (request: ControlRequest) => Promise<ControlReply>,
+): Promise<void> {
   for (const name of namesIn(mailbox).filter((file) => file.endsWith('.request'))) {
     const path = join(mailbox, name);
     const request = readJsonFile<ControlRequest>(path);
     rmSync(path, { force: true });
-    if (request) publish(path.replace(/request$/, 'reply'), JSON.stringify(answer(request)));
+    if (request) publish(path.replace(/request$/, 'reply'), JSON.stringify(await answer(request)));
   }
 }

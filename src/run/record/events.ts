@@ -1,5 +1,5 @@
 import type { Answers } from '../../spec/schema.ts';
-import type { RunWriteMode, Usage, Work } from '../../workers/worker.ts';
+import type { Checkpoint, RunWriteMode, Usage, Work } from '../../workers/worker.ts';
 
 export const JOURNAL_VERSION = 1;
 
@@ -22,7 +22,16 @@ export interface Ending {
   reason: string;
 }
 
-export interface RunOpening {
+/** What a run goes by, as it stood when the run started or was last replanned. */
+export interface FrozenPlan {
+  answers?: Answers;
+  /** Prompt files, by name. */
+  files?: Record<string, string>;
+  /** Of the steps. */
+  fingerprints?: string[];
+}
+
+export interface RunOpening extends FrozenPlan {
   version: number;
   run: string;
   loop: string;
@@ -30,8 +39,6 @@ export interface RunOpening {
   state_file: string;
   /** Null for unbounded, here and in `rounds_left`. */
   max_rounds: number | null;
-  /** The spec, as the run froze it. */
-  answers?: Answers;
   /** In place of a spec, for `repeat`. */
   prompt?: string;
 }
@@ -46,6 +53,9 @@ export type RunEvent =
   | { type: 'attempt_started'; attempt: number; id: string; number: number; record?: unknown }
   | ({ type: 'attempt_finished'; attempt: number; id: string; logged?: true } & Work)
   | ({ type: 'spent'; attempt: number } & Usage)
+  | ({ type: 'step'; attempt: number; id: string } & Checkpoint)
+  | { type: 'steps_forgotten'; id: string }
+  | ({ type: 'replanned'; change: string } & FrozenPlan)
   | { type: 'round_played' }
   | ({ type: 'verdict'; id: string; attempt_key: string; outcome: string } & Explanation)
   | { type: 'round_judged' }
@@ -57,7 +67,9 @@ export type RunEvent =
 
 /** What a live display wants and the journal does not keep. */
 export type PassingEvent =
-  { type: 'output'; attempt: number; line: string } | { type: 'doing'; text: string; until?: number };
+  | { type: 'reached'; attempt: number; step: string }
+  | { type: 'output'; attempt: number; line: string }
+  | { type: 'doing'; text: string; until?: number };
 
 /** `at` is in milliseconds since 1970. */
 export type JournalEntry = RunEvent & { at: number };

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { lastLines } from '../../text/phrases.ts';
-import type { Attempt, Usage, Work } from '../../workers/worker.ts';
+import type { Attempt, Checkpoints, Usage, Work } from '../../workers/worker.ts';
 import type { Controls } from '../control/controls.ts';
 import { AttemptLog } from './attempt-log.ts';
 import type { RunEvent } from './events.ts';
@@ -10,9 +10,21 @@ import type { Recorder } from './recorder.ts';
 const MAX_RUN_LOG_BYTES = 256 * 1024 * 1024;
 
 /** The part of an attempt that connects a worker to the run. */
-export type Connection = Pick<Attempt, 'key' | 'signal' | 'logFile' | 'log' | 'spend'>;
+export type Connection = Pick<Attempt, 'key' | 'signal' | 'logFile' | 'log' | 'spend' | 'checkpoints' | 'reached'>;
 
 type Start = Omit<RunEvent & { type: 'attempt_started' }, 'type' | 'attempt'>;
+
+function checkpointsOf(recorder: Recorder, id: string, attempt: number): Checkpoints {
+  const { checkpoints } = recorder.state;
+  return {
+    get: (key) => checkpoints.get(id)?.get(key)?.result,
+    save: (checkpoint) => recorder.emit({ type: 'step', attempt, id, ...checkpoint }),
+    snapshot: () => [...(checkpoints.get(id)?.values() ?? [])].at(-1)?.snapshot,
+    forget() {
+      if (checkpoints.has(id)) recorder.emit({ type: 'steps_forgotten', id });
+    },
+  };
+}
 
 /** Gives attempts their serial numbers, logs and journal entries. */
 export class Performer {
@@ -43,10 +55,13 @@ export class Performer {
 
     const spend = (usage: Usage): void => recorder.emit({ type: 'spent', attempt, ...usage });
 
+    const reached = (step: string): void => recorder.show({ type: 'reached', attempt, step });
+    const checkpoints = checkpointsOf(recorder, start.id, attempt);
+
     recorder.emit({ type: 'attempt_started', attempt, ...start });
     let result: Work = { outcome: 'interrupted' };
     try {
-      result = await work({ key: recorder.attemptKey(attempt), signal, logFile, log, spend });
+      result = await work({ key: recorder.attemptKey(attempt), signal, logFile, log, spend, checkpoints, reached });
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {

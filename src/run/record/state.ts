@@ -1,4 +1,4 @@
-import type { Work } from '../../workers/worker.ts';
+import type { Checkpoint, Work } from '../../workers/worker.ts';
 import type { Ending, Explanation, JournalEntry, RunActivity, RunOpening, TargetStatus } from './events.ts';
 
 export interface TargetState extends Explanation {
@@ -68,11 +68,13 @@ export class RunState {
   readonly active = new Map<number, StartedAttempt>();
   /** By target. */
   readonly unjudged = new Map<string, FinishedAttempt>();
+  /** The finished steps of each target whose attempt is under way or was interrupted, oldest first. */
+  readonly checkpoints = new Map<string, Map<string, Checkpoint>>();
   #lastAt = 0;
 
   apply(entry: JournalEntry): void {
-    const isOpening = entry.type === 'run_started' || entry.type === 'run_resumed';
-    if (!isOpening) this.elapsedMs += Math.max(0, entry.at - this.#lastAt);
+    const followsGap = entry.type === 'run_started' || entry.type === 'run_resumed' || entry.type === 'replanned';
+    if (!followsGap) this.elapsedMs += Math.max(0, entry.at - this.#lastAt);
     this.#lastAt = entry.at;
 
     switch (entry.type) {
@@ -114,6 +116,17 @@ export class RunState {
       case 'attempt_finished':
         this.#finishAttempt(entry);
         break;
+      case 'step':
+        this.checkpoints.set(entry.id, (this.checkpoints.get(entry.id) ?? new Map()).set(entry.key, entry));
+        break;
+      case 'steps_forgotten':
+        this.checkpoints.delete(entry.id);
+        break;
+      case 'replanned': {
+        const { answers, files, fingerprints } = entry;
+        this.opening &&= { ...this.opening, answers, files, fingerprints };
+        break;
+      }
       case 'spent':
         this.costUsd += entry.cost_usd ?? 0;
         break;
@@ -122,6 +135,7 @@ export class RunState {
         break;
       case 'verdict':
         this.unjudged.delete(entry.id);
+        if (entry.outcome === 'resolved') this.checkpoints.delete(entry.id);
         tally(this.round.verdicts, entry.outcome);
         break;
       case 'round_judged':
@@ -168,6 +182,7 @@ export class RunState {
     if (commit || patch || findings || target.patch) Object.assign(target, { commit, patch, findings });
     if (retry_at !== undefined) this.round.heldUntil = Math.max(retry_at, this.round.heldUntil ?? 0);
     if (outcome === 'interrupted') return;
+    this.checkpoints.delete(id);
     this.round.worked.add(id);
     tally(this.round.outcomes, outcome);
   }

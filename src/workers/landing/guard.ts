@@ -22,10 +22,12 @@ export class Guard implements Worker {
   readonly #loop: Loop;
   readonly #inner: Worker;
   readonly #own: string[];
+  readonly #warn: (message: string) => void;
   #baseline = new Map<string, Seen>();
   #active = 0;
 
-  constructor(loop: Loop, inner: Worker) {
+  constructor(loop: Loop, inner: Worker, warn: (message: string) => void) {
+    this.#warn = warn;
     this.#loop = loop;
     this.#inner = inner;
     this.#own = ownFiles(loop);
@@ -53,6 +55,15 @@ export class Guard implements Worker {
 
   async close(): Promise<void> {
     await this.#inner.close?.();
+  }
+
+  /** A replan shows that it was a person who changed them. */
+  acceptOwnFiles(): void {
+    const now = this.#look();
+    for (const file of this.#own) {
+      const seen = now.get(file);
+      if (seen) this.#baseline.set(file, seen);
+    }
   }
 
   #look(): Map<string, Seen> {
@@ -92,7 +103,11 @@ export class Guard implements Worker {
       now = this.#look();
     }
     const files = new Set([...this.#baseline.keys(), ...now.keys()]);
-    return [...files].filter((file) => this.#baseline.get(file)?.hash !== now.get(file)?.hash);
+    const changed = [...files].filter((file) => this.#baseline.get(file)?.hash !== now.get(file)?.hash);
+    if (!this.#loop.spec.runtime.steps || !changed.some((file) => this.#own.includes(file))) return changed;
+    // Steps are meant to be edited while they run, and the run goes by its frozen copy.
+    this.#warn('The loop\'s own files have changed. This run keeps its plan until "create-loop replan".');
+    return changed.filter((file) => !this.#own.includes(file));
   }
 
   /** When all of them go at once, that was `git clean` on a loop not yet committed, and not an edit. */

@@ -10,6 +10,7 @@ import { discoverAt, findObjection } from './gates.ts';
 import { brokenSetup, type Lease, WorktreePool } from './pool.ts';
 import { relocate } from './relocate.ts';
 import { currentBranch, fastForward, refuseDirtyTree, tipOf } from './repository.ts';
+import { restoreSnapshot, withSnapshots } from './snapshots.ts';
 
 const CONFLICT = 'landing conflict';
 
@@ -49,6 +50,7 @@ export class Landing implements Worker {
     const first = await this.#workFromTip(attempt);
     if (first.symptom !== CONFLICT) return first;
     attempt.log('[landing] The change conflicts with one that landed meanwhile. Starting again from the new tip.\n');
+    attempt.checkpoints.forget();
     return this.#workFromTip(attempt);
   }
 
@@ -94,7 +96,8 @@ export class Landing implements Worker {
   async #workIn(lease: Lease, original: Attempt): Promise<Work> {
     const { worktree, base } = lease;
     const attempt = relocate(original, worktree.root);
-    const work = await this.#inner.work(attempt);
+    await restoreSnapshot(attempt.checkpoints, lease);
+    const work = await this.#inner.work({ ...attempt, base, checkpoints: withSnapshots(attempt.checkpoints, lease) });
     if (!worktree.exists()) return { ...work, outcome: 'failed', symptom: 'the worker removed its worktree' };
     const commit = await worktree.commit(base, commitMessage(this.#loop, attempt));
     if (!commit) return work;

@@ -25,6 +25,10 @@ const FALLBACK_IDENTITY = ['-c', 'user.name=create-loop', '-c', 'user.email=crea
 export const git = (cwd: string, ...args: string[]): Promise<string> =>
   runProgram('git', [...FLAGS, ...args], { cwd, env });
 
+export function gitWithIndex(index: string, cwd: string, ...args: string[]): Promise<string> {
+  return runProgram('git', [...FLAGS, ...args], { cwd, env: { ...env, GIT_INDEX_FILE: index } });
+}
+
 export function tryGit(cwd: string, args: string[], options: Partial<ProgramOptions> = {}): Promise<ProgramResult> {
   return tryProgram('git', [...FLAGS, ...args], { cwd, env, ...options });
 }
@@ -77,7 +81,7 @@ export async function openRepository(root: string, purpose: string): Promise<Rep
 }
 
 /** Tracked files that differ from HEAD, relative to the root. What the loop itself writes is left out. */
-export async function uncommittedFiles({ top }: Repository, { root, spec }: Loop): Promise<string[]> {
+async function uncommittedFiles({ top }: Repository, { root, spec }: Loop): Promise<string[]> {
   const own = [trailPath(spec.loop_slug), stateFileOf(spec)].map((path) => resolve(root, path));
   const entries = namesFrom(await git(top, 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=no'));
   const paths = entries.map((entry) => resolve(top, entry.slice('XY '.length)));

@@ -11,7 +11,11 @@ export function inScratchWorktrees(loop: Loop, inner: Worker): Worker {
       await pool.open();
       await inner.check?.();
     },
-    work: (attempt) => pool.lend(attempt, ({ worktree }) => inner.work(relocate(attempt, worktree.root))),
+    work(attempt) {
+      // An interrupted attempt's worktree is gone, and with it whatever its steps checked out.
+      attempt.checkpoints.forget();
+      return pool.lend(attempt, ({ worktree, base }) => inner.work({ ...relocate(attempt, worktree.root), base }));
+    },
     async close() {
       pool.close();
       await inner.close?.();

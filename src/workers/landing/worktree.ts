@@ -1,10 +1,10 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { LoopError } from '../../errors.ts';
 import { namesIn } from '../../run/record/store.ts';
 import { removeOnExit, workspace } from '../../shell/workspace.ts';
-import { git, namesFrom, type Repository, tryGit } from './repository.ts';
+import { git, gitWithIndex, namesFrom, type Repository, tryGit } from './repository.ts';
 
 const PREFIX = 'create-loop-';
 const HALF_DONE_OPERATIONS = ['rebase-merge', 'rebase-apply', 'sequencer', 'index.lock'];
@@ -67,24 +67,29 @@ export class Worktree {
     return this.exists() && !HALF_DONE_OPERATIONS.some((name) => existsSync(join(this.#gitFolder, name)));
   }
 
-  /** The files as they stand, whether the worker committed them or not, as a git tree. */
-  async snapshot(): Promise<string> {
-    // The worker's whole process tree has ended, so a lock can only be one that a killed git left.
-    rmSync(join(this.#gitFolder, 'index.lock'), { force: true });
+  /** One commit of the files as they stand, whether the worker committed them or not. The worktree is not disturbed. */
+  async snapshot(parent: string, message: string): Promise<string> {
+    const index = join(this.#gitFolder, 'index-snapshot');
+    cpSync(join(this.#gitFolder, 'index'), index, { preserveTimestamps: true });
     const furniture = this.#furniture.map((path) => `:(literal)${path}`);
-    await git(this.#top, 'add', '--all', '--', '.', ...furniture.map((path) => path.replace('(', '(exclude,')));
-    if (furniture.length > 0)
-      await git(this.#top, 'rm', '-rq', '--force', '--cached', '--ignore-unmatch', '--', ...furniture);
-    return git(this.#top, 'write-tree');
+    const stage = (...args: string[]): Promise<string> => gitWithIndex(index, this.#top, ...args);
+    await stage('add', '--all', '--', '.', ...furniture.map((path) => path.replace('(', '(exclude,')));
+    if (furniture.length > 0) await stage('rm', '-rq', '--force', '--cached', '--ignore-unmatch', '--', ...furniture);
+    return git(this.#top, ...this.#repository.commitTree, await stage('write-tree'), '-p', parent, '-m', message);
   }
 
-  /** One commit of all that differs from `parent`, which the worktree then holds. Undefined if nothing does. */
+  /** A snapshot that the worktree then holds. Undefined if nothing differs from `parent`. */
   async commit(parent: string, message: string): Promise<string | undefined> {
-    const tree = await this.snapshot();
-    if (tree === (await git(this.#top, 'rev-parse', `${parent}^{tree}`))) return undefined;
-    const commit = await git(this.#top, ...this.#repository.commitTree, tree, '-p', parent, '-m', message);
+    const commit = await this.snapshot(parent, message);
+    if ((await this.filesChangedBy(commit)).length === 0) return undefined;
+    // The worker's whole process tree has ended, so a lock can only be one that a killed git left.
+    rmSync(join(this.#gitFolder, 'index.lock'), { force: true });
     await this.reset(commit);
     return commit;
+  }
+
+  async unstage(): Promise<void> {
+    await git(this.#top, 'reset', '--quiet');
   }
 
   /** Applies `commit`'s change on top of `tip`, uncommitted. Returns the files that conflict. */

@@ -1,0 +1,10 @@
+import { EXIT } from '../errors.ts';
+import { replanLoop } from '../run/replan/replan.ts';
+import { closeShells } from '../shell/command.ts';
+import { loadLoop } from '../spec/loop.ts';
+import { textPrinter } from './output.ts';
+
+export default async function replan(name: string | undefined, flags: { dryRun?: boolean }): Promise<number> {
+  textPrinter().line(await replanLoop(loadLoop(name), flags).finally(closeShells));
+  return EXIT.done;
+}

@@ -1,0 +1,39 @@
+import { UsageError } from '../../errors.ts';
+import type { Loop } from '../../spec/loop.ts';
+import { prepareWork } from '../../workers/plan.ts';
+import { Lock } from '../control/lock.ts';
+import { liveRun } from '../control/presence.ts';
+import { sendRequest } from '../control/requests.ts';
+import { findUnfinished } from '../record/open.ts';
+import { Recorder } from '../record/recorder.ts';
+import { Store } from '../record/store.ts';
+import { assess, describeAssessment, freeze } from './assess.ts';
+import { UNCHANGED } from './live.ts';
+
+const NO_RUN = 'No run is under way or unfinished. The next one reads the spec as it is.';
+
+/** Has the run that is under way, or unfinished, take up the spec as it is now. Returns what that means. */
+export async function replanLoop(loop: Loop, { dryRun = false } = {}): Promise<string> {
+  const store = new Store(loop.root, loop.spec.loop_slug);
+  if (liveRun(store)) return sendRequest(store, { action: 'replan', dryRun });
+  const plan = await prepareWork(loop);
+  if (store.runs().length === 0) return NO_RUN;
+
+  const lock = await Lock.acquire(store);
+  try {
+    const unfinished = await findUnfinished(store, ({ write_mode }) => write_mode === 'worker_owned_writes');
+    if (!unfinished) return NO_RUN;
+    const assessment = assess(unfinished.state, plan);
+    if (assessment.differences.length === 0) return UNCHANGED;
+    const change = describeAssessment(assessment);
+    if (assessment.refusals.length > 0) throw new UsageError(change);
+    if (dryRun) return change;
+    const recorder = new Recorder(store, unfinished.id, unfinished.state);
+    recorder.emit({ type: 'replanned', change, ...freeze(plan) });
+    recorder.secure();
+    recorder.close();
+    return `${change}\nReplanned. "create-loop run" carries on with it.`;
+  } finally {
+    lock.release();
+  }
+}

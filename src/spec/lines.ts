@@ -1,0 +1,34 @@
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { isObject, type JsonObject } from '../text/json.ts';
+import { fieldName, type PlacedProblem, type Problem } from './problems.ts';
+
+/** By the list of steps, which is the one part of the answers that is passed along without being copied. */
+const sources = new WeakMap<object, string>();
+
+function stepsOf({ runtime }: JsonObject): object | undefined {
+  return isObject(runtime) && Array.isArray(runtime.steps) ? runtime.steps : undefined;
+}
+
+export function rememberSource(answers: JsonObject, text: string): void {
+  const steps = stepsOf(answers);
+  if (steps) sources.set(steps, text);
+}
+
+/** Where `path` starts or, if some of it is missing, the part that is there. */
+function offsetOf(node: unknown, [key, ...rest]: PropertyKey[]): number | undefined {
+  const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === key) : undefined;
+  const child = isSeq(node) ? node.items[key as number] : pair?.value;
+  const start = pair?.key ?? child;
+  return isNode(start) ? (offsetOf(child, rest) ?? start.range?.[0]) : undefined;
+}
+
+/** Adds line numbers, if the answers were read from text. */
+export function locateProblems(answers: JsonObject, problems: PlacedProblem[]): Problem[] {
+  const text = problems.length > 0 ? sources.get(stepsOf(answers) ?? {}) : undefined;
+  const lineCounter = new LineCounter();
+  const contents = text && parseDocument(text, { lineCounter }).contents;
+  return problems.map(({ path, message }) => {
+    const offset = offsetOf(contents, path);
+    return { field: fieldName(path), message, ...(offset !== undefined && { line: lineCounter.linePos(offset).line }) };
+  });
+}

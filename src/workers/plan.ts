@@ -1,0 +1,34 @@
+import { relative } from 'node:path';
+import { UsageError } from '../errors.ts';
+import type { Loop } from '../spec/loop.ts';
+import { formatProblems } from '../spec/problems.ts';
+import { printable } from '../text/phrases.ts';
+import type { Agent } from './agents/agent.ts';
+import { builtInAgents } from './agents/built-in.ts';
+import type { Program } from './steps/program.ts';
+
+/** A loop that is ready to be worked on: its plugins loaded, its steps compiled, its prompt files read. */
+export interface WorkPlan {
+  loop: Loop;
+  agents: ReadonlyMap<string, Agent>;
+  program?: Program;
+  files: Record<string, string>;
+  warnings: string[];
+}
+
+export async function prepareWork(
+  loop: Loop,
+  { frozen, loadPlugins = true }: { frozen?: Record<string, string>; loadPlugins?: boolean } = {},
+): Promise<WorkPlan> {
+  const { runtime } = loop.spec;
+  if (!runtime.steps && runtime.uses.length === 0) return { loop, agents: builtInAgents, files: {}, warnings: [] };
+  const { reviewSteps } = await import('./steps/review.ts');
+  const { errors, warnings, ...review } = await reviewSteps(loop.answers, runtime, {
+    root: loop.root,
+    loadPlugins,
+    frozen,
+  });
+  const source = relative('.', loop.specPath);
+  if (errors.length > 0) throw new UsageError(printable(formatProblems(source, errors)));
+  return { loop, ...review, warnings: warnings.map((warning) => formatProblems(source, [warning])) };
+}

@@ -1,0 +1,69 @@
+import { createRequire } from 'node:module';
+import { pathToFileURL } from 'node:url';
+import { resolve as resolveModule } from 'import-meta-resolve';
+import {
+  array,
+  boolean,
+  enum as enumOf,
+  int,
+  literal,
+  number,
+  record,
+  strictObject,
+  string,
+  union,
+  unknown,
+} from 'zod';
+import { messageOf } from '../errors.ts';
+import { duration } from '../spec/primitives.ts';
+import type { Agent } from './agents/agent.ts';
+import { cel, type StepKind, stepKind, stepList } from './steps/kind.ts';
+import { failure, success } from './steps/result.ts';
+
+/** What a plugin is given, so that it needs no dependency of its own. */
+const TOOLS = {
+  z: { array, boolean, enum: enumOf, int, literal, number, record, strictObject, string, union, unknown },
+  fields: { cel, duration, stepList },
+  stepKind,
+  success,
+  failure,
+};
+
+export type PluginTools = typeof TOOLS;
+
+export interface Extensions {
+  steps?: StepKind[];
+  agents?: Agent[];
+}
+
+/** The default export of a module that `uses` names. */
+export type Plugin = Extensions | ((tools: PluginTools) => Extensions | Promise<Extensions>);
+
+function lacking(what: string, item: object, members: string[]): string[] {
+  const missing = members.filter((member) => !(member in item));
+  return missing.length > 0 ? [`has ${what} without ${missing.join(', ')}.`] : [];
+}
+
+/** Loads an npm package or a local module, as an import in `root` would. Throws what is wrong with it. */
+export async function loadPlugin(name: string, root: string): Promise<Required<Extensions>> {
+  const importModule = createRequire(import.meta.url)('./import-module.cjs') as (
+    url: string,
+  ) => Promise<{ default?: Plugin }>;
+  let extensions: Extensions | undefined;
+  try {
+    const { default: plugin } = await importModule(resolveModule(name, pathToFileURL(`${root}/`).href));
+    extensions = typeof plugin === 'function' ? await plugin(TOOLS) : plugin;
+  } catch (error) {
+    throw new Error(
+      `cannot be loaded: ${messageOf(error)}\nInstall the package in the project, or start a file's path with ./`,
+    );
+  }
+  const { steps = [], agents = [] } = extensions ?? {};
+  const [problem] = [
+    ...(steps.length + agents.length === 0 ? ['adds nothing. Its default export must give { steps, agents }.'] : []),
+    ...steps.flatMap((kind) => lacking('a step kind', kind, ['name', 'fields', 'example', 'compile'])),
+    ...agents.flatMap((agent) => lacking('an agent', agent, ['name', 'help', 'supports', 'invoke', 'reader'])),
+  ];
+  if (problem) throw new Error(problem);
+  return { steps, agents };
+}

@@ -1,0 +1,67 @@
+import { messageOf } from '../../errors.ts';
+import { PLAIN_OUTPUT } from '../../shell/capture.ts';
+import { runCommand } from '../../shell/command.ts';
+import { Tail } from '../../shell/tail.ts';
+import { parseJson } from '../../text/json.ts';
+import { oneLine } from '../../text/phrases.ts';
+import { runOnFiles } from '../landing/checks.ts';
+import { workFromExit } from '../symptom.ts';
+import type { StepContext } from './context.ts';
+import { Escape, failure, type StepResult, success } from './result.ts';
+
+export const MAX_VALUE_BYTES = 64 * 1024 * 1024;
+const CASUAL_VALUE_BYTES = 64 * 1024;
+
+export const PARSERS = ['text', 'json', 'lines'] as const;
+
+export interface ShellOptions {
+  /** How stdout becomes the value. Without it, the value is only the last 64 KiB. */
+  parse?: (typeof PARSERS)[number];
+  /** For LOOP_CHANGED_FILES. */
+  files?: string[];
+}
+
+export const linesOf = (text: string): string[] => text.split(/\r\n?|\n/).filter((line) => line.trim() !== '');
+
+function parsed(text: string, parse: ShellOptions['parse']): StepResult {
+  if (parse === 'lines') return success(linesOf(text));
+  if (parse !== 'json') return success(text);
+  try {
+    return success(parseJson(text));
+  } catch (error) {
+    return failure('the output is not JSON', `${messageOf(error)}: ${oneLine(text.slice(0, 200))}`);
+  }
+}
+
+export async function runShell(
+  context: StepContext,
+  command: string,
+  { parse, files }: ShellOptions = {},
+): Promise<StepResult> {
+  const { cwd, log } = context.stage.attempt;
+  const stdout = new Tail(parse ? MAX_VALUE_BYTES : CASUAL_VALUE_BYTES);
+  const everything = new Tail(8192);
+  const onStderr = (chunk: Buffer): void => {
+    everything.write(chunk);
+    log(chunk);
+  };
+  const onStdout = (chunk: Buffer): void => {
+    stdout.write(chunk);
+    onStderr(chunk);
+  };
+  const env = parse && parse !== 'text' ? { ...PLAIN_OUTPUT, ...context.env() } : context.env();
+  const options = { cwd, env, signal: context.signal, onStdout, onStderr };
+  const { exitCode } = await (files ? runOnFiles(command, files, options) : runCommand(command, options));
+
+  if (parse && stdout.total > MAX_VALUE_BYTES) return failure('the output is larger than 64 MiB');
+  // As with `$(…)`, line breaks at the end are not part of the value.
+  const text = stdout
+    .text()
+    .replace(/^\uFEFF/, '')
+    .trimEnd();
+  if (exitCode === 0) return parsed(text, parse);
+  const output = context.stage.redact(everything.text());
+  const work = workFromExit(exitCode, output);
+  if (work.outcome === 'infra') throw new Escape(work);
+  return failure(work.symptom ?? '', output, parsed(text, parse).value ?? text);
+}

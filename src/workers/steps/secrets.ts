@@ -1,0 +1,26 @@
+import { isObject } from '../../text/json.ts';
+
+const MASK = '[secret]';
+
+/** Masking a shorter value would damage ordinary text. */
+const MIN_LENGTH = 6;
+
+/** Takes the values of these environment variables, and their usual encodings, out of text and data. */
+export function redactor(names: Iterable<string>): <Value>(value: Value) => Value {
+  const secrets = [...names]
+    .map((name) => process.env[name]?.trim() ?? '')
+    .filter((secret) => secret.length >= MIN_LENGTH)
+    .flatMap((secret) => [secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)])
+    .sort((a, b) => b.length - a.length);
+
+  function redact(value: unknown): unknown {
+    if (typeof value === 'string') return secrets.reduce((text, secret) => text.replaceAll(secret, MASK), value);
+    if (Buffer.isBuffer(value))
+      return secrets.some((secret) => value.includes(secret)) ? Buffer.from(redact(value.toString()) as string) : value;
+    if (Array.isArray(value)) return value.map(redact);
+    return isObject(value)
+      ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [redact(key), redact(inner)]))
+      : value;
+  }
+  return <Value>(value: Value): Value => (secrets.length > 0 ? (redact(value) as Value) : value);
+}
