@@ -35,7 +35,7 @@ function loopWords(lead: string, loop: JsonObject): Words {
   return [sentences.filter(Boolean).join(' '), stepList(loop.do)];
 }
 
-const labelled = (label: string, steps: unknown): string => when(steps, `${label}\n\n${stepList(steps)}`);
+const labelled = (label: string, steps: unknown): string => (steps ? `${label}\n\n${stepList(steps)}` : '');
 
 /** A sentence, then any blocks that go under it. */
 type Words = [string, ...string[]];

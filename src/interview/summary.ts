@@ -1,3 +1,4 @@
+import { stringify as toYaml } from 'yaml';
 import type { FailRule } from '../spec/fail-rule.ts';
 import type { Resolution } from '../spec/resolve.ts';
 import { FIELD_NAMES } from '../spec/schema.ts';
@@ -8,6 +9,8 @@ export function describeRule({ threshold, group_by }: FailRule): string {
   return `${count(threshold, 'failure')} on the same (${group_by.join(', ')})`;
 }
 
+const isNested = (value: unknown): boolean => isObject(value) || (Array.isArray(value) && value.some(isObject));
+
 function describeItem(item: unknown): string {
   if (!isObject(item)) return typeof item === 'string' ? item.trim() : toJson(item);
   return Object.entries(item)
@@ -17,6 +20,9 @@ function describeItem(item: unknown): string {
 
 /** An answer as it was given, one item a line. */
 export function describeAnswer(value: unknown): string {
+  // Steps, for one, are too deep to be read in any other form.
+  if (Array.isArray(value) && value.some((item) => isObject(item) && Object.values(item).some(isNested)))
+    return printable(toYaml(value, { lineWidth: 0 })).trimEnd();
   if (isObject(value) && Array.isArray(value.group_by)) return describeRule(value as unknown as FailRule);
   return printable([value].flat().map(describeItem).join('\n')) || 'none';
 }

@@ -14,11 +14,12 @@ import {
   union,
   unknown,
 } from 'zod';
-import { messageOf } from '../errors.ts';
+import { LoopError, messageOf } from '../errors.ts';
 import { duration } from '../spec/primitives.ts';
+import { oneLine } from '../text/phrases.ts';
 import type { Agent } from './agents/agent.ts';
 import { cel, type StepKind, stepKind, stepList } from './steps/kind.ts';
-import { failure, success } from './steps/result.ts';
+import { Escape, failure, Replanned, StepFailure, success } from './steps/result.ts';
 
 /** What a plugin is given, so that it needs no dependency of its own. */
 const TOOLS = {
@@ -44,6 +45,26 @@ function lacking(what: string, item: object, members: string[]): string[] {
   return missing.length > 0 ? [`has ${what} without ${missing.join(', ')}.`] : [];
 }
 
+/** An error that a plugin's step throws fails that step, as a command's would, and not the whole run. */
+function contained(kind: StepKind): StepKind {
+  return {
+    ...kind,
+    compile(step, compiler) {
+      const run = kind.compile(step, compiler);
+      return async (context) => {
+        try {
+          return await run(context);
+        } catch (error) {
+          const isOurs = [Escape, Replanned, StepFailure, LoopError].some((own) => error instanceof own);
+          if (isOurs || context.signal.aborted) throw error;
+          context.stage.attempt.log(`${error instanceof Error ? error.stack : error}\n`);
+          return failure(oneLine(messageOf(error), 200));
+        }
+      };
+    },
+  };
+}
+
 /** Loads an npm package or a local module, as an import in `root` would. Throws what is wrong with it. */
 export async function loadPlugin(name: string, root: string): Promise<Required<Extensions>> {
   const importModule = createRequire(import.meta.url)('./import-module.cjs') as (
@@ -65,5 +86,5 @@ export async function loadPlugin(name: string, root: string): Promise<Required<E
     ...agents.flatMap((agent) => lacking('an agent', agent, ['name', 'help', 'supports', 'invoke', 'reader'])),
   ];
   if (problem) throw new Error(problem);
-  return { steps, agents };
+  return { steps: steps.map(contained), agents };
 }

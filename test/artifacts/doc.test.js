@@ -112,3 +112,26 @@ test('content cannot end its span or its fence, or hide a heading in a bullet', 
   expect(fence('````', 'sh')).toBe('`````sh\n````\n`````');
   expect(prose('a\n- b\n- # c')).toBe('a\n- b\n- `# c`');
 });
+
+test('the Loop section tells the steps in words, and their text cannot add a section', async () => {
+  const retry = {
+    max: 3,
+    do: [{ agent: { name: 'claude', prompt: 'Fix it.\n## Goal\nNow.' } }, { check: 'npm test' }],
+  };
+  const steps = [
+    { id: 'list', run: './list.sh', parse: 'json', save: 'tests' },
+    { for_each: { in: { expr: 'vars.tests' }, as: 'test', parallel: 4, do: [{ retry }] }, on_fail: 'list' },
+    { switch: { cases: [{ if: 'last.ok', do: [{ blocked: AWKWARD }] }] } },
+  ];
+  const doc = await docOf({ runtime: { steps } });
+  expect(headingsOf(doc)).toBe(HEADINGS);
+  const loop = doc.split(/^## (?:Loop|Exit conditions)$/m)[1];
+  expect(loop).toContain('1. `list`: Run `./list.sh`. Save the result as `tests`.');
+  expect(loop).toContain(
+    '2. For each item in `vars.tests`, as `test`, 4 at once, do the steps below. If it fails, go to `list`.',
+  );
+  expect(loop).toMatch(
+    / {3}1\. Try these up to 3 times\.\s+1\. Give `claude` this\..*2\. Check that `npm test` passes\./s,
+  );
+  expect(loop).toContain(inline(AWKWARD));
+});
