@@ -41,5 +41,15 @@ conda_packages() {
   "$client" "$action" --yes --quiet --prefix "$PWD/.tools" --override-channels --channel conda-forge "$@" >/dev/null
 }
 
+# conda_programs NAME[:PACKAGE]...: installs those that are not on PATH, from conda-forge.
+conda_programs() {
+  local missing=()
+  for program in "$@"; do has "${program%:*}" || missing+=("${program#*:}"); done
+  [ ${#missing[@]} -eq 0 ] || conda_packages "${missing[@]}" || {
+    echo "Install ${missing[*]}, or micromamba to have that done for you, then run this again." >&2
+    return 1
+  }
+}
+
 npm_packages . --ignore-scripts
 node scripts/build.js

@@ -3,8 +3,9 @@
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-system_programs git jq shellcheck sqlite3 tmux
+system_programs chromium git jq shellcheck sqlite3 tmux
 [ -x .tools/bin/jq ] || conda_packages jq || echo "Without micromamba, the driver is tested on one jq only."
+conda_programs actionlint gh
 
 npm_packages test/tools
 # pi needs a newer Node than create-loop does. Both ways of getting one leave it in .tools/bin.
