@@ -1,5 +1,7 @@
 import { UsageError } from '../errors.ts';
 import { summarize } from '../interview/summary.ts';
+import { overlay } from '../presets/overlay.ts';
+import type { Preset } from '../presets/presets.ts';
 import type { AnswersReport } from '../schemas/reports.ts';
 import { obstacles } from '../spec/loop.ts';
 import { formatProblems } from '../spec/problems.ts';
@@ -17,6 +19,32 @@ export async function readAnswers(file: string): Promise<JsonObject> {
   if (process.stdin.isTTY) throw new UsageError('"-" reads answers from a pipe, but stdin is a terminal. Name a file.');
   return readAnswersStream(process.stdin, sourceName(file));
 }
+
+export interface AnswerFlags {
+  answers?: string;
+  preset?: string;
+  acceptCriteria?: boolean;
+}
+
+export interface Given {
+  preset?: Preset;
+  /** What the person said, apart from the preset. Undefined if the flags name no answers at all. */
+  own?: JsonObject;
+}
+
+export async function readGiven(flags: AnswerFlags): Promise<Given> {
+  if (flags.preset === undefined) {
+    if (flags.acceptCriteria)
+      throw new UsageError('--accept-criteria takes the criteria of a preset. Add --preset NAME.');
+    return { own: flags.answers === undefined ? undefined : await readAnswers(flags.answers) };
+  }
+  const preset = (await import('../presets/presets.ts')).loadPreset(flags.preset);
+  const own = flags.answers === undefined ? {} : await readAnswers(flags.answers);
+  if (flags.acceptCriteria) own.success_criteria ??= preset.criteria;
+  return { preset, own };
+}
+
+export const answersFrom = ({ preset, own = {} }: Given): JsonObject => (preset ? overlay(preset.answers, own) : own);
 
 /** Runs a command that fills in a report. With `--json`, the report is printed however the command ends. */
 export async function reporting(

@@ -4,13 +4,16 @@ import { driverPathOf, loopArgument, runCommandFor, typedPath } from '../artifac
 import { applyPlan, conflictsIn, describeWrites, type Plan, planLoop } from '../artifacts/plan.ts';
 import { EXIT, messageOf, UsageError } from '../errors.ts';
 import { sampleOf } from '../interview/sample.ts';
+import { withProposal } from '../presets/overlay.ts';
 import type { AnswersReport } from '../schemas/reports.ts';
 import { LOOPS_FOLDER } from '../spec/locate.ts';
 import { type Resolution, resolveAnswers } from '../spec/resolve.ts';
 import type { Sample, Spec } from '../spec/schema.ts';
 import { shellQuote } from '../text/phrases.ts';
 import {
-  readAnswers,
+  type AnswerFlags,
+  answersFrom,
+  readGiven,
   recordResolution,
   recordWarning,
   refusal,
@@ -21,8 +24,7 @@ import {
 import type { Agreed } from './interview/interview.ts';
 import { isInteractive, textPrinter } from './output.ts';
 
-export interface GenerateOptions {
-  answers?: string;
+export interface GenerateOptions extends AnswerFlags {
   out: string;
   sample?: boolean;
   dryRun?: boolean;
@@ -32,6 +34,7 @@ export interface GenerateOptions {
 
 const NO_ANSWERS = `The interview needs a terminal, and cannot be used with --json. Pass the answers instead:
   create-loop --answers answers.json    JSON or YAML; "-" reads stdin
+  create-loop --preset NAME             one of those that "create-loop presets" lists
   create-loop schema                    describes every field`;
 
 async function takeSample(spec: Spec, report: AnswersReport): Promise<Sample> {
@@ -71,7 +74,7 @@ function nextCommands({ loop }: Plan, out: string, wasAsked: boolean): [purpose:
   return wasAsked ? [...commands, ['Repeat without prompts', repeat]] : commands;
 }
 
-function write(resolution: Resolution, options: GenerateOptions, report: AnswersReport, wasAsked: boolean): void {
+function write(resolution: Resolution, options: GenerateOptions, report: AnswersReport, wasAsked: boolean): Plan {
   const out = textPrinter(options);
   const plan = planLoop(resolution.answers, options);
   const [givenRoot, root] = [resolution.answers.root, plan.loop.spec.root];
@@ -83,19 +86,20 @@ function write(resolution: Resolution, options: GenerateOptions, report: Answers
   if (!options.dryRun) applyPlan(plan, options);
   report.files = plan.files.map(({ path }) => relative('.', path));
   out.line(outcome);
-  if (options.dryRun) return;
+  if (options.dryRun) return plan;
   out.line('\nNext');
   for (const [purpose, command] of nextCommands(plan, options.out, wasAsked)) {
     out.line(`  ${purpose.padEnd(26)}${out.paint('cyan', command)}`);
   }
+  return plan;
 }
 
 export default function generate(options: GenerateOptions): Promise<number> {
   return reporting(options, async (report) => {
     const canAsk = isInteractive() && !options.json;
-    if (options.answers === undefined && !canAsk) throw new UsageError(NO_ANSWERS);
-    const given = options.answers === undefined ? undefined : await readAnswers(options.answers);
-    let resolution = await withStepProblems(resolveAnswers(given ?? {}), {
+    const given = await readGiven(options);
+    if (!given.own && !canAsk) throw new UsageError(NO_ANSWERS);
+    let resolution = await withStepProblems(resolveAnswers(answersFrom(given)), {
       root: realpathSync('.'),
       loadPlugins: false,
     });
@@ -109,15 +113,22 @@ export default function generate(options: GenerateOptions): Promise<number> {
     if (resolution.spec && options.sample) {
       resolution = resolveAnswers({ ...resolution.answers, sample: await takeSample(resolution.spec, report) });
     }
+    if (given.preset) resolution = withProposal(resolution, given.preset);
     recordResolution(report, resolution);
     if (!agreed) {
       textPrinter(options).line(`${report.summary}\n`);
       for (const { field, message, line } of resolution.warnings) recordWarning(report, field, message, line);
     }
-    if (!resolution.spec) throw refusal(sourceName(options.answers ?? 'answers'), resolution);
+    if (!resolution.spec) throw refusal(sourceName(options.answers ?? given.preset?.name ?? 'answers'), resolution);
 
-    write(resolution, { ...options, force: options.force || agreed?.force }, report, agreed !== undefined);
-    if (!options.dryRun) agreed?.discardDraft();
-    return EXIT.done;
+    const { loop } = write(
+      resolution,
+      { ...options, force: options.force || agreed?.force },
+      report,
+      agreed !== undefined,
+    );
+    if (!agreed || options.dryRun) return EXIT.done;
+    agreed.discardDraft();
+    return (await import('./interview/first-run.ts')).offerRun(loop);
   });
 }

@@ -8,6 +8,8 @@ import { parseJson, toJson } from '../text/json.ts';
 
 const draftSchema = z.object({
   answers: z.record(z.string(), z.unknown()),
+  /** The name of the preset that it started from. */
+  preset: z.string().optional(),
   /** Questions that were seen through, including those that were skipped and so left no answer. */
   finished: z.array(z.string()),
 });

@@ -1,6 +1,9 @@
+import { UsageError } from '../errors.ts';
 import { tryProgram } from '../shell/program.ts';
 import type { ValidFields } from '../spec/cross-checks.ts';
+import type { Loop } from '../spec/loop.ts';
 import type { Runtime } from '../spec/runtime.ts';
+import { openRepository, refuseDirtyTree, tryGit } from '../workers/landing/repository.ts';
 import { discoveryUses, isRemote } from './edge-cases.ts';
 
 /** For each language, the first lock file found decides. Cargo and Go fetch what they need, so they have no row. */
@@ -38,4 +41,22 @@ export function proposeIsolation(fields: ValidFields): Runtime['isolation'] {
 export async function surveyRepository(root: string): Promise<{ setup?: string } | undefined> {
   const { stdout, failure } = await tryProgram('git', ['ls-files', ...INSTALLERS.flatMap(Object.keys)], { cwd: root });
   return failure ? undefined : { setup: guessSetup(stdout.split('\n')) };
+}
+
+export async function hasCommit(root: string): Promise<boolean> {
+  return !(await tryGit(root, ['rev-parse', '--verify', 'HEAD'])).failure;
+}
+
+/** Why the repository is not ready for this loop's isolation, in the words that a run would use. */
+export async function obstacleToRunning(loop: Loop): Promise<string | undefined> {
+  const { isolation } = loop.spec.runtime;
+  if (isolation === 'none' || loop.spec.write_mode === 'diagnostic_only') return undefined;
+  try {
+    const repository = await openRepository(loop.root, `isolation: ${isolation}`);
+    if (isolation === 'worktree') await refuseDirtyTree(repository, loop);
+    return undefined;
+  } catch (error) {
+    if (error instanceof UsageError) return error.message;
+    throw error;
+  }
 }

@@ -2,7 +2,7 @@ import { stringify as toYaml } from 'yaml';
 import type { FailRule } from '../spec/fail-rule.ts';
 import type { Resolution } from '../spec/resolve.ts';
 import { FIELD_NAMES } from '../spec/schema.ts';
-import { isObject, type JsonObject, toJson } from '../text/json.ts';
+import { isObject, type JsonObject, toJson, valueAt } from '../text/json.ts';
 import { count, indent, printable } from '../text/phrases.ts';
 
 export function describeRule({ threshold, group_by }: FailRule): string {
@@ -14,7 +14,7 @@ const isNested = (value: unknown): boolean => isObject(value) || (Array.isArray(
 function describeItem(item: unknown): string {
   if (!isObject(item)) return typeof item === 'string' ? item.trim() : toJson(item);
   return Object.entries(item)
-    .map(([key, value], index) => `${index ? '  ' : ''}${key}: ${describeItem(value)}`)
+    .map(([key, value], index) => `${index ? '  ' : ''}${key}: ${indent(describeItem(value), '    ').trimStart()}`)
     .join('\n');
 }
 
@@ -25,6 +25,18 @@ export function describeAnswer(value: unknown): string {
     return printable(toYaml(value, { lineWidth: 0 })).trimEnd();
   if (isObject(value) && Array.isArray(value.group_by)) return describeRule(value as unknown as FailRule);
   return printable([value].flat().map(describeItem).join('\n')) || 'none';
+}
+
+/** Stands a note in for each script of several lines that is still the preset's own, so that a summary fits a screen. */
+export function foldScripts(value: unknown, preset: unknown): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => foldScripts(item, valueAt(preset, String(index))));
+  if (isObject(value)) {
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, foldScripts(item, valueAt(preset, key))]),
+    );
+  }
+  const lines = typeof value === 'string' && value === preset ? value.trim().split('\n').length : 1;
+  return lines > 1 ? `(the preset's script, ${lines} lines)` : value;
 }
 
 function section(title: string, lines: string[]): string {

@@ -51,14 +51,18 @@ async function completing(missing, files = {}) {
   return { project, terminal: await open(project, ['--answers', 'answers.json']) };
 }
 
-async function finish(terminal) {
+async function finish(terminal, { hasWorker = false } = {}) {
   await converse(terminal, ['Ready to draft', '']);
+  if (hasWorker) await converse(terminal, ['Run it now', '']);
   expect(await terminal.exitCode()).toBe(0);
 }
 
 /** The replies, grouped by what is saved together. */
 const WHOLE_INTERVIEW = [
-  [['be called', 'Dead jobs']],
+  [
+    ['from a preset[^]*❯ Start from nothing', ''],
+    ['be called', 'Dead jobs'],
+  ],
   [['files be called', '']],
   [['nothing left to do', 'No job is dead.']],
   [['Why does', 'They pile up.']],
@@ -114,7 +118,8 @@ test('a whole interview writes a loop only after a yes, and prints a command tha
   expect(screen).toMatch(/Defaults taken\n {2}loop_slug: dead-jobs/);
   expect(project.exists('loops')).toBe(false);
 
-  await finish(terminal);
+  await finish(terminal, { hasWorker: true });
+  expect(project.exists('.loop')).toBe(false);
   expect(specOf(project, 'dead-jobs')).toMatchObject(WHOLE_SPEC);
   expect(readdirSync(join(project.home, '.local/state/create-loop/drafts'))).toEqual([]);
   const [, repeat] = /Repeat without prompts +create-loop (.*)/.exec(await terminal.screen());
@@ -136,6 +141,7 @@ test('Ctrl-C at each question exits 130, writes nothing, and the next start carr
     if (steps[0][0] === 'names a target') await converse(terminal, ['Try the command', ''], ['Are those', '']);
     await converse(terminal, ...steps);
   }
+  await converse(terminal, ['Run it now', '']);
   expect(await terminal.exitCode()).toBe(0);
   expect(specOf(project, 'dead-jobs')).toMatchObject(WHOLE_SPEC);
 }, 120_000);
@@ -243,12 +249,12 @@ const change = (field) => [
 ];
 
 test('only installed agents are offered; one in a repository gets a worktree and a setup, which can be changed', async () => {
-  const project = await repository({ 'package-lock.json': '{}' });
-  project.write('yarn.lock', 'not tracked');
+  const project = await repository({ 'pnpm-lock.yaml': '' });
+  project.write('uv.lock', 'not tracked');
   const terminal = await reachWorker(project, ['codex', 'pi']);
   expect(await reach(terminal, 'Who does')).toMatch(/work\?\n❯ codex\n {2}pi\n {2}A shell command\n {2}Decide later/);
   await converse(terminal, ['Who does', '']);
-  expect(await reach(terminal, 'Where should it work')).toContain('prepared with: npm ci');
+  expect(await reach(terminal, 'Where should it work')).toContain('prepared with: pnpm install --frozen-lockfile');
   await converse(
     terminal,
     ['Where should it work', ''],
@@ -258,11 +264,11 @@ test('only installed agents are offered; one in a repository gets a worktree and
     ...change('runtime.agent'),
     ['Who does', down(1)],
   );
-  await finish(terminal);
+  await finish(terminal, { hasWorker: true });
   expect(specOf(project, 'dead-jobs').runtime).toEqual({
     agent: 'pi',
     isolation: 'worktree',
-    setup: 'npm ci --silent',
+    setup: 'pnpm install --frozen-lockfile --silent',
   });
 });
 
@@ -279,7 +285,7 @@ test('work on pull requests is proposed a scratch worktree, and a change of mind
     ...change('runtime.isolation'),
     ['Where should it work', down(1)],
   );
-  await finish(terminal);
+  await finish(terminal, { hasWorker: true });
   expect(specOf(project, 'dead-jobs').runtime).toEqual({ worker: './push.sh', isolation: 'none' });
 });
 

@@ -1,16 +1,18 @@
 import { realpathSync } from 'node:fs';
-import { confirm } from '@inquirer/prompts';
 import { LoopError } from '../../errors.ts';
-import { type Draft, discardDraft, loadDraft } from '../../interview/draft.ts';
+import { discardDraft, loadDraft } from '../../interview/draft.ts';
+import { namesDoer } from '../../presets/overlay.ts';
 import type { Resolution } from '../../spec/resolve.ts';
 import { FIELD_NAMES, type FieldName } from '../../spec/schema.ts';
 import type { JsonObject } from '../../text/json.ts';
-import { count, oneLine } from '../../text/phrases.ts';
+import type { Given } from '../answers.ts';
 import { textPrinter } from '../output.ts';
 import { raiseEdgeCases } from './edge-cases.ts';
+import { confirmCriteria, workInPlaceWithoutGit } from './preset.ts';
 import { ASK } from './questions.ts';
 import { changeField, type Destination, review } from './review.ts';
 import { Session } from './session.ts';
+import { startingPoint } from './starting-point.ts';
 import { askWorker, followUpWorker } from './worker.ts';
 
 const INTERRUPTED = 130;
@@ -26,23 +28,13 @@ export interface Agreed {
   discardDraft(): void;
 }
 
-async function startingPoint(root: string, given: JsonObject = {}): Promise<Draft> {
-  const answers = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
-  const draft = loadDraft(root);
-  const isSameLoop = answers.loop_name === undefined || answers.loop_name === draft?.answers.loop_name;
-  if (!draft || !isSameLoop) return { answers, finished: [] };
-  const name = oneLine(String(draft.answers.loop_name ?? 'a loop'), 50);
-  const answered = count(FIELD_NAMES.filter((field) => field in draft.answers).length, 'answer');
-  const resumes = await confirm({ message: `Carry on with "${name}", from last time (${answered})?` });
-  return resumes ? { ...draft, answers: { ...draft.answers, ...answers } } : { answers, finished: [] };
-}
-
 async function askOpenQuestions(session: Session): Promise<void> {
+  const { preset } = session;
   for (;;) {
     const open = session.resolve().openQuestions.map(({ field }) => field);
     const next = open.find((field) => !DEPEND_ON_WRITE_MODE.includes(field) || !open.includes('write_mode'));
     if (!next) return;
-    await ASK[next](session);
+    await (preset && next === 'success_criteria' ? confirmCriteria(session, preset) : ASK[next](session));
   }
 }
 
@@ -54,10 +46,22 @@ async function followUpWriteMode(session: Session, { mayAsk }: { mayAsk: boolean
   await raiseEdgeCases(session, { mayAsk });
 }
 
-async function converse(session: Session, isFull: boolean, destination: Destination): Promise<Agreed | undefined> {
+async function askFields(session: Session, { isFull }: { isFull: boolean }): Promise<void> {
   for (const field of isFull ? FIELD_NAMES : []) await session.once(field, () => ASK[field](session));
   await askOpenQuestions(session);
   await followUpWriteMode(session, { mayAsk: isFull });
+}
+
+/** A preset has dealt with the edge cases. What it cannot know is the criteria, and who is there to do the work. */
+async function completePreset(session: Session, own: JsonObject = {}): Promise<void> {
+  await askOpenQuestions(session);
+  const { write_mode, runtime } = session.resolve().valid;
+  if (write_mode === 'diagnostic_only') return;
+  if (!namesDoer(own) && !runtime.steps) await session.once('runtime.worker', () => askWorker(session));
+  await workInPlaceWithoutGit(session);
+}
+
+async function agree(session: Session, destination: Destination): Promise<Agreed | undefined> {
   for (;;) {
     const decision = await review(session, destination);
     if (decision === 'leave') return undefined;
@@ -74,18 +78,20 @@ async function converse(session: Session, isFull: boolean, destination: Destinat
   }
 }
 
-/** Asks everything or, with `given` answers, only what they leave open. Undefined if the person says no. */
-export async function interview(given: JsonObject | undefined, destination: Destination): Promise<Agreed | undefined> {
+/** Asks everything or, with answers or a preset, only what they leave open. Undefined if the person says no. */
+export async function interview(given: Given, destination: Destination): Promise<Agreed | undefined> {
   const out = textPrinter();
   const root = realpathSync('.');
   out.line(out.paint('dim', 'A loop works on whatever a command lists, until it lists nothing.'));
   out.line(out.paint('dim', 'Nothing is written before you say yes, and Ctrl-C keeps your answers.\n'));
 
-  const session = new Session(root, await startingPoint(root, given));
   const farewell = (): string =>
     `Nothing was written.${loadDraft(root) ? ' Run the same command here to carry on from your answers.' : ''}`;
   try {
-    const agreed = await converse(session, given === undefined, destination);
+    const session = new Session(root, await startingPoint(root, given));
+    if (session.preset) await completePreset(session, given.own);
+    else await askFields(session, { isFull: !given.own });
+    const agreed = await agree(session, destination);
     if (!agreed) out.line(farewell());
     return agreed;
   } catch (error) {

@@ -2,9 +2,9 @@ import { relative } from 'node:path';
 import { select } from '@inquirer/prompts';
 import { conflictsIn, planLoop } from '../../artifacts/plan.ts';
 import { EDGE_CASES } from '../../interview/edge-cases.ts';
-import { describeAnswer, summarize } from '../../interview/summary.ts';
+import { describeAnswer, foldScripts, summarize } from '../../interview/summary.ts';
 import type { Resolution } from '../../spec/resolve.ts';
-import { FIELD_NAMES } from '../../spec/schema.ts';
+import { type Answers, FIELD_NAMES } from '../../spec/schema.ts';
 import { valueAt } from '../../text/json.ts';
 import { oneLine } from '../../text/phrases.ts';
 import { textPrinter } from '../output.ts';
@@ -28,7 +28,8 @@ function filesInTheWay({ spec, answers }: Resolution, { out, force }: Destinatio
 /** Shows the summary and asks whether to write. */
 export function review(session: Session, destination: Destination): Promise<Decision> {
   const resolution = session.resolve();
-  textPrinter().line(`\n${summarize(resolution)}\n`);
+  const answers = foldScripts(resolution.answers, session.preset?.answers) as Answers;
+  textPrinter().line(`\n${summarize({ ...resolution, answers })}\n`);
   for (const { field, message } of resolution.warnings) session.say(`${field}: ${message}`, 'yellow');
   for (const { field, message } of resolution.errors) session.say(`${field}: ${message}`, 'red');
 

@@ -1,6 +1,7 @@
 import { messageOf } from '../../errors.ts';
 import { type Draft, saveDraft } from '../../interview/draft.ts';
 import type { Trial } from '../../interview/trial.ts';
+import { loadPreset, type Preset } from '../../presets/presets.ts';
 import { type Resolution, resolveAnswers } from '../../spec/resolve.ts';
 import { isObject, type JsonObject, valueAt } from '../../text/json.ts';
 import { indent, printable } from '../../text/phrases.ts';
@@ -17,6 +18,7 @@ function withValue(answers: JsonObject, field: string, value: unknown): JsonObje
 /** The answers so far. Each change is saved as it is made, so that nothing has to happen on Ctrl-C. */
 export class Session {
   readonly root: string;
+  readonly preset?: Preset;
   #draft: Draft;
   #hasWarned = false;
   /** `null` once a trial of the current commands has been declined, or has failed. */
@@ -25,6 +27,7 @@ export class Session {
   constructor(root: string, draft: Draft) {
     this.root = root;
     this.#draft = draft;
+    if (draft.preset) this.preset = loadPreset(draft.preset);
   }
 
   resolve(): Resolution {

@@ -7,30 +7,35 @@ import { askIsolation } from './isolation.ts';
 import type { Session } from './session.ts';
 
 const COMMAND = Symbol('command');
+const KEEP = Symbol('keep');
 const LATER = Symbol('later');
 
 function chooseWorker(session: Session): Promise<string | symbol> | symbol {
   const { agent, worker } = session.resolve().valid.runtime;
   // An agent that the answers name may be installed where the loop will run.
   const agents = new Set([...BUILT_IN_AGENTS.filter((name) => isInstalled(name)), ...(agent ? [agent.name] : [])]);
-  if (agents.size === 0) {
-    session.say(`No coding agent is on PATH (${BUILT_IN_AGENTS.join(', ')}).`);
-    return COMMAND;
-  }
+  const installed = [...agents].filter((name) => isInstalled(name));
+  if (installed.length === 0) session.say(`No coding agent is on PATH (${BUILT_IN_AGENTS.join(', ')}).`);
+  if (agents.size === 0 && !worker) return COMMAND;
   return select<string | symbol>({
     message: 'Who does the work?',
     choices: [
-      ...[...agents].map((name) => ({ value: name, name: oneLine(name) })),
-      { value: COMMAND, name: 'A shell command' },
+      ...(worker ? [{ value: KEEP, name: oneLine(worker, 200) }] : []),
+      ...[...agents].map((name) => ({
+        value: name,
+        name: oneLine(name) + (isInstalled(name) ? '' : ' (not on PATH)'),
+      })),
+      { value: COMMAND, name: worker ? 'Another shell command' : 'A shell command' },
       { value: LATER, name: 'Decide later, with create-loop run --agent or --worker', short: 'later' },
     ],
-    default: worker ? COMMAND : agent?.name,
+    default: installed.find((name) => name === agent?.name),
   });
 }
 
 export async function askWorker(session: Session): Promise<void> {
   const { agent } = session.resolve().valid.runtime;
   const choice = await chooseWorker(session);
+  if (choice === KEEP) return;
   if (choice !== COMMAND) session.set('runtime.worker', undefined);
   if (typeof choice !== 'string') session.set('runtime.agent', undefined);
   // A model, flags and limits belong to one CLI. The prompt is about the job.

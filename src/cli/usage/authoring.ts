@@ -20,12 +20,22 @@ function addGenerating(program: Command): void {
     .description('Make a loop: a spec, a doc and a driver. With no options, an interview asks what it needs.')
     .usage('[options]\n       create-loop <command> [options]')
     .option('--answers <file>', 'JSON or YAML answers, or - for stdin; on a terminal, what is open is asked')
+    .option('--preset <name>', 'start from a preset; --answers is laid over it')
+    .option('--accept-criteria', 'take the success criteria that the preset proposes')
     .option('--out <dir>', 'the folder for the three files', 'loops')
     .option('--sample', 'run the discovery command once, and put a sample in the doc')
     .option('--dry-run', 'show the summary and the files, and write nothing')
     .option('--force', 'replace files that exist with other content')
     .option('--json', 'print a JSON report on stdout, and never ask')
-    .addHelpText('after', examples('create-loop', 'create-loop --answers answers.yaml --sample', 'create-loop run'))
+    .addHelpText(
+      'after',
+      examples(
+        'create-loop',
+        'create-loop --preset eslint',
+        'create-loop --answers answers.yaml --sample',
+        'create-loop run',
+      ),
+    )
     .helpCommand(true)
     // Left to commander, `create-loop rnu --worker x` would be blamed on --worker.
     .allowUnknownOption()
@@ -44,6 +54,13 @@ function addGenerating(program: Command): void {
 
 export function addAuthoringCommands(program: Command): void {
   addGenerating(program);
+
+  program
+    .command('presets')
+    .description('list the ready-made loops, those that fit this folder first')
+    .option('--json', 'print the list as JSON')
+    .addHelpText('after', examples('create-loop presets', 'create-loop --preset eslint'))
+    .action(lazy(() => import('../presets.ts')));
 
   program
     .command('validate')

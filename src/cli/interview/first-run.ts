@@ -1,0 +1,26 @@
+import { relative } from 'node:path';
+import { confirm } from '@inquirer/prompts';
+import { loopArgument, runCommandFor } from '../../artifacts/paths.ts';
+import { EXIT } from '../../errors.ts';
+import { obstacleToRunning } from '../../interview/isolation.ts';
+import { namesDoer } from '../../presets/overlay.ts';
+import type { Loop } from '../../spec/loop.ts';
+import { textPrinter } from '../output.ts';
+import run from '../run.ts';
+
+/** The last question, for a loop that could start as things stand. Returns the exit code. */
+export async function offerRun(loop: Loop): Promise<number> {
+  const { line, paint } = textPrinter();
+  const { loop_slug, write_mode } = loop.spec;
+  if (write_mode !== 'diagnostic_only' && !namesDoer(loop.answers)) return EXIT.done;
+  line();
+  const obstacle = await obstacleToRunning(loop);
+  if (obstacle) {
+    line(paint('yellow', `It cannot run yet. ${obstacle}`));
+    line(`Then start it with: ${paint('cyan', runCommandFor(loop))}`);
+    return EXIT.done;
+  }
+  // A run may push or spend money, so one Enter too many must not start it.
+  if (!(await confirm({ message: 'Run it now?', default: false }))) return EXIT.done;
+  return run(loopArgument(loop) === loop_slug ? loop_slug : relative('.', loop.specPath), {});
+}

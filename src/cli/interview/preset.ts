@@ -1,0 +1,55 @@
+import { select } from '@inquirer/prompts';
+import { hasCommit } from '../../interview/isolation.ts';
+import { listPresets, loadPreset, type Preset } from '../../presets/presets.ts';
+import { QUESTIONS } from '../../spec/resolve.ts';
+import { askCriteria } from './lists.ts';
+import type { Session } from './session.ts';
+
+/** The first screen. Undefined for "Start from nothing". */
+export async function choosePreset(root: string): Promise<Preset | undefined> {
+  const listed = listPresets(root);
+  const width = Math.max(...listed.map(({ name }) => name.length)) + 2;
+  const choices = (fitting: boolean) =>
+    listed
+      .filter(({ fits }) => fits === fitting)
+      .map(({ name, goal, needs }) => ({
+        value: name,
+        short: name,
+        name: name.padEnd(width) + goal,
+        description: fitting ? 'It fits this folder.' : `It needs ${needs}.`,
+      }));
+  const nothing = { value: '', name: 'Start from nothing', description: 'Describe a loop of your own.' };
+  const name = await select({
+    message: 'Start from a preset?',
+    choices: [...choices(true), nothing, ...choices(false)],
+    pageSize: listed.length + 1,
+  });
+  return name ? loadPreset(name) : undefined;
+}
+
+export async function confirmCriteria(session: Session, { criteria }: Preset): Promise<void> {
+  session.say(`The preset proposes these success criteria:\n${criteria.map((each) => `- ${each}`).join('\n')}`);
+  const choice = await select({
+    message: QUESTIONS.success_criteria,
+    choices: [
+      { value: 'accept', name: 'Those criteria' },
+      { value: 'edit', name: 'Those, once I have edited them' },
+      { value: 'own', name: 'I will type my own' },
+    ],
+  });
+  if (choice !== 'own') session.set('success_criteria', criteria);
+  if (choice !== 'accept') await askCriteria(session);
+}
+
+/** A preset lands its changes from worktrees, which only a git repository can have. */
+export async function workInPlaceWithoutGit(session: Session): Promise<void> {
+  if (session.resolve().valid.runtime.isolation !== 'worktree' || (await hasCommit(session.root))) return;
+  session.say(
+    "This is not a git repository with a commit, so the work is done in place: a bad edit stays, and the preset's " +
+      'checks are left out. To keep them, say no below, commit the project and start afresh.',
+    'yellow',
+  );
+  session.set('runtime.isolation', 'none');
+  session.set('runtime.setup', undefined);
+  session.set('runtime.checks', undefined);
+}

@@ -1,0 +1,32 @@
+import { confirm } from '@inquirer/prompts';
+import { type Draft, loadDraft } from '../../interview/draft.ts';
+import { overlay } from '../../presets/overlay.ts';
+import { FIELD_NAMES } from '../../spec/schema.ts';
+import type { JsonObject } from '../../text/json.ts';
+import { count, oneLine } from '../../text/phrases.ts';
+import { answersFrom, type Given } from '../answers.ts';
+import { choosePreset } from './preset.ts';
+
+const withoutBlanks = (answers: JsonObject = {}): JsonObject =>
+  Object.fromEntries(Object.entries(answers).filter(([, value]) => value !== null));
+
+function isSameLoop(draft: Draft, { preset, own }: Given): boolean {
+  if (preset && preset.name !== draft.preset) return false;
+  return (own?.loop_name ?? draft.answers.loop_name) === draft.answers.loop_name;
+}
+
+function wantsToResume({ answers }: Draft): Promise<boolean> {
+  const name = oneLine(String(answers.loop_name ?? 'a loop'), 50);
+  const answered = count(FIELD_NAMES.filter((field) => field in answers).length, 'answer');
+  return confirm({ message: `Carry on with "${name}", from last time (${answered})?` });
+}
+
+/** The saved draft if the person wants it, else what the flags gave, else the preset that they pick. */
+export async function startingPoint(root: string, given: Given): Promise<Draft> {
+  const draft = loadDraft(root);
+  if (draft && isSameLoop(draft, given) && (await wantsToResume(draft))) {
+    return { ...draft, answers: overlay(draft.answers, withoutBlanks(given.own)) };
+  }
+  const preset = given.own ? given.preset : await choosePreset(root);
+  return { answers: withoutBlanks(answersFrom({ ...given, preset })), preset: preset?.name, finished: [] };
+}

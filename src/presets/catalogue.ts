@@ -1,0 +1,61 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { namesIn } from '../run/record/store.ts';
+import { isInstalled } from '../workers/agents/installed.ts';
+
+/** What a preset asks of a project. `fits` looks at files and PATH, and starts nothing. */
+export interface Requirement {
+  needs: string;
+  fits(root: string): boolean;
+}
+
+const holds = (folder: string, name: RegExp): boolean => namesIn(folder).some((each) => name.test(each));
+
+const hasNodeTool = (root: string, name: string): boolean =>
+  namesIn(join(root, 'node_modules/.bin')).includes(name) || isInstalled(name);
+
+function mentions(root: string, file: string, pattern: RegExp): boolean {
+  try {
+    return pattern.test(readFileSync(join(root, file), 'utf8'));
+  } catch {
+    return false;
+  }
+}
+
+const GITHUB: Requirement = {
+  needs: 'gh, logged in, and a remote on GitHub',
+  fits: (root) => isInstalled('gh') && mentions(root, '.git/config', /^\s*url\s*=.*github/im),
+};
+
+/** By the name of the file in presets/, in the order to offer them. */
+export const CATALOGUE: Record<string, Requirement> = {
+  eslint: {
+    needs: 'ESLint and its config',
+    fits: (root) => hasNodeTool(root, 'eslint') && holds(root, /^(?:eslint\.config\.|\.eslintrc)/),
+  },
+  'tsc-errors': {
+    needs: 'TypeScript, and a tsconfig.json that takes in source files',
+    fits: (root) =>
+      hasNodeTool(root, 'tsc') &&
+      holds(root, /^tsconfig\.json$/) &&
+      !mentions(root, 'tsconfig.json', /^(?![\s\S]*"include")[\s\S]*"files"\s*:\s*\[\s*\]/),
+  },
+  'failing-tests': {
+    needs: 'Vitest, in node_modules',
+    fits: (root) => holds(join(root, 'node_modules/.bin'), /^vitest$/),
+  },
+  'npm-audit': {
+    needs: 'npm and a package-lock.json',
+    fits: (root) => isInstalled('npm') && holds(root, /^package-lock\.json$/),
+  },
+  'failing-prs': GITHUB,
+  'labelled-issues': GITHUB,
+  'todo-checklist': {
+    needs: 'a TODO.md with a task list',
+    fits: (root) => mentions(root, 'TODO.md', /^\s*(?:[-*+]|\d+[.)])\s+\[ \]/m),
+  },
+  'sqlite-queue': {
+    needs: 'sqlite3 and a queue.db',
+    fits: (root) => isInstalled('sqlite3') && holds(root, /^queue\.db$/),
+  },
+};

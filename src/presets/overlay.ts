@@ -1,0 +1,28 @@
+import type { Resolution } from '../spec/resolve.ts';
+import { isObject, type JsonObject } from '../text/json.ts';
+import type { Preset } from './presets.ts';
+
+const DOERS = ['worker', 'agent', 'steps'];
+
+/** Whether the answers say who does the work. */
+export function namesDoer({ runtime }: JsonObject): boolean {
+  return isObject(runtime) && DOERS.some((key) => (runtime[key] ?? undefined) !== undefined);
+}
+
+/** Lays `answers` over `base`: field by field, and `runtime` key by key. A key with no value takes the base's away. */
+export function overlay(base: JsonObject, answers: JsonObject): JsonObject {
+  const own = answers.runtime ?? {};
+  if (!isObject(base.runtime) || !isObject(own)) return { ...base, ...answers };
+  const kept = Object.entries(base.runtime).filter(([key]) => !(DOERS.includes(key) && namesDoer(answers)));
+  return { ...base, ...answers, runtime: { ...Object.fromEntries(kept), ...own } };
+}
+
+/** Puts the preset's success criteria into the open question about them, if there is one. */
+export function withProposal(resolution: Resolution, { criteria }: Preset): Resolution {
+  const proposed = criteria.map((criterion) => `- ${criterion}`).join('\n');
+  const advice = `The preset proposes:\n${proposed}\nTake these with --accept-criteria, or give your own in --answers.`;
+  const openQuestions = resolution.openQuestions.map((open) =>
+    open.field === 'success_criteria' ? { ...open, question: `${open.question} ${advice}`, proposal: criteria } : open,
+  );
+  return { ...resolution, openQuestions };
+}
