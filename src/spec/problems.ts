@@ -14,6 +14,8 @@ export interface Problem {
 export interface PlacedProblem {
   path: PropertyKey[];
   message: string;
+  /** A key under `path` that does not belong there. The line to show is its own. */
+  strayKey?: string;
 }
 
 export const fieldName = (path: PropertyKey[]): string => toDotPath(path);
@@ -49,6 +51,7 @@ function isWrongType(issue: Issue): boolean {
 /** Of the forms that a union allows, reports on the one that the writer evidently meant. */
 function flatten(issue: Issue, prefix: PropertyKey[]): PlacedProblem[] {
   const path = [...prefix, ...issue.path];
+  if (issue.code === 'unrecognized_keys') return [{ path, message: issue.message, strayKey: issue.keys[0] }];
   if (issue.code !== 'invalid_union') return [{ path, message: issue.message }];
   const meant = issue.errors.find((branch) => !branch.some(isWrongType)) ?? issue.errors[0];
   return meant?.flatMap((inner) => flatten(inner, path)) ?? [{ path, message: issue.message }];

@@ -7,7 +7,10 @@ import { oneLine } from '../../text/phrases.ts';
 import { runOnFiles } from '../landing/checks.ts';
 import { workFromExit } from '../symptom.ts';
 import type { StepContext } from './context.ts';
+import type { Compiler, FieldPath } from './kind.ts';
 import { Escape, failure, type StepResult, success } from './result.ts';
+import { shellName } from './scope.ts';
+import { inWholeLines } from './secrets.ts';
 
 export const MAX_VALUE_BYTES = 64 * 1024 * 1024;
 const CASUAL_VALUE_BYTES = 64 * 1024;
@@ -22,6 +25,21 @@ export interface ShellOptions {
 }
 
 export const linesOf = (text: string): string[] => text.split(/\r\n?|\n/).filter((line) => line.trim() !== '');
+
+/** As with `$(…)`. A tab or a space at the end stays, since it may stand for an empty cell. */
+function withoutFinalBreaks(text: string): string {
+  let end = text.length;
+  while (text[end - 1] === '\n' || text[end - 1] === '\r') end--;
+  return text.slice(0, end);
+}
+
+/** Commands are never templated, which is easy to forget next to a prompt. */
+export function warnOfTemplate(path: FieldPath, command: string, compiler: Compiler): void {
+  const [template, owner, member = ''] = /\{\{\s*(vars|target|iter|last)\.(\w+)[^}]*\}\}/.exec(command) ?? [];
+  if (!template) return;
+  const fix = owner === 'vars' ? `Write "$${shellName(member)}".` : 'Use the LOOP_ variables.';
+  compiler.warn(path, `has ${template}, which a command gets as it is written. ${fix}`);
+}
 
 function parsed(text: string, parse: ShellOptions['parse']): StepResult {
   if (parse === 'lines') return success(linesOf(text));
@@ -41,26 +59,25 @@ export async function runShell(
   const { cwd, log } = context.stage.attempt;
   const stdout = new Tail(parse ? MAX_VALUE_BYTES : CASUAL_VALUE_BYTES);
   const everything = new Tail(8192);
-  const onStderr = (chunk: Buffer): void => {
-    everything.write(chunk);
-    log(chunk);
+  const keep = (lines: Buffer): Buffer => {
+    const safe = context.stage.redact(lines);
+    everything.write(safe);
+    log(safe);
+    return safe;
   };
-  const onStdout = (chunk: Buffer): void => {
-    stdout.write(chunk);
-    onStderr(chunk);
-  };
+  const [out, errors] = [inWholeLines((lines) => stdout.write(keep(lines))), inWholeLines(keep)];
   const env = parse && parse !== 'text' ? { ...PLAIN_OUTPUT, ...context.env() } : context.env();
-  const options = { cwd, env, signal: context.signal, onStdout, onStderr };
-  const { exitCode } = await (files ? runOnFiles(command, files, options) : runCommand(command, options));
+  const options = { cwd, env, signal: context.signal, onStdout: out.write, onStderr: errors.write };
+  const running = files ? runOnFiles(command, files, options) : runCommand(command, options);
+  const { exitCode } = await running.finally(() => {
+    out.flush();
+    errors.flush();
+  });
 
   if (parse && stdout.total > MAX_VALUE_BYTES) return failure('the output is larger than 64 MiB');
-  // As with `$(…)`, line breaks at the end are not part of the value.
-  const text = stdout
-    .text()
-    .replace(/^\uFEFF/, '')
-    .trimEnd();
+  const text = withoutFinalBreaks(stdout.text().replace(/^\uFEFF/, ''));
   if (exitCode === 0) return parsed(text, parse);
-  const output = context.stage.redact(everything.text());
+  const output = everything.text();
   const work = workFromExit(exitCode, output);
   if (work.outcome === 'infra') throw new Escape(work);
   return failure(work.symptom ?? '', output, parsed(text, parse).value ?? text);

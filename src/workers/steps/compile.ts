@@ -8,6 +8,7 @@ import { runList, type Step } from './interpret.ts';
 import { type FieldPath, type Runnable, type StepKind, variableName } from './kind.ts';
 import type { Program, Surroundings } from './program.ts';
 import { success } from './result.ts';
+import { shellName } from './scope.ts';
 
 const MAX_DEPTH = 5;
 
@@ -71,12 +72,15 @@ class Compilation {
     const parsed =
       kind && record({ ...COMMON_FIELDS, ...kind.fields }).safeParse(given, { error: defaultWording, jitless: true });
     for (const problem of parsed?.error ? placedProblems(parsed.error, path) : []) {
-      this.#error(problem.path, `${problem.message}\nA valid step is ${toJson(kind?.example)}.`);
+      this.program.errors.push({
+        ...problem,
+        message: `${problem.message}\nA valid step is ${toJson(kind?.example)}.`,
+      });
     }
     const step = kind && parsed?.success ? this.#compile(path, kind, given, parsed.data, number) : undefined;
     if (step) step.onFail = this.#jumpTarget(path, given.on_fail, siblings);
     // Declared even by a faulty step, so that one mistake is reported once.
-    if (typeof given.save === 'string') this.#variables = [...this.#variables, given.save];
+    if (typeof given.save === 'string') this.#declare([...path, 'save'], given.save);
     return step;
   }
 
@@ -123,9 +127,9 @@ class Compilation {
       id,
       conversations: this.#conversations,
       steps: inner,
-      scoped: (declared, compile) => this.#scoped(declared, compile).compiled,
+      scoped: (declared, compile) => this.#scoped(path, declared, compile).compiled,
       branches: (at, steps) => {
-        const branches = steps.map((branch, index) => this.#scoped([], () => inner(at, [branch], index)));
+        const branches = steps.map((branch, index) => this.#scoped(path, [], () => inner(at, [branch], index)));
         this.#variables = [...new Set([...this.#variables, ...branches.flatMap(({ variables }) => variables)])];
         return branches.map(({ compiled }) => compiled);
       },
@@ -136,13 +140,23 @@ class Compilation {
     return step;
   }
 
-  #scoped<Compiled>(declared: string[], compile: () => Compiled): { compiled: Compiled; variables: string[] } {
+  #scoped<Compiled>(
+    path: FieldPath,
+    declared: string[],
+    compile: () => Compiled,
+  ): { compiled: Compiled; variables: string[] } {
     const outer = this.#variables;
-    this.#variables = [...outer, ...declared];
+    for (const name of declared) this.#declare(path, name);
     const compiled = compile();
     const variables = this.#variables;
     this.#variables = outer;
     return { compiled, variables };
+  }
+
+  #declare(path: FieldPath, name: string): void {
+    const twin = this.#variables.find((other) => other !== name && shellName(other) === shellName(name));
+    if (twin) this.#error(path, `"${name}" and "${twin}" would both be ${shellName(name)}. Rename one.`);
+    if (!this.#variables.includes(name)) this.#variables = [...this.#variables, name];
   }
 
   #jumpTarget(path: FieldPath, id: unknown, siblings: unknown[]): number | undefined {

@@ -4,13 +4,28 @@ import { isObject, type JsonObject } from '../../text/json.ts';
 import { didYouMean, oneLine } from '../../text/phrases.ts';
 import { StepFailure } from './result.ts';
 
-const OPTIONS = { homogeneousAggregateLiterals: false };
+const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => a / b,
+};
+
+/** CEL will not add an int to a double, so `coverage + 1` would work for 80 and fail for 80.5. */
+function createEnvironment(options: { unlistedVariablesAreDyn?: boolean } = {}): Environment {
+  const environment = new Environment({ ...options, homogeneousAggregateLiterals: false });
+  for (const [sign, apply] of Object.entries(ARITHMETIC)) {
+    for (const operands of [`int ${sign} double`, `double ${sign} int`])
+      environment.registerOperator(`${operands}: double`, (a, b) => apply(Number(a), Number(b)));
+  }
+  return environment;
+}
 
 /** The members of the names whose shape is fixed. */
 export const MEMBERS: Record<string, string[]> = { last: ['ok', 'value'], iter: ['index', 'previous'] };
 export const NAMES = ['target', 'vars', 'last', 'iter', 'evidence'];
 
-const anyNames = new Environment({ ...OPTIONS, unlistedVariablesAreDyn: true });
+const anyNames = createEnvironment({ unlistedVariablesAreDyn: true });
 const converted = new WeakMap<object, unknown>();
 
 function mapValues(value: unknown, convert: (inner: unknown) => unknown): unknown {
@@ -24,11 +39,16 @@ function mapValues(value: unknown, convert: (inner: unknown) => unknown): unknow
 function toCel(value: unknown): unknown {
   if (typeof value !== 'object' || value === null)
     return Number.isSafeInteger(value) ? BigInt(value as number) : (value ?? null);
-  if (!converted.has(value)) converted.set(value, mapValues(value, toCel));
+  if (!converted.has(value)) {
+    const inner = mapValues(value, toCel) as object;
+    // CEL tells an object's type by its constructor, which a key of that name would hide.
+    converted.set(value, Object.hasOwn(inner, 'constructor') ? new Map(Object.entries(inner)) : inner);
+  }
   return converted.get(value);
 }
 
 function fromCel(value: unknown): unknown {
+  if (value instanceof Map) return fromCel(Object.fromEntries(value));
   return typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : mapValues(value, fromCel);
 }
 
@@ -47,7 +67,7 @@ export function checkExpression(
   variables: string[],
   extra: string[],
 ): { problem?: string; type?: string } {
-  const environment = new Environment(OPTIONS);
+  const environment = createEnvironment();
   for (const [name, members] of Object.entries({ ...MEMBERS, vars: variables })) {
     environment.registerVariable({ name, schema: Object.fromEntries(members.map((member) => [member, 'dyn'])) });
   }

@@ -100,6 +100,8 @@ export async function iterate(
       if (course.endsBefore?.(own)) isOver = true;
       if (isOver || body.skipIf?.(own)) continue;
       if (!isFirst) await own.pause(body.delay);
+      // Another lane may have ended the loop during the pause.
+      if (isOver) return;
       isFirst = false;
       const last = await body.run(own);
       latest = results[index - 1] = last;

@@ -9,6 +9,8 @@ const MAX_VARIABLE_BYTES = 100 * 1024;
 export const asText = (value: unknown): string =>
   typeof value === 'string' ? value : value === null || value === undefined ? '' : toJson(value);
 
+export const shellName = (name: string): string => `LOOP_VAR_${name.toUpperCase()}`;
+
 interface Binding {
   value: unknown;
   /** Worked out once, however many iterations share the variable. */
@@ -18,7 +20,7 @@ interface Binding {
 let filesWritten = 0;
 
 function variablesFor(name: string, value: unknown, folder: () => string): Variables {
-  const variable = `LOOP_VAR_${name.toUpperCase()}`;
+  const variable = shellName(name);
   const text = asText(value);
   if (Buffer.byteLength(text) <= MAX_VARIABLE_BYTES) return { [variable]: text };
   const file = join(folder(), `variable-${++filesWritten}`);

@@ -8,7 +8,8 @@ const MIN_LENGTH = 6;
 /** Takes the values of these environment variables, and their usual encodings, out of text and data. */
 export function redactor(names: Iterable<string>): <Value>(value: Value) => Value {
   const secrets = [...names]
-    .map((name) => process.env[name]?.trim() ?? '')
+    // Output is masked a line at a time.
+    .flatMap((name) => process.env[name]?.split('\n').map((line) => line.trim()) ?? [])
     .filter((secret) => secret.length >= MIN_LENGTH)
     .flatMap((secret) => [secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)])
     .sort((a, b) => b.length - a.length);
@@ -23,4 +24,23 @@ export function redactor(names: Iterable<string>): <Value>(value: Value) => Valu
       : value;
   }
   return <Value>(value: Value): Value => (secrets.length > 0 ? (redact(value) as Value) : value);
+}
+
+const MAX_HELD_BYTES = 1024 * 1024;
+
+/** Hands output on in whole lines, so that a secret which arrives in two chunks is still seen as one. */
+export function inWholeLines(onLines: (lines: Buffer) => void): { write(chunk: Buffer): void; flush(): void } {
+  let held: Buffer = Buffer.alloc(0);
+  function release(length: number): void {
+    if (length > 0) onLines(held.subarray(0, length));
+    held = held.subarray(length);
+  }
+  return {
+    write(chunk) {
+      held = Buffer.concat([held, chunk]);
+      const wholeLines = Math.max(held.lastIndexOf('\n'), held.lastIndexOf('\r')) + 1;
+      release(held.length - wholeLines > MAX_HELD_BYTES ? held.length : wholeLines);
+    },
+    flush: () => release(held.length),
+  };
 }

@@ -8,6 +8,9 @@ import { asText } from './scope.ts';
 
 const BLOCKS = ['if', 'unless', 'each', 'with'];
 
+/** Handlebars' default too, but unless it is told so, it prints a warning at each refusal. */
+const OWN_PROPERTIES_ONLY = { allowProtoMethodsByDefault: false, allowProtoPropertiesByDefault: false };
+
 export interface TemplateOptions {
   variables: string[];
   secrets?: boolean;
@@ -31,9 +34,8 @@ class Review extends Handlebars.Visitor {
     if (node.params.length > 0)
       this.problems.push('calls a helper. Only names, #if, #unless, #each and #with are allowed.');
     this.accept(node.path);
-    const helper = (node.path as hbs.AST.PathExpression).parts?.[0] === 'env' ? 'secret' : 'show';
     node.params = [node.path];
-    node.path = { type: 'PathExpression', data: false, depth: 0, parts: [helper], original: helper, loc: node.loc };
+    node.path = { type: 'PathExpression', data: false, depth: 0, parts: ['show'], original: 'show', loc: node.loc };
   }
 
   override BlockStatement(node: hbs.AST.BlockStatement): void {
@@ -47,8 +49,14 @@ class Review extends Handlebars.Visitor {
     this.accept(node.inverse);
   }
 
+  override PartialStatement(): void {
+    this.problems.push('has a partial. Only names, #if, #unless, #each and #with are allowed.');
+  }
+
   override PathExpression({ parts: [name, member], depth, data }: hbs.AST.PathExpression): void {
-    if (data || name === undefined || depth < this.#depth) return;
+    if (data || name === undefined) return;
+    const mayBeAnItems = depth < this.#depth && name !== 'vars' && !(name === 'env' && this.#options.secrets);
+    if (mayBeAnItems) return;
     const names = this.#options.secrets ? [...NAMES, 'env'] : NAMES;
     const members = name === 'vars' ? this.#options.variables : MEMBERS[name];
     if (!names.includes(name)) this.problems.push(unknownName(name, names));
@@ -68,12 +76,13 @@ export function compileTemplate(source: string, options: TemplateOptions): Templ
   const review = new Review(options);
   const { problems, environment } = review;
   const { encode = (text: string): string => text } = options;
-  const helpers = { show: (value: unknown) => encode(asText(value)), secret: asText };
+  const helpers = { show: (value: unknown) => encode(asText(value)) };
   let template: Handlebars.TemplateDelegate | undefined;
   try {
     const tree = Handlebars.parseWithoutProcessing(source);
     review.accept(tree);
-    template = Handlebars.compile(tree, { noEscape: true });
+    // With `compat`, a name that an item of #each lacks is looked for outside it.
+    template = Handlebars.compile(tree, { noEscape: true, compat: true });
   } catch (error) {
     problems.push(`is not a valid template: ${oneLine(messageOf(error), 160)}\nWrite \\{{ for a literal {{.`);
   }
@@ -81,7 +90,7 @@ export function compileTemplate(source: string, options: TemplateOptions): Templ
   function render(names: JsonObject): string {
     const env = Object.fromEntries(environment.map((name) => [name, process.env[name]]));
     try {
-      return template?.({ ...names, env }, { helpers }) ?? '';
+      return template?.({ ...names, env }, { helpers, ...OWN_PROPERTIES_ONLY }) ?? '';
     } catch (error) {
       throw new StepFailure(oneLine(`a template failed: ${messageOf(error)}`, 200));
     }

@@ -1,7 +1,7 @@
 import { parse as parseYaml } from 'yaml';
 import * as z from 'zod';
 import { messageOf } from '../../../errors.ts';
-import { agentShape } from '../../../spec/agent.ts';
+import { agentShape, BUILT_IN_AGENTS } from '../../../spec/agent.ts';
 import { record, text } from '../../../spec/primitives.ts';
 import { defaultWording, formatProblems, problemsOf } from '../../../spec/problems.ts';
 import { limitWarnings, ownCommands } from '../../agents/agent-worker.ts';
@@ -19,13 +19,18 @@ const settingsSchema = record({
 
 type Settings = z.output<typeof settingsSchema>;
 
+const { file: _file, prompt: _prompt, ...frontMatterShape } = settingsSchema.shape;
+
+/** `runtime.agent` takes a bare name, so people write one here too. */
+const fromShortForm = (word: string): Settings => (BUILT_IN_AGENTS.includes(word) ? { name: word } : { file: word });
+
 /** A Markdown file's front matter is the settings, and the rest is the prompt. */
 function readPromptFile(name: string, compiler: Compiler): Settings {
   const content = compiler.file(['agent', 'file'], name);
   if (content === undefined) return {};
   const [, header = '', prompt = content] = /^\s*---[ \t]*\n(|.*?\n)---[ \t]*(?:\n|$)(.*)$/s.exec(content) ?? [];
   try {
-    const given = settingsSchema.omit({ file: true }).safeParse(parseYaml(header) ?? {}, { error: defaultWording });
+    const given = record(frontMatterShape).safeParse(parseYaml(header) ?? {}, { error: defaultWording });
     if (given.success) return { prompt: prompt.trim() || undefined, ...given.data };
     compiler.error(['agent', 'file'], formatProblems(name, problemsOf(given.error)));
   } catch (error) {
@@ -46,7 +51,7 @@ function checkEarlierStep({ name, fork, continue: earlier = fork }: Settings, co
 
 export const agent = stepKind({
   name: 'agent',
-  fields: { agent: z.union([text.transform((file): Settings => ({ file })), settingsSchema]) },
+  fields: { agent: z.union([text.transform(fromShortForm), settingsSchema]) },
   example: { agent: { name: 'claude', prompt: 'Fix {{target.id}}. Last time: {{iter.previous}}' } },
   compile({ agent: inline }, compiler) {
     const fromFile = inline.file === undefined ? undefined : readPromptFile(inline.file, compiler);
@@ -54,7 +59,7 @@ export const agent = stepKind({
     const wasUnreadable = fromFile !== undefined && Object.keys(fromFile).length === 0;
     const cli = wasUnreadable ? undefined : compiler.agent(['agent'], given.name);
     if (!given.prompt && !wasUnreadable)
-      compiler.error(['agent'], 'has no prompt.\nAdd prompt: TEXT, or file: a Markdown file.');
+      compiler.error(['agent'], 'has no prompt.\nWrite {name: claude, prompt: TEXT}, or give a Markdown file as file.');
     const prompt = compiler.template(['agent', inline.prompt ? 'prompt' : 'file'], given.prompt ?? '');
     const settings = { ...given, name: given.name ?? '' };
     if (compiler.id) compiler.conversations.set(compiler.id, settings.name);

@@ -3,7 +3,7 @@ import { choice, oneOrMany, record, text } from '../../../spec/primitives.ts';
 import { oneLine } from '../../../text/phrases.ts';
 import { changedFiles } from '../../landing/changed-files.ts';
 import { filesFor } from '../../landing/checks.ts';
-import { PARSERS } from '../command.ts';
+import { PARSERS, warnOfTemplate } from '../command.ts';
 import { cel, stepKind } from '../kind.ts';
 import { failure, success } from '../result.ts';
 import { asText } from '../scope.ts';
@@ -22,7 +22,11 @@ export const check = stepKind({
     parse: choice(PARSERS).optional(),
   },
   example: { check: { run: './coverage.sh', parse: 'json', assert: 'output.percent >= 80' } },
-  compile({ check: { run, paths, assert, parse }, parse: parseBeside }, compiler) {
+  compile(step, compiler) {
+    const { run, paths, assert } = step.check;
+    // What is asserted on or saved is wanted whole.
+    const parse = step.check.parse ?? step.parse ?? (assert !== undefined || 'save' in step ? 'text' : undefined);
+    warnOfTemplate(['check', 'run'], run, compiler);
     const holds = assert === undefined ? undefined : compiler.condition(['check', 'assert'], assert, ['output']);
     return async (context) => {
       const { loop, attempt } = context.stage;
@@ -31,7 +35,7 @@ export const check = stepKind({
         attempt.log(`[${context.step.label}] not applicable\n`);
         return success(null);
       }
-      const result = await context.shell(run, { parse: parse ?? parseBeside ?? (holds && 'text'), files });
+      const result = await context.shell(run, { parse, files });
       if (!result.ok || !holds || holds(context.with({ last: result }), { output: result.value })) return result;
       const symptom = oneLine(`assertion failed: ${assert}`, 200);
       attempt.log(`${symptom}\n`);

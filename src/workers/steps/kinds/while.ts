@@ -11,8 +11,9 @@ export const whileLoop = stepKind({
   repeats: true,
   compile({ while: loop }, compiler) {
     const { body, holds } = compiler.scoped([], () => ({
-      body: compileBody('while', loop, compiler),
+      // It is first asked before the body has saved anything.
       holds: compiler.condition(['while', 'if'], loop.if),
+      body: compileBody('while', loop, compiler),
     }));
     return async (context) => {
       const { result, atBound } = await iterate(context, body, {

@@ -29,6 +29,7 @@ export function readCsv(text: string, delimiter = ',', origin: string): JsonObje
     delimiter,
     record_delimiter: ['\r\n', '\n', '\r'],
     relax_column_count: true,
+    trim: true,
     skip_records_with_empty_values: true,
   };
   let table: string[][];

@@ -19,20 +19,29 @@ export function formatOfFile(name: string): Format {
   return FORMATS.find((format) => format === extension) ?? 'lines';
 }
 
+/** Whether `text` starts with a whole JSON list or object. A file named `[id].tsx` does not. */
+export function startsWithJson(text: string): boolean {
+  try {
+    return /^\s*[[{]/.test(text) && !jsonValues(text).next().done;
+  } catch {
+    return false;
+  }
+}
+
 function valuesIn(text: string, origin: string): unknown[] {
   try {
     return [...jsonValues(text)];
   } catch (error) {
-    if (error instanceof UnreadableOutput)
-      throw new StepFailure(`${origin} is not JSON`, `${origin} ${error.message.split('\n')[0]}`);
-    throw error;
+    if (!(error instanceof UnreadableOutput)) throw error;
+    const [cause] = /\(.*/.exec(error.message) ?? [];
+    throw new StepFailure(`${origin} is not JSON`, `Mend it, or set format. It cannot be read here ${cause}`);
   }
 }
 
 function listIn(page: unknown, select: string | undefined, origin: string): unknown[] {
   const list = select ? valueAt(page, select) : page;
   if (Array.isArray(list)) return list;
-  const fix = select ? 'Check select.' : 'Use select to name the list in it.';
+  const fix = select ? 'Check select.' : 'Use select to name the list in it, or format: jsonl for one item a value.';
   throw new StepFailure(
     `${origin} has no list${select ? ` at ${select}` : ''}`,
     `It is ${oneLine(toJson(page), 200)}. ${fix}`,

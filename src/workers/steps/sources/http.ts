@@ -10,6 +10,7 @@ import { Escape, StepFailure } from '../result.ts';
 import { decode } from './formats.ts';
 
 const MAX_PAGES = 1000;
+const SEE_OTHER = 303;
 const OUTAGES = [429, 502, 503, 504];
 
 const requestSchema = record({
@@ -39,6 +40,15 @@ function compileValue(path: FieldPath, value: unknown, compiler: Compiler): (con
       : Object.fromEntries(parts.map(([key, part]) => [key, part(context)]));
 }
 
+/** A value at the very start is an address. Any later one is data, and is encoded. */
+function compileUrl(path: FieldPath, url: string, compiler: Compiler): (context: StepContext) => string {
+  if (!/^(https?:\/\/|\{\{)/i.test(url)) compiler.error(path, 'must start with http:// or https://.');
+  const [start = ''] = /^\{\{[^#{}]*\}\}/.exec(url) ?? [];
+  const address = compiler.template(path, start, { secrets: true });
+  const rest = compiler.template(path, url.slice(start.length), { secrets: true, encode: encodeURIComponent });
+  return (context) => address(context) + rest(context);
+}
+
 /** The next page or a redirect. Only the same origin is followed, so that a secret header goes nowhere else. */
 function nextUrl(response: Response, url: URL, origin: string): URL | undefined {
   const next = response.ok
@@ -50,7 +60,8 @@ function nextUrl(response: Response, url: URL, origin: string): URL | undefined 
   throw new StepFailure(`${origin} leads to another host`, `It points to ${target.origin}. Put that address in url.`);
 }
 
-async function fetchPages(first: string, request: RequestInit, origin: string): Promise<string[]> {
+async function fetchPages(first: string, init: RequestInit, origin: string): Promise<string[]> {
+  let request = init;
   const pages: string[] = [];
   let bytes = 0;
   let url: URL | undefined = new URL(first);
@@ -68,6 +79,7 @@ async function fetchPages(first: string, request: RequestInit, origin: string): 
     if (response.ok) pages.push(decode(Buffer.concat(chunks), origin));
     else if (OUTAGES.includes(response.status)) throw new Escape({ outcome: 'infra', symptom });
     else if (!url) throw new StepFailure(symptom, Buffer.concat(chunks).toString());
+    else if (response.status === SEE_OTHER) request = { ...request, method: 'GET', body: undefined };
   }
   return pages;
 }
@@ -80,13 +92,9 @@ export function compileRequest(
 ): { origin: string; pages(context: StepContext): Promise<string[]> } {
   const method = request.method ?? (request.body === undefined ? 'GET' : 'POST');
   const origin = oneLine(`${method} ${request.url}`, 120);
-  // A URL that is one whole value is a URL already. A value inside one is data.
-  const encode = /^\{\{[^}]*\}\}$/.test(request.url) ? undefined : encodeURIComponent;
-  const url = compiler.template([...path, 'url'], request.url, { secrets: true, encode });
+  const url = compileUrl([...path, 'url'], request.url, compiler);
   const headers = compileValue([...path, 'headers'], request.headers ?? {}, compiler);
   const body = compileValue([...path, 'body'], request.body, compiler);
-  if (!/^(https?:\/\/|\{\{)/i.test(request.url))
-    compiler.error([...path, 'url'], 'must start with http:// or https://.');
   if (request.body !== undefined && ['GET', 'HEAD'].includes(method))
     compiler.error([...path, 'body'], `cannot go with ${method}.`);
 
@@ -97,7 +105,9 @@ export function compileRequest(
       const isJson = isObject(content) || Array.isArray(content);
       if (isJson && !sent.has('content-type')) sent.set('content-type', 'application/json');
       const payload = content === undefined || typeof content === 'string' ? content : toJson(content);
-      return await fetchPages(url(context), { method, headers: sent, body: payload, signal: context.signal }, origin);
+      const init = { method, headers: sent, body: payload, signal: context.signal };
+      // Masked before any message quotes a page, since half a secret would no longer be recognised.
+      return context.stage.redact(await fetchPages(url(context), init, origin));
     } catch (error) {
       if (!(error instanceof TypeError) || context.signal.aborted) throw error;
       throw new StepFailure(`${origin} failed`, messageOf(error.cause ?? error));

@@ -1,15 +1,13 @@
-import { readFileSync, statSync } from 'node:fs';
-import { resolve } from 'node:path';
 import * as z from 'zod';
-import { messageOf } from '../../../errors.ts';
 import { choice, record, text } from '../../../spec/primitives.ts';
 import { toJson } from '../../../text/json.ts';
 import { oneLine } from '../../../text/phrases.ts';
-import { MAX_VALUE_BYTES } from '../command.ts';
+import { warnOfTemplate } from '../command.ts';
 import type { StepContext } from '../context.ts';
 import { type Compiler, cel } from '../kind.ts';
 import { StepFailure, success } from '../result.ts';
-import { decode, FORMATS, formatOfFile, readItems } from './formats.ts';
+import { compileFile } from './file.ts';
+import { FORMATS, readItems, startsWithJson } from './formats.ts';
 import { compileRequest, httpSchema } from './http.ts';
 
 export const MAX_ITEMS = 100_000;
@@ -53,43 +51,20 @@ function expressionSource(source: string, compiler: Compiler): Source {
   };
 }
 
-function commandSource(command: string, { format, ...reading }: Described): Source {
+function commandSource(command: string, reading: Described, compiler: Compiler): Source {
+  warnOfTemplate([...PATH, 'run'], command, compiler);
   return async (context) => {
     const { ok, value, symptom = '', detail } = await context.shell(command, { parse: 'text' });
     if (!ok) throw new StepFailure(symptom, detail);
-    const isJson = reading.select !== undefined || /^\s*\[\s*(?:[\]["{]|-?[\d.]+\s*(?:,|\]\s*$))/.test(String(value));
-    return readItems(
-      String(value),
-      { ...reading, format: format ?? (isJson ? 'json' : 'lines') },
-      "the command's output",
-    );
-  };
-}
-
-function fileSource(template: string, reading: Described, compiler: Compiler): Source {
-  const nameOf = compiler.template([...PATH, 'file'], template);
-  return async (context) => {
-    const name = nameOf(context);
-    const path = resolve(context.stage.attempt.cwd, name);
-    let bytes: Buffer;
-    try {
-      if (statSync(path).size > MAX_VALUE_BYTES) throw new Error('It is larger than 64 MiB.');
-      bytes = readFileSync(path);
-    } catch (error) {
-      throw new StepFailure(oneLine(`cannot read ${name}`, 200), messageOf(error));
-    }
-    const delimiter = reading.delimiter ?? (/\.tsv$/i.test(name) ? '\t' : undefined);
-    return readItems(
-      decode(bytes, name),
-      { ...reading, delimiter, format: reading.format ?? formatOfFile(name) },
-      name,
-    );
+    const output = String(value);
+    const format = reading.format ?? (startsWithJson(output) ? 'json' : 'lines');
+    return readItems(output, { ...reading, format }, "the command's output");
   };
 }
 
 function outsideSource(source: Described, compiler: Compiler): Source {
-  if (source.file !== undefined) return fileSource(source.file, source, compiler);
-  if (source.http === undefined) return commandSource(source.run ?? '', source);
+  if (source.file !== undefined) return compileFile([...PATH, 'file'], source.file, source, compiler);
+  if (source.http === undefined) return commandSource(source.run ?? '', source, compiler);
   const { origin, pages } = compileRequest([...PATH, 'http'], source.http, compiler);
   return async (context) =>
     (await pages(context)).flatMap((page) => readItems(page, { ...source, format: source.format ?? 'json' }, origin));
@@ -117,15 +92,23 @@ function journalled(source: Source): Source {
   };
 }
 
+/** A setting that would be ignored is a mistake. */
+function checkReading({ expr, range, format, select, delimiter }: Described, compiler: Compiler): void {
+  if (format && (expr || range))
+    compiler.error(PATH, 'takes format, select and delimiter only with run, file or http.');
+  else if (select && (format === 'csv' || format === 'lines')) compiler.error([...PATH, 'select'], 'is for JSON only.');
+  else if (delimiter && format !== 'csv') compiler.error([...PATH, 'delimiter'], 'is for CSV only.');
+}
+
 export function compileSource(source: z.output<typeof sourceSchema>, compiler: Compiler): Source {
   if (Array.isArray(source)) return async () => source;
   if (ORIGINS.filter((origin) => source[origin] !== undefined).length !== 1) {
     compiler.error(PATH, `must be a list, or have exactly one of ${ORIGINS.join(', ')}.`);
   }
-  if (source.select && (source.format === 'csv' || source.format === 'lines'))
-    compiler.error([...PATH, 'select'], 'is for JSON only.');
+  const format = source.format ?? (source.select ? 'json' : source.delimiter ? 'csv' : undefined);
+  checkReading({ ...source, format }, compiler);
   if (source.range) return rangeSource(source.range, compiler);
   return source.expr === undefined
-    ? journalled(withinLimit(outsideSource(source, compiler)))
+    ? journalled(withinLimit(outsideSource({ ...source, format }, compiler)))
     : withinLimit(expressionSource(source.expr, compiler));
 }
