@@ -1,0 +1,86 @@
+# Needs git, and a TODO.md that is committed. For another file, replace that name throughout.
+loop_name: Work through TODO.md
+loop_slug: todo-checklist
+goal: Every item in TODO.md has been done and ticked.
+motivation: A list of small jobs only grows unless something works through it.
+target_scope: |
+  The unticked items of the Markdown task lists in TODO.md, outside fenced code and comments. An item's id is the text on
+  its first line. The second item with the same text gets "(2)" after it, and so on. An item with sub-items is listed
+  only once they are all ticked.
+
+  To work on one, find it in TODO.md, read what is written around it, do what it asks, and change its `[ ]` to `[x]`.
+
+# Ticked items are counted too, so that the number after a repeated text stays put.
+# The octal bytes are byte order marks and the no-break space.
+target_discovery_command: |
+  LC_ALL=C awk '
+    function fail(why) { print "TODO.md " why | "cat >&2"; failed = 1; exit 1 }
+    function flush() { if (held != "") print held; held = "" }
+    NR == 1 { sub("^\357\273\277", "") }
+    { gsub("\302\240", " "); sub(/[ \t\r]+$/, "") }
+    /\r/ || (NR == 1 && $0 ~ "^(\377\376|\376\377)") { fail("must be saved as UTF-8, with LF or CRLF line ends.") }
+    !match($0, /[^ \t>]/) { next }
+    { depth = RSTART; text = substr($0, depth); listed = sub(/^([-*+]|[0-9]+[.)])[ \t]+/, "", text) }
+    fence { if (!listed && index(text, fence) == 1 && text ~ /^(`+|~+)$/) fence = ""; next }
+    comment || text ~ /^<!--/ { comment = text !~ /-->/; next }
+    depth <= heldDepth { flush() }
+    text ~ /^(```+[^`]*$|~~~)/ { match(text, /^(`+|~+)/); fence = substr(text, 1, RLENGTH); next }
+    listed && text ~ /^\[[ xX]\][ \t]/ {
+      unticked = text ~ /^\[ /
+      sub(/^...[ \t]+/, "", text)
+      id = text
+      for (n = 2; id in seen; n++) id = text " (" n ")"
+      seen[id]
+      if (unticked) { held = id; heldDepth = depth }
+    }
+    END {
+      if (failed) exit 1
+      if (fence || comment) fail("ends inside fenced code or a comment, which may hide items. Close it.")
+      flush()
+    }' <TODO.md
+target_identity_key: line
+
+success_criteria:
+  - What the item asks for has been done, in files other than TODO.md, unless its sub-items have already done it
+  - The item's box is ticked, and nothing else in TODO.md has changed
+
+human_only_blockers:
+  - The item is unclear, or needs a decision
+  - The item is already done, or its work is outside this repository
+
+evidence_sources:
+  - name: The whole list
+    command: cat TODO.md
+
+fail_condition_rule: 3 failures on the same (target, symptom) pair
+# Name your test command here, and no change that breaks it will land.
+local_proxy_command: none
+write_mode: worker_owned_writes
+
+runtime:
+  # One at a time, since a later item often builds on an earlier one.
+  isolation: worktree
+  # An attempt's change is the last commit of its worktree. `check --changes` has no target, and its change is uncommitted.
+  checks:
+    # Discovery must stop listing the target, so the one tick can only be its own.
+    - name: one tick and no other edit
+      paths: TODO.md
+      run: |
+        git show "HEAD${LOOP_TARGET_ID:+^}:./TODO.md" | LC_ALL=C awk '
+          FNR == 1 { sub("^\357\273\277", "") }
+          { gsub("\302\240", " "); sub(/[ \t\r]+$/, "") }
+          $0 == "" { next }
+          NR == FNR { before[++lines] = $0; next }
+          $0 != before[++line] { changes++; sub(/\[[xX]\]/, "[ ]"); if ($0 != before[line]) edited = 1 }
+          END { exit edited || changes > 1 || line != lines }' - TODO.md ||
+          { echo "Tick this item in TODO.md, and leave the rest of that file as it was."; exit 1; }
+    # An item whose sub-items are ticked may have no work of its own.
+    - name: work besides the tick
+      run: |
+        [ "$LOOP_CHANGED_FILES" != TODO.md ] ||
+          git diff --no-color --no-ext-diff --ignore-space-at-eol "HEAD${LOOP_TARGET_ID:+^}" -- TODO.md | awk '
+            !match(substr($0, 2), /[^ \t\r>]/) || /^-/ { next }
+            RSTART <= depth { depth = 0 }
+            /\[[xX]\]/ { if (depth) isParent = 1; else if (/^\+/) depth = RSTART }
+            END { exit !isParent }' ||
+          { echo "Only TODO.md changed. Do what the item asks before you tick it."; exit 1; }
