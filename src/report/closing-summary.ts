@@ -1,5 +1,6 @@
 import type { RunReport, TargetReport } from '../run/run-report.ts';
-import { count, indent, oneLine, printable, shellQuote } from '../text/phrases.ts';
+import { count, indent, oneLine, printable } from '../text/phrases.ts';
+import { commandLine } from './command-line.ts';
 import { type Paint, STATUS_COLOURS } from './paint.ts';
 
 const MAX_NAMED = 10;
@@ -36,7 +37,7 @@ function explained(targets: TargetReport[], paint: Paint): string[] {
 
 /** The command that gives a target a new start. `loop` is a slug or a spec's path. */
 export function resetCommand(loop: string, id: string): string {
-  return `create-loop reset ${shellQuote(loop)} ${id.startsWith('-') ? '-- ' : ''}${shellQuote(printable(id))}`;
+  return commandLine('reset', [loop, id]);
 }
 
 /** What was fixed, what needs a person and why, and what is left. */

@@ -4,6 +4,7 @@ import type { JsonObject } from '../text/json.ts';
 import { COMMON_FIELDS } from '../workers/steps/compile.ts';
 import { builtInKinds } from '../workers/steps/kinds/built-in.ts';
 import { ledgerRowSchema } from './ledger-row.ts';
+import { loopReportSchema } from './loop-report.ts';
 import { checkReportSchema, generateReportSchema, runReportSchema, statusReportSchema } from './reports.ts';
 
 const SOURCES: [name: string, title: string, schema: z.ZodType][] = [
@@ -13,6 +14,7 @@ const SOURCES: [name: string, title: string, schema: z.ZodType][] = [
   ['check-report', 'create-loop check --json, and the driver with --json', checkReportSchema],
   ['run-report', 'create-loop run --json', runReportSchema],
   ['status-report', 'create-loop status --json', statusReportSchema],
+  ['report', 'create-loop report --json', loopReportSchema],
 ];
 
 /** zod drops the examples of a field that it transforms, but these are examples of what people write. */

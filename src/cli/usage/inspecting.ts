@@ -7,6 +7,12 @@ function nonEmpty(value: string): string {
   return value;
 }
 
+/** When the name is left out, the next flag would be taken for it. */
+function fileName(value: string): string {
+  if (value.startsWith('-')) throw new InvalidArgumentError('Give the name of a file, such as report.html.');
+  return nonEmpty(value);
+}
+
 export function addInspectingCommands(program: Command): void {
   program
     .command('check')
@@ -24,4 +30,22 @@ export function addInspectingCommands(program: Command): void {
     .option('--json', 'print the report as JSON on stdout, and the text on stderr')
     .addHelpText('after', examples('create-loop check', 'create-loop check fix-prs --target 7 --skip-local-check'))
     .action(lazy(() => import('../check.ts')));
+
+  program
+    .command('report')
+    .description('say what needs a person, what a run fixed, and what it cost')
+    .argument(...LOOP_ARGUMENT)
+    .option('--run <id>', 'this kept run instead of the newest', nonEmpty)
+    .option('--json', 'print it as JSON')
+    .addOption(new Option('--markdown', 'print it as Markdown, for a CI summary').conflicts('json'))
+    .option('--html <file>', 'write it as one page that needs no other file', fileName)
+    .addHelpText(
+      'after',
+      examples(
+        'create-loop report',
+        'create-loop report lint --html report.html',
+        'create-loop report lint --markdown >>"$GITHUB_STEP_SUMMARY"',
+      ),
+    )
+    .action(lazy(() => import('../report.ts')));
 }

@@ -1,0 +1,46 @@
+import { resolve } from 'node:path';
+import { planFile, writeFiles } from '../artifacts/files.ts';
+import { EXIT, UsageError } from '../errors.ts';
+import { buildReport } from '../report/model/build.ts';
+import { htmlReport, isHtmlReport } from '../report/views/html/page.ts';
+import { markdownReport } from '../report/views/markdown.ts';
+import { findStore } from '../run/find-store.ts';
+import type { LoopReport } from '../schemas/loop-report.ts';
+import { listSlugs } from '../spec/locate.ts';
+import { printJson, textPrinter } from './output.ts';
+
+const COLUMNS_OF_A_PIPE = 100;
+
+interface Flags {
+  run?: string;
+  json?: boolean;
+  markdown?: boolean;
+  html?: string;
+}
+
+function writeHtml(report: LoopReport, path: string): void {
+  const file = planFile({ path: resolve(path), content: htmlReport(report) });
+  if (file.existing && !isHtmlReport(file.existing)) {
+    throw new UsageError(`${path} exists, and is not an earlier report. Move it, or give --html another name.`);
+  }
+  writeFiles([file]);
+}
+
+export default async function report(name: string | undefined, { run, json, markdown, html }: Flags): Promise<number> {
+  const store = await findStore(name);
+  // Left unnamed, it is the only loop in loops/, whose file need not be named for its slug; or else it is a `repeat`.
+  const found = await buildReport(store, { run, loopArgument: name ?? listSlugs()[0] });
+  const printer = textPrinter({ json: json || markdown });
+
+  if (html) {
+    writeHtml(found, html);
+    printer.line(`Wrote ${html}.`);
+  }
+  if (json) printJson(found);
+  else if (markdown) process.stdout.write(markdownReport(found));
+  else if (!html) {
+    const { terminalReport } = await import('../report/views/terminal.ts');
+    printer.line(terminalReport(found, printer.paint, printer.stream.columns || COLUMNS_OF_A_PIPE));
+  }
+  return EXIT.done;
+}

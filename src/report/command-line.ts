@@ -1,0 +1,20 @@
+import { shellQuote } from '../text/phrases.ts';
+
+/** What a screen would drop or act on, and a paste would therefore lose. */
+const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/u;
+
+const asBytes = (character: string): string => Buffer.from(character).toString('hex').replace(/../g, '\\x$&');
+
+function word(text: string): string {
+  if (!UNSEEN.test(text)) return shellQuote(text);
+  const spelled = [...text].map((each) => (UNSEEN.test(each) || "'\\!".includes(each) ? asBytes(each) : each));
+  return `$'${spelled.join('')}'`;
+}
+
+/** A create-loop command on one visible line, which means exactly these words when it is pasted into bash or zsh. */
+export function commandLine(name: string, operands: string[], flags: string[] = []): string {
+  const words = operands.some((operand) => operand.startsWith('-'))
+    ? [...flags, '--', ...operands]
+    : [...operands, ...flags];
+  return ['create-loop', name, ...words.map(word)].join(' ');
+}

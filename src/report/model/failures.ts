@@ -1,0 +1,18 @@
+import type { FailureGroup, TargetHistory } from '../../schemas/loop-report.ts';
+
+/** Failed attempts by symptom, highest count first. Outages are grouped apart, since they count against no target. */
+export function groupFailures(targets: TargetHistory[], thisRun: string): FailureGroup[] {
+  const groups = new Map<string, FailureGroup>();
+  for (const { id, attempts } of targets) {
+    for (const { outcome, run, symptom = 'no symptom given' } of attempts) {
+      if (outcome !== 'failed' && outcome !== 'infra') continue;
+      const key = `${outcome} ${symptom}`;
+      const group = groups.get(key) ?? { symptom, outcome, count: 0, in_earlier_runs: 0, targets: [] };
+      groups.set(key, group);
+      group.count++;
+      if (run !== thisRun) group.in_earlier_runs++;
+      if (group.targets.at(-1) !== id) group.targets.push(id);
+    }
+  }
+  return [...groups.values()].sort((a, b) => b.count - a.count);
+}

@@ -1,0 +1,57 @@
+import { EXIT } from '../../errors.ts';
+import type { Need, Suggestion, TargetHistory } from '../../schemas/loop-report.ts';
+import { commandLine } from '../command-line.ts';
+import { runAgain, type Subject, targetCommands } from './suggestions.ts';
+
+/** Exit 3 with more behind it than targets that are stuck or blocked: a failed login, say, or a long outage. */
+function isHalt({ summary: { exit, counts }, wasHalted }: Subject): boolean {
+  const isAboutTargets = counts.stuck + counts.blocked > 0 && counts.open + counts.waiting === 0;
+  return exit === EXIT.needsPerson && (wasHalted || !isAboutTargets);
+}
+
+function needOfRun(subject: Subject): Omit<Need, 'target'> | undefined {
+  const { summary, pausedFor, loopArgument } = subject;
+  const why = summary.reason ?? 'Its process is gone, and its journal has no ending.';
+  if (summary.state === 'paused') {
+    const commands = [{ purpose: 'Let it go on', command: commandLine('resume', [loopArgument]) }];
+    return { kind: 'paused', why: pausedFor ?? 'Nothing new starts until it is resumed.', commands };
+  }
+  if (summary.state === 'crashed' || summary.state === 'suspended') {
+    const purpose = summary.kind === 'diagnostic' ? 'Look again' : 'Carry on where it stopped';
+    return { kind: 'cut short', why, commands: [runAgain(subject, purpose)] };
+  }
+  const hasFailed = summary.exit === EXIT.failed || summary.exit === EXIT.usage;
+  if (!hasFailed && !isHalt(subject)) return undefined;
+  return { kind: hasFailed ? 'failed' : 'halted', why, commands: [runAgain(subject, 'Mend that, then run again')] };
+}
+
+function needOfTarget(subject: Subject, target: TargetHistory): Need | undefined {
+  const { id, status, reason, symptom, attempts } = target;
+  if (status !== 'stuck' && status !== 'blocked') return undefined;
+  // A diagnosis is an attempt too, but its log does not show the failure.
+  const lastTry = attempts.findLast(({ outcome }) => outcome !== 'finished');
+  return {
+    target: id,
+    kind: status,
+    why: reason ?? symptom ?? 'No reason was given.',
+    findings: attempts.findLast(({ findings }) => findings)?.findings,
+    patch: lastTry?.patch,
+    log: lastTry?.log,
+    commands: targetCommands(subject, target),
+  };
+}
+
+/** What needs a person. Trouble with the run itself comes first, since it holds up every target. */
+export function needsOf(subject: Subject, targets: TargetHistory[]): Need[] {
+  const ofRun = needOfRun(subject);
+  const ofTargets = targets.flatMap((target) => needOfTarget(subject, target) ?? []);
+  return ofRun ? [{ target: null, ...ofRun }, ...ofTargets] : ofTargets;
+}
+
+/** What is worth doing about a run that is in no trouble, and is not done either. */
+export function nextSteps(subject: Subject): Suggestion[] {
+  const { summary, loopArgument } = subject;
+  if (summary.state === 'running' || summary.state === 'stopping')
+    return [{ purpose: 'Follow it', command: commandLine('logs', [loopArgument], ['--follow']) }];
+  return summary.exit === EXIT.unfinished && summary.kind === 'work' ? [runAgain(subject, 'Work on what is left')] : [];
+}

@@ -1,0 +1,91 @@
+import type { JournalEntry } from '../../run/record/events.ts';
+import { replayJournal } from '../../run/record/journal.ts';
+import type { RunState } from '../../run/record/state.ts';
+import type { Store } from '../../run/record/store.ts';
+import type { RoundCount, RunSummary } from '../../schemas/loop-report.ts';
+import { type Attempts, kindOf, roundedCost } from './attempts.ts';
+
+/** One journal, read. */
+export interface RunReading {
+  summary: RunSummary;
+  state: RunState;
+  openByRound: RoundCount[];
+  warnings: string[];
+  /** Whether a worker met something that ended the run, such as a failed login. */
+  wasHalted: boolean;
+  /** What it last paused for, unless a person paused it. */
+  pausedFor?: string;
+}
+
+function roundCount(round: number, { counts }: RunState): RoundCount {
+  return { round, open: counts.open + counts.waiting, needs_person: counts.stuck + counts.blocked };
+}
+
+function stateOf({ ending, activity }: RunState, isLive: boolean): RunSummary['state'] {
+  if (ending) return ending.isFinal ? 'finished' : 'suspended';
+  return isLive ? activity : 'crashed';
+}
+
+function countsOf({ targets, counts: { resolved, ...unresolved } }: RunState): RunSummary['counts'] {
+  const fixed = [...targets.values()].filter(({ status, by_loop }) => status === 'resolved' && by_loop).length;
+  return { fixed, went_away: resolved - fixed, ...unresolved };
+}
+
+/** Reads a run's journal, and adds its attempts to `attempts`. */
+export async function readRun(store: Store, id: string, attempts: Attempts, isLive: boolean): Promise<RunReading> {
+  const totals = { attempts_ms: 0, input_tokens: 0, output_tokens: 0 };
+  const openByRound: RoundCount[] = [];
+  const warnings = new Set<string>();
+  let startedAt: number | undefined;
+  let lastAt = Date.now();
+  let pausedFor: string | undefined;
+  let hasCost = false;
+  let wasHalted = false;
+
+  function visit(entry: JournalEntry, state: RunState): void {
+    const attempt = attempts.take(id, entry, state);
+    startedAt ??= entry.at;
+    lastAt = entry.at;
+    switch (entry.type) {
+      case 'round_started':
+        openByRound.push(roundCount(entry.round - 1, state));
+        break;
+      case 'attempt_finished':
+        totals.attempts_ms += attempt?.duration_ms ?? 0;
+        wasHalted ||= entry.halt !== undefined;
+        break;
+      case 'spent':
+        totals.input_tokens += entry.input_tokens;
+        totals.output_tokens += entry.output_tokens;
+        hasCost ||= entry.cost_usd !== undefined;
+        break;
+      case 'control':
+        pausedFor = entry.why;
+        break;
+      case 'notice':
+        if (entry.level === 'warning') warnings.add(entry.text);
+        break;
+    }
+  }
+
+  const state = await replayJournal(store.journalPath(id), visit);
+  if (!isLive) attempts.abandon();
+  if (state.round.number > 0) openByRound.push(roundCount(state.round.number, state));
+
+  const sinceLastEntry = isLive && !state.ending ? Math.max(0, Date.now() - lastAt) : 0;
+  const summary: RunSummary = {
+    id,
+    kind: kindOf(state),
+    state: stateOf(state, isLive),
+    exit: state.ending?.exit ?? null,
+    reason: state.ending?.reason ?? null,
+    started_at: startedAt === undefined ? null : new Date(startedAt).toISOString(),
+    duration_ms: state.elapsedMs + sinceLastEntry,
+    rounds: state.round.number,
+    attempts: state.attempts,
+    ...totals,
+    cost_usd: hasCost ? roundedCost(state.costUsd) : null,
+    counts: countsOf(state),
+  };
+  return { summary, state, openByRound, warnings: [...warnings], wasHalted, pausedFor };
+}

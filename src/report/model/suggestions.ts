@@ -1,0 +1,65 @@
+import { relative, resolve } from 'node:path';
+import type { Store } from '../../run/record/store.ts';
+import type { Suggestion, TargetHistory } from '../../schemas/loop-report.ts';
+import { isObject } from '../../text/json.ts';
+import { commandLine } from '../command-line.ts';
+import type { RunReading } from './read-run.ts';
+
+/** A run, and what the commands about it should call its loop. */
+export interface Subject extends RunReading {
+  store: Store;
+  loopArgument: string;
+}
+
+/** A command finds the spec's ledger by itself, and has to be told of any other. */
+function ledgerFlags({ store, state: { opening } }: Subject): string[] {
+  if (!opening?.state_file) return [];
+  const used = resolve(store.root, opening.state_file);
+  const ofSpec = resolve(store.root, opening.answers?.runtime?.state_file ?? resolve(store.folder, 'ledger.jsonl'));
+  return used === ofSpec ? [] : ['--state-file', relative('.', used)];
+}
+
+function modeFlags({ summary, state: { opening } }: Subject): string[] {
+  if (summary.kind === 'diagnostic' && summary.rounds > 0) return ['--diagnose'];
+  return opening?.answers && opening.answers.write_mode !== opening.write_mode
+    ? ['--write-mode', opening.write_mode]
+    : [];
+}
+
+/** The command that starts this job again. The journal does not say who a flag named to do the work. */
+export function runAgain(subject: Subject, purpose: string): Suggestion {
+  const { store, loopArgument, summary, state } = subject;
+  const { prompt, max_rounds, answers } = state.opening ?? {};
+  const { worker, agent, steps } = answers?.runtime ?? {};
+  const lacksWorker = summary.kind !== 'diagnostic' && !(worker || agent || steps);
+  return {
+    purpose: lacksWorker ? `${purpose}, adding the same --worker or --agent` : purpose,
+    command:
+      prompt === undefined
+        ? commandLine('run', [loopArgument], [...modeFlags(subject), ...ledgerFlags(subject)])
+        : commandLine('repeat', [String(max_rounds), prompt], ['--name', store.name]),
+  };
+}
+
+/** Such a block lifts when its `when` command fails, and a reset would not get past it. */
+function isBlockedByCondition({ state }: Subject, { status, reason }: TargetHistory): boolean {
+  const blockers: unknown[] = [state.opening?.answers?.human_only_blockers].flat();
+  return status === 'blocked' && blockers.some((each) => isObject(each) && each.when && each.reason === reason);
+}
+
+/** How to look into a stuck or blocked target, and how to have it tried again. */
+export function targetCommands(subject: Subject, target: TargetHistory): Suggestion[] {
+  const operands = [subject.loopArgument, target.id];
+  const ledger = ledgerFlags(subject);
+  const look =
+    target.attempts.length > 0
+      ? { purpose: 'Read its logs', command: commandLine('logs', operands) }
+      : {
+          purpose: 'Inspect it',
+          command: commandLine('check', [subject.loopArgument], ['--target', target.id, ...ledger]),
+        };
+  const retry = isBlockedByCondition(subject, target)
+    ? runAgain(subject, 'Once the blocker is gone, run again')
+    : { purpose: 'Have it tried again', command: commandLine('reset', operands, ledger) };
+  return [look, retry];
+}

@@ -1,0 +1,52 @@
+import type { RoundCount, RunSummary } from '../../schemas/loop-report.ts';
+import { formatDuration } from '../../text/duration.ts';
+import { dollars, type FullReport, moment, number, stateOf } from './wording.ts';
+
+export type Figure = [label: string, value: string];
+
+/** Time and cost. A figure that nothing was measured for is left out, never shown as zero. */
+export function timeAndCost({ run, earlier_runs }: FullReport): Figure[] {
+  const { cost_usd, attempts, input_tokens, output_tokens, counts } = run;
+  const earlierCost = earlier_runs.reduce((sum, earlier) => sum + (earlier.cost_usd ?? 0), 0);
+  const figures: (Figure | false)[] = [
+    ['Time', formatDuration(run.duration_ms)],
+    [run.kind === 'repeat' ? 'Iterations' : 'Rounds', number(run.rounds)],
+    ['Attempts', number(attempts)],
+    run.attempts_ms > 0 && ['Time in attempts', formatDuration(run.attempts_ms)],
+    cost_usd !== null && ['Cost', dollars(cost_usd)],
+    cost_usd === null && attempts > 0 && ['Cost', 'not reported'],
+    cost_usd !== null && counts.fixed > 0 && run.kind === 'work' && ['Cost per fix', dollars(cost_usd / counts.fixed)],
+    input_tokens > 0 && ['Tokens in', number(input_tokens)],
+    output_tokens > 0 && ['Tokens out', number(output_tokens)],
+    earlierCost > 0 && ['Cost of earlier runs', dollars(earlierCost)],
+  ];
+  return figures.filter((figure) => figure !== false);
+}
+
+export const RUN_COLUMNS = ['Run', 'Started', 'Ended', 'Attempts', 'Fixed', 'For a person', 'Time', 'Cost'];
+
+/** A row under `RUN_COLUMNS`. */
+export function runCells(run: RunSummary): string[] {
+  return [
+    run.id,
+    moment(run.started_at),
+    stateOf(run) + (run.kind === 'diagnostic' ? ', diagnostic' : ''),
+    number(run.attempts),
+    number(run.counts.fixed),
+    number(run.counts.stuck + run.counts.blocked),
+    formatDuration(run.duration_ms),
+    run.cost_usd === null ? '–' : dollars(run.cost_usd),
+  ];
+}
+
+/** The height of a chart of these rounds. */
+export function peakOf(rounds: RoundCount[]): number {
+  return Math.max(1, ...rounds.map(({ open, needs_person }) => open + needs_person));
+}
+
+/** A round's two bars in characters. A count above zero is never too small to see. */
+export function textBars({ open, needs_person }: RoundCount, peak: number, width: number): [string, string] {
+  const bar = (block: string, amount: number): string =>
+    block.repeat(amount === 0 ? 0 : Math.max(1, Math.floor((amount / peak) * width)));
+  return [bar('█', open), bar('░', needs_person)];
+}

@@ -1,0 +1,47 @@
+import { createHash } from 'node:crypto';
+import style from '../../../../templates/report/page.css' with { type: 'text' };
+import script from '../../../../templates/report/page.js' with { type: 'text' };
+import type { LoopReport } from '../../../schemas/loop-report.ts';
+import { oneLine } from '../../../text/phrases.ts';
+import { aboutRun, hasRun, headline, NO_RUN } from '../wording.ts';
+import { html, Markup } from './markup.ts';
+import { suggestions } from './parts.ts';
+import { sections, tally } from './sections.ts';
+
+const GENERATOR = html`<meta name="generator" content="create-loop report">`;
+
+/** A browser hashes the text after it has made every line break a line feed. */
+const hashOf = (source: string): string =>
+  `'sha256-${createHash('sha256').update(source.replaceAll('\r\n', '\n')).digest('base64')}'`;
+
+export const isHtmlReport = (text: string): boolean => text.slice(0, 1000).includes(GENERATOR.toString());
+
+/** One page that needs no other file. Its policy lets it load nothing, and run no script but its own. */
+export function htmlReport(report: LoopReport): string {
+  const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${hashOf(style)}; script-src ${hashOf(script)}`;
+  const name = oneLine(report.name, 300);
+  const isRun = hasRun(report);
+  const page = html`<!doctype html>
+    <html lang="en">
+    <head>
+      <meta charset="utf-8">
+      ${GENERATOR}
+      <meta http-equiv="Content-Security-Policy" content="${policy}">
+      <meta name="viewport" content="width=device-width, initial-scale=1">
+      <title>${name}: report</title>
+      <style>${new Markup(style)}</style>
+    </head>
+    <body>
+      <header>
+        <p class="eyebrow">create-loop report</p>
+        <h1>${name}</h1>
+        ${report.goal && html`<p class="goal">${oneLine(report.goal, 500)}</p>`}
+        <p class="headline">${isRun ? headline(report) : NO_RUN}</p>
+        ${isRun && [html`<p class="note">${oneLine(aboutRun(report), 1000)}</p>`, tally(report)]}
+      </header>
+      <main>${isRun ? sections(report) : suggestions(report.next)}</main>
+      <script type="module">${new Markup(script)}</script>
+    </body>
+    </html>`;
+  return `${page}\n`;
+}

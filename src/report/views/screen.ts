@@ -1,0 +1,60 @@
+import truncate from 'cli-truncate';
+import wrap from 'wrap-ansi';
+import type { Suggestion } from '../../schemas/loop-report.ts';
+import type { Colour, Paint } from '../paint.ts';
+import { clipped, number } from './wording.ts';
+
+export const MAX_ROWS = 8;
+export const MAX_NAMED = 20;
+
+/** Lines that fit a terminal's width. */
+export class Screen {
+  readonly lines: string[] = [];
+  readonly paint: Paint;
+  readonly columns: number;
+
+  constructor(paint: Paint, columns: number) {
+    this.paint = paint;
+    this.columns = Math.max(20, columns);
+  }
+
+  heading(text: string, colour: Colour = 'bold'): void {
+    this.lines.push('', this.paint(colour, text));
+  }
+
+  /** Any text, made safe to print and wrapped. */
+  text(text: string, depth: number, colour?: Colour): void {
+    const lines = clipped(text, 1500).replaceAll('\t', '  ').split('\n');
+    for (const line of lines) {
+      const margin = /^ {0,8}/.exec(line)?.[0] ?? '';
+      const pieces = wrap(line, this.columns - 2 * depth - margin.length, { hard: true }).split('\n');
+      for (const piece of pieces) this.row(margin + (colour ? this.paint(colour, piece) : piece), depth);
+    }
+  }
+
+  /** Cut at the edge. `line` is one safe line already, and may have colour. */
+  row(line: string, depth: number): void {
+    this.lines.push(truncate('  '.repeat(depth) + line, this.columns));
+  }
+
+  /** A command is never cut or broken, so that it can be pasted. */
+  suggest({ purpose, command }: Suggestion, depth: number): void {
+    this.text(`${purpose}:`, depth, 'dim');
+    this.lines.push('  '.repeat(depth + 1) + this.paint('cyan', command));
+  }
+
+  list<Item>(title: string, items: Item[], show: (item: Item) => void, colour?: Colour): void {
+    if (items.length === 0) return;
+    this.heading(title, colour);
+    items.slice(0, MAX_ROWS).forEach(show);
+    if (items.length > MAX_ROWS)
+      this.text(`and ${number(items.length - MAX_ROWS)} more, in --html and --json`, 1, 'dim');
+  }
+
+  names(title: string, names: string[], colour?: Colour): void {
+    if (names.length === 0) return;
+    this.heading(truncate(`${title} (${number(names.length)})`, this.columns), colour);
+    const more = names.length > MAX_NAMED ? ` and ${number(names.length - MAX_NAMED)} more` : '';
+    this.text(names.slice(0, MAX_NAMED).join(', ') + more, 1);
+  }
+}

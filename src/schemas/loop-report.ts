@@ -1,0 +1,115 @@
+import * as z from 'zod';
+
+const amount = z.int().min(0);
+const time = z.string().describe('ISO 8601, in UTC.');
+const cost = z.number().min(0).nullable().describe('Null when no agent reported one.');
+
+const suggestion = z.object({
+  purpose: z.string(),
+  command: z.string().describe('For bash or zsh, in the folder where the report was made.'),
+});
+
+const log = z.object({
+  path: z.string().describe("Relative to the loop's root."),
+  kept: z.boolean().describe('False once it has been pruned.'),
+  tail: z.string().optional().describe('Its last lines. A large report leaves out those that matter least.'),
+});
+
+const attempt = z.object({
+  run: z.string(),
+  round: amount,
+  started_at: time,
+  duration_ms: amount.nullable().describe('Null while it runs, and when a crash hid its end.'),
+  outcome: z
+    .string()
+    .describe('Its verdict, as in the ledger; `running` or `unjudged` before that; `finished` where none is given.'),
+  symptom: z.string().optional(),
+  reason: z.string().optional(),
+  cost_usd: z.number().min(0).optional(),
+  commit: z.string().optional(),
+  patch: z.string().optional().describe("A change that did not land, relative to the loop's root."),
+  findings: z.string().optional(),
+  log: log.optional(),
+});
+
+const target = z.object({
+  id: z.string(),
+  status: z.enum(['resolved', 'open', 'waiting', 'stuck', 'blocked']),
+  by_loop: z.boolean().optional().describe('For a resolved target: false if it went away untouched.'),
+  symptom: z.string().optional(),
+  reason: z.string().optional(),
+  attempts: z.array(attempt).describe('Oldest first, those of earlier kept runs included.'),
+});
+
+const need = z.object({
+  target: z.string().nullable().describe('Null when it is the run itself that needs a person.'),
+  kind: z.enum(['halted', 'failed', 'cut short', 'paused', 'stuck', 'blocked']),
+  why: z.string(),
+  findings: z.string().optional(),
+  patch: z.string().optional(),
+  log: log.optional(),
+  commands: z.array(suggestion),
+});
+
+const run = z.object({
+  id: z.string(),
+  kind: z.enum(['work', 'diagnostic', 'repeat']),
+  state: z.enum(['running', 'paused', 'stopping', 'finished', 'suspended', 'crashed']),
+  exit: amount.nullable(),
+  reason: z.string().nullable(),
+  started_at: time.nullable(),
+  duration_ms: amount.describe('Without the gap between a crash and the next start.'),
+  rounds: amount,
+  attempts: amount,
+  attempts_ms: amount.describe('The time of its attempts, added up.'),
+  cost_usd: cost,
+  input_tokens: amount,
+  output_tokens: amount,
+  counts: z.object({ fixed: amount, went_away: amount, open: amount, waiting: amount, stuck: amount, blocked: amount }),
+});
+
+const fix = z.object({ id: z.string(), run: z.string(), commit: z.string().optional() });
+
+const roundCount = z.object({
+  round: amount.describe('The counts are those after this round. 0 is the start.'),
+  open: amount.describe('Open or waiting.'),
+  needs_person: amount,
+});
+
+const failureGroup = z.object({
+  symptom: z.string(),
+  outcome: z.enum(['failed', 'infra']),
+  count: amount,
+  in_earlier_runs: amount,
+  targets: z.array(z.string()),
+});
+
+export const loopReportSchema = z.object({
+  loop: z.string(),
+  name: z.string(),
+  goal: z.string().nullable().describe('For `repeat`, the prompt.'),
+  run: run.nullable().describe('Null when the loop has not run.'),
+  needs_person: z.array(need),
+  next: z.array(suggestion).describe('Commands that are of use although nothing calls for a person.'),
+  fixed: z.array(fix),
+  fixed_earlier: z.array(fix).describe('By earlier kept runs, newest first, and not listed since.'),
+  went_away: z.array(z.string()),
+  open_by_round: z.array(roundCount),
+  failures: z.array(failureGroup).describe('The failed attempts of `targets`, highest count first.'),
+  targets: z.array(target).describe('Those that need a person first, resolved ones last.'),
+  warnings: z.array(z.string()),
+  earlier_runs: z.array(run).describe('Newest first.'),
+  later_runs: z.array(z.string()).describe('The ids of the kept runs that came after this one.'),
+});
+
+/** What `report --json` prints, and all that the other views are made from. */
+export type LoopReport = z.output<typeof loopReportSchema>;
+export type RunSummary = z.output<typeof run>;
+export type Need = z.output<typeof need>;
+export type Suggestion = z.output<typeof suggestion>;
+export type Fix = z.output<typeof fix>;
+export type RoundCount = z.output<typeof roundCount>;
+export type FailureGroup = z.output<typeof failureGroup>;
+export type TargetHistory = z.output<typeof target>;
+export type AttemptRecord = z.output<typeof attempt>;
+export type LogExcerpt = z.output<typeof log>;

@@ -1,0 +1,83 @@
+// The report reads without this script. It adds the filter, the rows past the first page, and the copy buttons.
+
+const count = (amount) => amount.toLocaleString('en');
+
+function addCopyButton(command) {
+  if (command.querySelector('button')) return;
+  const button = Object.assign(document.createElement('button'), { type: 'button', textContent: 'Copy' });
+  button.ariaLive = 'polite';
+  button.addEventListener('click', async () => {
+    const code = command.querySelector('code');
+    // Selected first, so that it can be copied by hand where the page may not use the clipboard.
+    getSelection().selectAllChildren(code);
+    await navigator.clipboard.writeText(code.textContent);
+    button.textContent = 'Copied';
+    setTimeout(() => {
+      button.textContent = 'Copy';
+    }, 1500);
+  });
+  command.append(button);
+}
+
+function addCopyButtons() {
+  document.querySelectorAll('.command').forEach(addCopyButton);
+}
+
+function addFilter(list) {
+  const [filter, shown, more, others] = ['filter', 'shown', 'more', 'other-rows'].map((id) =>
+    document.getElementById(id),
+  );
+  const [words, status] = filter.children;
+  const rows = [...list.children, ...others.content.children];
+  const pageSize = Number(list.dataset.pageSize);
+  const texts = new Map();
+  let matches = rows;
+
+  function textOf(row) {
+    if (!texts.has(row)) {
+      const parts = [...row.querySelectorAll('summary > code, .gist, .symptom')];
+      texts.set(row, parts.map((part) => part.textContent.toLowerCase()).join('\n'));
+    }
+    return texts.get(row);
+  }
+
+  function showUpTo(amount) {
+    list.append(...matches.slice(list.children.length, amount));
+    shown.textContent =
+      matches.length === 0
+        ? 'No target matches.'
+        : `Showing ${count(list.children.length)} of ${count(matches.length)}.`;
+    more.hidden = list.children.length === matches.length;
+    addCopyButtons();
+  }
+
+  filter.addEventListener('input', () => {
+    const wanted = words.value.trim().toLowerCase();
+    matches = rows.filter(
+      (row) => (!status.value || row.dataset.status === status.value) && (!wanted || textOf(row).includes(wanted)),
+    );
+    list.replaceChildren();
+    showUpTo(pageSize);
+  });
+  more.addEventListener('click', () => showUpTo(list.children.length + 4 * pageSize));
+  filter.hidden = false;
+  showUpTo(pageSize);
+}
+
+/** Paper cannot be unfolded, so the targets that are not resolved are printed with their attempts. */
+function unfoldForPrint() {
+  const statuses = ['stuck', 'blocked', 'open', 'waiting'];
+  const folded = [...document.querySelectorAll('details:not([open])')].filter((row) =>
+    statuses.includes(row.dataset.status),
+  );
+  const setOpen = (isOpen) => {
+    for (const row of folded) row.open = isOpen;
+  };
+  setOpen(true);
+  addEventListener('afterprint', () => setOpen(false), { once: true });
+}
+
+const list = document.getElementById('rows');
+if (list) addFilter(list);
+addCopyButtons();
+addEventListener('beforeprint', unfoldForPrint);
