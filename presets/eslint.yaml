@@ -14,7 +14,7 @@ success_criteria:
   - The file keeps its code, and tests that passed still pass
 human_only_blockers:
   - reason: The file is generated, so the fix belongs in its generator.
-    when: grep -q @generated -- "$LOOP_TARGET_ID"
+    when: grep -q -- @generated "$LOOP_TARGET_ID"
   - The rule is wrong for this code, so the config should change.
 evidence_sources:
   - name: ESLint's messages

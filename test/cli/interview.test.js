@@ -1,48 +1,15 @@
-import { existsSync, readdirSync, symlinkSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { BUILT_IN_AGENTS } from '../../src/spec/agent.ts';
 import { ANSWERS, createProject, until } from '../support/project.js';
-import { openTerminal } from '../support/terminal.js';
+import { converse, down, open, reach } from './conversation.js';
 
 const JOBS = JSON.stringify([
   { line: 3, title: 'Same', number: 7 },
   { line: 9, title: 'Same', number: 8 },
 ]);
 
-let programs;
-
-// Every program on this machine but its coding agents, which would change the questions.
-beforeAll(() => {
-  programs = createProject().dir;
-  const seen = new Set(BUILT_IN_AGENTS);
-  for (const folder of process.env.PATH.split(delimiter).filter(existsSync)) {
-    for (const name of readdirSync(folder).filter((each) => !seen.has(each))) {
-      seen.add(name);
-      symlinkSync(join(folder, name), join(programs, name));
-    }
-  }
-});
-
-/** A terminal in which only `agents` are installed, as empty stand-ins. */
-function open(project, args = [], { agents = [], ...options } = {}) {
-  const standIns = createProject(Object.fromEntries(agents.map((name) => [name, '#!/bin/sh\n']))).dir;
-  return openTerminal(project, args, { ...options, env: { PATH: standIns + delimiter + programs } });
-}
-
-/** Waits until `question` is the open prompt: the last line that starts with `?`. */
-const reach = (terminal, question) => terminal.waitFor(new RegExp(`^\\? [^\\n]*${question}(?![^]*^[?✔] )`, 'm'));
-
-/** Each step is a question and its reply: text to type, or a list of keys to press. */
-async function converse(terminal, ...steps) {
-  for (const [question, reply] of steps) {
-    await reach(terminal, question);
-    await (Array.isArray(reply) ? terminal.press(...reply) : terminal.type(reply));
-  }
-}
-
-const down = (times) => [...Array(times).fill('Down'), 'Enter'];
 const specOf = (project, slug = 'todo') => parse(project.read(`loops/${slug}.loop.yaml`));
 
 async function completing(missing, files = {}) {

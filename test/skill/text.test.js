@@ -28,7 +28,7 @@ test('every command in the skill runs, in order, on its example, and only the dr
   writeFileSync(words.ANSWERS, example);
 
   const commands = skill.match(/(?<=^|`)create-loop [^`\n]+/gm);
-  expect(commands).toHaveLength(7);
+  expect(commands).toHaveLength(8);
   let isDrafted = false;
   for (const command of commands) {
     const [, ...args] = command.replace(/ANSWERS|SLUG/g, (word) => words[word]).split(' ');
