@@ -30,7 +30,7 @@ async function open(project, options = {}) {
 const idsOn = (page) => page.locator('summary > code').allTextContents();
 const overflowOf = (page) => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
 
-test('the page tells the night in order, filters its targets, and copies a command', async () => {
+test('the page tells the night in order, unfolds for print, filters its targets, and copies a command', async () => {
   const page = await open(night, { permissions: ['clipboard-read', 'clipboard-write'] });
   expect(await page.locator('h2').allTextContents()).toEqual([
     'Needs a person 2',
@@ -44,6 +44,13 @@ test('the page tells the night in order, filters its targets, and copies a comma
   expect(await page.getByRole('img').getAttribute('aria-label')).toMatch(
     /^start: 5 open;.*round 3: 0 open, 2 for a person$/,
   );
+
+  const unfoldedAfter = async (type) => {
+    await page.evaluate((name) => dispatchEvent(new Event(name)), type);
+    return page.locator('[open] > summary > code').allTextContents();
+  };
+  expect(await unfoldedAfter('beforeprint')).toEqual(['legal', 'hard']);
+  expect(await unfoldedAfter('afterprint')).toEqual([]);
 
   await page.getByRole('searchbox').fill('TESTS fail');
   expect(await idsOn(page)).toEqual(['hard', 'slow']);

@@ -111,6 +111,7 @@ test('a run that is going, then paused, then killed with its last line torn', as
   );
   const going = await reportOf(project);
   expect(going).toMatchObject({ run: { state: 'running', exit: null }, needs_person: [], fixed: [] });
+  expect(going.open_by_round).toEqual([{ round: 0, open: 2, needs_person: 0 }]);
   expect(going.targets.map(({ attempts }) => attempts[0])).toMatchObject([
     { outcome: 'unjudged' },
     { outcome: 'running', duration_ms: null, log: { tail: 'thinking' } },
@@ -157,6 +158,14 @@ test('no reset is offered for a blocker that would only block it again', async (
   await project.run();
   const { commands } = (await reportOf(project)).needs_person[0];
   expect(commands.map(({ command }) => command)).toEqual(['create-loop check todo --target a', 'create-loop run todo']);
+});
+
+test('a run that died before its first line was cut short', async () => {
+  const project = todoLoop(['a']);
+  project.write('.loop/todo/runs/20260102T030405000Z/journal.jsonl', '{"at":17');
+  const found = await reportOf(project);
+  expect(found.run).toMatchObject({ state: 'crashed', started_at: null });
+  expect(kindsOf(found)).toEqual([['cut short', null]]);
 });
 
 test('a repeat has iterations, and none of the repeat before it', async () => {

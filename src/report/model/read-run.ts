@@ -70,7 +70,7 @@ export async function readRun(store: Store, id: string, attempts: Attempts, isLi
 
   const state = await replayJournal(store.journalPath(id), visit);
   if (!isLive) attempts.abandon();
-  if (state.round.number > 0) openByRound.push(roundCount(state.round.number, state));
+  if (state.round.number > 0 && state.round.phase === 'judged') openByRound.push(roundCount(state.round.number, state));
 
   const sinceLastEntry = isLive && !state.ending ? Math.max(0, Date.now() - lastAt) : 0;
   const summary: RunSummary = {

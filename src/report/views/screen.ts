@@ -6,6 +6,10 @@ import { clipped, number } from './wording.ts';
 
 export const MAX_ROWS = 8;
 export const MAX_NAMED = 20;
+const MAX_LINES = 25;
+
+/** A space that wrapping does not break at. It is printed as an ordinary one. */
+export const NO_BREAK = '\u00a0';
 
 /** Lines that fit a terminal's width. */
 export class Screen {
@@ -25,7 +29,7 @@ export class Screen {
   /** Any text, made safe to print and wrapped. */
   text(text: string, depth: number, colour?: Colour): void {
     const lines = clipped(text, 1500).replaceAll('\t', '  ').split('\n');
-    for (const line of lines) {
+    for (const line of lines.length > MAX_LINES ? [...lines.slice(0, MAX_LINES), '…'] : lines) {
       const margin = /^ {0,8}/.exec(line)?.[0] ?? '';
       const pieces = wrap(line, this.columns - 2 * depth - margin.length, { hard: true }).split('\n');
       for (const piece of pieces) this.row(margin + (colour ? this.paint(colour, piece) : piece), depth);
@@ -34,7 +38,7 @@ export class Screen {
 
   /** Cut at the edge. `line` is one safe line already, and may have colour. */
   row(line: string, depth: number): void {
-    this.lines.push(truncate('  '.repeat(depth) + line, this.columns));
+    this.lines.push(truncate('  '.repeat(depth) + line.replaceAll(NO_BREAK, ' '), this.columns));
   }
 
   /** A command is never cut or broken, so that it can be pasted. */

@@ -2,17 +2,17 @@ import type { Fix, LoopReport, Need, TargetHistory } from '../../schemas/loop-re
 import { count, lastLines, oneLine } from '../../text/phrases.ts';
 import { type Paint, STATUS_COLOURS } from '../paint.ts';
 import { peakOf, textBars, timeAndCost } from './figures.ts';
-import { MAX_NAMED, MAX_ROWS, Screen } from './screen.ts';
+import { MAX_NAMED, MAX_ROWS, NO_BREAK, Screen } from './screen.ts';
 import * as say from './wording.ts';
 
 const LOG_LINES = 4;
 
-const nameOf = ({ id, commit }: Fix): string => oneLine(id, 60) + (commit ? ` (${commit.slice(0, 7)})` : '');
+const nameOf = ({ id, commit }: Fix): string => oneLine(id, 60) + (commit ? `${NO_BREAK}(${commit.slice(0, 7)})` : '');
 
 function showLog(screen: Screen, { log, patch, findings }: Pick<Need, 'log' | 'patch' | 'findings'>): void {
   if (findings) screen.text(`Findings: ${findings}`, 2);
   for (const line of log?.tail && !findings ? lastLines(log.tail, LOG_LINES).split('\n') : [])
-    screen.row(screen.paint('dim', `│ ${oneLine(line, 500)}`), 2);
+    screen.row(screen.paint('dim', `│ ${say.clipped(line, 500).replaceAll('\t', '  ')}`), 2);
   if (log && !log.kept) screen.text('Its log is no longer kept.', 2, 'dim');
   if (patch) screen.text(`Kept patch: ${patch}`, 2, 'dim');
 }
@@ -74,12 +74,13 @@ function showRun(screen: Screen, report: say.FullReport): void {
   screen.heading('Time and cost');
   screen.text(
     timeAndCost(report)
-      .map(([label, value]) => `${label}: ${value}.`)
+      .map(([label, value]) => `${label}: ${value}.`.replaceAll(' ', NO_BREAK))
       .join(' '),
     1,
   );
   screen.list('Earlier runs', earlier_runs, (earlier) => {
-    const facts = `${count(earlier.attempts, 'attempt')}, ${say.number(earlier.counts.fixed)} fixed, ${say.stateOf(earlier)}`;
+    const { fixed, stuck, blocked } = earlier.counts;
+    const facts = `${say.number(fixed)} fixed, ${say.number(stuck + blocked)} for a person, ${say.stateOf(earlier)}`;
     screen.row(`${oneLine(earlier.id)}  ${screen.paint('dim', facts)}`, 1);
   });
   if (earlier_runs.length > 0) screen.text('Add --run ID for the report of one.', 1, 'dim');

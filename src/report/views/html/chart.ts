@@ -40,6 +40,6 @@ export function chart(all: RoundCount[]): Markup {
     <svg width="100%" height="${BASELINE + 26}" role="img" aria-label="${description.join('; ')}">
       <line x2="100%" y1="${BASELINE}" y2="${BASELINE}"/>${bars}
     </svg>
-    <figcaption><span class="key busy">Open or waiting</span><span class="key bad">Needs a person</span><span>After each round</span></figcaption>
+    <figcaption><span class="key busy">Open or waiting</span><span class="key bad">Needs a person</span></figcaption>
   </figure>`;
 }

@@ -42,7 +42,7 @@ export function targetsSection({ run, targets, needs_person }: FullReport): Mark
   const labels = [...new Set(targets.map((target) => labelOf(target, run)))];
   const content = html`
     <div id="filter" role="search" hidden>
-      <input type="search" aria-label="Filter by id or symptom" placeholder="Filter by id or symptom">
+      <input type="search" aria-label="Filter by id or symptom" placeholder="Id or symptom">
       <select aria-label="Filter by status"><option value="">Any status</option>${labels.map((label) => html`<option>${label}</option>`)}</select>
     </div>
     <div id="rows" class="card" data-page-size="${PAGE_SIZE}">${pieces.slice(0, PAGE_SIZE)}</div>
