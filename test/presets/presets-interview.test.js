@@ -31,8 +31,9 @@ async function runToEnd(terminal, project) {
 test('with ESLint errors and no agent, five answers lead to a landed fix', async () => {
   const project = eslintProject();
   await commitAll(project);
-  const terminal = await open(project);
-  expect(await reach(terminal, 'from a preset')).toMatch(/❯ eslint .*\n {2}Start from nothing\n {2}tsc-errors/);
+  const terminal = await open(project, [], { columns: 80 });
+  const firstScreen = /❯ eslint .*\n {2}Start from nothing\n( {2}[a-z-]+ {2}.*\n){7}/;
+  expect(await reach(terminal, 'from a preset')).toMatch(firstScreen);
   await converse(terminal, ...draftWith());
   await runToEnd(terminal, project);
   expect(await project.sh('git log -1 --format=%s')).toBe('eslint: fix a.js');

@@ -43,6 +43,14 @@ test('those that fit come first and are marked, and nothing is run to find out',
   expect((await listIn(project)).filter(({ fits }) => fits)).toMatchObject([{ name: 'npm-audit' }]);
 });
 
+test('a GitHub remote, an open task and a queue each bring their presets forward', async () => {
+  const project = createProject({ 'bin/gh': '#!/bin/sh\n', 'TODO.md': '\uFEFF- [ ] Ship\r\n', 'queue.db': '' });
+  project.env.PATH += `:${project.path('bin')}`;
+  await project.sh('git init -q && git remote add origin git@github.com:example/app.git');
+  const fitting = (await listIn(project)).flatMap(({ name, fits }) => (fits ? name : []));
+  expect(fitting).toEqual(['failing-prs', 'labelled-issues', 'todo-checklist', 'sqlite-queue']);
+});
+
 test('without a terminal the criteria are an open question, until they are accepted or supplied', async () => {
   const project = createProject();
   const { exitCode, stdout, stderr } = await project.cli(['--preset', 'ESLint', '--json']);

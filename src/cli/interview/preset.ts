@@ -2,20 +2,25 @@ import { select } from '@inquirer/prompts';
 import { hasCommit } from '../../interview/isolation.ts';
 import { listPresets, loadPreset, type Preset } from '../../presets/presets.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
+import { oneLine } from '../../text/phrases.ts';
+import { textPrinter } from '../output.ts';
 import { askCriteria } from './lists.ts';
 import type { Session } from './session.ts';
+
+const POINTER_WIDTH = 2;
 
 /** The first screen. Undefined for "Start from nothing". */
 export async function choosePreset(root: string): Promise<Preset | undefined> {
   const listed = listPresets(root);
   const width = Math.max(...listed.map(({ name }) => name.length)) + 2;
+  const columns = textPrinter().stream.columns || Number.POSITIVE_INFINITY;
   const choices = (fitting: boolean) =>
     listed
       .filter(({ fits }) => fits === fitting)
       .map(({ name, goal, needs }) => ({
         value: name,
         short: name,
-        name: name.padEnd(width) + goal,
+        name: oneLine(name.padEnd(width) + goal, columns - POINTER_WIDTH),
         description: fitting ? 'It fits this folder.' : `It needs ${needs}.`,
       }));
   const nothing = { value: '', name: 'Start from nothing', description: 'Describe a loop of your own.' };

@@ -1,5 +1,6 @@
 import { select } from '@inquirer/prompts';
 import { BUILT_IN_AGENTS } from '../../spec/agent.ts';
+import { valueAt } from '../../text/json.ts';
 import { oneLine } from '../../text/phrases.ts';
 import { isInstalled } from '../../workers/agents/installed.ts';
 import { askField } from './field-prompt.ts';
@@ -17,10 +18,11 @@ function chooseWorker(session: Session): Promise<string | symbol> | symbol {
   const installed = [...agents].filter((name) => isInstalled(name));
   if (installed.length === 0) session.say(`No coding agent is on PATH (${BUILT_IN_AGENTS.join(', ')}).`);
   if (agents.size === 0 && !worker) return COMMAND;
+  const owner = worker === valueAt(session.preset?.answers, 'runtime.worker') ? "preset's" : 'present';
   return select<string | symbol>({
     message: 'Who does the work?',
     choices: [
-      ...(worker ? [{ value: KEEP, name: oneLine(worker, 200) }] : []),
+      ...(worker ? [{ value: KEEP, name: `The ${owner} command`, description: oneLine(worker, 300) }] : []),
       ...[...agents].map((name) => ({
         value: name,
         name: oneLine(name) + (isInstalled(name) ? '' : ' (not on PATH)'),
