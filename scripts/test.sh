@@ -3,7 +3,7 @@
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-system_programs chromium git jq shellcheck sqlite3 tmux
+system_programs chromium git jq shellcheck sqlite3 tmux zsh
 [ -x .tools/bin/jq ] || conda_packages jq || echo "Without micromamba, the driver is tested on one jq only."
 conda_programs actionlint gh
 

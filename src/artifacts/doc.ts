@@ -1,10 +1,48 @@
-import runtime from 'handlebars/runtime.js';
+import type MarkdownIt from 'markdown-it';
 import template from '../../templates/doc.md.hbs';
+import { UsageError } from '../errors.ts';
 import type { Loop } from '../spec/loop.ts';
+import { oneLine } from '../text/phrases.ts';
 import { docView } from './doc-view.ts';
+import { customTemplate, fillTemplate, requireNow } from './template.ts';
+
+const SECTIONS = [
+  'Goal',
+  'Real target',
+  'Success invariants',
+  'Fail condition',
+  'Evidence sources',
+  'Local proxy',
+  'Rebuild + rerun',
+  'Loop',
+  'Exit conditions',
+  'Constraints',
+];
+
+function sectionsOf(doc: string): string[] {
+  const tokens = new (requireNow('markdown-it') as typeof MarkdownIt)({ html: true }).parse(doc, {});
+  return tokens.flatMap(({ type, tag }, index) =>
+    type === 'heading_open' && tag === 'h2' ? (tokens[index + 1]?.content ?? '') : [],
+  );
+}
+
+function requireSections(doc: string, templatePath: string): void {
+  const found = sectionsOf(doc);
+  const index = [...SECTIONS, undefined].findIndex((wanted, place) => found[place] !== wanted);
+  if (index < 0) return;
+  const [has, wanted] = [found[index], SECTIONS[index]].map((name) =>
+    name === undefined ? 'none' : `"${oneLine(name)}"`,
+  );
+  throw new UsageError(
+    `${templatePath}: section ${index + 1} of the doc should be ${wanted}, and is ${has}.
+  A doc has exactly these ## headings, in this order: ${SECTIONS.join(', ')}. Use ### for your own.`,
+  );
+}
 
 /** The Markdown that a person or an agent follows to run the loop by hand. */
 export function renderDoc(loop: Loop): string {
-  // The package publishes no types for its runtime-only entry.
-  return (runtime as typeof Handlebars).template(template)(docView(loop));
+  const doc = fillTemplate(loop, 'doc.md.hbs', template, docView(loop));
+  const custom = customTemplate(loop, 'doc.md.hbs');
+  if (custom) requireSections(doc, custom);
+  return doc;
 }

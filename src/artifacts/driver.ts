@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import runtime from 'handlebars/runtime.js';
 import template from '../../templates/driver.sh.hbs';
 import { statePaths } from '../inspect/state-paths.ts';
 import { evidenceLabel, localProxyLabel, reminder, SHOWN_ROWS, title } from '../inspect/wording.ts';
@@ -11,6 +10,7 @@ import { limitOf, MAX_DISCOVERY_BYTES, MAX_RECORDS } from '../targets/limits.ts'
 import { ERROR_FIELDS } from '../targets/records.ts';
 import { formatDuration } from '../text/duration.ts';
 import { oneLine, shellQuote } from '../text/phrases.ts';
+import { fillTemplate } from './template.ts';
 
 /** Always in quotes, so that no word of a user's looks like a keyword or a number to a reader or to shellcheck. */
 function quote(text: string): string {
@@ -95,6 +95,5 @@ export function driverView({ spec }: Loop) {
 }
 
 export function renderDriver(loop: Loop): string {
-  // The package ships no types for its runtime, which is the main module without the compiler.
-  return (runtime as typeof Handlebars).template(template)(driverView(loop));
+  return fillTemplate(loop, 'driver.sh.hbs', template, driverView(loop));
 }

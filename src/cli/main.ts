@@ -3,6 +3,7 @@ import { codeOf, EXIT, LoopError, messageOf } from '../errors.ts';
 import { addAuthoringCommands } from './usage/authoring.ts';
 import { addControllingCommands } from './usage/controlling.ts';
 import { addInspectingCommands } from './usage/inspecting.ts';
+import { addIntegratingCommands } from './usage/integrating.ts';
 import { addRunningCommands } from './usage/running.ts';
 
 const INTERRUPTED = 130;
@@ -32,6 +33,7 @@ addAuthoringCommands(program);
 addInspectingCommands(program);
 addRunningCommands(program);
 addControllingCommands(program);
+addIntegratingCommands(program);
 
 program.parseAsync().catch((error) => {
   process.exitCode = report(error);

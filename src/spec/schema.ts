@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { DEFAULT_FAIL_RULE, failRuleSchema } from './fail-rule.ts';
 import { choice, field, oneOrMany, record, text, wholeNumber } from './primitives.ts';
 import { runtimeSchema } from './runtime.ts';
+import { workflowSchema } from './workflow.ts';
 
 export const WRITE_MODES = ['diagnostic_only', 'worker_owned_writes', 'choose_each_run'] as const;
 export type WriteMode = (typeof WRITE_MODES)[number];
@@ -109,6 +110,8 @@ export const specSchema = record({
   root: field(text.default('.'), 'The folder that commands run in, relative to the spec.', '..'),
   ...FIELDS,
   runtime: field(runtimeSchema.prefault({}), 'How the loop runs.', { worker: './fix.sh', parallel: 4 }),
+  workflow: field(workflowSchema.optional(), 'Settings for `create-loop workflow`.', { schedule: '17 */6 * * *' }),
+  templates: field(text.optional(), 'A folder of your own templates, relative to the root.', 'loops/templates'),
   assumptions: field(z.array(text).default([]), 'The defaults that were taken.', ['The queue is small.']),
   sample: field(sampleSchema.optional(), 'What a trial discovery returned.', {
     taken_at: '2026-01-02T03:04:05Z',

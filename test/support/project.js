@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
@@ -77,6 +77,14 @@ export function createProject(files = {}) {
     ledger: (slug = 'todo') => project.lines(`.loop/${slug}/ledger.jsonl`).map((line) => JSON.parse(line)),
   };
   for (const [name, content] of Object.entries(files)) project.write(name, content);
+  return project;
+}
+
+/** Lets scripts in the project call `create-loop`. */
+export function withCommandOnPath(project) {
+  const bin = mkdtempSync(join(project.home, 'bin'));
+  symlinkSync(CLI, join(bin, 'create-loop'));
+  project.env.PATH = bin + delimiter + project.env.PATH;
   return project;
 }
 

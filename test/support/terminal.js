@@ -5,13 +5,17 @@ import { CLI, until } from './project.js';
 
 let opened = 0;
 
-/** Runs the built command in a real terminal: a tmux server of its own. */
-export async function openTerminal(project, args = [], { columns = 100, rows = 50, env = {} } = {}) {
+/** Runs the built command in a real terminal. */
+export const openTerminal = (project, args = [], options = {}) =>
+  openShell(project, [process.execPath, CLI, ...args], options);
+
+/** Runs any program in a real terminal: a tmux server of its own. */
+export async function openShell(project, command, { columns = 100, rows = 50, env = {} } = {}) {
   const name = join(project.tmp, `terminal-${++opened}`);
   const tmux = (...words) => project.exec('tmux', ['-u', '-f', '/dev/null', '-S', name, ...words], { env });
   const script = 'trap : INT; "$@"; echo $? >"$0.exit"; exec sleep 600';
   const size = ['-x', String(columns), '-y', String(rows)];
-  await tmux('new-session', '-d', ...size, 'bash', '--norc', '-c', script, name, process.execPath, CLI, ...args);
+  await tmux('new-session', '-d', ...size, 'bash', '--norc', '-c', script, name, ...command);
   onTestFinished(() => tmux('kill-server'));
 
   const terminal = {

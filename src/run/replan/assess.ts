@@ -31,8 +31,8 @@ export function freeze({ loop, files, program }: WorkPlan): FrozenPlan {
 }
 
 function comparable({ answers, files = {} }: FrozenPlan): unknown {
-  // Neither of these two changes what a run does.
-  return { runtime: {}, ...answers, assumptions: undefined, sample: undefined, files };
+  // None of these three changes what a run does.
+  return { runtime: {}, ...answers, assumptions: undefined, sample: undefined, workflow: undefined, files };
 }
 
 function loopsUnderWay(checkpoints: Map<string, Checkpoint>): Checkpoint[] {

@@ -8,8 +8,8 @@ export interface Agent {
   name: string;
   /** What to look for on PATH, if that is not `name`. */
   program?: string;
-  /** The commands that a person is told to run when the CLI is missing, and when its login fails. */
-  help: { install: string; login: string };
+  /** What to run when the CLI is missing, and when its login fails; and the variable that logs it in under CI. */
+  help: { install: string; login: string; key?: string };
   supports: {
     max_turns: LimitSupport;
     budget_usd: LimitSupport;

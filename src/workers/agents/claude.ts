@@ -117,7 +117,7 @@ function reader(): (event: JsonObject) => AgentEvent[] {
 
 export const claude: Agent = {
   name: 'claude',
-  help: { install: 'npm install -g @anthropic-ai/claude-code', login: 'claude auth login' },
+  help: { install: 'npm install -g @anthropic-ai/claude-code', login: 'claude auth login', key: 'ANTHROPIC_API_KEY' },
   supports: { max_turns: 'flag', budget_usd: 'flag', schema: ({ type }) => type === 'object' },
   invoke: (call) => ({
     args: [

@@ -88,7 +88,7 @@ function reader({ after }: AgentCall): (event: JsonObject) => AgentEvent[] {
 
 export const codex: Agent = {
   name: 'codex',
-  help: { install: 'npm install -g @openai/codex', login: 'codex login' },
+  help: { install: 'npm install -g @openai/codex', login: 'codex login', key: 'CODEX_API_KEY' },
   // Its events neither mark the model's turns nor give a cost.
   supports: { max_turns: 'none', budget_usd: 'none', schema: (schema) => schema.type === 'object' && isClosed(schema) },
   invoke({ access, folder, model, schema, after, args }) {

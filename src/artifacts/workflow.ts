@@ -1,0 +1,118 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import template from '../../templates/workflow.yml.hbs';
+import { UsageError } from '../errors.ts';
+import { stateFileOf } from '../spec/defaults.ts';
+import type { Loop } from '../spec/loop.ts';
+import { workflowSchema } from '../spec/workflow.ts';
+import { type JsonObject, toJson } from '../text/json.ts';
+import { indent, printable } from '../text/phrases.ts';
+import { withChecksum } from './checksum.ts';
+import { type PlannedFile, planFile } from './files.ts';
+import { fillTemplate } from './template.ts';
+
+/** What the loop's worker needs on a fresh machine. */
+export interface WorkerNeeds {
+  /** Commands that install its agents. */
+  installs: string[];
+  secrets: string[];
+}
+
+const GH_READS = ['actions', 'checks', 'issues', 'pull-requests', 'statuses'];
+const GH_WRITES = ['issues', 'pull-requests'];
+
+/** Actions fills in `${{ }}` wherever it stands, even in quotes. */
+const withoutExpressions = (text: string): string => text.replaceAll('${{', () => "${{ '${{' }}");
+
+/** As the value of a step's key. */
+function scalar(text: string): string {
+  const value = withoutExpressions(text);
+  if (/^\S.*\n/.test(value) && value === printable(value)) return `|-\n${indent(value, ' '.repeat(10))}`;
+  return /^(\.\/|[a-z]+[ /-])[\w./@ -]+$/.test(value) ? value : JSON.stringify(value);
+}
+
+/** The top of the repository, or the loop's root if there is none yet. */
+function topOf(root: string): string {
+  for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return folder;
+  }
+  return root;
+}
+
+export const workflowPathOf = ({ root, spec }: Loop): string =>
+  join(topOf(root), '.github/workflows', `${spec.loop_slug}-loop.yml`);
+
+function inRepository({ root }: Loop, path: string, what: string): string {
+  const fromTop = relative(topOf(root), resolve(root, path));
+  if (!/^\.\.(\/|$)/.test(fromTop) && !isAbsolute(path)) return fromTop;
+  throw new UsageError(`${what} is not a relative path inside the repository, so a workflow could not reach it.`);
+}
+
+function permissionsFor(writes: boolean, usesGh: boolean, changes: Record<string, string>): Record<string, string> {
+  const wanted = {
+    contents: 'write',
+    ...(usesGh && Object.fromEntries(GH_READS.map((scope) => [scope, GH_WRITES.includes(scope) ? 'write' : 'read']))),
+    ...changes,
+  };
+  return Object.fromEntries(
+    Object.entries(wanted).map(([scope, level]) => [scope, level === 'write' && !writes ? 'read' : level]),
+  );
+}
+
+export const INSTALL_FROM_NPM = `npm install -g create-loop@${PACKAGE_VERSION}`;
+
+/** The commands that ready a runner. A project that depends on create-loop gets it from its own lock file. */
+export function preparationOf({ root, spec: { workflow } }: Loop): { install?: string; setup?: string } {
+  const lockFile = join(root, 'package-lock.json');
+  const lock = existsSync(lockFile) ? readFileSync(lockFile, 'utf8') : undefined;
+  const setup = workflow?.setup ?? (lock && 'npm ci');
+  if (workflow?.install || !lock?.includes('"node_modules/create-loop"'))
+    return { install: workflow?.install ?? INSTALL_FROM_NPM, setup };
+  return { setup: `${setup}\necho "$PWD/node_modules/.bin" >>"$GITHUB_PATH"` };
+}
+
+/** What the workflow's template is given. Users' text in it is finished YAML. */
+export function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
+  const { spec, root } = loop;
+  const settings = spec.workflow ?? workflowSchema.parse({});
+  const { sample: _, ...commands } = spec;
+  const usesGh = /(?:\\n|[^\w./-])gh [a-z]/.test(toJson(commands));
+  const { install, setup } = preparationOf(loop);
+  const folder = inRepository(loop, '.', 'The root');
+  const isChosen = spec.write_mode === 'choose_each_run';
+  const state = [`.loop/${spec.loop_slug}`, `.audit/${spec.loop_slug}.tsv`];
+  if (spec.runtime.state_file) state.push(stateFileOf(spec));
+
+  const job = (writes: boolean): JsonObject => ({
+    id: writes ? 'work' : 'look',
+    writes,
+    condition: isChosen && `inputs.write_mode ${writes ? '==' : '!='} 'worker_owned_writes'`,
+    writeMode: writes ? 'worker_owned_writes' : 'diagnostic_only',
+    permissions: permissionsFor(writes, usesGh, settings.permissions),
+    installs: [...(install ? [install] : []), ...(writes ? needs.installs : [])].map(scalar),
+    secrets: [...new Set([...(writes ? needs.secrets : []), ...settings.secrets])].filter(
+      (name) => !usesGh || name !== 'GH_TOKEN',
+    ),
+    pushes: writes && spec.runtime.isolation === 'worktree',
+  });
+  return {
+    slug: spec.loop_slug,
+    specPath: scalar(`./${inRepository(loop, relative(root, loop.specPath), 'The spec')}`),
+    schedule: settings.schedule,
+    runsOn: scalar(settings.runs_on),
+    isChosen,
+    usesGh,
+    setup: setup && scalar(setup),
+    folder: folder && scalar(folder),
+    statePaths: state.map((path) =>
+      withoutExpressions(inRepository(loop, path, 'runtime.state_file')).replace(/[[*?]/g, '[$&]'),
+    ),
+    jobs: (isChosen ? [false, true] : [spec.write_mode !== 'diagnostic_only']).map(job),
+  };
+}
+
+/** The GitHub Actions workflow that a loop should have, against what is on disk. Writes nothing. */
+export function planWorkflow(loop: Loop, needs: WorkerNeeds): PlannedFile {
+  const content = fillTemplate(loop, 'workflow.yml.hbs', template, workflowView(loop, needs));
+  return planFile({ path: workflowPathOf(loop), content: withChecksum(content, 'shell') });
+}

@@ -1,0 +1,12 @@
+import type { WorkerNeeds } from '../artifacts/workflow.ts';
+import type { WorkPlan } from './plan.ts';
+
+/** What must be installed and set, on a fresh machine, for a plan's worker to start. */
+export function needsOf({ loop, agents, program }: WorkPlan): WorkerNeeds {
+  const own = agents.get(loop.spec.runtime.agent?.name ?? '');
+  const used = [...(own ? [own] : []), ...(program?.agents ?? [])];
+  return {
+    installs: used.map(({ help }) => help.install),
+    secrets: [...used.flatMap(({ help }) => help.key ?? []), ...(program?.secrets ?? [])],
+  };
+}
