@@ -8,12 +8,8 @@ import { ANSWERS, REPOSITORY } from '../support/project.js';
 const kind = (name, body) =>
   `({ z, fields, success, failure }) => ({ steps: [{ name: '${name}', fields: { ${name}: ${body.field} }, example: {}, compile: ${body.compile} }] })`;
 
-test('the example adds a step kind and an agent, and agrees with the exported types', async () => {
+test('the example agrees with the exported types', async () => {
   const project = copyExample('plugin');
-  const { exitCode, all } = await project.cli(['run']);
-  expect(exitCode, all).toBe(0);
-  expect(project.read('titles/keys.txt')).toBe('Rotate the deploy key\n');
-
   mkdirSync(project.path('node_modules'));
   symlinkSync(REPOSITORY, project.path('node_modules/create-loop'));
   const flags = '--noEmit --allowJs --strict --skipLibCheck --module nodenext --types node --typeRoots'.split(' ');

@@ -1,0 +1,1 @@
+export const median = (numbers) => numbers[Math.floor(numbers.length / 2)];

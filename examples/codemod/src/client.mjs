@@ -1,0 +1,2 @@
+// @generated
+export const pathOf = (url) => url.substr(8);

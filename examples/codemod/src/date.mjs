@@ -1,0 +1,1 @@
+export const monthOf = (day) => day.substr(5, 2);

@@ -1,0 +1,1 @@
+export const withoutAt = (handle) => handle.substr(1);
