@@ -80,7 +80,7 @@ async function buildCommand() {
   const banner = { js: "const moduleUrl = require('node:url').pathToFileURL(__filename).href;" };
   // An import takes all of a CommonJS file's exports for its default, so a default function has to carry the rest.
   const footer = {
-    js: "if (typeof module.exports.default === 'function') module.exports = Object.assign(module.exports.default, module.exports);",
+    js: "if (typeof module.exports === 'object' && typeof module.exports.default === 'function') module.exports = Object.assign(module.exports.default, module.exports);",
   };
   const packages = await build({ ...script, entryPoints: onDemand, outdir: 'dist/packages', banner, footer });
   return Object.keys({ ...main.metafile.inputs, ...packages.metafile.inputs });
