@@ -48,7 +48,7 @@ export class StepContext {
   names(): JsonObject {
     const { target, evidence } = this.stage.attempt;
     return {
-      target: { ...target, ...(isObject(target.record) && target.record) },
+      target: { ...(isObject(target.record) && target.record), ...target },
       vars: this.scope.values(),
       last: { ok: this.last.ok, value: this.last.value },
       iter: this.iter,

@@ -33,6 +33,34 @@ describe('an agent step', () => {
     expect(project.exists('hacked')).toBe(false);
   });
 
+  it('with a schema, gives the parsed reply, or fails and says what does not match', async () => {
+    const verdict = (...allowed) => ({
+      type: 'object',
+      properties: { verdict: { enum: allowed } },
+      required: ['verdict'],
+    });
+    const project = stepsLoop([
+      { ...ask('Judge.', { schema: verdict('flaky', 'real') }), save: 'triage' },
+      { switch: { cases: [{ if: 'vars.triage.verdict == "flaky"', do: [say('$LOOP_VAR_TRIAGE')] }] } },
+      caught(ask('Judge.', { schema: verdict('real') })),
+    ]);
+    scriptedClaude(project, '', { structured_output: { verdict: 'flaky' } });
+    expect((await project.attempt()).out).toEqual([
+      '{"verdict":"flaky"}',
+      expect.stringContaining('reply/verdict must be equal to one of the allowed values'),
+    ]);
+  });
+
+  it('refuses a faulty schema before the agent starts', async () => {
+    const project = stepsLoop([ask('Judge.', { schema: { type: 'objekt' } })]);
+    scriptedClaude(project, 'touch started');
+    expect(await project.run()).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining('not valid JSON Schema'),
+    });
+    expect(project.exists('started')).toBe(false);
+  });
+
   it('continues or forks a conversation, its own too', async () => {
     const project = stepsLoop([
       { id: 'plan', ...ask('one') },

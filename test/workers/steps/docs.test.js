@@ -48,6 +48,7 @@ const RESULTS = {
   Failures: { calls: ['Make the gate pass. ', 'red', 'Make the gate pass. red', 'pass'] },
   run: { 'coverage.json': ['{"percent":75,"files":["src/a.js"]}'] },
   agent: { calls: ['Plan a fix for a. Change nothing yet.', 'Now carry out the plan.'] },
+  'A structured reply': { 'notes.txt': ['flaky'] },
   check: { ending: { symptom: 'assertion failed: output.percent >= 80' } },
   blocked: { ending: { outcome: 'blocked', reason: 'The migration for a needs a review.' } },
   for_each: { 'builds.json': ['["built api","built web"]'] },
@@ -71,7 +72,7 @@ function projectFor(heading) {
   const [example] = blocksIn(SECTIONS[heading], 'yaml');
   const spec = `${stringify({ version: 1, root: '..', ...ANSWERS })}runtime:\n${example.replace(/^(?=.)/gm, '  ')}`;
   const project = createProject({ ...FILES, 'loops/todo.loop.yaml': spec });
-  scriptedClaude(project, 'echo "$prompt" >>calls');
+  scriptedClaude(project, 'echo "$prompt" >>calls', { structured_output: { flaky: true } });
   fakeCli(project, 'npx', 'test "$*" = "vitest run sum.test" && ./gate.sh');
   fakeCli(project, 'gh', `echo '[{"number": 7}, {"number": 8}]'`);
   return project;
