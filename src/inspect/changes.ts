@@ -31,7 +31,11 @@ export async function checkChanges(
 ): Promise<ChangesReport> {
   const { spec, root } = loop;
   const changed = await changedFiles(loop, 'check --changes');
-  const env = { LOOP_WRITE_MODE: 'diagnostic_only', LOOP_STATE_FILE: copyOfLedger(resolve(root, stateFileOf(spec))) };
+  const env = {
+    LOOP_BASE: 'HEAD',
+    LOOP_WRITE_MODE: 'diagnostic_only',
+    LOOP_STATE_FILE: copyOfLedger(resolve(root, stateFileOf(spec))),
+  };
   const checks: CheckResult[] = [];
   for (const check of spec.runtime.checks) {
     const files = filesFor(check, changed);

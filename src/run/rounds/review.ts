@@ -43,10 +43,17 @@ function resolveUntouched(run: Run, target: Target): Review {
   return setStatus(run, target.id, 'resolved', { by_loop: isOurs });
 }
 
+/** Once `pending` has held for an attempt, it is `pending` that says when the wait is over, and not the worker. */
+function attemptToJudge(run: Run, id: string): Unjudged | undefined {
+  const attempt = unjudgedAttempt(run, id);
+  const hasWaited = attempt?.isParked && attempt.work.outcome === 'waiting' && run.loop.spec.runtime.pending;
+  return hasWaited ? { ...attempt, work: { outcome: 'finished' } } : attempt;
+}
+
 /** Settles where one target stands after a fresh discovery, and records what has changed. */
 export async function reviewTarget(run: Run, target: Target, isListed: boolean): Promise<Review> {
   const { done_when: doneWhen, relapse_window } = run.loop.spec.runtime;
-  const attempt = unjudgedAttempt(run, target.id);
+  const attempt = attemptToJudge(run, target.id);
   const standing = run.ledger.standings.of(target.id);
   const needsPerson = !attempt && isListed && !standing.resolved && run.ledger.standings.status(target.id) !== 'open';
   if (!needsPerson && (await isPending(run, target))) return wait(run, target, attempt, 'Its result is not in yet.');

@@ -121,7 +121,7 @@ export function findObjection(change: Omit<Candidate, 'files' | 'options'>): Pro
   return withDesk(attempt, async ({ env }) => {
     const options = {
       cwd: worktree.root,
-      env,
+      env: { ...env, LOOP_BASE: change.parent },
       timeoutMs: loop.spec.runtime.timeout,
       signal: attempt.signal,
       onStdout: attempt.log,
