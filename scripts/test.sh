@@ -5,7 +5,7 @@ source "$(dirname "$0")/setup.sh"
 
 system_programs chromium git jq shellcheck sqlite3 tmux zsh
 [ -x .tools/bin/jq ] || conda_packages jq || echo "Without micromamba, the driver is tested on one jq only."
-conda_programs actionlint gh
+conda_programs actionlint gh temporal:temporalio-cli
 
 npm_packages test/tools
 # pi needs a newer Node than create-loop does. Both ways of getting one leave it in .tools/bin.

@@ -15,6 +15,7 @@ export { type RepeatOptions, type RepeatReport, repeatPrompt } from './run/repea
 export { replanLoop } from './run/replan/replan.ts';
 export { runLoop } from './run/run-loop.ts';
 export type { RunReport, TargetReport } from './run/run-report.ts';
+export { runWorker, type WorkerOptions } from './run/run-worker.ts';
 export type { RunOptions } from './run/settings.ts';
 export { jsonSchemas } from './schemas/json-schemas.ts';
 export { closeShells } from './shell/command.ts';

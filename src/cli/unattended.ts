@@ -5,6 +5,13 @@ import { plainProgress } from './progress/plain.ts';
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
+/** Aborts, with the signal's name, when the process is told to end. */
+export function endingSignal(): AbortSignal {
+  const ending = new AbortController();
+  for (const name of ENDING_SIGNALS) process.on(name, () => ending.abort(name));
+  return ending.signal;
+}
+
 /** Runs `work` with progress on show and signals turned into an abort, and leaves no process behind. */
 export async function unattended<Result>(
   printer: Printer,
@@ -12,10 +19,8 @@ export async function unattended<Result>(
 ): Promise<Result> {
   const isLive = printer.stream.isTTY && process.env.TERM !== 'dumb';
   const progress = isLive ? (await import('./progress/live.ts')).liveProgress(printer) : plainProgress(printer);
-  const ending = new AbortController();
-  for (const name of ENDING_SIGNALS) process.on(name, () => ending.abort(name));
   try {
-    return await work({ signal: ending.signal, onEvent: progress.onEvent });
+    return await work({ signal: endingSignal(), onEvent: progress.onEvent });
   } finally {
     progress.close();
     await closeShells();

@@ -2,15 +2,18 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readReceipt } from '../shell/receipt.ts';
 import { keepWorkspaceAfterCrash } from '../shell/workspace.ts';
+import { count } from '../text/phrases.ts';
 import { DESK_PREFIX, RESULT_FILE } from '../workers/desk.ts';
 import { withResultFile } from '../workers/result-file.ts';
+import { allEnded } from '../workers/steps/result.ts';
 import { workFromExit } from '../workers/symptom.ts';
-import type { Work } from '../workers/worker.ts';
+import type { Work, Worker } from '../workers/worker.ts';
 import type { Lock } from './control/lock.ts';
 import { appendToLog, readLogTail } from './record/attempt-log.ts';
 import type { Recorder } from './record/recorder.ts';
 import { namesIn } from './record/store.ts';
 import { explanationIn, park, setStatus, unjudgedAttempt } from './rounds/bookkeeping.ts';
+import { obey } from './rounds/round.ts';
 import type { Run } from './rounds/run.ts';
 
 /** How an attempt ended, if it ended by itself although its run died, leaving `workspaceFolder`. */
@@ -23,6 +26,20 @@ function workFromReceipt(workspaceFolder: string, attemptKey: string, logPath: s
     return withResultFile(workFromExit(receipt.exitCode, readLogTail(logPath, 1)), join(folder, RESULT_FILE));
   }
   return undefined;
+}
+
+/** Waits for the attempts that went on elsewhere while the run was dead. */
+export async function rejoinAttempts(run: Run, worker: Worker): Promise<void> {
+  const rejoin = worker.rejoin?.bind(worker);
+  const attempts = [...run.recorder.state.active.values()];
+  if (!rejoin || attempts.length === 0) return;
+  run.recorder.inform(`rejoining ${count(attempts.length, 'attempt')}`);
+  await allEnded(
+    attempts.map(async ({ serial, id }) => {
+      const { halt } = await run.performer.seeThrough(serial, id, (connection) => rejoin(id, connection));
+      if (halt) obey(run, halt);
+    }),
+  );
 }
 
 /** Closes the attempts that were under way when the run died, and clears away what it left. */

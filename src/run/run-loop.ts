@@ -1,14 +1,14 @@
 import { relative } from 'node:path';
 import type { Loop } from '../spec/loop.ts';
-import { type Crew, chooseDiagnostician, chooseWorker } from '../workers/choose.ts';
-import type { WorkPlan } from '../workers/plan.ts';
+import type { Crew } from '../workers/choose.ts';
 import { endingFor, host } from './control/host.ts';
 import { Lock } from './control/lock.ts';
+import { crewFor, requireSameFleet } from './crew.ts';
 import { closeRun, type Defer, openRun, upkeepOf } from './lifecycle.ts';
 import type { Ending, RunOpening } from './record/events.ts';
 import { findUnfinished, openRecorder } from './record/open.ts';
 import { Store } from './record/store.ts';
-import { recoverAttempts, recoverVerdicts } from './recovery.ts';
+import { recoverAttempts, recoverVerdicts, rejoinAttempts } from './recovery.ts';
 import { freeze } from './replan/assess.ts';
 import { replanLive } from './replan/live.ts';
 import { planToRun } from './replan/on-resume.ts';
@@ -17,9 +17,15 @@ import { checkLocally } from './rounds/local-proxy.ts';
 import { runRounds } from './rounds/rounds.ts';
 import type { Run } from './rounds/run.ts';
 import { type RunReport, runReport } from './run-report.ts';
-import { type RunOptions, type Settings, settingsFor } from './settings.ts';
+import { type RunOptions, settingsFor } from './settings.ts';
 
-async function carryOut(run: Run, lock: Lock, crew: Crew | undefined, options: RunOptions): Promise<Ending> {
+async function carryOut(
+  run: Run,
+  lock: Lock,
+  crew: Crew | undefined,
+  options: RunOptions,
+  wasRemote: boolean,
+): Promise<Ending> {
   const { recorder, controls, settings } = run;
   const onReplan = (dryRun: boolean) => replanLive(run, crew, options, dryRun);
   const ending = await host(
@@ -27,6 +33,7 @@ async function carryOut(run: Run, lock: Lock, crew: Crew | undefined, options: R
     async () => {
       if (!crew || settings.writeMode === 'diagnostic_only')
         return checkLocally(run, await runDiagnostic(run, crew?.worker));
+      if (wasRemote) await rejoinAttempts(run, crew.worker);
       recoverAttempts(recorder, lock);
       recoverVerdicts(run);
       return checkLocally(run, await runRounds(run, crew.worker));
@@ -39,16 +46,6 @@ async function carryOut(run: Run, lock: Lock, crew: Crew | undefined, options: R
     // What could not be written down stays unfinished, so the same command carries on.
     return endingFor(error);
   }
-}
-
-function crewFor(
-  plan: WorkPlan,
-  { writeMode }: Settings,
-  options: RunOptions,
-  warn: (text: string) => void,
-): Promise<Crew> | undefined {
-  if (options.diagnose) return chooseDiagnostician(plan, { ...options, warn });
-  return writeMode === 'worker_owned_writes' ? chooseWorker(plan, { ...options, warn }) : undefined;
 }
 
 async function startAndRun(loop: Loop, options: RunOptions, defer: Defer): Promise<RunReport> {
@@ -66,17 +63,21 @@ async function startAndRun(loop: Loop, options: RunOptions, defer: Defer): Promi
   const isSameJob = (earlier: RunOpening): boolean =>
     earlier.write_mode === writeMode && earlier.state_file === job.state_file;
   const unfinished = writeMode === 'worker_owned_writes' ? await findUnfinished(store, isSameJob) : undefined;
+  if (unfinished) requireSameFleet(unfinished.state, options);
+  const wasRemote = unfinished?.state.opening?.fleet !== undefined;
   const { plan, change } = await planToRun(loop, store, unfinished, options);
   const settings = settingsFor(plan.loop, { ...options, writeMode });
   const warnings = [...plan.warnings];
   let warn = (text: string): void => void warnings.push(text);
   const crew = await crewFor(plan, settings, options, (text) => warn(text));
-  const lock = earlyLock ?? (await takeLock());
   defer(() => crew?.worker.close?.());
+  const lock = earlyLock ?? (await takeLock());
 
+  const fleet =
+    options.temporal === undefined ? undefined : { address: options.temporal, task_queue: options.taskQueue };
   const recorder = openRecorder(
     store,
-    { ...job, max_rounds: settings.maxRounds, ...freeze(plan) },
+    { ...job, max_rounds: settings.maxRounds, fleet, ...freeze(plan) },
     unfinished,
     options.onEvent,
   );
@@ -84,7 +85,7 @@ async function startAndRun(loop: Loop, options: RunOptions, defer: Defer): Promi
   if (change) recorder.emit({ type: 'replanned', change, ...freeze(plan) });
   warn = (text) => recorder.warn(text);
   warnings.forEach(warn);
-  const ending = await carryOut(openRun(plan.loop, settings, recorder, defer), lock, crew, options);
+  const ending = await carryOut(openRun(plan.loop, settings, recorder, defer), lock, crew, options, wasRemote);
   return runReport(store.name, writeMode, recorder.state, ending);
 }
 

@@ -7,6 +7,8 @@ import { idPart } from '../targets/identity.ts';
 import type { RunWriteMode } from '../workers/worker.ts';
 import type { RunListener } from './record/recorder.ts';
 
+const MAX_FLEET_PARALLEL = 10_000;
+
 /** The flags of `run`. Each overrides the spec. */
 export interface RunOptions {
   worker?: string;
@@ -23,6 +25,11 @@ export interface RunOptions {
   /** For an unfinished run whose spec has changed: take up the new one, or finish with the old. */
   replan?: boolean;
   keepPlan?: boolean;
+  /** The address of a Temporal server, whose workers then make the attempts. */
+  temporal?: string;
+  taskQueue?: string;
+  /** How long a worker may be silent before its attempt goes to another, in milliseconds. */
+  heartbeatTimeout?: number;
   /** Abort it to suspend the run. The next run carries on from there. */
   signal?: AbortSignal;
   onEvent?: RunListener;
@@ -57,14 +64,28 @@ export function ledgerPathOf({ root, spec }: Loop, stateFile?: string): string {
   return stateFile ? resolve(stateFile) : resolve(root, stateFileOf(spec));
 }
 
+export function refuseLandingRemotely({ spec }: Loop): void {
+  if (spec.runtime.isolation !== 'worktree') return;
+  throw new UsageError(
+    `isolation: worktree lands each change on this machine's branch, so it cannot go with --temporal.
+  Use isolation: scratch with a worker that pushes its result, or run the loop locally.`,
+  );
+}
+
 export function settingsFor(loop: Loop, options: RunOptions): Settings {
   const { runtime } = loop.spec;
   const writeMode = writeModeOf(loop, options.diagnose ? 'diagnostic_only' : options.writeMode);
   const watch = options.watch ?? false;
   const maxRounds = options.maxRounds ?? runtime.max_rounds ?? (watch ? 'unbounded' : DEFAULT_MAX_ROUNDS);
   const parallel = options.parallel ?? runtime.parallel;
-  if (parallel > MAX_LOCAL_PARALLEL) {
-    throw new UsageError(`--parallel ${parallel} is too many: one machine runs at most ${MAX_LOCAL_PARALLEL} at once.`);
+  const [who, most] = options.temporal ? ['a fleet', MAX_FLEET_PARALLEL] : ['one machine', MAX_LOCAL_PARALLEL];
+  if (parallel > most) throw new UsageError(`--parallel ${parallel} is too many: ${who} runs at most ${most} at once.`);
+  if (!options.temporal && (options.taskQueue ?? options.heartbeatTimeout) !== undefined)
+    throw new UsageError('--task-queue and --heartbeat-timeout go with --temporal. Add that, or drop them.');
+  if (options.temporal && (options.worker ?? options.agent) !== undefined) {
+    throw new UsageError(
+      'A Temporal worker takes no command from a run.\n  Put it in the spec, or give --worker or --agent to "create-loop worker".',
+    );
   }
   if (watch && writeMode === 'diagnostic_only') {
     throw new UsageError('A diagnostic run reports once, so there is nothing to watch. Drop --watch.');

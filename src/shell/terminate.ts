@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listProcesses, type ProcessEntry } from './process-table.ts';
 
-const GRACE_MS = 5000;
+export const GRACE_MS = 5000;
 const POLL_MS = 10;
 
 /** The variable that marks every descendant of one create-loop process. Its value names the shell. */

@@ -57,13 +57,16 @@ export interface Attempt extends Assignment {
   /** Adds to the attempt's log. */
   log(output: Buffer | string): void;
   checkpoints: Checkpoints;
-  /** Tells the progress display which step is starting. */
-  reached(step: string): void;
+  /** Tells the progress display which step is starting, and any line of output that is not in the log yet. */
+  reached(step: string, line?: string): void;
   /** Journals what has been used since the last call. */
   spend(usage: Usage): void;
   /** What is left of the run's `budget_usd`, if it has one. */
   budgetLeftUsd(): number | undefined;
 }
+
+/** The part of an attempt that connects a worker to the run. */
+export type Connection = Pick<Attempt, 'key' | 'signal' | 'logFile' | 'log' | 'spend' | 'checkpoints' | 'reached'>;
 
 /** Something that no other target would escape, such as a failed login. It ends the run. */
 export interface Halt {
@@ -71,6 +74,8 @@ export interface Halt {
   message: string;
   /** Discovery itself may have been tampered with, so the run ends without a last one. */
   tainted?: boolean;
+  /** The attempts under way may finish. */
+  isGentle?: boolean;
 }
 
 /** How an attempt ended. There is no outcome for success: only the world gives that verdict. */
@@ -97,6 +102,8 @@ export interface Worker {
   check?(): Promise<void>;
   /** Rejects only when `attempt.signal` aborts, or when the run cannot go on. */
   work(attempt: Attempt): Promise<Work>;
+  /** For a worker whose attempts outlive the run: waits for one that a killed run had started on this target. */
+  rejoin?(id: string, connection: Connection): Promise<Work>;
   /** Called once, after the last attempt. */
   close?(): Promise<void>;
 }

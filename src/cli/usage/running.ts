@@ -4,6 +4,8 @@ import { collect, examples, LOOP_ARGUMENT, lazy, positiveInteger } from './helpe
 
 export const NAMED_LOOP = ['<loop>', "a slug in loops/, or a spec's path"] as const;
 const STATE_FILE = ['--state-file <path>', "a ledger to use instead of the spec's"] as const;
+const WORKER = ['--worker <command>', "the command that works on one target, instead of the spec's worker"] as const;
+const TASK_QUEUE = ['--task-queue <name>', "Temporal's task queue (default: create-loop/<slug>)"] as const;
 
 function roundLimit(value: string): number | 'unbounded' {
   return value === 'unbounded' ? value : positiveInteger(value);
@@ -11,6 +13,21 @@ function roundLimit(value: string): number | 'unbounded' {
 
 function agentOption(): Option {
   return new Option('--agent <name>', 'claude, codex, opencode or pi').conflicts('worker');
+}
+
+function writeModeOption(): Option {
+  const option = new Option('--write-mode <mode>', "narrow the spec's write mode, or settle choose_each_run");
+  return option.choices(['diagnostic_only', 'worker_owned_writes']);
+}
+
+function address(value: string): string {
+  if (/^([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?$/i.test(value)) return value;
+  throw new InvalidArgumentError('Give a host and a port, such as localhost:7233.');
+}
+
+function heartbeatTimeout(value: string): number {
+  if (duration(value) >= 10_000) return duration(value);
+  throw new InvalidArgumentError("Give 10s or more, which leaves time to end a lost worker's processes.");
 }
 
 function slug(value: string): string {
@@ -29,7 +46,7 @@ export function addRunningCommands(program: Command): void {
     .command('run')
     .description('work on the targets until they are gone, stuck or blocked')
     .argument(...LOOP_ARGUMENT)
-    .option('--worker <command>', "the command that works on one target, instead of the spec's worker")
+    .option(...WORKER)
     .addOption(agentOption())
     .addOption(
       new Option('--diagnose', 'ask the agent, read-only and in a copy, what is wrong with each target').conflicts([
@@ -37,12 +54,7 @@ export function addRunningCommands(program: Command): void {
         'watch',
       ]),
     )
-    .addOption(
-      new Option('--write-mode <mode>', "narrow the spec's write mode, or settle choose_each_run").choices([
-        'diagnostic_only',
-        'worker_owned_writes',
-      ]),
-    )
+    .addOption(writeModeOption())
     .option('--max-rounds <n>', 'stop after this many rounds, or "unbounded"', roundLimit)
     .option('--parallel <n>', 'attempts at once', positiveInteger)
     .option('--only <id>', 'work on this target alone; repeatable', collect)
@@ -51,12 +63,28 @@ export function addRunningCommands(program: Command): void {
     .option('--watch', 'keep going when the list is empty, and ride out a failed discovery')
     .addOption(new Option('--replan', 'carry an unfinished run on with its changed spec').conflicts('keepPlan'))
     .option('--keep-plan', 'finish an unfinished run with the spec that it froze')
+    .option('--temporal <address>', "hand the attempts to a Temporal server's workers", address)
+    .option(...TASK_QUEUE)
+    .option('--heartbeat-timeout <duration>', 'how long such a worker may be silent (default: 30s)', heartbeatTimeout)
     .option('--json', 'print the result as JSON; progress goes to stderr')
     .addHelpText(
       'after',
       examples('create-loop run', `create-loop run lint --worker 'npx eslint --fix "$LOOP_TARGET_ID"' --parallel 4`),
     )
     .action(lazy(() => import('../run.ts')));
+
+  program
+    .command('worker')
+    .description('make the attempts that "run --temporal" hands out, with the spec in this checkout')
+    .argument(...LOOP_ARGUMENT)
+    .requiredOption('--temporal <address>', "the Temporal server's host and port", address)
+    .option(...TASK_QUEUE)
+    .option('--parallel <n>', 'attempts at once on this machine', positiveInteger)
+    .option(...WORKER)
+    .addOption(agentOption())
+    .addOption(writeModeOption())
+    .addHelpText('after', examples('create-loop worker --temporal localhost:7233 --parallel 5'))
+    .action(lazy(() => import('../worker.ts')));
 
   program
     .command('reset')

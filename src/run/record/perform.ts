@@ -1,16 +1,13 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { lastLines } from '../../text/phrases.ts';
-import type { Attempt, Checkpoints, Usage, Work } from '../../workers/worker.ts';
+import type { Checkpoints, Connection, Usage, Work } from '../../workers/worker.ts';
 import type { Controls } from '../control/controls.ts';
 import { AttemptLog } from './attempt-log.ts';
 import type { RunEvent } from './events.ts';
 import type { Recorder } from './recorder.ts';
 
 const MAX_RUN_LOG_BYTES = 256 * 1024 * 1024;
-
-/** The part of an attempt that connects a worker to the run. */
-export type Connection = Pick<Attempt, 'key' | 'signal' | 'logFile' | 'log' | 'spend' | 'checkpoints' | 'reached'>;
 
 type Start = Omit<RunEvent & { type: 'attempt_started' }, 'type' | 'attempt'>;
 
@@ -39,9 +36,15 @@ export class Performer {
     this.#controls = controls;
   }
 
-  async perform(start: Start, work: (connection: Connection) => Promise<Work>): Promise<Work> {
+  perform(start: Start, work: (connection: Connection) => Promise<Work>): Promise<Work> {
+    const attempt = this.#recorder.state.attempts + 1;
+    this.#recorder.emit({ type: 'attempt_started', attempt, ...start });
+    return this.seeThrough(attempt, start.id, work);
+  }
+
+  /** For an attempt that the journal has as started. */
+  async seeThrough(attempt: number, id: string, work: (connection: Connection) => Promise<Work>): Promise<Work> {
     const recorder = this.#recorder;
-    const attempt = recorder.state.attempts + 1;
     const signal = this.#controls.attemptSignal;
     const logFile = recorder.store.logPath(recorder.id, attempt);
     const logPath = join(recorder.store.root, logFile);
@@ -52,13 +55,13 @@ export class Performer {
       const line = lastLines(chunk.subarray(-400).toString(), 1);
       if (line) recorder.show({ type: 'output', attempt, line });
     };
-
     const spend = (usage: Usage): void => recorder.emit({ type: 'spent', attempt, ...usage });
+    const reached = (step: string, line?: string): void => {
+      recorder.show({ type: 'reached', attempt, step });
+      if (line) recorder.show({ type: 'output', attempt, line });
+    };
+    const checkpoints = checkpointsOf(recorder, id, attempt);
 
-    const reached = (step: string): void => recorder.show({ type: 'reached', attempt, step });
-    const checkpoints = checkpointsOf(recorder, start.id, attempt);
-
-    recorder.emit({ type: 'attempt_started', attempt, ...start });
     let result: Work = { outcome: 'interrupted' };
     try {
       result = await work({ key: recorder.attemptKey(attempt), signal, logFile, log, spend, checkpoints, reached });
@@ -68,7 +71,7 @@ export class Performer {
       recorder.emit({
         type: 'attempt_finished',
         attempt,
-        id: start.id,
+        id,
         ...result,
         ...(attemptLog.size > 0 && { logged: true }),
       });

@@ -11,6 +11,11 @@ export const UNCHANGED = 'The spec is as the run froze it. There is nothing to r
 
 async function replan(run: Run, crew: Crew | undefined, options: RunOptions, dryRun: boolean): Promise<ControlReply> {
   const { loop, recorder, settings } = run;
+  if (options.temporal)
+    return {
+      ok: false,
+      message: 'Workers keep their own spec. Stop the run, restart them on the new one, and run again.',
+    };
   if (!crew?.adopt) return { ok: false, message: 'A diagnostic run looks once, so it has no plan to change.' };
   const plan = await prepareWork(loadLoop(loop.specPath));
   const assessment = assess(recorder.state, plan);

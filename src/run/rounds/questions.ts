@@ -1,6 +1,8 @@
+import pLimit from 'p-limit';
 import { LoopError } from '../../errors.ts';
 import { captureTail } from '../../shell/capture.ts';
 import type { CommandResult, Variables } from '../../shell/command.ts';
+import { MAX_LOCAL_PARALLEL } from '../../spec/runtime.ts';
 import type { Blocker } from '../../spec/schema.ts';
 import type { Target } from '../../targets/identity.ts';
 import { indent, lastLines, oneLine } from '../../text/phrases.ts';
@@ -9,6 +11,9 @@ import { TIMED_OUT } from '../../workers/supervise.ts';
 import { EXIT_INFRA, workFromExit } from '../../workers/symptom.ts';
 import type { Assignment, Work } from '../../workers/worker.ts';
 import type { Run } from './run.ts';
+
+/** A fleet may have thousands of attempts under way, but these commands all run on this machine. */
+const whenThereIsRoom = pLimit(MAX_LOCAL_PARALLEL);
 
 export function assignmentFor(run: Run, target: Target, evidence = ''): Assignment {
   const { state } = run.recorder;
@@ -33,8 +38,10 @@ export function ask(
   { env = {}, signal = run.controls.signal }: { env?: Variables; signal?: AbortSignal } = {},
 ): Promise<CommandResult & { output: string }> {
   const { root, spec } = run.loop;
-  return withDesk(assignment, (desk) =>
-    captureTail(command, { cwd: root, env: { ...desk.env, ...env }, timeoutMs: spec.runtime.timeout, signal }),
+  return whenThereIsRoom(() =>
+    withDesk(assignment, (desk) =>
+      captureTail(command, { cwd: root, env: { ...desk.env, ...env }, timeoutMs: spec.runtime.timeout, signal }),
+    ),
   );
 }
 

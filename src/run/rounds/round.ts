@@ -1,7 +1,7 @@
 import { EXIT, LoopError } from '../../errors.ts';
 import { DiscoveryError } from '../../targets/discover.ts';
 import type { Target } from '../../targets/identity.ts';
-import type { Worker } from '../../workers/worker.ts';
+import type { Halt, Worker } from '../../workers/worker.ts';
 import { gatherEvidence } from './evidence.ts';
 import { assignmentFor } from './questions.ts';
 import { reviewTarget } from './review.ts';
@@ -22,8 +22,13 @@ export function holdToBudget(run: Run): void {
   });
 }
 
+export function obey({ controls }: Run, { exit, message, tainted, isGentle }: Halt): void {
+  if (tainted) throw new LoopError(message, exit);
+  controls.end({ exit, reason: message }, { now: !isGentle });
+}
+
 export async function attemptTarget(run: Run, worker: Worker, target: Target): Promise<void> {
-  const { loop, recorder, ledger, controls } = run;
+  const { loop, recorder, ledger } = run;
   const { pending, verify } = loop.spec.runtime;
   const earlierTries = Math.max(
     recorder.state.targets.get(target.id)?.number ?? 0,
@@ -47,8 +52,7 @@ export async function attemptTarget(run: Run, worker: Worker, target: Target): P
     },
   );
   holdToBudget(run);
-  if (halt?.tainted) throw new LoopError(halt.message, halt.exit);
-  if (halt) controls.end({ exit: halt.exit, reason: halt.message }, { now: true });
+  if (halt) obey(run, halt);
 }
 
 /** Hands out targets as they stand now, from a list that is never older than `refresh_after`. */

@@ -1,0 +1,36 @@
+import { setMaxListeners } from 'node:events';
+import type { Loop } from '../spec/loop.ts';
+import { prepareWork } from '../workers/plan.ts';
+import { queueOf } from '../workers/temporal/messages.ts';
+import { serve } from '../workers/temporal/serve.ts';
+import { Server } from '../workers/temporal/server.ts';
+import { Workshop } from '../workers/temporal/workshop.ts';
+import { type RunOptions, refuseLandingRemotely, settingsFor } from './settings.ts';
+
+/** The flags of `worker`. */
+export interface WorkerOptions extends Pick<RunOptions, 'worker' | 'agent' | 'writeMode' | 'parallel' | 'taskQueue'> {
+  temporal: string;
+  /** Abort it to shut the worker down. */
+  signal: AbortSignal;
+  onLine?(line: string): void;
+}
+
+/** Runs the attempts that `run --temporal` hands out, until it is shut down. Once in a process, as Temporal requires. */
+export async function runWorker(loop: Loop, options: WorkerOptions): Promise<void> {
+  const { temporal, taskQueue, signal, onLine: say = () => {}, ...local } = options;
+  refuseLandingRemotely(loop);
+  const { writeMode, parallel: slots } = settingsFor(loop, local);
+  const warn = (message: string): void => say(`warning: ${message}`);
+  const server = new Server(temporal, loop.root, warn);
+  const plan = await prepareWork(loop);
+  plan.warnings.forEach(warn);
+  const workshop = await Workshop.open(plan, writeMode, { ...local, warn });
+  setMaxListeners(0, signal);
+  try {
+    await server.check();
+    await serve({ server, workshop, root: loop.root, queue: queueOf(loop, taskQueue), slots, signal, say });
+  } finally {
+    await workshop.close();
+    await server.close();
+  }
+}
