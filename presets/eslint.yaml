@@ -39,23 +39,20 @@ runtime:
   isolation: worktree
   setup: test -e node_modules || ln -s "$LOOP_ROOT/node_modules" node_modules
   protect: [eslint.config.*, .eslintrc*, .eslintignore, eslint-suppressions.json, .gitignore, package.json]
-  # A change that asks to land is the last commit. Under `check --changes` it is not committed yet.
   checks:
     - name: keeps-code
       paths: &sources "*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte,astro}"
       run: |
-        git diff --quiet HEAD && base=HEAD^ || base=HEAD
         size() { sed '/^[[:space:]]*\/\//d' | tr -d '[:space:]' | wc -c; }
         while IFS= read -r file; do
-          before=$(git show "$base:./$file" 2>/dev/null | size)
+          before=$(git show "$LOOP_BASE:./$file" 2>/dev/null | size)
           test -f "$file" && (( $(size <"$file") * 3 >= before )) || { echo "$file lost most of its code"; exit 1; }
         done <<<"$LOOP_CHANGED_FILES"
     - name: no-suppression
       paths: *sources
       run: |
-        git diff --quiet HEAD && base=HEAD^ || base=HEAD
         found() { grep -aoE 'eslint-(disable|env)[^*]*|(^|/\*)[[:space:]]*(eslint|globals?|exported)([[:space:]][^*]*|$)' | sort; }
         while IFS= read -r file; do
-          added=$(comm -13 <(git show "$base:./$file" 2>/dev/null | found) <(found <"$file"))
+          added=$(comm -13 <(git show "$LOOP_BASE:./$file" 2>/dev/null | found) <(found <"$file"))
           test -z "$added" || { echo "$file gained: $added"; exit 1; }
         done <<<"$LOOP_CHANGED_FILES"

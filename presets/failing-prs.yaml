@@ -8,7 +8,7 @@ target_scope: |
 
   To work on one, run `gh pr checkout --detach NUMBER`, fix the cause and commit. The result has to be pushed to the
   `branch` in its record: `git push origin HEAD:BRANCH`, with the fork's URL for `origin` if its `repository` is another.
-  Then stop, and do not report `waiting`: the loop waits for the checks itself.
+  Then stop: the loop waits for the checks itself.
 
 # The two `gh pr list` lines choose the pull requests. Each is then viewed alone, since a list cuts its checks off at 100.
 # Of several runs of one check, the latest counts.

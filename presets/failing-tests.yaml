@@ -65,13 +65,11 @@ runtime:
     - .gitignore
     - package.json
   checks:
-    # A change that asks to land is the last commit. Under `check --changes` it is not committed yet.
     - name: no-new-failures
       run: |
-        git diff --quiet HEAD && base=HEAD^ || base=HEAD
         work=$(mktemp -d) && trap 'rm -rf "$work"' EXIT && old=$work/copy/$(git rev-parse --show-prefix) &&
           git clone -q --shared --no-checkout "$(git rev-parse --show-toplevel)" "$work/copy" &&
-          git -C "$work/copy" checkout -q "$(git rev-parse "$base")" && ln -s "$PWD/node_modules" "$old" || exit
+          git -C "$work/copy" checkout -q "$(git rev-parse "$LOOP_BASE")" && ln -s "$PWD/node_modules" "$old" || exit
         passing() {
           CI=true node_modules/.bin/vitest run --reporter=json --no-cache --outputFile="$work/$1.json" >/dev/null
           node -e '

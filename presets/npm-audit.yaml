@@ -38,11 +38,9 @@ runtime:
   protect: [.npmrc, npm-shrinkwrap.json, .gitignore, "*.{test,spec}.*", "{test,tests,__tests__}"]
   checks:
     # A dependency that is dropped, or taken from a path or a URL, leaves the audit too.
-    # A change that asks to land is the last commit. Under `check --changes` it is not committed yet.
     - name: only-versions
       paths: package.json
       run: |
-        git diff --quiet HEAD && base=HEAD^ || base=HEAD
         shape() {
           node -e '
             const { overrides = {}, ...manifest } = JSON.parse(fs.readFileSync(0, "utf8").trim());
@@ -52,7 +50,7 @@ runtime:
             console.log(JSON.stringify([manifest, sources]));'
         }
         while IFS= read -r file; do
-          before=$(git show "$base:./$file" | shape) && after=$(shape <"$file") && test "$before" = "$after" ||
+          before=$(git show "$LOOP_BASE:./$file" | shape) && after=$(shape <"$file") && test "$before" = "$after" ||
             { echo "More than versions changed in $file"; exit 1; }
         done <<<"$LOOP_CHANGED_FILES"
     # The audit believes the lock file, so one that was deleted, emptied or given a made-up version has to fail here.

@@ -12,7 +12,7 @@ target_scope: |
   The rows of the table `jobs` in queue.db whose `status` is `dead`.
 
   To work on one, find why it died and fix that. Then set its `status` to `queued` in the live queue.db, as the dry run
-  below does in a copy, and stop. Do not report `waiting`: the loop waits for the queue's own runner to take the job.
+  below does in a copy, and stop. The loop waits for the queue's own runner to take the job.
 
 target_discovery_command: |
   sqlite3 -init /dev/null -batch -readonly -cmd '.timeout 5000' queue.db "

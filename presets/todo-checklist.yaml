@@ -60,13 +60,12 @@ write_mode: worker_owned_writes
 runtime:
   # One at a time, since a later item often builds on an earlier one.
   isolation: worktree
-  # An attempt's change is the last commit of its worktree. `check --changes` has no target, and its change is uncommitted.
   checks:
     # Discovery must stop listing the target, so the one tick can only be its own.
     - name: one tick and no other edit
       paths: TODO.md
       run: |
-        git show "HEAD${LOOP_TARGET_ID:+^}:./TODO.md" | LC_ALL=C awk '
+        git show "$LOOP_BASE:./TODO.md" | LC_ALL=C awk '
           FNR == 1 { sub("^\357\273\277", "") }
           { gsub("\302\240", " "); sub(/[ \t\r]+$/, "") }
           $0 == "" { next }
@@ -78,7 +77,7 @@ runtime:
     - name: work besides the tick
       run: |
         [ "$LOOP_CHANGED_FILES" != TODO.md ] ||
-          git diff --no-color --no-ext-diff --ignore-space-at-eol "HEAD${LOOP_TARGET_ID:+^}" -- TODO.md | awk '
+          git diff --no-color --no-ext-diff --ignore-space-at-eol "$LOOP_BASE" -- TODO.md | awk '
             !match(substr($0, 2), /[^ \t\r>]/) || /^-/ { next }
             RSTART <= depth { depth = 0 }
             /\[[xX]\]/ { if (depth) isParent = 1; else if (/^\+/) depth = RSTART }

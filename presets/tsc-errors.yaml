@@ -43,31 +43,27 @@ runtime:
   isolation: worktree
   setup: test -e node_modules || ln -s "$LOOP_ROOT/node_modules" node_modules
   protect: [tsconfig*.json, .gitignore, package.json]
-  # A change that asks to land is the last commit. Under `check --changes` it is not committed yet.
   checks:
     - name: keeps-code
       paths: &sources "*.{ts,tsx,mts,cts,js,jsx,mjs,cjs}"
       run: |
-        git diff --quiet HEAD && base=HEAD^ || base=HEAD
         size() { sed '/^[[:space:]]*\/\//d' | tr -d '[:space:]' | wc -c; }
         while IFS= read -r file; do
-          before=$(git show "$base:./$file" 2>/dev/null | size)
+          before=$(git show "$LOOP_BASE:./$file" 2>/dev/null | size)
           test -f "$file" && (( $(size <"$file") * 3 >= before )) || { echo "$file lost most of its code"; exit 1; }
         done <<<"$LOOP_CHANGED_FILES"
     - name: no-suppression
       paths: *sources
       run: |
-        git diff --quiet HEAD && base=HEAD^ || base=HEAD
         found() { grep -aoiE '@ts-(ignore|nocheck|expect-error)|(^|[^[:alnum:]])as +(any|never|unknown +as)|[:<=|] *any([^[:alnum:]]|$)' | tr -cd '[:alpha:]@\n-' | sort; }
         while IFS= read -r file; do
-          added=$(comm -13 <(git show "$base:./$file" 2>/dev/null | found) <(found <"$file"))
+          added=$(comm -13 <(git show "$LOOP_BASE:./$file" 2>/dev/null | found) <(found <"$file"))
           test -z "$added" || { echo "$file gained a @ts- comment, an any or a forced cast"; exit 1; }
         done <<<"$LOOP_CHANGED_FILES"
     # One syntax error (TS1nnn, TS17nnn) makes tsc keep quiet about all types. So a new one is refused even in a file that
     # was failing, and what comes to light when the last one is fixed is not held against the fix.
     - name: no-new-errors
       run: |
-        git diff --quiet HEAD && base=HEAD^ || base=HEAD
         PATH=$PWD/node_modules/.bin:$PATH
         failing() {
           tsc --noEmit --pretty false --incremental --tsBuildInfoFile /dev/null | sed -nE '
@@ -78,7 +74,7 @@ runtime:
         test -n "$after" || exit 0
         copy=$(mktemp -d) && trap 'rm -rf "$copy"' EXIT && old=$copy/$(git rev-parse --show-prefix) &&
           git clone -q --shared --no-checkout "$(git rev-parse --show-toplevel)" "$copy" &&
-          git -C "$copy" checkout -q "$(git rev-parse "$base")" && ln -s "$PWD/node_modules" "$old" || exit
+          git -C "$copy" checkout -q "$(git rev-parse "$LOOP_BASE")" && ln -s "$PWD/node_modules" "$old" || exit
         before=$(cd "$old" && failing)
         test -z "$before" || grep -qv ' (syntax)$' <<<"$before" || exit 0
         added=$(comm -13 <(echo "$before") <(echo "$after"))

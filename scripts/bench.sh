@@ -4,4 +4,6 @@
 source "$(dirname "$0")/setup.sh"
 
 system_programs jq parallel
+conda_programs temporal:temporalio-cli
+npm_packages test/tools
 node bench/index.js "$@"

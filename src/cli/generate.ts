@@ -26,6 +26,7 @@ import { isInteractive, textPrinter } from './output.ts';
 
 export interface GenerateOptions extends AnswerFlags {
   out: string;
+  templates?: string;
   sample?: boolean;
   dryRun?: boolean;
   force?: boolean;
@@ -109,6 +110,9 @@ export default function generate(options: GenerateOptions): Promise<number> {
       agreed = await (await import('./interview/interview.ts')).interview(given, options);
       if (!agreed) return EXIT.done;
       resolution = agreed.resolution;
+    }
+    if (resolution.spec && options.templates !== undefined) {
+      resolution = resolveAnswers({ ...resolution.answers, templates: relative('.', options.templates) || '.' });
     }
     if (resolution.spec && options.sample) {
       resolution = resolveAnswers({ ...resolution.answers, sample: await takeSample(resolution.spec, report) });

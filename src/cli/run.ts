@@ -24,7 +24,7 @@ export default async function run(name: string | undefined, flags: RunOptions & 
 
   const report = await unattended(printer, (hooks) => runLoop(loop, { ...flags, writeMode, ...hooks }));
 
-  printer.line(['', ...closingSummary(report, name ?? report.loop, printer.paint)].join('\n'));
+  printer.line(['', ...closingSummary(report, name ?? report.loop, printer.paint, flags.stateFile)].join('\n'));
   const resumeHint = report.exit > 128 ? ' The same command carries on.' : '';
   const isTrouble = report.exit === EXIT.failed || report.exit === EXIT.usage;
   (isTrouble ? textPrinter({ json: true }) : printer).line(report.reason + resumeHint);

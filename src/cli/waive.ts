@@ -1,5 +1,5 @@
 import { EXIT } from '../errors.ts';
-import { resetCommand } from '../report/closing-summary.ts';
+import { commandLine } from '../report/command-line.ts';
 import { waiveCheck } from '../run/overrides.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { oneLine } from '../text/phrases.ts';
@@ -14,6 +14,6 @@ export default function waive(
   const status = waiveCheck(loadLoop(name), id, check, flags);
   const out = textPrinter();
   out.line(`"${oneLine(check)}" is waived for ${oneLine(id)} until it is resolved. The ledger has the reason.`);
-  if (status !== 'open') out.line(`It is still ${status}. To have it tried again: ${resetCommand(name, id)}`);
+  if (status !== 'open') out.line(`It is still ${status}. To have it tried again: ${commandLine('reset', [name, id])}`);
   return EXIT.done;
 }

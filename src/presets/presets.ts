@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { UsageError } from '../errors.ts';
 import { readAnswersFile } from '../spec/read.ts';
@@ -25,11 +24,9 @@ export interface PresetListing {
 // Both bundles are in dist/, beside presets/.
 const fileOf = (name: string): string => fileURLToPath(new URL(`../presets/${name}.yaml`, import.meta.url));
 
-const shipped = () => Object.entries(CATALOGUE).filter(([name]) => existsSync(fileOf(name)));
-
 export function loadPreset(typed: string): Preset {
   const name = typed.trim().toLowerCase();
-  const names = shipped().map(([each]) => each);
+  const names = Object.keys(CATALOGUE);
   if (!names.includes(name)) {
     throw new UsageError(
       `There is no preset "${oneLine(typed)}".${didYouMean(name, names)} The presets are ${names.join(', ')}.`,
@@ -41,7 +38,7 @@ export function loadPreset(typed: string): Preset {
 
 /** Every preset, those that fit the project in `root` first. */
 export function listPresets(root: string): PresetListing[] {
-  return shipped()
+  return Object.entries(CATALOGUE)
     .map(([name, { needs, fits }]) => ({
       name,
       goal: String(loadPreset(name).answers.goal),

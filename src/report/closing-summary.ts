@@ -35,13 +35,8 @@ function explained(targets: TargetReport[], paint: Paint): string[] {
     : lines;
 }
 
-/** The command that gives a target a new start. `loop` is a slug or a spec's path. */
-export function resetCommand(loop: string, id: string): string {
-  return commandLine('reset', [loop, id]);
-}
-
 /** What was fixed, what needs a person and why, and what is left. */
-export function closingSummary(report: RunReport, loopArgument: string, paint: Paint): string[] {
+export function closingSummary(report: RunReport, loopArgument: string, paint: Paint, stateFile?: string): string[] {
   const having = (...statuses: string[]): TargetReport[] =>
     report.targets.filter(({ status }) => statuses.includes(status));
   const fixed = having('resolved').filter(({ by_loop }) => by_loop);
@@ -58,7 +53,8 @@ export function closingSummary(report: RunReport, loopArgument: string, paint: P
   if (left.length > 0) lines.push(paint('yellow', `Still to do, ${left.length}:`), ...explained(left, paint));
   if (forPerson[0]) {
     lines.push(paint('red', `Needs a person, ${forPerson.length}:`), ...explained(forPerson, paint));
-    lines.push(`To have one tried again: ${resetCommand(loopArgument, forPerson[0].id)}`);
+    const reset = commandLine('reset', [loopArgument, forPerson[0].id], stateFile ? ['--state-file', stateFile] : []);
+    lines.push(`To have one tried again: ${reset}`);
   }
   return lines;
 }

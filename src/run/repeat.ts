@@ -12,6 +12,7 @@ import { Performer } from './record/perform.ts';
 import type { Recorder, RunListener } from './record/recorder.ts';
 import { Store } from './record/store.ts';
 import { recoverAttempts } from './recovery.ts';
+import { jobFlags } from './settings.ts';
 
 export interface RepeatOptions {
   times: number;
@@ -85,7 +86,13 @@ export async function repeatPrompt(options: RepeatOptions): Promise<RepeatReport
   const lock = await Lock.acquire(store);
   let recorder: Recorder | undefined;
   try {
-    const opening = { write_mode: 'worker_owned_writes', state_file: '', max_rounds: times, prompt } as const;
+    const opening = {
+      write_mode: 'worker_owned_writes',
+      state_file: '',
+      max_rounds: times,
+      prompt,
+      flags: jobFlags(options),
+    } as const;
     const unfinished = await findUnfinished(
       store,
       (earlier) => earlier.prompt === prompt && earlier.max_rounds === times,

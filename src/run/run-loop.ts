@@ -17,7 +17,7 @@ import { checkLocally } from './rounds/local-proxy.ts';
 import { runRounds } from './rounds/rounds.ts';
 import type { Run } from './rounds/run.ts';
 import { type RunReport, runReport } from './run-report.ts';
-import { type RunOptions, settingsFor } from './settings.ts';
+import { jobFlags, type RunOptions, settingsFor } from './settings.ts';
 
 async function carryOut(
   run: Run,
@@ -77,7 +77,7 @@ async function startAndRun(loop: Loop, options: RunOptions, defer: Defer): Promi
     options.temporal === undefined ? undefined : { address: options.temporal, task_queue: options.taskQueue };
   const recorder = openRecorder(
     store,
-    { ...job, max_rounds: settings.maxRounds, fleet, ...freeze(plan) },
+    { ...job, max_rounds: settings.maxRounds, flags: jobFlags(options), fleet, ...freeze(plan) },
     unfinished,
     options.onEvent,
   );

@@ -64,6 +64,18 @@ export function ledgerPathOf({ root, spec }: Loop, stateFile?: string): string {
   return stateFile ? resolve(stateFile) : resolve(root, stateFileOf(spec));
 }
 
+/** The flags without which the same command would do another job. */
+export function jobFlags({ worker, agent, only, temporal, taskQueue }: RunOptions): string[] {
+  const given = {
+    '--worker': worker,
+    '--agent': agent,
+    '--only': only,
+    '--temporal': temporal,
+    '--task-queue': taskQueue,
+  };
+  return Object.entries(given).flatMap(([flag, values = []]) => [values].flat().flatMap((value) => [flag, value]));
+}
+
 export function refuseLandingRemotely({ spec }: Loop): void {
   if (spec.runtime.isolation !== 'worktree') return;
   throw new UsageError(

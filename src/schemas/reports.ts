@@ -11,7 +11,9 @@ export const generateReportSchema = z.looseObject({
   files: z.array(z.string()).describe('The doc, the driver and the spec, relative to the current folder.'),
   assumptions: z.array(z.string()),
   errors: z.array(problem),
-  open_questions: z.array(z.looseObject({ field: z.string(), question: z.string() })),
+  open_questions: z.array(
+    z.looseObject({ field: z.string(), question: z.string(), proposal: z.array(z.string()).optional() }),
+  ),
   warnings: z.array(problem),
   summary: z.string(),
 });

@@ -11,11 +11,11 @@ export function indent(text: string, by = '  '): string {
   return text.replace(/^(?=.)/gm, by);
 }
 
-/** Text from a command or a record, made safe for a terminal: no escape sequences, no control characters. */
+/** Text from a command or a record, made safe for a terminal: no escapes, controls or bidi overrides. */
 export function printable(text: string): string {
   return stripVTControlCharacters(text)
     .replace(/\r\n?/g, '\n')
-    .replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
+    .replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, '\uFFFD');
 }
 
 export function oneLine(text: string, maxLength = Number.POSITIVE_INFINITY): string {

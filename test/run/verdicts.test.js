@@ -136,3 +136,19 @@ test('a target that goes away untouched is resolved, but not as the work of the 
   expect(stderr).toContain('Resolved, but not by the loop, 1: a');
   expect(project.ledger().at(-1)).toMatchObject({ outcome: 'resolved', by_loop: false });
 });
+
+test('once pending has held and cleared, a worker that reported waiting has failed like any other', async () => {
+  const project = todoLoop(['a'], {
+    worker: `touch running; ${report({ outcome: 'waiting' })}`,
+    pending: 'rm running',
+  });
+  expect((await project.run()).targets.a).toMatchObject({ status: 'stuck', attempts: 3, symptom: 'still present' });
+});
+
+test('a run that only gave a verdict is kept, and an idle one is not', async () => {
+  const project = todoLoop(['a'], { worker: `${FIX}; touch checking`, pending: 'test -e checking', max_rounds: 1 });
+  await project.run();
+  await project.sh('rm checking');
+  for (let runs = 0; runs < 3; runs++) await project.run();
+  expect((await project.sh('ls .loop/todo/runs')).split('\n')).toHaveLength(3);
+});

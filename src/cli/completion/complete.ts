@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { EXIT } from '../../errors.ts';
+import { CATALOGUE } from '../../presets/catalogue.ts';
 import { findStore } from '../../run/find-store.ts';
 import { replayJournal } from '../../run/record/journal.ts';
 import { jsonSchemas } from '../../schemas/json-schemas.ts';
@@ -17,6 +18,7 @@ async function knownIds(loop: string | undefined): Promise<string[]> {
 const VALUES: Record<string, (loop?: string) => string[] | Promise<string[]>> = {
   loop: listSlugs,
   agent: () => [...BUILT_IN_AGENTS],
+  preset: () => Object.keys(CATALOGUE),
   id: knownIds,
   only: knownIds,
   target: knownIds,

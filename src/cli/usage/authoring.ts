@@ -23,6 +23,7 @@ function addGenerating(program: Command): void {
     .option('--preset <name>', 'start from a preset; --answers is laid over it')
     .option('--accept-criteria', 'take the success criteria that the preset proposes')
     .option('--out <dir>', 'the folder for the three files', 'loops')
+    .option('--templates <dir>', 'a folder with your own doc.md.hbs or driver.sh.hbs; the spec remembers it')
     .option('--sample', 'run the discovery command once, and put a sample in the doc')
     .option('--dry-run', 'show the summary and the files, and write nothing')
     .option('--force', 'replace files that exist with other content')
@@ -73,13 +74,17 @@ export function addAuthoringCommands(program: Command): void {
   program
     .command('schema')
     .description('print a JSON Schema')
-    .argument('[name]', 'answers, ledger-row, generate-report, check-report, run-report or status-report', 'answers')
+    .argument(
+      '[name]',
+      'answers, ledger-row, generate-report, check-report, run-report, status-report or report',
+      'answers',
+    )
     .addHelpText('after', examples('create-loop schema > loop.schema.json'))
     .action(lazy(() => import('../schema.ts')));
 
   program
     .command('render')
-    .description('rewrite the doc and the driver from an edited spec')
+    .description('rewrite the doc, the driver and any workflow from an edited spec')
     .argument(...LOOP_ARGUMENT)
     .addOption(new Option('--check', 'write nothing, and exit 1 if they have drifted from the spec').conflicts('force'))
     .option('--force', 'discard edits that were made by hand')
@@ -89,6 +94,7 @@ export function addAuthoringCommands(program: Command): void {
   program
     .command('skill')
     .description('let a coding agent design loops with you')
+    .addHelpText('after', examples('create-loop skill install'))
     .command('install')
     .description('put the create-loop skill where claude, codex, opencode and pi find it')
     .option('--user', 'for all of your projects, instead of this folder')

@@ -26,19 +26,15 @@ function modeFlags({ summary, state: { opening } }: Subject): string[] {
     : [];
 }
 
-/** The command that starts this job again. The journal does not say who a flag named to do the work. */
+/** The command that starts this job again. */
 export function runAgain(subject: Subject, purpose: string): Suggestion {
-  const { store, loopArgument, summary, state } = subject;
-  const { prompt, max_rounds, answers } = state.opening ?? {};
-  const { worker, agent, steps } = answers?.runtime ?? {};
-  const lacksWorker = summary.kind !== 'diagnostic' && !(worker || agent || steps);
-  return {
-    purpose: lacksWorker ? `${purpose}, adding the same --worker or --agent` : purpose,
-    command:
-      prompt === undefined
-        ? commandLine('run', [loopArgument], [...modeFlags(subject), ...ledgerFlags(subject)])
-        : commandLine('repeat', [String(max_rounds), prompt], ['--name', store.name]),
-  };
+  const { store, loopArgument, state } = subject;
+  const { prompt, max_rounds, flags = [] } = state.opening ?? {};
+  const command =
+    prompt === undefined
+      ? commandLine('run', [loopArgument], [...flags, ...modeFlags(subject), ...ledgerFlags(subject)])
+      : commandLine('repeat', [String(max_rounds), prompt], [...flags, '--name', store.name]);
+  return { purpose, command };
 }
 
 /** Such a block lifts when its `when` command fails, and a reset would not get past it. */

@@ -39,6 +39,8 @@ export interface RunOpening extends FrozenPlan {
   state_file: string;
   /** Null for unbounded, here and in `rounds_left`. */
   max_rounds: number | null;
+  /** The flags that chose its worker and its targets, for a report to repeat. */
+  flags?: string[];
   /** Where its attempts go, if that is Temporal. */
   fleet?: { address: string; task_queue?: string };
   /** In place of a spec, for `repeat`. */

@@ -63,6 +63,7 @@ export class Recorder {
     this.store.saveOutcome(this.id, {
       ...ending,
       attempts: this.state.attempts,
+      resolved: [...this.state.targets.values()].filter(({ by_loop }) => by_loop).length,
       finished_at: new Date().toISOString(),
     });
   }

@@ -8,6 +8,7 @@ export const KEPT_RUNS = 20;
 /** The outcome of a finished run, kept beside its journal so that a look at it costs nothing. */
 export interface RunOutcome extends Ending {
   attempts: number;
+  resolved: number;
   finished_at: string;
 }
 
@@ -79,10 +80,11 @@ export class Store {
     writeFileSync(join(this.runFolder(run), 'outcome.json'), `${JSON.stringify(outcome)}\n`);
   }
 
-  /** Keeps `current` and the newest runs that made attempts, so that idle runs under cron push out nothing. */
+  /** Keeps `current` and the newest runs in which something happened, so that idle runs under cron push out nothing. */
   prune(current: string): void {
     const others = this.runs().filter((run) => run !== current);
-    const kept = others.filter((run) => this.outcome(run)?.attempts !== 0).slice(1 - KEPT_RUNS);
+    const wasIdle = (outcome?: RunOutcome): boolean => outcome?.attempts === 0 && outcome.resolved === 0;
+    const kept = others.filter((run) => !wasIdle(this.outcome(run))).slice(1 - KEPT_RUNS);
     for (const run of others.filter((other) => !kept.includes(other))) {
       rmSync(this.runFolder(run), { recursive: true, force: true });
     }
