@@ -49,7 +49,7 @@ test('a fix that came undone is no longer told as one', async () => {
   await project.run(['--worker', 'true', '--max-rounds', '1']);
   const { fixed_earlier, next } = await reportOf(project);
   expect(fixed_earlier.map(({ id }) => id)).toEqual(['b']);
-  expect(next).toEqual([{ purpose: 'Work on what is left', command: 'create-loop run todo' }]);
+  expect(next).toEqual([{ purpose: 'Work on what is left', command: 'create-loop run todo --worker true' }]);
 });
 
 test("a later run's verdict reaches the attempt that waited for it", async () => {

@@ -8,7 +8,7 @@ import { createProject, REPOSITORY } from '../support/project.js';
 
 const published = (name) => JSON.parse(readFileSync(join(REPOSITORY, 'schemas', `${name}.schema.json`), 'utf8'));
 const ajv = new Ajv({ strict: false, validateFormats: false });
-const accepts = (name, value) => ajv.validate(published(name), value);
+const accepts = (name, value) => (ajv.getSchema(name) ?? ajv.addSchema(published(name), name).getSchema(name))(value);
 
 test('schemas/ matches the zod schemas (to update it: npm run schemas)', () => {
   const names = readdirSync(join(REPOSITORY, 'schemas')).map((file) => file.replace('.schema.json', ''));

@@ -83,7 +83,7 @@ export class Store {
   /** Keeps `current` and the newest runs in which something happened, so that idle runs under cron push out nothing. */
   prune(current: string): void {
     const others = this.runs().filter((run) => run !== current);
-    const wasIdle = (outcome?: RunOutcome): boolean => outcome?.attempts === 0 && outcome.resolved === 0;
+    const wasIdle = (outcome?: RunOutcome): boolean => outcome?.attempts === 0 && !outcome.resolved;
     const kept = others.filter((run) => !wasIdle(this.outcome(run))).slice(1 - KEPT_RUNS);
     for (const run of others.filter((other) => !kept.includes(other))) {
       rmSync(this.runFolder(run), { recursive: true, force: true });

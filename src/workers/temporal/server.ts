@@ -8,11 +8,13 @@ import { loadSdk } from './sdk.ts';
 
 const CONNECT_MS = 4000;
 const RETRY_MS = 500;
+const THROTTLED_MS = 10_000;
 const PATIENCE_MS = 5 * 60_000;
 const PATIENCE_WHEN_ENDING_MS = 3000;
 
 /** gRPC's CANCELLED, UNKNOWN, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED, ABORTED, INTERNAL and UNAVAILABLE. */
 const PASSING_CODES = [1, 2, 4, 8, 10, 13, 14];
+const RESOURCE_EXHAUSTED = 8;
 const UNIMPLEMENTED = 12;
 
 /** The SDK's error classes are known by name, since its code is loaded only on demand. */
@@ -48,7 +50,7 @@ export class Server {
   readonly #connection: Connection;
   readonly activities: Client['activity'];
   readonly #warn: (message: string) => void;
-  #isDown = false;
+  #downSince?: number;
 
   /** The namespace, TLS and the API key come from the TEMPORAL_ variables and temporal.toml. */
   constructor(address: string, root: string, warn: (message: string) => void) {
@@ -75,38 +77,39 @@ export class Server {
     }
   }
 
-  within<Result>(ms: number, call: () => Promise<Result>): Promise<Result> {
-    return this.#connection.withDeadline(Date.now() + ms, call);
+  async within<Result>(ms: number, call: () => Promise<Result>): Promise<Result> {
+    const result = await this.#connection.withDeadline(Date.now() + ms, call);
+    this.#downSince = undefined;
+    return result;
   }
 
   /** Repeats `call` through an outage: for five minutes, or for a moment once `ending` has aborted. */
   async patiently<Result>(call: (isRepeat: boolean) => Promise<Result>, ending: AbortSignal): Promise<Result> {
-    let waited = 0;
     for (let isRepeat = false; ; isRepeat = true) {
-      const sentAt = performance.now();
       try {
         const result = await call(isRepeat);
-        this.#isDown = false;
+        this.#downSince = undefined;
         return result;
       } catch (error) {
-        if (isError(error, 'ServiceError') && !isPassing(error)) throw new LoopError(this.#whyUnusable(error));
-        if (!isPassing(error)) throw error;
-        // A long poll that held for a while shows that the server was back in between.
-        waited = performance.now() - sentAt > 60_000 ? 0 : waited + performance.now() - sentAt + RETRY_MS;
-        if (waited > (ending.aborted ? PATIENCE_WHEN_ENDING_MS : PATIENCE_MS))
-          throw new LoopError(this.#whyUnusable(error));
-        if (!this.#isDown)
-          this.#warn(
-            `Temporal at ${this.address} is not answering. Waiting up to ${formatDuration(PATIENCE_MS)} for it.`,
-          );
-        this.#isDown = true;
-        await sleep(RETRY_MS);
+        if (!isPassing(error)) throw isError(error, 'ServiceError') ? new LoopError(this.#whyUnusable(error)) : error;
+        await this.#sitOut(error, ending.aborted ? PATIENCE_WHEN_ENDING_MS : PATIENCE_MS);
       }
     }
   }
 
   close(): Promise<void> {
     return this.#connection.close();
+  }
+
+  async #sitOut(error: unknown, patienceMs: number): Promise<void> {
+    // A server that limits its callers is up. They are spread out, so as not to come back all at once.
+    if (statusOf(error).code === RESOURCE_EXHAUSTED) return sleep(Math.random() * THROTTLED_MS);
+    if (this.#downSince === undefined) {
+      this.#downSince = performance.now();
+      this.#warn(`Temporal at ${this.address} is not answering. Waiting up to ${formatDuration(patienceMs)} for it.`);
+    }
+    if (performance.now() - this.#downSince > patienceMs) throw new LoopError(this.#whyUnusable(error));
+    await sleep(RETRY_MS);
   }
 
   #whyUnusable(error: unknown): string {
