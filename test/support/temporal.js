@@ -13,26 +13,18 @@ export async function freePort() {
   return port;
 }
 
-/** Temporal's development server on loopback, with its database in `folder`. */
+/** Temporal's development server on loopback, with `folder` as its home. */
 export async function startTemporal(folder, ...flags) {
   const port = await freePort();
   const address = `127.0.0.1:${port}`;
-  const options = { env: { HOME: folder, PATH: process.env.PATH }, extendEnv: false, reject: false };
+  const options = { cwd: folder, env: { HOME: folder, PATH: process.env.PATH }, extendEnv: false, reject: false };
   const command = (...args) => execa('temporal', [...args, '--address', address], options);
   let child;
   const server = {
     address,
     command,
     async start() {
-      const own = [
-        '--headless',
-        '--ip',
-        '127.0.0.1',
-        '--port',
-        String(port),
-        '--db-filename',
-        join(folder, 'temporal.db'),
-      ];
+      const own = ['--headless', '--ip', '127.0.0.1', '--port', String(port)];
       child = execa('temporal', ['server', 'start-dev', ...own, ...flags], { ...options, stdio: 'ignore' });
       await until(async () => !(await command('operator', 'namespace', 'describe', '--namespace', 'default')).failed);
     },

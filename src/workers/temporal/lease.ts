@@ -6,7 +6,8 @@ import type { Progress } from './messages.ts';
 import { isError, type Server } from './server.ts';
 
 const BEATS_PER_TIMEOUT = 10;
-const MARGIN_MS = 1000;
+/** For the task's way from the server, and for timers that fire late. */
+const MARGIN_MS = 1500;
 
 const CANCELLED: Work = { outcome: 'interrupted' };
 const LOST: Work = { outcome: 'infra', symptom: 'the worker lost touch with Temporal' };
@@ -24,11 +25,12 @@ export class Lease {
   readonly #released = new AbortController();
   #expiry?: NodeJS.Timeout;
 
-  constructor(server: Server, { taskToken, heartbeatTimeoutMs = 0 }: Info) {
+  constructor(server: Server, { taskToken, heartbeatTimeoutMs = 0 }: Info, progress: () => Progress) {
     this.#server = server;
     this.#token = taskToken;
     this.#timeoutMs = heartbeatTimeoutMs;
     this.#renew(performance.now());
+    void this.#keepBeating(progress);
   }
 
   /** Aborts with the `Work` that the attempt then comes to. */
@@ -40,23 +42,16 @@ export class Lease {
     this.#ending.abort(work);
   }
 
-  /** Resolves once the server has confirmed the lease, or it has ended. Heartbeats go on until `release`. */
-  hold(progress: () => Progress): Promise<void> {
-    return new Promise((resolve) => void this.#keepBeating(progress, resolve));
-  }
-
   release(): void {
     clearTimeout(this.#expiry);
     this.#released.abort();
   }
 
-  async #keepBeating(progress: () => Progress, onSettled: () => void): Promise<void> {
+  async #keepBeating(progress: () => Progress): Promise<void> {
     const interval = this.#timeoutMs / BEATS_PER_TIMEOUT;
-    for (let isHeld = true; isHeld; ) {
-      const isAcknowledged = await this.#beat(progress(), 2 * interval);
-      if (isAcknowledged || this.signal.aborted) onSettled();
-      const pause = isAcknowledged ? interval : interval / 4;
-      isHeld = await sleep(pause, true, { signal: this.#released.signal }).catch(() => false);
+    let pause = interval;
+    while (await sleep(pause, true, { signal: this.#released.signal }).catch(() => false)) {
+      pause = (await this.#beat(progress(), 2 * interval)) ? interval : interval / 4;
     }
   }
 

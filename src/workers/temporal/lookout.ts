@@ -67,9 +67,10 @@ export class Lookout {
       watched.handle.describe({ includeHeartbeatDetails: true }),
     );
     const progress = progressSchema.safeParse(await seen.getHeartbeatDetails()).data;
-    if (progress) this.sawWorker();
-    const where = progress ? `${progress.worker} ${progress.step ?? ''}`.trim() : 'queued';
+    const isQueued = seen.runState === 'SCHEDULED';
+    if (seen.runState === 'STARTED') this.sawWorker();
+    const where = isQueued ? 'queued' : `${seen.lastWorkerIdentity ?? ''} ${progress?.step ?? ''}`.trim();
     if (this.watched.has(watched)) watched.reached(where, progress?.line);
-    return seen.runState === 'SCHEDULED';
+    return isQueued;
   }
 }

@@ -28,12 +28,11 @@ const identity = (): string => `${process.pid}@${hostname()}`;
 async function serveOne({ server, workshop, signal, say }: Service, info: Info, input: unknown): Promise<void> {
   const name = oneLine(String(isObject(input) ? input.id : ''), 200);
   const notes = new Notes(identity());
-  const lease = new Lease(server, info);
+  const lease = new Lease(server, info, () => notes.progress);
   const shutDown = (): void => lease.end(SHUT_DOWN);
   signal.addEventListener('abort', shutDown);
   try {
     if (signal.aborted) shutDown();
-    await lease.hold(() => notes.progress);
     say(`${name}: started`);
     const work = await workshop.carryOut(input, notes, lease.signal);
     const why = work.halt?.message ?? work.symptom;

@@ -24,7 +24,7 @@ async function twoWorkers(fleet) {
 }
 
 async function ownServer({ onTestFinished }) {
-  const own = await startTemporal(createProject().dir);
+  const own = await startTemporal(createProject().dir, '--db-filename', 'temporal.db');
   onTestFinished(own.kill);
   return own;
 }
