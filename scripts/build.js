@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 import Handlebars from 'handlebars';
 
 const { dependencies, peerDependencies, version } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -31,9 +31,6 @@ function buildLibrary() {
   return build({ ...common, entryPoints, external, outdir: 'dist', format: 'esm', splitting: true });
 }
 
-/** What every start needs. Any other package gets a file of its own, which is read only when it is imported. */
-const NEEDED_AT_START = /^(commander|fastest-levenshtein|handlebars\/runtime\.js|lossless-json|yaml|zod.*)$/;
-
 /** commander loads child_process for a kind of subcommand that is not used here, which costs a tenth of a start. */
 const trimCommander = {
   name: 'trim-commander',
@@ -45,45 +42,32 @@ const trimCommander = {
   },
 };
 
-/** The command is one script, so that V8 can cache all of it. Returns the files that went into it. */
+/** The command is split so that a start reads only what it needs. Returns the files that went into it. */
 async function buildCommand() {
-  const onDemand = {};
-  const setAside = {
-    name: 'set-aside',
-    setup(builder) {
-      builder.onResolve({ filter: /^[^.]/ }, ({ path, importer }) => {
-        if (importer.includes('node_modules') || path.startsWith('node:') || NEEDED_AT_START.test(path)) return;
-        const name = path.replace(/\W/g, '_');
-        onDemand[name] = path;
-        return { path: `./packages/${name}.cjs`, external: true };
-      });
-    },
-  };
-  const script = {
-    ...common,
-    outdir: 'dist',
-    define: { ...common.define, 'import.meta.url': 'moduleUrl' },
-    outExtension: { '.js': '.cjs' },
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 160,
-    metafile: true,
-  };
   const apart = { cli: 'src/cli/launch.cts', 'import-module': 'src/workers/import-module.cts' };
-  await build({ ...script, entryPoints: apart, bundle: false, minifyWhitespace: false });
-  const main = await build({
-    ...script,
-    entryPoints: ['./src/cli/main.ts'],
-    supported: { 'dynamic-import': false },
-    plugins: [precompileTemplates, trimCommander, setAside],
+  await build({ ...common, entryPoints: apart, bundle: false, outdir: 'dist', outExtension: { '.js': '.cjs' } });
+  const { outputFiles, metafile } = await build({
+    ...common,
+    entryPoints: ['src/cli/main.ts'],
+    outdir: 'dist/command',
+    outExtension: { '.js': '.cjs' },
+    define: { ...common.define, 'import.meta.url': 'moduleUrl' },
+    plugins: [precompileTemplates, trimCommander],
+    format: 'esm',
+    splitting: true,
+    metafile: true,
+    write: false,
   });
-  const banner = { js: "const moduleUrl = require('node:url').pathToFileURL(__filename).href;" };
-  // An import takes all of a CommonJS file's exports for its default, so a default function has to carry the rest.
-  const footer = {
-    js: "if (typeof module.exports === 'object' && typeof module.exports.default === 'function') module.exports = Object.assign(module.exports.default, module.exports);",
-  };
-  const packages = await build({ ...script, entryPoints: onDemand, outdir: 'dist/packages', banner, footer });
-  return Object.keys({ ...main.metafile.inputs, ...packages.metafile.inputs });
+  // esbuild splits only modules, and V8 caches only scripts.
+  const asScript = { format: 'cjs', platform: 'node', supported: { 'dynamic-import': false } };
+  const compact = { minify: true, lineLimit: 160 };
+  mkdirSync('dist/command');
+  await Promise.all(
+    outputFiles.map(async ({ path, text }) =>
+      writeFileSync(path, (await transform(text, { ...asScript, ...compact })).code),
+    ),
+  );
+  return Object.keys(metafile.inputs);
 }
 
 function writeLicences(bundledFiles) {
@@ -97,18 +81,17 @@ function writeLicences(bundledFiles) {
 }
 
 /** V8 caches only the functions that have run, so the cache is taken after a rehearsal. */
-function writeCodeCache() {
-  const cache = 'dist/main.cjs.cache';
+function writeCodeCaches() {
   const rehearsal = `
-    process.argv = ['node', 'create-loop', '--answers', 'demo/answers.yaml', '--dry-run', '--out', 'dist'];
+    process.argv = ['node', 'create-loop', '--answers', 'demo/answers.yaml', '--out', 'dist/rehearsal'];
     process.execArgv = [];
-    const script = require('./dist/cli.cjs');
-    process.on('exit', () => fs.writeFileSync('${cache}', script.createCachedData()));`;
-  writeFileSync(cache, '');
+    const loaded = require('./dist/cli.cjs');
+    process.on('exit', () => loaded.forEach(({ script }, file) => fs.writeFileSync(file + '.cache', script.createCachedData())));`;
   execFileSync(process.execPath, ['--eval', rehearsal]);
+  rmSync('dist/rehearsal', { recursive: true });
 }
 
 rmSync('dist', { recursive: true, force: true });
 const [bundledFiles] = await Promise.all([buildCommand(), buildLibrary()]);
 writeLicences(bundledFiles);
-writeCodeCache();
+writeCodeCaches();

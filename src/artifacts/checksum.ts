@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
+import { crc32 } from 'node:zlib';
 
 const LABEL = 'create-loop checksum:';
-const CHECKSUM_LINE = new RegExp(`\\n(?:<!--|#) ${LABEL} ([0-9a-f]{16})(?: -->)?$`);
+const CHECKSUM_LINE = new RegExp(`\\n(?:<!--|#) ${LABEL} ([0-9a-f]{8})(?: -->)?$`);
 
 /** Text without what a checkout or an editor changes unasked: a BOM, CRLF, blank lines at the end. */
 export function normalized(text: string): string {
@@ -11,8 +11,9 @@ export function normalized(text: string): string {
     .trimEnd();
 }
 
+/** It only has to notice an edit, and loading node:crypto would cost a twentieth of a start. */
 function checksumOf(text: string): string {
-  return createHash('sha256').update(normalized(text)).digest('hex').slice(0, 16);
+  return crc32(normalized(text)).toString(16).padStart(8, '0');
 }
 
 /** Ends a generated file with a comment that lets a later render tell a hand edit from a changed spec. */

@@ -1,5 +1,4 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { relative, resolve } from 'node:path';
 import runtime from 'handlebars/runtime.js';
 import { messageOf, UsageError } from '../errors.ts';
@@ -11,7 +10,8 @@ const NAMES = ['doc.md.hbs', 'driver.sh.hbs', 'workflow.yml.hbs'] as const;
 type Name = (typeof NAMES)[number];
 
 /** Loads a package only when it is needed, and without making rendering asynchronous. */
-export const requireNow = (name: string): unknown => createRequire(import.meta.url)(name);
+export const requireNow = (name: string): unknown =>
+  process.getBuiltinModule('node:module').createRequire(import.meta.url)(name);
 
 /** The loop's own template of this name, if it has one. */
 export function customTemplate({ root, spec }: Loop, name: Name): string | undefined {

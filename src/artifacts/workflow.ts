@@ -74,7 +74,7 @@ export function preparationOf({ root, spec: { workflow } }: Loop): { install?: s
 /** What the workflow's template is given. Users' text in it is finished YAML. */
 export function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
   const { spec, root } = loop;
-  const settings = spec.workflow ?? workflowSchema.parse({});
+  const settings = spec.workflow ?? workflowSchema().parse({});
   const { sample: _, ...commands } = spec;
   const usesGh = /(?:\\n|[^\w./-])gh [a-z]/.test(toJson(commands));
   const { install, setup } = preparationOf(loop);

@@ -5,12 +5,25 @@ import fs = require('node:fs');
 import url = require('node:url');
 import vm = require('node:vm');
 
-const filename = `${__dirname}/main.cjs`;
-const script = new vm.Script(`(function (require, moduleUrl) {${fs.readFileSync(filename, 'utf8')}\n})`, {
-  filename,
-  cachedData: fs.readFileSync(`${filename}.cache`),
-});
-script.runInThisContext()(require, url.pathToFileURL(filename).href);
+const moduleUrl = url.pathToFileURL(__filename).href;
+const loaded = new Map<string, { script: vm.Script; exports: unknown }>();
 
-// The build takes the compiled form from it.
-export = script;
+/** `require`, for the pieces that the build has split the command into. */
+function load(name: string): unknown {
+  if (!name.startsWith('./')) return require(name);
+  const filename = `${__dirname}/command/${name.slice(2)}`;
+  let piece = loaded.get(filename);
+  if (!piece) {
+    const source = `(function (require, module, moduleUrl) {${fs.readFileSync(filename)}\n})`;
+    const cachedData = fs.existsSync(`${filename}.cache`) ? fs.readFileSync(`${filename}.cache`) : undefined;
+    piece = { script: new vm.Script(source, { filename, cachedData }), exports: {} };
+    loaded.set(filename, piece);
+    piece.script.runInThisContext()(load, piece, moduleUrl);
+  }
+  return piece.exports;
+}
+
+load('./main.cjs');
+
+// The build takes the compiled forms from it.
+export = loaded;

@@ -34,5 +34,5 @@ export function warn(message: string): void {
 }
 
 export function isInteractive(): boolean {
-  return Boolean(process.stdin.isTTY && process.stdout.isTTY);
+  return Boolean(process.stdout.isTTY && process.stdin.isTTY);
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { answersSchema } from '../spec/schema.ts';
+import { specSchema } from '../spec/schema.ts';
 import type { JsonObject } from '../text/json.ts';
 import { COMMON_FIELDS } from '../workers/steps/compile.ts';
 import { builtInKinds } from '../workers/steps/kinds/built-in.ts';
@@ -8,7 +8,7 @@ import { loopReportSchema } from './loop-report.ts';
 import { checkReportSchema, generateReportSchema, runReportSchema, statusReportSchema } from './reports.ts';
 
 const SOURCES: [name: string, title: string, schema: z.ZodType][] = [
-  ['answers', 'create-loop answers, or a .loop.yaml', answersSchema],
+  ['answers', 'create-loop answers, or a .loop.yaml', specSchema.partial()],
   ['ledger-row', 'One line of a create-loop ledger', ledgerRowSchema],
   ['generate-report', 'create-loop --json, and validate --json', generateReportSchema],
   ['check-report', 'create-loop check --json, and the driver with --json', checkReportSchema],

@@ -110,7 +110,9 @@ export const specSchema = record({
   root: field(text.default('.'), 'The folder that commands run in, relative to the spec.', '..'),
   ...FIELDS,
   runtime: field(runtimeSchema.prefault({}), 'How the loop runs.', { worker: './fix.sh', parallel: 4 }),
-  workflow: field(workflowSchema.optional(), 'Settings for `create-loop workflow`.', { schedule: '17 */6 * * *' }),
+  workflow: field(z.lazy(workflowSchema).optional(), 'Settings for `create-loop workflow`.', {
+    schedule: '17 */6 * * *',
+  }),
   templates: field(text.optional(), 'A folder of your own templates, relative to the root.', 'loops/templates'),
   assumptions: field(z.array(text).default([]), 'The defaults that were taken.', ['The queue is small.']),
   sample: field(sampleSchema.optional(), 'What a trial discovery returned.', {
@@ -120,11 +122,8 @@ export const specSchema = record({
   }),
 });
 
-/** Answers may leave any field out: what has no default becomes an open question. */
-export const answersSchema = specSchema.partial();
-
-/** Answers as people write them. */
-export type Answers = z.input<typeof answersSchema>;
+/** Answers as people write them. Any field may be left out: what has no default becomes an open question. */
+export type Answers = Partial<z.input<typeof specSchema>>;
 
 /** A complete spec in one shape: lists are lists, durations are milliseconds, defaults are filled in. */
 export type Spec = z.output<typeof specSchema>;

@@ -5,23 +5,24 @@ const cron = text.regex(/^[\w*,/-]+( +[\w*,/-]+){4}$/, 'must be five cron fields
 
 const secretName = text.regex(/^(?!GITHUB_)[a-z_]\w*$/i, 'must be letters, digits and _, and not start with GITHUB_.');
 
-/** What `create-loop workflow` cannot work out from the rest of the spec. */
-export const workflowSchema = record({
-  // Off the hour, when GitHub delays scheduled runs most.
-  schedule: field(cron.default('17 3 * * *'), 'When it runs, as cron in UTC.', '17 */6 * * 1-5'),
-  runs_on: field(text.default('ubuntu-latest'), "The runner's label.", 'self-hosted'),
-  install: field(text.optional(), 'A command that puts create-loop on PATH.', 'npm install -g ./create-loop.tgz'),
-  setup: field(
-    text.optional(),
-    'A command that prepares the checkout. The default is npm ci, given a lock file.',
-    'make deps',
-  ),
-  secrets: field(oneOrMany(secretName).default([]), 'Repository secrets that the run gets as variables.', [
-    'API_TOKEN',
-  ]),
-  permissions: field(
-    z.record(z.string().regex(/^[a-z-]+$/), choice(['read', 'write', 'none'])).default({}),
-    "Changes to the token's permissions. A job that only looks gets read in place of write.",
-    { packages: 'read' },
-  ),
-});
+/** What `create-loop workflow` cannot work out from the spec. A function, since few starts need it built. */
+export const workflowSchema = () =>
+  record({
+    // Off the hour, when GitHub delays scheduled runs most.
+    schedule: field(cron.default('17 3 * * *'), 'When it runs, as cron in UTC.', '17 */6 * * 1-5'),
+    runs_on: field(text.default('ubuntu-latest'), "The runner's label.", 'self-hosted'),
+    install: field(text.optional(), 'A command that puts create-loop on PATH.', 'npm install -g ./create-loop.tgz'),
+    setup: field(
+      text.optional(),
+      'A command that prepares the checkout. The default is npm ci, given a lock file.',
+      'make deps',
+    ),
+    secrets: field(oneOrMany(secretName).default([]), 'Repository secrets that the run gets as variables.', [
+      'API_TOKEN',
+    ]),
+    permissions: field(
+      z.record(z.string().regex(/^[a-z-]+$/), choice(['read', 'write', 'none'])).default({}),
+      "Changes to the token's permissions. A job that only looks gets read in place of write.",
+      { packages: 'read' },
+    ),
+  });
