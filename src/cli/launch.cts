@@ -14,11 +14,11 @@ function load(name: string): unknown {
   const filename = `${__dirname}/command/${name.slice(2)}`;
   let piece = loaded.get(filename);
   if (!piece) {
-    const source = `(function (require, module, moduleUrl) {${fs.readFileSync(filename)}\n})`;
+    const source = `(function (require, module, moduleUrl, __filename) {${fs.readFileSync(filename)}\n})`;
     const cachedData = fs.existsSync(`${filename}.cache`) ? fs.readFileSync(`${filename}.cache`) : undefined;
     piece = { script: new vm.Script(source, { filename, cachedData }), exports: {} };
     loaded.set(filename, piece);
-    piece.script.runInThisContext()(load, piece, moduleUrl);
+    piece.script.runInThisContext()(load, piece, moduleUrl, filename);
   }
   return piece.exports;
 }

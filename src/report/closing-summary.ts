@@ -53,7 +53,9 @@ export function closingSummary(report: RunReport, loopArgument: string, paint: P
   if (left.length > 0) lines.push(paint('yellow', `Still to do, ${left.length}:`), ...explained(left, paint));
   if (forPerson[0]) {
     lines.push(paint('red', `Needs a person, ${forPerson.length}:`), ...explained(forPerson, paint));
-    const reset = commandLine('reset', [loopArgument, forPerson[0].id], stateFile ? ['--state-file', stateFile] : []);
+    // A stuck one, since a block may come straight back.
+    const { id } = having('stuck')[0] ?? forPerson[0];
+    const reset = commandLine('reset', [loopArgument, id], stateFile ? ['--state-file', stateFile] : []);
     lines.push(`To have one tried again: ${reset}`);
   }
   return lines;
