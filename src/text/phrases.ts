@@ -30,13 +30,13 @@ export function lastLines(text: string, amount: number): string {
 }
 
 /** ` Did you mean "x"?` when one of `known` is close to `typed`, else nothing. */
-export function didYouMean(typed: string, known: readonly string[]): string {
+export function didYouMean(typed: string, known: readonly string[], spell = (name: string): string => name): string {
   if (known.length === 0) return '';
   const wanted = typed.toLowerCase();
   const nearest = closest(wanted, known);
   const isNear = distance(wanted, nearest) <= Math.max(2, nearest.length / 3);
   const guess = isNear ? nearest : known.find((name) => wanted.length > 3 && name.includes(wanted));
-  return guess ? ` Did you mean "${guess}"?` : '';
+  return guess ? ` Did you mean "${spell(guess)}"?` : '';
 }
 
 /** One shell word that means exactly `text`. A NUL, which no shell word can hold, is replaced. */

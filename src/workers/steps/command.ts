@@ -7,9 +7,7 @@ import { oneLine } from '../../text/phrases.ts';
 import { runOnFiles } from '../landing/checks.ts';
 import { workFromExit } from '../symptom.ts';
 import type { StepContext } from './context.ts';
-import type { Compiler, FieldPath } from './kind.ts';
 import { Escape, failure, type StepResult, success } from './result.ts';
-import { shellName } from './scope.ts';
 import { inWholeLines } from './secrets.ts';
 
 export const MAX_VALUE_BYTES = 64 * 1024 * 1024;
@@ -31,14 +29,6 @@ function withoutFinalBreaks(text: string): string {
   let end = text.length;
   while (text[end - 1] === '\n' || text[end - 1] === '\r') end--;
   return text.slice(0, end);
-}
-
-/** Commands are never templated, which is easy to forget next to a prompt. */
-export function warnOfTemplate(path: FieldPath, command: string, compiler: Compiler): void {
-  const [template, owner, member = ''] = /\{\{\s*(vars|target|iter|last)\.(\w+)[^}]*\}\}/.exec(command) ?? [];
-  if (!template) return;
-  const fix = owner === 'vars' ? `Write "$${shellName(member)}".` : 'Use the LOOP_ variables.';
-  compiler.warn(path, `has ${template}, which a command gets as it is written. ${fix}`);
 }
 
 function parsed(text: string, parse: ShellOptions['parse']): StepResult {

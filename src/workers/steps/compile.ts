@@ -33,6 +33,7 @@ class Compilation {
     run: NOTHING,
     errors: [],
     warnings: [],
+    checksUnderWay: [],
     labels: new Map(),
     agents: new Set(),
     secrets: new Set(),
@@ -179,9 +180,10 @@ class Compilation {
   }
 }
 
-export function compileSteps(steps: unknown[], surroundings: Surroundings): Program {
+export async function compileSteps(steps: unknown[], surroundings: Surroundings): Promise<Program> {
   const compilation = new Compilation(surroundings);
   const run = compilation.list(['runtime', 'steps'], steps, '');
+  await Promise.all(compilation.program.checksUnderWay);
   const labels = new Map(compilation.steps.map(({ fingerprint, label }) => [fingerprint, label]));
   return { ...compilation.program, run, labels };
 }

@@ -2,13 +2,14 @@ import { messageOf } from '../../errors.ts';
 import { unknownAgentMessage } from '../../spec/agent.ts';
 import { toJson } from '../../text/json.ts';
 import { oneLine } from '../../text/phrases.ts';
+import { commandDoubts } from './command-doubts.ts';
 import { checkExpression, constantValue, evaluator } from './expressions.ts';
 import type { Compiler, FieldPath } from './kind.ts';
 import type { Program, Surroundings } from './program.ts';
 import { StepFailure } from './result.ts';
 import { compileTemplate } from './templates.ts';
 
-type FieldTools = Pick<Compiler, 'expression' | 'condition' | 'template' | 'file' | 'agent' | 'error' | 'warn'>;
+type FieldTools = Omit<Compiler, 'id' | 'steps' | 'branches' | 'scoped' | 'conversations'>;
 
 export interface Place {
   /** Of the step. */
@@ -60,6 +61,12 @@ export function fieldTools(program: Program, surroundings: Surroundings, place: 
       for (const problem of problems) error(path, problem);
       for (const name of environment) program.secrets.add(name);
       return (context) => render(context.names());
+    },
+    command(path, command) {
+      for (const doubt of commandDoubts(command, place.variables())) warn(path, doubt);
+    },
+    later(path, check) {
+      program.checksUnderWay.push(check().catch((cause: unknown) => error(path, messageOf(cause))));
     },
     file(path, name) {
       try {

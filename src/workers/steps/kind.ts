@@ -27,6 +27,10 @@ export interface Compiler {
     source: string,
     options?: { secrets?: boolean; encode?(text: string): string },
   ): (context: StepContext) => string;
+  /** Warns of likely mistakes in a shell command, such as a variable that is not in scope. */
+  command(path: FieldPath, command: string): void;
+  /** For a check that has to wait, as for a module to load. What it throws is the field's error. */
+  later(path: FieldPath, check: () => Promise<unknown>): void;
   /** A file under the root, which the run freezes with its spec. */
   file(path: FieldPath, name: string): string | undefined;
   agent(path: FieldPath, name: string | undefined): Agent | undefined;

@@ -15,6 +15,8 @@ export interface Program {
   run: Runnable;
   errors: PlacedProblem[];
   warnings: PlacedProblem[];
+  /** `errors` is complete once these have settled. */
+  checksUnderWay: Promise<unknown>[];
   /** Every step's label by its fingerprint, in the order written. */
   labels: Map<string, string>;
   agents: Set<Agent>;

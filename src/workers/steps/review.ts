@@ -75,7 +75,7 @@ export async function reviewSteps(
 
   const files: Record<string, string> = {};
   const readFile = (name: string): string => (files[name] ??= frozen?.[name] ?? readPromptFile(root, name));
-  const program = steps && compileSteps(steps, { kinds, agents, isPartial, readFile });
+  const program = steps && (await compileSteps(steps, { kinds, agents, isPartial, readFile }));
   return {
     program,
     agents,

@@ -51,8 +51,8 @@ describe('an agent step', () => {
     ]);
   });
 
-  it('refuses a faulty schema before the agent starts', async () => {
-    const project = stepsLoop([ask('Judge.', { schema: { type: 'objekt' } })]);
+  it('refuses a faulty schema before any step runs', async () => {
+    const project = stepsLoop([{ run: 'touch started' }, ask('Judge.', { schema: { type: 'objekt' } })]);
     scriptedClaude(project, 'touch started');
     expect(await project.run()).toMatchObject({
       exitCode: 2,

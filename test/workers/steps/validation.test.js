@@ -64,6 +64,8 @@ const MORE_MISTAKES = `
     - { for_each: { in: { http: jobs }, do: [{ run: a }] } }           #! must start with http
     - { agent: claude }                                                #! has no prompt
     - { agent: { name: cluade, prompt: a } }                           #! Did you mean "claude"?
+    - { agent: { name: claude, prompt: a, schema: { type: objekt } } } #! not valid JSON Schema
+    - { agent: { name: claude, prompt: a, schema: { $ref: "#/nowhere" } } }  #! can't resolve reference
     - { agent: missing.md }                                            #! missing.md does not exist
     - { agent: typo.md }                                               #! Did you mean "model"?
     - { agent: { name: claude, prompt: a, continue: first } }          #! names "first"
@@ -78,6 +80,11 @@ const DOUBTS = `
     - { while: { if: last.ok, max: 1, do: [{ run: a }] } }
     - { for_each: { in: { range: [3, 0] }, do: [{ run: a }] } }        #! is empty
     - { run: "echo {{vars.name}}" }                                    #! Write "$LOOP_VAR_NAME"
+    - { run: "echo a", save: myFile }
+    - { run: "echo $LOOP_VAR_MYFIEL" }                                 #! Did you mean "LOOP_VAR_MYFILE"?
+    - { check: "echo \${LOOP_VAR_myFile}" }                            #! Did you mean "LOOP_VAR_MYFILE"?
+    - { for_each: { in: { run: ls $LOOP_VAR_ITEM }, do: [{ run: echo $LOOP_VAR_ITEM }] } }  #! no earlier step or loop sets
+    - { run: "echo $LOOP_VAR_MYFILE $LOOP_VAR_MYFILE_FILE \${LOOP_VAR_LATER:-}" }
     - { run: "docker inspect --format '{{.Id}}' a" }
 `;
 

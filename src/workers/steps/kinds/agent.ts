@@ -6,6 +6,7 @@ import { record, text } from '../../../spec/primitives.ts';
 import { defaultWording, formatProblems, problemsOf } from '../../../spec/problems.ts';
 import { limitWarnings, ownCommands } from '../../agents/agent-worker.ts';
 import { askAgent } from '../../agents/ask.ts';
+import { replyChecker } from '../../agents/reply-schema.ts';
 import { type Compiler, stepKind } from '../kind.ts';
 import { Escape, failure, success } from '../result.ts';
 
@@ -64,6 +65,8 @@ export const agent = stepKind({
     const settings = { ...given, name: given.name ?? '' };
     if (compiler.id) compiler.conversations.set(compiler.id, settings.name);
     checkEarlierStep(given, compiler);
+    const { schema } = given;
+    if (schema) compiler.later(['agent', inline.schema ? 'schema' : 'file'], () => replyChecker(schema));
     for (const warning of cli ? limitWarnings(cli, settings, {}) : []) compiler.warn(['agent'], warning);
 
     return async (context) => {
@@ -80,13 +83,13 @@ export const agent = stepKind({
         folder: desk.folder,
         commands: ownCommands(loop),
         signal: context.signal,
-        replySchema: given.schema,
+        replySchema: schema,
         after: conversation ? { conversation, fork: given.fork !== undefined } : undefined,
       });
       const { outcome, symptom = 'the agent failed', reason } = reply.work;
       if (outcome !== 'finished' && outcome !== 'failed') throw new Escape(reply.work);
       const result =
-        outcome === 'failed' ? failure(symptom, reason, reply.text) : success(given.schema ? reply.data : reply.text);
+        outcome === 'failed' ? failure(symptom, reason, reply.text) : success(schema ? reply.data : reply.text);
       return { ...result, conversation: reply.conversation };
     };
   },

@@ -3,7 +3,7 @@ import { choice, oneOrMany, record, text } from '../../../spec/primitives.ts';
 import { oneLine } from '../../../text/phrases.ts';
 import { changedFiles } from '../../landing/changed-files.ts';
 import { filesFor } from '../../landing/checks.ts';
-import { PARSERS, warnOfTemplate } from '../command.ts';
+import { PARSERS } from '../command.ts';
 import { cel, stepKind } from '../kind.ts';
 import { failure, success } from '../result.ts';
 import { asText } from '../scope.ts';
@@ -26,7 +26,7 @@ export const check = stepKind({
     const { run, paths, assert } = step.check;
     // What is asserted on or saved is wanted whole.
     const parse = step.check.parse ?? step.parse ?? (assert !== undefined || 'save' in step ? 'text' : undefined);
-    warnOfTemplate(['check', 'run'], run, compiler);
+    compiler.command(['check', 'run'], run);
     const holds = assert === undefined ? undefined : compiler.condition(['check', 'assert'], assert, ['output']);
     return async (context) => {
       const { loop, attempt } = context.stage;

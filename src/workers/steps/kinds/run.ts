@@ -1,5 +1,5 @@
 import { choice, text } from '../../../spec/primitives.ts';
-import { PARSERS, warnOfTemplate } from '../command.ts';
+import { PARSERS } from '../command.ts';
 import { stepKind } from '../kind.ts';
 
 export const run = stepKind({
@@ -7,7 +7,7 @@ export const run = stepKind({
   fields: { run: text, parse: choice(PARSERS).optional() },
   example: { run: './failing-tests.sh', parse: 'json', save: 'tests' },
   compile(step, compiler) {
-    warnOfTemplate(['run'], step.run, compiler);
+    compiler.command(['run'], step.run);
     // What is saved is wanted whole.
     const parse = step.parse ?? ('save' in step ? 'text' : undefined);
     return (context) => context.shell(step.run, { parse });

@@ -2,7 +2,6 @@ import * as z from 'zod';
 import { choice, record, text } from '../../../spec/primitives.ts';
 import { toJson } from '../../../text/json.ts';
 import { oneLine } from '../../../text/phrases.ts';
-import { warnOfTemplate } from '../command.ts';
 import type { StepContext } from '../context.ts';
 import { type Compiler, cel } from '../kind.ts';
 import { StepFailure, success } from '../result.ts';
@@ -52,7 +51,7 @@ function expressionSource(source: string, compiler: Compiler): Source {
 }
 
 function commandSource(command: string, reading: Described, compiler: Compiler): Source {
-  warnOfTemplate([...PATH, 'run'], command, compiler);
+  compiler.command([...PATH, 'run'], command);
   return async (context) => {
     const { ok, value, symptom = '', detail } = await context.shell(command, { parse: 'text' });
     if (!ok) throw new StepFailure(symptom, detail);
