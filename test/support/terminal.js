@@ -9,14 +9,14 @@ let opened = 0;
 export const openTerminal = (project, args = [], options = {}) =>
   openShell(project, [process.execPath, CLI, ...args], options);
 
-/** Runs any program in a real terminal: a tmux server of its own. */
-export async function openShell(project, command, { columns = 100, rows = 50, env = {} } = {}) {
+/** Runs any program in a real terminal: a tmux server of its own. A concurrent test passes its `context`. */
+export async function openShell(project, command, { columns = 100, rows = 50, env = {}, context } = {}) {
   const name = join(project.tmp, `terminal-${++opened}`);
   const tmux = (...words) => project.exec('tmux', ['-u', '-f', '/dev/null', '-S', name, ...words], { env });
   const script = 'trap : INT; "$@"; echo $? >"$0.exit"; exec sleep 600';
   const size = ['-x', String(columns), '-y', String(rows)];
   await tmux('new-session', '-d', ...size, 'bash', '--norc', '-c', script, name, ...command);
-  onTestFinished(() => tmux('kill-server'));
+  (context?.onTestFinished ?? onTestFinished)(() => tmux('kill-server'));
 
   const terminal = {
     /** What is on the screen now, or with `-S -` also what has scrolled off it. */

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { isRunning } from '../../support/loops.js';
 import { createProject, until } from '../../support/project.js';
 import { startTemporal } from '../../support/temporal.js';
+import { openTerminal } from '../../support/terminal.js';
 import { createFleet, FIX, NOTE, reportOf, WAIT } from './fleet.js';
 
 let server;
@@ -76,10 +77,11 @@ describe.concurrent('with two workers', { timeout: 120_000 }, () => {
     first.child.kill('SIGKILL');
     await first.child;
     rmSync(fleet.home.path('.loop'), { recursive: true });
-    const second = fleet.run();
-    await until(() => second.said.includes('attempt 1 started'));
+    // The panel names a machine only once the server has been asked about the target.
+    const second = await openTerminal(fleet.home, ['run', ...fleet.flags], { context });
+    await second.waitFor(/ a +\S+@/);
     fleet.world.write('go', '');
-    expect([(await reportOf(second)).exit, fleet.attempts().length]).toEqual([0, 1]);
+    expect([await second.exitCode(), fleet.attempts().length]).toEqual([0, 1]);
   });
 
   test.for([
