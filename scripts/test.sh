@@ -3,11 +3,20 @@
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-system_programs chromium git jq shellcheck sqlite3 tmux zsh
-[ -x .tools/bin/jq ] || conda_packages jq || echo "Without micromamba, the driver is tested on one jq only."
-conda_programs actionlint gh temporal:temporalio-cli
+conda_tools() {
+  [ -x .tools/bin/jq ] || conda_packages jq || echo "Without micromamba, the driver is tested on one jq only."
+  conda_programs actionlint gh temporal:temporalio-cli
+}
 
-npm_packages test/tools
+# The three installers mostly wait, on downloads and on the disk, so they run side by side.
+conda_tools &
+conda_job=$!
+npm_packages test/tools &
+npm_job=$!
+system_programs chromium git jq shellcheck sqlite3 tmux zsh
+wait "$conda_job"
+wait "$npm_job"
+
 # pi needs a newer Node than create-loop does. Both ways of getting one leave it in .tools/bin.
 (
   cd test/tools/node_modules

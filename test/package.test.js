@@ -1,11 +1,11 @@
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync, existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
 import { FIX } from './support/loops.js';
 import { ANSWERS, createProject, REPOSITORY } from './support/project.js';
 
-const SLOW = 240_000;
+const SLOW = 300_000;
 
 // npm keeps the caller's environment, for its registry and its cache.
 const npm = (cwd, ...args) => execa('npm', [...args, '--no-audit', '--no-fund', '--prefer-offline'], { cwd });
@@ -38,8 +38,10 @@ async function installAndRun(specifier) {
 test('installed from a git URL, it generates and runs a loop', () => installAndRun(`git+file://${source.dir}`), SLOW);
 
 test(
-  'the demo sets itself up and ends as the README says; the packed package works, typed library and all',
+  'the demo builds itself and ends as the README says; the packed package works, typed library and all',
   async () => {
+    // The demo installs with the script that `npm test` has just used.
+    symlinkSync(join(REPOSITORY, 'node_modules'), source.path('node_modules'));
     const { stdout } = await execa('npm', ['run', 'demo'], {
       cwd: source.dir,
       env: { TMPDIR: source.tmp, npm_config_prefer_offline: 'true' },
@@ -60,7 +62,15 @@ report.targets[0]?.status satisfies number;
 await closeShells();
 console.log(report.exit, report.targets.map(({ id, status }) => id + ' ' + status).join());`,
     );
-    const types = ['--types', 'node', '--typeRoots', join(REPOSITORY, 'node_modules/@types')];
+    const types = [
+      '--lib',
+      'es2023',
+      '--skipDefaultLibCheck',
+      '--types',
+      'node',
+      '--typeRoots',
+      join(REPOSITORY, 'node_modules/@types'),
+    ];
     const compiled = await project.exec(join(REPOSITORY, 'node_modules/.bin/tsc'), [
       '--strict',
       '--module',

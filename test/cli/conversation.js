@@ -1,27 +1,28 @@
 import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { beforeAll } from 'vitest';
 import { BUILT_IN_AGENTS } from '../../src/spec/agent.ts';
 import { createProject } from '../support/project.js';
 import { openTerminal } from '../support/terminal.js';
 
 let programs;
 
-// Every program on this machine but its coding agents and our own dev tools, which would change the questions.
-beforeAll(() => {
-  programs = createProject().dir;
+/** A folder with every program on PATH but the coding agents and our own dev tools, which would change the questions. */
+function linkPrograms() {
+  const links = createProject().dir;
   const seen = new Set(BUILT_IN_AGENTS);
   const folders = process.env.PATH.split(delimiter).filter((folder) => !folder.endsWith('node_modules/.bin'));
   for (const folder of folders.filter(existsSync)) {
     for (const name of readdirSync(folder).filter((each) => !seen.has(each))) {
       seen.add(name);
-      symlinkSync(join(folder, name), join(programs, name));
+      symlinkSync(join(folder, name), join(links, name));
     }
   }
-});
+  return links;
+}
 
 /** A terminal in which only `agents` are installed, as empty stand-ins. */
 export function open(project, args = [], { agents = [], ...options } = {}) {
+  programs ??= linkPrograms();
   const standIns = createProject(Object.fromEntries(agents.map((name) => [name, '#!/bin/sh\n']))).dir;
   return openTerminal(project, args, { ...options, env: { PATH: standIns + delimiter + programs } });
 }

@@ -12,7 +12,8 @@ test('the example agrees with the exported types', async () => {
   const project = copyExample('plugin');
   mkdirSync(project.path('node_modules'));
   symlinkSync(REPOSITORY, project.path('node_modules/create-loop'));
-  const flags = '--noEmit --allowJs --strict --skipLibCheck --module nodenext --types node --typeRoots'.split(' ');
+  const flags =
+    '--noEmit --allowJs --strict --skipLibCheck --lib es2023 --module nodenext --types node --typeRoots'.split(' ');
   const tsc = [...flags, join(REPOSITORY, 'node_modules/@types'), 'loop-plugin.mjs'];
   expect((await project.exec(join(REPOSITORY, 'node_modules/.bin/tsc'), tsc)).all).toBe('');
 });
