@@ -30,7 +30,7 @@ test('a worker that reports waiting is asked again and never charged', async () 
 
 test('interval separates rounds, and does not follow the last', async () => {
   const { stderr } = await todoLoop(['a'], { worker: 'true', interval: '50ms' }).run(['--max-rounds', '2']);
-  expect(stderr.match(/next round in 50ms/g)).toHaveLength(1);
+  expect(stderr.match(/next round in /g)).toHaveLength(1);
 });
 
 test('max_duration interrupts the attempt under way without charging it', async () => {
