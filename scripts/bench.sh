@@ -3,6 +3,7 @@
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
+build
 system_programs jq parallel
 conda_programs temporal:temporalio-cli
 npm_packages test/tools

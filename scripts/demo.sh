@@ -3,6 +3,7 @@
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
+build
 repository=$PWD
 create-loop() {
   printf '\n$ create-loop %s\n' "$*"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Sourced by the other scripts: installs what is missing, and builds.
+# Sourced by the other scripts: ways to install what is missing, and to build.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export PATH="$PWD/node_modules/.bin:$PATH:$PWD/.tools/bin"
@@ -51,5 +51,7 @@ conda_programs() {
   }
 }
 
-npm_packages . --ignore-scripts
-node scripts/build.js
+build() {
+  npm_packages . --ignore-scripts
+  node scripts/build.js
+}

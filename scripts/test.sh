@@ -8,14 +8,15 @@ conda_tools() {
   conda_programs actionlint gh temporal:temporalio-cli
 }
 
-# The three installers mostly wait, on downloads and on the disk, so they run side by side.
-conda_tools &
-conda_job=$!
+# Each installer uses one core at most, so they run side by side.
 npm_packages test/tools &
 npm_job=$!
-system_programs chromium git jq shellcheck sqlite3 tmux zsh
-wait "$conda_job"
-wait "$npm_job"
+conda_tools &
+conda_job=$!
+system_programs chromium git jq shellcheck sqlite3 tmux zsh &
+system_job=$!
+build
+for job in "$npm_job" "$conda_job" "$system_job"; do wait "$job"; done
 
 # pi needs a newer Node than create-loop does. Both ways of getting one leave it in .tools/bin.
 (

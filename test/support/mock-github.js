@@ -138,6 +138,8 @@ export async function mockGitHub(state) {
     GH_TOKEN: 'dummy',
     GH_NO_UPDATE_NOTIFIER: '1',
     GH_TELEMETRY: '0',
+    // Go's collector is a quarter of gh's start.
+    GOGC: 'off',
     HTTP_PROXY: proxy,
     HTTPS_PROXY: proxy,
   };
