@@ -29,13 +29,15 @@ export interface TextQuestion {
   doubt?(answer: string): string | undefined;
 }
 
+type AskText = (question: TextQuestion) => Promise<string>;
+
 const BRACKETED_PASTE = { on: '\x1b[?2004h', off: '\x1b[?2004l' };
 /** In a terminal that does not bracket a paste, a line break is part of one if more input follows this soon. */
 const PASTE_GAP_MS = 40;
 const VISIBLE_LINES = 10;
 
 /** A text prompt that takes a paste of several lines as one answer. Alt-Enter, or `\` then Enter, adds a line. */
-export const askText = createPrompt<string, TextQuestion>((question, done) => {
+export const askText: AskText = createPrompt<string, TextQuestion>((question, done) => {
   const { paint, stream } = textPrinter();
   const theme = makeTheme();
   const [lines, setLines] = useState((question.initial ?? '').split('\n'));
