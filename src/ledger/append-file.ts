@@ -1,6 +1,6 @@
-import { closeSync, fstatSync, fsyncSync, mkdirSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { closeSync, fstatSync, fsyncSync, ftruncateSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
 import { codeOf, LoopError, messageOf } from '../errors.ts';
+import { writeInFolder } from './deletable.ts';
 
 const NEWLINE = 0x0a;
 
@@ -55,12 +55,15 @@ export class AppendFile {
 
   /** Puts `content`, by default all that the file held, back at its path. */
   restore(content: Buffer | string = this.read(0)): void {
-    this.#writing(() => {
-      mkdirSync(dirname(this.path), { recursive: true });
-      writeFileSync(this.path, content, { flush: true });
-    });
-    closeSync(this.#descriptor);
+    const earlier = this.#descriptor;
+    // Through the descriptor, so that the content is still held if the file is deleted again at once.
     this.#open();
+    this.#writing(() => {
+      ftruncateSync(this.#descriptor);
+      writeFileSync(this.#descriptor, content);
+      fsyncSync(this.#descriptor);
+    });
+    closeSync(earlier);
   }
 
   close(): void {
@@ -68,10 +71,7 @@ export class AppendFile {
   }
 
   #open(): void {
-    this.#writing(() => {
-      mkdirSync(dirname(this.path), { recursive: true });
-      this.#descriptor = openSync(this.path, 'a+');
-    });
+    this.#descriptor = this.#writing(() => writeInFolder(this.path, () => openSync(this.path, 'a+')));
     this.#inode = fstatSync(this.#descriptor).ino;
     this.#knownSize = 0;
   }

@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import type { Loop } from '../spec/loop.ts';
 import type { Identity } from '../targets/identity.ts';
 import { toJson } from '../text/json.ts';
 import { AppendFile } from './append-file.ts';
+import { unlessGone } from './deletable.ts';
 import { type LedgerRow, readRows, unreadableWarning } from './rows.ts';
 import { Standings } from './standings.ts';
 
@@ -62,7 +63,7 @@ export class Ledger {
     const known = this.#texts.join('').replace(/(?<=[^\n])$/, '\n');
     const unmatched = new Map<string, number>();
     for (const line of known.split('\n')) unmatched.set(line, (unmatched.get(line) ?? 0) + 1);
-    const current = existsSync(this.#file.path) ? readFileSync(this.#file.path, 'utf8') : '';
+    const current = unlessGone(() => readFileSync(this.#file.path, 'utf8')) ?? '';
     const added = current.split('\n').filter((line) => {
       const times = unmatched.get(line) ?? 0;
       unmatched.set(line, times - 1);

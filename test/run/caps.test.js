@@ -112,3 +112,13 @@ test.each([['git clean -fdxq'], [': >"$LOOP_STATE_FILE"'], ['sed -i.bak 1d "$LOO
     expect(await project.sh('git status --porcelain')).toBe('?? .audit/');
   },
 );
+
+test('workers that delete the state folder over and over neither end the run nor lose a failure', async () => {
+  const ids = [...'abcdef'];
+  const worker = 'for _ in $(seq 40); do echo deleting; rm -rf .loop 2>/dev/null; done; echo broken; false';
+  const project = todoLoop(ids, { worker, parallel: 3 });
+  const { exitCode, stderr } = await project.run();
+  expect(exitCode, stderr).toBe(3);
+  expect(ids.map(project.outcomes)).toEqual(ids.map(() => ['failed', 'failed', 'failed']));
+  expect(project.read('.loop/.gitignore')).toBe('*\n');
+});

@@ -1,6 +1,7 @@
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { cannotWrite } from '../../ledger/append-file.ts';
+import { writeInFolder } from '../../ledger/deletable.ts';
 import { birthOf } from '../../shell/process-table.ts';
 import type { Workspace } from '../../shell/workspace.ts';
 import type { RunActivity } from '../record/events.ts';
@@ -29,9 +30,10 @@ export const presencePath = (store: Store, token: string): string => join(store.
 /** Replaces a small file so that a reader sees all of the old or all of the new. */
 export function publish(path: string, text: string): void {
   try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(`${path}.tmp`, text);
-    renameSync(`${path}.tmp`, path);
+    writeInFolder(path, () => {
+      writeFileSync(`${path}.tmp`, text);
+      renameSync(`${path}.tmp`, path);
+    });
   } catch (error) {
     throw cannotWrite(path, error);
   }

@@ -1,15 +1,6 @@
-import {
-  appendFileSync,
-  closeSync,
-  existsSync,
-  fstatSync,
-  mkdirSync,
-  openSync,
-  readSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname } from 'node:path';
+import { appendFileSync, closeSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { cannotWrite } from '../../ledger/append-file.ts';
+import { unlessGone, writeInFolder } from '../../ledger/deletable.ts';
 import { Tail } from '../../shell/tail.ts';
 import { count, lastLines } from '../../text/phrases.ts';
 
@@ -49,10 +40,7 @@ export class AttemptLog {
 
   #put(output: Buffer | string): void {
     try {
-      if (this.#file === undefined) {
-        mkdirSync(dirname(this.#path), { recursive: true });
-        this.#file = openSync(this.#path, 'a');
-      }
+      this.#file ??= writeInFolder(this.#path, () => openSync(this.#path, 'a'));
       writeFileSync(this.#file, output);
     } catch (error) {
       throw cannotWrite(this.#path, error);
@@ -62,8 +50,7 @@ export class AttemptLog {
 
 export function appendToLog(path: string, output: Buffer | string): void {
   try {
-    mkdirSync(dirname(path), { recursive: true });
-    appendFileSync(path, output);
+    writeInFolder(path, () => appendFileSync(path, output));
   } catch (error) {
     throw cannotWrite(path, error);
   }
@@ -71,8 +58,8 @@ export function appendToLog(path: string, output: Buffer | string): void {
 
 /** Empty if there is no such log, as after pruning. */
 export function readLogTail(path: string, lines: number, maxBytes = 32 * 1024): string {
-  if (!existsSync(path)) return '';
-  const file = openSync(path, 'r');
+  const file = unlessGone(() => openSync(path, 'r'));
+  if (file === undefined) return '';
   const bytes = Buffer.allocUnsafe(maxBytes);
   const length = readSync(file, bytes, 0, maxBytes, Math.max(0, fstatSync(file).size - maxBytes));
   closeSync(file);

@@ -59,6 +59,7 @@ export class Recorder {
 
   finish(ending: Ending): void {
     this.emit({ type: 'run_finished', ...ending });
+    this.store.prepare();
     this.secure();
     this.store.saveOutcome(this.id, {
       ...ending,

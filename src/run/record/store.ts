@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { cannotWrite } from '../../ledger/append-file.ts';
+import { unlessGone, writeInFolder } from '../../ledger/deletable.ts';
 import type { Ending } from './events.ts';
 
 export const KEPT_RUNS = 20;
@@ -12,7 +13,7 @@ export interface RunOutcome extends Ending {
   finished_at: string;
 }
 
-export const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder).sort() : []);
+export const namesIn = (folder: string): string[] => unlessGone(() => readdirSync(folder).sort()) ?? [];
 
 /** Undefined for a file that is missing or was cut short. */
 export function readJsonFile<Value>(path: string): Value | undefined {
@@ -39,8 +40,10 @@ export class Store {
   prepare(): void {
     const ignoreFile = join(dirname(this.folder), '.gitignore');
     try {
-      mkdirSync(this.folder, { recursive: true });
-      if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, '*\n');
+      writeInFolder(ignoreFile, () => {
+        mkdirSync(this.folder, { recursive: true });
+        if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, '*\n');
+      });
     } catch (error) {
       throw cannotWrite(this.folder, error);
     }

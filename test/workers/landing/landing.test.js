@@ -194,7 +194,7 @@ test.each([
 });
 
 test('git clean on a loop that is not committed yet is no such change', async () => {
-  const project = todoLoop(['a'], { worker: 'git clean -fdxq; false' });
+  const project = todoLoop(['a'], { worker: 'git clean -fdxq; echo broken; false' });
   await project.sh('git init -q && git add todo && git commit -qm start');
   expect((await project.run()).targets.a).toMatchObject({ status: 'stuck', attempts: 3 });
   expect(project.exists('loops/todo.loop.yaml')).toBe(true);
