@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { RunListener } from '../run/record/recorder.ts';
 import { closeShells } from '../shell/command.ts';
 import type { Printer } from './output.ts';
@@ -17,6 +18,8 @@ export async function unattended<Result>(
   printer: Printer,
   work: (hooks: { signal: AbortSignal; onEvent: RunListener }) => Promise<Result>,
 ): Promise<Result> {
+  // With memory to spare, V8 lets garbage grow to three times what is live before it collects.
+  setFlagsFromString('--heap-growing-percent=50');
   const isLive = printer.stream.isTTY && process.env.TERM !== 'dumb';
   const progress = isLive ? (await import('./progress/live.ts')).liveProgress(printer) : plainProgress(printer);
   try {
