@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { DEFAULT_MAX_ROUNDS, maxAttempts, stateFileOf } from '../spec/defaults.ts';
+import { DEFAULT_MAX_ROUNDS, maxAttempts, stateFileOf, trailPath } from '../spec/defaults.ts';
 import type { Loop } from '../spec/loop.ts';
 import type { DiscoveryCommand, Sample, Spec } from '../spec/schema.ts';
 import { isLineKey } from '../targets/identity.ts';
@@ -108,7 +108,7 @@ export function docView(loop: Loop): JsonObject {
     notify: mayWrite && shell(runtime.notify),
     mutableState: codes(runtime.mutable_state),
     ledger: code(stateFileOf(spec)),
-    trail: code(`.audit/${spec.loop_slug}.tsv`),
+    trail: code(trailPath(spec.loop_slug)),
     trailRows: fence(`ts\tphase\tdecision\twhy\tevidence\tresult\n${[EXAMPLE_TIME, ...trailRow].join('\t')}`, 'tsv'),
     limits: {
       rounds: maxRounds === 'unbounded' ? undefined : count(maxRounds, 'round'),

@@ -1,4 +1,5 @@
 import { basename, dirname, join, relative } from 'node:path';
+import { lacksWorker } from '../spec/defaults.ts';
 import { LOOPS_FOLDER, SPEC_SUFFIX } from '../spec/locate.ts';
 import type { Loop } from '../spec/loop.ts';
 import { shellQuote } from '../text/phrases.ts';
@@ -23,7 +24,5 @@ export function loopArgument(loop: Loop): string {
 
 /** The command that starts the loop, with a placeholder for a worker that the spec leaves open. */
 export function runCommandFor(loop: Loop): string {
-  const { worker, agent, steps } = loop.spec.runtime;
-  const needsWorker = loop.spec.write_mode !== 'diagnostic_only' && !(worker || agent || steps);
-  return `create-loop run ${loopArgument(loop)}${needsWorker ? " --worker 'COMMAND'" : ''}`;
+  return `create-loop run ${loopArgument(loop)}${lacksWorker(loop.spec) ? " --worker 'COMMAND'" : ''}`;
 }

@@ -28,7 +28,7 @@ export function fillTemplate(loop: Loop, name: Name, builtIn: TemplateSpecificat
   const standard = (runtime as typeof Handlebars).template(builtIn);
   const path = customTemplate(loop, name);
   if (!path) return standard(view);
-  const source = decodeText(readFileSync(path), path).replace(/\r\n?/g, '\n');
+  const source = decodeText(readFileSync(path), path);
   const compiler = requireNow('handlebars') as typeof Handlebars;
   try {
     const template = compiler.compile(source, { noEscape: true, strict: true, preventIndent: true });

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import template from '../../templates/workflow.yml.hbs';
 import { UsageError } from '../errors.ts';
-import { stateFileOf } from '../spec/defaults.ts';
+import { stateFileOf, trailPath } from '../spec/defaults.ts';
 import type { Loop } from '../spec/loop.ts';
 import { workflowSchema } from '../spec/workflow.ts';
 import { type JsonObject, toJson } from '../text/json.ts';
@@ -80,7 +80,7 @@ export function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
   const { install, setup } = preparationOf(loop);
   const folder = inRepository(loop, '.', 'The root');
   const isChosen = spec.write_mode === 'choose_each_run';
-  const state = [`.loop/${spec.loop_slug}`, `.audit/${spec.loop_slug}.tsv`];
+  const state = [`.loop/${spec.loop_slug}`, trailPath(spec.loop_slug)];
   if (spec.runtime.state_file) state.push(stateFileOf(spec));
 
   const job = (writes: boolean): JsonObject => ({

@@ -105,6 +105,10 @@ export function recordWarning(report: AnswersReport, field: string, message: str
   warn(printable(`${line ? `line ${line}: ` : ''}${field}: ${message}`));
 }
 
+export function recordWarnings(report: AnswersReport, { warnings }: Resolution): void {
+  for (const { field, message, line } of warnings) recordWarning(report, field, message, line);
+}
+
 /** Every mistake and open question, in one message. */
 export function refusal(source: string, resolution: Resolution): UsageError {
   return new UsageError(printable(formatProblems(source, obstacles(resolution))));

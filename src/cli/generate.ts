@@ -16,6 +16,7 @@ import {
   readGiven,
   recordResolution,
   recordWarning,
+  recordWarnings,
   refusal,
   reporting,
   sourceName,
@@ -121,7 +122,7 @@ export default function generate(options: GenerateOptions): Promise<number> {
     recordResolution(report, resolution);
     if (!agreed) {
       textPrinter(options).line(`${report.summary}\n`);
-      for (const { field, message, line } of resolution.warnings) recordWarning(report, field, message, line);
+      recordWarnings(report, resolution);
     }
     if (!resolution.spec) throw refusal(sourceName(options.answers ?? given.preset?.name ?? 'answers'), resolution);
 

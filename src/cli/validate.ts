@@ -5,7 +5,7 @@ import { indent, printable } from '../text/phrases.ts';
 import {
   readAnswers,
   recordResolution,
-  recordWarning,
+  recordWarnings,
   refusal,
   reporting,
   sourceName,
@@ -20,7 +20,7 @@ export default function validate(file: string, options: { json?: boolean }): Pro
     const root = resolve(given.valid.root === undefined || file === '-' ? '.' : join(dirname(file), given.valid.root));
     const resolution = await withStepProblems(given, { root, loadPlugins: true });
     recordResolution(report, resolution);
-    for (const { field, message, line } of resolution.warnings) recordWarning(report, field, message, line);
+    recordWarnings(report, resolution);
     if (!resolution.spec) throw refusal(sourceName(file), resolution);
 
     const out = textPrinter(options);

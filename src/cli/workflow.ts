@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import { INSTALL_FROM_NPM, planWorkflow, preparationOf } from '../artifacts/workflow.ts';
 import { EXIT, UsageError } from '../errors.ts';
+import { lacksWorker } from '../spec/defaults.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { shellQuote } from '../text/phrases.ts';
 import { needsOf } from '../workers/needs.ts';
@@ -12,7 +13,7 @@ export default async function workflow(name: string | undefined, { force }: { fo
   const loop = loadLoop(name);
   const { write_mode, runtime, workflow: settings } = loop.spec;
   const mayWrite = write_mode !== 'diagnostic_only';
-  if (mayWrite && !(runtime.worker || runtime.agent || runtime.steps)) {
+  if (lacksWorker(loop.spec)) {
     throw new UsageError(
       `A workflow needs a worker. Set runtime.agent, worker or steps in ${relative('.', loop.specPath)}.`,
     );

@@ -1,13 +1,11 @@
 import { join } from 'node:path';
+import { trailPath } from '../spec/defaults.ts';
 import { printable } from '../text/phrases.ts';
 import { AppendFile } from './append-file.ts';
 
 const COLUMNS = ['ts', 'phase', 'decision', 'why', 'evidence', 'result'] as const;
 
 export type TrailRow = Record<Exclude<(typeof COLUMNS)[number], 'ts'>, string>;
-
-/** Relative to the root. */
-export const trailPath = (slug: string): string => `.audit/${slug}.tsv`;
 
 /** A cell that stays one cell of text in a spreadsheet, which reads a leading `"` as the start of a quoted one. */
 function cell(text: string): string {

@@ -1,8 +1,7 @@
 import type { Resolution } from '../spec/resolve.ts';
+import { DOERS } from '../spec/runtime.ts';
 import { isObject, type JsonObject } from '../text/json.ts';
 import type { Preset } from './presets.ts';
-
-const DOERS = ['worker', 'agent', 'steps'];
 
 /** Whether the answers say who does the work. */
 export function namesDoer({ runtime }: JsonObject): boolean {
@@ -13,7 +12,9 @@ export function namesDoer({ runtime }: JsonObject): boolean {
 export function overlay(base: JsonObject, answers: JsonObject): JsonObject {
   const own = answers.runtime ?? {};
   if (!isObject(base.runtime) || !isObject(own)) return { ...base, ...answers };
-  const kept = Object.entries(base.runtime).filter(([key]) => !(DOERS.includes(key) && namesDoer(answers)));
+  const kept = Object.entries(base.runtime).filter(
+    ([key]) => !(DOERS.some((doer) => doer === key) && namesDoer(answers)),
+  );
   return { ...base, ...answers, runtime: { ...Object.fromEntries(kept), ...own } };
 }
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { BUILT_IN_AGENTS, unknownAgentMessage } from './agent.ts';
 import type { Problem } from './problems.ts';
-import type { Runtime } from './runtime.ts';
+import { DOERS, type Runtime } from './runtime.ts';
 import type { Spec } from './schema.ts';
 
 /** The fields that passed their own schema. Rules across fields see only these, so every mistake is reported once. */
@@ -25,7 +25,7 @@ export function* crossFieldErrors({
   target_discovery_command,
   target_identity_key,
 }: ValidFields): Generator<Problem> {
-  const doers = (['worker', 'agent', 'steps'] as const).filter((key) => runtime[key] !== undefined);
+  const doers = DOERS.filter((key) => runtime[key] !== undefined);
   if (doers.length > 1) {
     yield {
       field: `runtime.${doers[1]}`,

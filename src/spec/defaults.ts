@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../text/json.ts';
 import { DEFAULT_FAIL_RULE } from './fail-rule.ts';
+import { DOERS } from './runtime.ts';
 import type { FieldName, Spec } from './schema.ts';
 
 export const DEFAULT_MAX_ROUNDS = 10;
@@ -51,4 +52,12 @@ export function maxAttempts(spec: Spec): number {
 /** The ledger's path, relative to the root unless the spec gives an absolute one. */
 export function stateFileOf(spec: Spec): string {
   return spec.runtime.state_file ?? `.loop/${spec.loop_slug}/ledger.jsonl`;
+}
+
+/** Relative to the root. */
+export const trailPath = (slug: string): string => `.audit/${slug}.tsv`;
+
+/** Whether the loop may write, and leaves it to `run` to say who does the work. */
+export function lacksWorker({ write_mode, runtime }: Spec): boolean {
+  return write_mode !== 'diagnostic_only' && DOERS.every((key) => runtime[key] === undefined);
 }

@@ -25,9 +25,10 @@ function shrinkIntegers(_key: unknown, value: unknown): unknown {
   return typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }
 
+/** A file's text, without a BOM and with every line ending in LF. */
 export function decodeText(bytes: Uint8Array, source: string): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
   } catch {
     throw new UsageError(`${source}: this is not UTF-8 text. Save it as UTF-8.`);
   }
@@ -38,7 +39,7 @@ export function parseAnswers(bytes: Uint8Array, source: string): JsonObject {
   if (bytes.length > MAX_ANSWERS_BYTES) {
     throw new UsageError(`${source}: answers are limited to 1 MiB. Move long commands into scripts.`);
   }
-  const text = decodeText(bytes, source).replace(/\r\n?/g, '\n');
+  const text = decodeText(bytes, source);
   let answers: unknown;
   try {
     answers = parse(text, shrinkIntegers, { intAsBigInt: true, logLevel: 'error' }) ?? {};

@@ -100,3 +100,6 @@ export const runtimeSchema = record({
 
 export type Check = z.output<typeof checkSchema>;
 export type Runtime = z.output<typeof runtimeSchema>;
+
+/** The keys that say who does the work. A loop has at most one. */
+export const DOERS = ['worker', 'agent', 'steps'] as const;

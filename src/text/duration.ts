@@ -18,3 +18,10 @@ export function formatDuration(ms: number): string {
   const hours = Math.floor(minutes / 60);
   return minutes % 60 ? `${hours}h ${minutes % 60}m` : `${hours}h`;
 }
+
+const MAX_BACKOFF_MS = 15 * UNIT_MS.m;
+
+/** A pause that has doubled this many times, up to 15 minutes. */
+export function doubled(ms: number, times: number): number {
+  return Math.min(ms * 2 ** Math.min(times, 30), MAX_BACKOFF_MS);
+}

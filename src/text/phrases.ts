@@ -29,6 +29,11 @@ export function lastLines(text: string, amount: number): string {
   return printable(text).trimEnd().split('\n').slice(-amount).join('\n');
 }
 
+/** What to show of output as it arrives. Only the end is decoded, however large the chunk. */
+export function lastLineOf(chunk: Buffer): string {
+  return lastLines(chunk.subarray(-400).toString(), 1);
+}
+
 /** ` Did you mean "x"?` when one of `known` is close to `typed`, else nothing. */
 export function didYouMean(typed: string, known: readonly string[], spell = (name: string): string => name): string {
   if (known.length === 0) return '';

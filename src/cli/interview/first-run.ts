@@ -3,7 +3,7 @@ import { confirm } from '@inquirer/prompts';
 import { loopArgument, runCommandFor } from '../../artifacts/paths.ts';
 import { EXIT } from '../../errors.ts';
 import { obstacleToRunning } from '../../interview/isolation.ts';
-import { namesDoer } from '../../presets/overlay.ts';
+import { lacksWorker } from '../../spec/defaults.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { textPrinter } from '../output.ts';
 import run from '../run.ts';
@@ -11,8 +11,8 @@ import run from '../run.ts';
 /** The last question, for a loop that could start as things stand. Returns the exit code. */
 export async function offerRun(loop: Loop): Promise<number> {
   const { line, paint } = textPrinter();
-  const { loop_slug, write_mode } = loop.spec;
-  if (write_mode !== 'diagnostic_only' && !namesDoer(loop.answers)) return EXIT.done;
+  const { loop_slug } = loop.spec;
+  if (lacksWorker(loop.spec)) return EXIT.done;
   line();
   const obstacle = await obstacleToRunning(loop);
   if (obstacle) {

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { lastLines } from '../../text/phrases.ts';
+import { lastLineOf } from '../../text/phrases.ts';
 import type { Checkpoints, Connection, Usage, Work } from '../../workers/worker.ts';
 import type { Controls } from '../control/controls.ts';
 import { AttemptLog } from './attempt-log.ts';
@@ -52,7 +52,7 @@ export class Performer {
     const log = (output: Buffer | string): void => {
       const chunk = typeof output === 'string' ? Buffer.from(output) : output;
       attemptLog.write(chunk);
-      const line = lastLines(chunk.subarray(-400).toString(), 1);
+      const line = lastLineOf(chunk);
       if (line) recorder.show({ type: 'output', attempt, line });
     };
     const spend = (usage: Usage): void => recorder.emit({ type: 'spent', attempt, ...usage });

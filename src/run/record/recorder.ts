@@ -59,6 +59,7 @@ export class Recorder {
 
   finish(ending: Ending): void {
     this.emit({ type: 'run_finished', ...ending });
+    // A worker may have deleted the folder's .gitignore after the journal was last put back.
     this.store.prepare();
     this.secure();
     this.store.saveOutcome(this.id, {

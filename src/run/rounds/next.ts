@@ -1,11 +1,11 @@
 import { EXIT } from '../../errors.ts';
 import type { Runtime } from '../../spec/runtime.ts';
+import { doubled } from '../../text/duration.ts';
 import { count } from '../../text/phrases.ts';
 import type { Ending } from '../record/events.ts';
 import type { Survey } from './survey.ts';
 
 export const MAX_OUTAGE_ROUNDS = 10;
-const MAX_BACKOFF_MS = 15 * 60_000;
 
 export interface Situation {
   survey: Survey;
@@ -38,5 +38,5 @@ export function decideEnding({ survey, watch, hasRounds, outageRounds, imposed }
 /** The pause after a round, given how many in a row have brought nothing but waiting. */
 export function pauseAfter(quietRounds: number, { interval, backoff }: Runtime): number {
   if (quietRounds === 0) return interval;
-  return Math.max(interval, Math.min(backoff * 2 ** Math.min(quietRounds - 1, 30), MAX_BACKOFF_MS));
+  return Math.max(interval, doubled(backoff, quietRounds - 1));
 }

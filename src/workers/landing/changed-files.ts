@@ -1,5 +1,5 @@
 import { relative, resolve } from 'node:path';
-import { trailPath } from '../../ledger/trail.ts';
+import { trailPath } from '../../spec/defaults.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { ownFiles } from './globs.ts';
 import { git, namesFrom, openRepository } from './repository.ts';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
 import { EXIT } from '../../errors.ts';
+import { writeInFolder } from '../../ledger/deletable.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { oneLine } from '../../text/phrases.ts';
 import type { Attempt, Work, Worker } from '../worker.ts';
@@ -114,8 +114,8 @@ export class Guard implements Worker {
   #restoreOwnFiles(): void {
     for (const [file, { content, mode }] of this.#baseline) {
       if (!content) continue;
-      mkdirSync(dirname(`${this.#loop.root}/${file}`), { recursive: true });
-      writeFileSync(`${this.#loop.root}/${file}`, content, { mode });
+      const path = `${this.#loop.root}/${file}`;
+      writeInFolder(path, () => writeFileSync(path, content, { mode }));
     }
   }
 }

@@ -1,9 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { UsageError } from '../../errors.ts';
-import { trailPath } from '../../ledger/trail.ts';
 import { type ProgramOptions, type ProgramResult, runProgram, tryProgram } from '../../shell/program.ts';
-import { stateFileOf } from '../../spec/defaults.ts';
+import { stateFileOf, trailPath } from '../../spec/defaults.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { indent, printable } from '../../text/phrases.ts';
 

@@ -33,7 +33,7 @@ export interface Review {
 
 function readPromptFile(root: string, name: string): string {
   try {
-    return decodeText(readFileSync(resolve(root, name)), name).replace(/\r\n?/g, '\n');
+    return decodeText(readFileSync(resolve(root, name)), name);
   } catch (error) {
     throw codeOf(error) === 'ENOENT'
       ? new Error(`${name} does not exist. Give a Markdown file's path, relative to the root.`)

@@ -4,7 +4,7 @@ import { EXIT, LoopError, messageOf } from '../../errors.ts';
 import { Tail } from '../../shell/tail.ts';
 import { workspace } from '../../shell/workspace.ts';
 import { parseJson } from '../../text/json.ts';
-import { count, lastLines, oneLine } from '../../text/phrases.ts';
+import { count, lastLineOf, oneLine } from '../../text/phrases.ts';
 import { chooseDiagnostician, chooseWorker } from '../choose.ts';
 import type { Choice } from '../doer.ts';
 import { relocate } from '../landing/relocate.ts';
@@ -27,7 +27,7 @@ export class Notes {
   readonly log = (output: Buffer | string): void => {
     const chunk = Buffer.from(output);
     this.#tail.write(chunk);
-    this.progress.line = oneLine(lastLines(chunk.subarray(-400).toString(), 1), 200) || this.progress.line;
+    this.progress.line = oneLine(lastLineOf(chunk), 200) || this.progress.line;
   };
 
   readonly reached = (step: string): void => {

@@ -1,8 +1,7 @@
 import { duration, record } from '../../../spec/primitives.ts';
+import { doubled } from '../../../text/duration.ts';
 import { bound, iteration } from '../iterate.ts';
 import { stepKind, stepList } from '../kind.ts';
-
-const MAX_WAIT_MS = 15 * 60_000;
 
 export const retry = stepKind({
   name: 'retry',
@@ -15,7 +14,7 @@ export const retry = stepKind({
       let result = await body(iteration(context, 1, max, ''));
       for (let index = 2; index <= max && !result.ok; index++) {
         const next = iteration(context, index, max, result.detail);
-        await next.pause(Math.min(backoff * 2 ** Math.min(index - 2, 30), Math.max(backoff, MAX_WAIT_MS)));
+        await next.pause(Math.max(backoff, doubled(backoff, index - 2)));
         result = await body(next);
       }
       return result;
