@@ -26,7 +26,7 @@ const common = {
 };
 
 function buildLibrary() {
-  const entryPoints = { index: 'src/index.ts', reaper: 'src/shell/reaper.ts' };
+  const entryPoints = { index: 'src/index.ts', reaper: 'src/exec/reaper.ts' };
   const external = Object.keys({ ...dependencies, ...peerDependencies });
   return build({ ...common, entryPoints, external, outdir: 'dist', format: 'esm', splitting: true });
 }
@@ -44,7 +44,7 @@ const trimCommander = {
 
 /** The command is split so that a start reads only what it needs. Returns the files that went into it. */
 async function buildCommand() {
-  const apart = { cli: 'src/cli/launch.cts', 'import-module': 'src/workers/import-module.cts' };
+  const apart = { cli: 'src/cli/launch.cts', 'import-module': 'src/steps/import-module.cts' };
   await build({ ...common, entryPoints: apart, bundle: false, outdir: 'dist', outExtension: { '.js': '.cjs' } });
   const { outputFiles, metafile } = await build({
     ...common,

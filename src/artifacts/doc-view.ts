@@ -1,13 +1,14 @@
 import { basename } from 'node:path';
 import { DEFAULT_MAX_ROUNDS, maxAttempts, stateFileOf, trailPath } from '../spec/defaults.ts';
 import type { Loop } from '../spec/loop.ts';
+import { driverPathOf } from '../spec/own-files.ts';
 import type { DiscoveryCommand, Sample, Spec } from '../spec/schema.ts';
 import { isLineKey } from '../targets/identity.ts';
 import { formatDuration } from '../text/duration.ts';
 import { type JsonObject, toJson } from '../text/json.ts';
 import { count } from '../text/phrases.ts';
 import { code, fence, inline, listItem, prose } from './markdown.ts';
-import { driverPathOf, loopArgument, runCommandFor, typedPath } from './paths.ts';
+import { loopArgument, runCommandFor, typedPath } from './paths.ts';
 import { stepList } from './step-words.ts';
 import { workView } from './work-view.ts';
 

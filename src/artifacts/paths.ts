@@ -4,11 +4,6 @@ import { LOOPS_FOLDER, SPEC_SUFFIX } from '../spec/locate.ts';
 import type { Loop } from '../spec/loop.ts';
 import { shellQuote } from '../text/phrases.ts';
 
-export const docPathOf = ({ specPath, spec }: Loop): string => join(dirname(specPath), `${spec.loop_slug}.md`);
-
-export const driverPathOf = ({ specPath, spec }: Loop): string =>
-  join(dirname(specPath), `${spec.loop_slug}-driver.sh`);
-
 /** A path as a shell word to type in the loop's root, which is taken for neither a flag nor a command on PATH. */
 export function typedPath({ root }: Loop, path: string): string {
   const fromRoot = relative(root, path);

@@ -7,16 +7,10 @@ import type { Loop } from '../spec/loop.ts';
 import { workflowSchema } from '../spec/workflow.ts';
 import { type JsonObject, toJson } from '../text/json.ts';
 import { indent, printable } from '../text/phrases.ts';
+import type { WorkerNeeds } from '../workers/needs.ts';
 import { withChecksum } from './checksum.ts';
 import { type PlannedFile, planFile } from './files.ts';
 import { fillTemplate } from './template.ts';
-
-/** What the loop's worker needs on a fresh machine. */
-export interface WorkerNeeds {
-  /** Commands that install its agents. */
-  installs: string[];
-  secrets: string[];
-}
 
 const GH_READS = ['actions', 'checks', 'issues', 'pull-requests', 'statuses'];
 const GH_WRITES = ['issues', 'pull-requests'];

@@ -2,15 +2,15 @@ import { UsageError } from '../errors.ts';
 import { summarize } from '../interview/summary.ts';
 import { overlay } from '../presets/overlay.ts';
 import type { Preset } from '../presets/presets.ts';
-import type { AnswersReport } from '../schemas/reports.ts';
 import { obstacles } from '../spec/loop.ts';
 import { formatProblems } from '../spec/problems.ts';
 import { readAnswersFile, readAnswersStream } from '../spec/read.ts';
 import type { Resolution } from '../spec/resolve.ts';
+import type { ReviewOptions } from '../steps/load.ts';
 import type { JsonObject } from '../text/json.ts';
 import { printable } from '../text/phrases.ts';
-import type { ReviewOptions } from '../workers/steps/review.ts';
 import { printJson, warn } from './output.ts';
+import type { AnswersReport } from './schemas/reports.ts';
 
 export const sourceName = (file: string): string => (file === '-' ? 'stdin' : file);
 
@@ -80,11 +80,7 @@ export async function withStepProblems(
 ): Promise<Resolution> {
   const { answers, valid, spec } = resolution;
   if (!valid.runtime.steps && !valid.runtime.uses) return resolution;
-  const { errors, warnings } = await (await import('../workers/steps/review.ts')).reviewSteps(
-    answers,
-    valid.runtime,
-    options,
-  );
+  const { errors, warnings } = await (await import('../steps/load.ts')).reviewSteps(answers, valid.runtime, options);
   return {
     ...resolution,
     spec: errors.length > 0 ? undefined : spec,

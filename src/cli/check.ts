@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
 import { EXIT, LoopError } from '../errors.ts';
+import { closeShells } from '../exec/command.ts';
 import { checkLoop } from '../inspect/check.ts';
 import { reminder } from '../inspect/wording.ts';
-import { closeShells } from '../shell/command.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { checkView } from './check-view.ts';
 import { printJson, textPrinter } from './output.ts';

@@ -1,12 +1,12 @@
 import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
-import { driverPathOf, loopArgument, runCommandFor, typedPath } from '../artifacts/paths.ts';
-import { applyPlan, conflictsIn, describeWrites, type Plan, planLoop } from '../artifacts/plan.ts';
+import { applyPlan, conflictsIn, describeWrites, type Plan, planLoop } from '../artifacts/loop-files.ts';
+import { loopArgument, runCommandFor, typedPath } from '../artifacts/paths.ts';
 import { EXIT, messageOf, UsageError } from '../errors.ts';
 import { sampleOf } from '../interview/sample.ts';
 import { withProposal } from '../presets/overlay.ts';
-import type { AnswersReport } from '../schemas/reports.ts';
 import { LOOPS_FOLDER } from '../spec/locate.ts';
+import { driverPathOf } from '../spec/own-files.ts';
 import { type Resolution, resolveAnswers } from '../spec/resolve.ts';
 import type { Sample, Spec } from '../spec/schema.ts';
 import { shellQuote } from '../text/phrases.ts';
@@ -24,6 +24,7 @@ import {
 } from './answers.ts';
 import type { Agreed } from './interview/interview.ts';
 import { isInteractive, textPrinter } from './output.ts';
+import type { AnswersReport } from './schemas/reports.ts';
 
 export interface GenerateOptions extends AnswerFlags {
   out: string;
@@ -42,7 +43,7 @@ const NO_ANSWERS = `The interview needs a terminal, and cannot be used with --js
 async function takeSample(spec: Spec, report: AnswersReport): Promise<Sample> {
   const [{ discover }, { closeShells }] = await Promise.all([
     import('../targets/discover.ts'),
-    import('../shell/command.ts'),
+    import('../exec/command.ts'),
   ]);
   const root = realpathSync('.');
   try {

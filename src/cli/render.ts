@@ -3,7 +3,7 @@ import { relative } from 'node:path';
 import { isHandEdited } from '../artifacts/checksum.ts';
 import { differenceOf } from '../artifacts/difference.ts';
 import type { PlannedFile } from '../artifacts/files.ts';
-import { applyPlan, conflictsIn, describeWrites, type Plan, planRender } from '../artifacts/plan.ts';
+import { applyPlan, conflictsIn, describeWrites, type Plan, planRender } from '../artifacts/loop-files.ts';
 import { planWorkflow, workflowPathOf } from '../artifacts/workflow.ts';
 import { EXIT, LoopError, UsageError } from '../errors.ts';
 import { loadLoop } from '../spec/loop.ts';

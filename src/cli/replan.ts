@@ -1,6 +1,6 @@
 import { EXIT } from '../errors.ts';
+import { closeShells } from '../exec/command.ts';
 import { replanLoop } from '../run/replan/replan.ts';
-import { closeShells } from '../shell/command.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { textPrinter } from './output.ts';
 

@@ -2,10 +2,10 @@ import { resolve } from 'node:path';
 import { planFile, writeFiles } from '../artifacts/files.ts';
 import { EXIT, UsageError } from '../errors.ts';
 import { buildReport } from '../report/model/build.ts';
+import type { LoopReport } from '../report/schema.ts';
 import { htmlReport, isHtmlReport } from '../report/views/html/page.ts';
 import { markdownReport } from '../report/views/markdown.ts';
 import { findStore } from '../run/find-store.ts';
-import type { LoopReport } from '../schemas/loop-report.ts';
 import { listSlugs } from '../spec/locate.ts';
 import { printJson, textPrinter } from './output.ts';
 

@@ -3,7 +3,7 @@ import { closingSummary } from '../report/closing-summary.ts';
 import { runLoop } from '../run/run-loop.ts';
 import type { RunOptions } from '../run/settings.ts';
 import { loadLoop } from '../spec/loop.ts';
-import type { RunWriteMode } from '../workers/worker.ts';
+import type { RunWriteMode } from '../spec/schema.ts';
 import { isInteractive, printJson, textPrinter } from './output.ts';
 import { unattended } from './unattended.ts';
 

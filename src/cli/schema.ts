@@ -1,7 +1,7 @@
 import { EXIT, UsageError } from '../errors.ts';
-import { jsonSchemas } from '../schemas/json-schemas.ts';
 import { didYouMean } from '../text/phrases.ts';
 import { printJson } from './output.ts';
+import { jsonSchemas } from './schemas/json-schemas.ts';
 
 export default function schema(name: string): number {
   const schemas = jsonSchemas();

@@ -1,8 +1,8 @@
 import { relative } from 'node:path';
 import { isHandEdited } from '../artifacts/checksum.ts';
 import { type PlannedFile, writeFiles } from '../artifacts/files.ts';
+import { planSkill } from '../artifacts/skill.ts';
 import { EXIT, UsageError } from '../errors.ts';
-import { planSkill } from '../skill/plan.ts';
 import { textPrinter } from './output.ts';
 
 const VERBS = { new: 'Wrote', different: 'Updated', same: 'Unchanged' };

@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
-import type { RunListener } from '../run/record/recorder.ts';
-import { closeShells } from '../shell/command.ts';
+import { closeShells } from '../exec/command.ts';
+import type { RunListener } from '../journal/writer.ts';
 import type { Printer } from './output.ts';
 import { plainProgress } from './progress/plain.ts';
 

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
+import { closeShells } from '../exec/command.ts';
 import { timestamp } from '../report/event-lines.ts';
 import { runWorker, type WorkerOptions } from '../run/run-worker.ts';
-import { closeShells } from '../shell/command.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { textPrinter } from './output.ts';
 import { endingSignal } from './unattended.ts';

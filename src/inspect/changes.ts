@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
+import { filesFor, runOnFiles } from '../exec/on-files.ts';
+import { changedFiles } from '../git/changed-files.ts';
 import { copyOfLedger } from '../ledger/copy.ts';
 import { stateFileOf } from '../spec/defaults.ts';
 import type { Loop } from '../spec/loop.ts';
-import { changedFiles } from '../workers/landing/changed-files.ts';
-import { filesFor, runOnFiles } from '../workers/landing/checks.ts';
-import { protectedAmong } from '../workers/landing/globs.ts';
+import { protectedAmong } from '../spec/own-files.ts';
 
 export interface CheckResult {
   name: string;

@@ -1,11 +1,11 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { codeOf, UsageError } from '../errors.ts';
+import { captureTail } from '../exec/capture.ts';
+import { runCommand, type Variables } from '../exec/command.ts';
+import { workspace } from '../exec/workspace.ts';
 import { type LedgerRow, readRows, unreadableWarning } from '../ledger/rows.ts';
 import { Standings } from '../ledger/standings.ts';
-import { captureTail } from '../shell/capture.ts';
-import { runCommand, type Variables } from '../shell/command.ts';
-import { workspace } from '../shell/workspace.ts';
 import { stateFileOf } from '../spec/defaults.ts';
 import type { Loop } from '../spec/loop.ts';
 import { discover } from '../targets/discover.ts';

@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { LoopError, messageOf } from '../errors.ts';
-import { type ProgramOptions, runProgram } from '../shell/program.ts';
+import { type ProgramOptions, runProgram } from '../exec/program.ts';
 import type { Loop } from '../spec/loop.ts';
 import { indent, printable } from '../text/phrases.ts';
 import { statePaths } from './state-paths.ts';

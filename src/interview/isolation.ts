@@ -1,9 +1,9 @@
 import { UsageError } from '../errors.ts';
-import { tryProgram } from '../shell/program.ts';
+import { tryProgram } from '../exec/program.ts';
+import { openRepository, refuseDirtyTree, tryGit } from '../git/repository.ts';
 import type { ValidFields } from '../spec/cross-checks.ts';
 import type { Loop } from '../spec/loop.ts';
 import type { Runtime } from '../spec/runtime.ts';
-import { openRepository, refuseDirtyTree, tryGit } from '../workers/landing/repository.ts';
 import { discoveryUses, isRemote } from './edge-cases.ts';
 
 /** For each language, the first lock file found decides. Cargo and Go fetch what they need, so they have no row. */

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { workspace } from '../shell/workspace.ts';
+import { workspace } from '../exec/workspace.ts';
 
 let copies = 0;
 

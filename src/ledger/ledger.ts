@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
+import { AppendFile } from '../files/append-file.ts';
+import { unlessGone } from '../files/deletable.ts';
 import type { Loop } from '../spec/loop.ts';
 import type { Identity } from '../targets/identity.ts';
 import { toJson } from '../text/json.ts';
-import { AppendFile } from './append-file.ts';
-import { unlessGone } from './deletable.ts';
 import { type LedgerRow, readRows, unreadableWarning } from './rows.ts';
 import { Standings } from './standings.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { AppendFile } from '../files/append-file.ts';
 import { trailPath } from '../spec/defaults.ts';
 import { printable } from '../text/phrases.ts';
-import { AppendFile } from './append-file.ts';
 
 const COLUMNS = ['ts', 'phase', 'decision', 'why', 'evidence', 'result'] as const;
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { namesIn } from '../run/record/store.ts';
-import { isInstalled } from '../workers/agents/installed.ts';
+import { isInstalled } from '../agents/installed.ts';
+import { namesIn } from '../files/read.ts';
 
 /** What a preset asks of a project. `fits` looks at files and PATH, and starts nothing. */
 export interface Requirement {

@@ -1,9 +1,9 @@
-import type { JournalEntry, PassingEvent } from '../run/record/events.ts';
-import type { RunState } from '../run/record/state.ts';
+import type { JournalEntry, PassingEvent } from '../journal/events.ts';
+import type { RunState } from '../journal/state.ts';
+import { isWholeStep } from '../steps/keys.ts';
+import { asText } from '../steps/scope.ts';
 import { formatDuration } from '../text/duration.ts';
 import { count, indent, oneLine } from '../text/phrases.ts';
-import { isWholeStep } from '../workers/steps/keys.ts';
-import { asText } from '../workers/steps/scope.ts';
 
 const because = (why: string | undefined): string => (why ? `: ${oneLine(why, 200)}` : '');
 

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UsageError } from '../errors.ts';
-import { liveRun } from '../run/control/presence.ts';
-import { parseEntry, replayJournal } from '../run/record/journal.ts';
-import { RunState } from '../run/record/state.ts';
-import type { Store } from '../run/record/store.ts';
+import { parseEntry, replayJournal } from '../journal/replay.ts';
+import { RunState } from '../journal/state.ts';
+import type { Store } from '../journal/store.ts';
+import { liveRun } from '../run/control/lock-file.ts';
 import { oneLine, printable } from '../text/phrases.ts';
 import { eventLine, timestamp } from './event-lines.ts';
 

@@ -1,4 +1,4 @@
-import type { TargetStatus } from '../run/record/events.ts';
+import type { TargetStatus } from '../journal/events.ts';
 
 export type Colour = 'bold' | 'dim' | 'green' | 'yellow' | 'red' | 'cyan' | 'magenta';
 

@@ -1,6 +1,6 @@
 import truncate from 'cli-truncate';
-import type { PassingEvent, TargetStatus } from '../run/record/events.ts';
-import type { RunState } from '../run/record/state.ts';
+import type { PassingEvent, TargetStatus } from '../journal/events.ts';
+import type { RunState } from '../journal/state.ts';
 import { formatDuration } from '../text/duration.ts';
 import { oneLine } from '../text/phrases.ts';
 import { roundsLeftPhrase, unitOf } from './event-lines.ts';

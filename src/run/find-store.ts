@@ -1,9 +1,10 @@
 import { realpathSync } from 'node:fs';
 import { UsageError } from '../errors.ts';
+import { namesIn } from '../files/read.ts';
+import { Store } from '../journal/store.ts';
 import { listSlugs, locateSpec, resolveRoot } from '../spec/locate.ts';
 import { readAnswersFile } from '../spec/read.ts';
-import { liveRun } from './control/presence.ts';
-import { namesIn, Store } from './record/store.ts';
+import { liveRun } from './control/lock-file.ts';
 
 /** A `repeat` has runs and no spec. Left unnamed, it is meant if it is running, or if there is nothing else. */
 function storeWithoutSpec(name: string | undefined): Store | undefined {

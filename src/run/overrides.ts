@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { UsageError } from '../errors.ts';
+import { Store } from '../journal/store.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import type { LedgerStatus } from '../ledger/standings.ts';
 import type { Loop } from '../spec/loop.ts';
 import { idPart } from '../targets/identity.ts';
 import { didYouMean, oneLine } from '../text/phrases.ts';
-import { Store } from './record/store.ts';
 import { ledgerPathOf } from './settings.ts';
 
 function withLedger<Result>(loop: Loop, path: string, use: (ledger: Ledger) => Result): Result {

@@ -1,16 +1,16 @@
 import { realpathSync } from 'node:fs';
 import { EXIT } from '../errors.ts';
+import type { Ending } from '../journal/events.ts';
+import { findUnfinished, openRecorder } from '../journal/open.ts';
+import { Store } from '../journal/store.ts';
+import type { Recorder, RunListener } from '../journal/writer.ts';
 import { count, oneLine } from '../text/phrases.ts';
 import { promptWorker } from '../workers/prompt-worker.ts';
 import type { Worker } from '../workers/worker.ts';
+import { Performer } from './attempts/perform.ts';
 import { Controls } from './control/controls.ts';
 import { host, isSuspension } from './control/host.ts';
 import { Lock } from './control/lock.ts';
-import type { Ending } from './record/events.ts';
-import { findUnfinished, openRecorder } from './record/open.ts';
-import { Performer } from './record/perform.ts';
-import type { Recorder, RunListener } from './record/recorder.ts';
-import { Store } from './record/store.ts';
 import { recoverAttempts } from './recovery.ts';
 import { jobFlags } from './settings.ts';
 

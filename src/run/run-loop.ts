@@ -1,13 +1,12 @@
 import { relative } from 'node:path';
+import type { Ending, RunOpening } from '../journal/events.ts';
+import { findUnfinished, openRecorder } from '../journal/open.ts';
+import { Store } from '../journal/store.ts';
 import type { Loop } from '../spec/loop.ts';
-import type { Crew } from '../workers/choose.ts';
+import type { Crew } from './choose-worker.ts';
 import { endingFor, host } from './control/host.ts';
 import { Lock } from './control/lock.ts';
-import { crewFor, requireSameFleet } from './crew.ts';
 import { closeRun, type Defer, openRun, upkeepOf } from './lifecycle.ts';
-import type { Ending, RunOpening } from './record/events.ts';
-import { findUnfinished, openRecorder } from './record/open.ts';
-import { Store } from './record/store.ts';
 import { recoverAttempts, recoverVerdicts, rejoinAttempts } from './recovery.ts';
 import { freeze } from './replan/assess.ts';
 import { replanLive } from './replan/live.ts';
@@ -18,6 +17,7 @@ import { runRounds } from './rounds/rounds.ts';
 import type { Run } from './rounds/run.ts';
 import { type RunReport, runReport } from './run-report.ts';
 import { jobFlags, type RunOptions, settingsFor } from './settings.ts';
+import { crewFor, requireSameFleet } from './worker-handle.ts';
 
 async function carryOut(
   run: Run,

@@ -1,6 +1,6 @@
-import type { RunWriteMode } from '../workers/worker.ts';
-import type { Ending, TargetStatus } from './record/events.ts';
-import type { RunState } from './record/state.ts';
+import type { Ending, TargetStatus } from '../journal/events.ts';
+import type { RunState } from '../journal/state.ts';
+import type { RunWriteMode } from '../spec/schema.ts';
 
 export interface TargetReport {
   id: string;

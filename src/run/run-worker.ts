@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import type { Loop } from '../spec/loop.ts';
+import { Workshop } from '../temporal/activity-executor.ts';
+import { queueOf } from '../temporal/messages.ts';
+import { serve } from '../temporal/serve.ts';
+import { Server } from '../temporal/server.ts';
 import { prepareWork } from '../workers/plan.ts';
-import { queueOf } from '../workers/temporal/messages.ts';
-import { serve } from '../workers/temporal/serve.ts';
-import { Server } from '../workers/temporal/server.ts';
-import { Workshop } from '../workers/temporal/workshop.ts';
 import { type RunOptions, refuseLandingRemotely, settingsFor } from './settings.ts';
 
 /** The flags of `worker`. */

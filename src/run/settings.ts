@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
+import type { RunListener } from '../journal/writer.ts';
 import { DEFAULT_MAX_ROUNDS, stateFileOf } from '../spec/defaults.ts';
 import type { Loop } from '../spec/loop.ts';
 import { MAX_LOCAL_PARALLEL } from '../spec/runtime.ts';
+import type { RunWriteMode } from '../spec/schema.ts';
 import { idPart } from '../targets/identity.ts';
-import type { RunWriteMode } from '../workers/worker.ts';
-import type { RunListener } from './record/recorder.ts';
 
 const MAX_FLEET_PARALLEL = 10_000;
 

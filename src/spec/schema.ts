@@ -127,3 +127,6 @@ export type Answers = Partial<z.input<typeof specSchema>>;
 
 /** A complete spec in one shape: lists are lists, durations are milliseconds, defaults are filled in. */
 export type Spec = z.output<typeof specSchema>;
+
+/** The write mode of a run, once `choose_each_run` has been settled. */
+export type RunWriteMode = 'diagnostic_only' | 'worker_owned_writes';

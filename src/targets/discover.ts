@@ -1,6 +1,6 @@
 import { LoopError } from '../errors.ts';
-import { type Captured, captureStdout, PLAIN_OUTPUT } from '../shell/capture.ts';
-import type { Variables } from '../shell/command.ts';
+import { type Captured, captureStdout, PLAIN_OUTPUT } from '../exec/capture.ts';
+import type { Variables } from '../exec/command.ts';
 import type { DiscoveryCommand, Spec } from '../spec/schema.ts';
 import { formatDuration } from '../text/duration.ts';
 import { isObject, toJson } from '../text/json.ts';

@@ -1,4 +1,3 @@
-import type { WorkerNeeds } from '../artifacts/workflow.ts';
 import type { WorkPlan } from './plan.ts';
 
 /** What must be installed and set, on a fresh machine, for a plan's worker to start. */
@@ -9,4 +8,11 @@ export function needsOf({ loop, agents, program }: WorkPlan): WorkerNeeds {
     installs: used.map(({ help }) => help.install),
     secrets: [...used.flatMap(({ help }) => help.key ?? []), ...(program?.secrets ?? [])],
   };
+}
+
+/** What the loop's worker needs on a fresh machine. */
+export interface WorkerNeeds {
+  /** Commands that install its agents. */
+  installs: string[];
+  secrets: string[];
 }

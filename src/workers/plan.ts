@@ -1,11 +1,11 @@
 import { relative } from 'node:path';
+import type { Agent } from '../agents/agent.ts';
+import { builtInAgents } from '../agents/built-in.ts';
 import { UsageError } from '../errors.ts';
 import type { Loop } from '../spec/loop.ts';
 import { formatProblems } from '../spec/problems.ts';
+import type { Program } from '../steps/program.ts';
 import { printable } from '../text/phrases.ts';
-import type { Agent } from './agents/agent.ts';
-import { builtInAgents } from './agents/built-in.ts';
-import type { Program } from './steps/program.ts';
 
 /** A loop that is ready to be worked on: its plugins loaded, its steps compiled, its prompt files read. */
 export interface WorkPlan {
@@ -22,7 +22,7 @@ export async function prepareWork(
 ): Promise<WorkPlan> {
   const { runtime } = loop.spec;
   if (!runtime.steps && runtime.uses.length === 0) return { loop, agents: builtInAgents, files: {}, warnings: [] };
-  const { reviewSteps } = await import('./steps/review.ts');
+  const { reviewSteps } = await import('../steps/load.ts');
   const { errors, warnings, ...review } = await reviewSteps(loop.answers, runtime, {
     root: loop.root,
     loadPlugins,

@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { askAgent } from '../agents/ask.ts';
+import { requireInstalled } from '../agents/installed.ts';
+import { agentNamed } from '../agents/named.ts';
 import { UsageError } from '../errors.ts';
-import { workspace } from '../shell/workspace.ts';
-import { askAgent } from './agents/ask.ts';
-import { requireInstalled } from './agents/installed.ts';
-import { agentNamed } from './agents/named.ts';
+import { workspace } from '../exec/workspace.ts';
 import { shellWorker } from './shell-worker.ts';
 import { supervise } from './supervise.ts';
 import type { Worker } from './worker.ts';

@@ -1,7 +1,7 @@
-import { runCommand } from '../shell/command.ts';
-import { Tail } from '../shell/tail.ts';
+import { runCommand } from '../exec/command.ts';
+import { workFromExit } from '../exec/symptom.ts';
+import { Tail } from '../exec/tail.ts';
 import { supervise } from './supervise.ts';
-import { workFromExit } from './symptom.ts';
 import type { Worker } from './worker.ts';
 
 export function shellWorker(command: string, timeoutMs: number, stdinFile?: string): Worker {

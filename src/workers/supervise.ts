@@ -1,7 +1,8 @@
-import { withDeadline } from '../shell/timers.ts';
-import { type Desk, withDesk } from './desk.ts';
-import { withResultFile } from './result-file.ts';
-import type { Attempt, Work } from './worker.ts';
+import { type Desk, withDesk } from '../exec/attempt-files.ts';
+import type { Work } from '../exec/attempt-result.ts';
+import { withResultFile } from '../exec/result-file.ts';
+import { withDeadline } from '../exec/timers.ts';
+import type { Attempt } from '../journal/attempt.ts';
 
 export const TIMED_OUT: Work = { outcome: 'failed', symptom: 'timeout' };
 

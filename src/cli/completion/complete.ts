@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { EXIT } from '../../errors.ts';
+import { replayJournal } from '../../journal/replay.ts';
 import { CATALOGUE } from '../../presets/catalogue.ts';
 import { findStore } from '../../run/find-store.ts';
-import { replayJournal } from '../../run/record/journal.ts';
-import { jsonSchemas } from '../../schemas/json-schemas.ts';
 import { BUILT_IN_AGENTS } from '../../spec/agent.ts';
 import { listSlugs } from '../../spec/locate.ts';
+import { jsonSchemas } from '../schemas/json-schemas.ts';
 
 /** The targets of the last run. Completing must not run a discovery. */
 async function knownIds(loop: string | undefined): Promise<string[]> {

@@ -1,7 +1,7 @@
 import { confirm, select } from '@inquirer/prompts';
 import { LoopError } from '../../errors.ts';
+import { closeShells } from '../../exec/command.ts';
 import { describeTrial, looksLikeFindings, proposeSelects, type Trial, tryCommand } from '../../interview/trial.ts';
-import { closeShells } from '../../shell/command.ts';
 import { runtimeSchema } from '../../spec/runtime.ts';
 import type { DiscoveryCommand } from '../../spec/schema.ts';
 import { lastLines, oneLine } from '../../text/phrases.ts';

@@ -1,8 +1,8 @@
 import { select } from '@inquirer/prompts';
+import { isInstalled } from '../../agents/installed.ts';
 import { BUILT_IN_AGENTS } from '../../spec/agent.ts';
 import { valueAt } from '../../text/json.ts';
 import { oneLine } from '../../text/phrases.ts';
-import { isInstalled } from '../../workers/agents/installed.ts';
 import { askField } from './field-prompt.ts';
 import { askIsolation } from './isolation.ts';
 import type { Session } from './session.ts';

@@ -1,9 +1,9 @@
 import { createLogUpdate } from 'log-update';
+import type { JournalEntry } from '../../journal/events.ts';
+import type { RunState } from '../../journal/state.ts';
 import { eventLine } from '../../report/event-lines.ts';
 import type { Colour } from '../../report/paint.ts';
 import { panelLines, type Scene } from '../../report/panel.ts';
-import type { JournalEntry } from '../../run/record/events.ts';
-import type { RunState } from '../../run/record/state.ts';
 import { printable } from '../../text/phrases.ts';
 import type { Printer } from '../output.ts';
 import type { Progress } from './plain.ts';

@@ -1,5 +1,5 @@
+import type { RunListener } from '../../journal/writer.ts';
 import { eventLine, timestamp } from '../../report/event-lines.ts';
-import type { RunListener } from '../../run/record/recorder.ts';
 import { printable } from '../../text/phrases.ts';
 import { type Printer, warn } from '../output.ts';
 

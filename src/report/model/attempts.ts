@@ -1,7 +1,7 @@
-import type { JournalEntry } from '../../run/record/events.ts';
-import type { RunState } from '../../run/record/state.ts';
-import type { Store } from '../../run/record/store.ts';
-import type { AttemptRecord, RunSummary } from '../../schemas/loop-report.ts';
+import type { JournalEntry } from '../../journal/events.ts';
+import type { RunState } from '../../journal/state.ts';
+import type { Store } from '../../journal/store.ts';
+import type { AttemptRecord, RunSummary } from '../schema.ts';
 
 export function kindOf({ opening }: RunState): RunSummary['kind'] {
   if (opening?.prompt !== undefined) return 'repeat';

@@ -1,11 +1,11 @@
 import { UsageError } from '../../errors.ts';
-import { isAlive, presences } from '../../run/control/presence.ts';
-import type { TargetStatus } from '../../run/record/events.ts';
-import type { TargetState } from '../../run/record/state.ts';
-import type { Store } from '../../run/record/store.ts';
-import type { Fix, LoopReport, RunSummary, TargetHistory } from '../../schemas/loop-report.ts';
+import type { TargetStatus } from '../../journal/events.ts';
+import type { TargetState } from '../../journal/state.ts';
+import type { Store } from '../../journal/store.ts';
+import { isAlive, presences } from '../../run/control/lock-file.ts';
 import { oneLine } from '../../text/phrases.ts';
 import { commandLine } from '../command-line.ts';
+import type { Fix, LoopReport, RunSummary, TargetHistory } from '../schema.ts';
 import { Attempts } from './attempts.ts';
 import { groupFailures } from './failures.ts';
 import { addLogs } from './log-tails.ts';

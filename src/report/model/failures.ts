@@ -1,4 +1,4 @@
-import type { FailureGroup, TargetHistory } from '../../schemas/loop-report.ts';
+import type { FailureGroup, TargetHistory } from '../schema.ts';
 
 /** Failed attempts by symptom, highest count first. Outages are grouped apart, since they count against no target. */
 export function groupFailures(targets: TargetHistory[], thisRun: string): FailureGroup[] {

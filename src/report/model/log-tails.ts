@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { readLogTail } from '../../run/record/attempt-log.ts';
-import type { AttemptRecord, TargetHistory } from '../../schemas/loop-report.ts';
+import { readLogTail } from '../../journal/attempt-log.ts';
+import type { AttemptRecord, TargetHistory } from '../schema.ts';
 
 const TAIL_LINES = 20;
 const TAIL_BYTES = 3000;

@@ -1,6 +1,6 @@
 import { EXIT } from '../../errors.ts';
-import type { Need, Suggestion, TargetHistory } from '../../schemas/loop-report.ts';
 import { commandLine } from '../command-line.ts';
+import type { Need, Suggestion, TargetHistory } from '../schema.ts';
 import { runAgain, type Subject, targetCommands } from './suggestions.ts';
 
 /** Exit 3 with more behind it than targets that are stuck or blocked: a failed login, say, or a long outage. */

@@ -1,8 +1,8 @@
-import type { JournalEntry } from '../../run/record/events.ts';
-import { replayJournal } from '../../run/record/journal.ts';
-import type { RunState } from '../../run/record/state.ts';
-import type { Store } from '../../run/record/store.ts';
-import type { RoundCount, RunSummary } from '../../schemas/loop-report.ts';
+import type { JournalEntry } from '../../journal/events.ts';
+import { replayJournal } from '../../journal/replay.ts';
+import type { RunState } from '../../journal/state.ts';
+import type { Store } from '../../journal/store.ts';
+import type { RoundCount, RunSummary } from '../schema.ts';
 import { type Attempts, kindOf, roundedCost } from './attempts.ts';
 
 /** One journal, read. */

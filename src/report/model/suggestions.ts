@@ -1,8 +1,8 @@
 import { relative, resolve } from 'node:path';
-import type { Store } from '../../run/record/store.ts';
-import type { Suggestion, TargetHistory } from '../../schemas/loop-report.ts';
+import type { Store } from '../../journal/store.ts';
 import { isObject } from '../../text/json.ts';
 import { commandLine } from '../command-line.ts';
+import type { Suggestion, TargetHistory } from '../schema.ts';
 import type { RunReading } from './read-run.ts';
 
 /** A run, and what the commands about it should call its loop. */

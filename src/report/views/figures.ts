@@ -1,5 +1,5 @@
-import type { RoundCount, RunSummary } from '../../schemas/loop-report.ts';
 import { formatDuration } from '../../text/duration.ts';
+import type { RoundCount, RunSummary } from '../schema.ts';
 import { dollars, type FullReport, moment, number, stateOf } from './wording.ts';
 
 export type Figure = [label: string, value: string];

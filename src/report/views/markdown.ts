@@ -1,4 +1,5 @@
 import { code, fence, inline } from '../../artifacts/markdown.ts';
+import { count, oneLine } from '../../text/phrases.ts';
 import type {
   AttemptRecord,
   FailureGroup,
@@ -8,8 +9,7 @@ import type {
   RunSummary,
   Suggestion,
   TargetHistory,
-} from '../../schemas/loop-report.ts';
-import { count, oneLine } from '../../text/phrases.ts';
+} from '../schema.ts';
 import { type Budget, within } from './budget.ts';
 import { peakOf, RUN_COLUMNS, runCells, textBars, timeAndCost } from './figures.ts';
 import * as say from './wording.ts';

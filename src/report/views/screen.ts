@@ -1,7 +1,7 @@
 import truncate from 'cli-truncate';
 import wrap from 'wrap-ansi';
-import type { Suggestion } from '../../schemas/loop-report.ts';
 import type { Colour, Paint } from '../paint.ts';
+import type { Suggestion } from '../schema.ts';
 import { clipped, number } from './wording.ts';
 
 export const MAX_ROWS = 8;

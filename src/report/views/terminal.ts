@@ -1,6 +1,6 @@
-import type { Fix, LoopReport, Need, TargetHistory } from '../../schemas/loop-report.ts';
 import { count, lastLines, oneLine } from '../../text/phrases.ts';
 import { type Paint, STATUS_COLOURS } from '../paint.ts';
+import type { Fix, LoopReport, Need, TargetHistory } from '../schema.ts';
 import { peakOf, textBars, timeAndCost } from './figures.ts';
 import { MAX_NAMED, MAX_ROWS, NO_BREAK, Screen } from './screen.ts';
 import * as say from './wording.ts';

@@ -1,4 +1,6 @@
 import { EXIT } from '../../errors.ts';
+import { formatDuration } from '../../text/duration.ts';
+import { count, printable } from '../../text/phrases.ts';
 import type {
   AttemptRecord,
   FailureGroup,
@@ -8,9 +10,7 @@ import type {
   RoundCount,
   RunSummary,
   TargetHistory,
-} from '../../schemas/loop-report.ts';
-import { formatDuration } from '../../text/duration.ts';
-import { count, printable } from '../../text/phrases.ts';
+} from '../schema.ts';
 
 /** A report that has a run to tell of. */
 export type FullReport = LoopReport & { run: RunSummary };

@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { EXIT } from '../../errors.ts';
+import type { Ending, RunActivity } from '../../journal/events.ts';
+import type { Recorder } from '../../journal/writer.ts';
 import { count } from '../../text/phrases.ts';
-import type { Ending, RunActivity } from '../record/events.ts';
-import type { Recorder } from '../record/recorder.ts';
 import type { ControlReply, ControlRequest } from './requests.ts';
 
 const STOPPED: Ending = { exit: EXIT.unfinished, reason: 'It was told to stop.' };

@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { constants } from 'node:os';
 import { LoopError } from '../../errors.ts';
-import { workspace } from '../../shell/workspace.ts';
-import type { Ending } from '../record/events.ts';
-import type { Recorder } from '../record/recorder.ts';
+import { workspace } from '../../exec/workspace.ts';
+import type { Ending } from '../../journal/events.ts';
+import type { Recorder } from '../../journal/writer.ts';
 import { type Controls, Interruption } from './controls.ts';
 import type { Lock } from './lock.ts';
 import { answerRequests, type ControlReply, type ControlRequest, mailboxOf } from './requests.ts';

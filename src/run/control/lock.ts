@@ -1,10 +1,11 @@
 import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UsageError } from '../../errors.ts';
-import { birthOf } from '../../shell/process-table.ts';
-import { endChildrenOf, workspace } from '../../shell/workspace.ts';
-import type { Store } from '../record/store.ts';
-import { isAlive, type LiveStatus, type Presence, presencePath, presences, publish } from './presence.ts';
+import { birthOf } from '../../exec/process-table.ts';
+import { endChildrenOf, workspace } from '../../exec/workspace.ts';
+import { publish } from '../../files/publish.ts';
+import type { Store } from '../../journal/store.ts';
+import { isAlive, type LiveStatus, type Presence, presencePath, presences } from './lock-file.ts';
 
 const TRIES = 12;
 

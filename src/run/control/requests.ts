@@ -2,8 +2,10 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LoopError, UsageError } from '../../errors.ts';
-import { namesIn, readJsonFile, type Store } from '../record/store.ts';
-import { isAlive, liveRun, publish } from './presence.ts';
+import { publish } from '../../files/publish.ts';
+import { namesIn, readJsonFile } from '../../files/read.ts';
+import type { Store } from '../../journal/store.ts';
+import { isAlive, liveRun } from './lock-file.ts';
 
 export type ControlRequest =
   | { action: 'replan'; dryRun?: boolean }

@@ -1,6 +1,6 @@
-import type { RunActivity } from '../record/events.ts';
-import type { RunOutcome, Store } from '../record/store.ts';
-import { liveRun } from './presence.ts';
+import type { RunActivity } from '../../journal/events.ts';
+import type { RunOutcome, Store } from '../../journal/store.ts';
+import { liveRun } from './lock-file.ts';
 
 /** What `status --json` prints. */
 export interface StatusReport {

@@ -1,10 +1,10 @@
+import type { Checkpoint } from '../../journal/attempt.ts';
+import type { FrozenPlan } from '../../journal/events.ts';
+import type { RunState } from '../../journal/state.ts';
+import { CLOSED, fingerprintIn, isWholeStep, OPENED } from '../../steps/keys.ts';
 import { toJson } from '../../text/json.ts';
 import { count, oneLine } from '../../text/phrases.ts';
 import type { WorkPlan } from '../../workers/plan.ts';
-import { CLOSED, fingerprintIn, isWholeStep, OPENED } from '../../workers/steps/keys.ts';
-import type { Checkpoint } from '../../workers/worker.ts';
-import type { FrozenPlan } from '../record/events.ts';
-import type { RunState } from '../record/state.ts';
 import { type Difference, differences } from './difference.ts';
 
 /** What taking up a new plan would mean for a run. */

@@ -1,7 +1,7 @@
 import { EXIT, LoopError } from '../../errors.ts';
 import { loadLoop } from '../../spec/loop.ts';
-import type { Crew } from '../../workers/choose.ts';
 import { prepareWork } from '../../workers/plan.ts';
+import type { Crew } from '../choose-worker.ts';
 import type { ControlReply } from '../control/requests.ts';
 import type { Run } from '../rounds/run.ts';
 import { type RunOptions, settingsFor } from '../settings.ts';

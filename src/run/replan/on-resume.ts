@@ -1,10 +1,10 @@
 import { relative } from 'node:path';
 import { UsageError } from '../../errors.ts';
+import type { Unfinished } from '../../journal/open.ts';
+import type { Store } from '../../journal/store.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { resolveAnswers } from '../../spec/resolve.ts';
 import { prepareWork, type WorkPlan } from '../../workers/plan.ts';
-import type { Unfinished } from '../record/open.ts';
-import type { Store } from '../record/store.ts';
 import type { RunOptions } from '../settings.ts';
 import { assess, describeAssessment } from './assess.ts';
 

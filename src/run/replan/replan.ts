@@ -1,12 +1,12 @@
 import { UsageError } from '../../errors.ts';
+import { findUnfinished } from '../../journal/open.ts';
+import { Store } from '../../journal/store.ts';
+import { Recorder } from '../../journal/writer.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { prepareWork } from '../../workers/plan.ts';
 import { Lock } from '../control/lock.ts';
-import { liveRun } from '../control/presence.ts';
+import { liveRun } from '../control/lock-file.ts';
 import { sendRequest } from '../control/requests.ts';
-import { findUnfinished } from '../record/open.ts';
-import { Recorder } from '../record/recorder.ts';
-import { Store } from '../record/store.ts';
 import { assess, describeAssessment, freeze } from './assess.ts';
 import { UNCHANGED } from './live.ts';
 

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
+import type { Work } from '../../exec/attempt-result.ts';
+import type { Explanation, TargetStatus } from '../../journal/events.ts';
 import type { LedgerRow } from '../../ledger/rows.ts';
 import type { Target } from '../../targets/identity.ts';
 import { type JsonObject, toJson, valueAt } from '../../text/json.ts';
-import type { Work } from '../../workers/worker.ts';
-import type { Explanation, TargetStatus } from '../record/events.ts';
 import type { Run } from './run.ts';
 import type { Verdict } from './verdict.ts';
 

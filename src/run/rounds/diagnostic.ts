@@ -1,7 +1,7 @@
 import { EXIT } from '../../errors.ts';
+import type { Ending } from '../../journal/events.ts';
 import { count } from '../../text/phrases.ts';
 import type { Worker } from '../../workers/worker.ts';
-import type { Ending } from '../record/events.ts';
 import { attemptTarget } from './round.ts';
 import { inParallel, type Run } from './run.ts';
 import { survey } from './survey.ts';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
+import type { Assignment } from '../../journal/attempt.ts';
+import { readLogTail } from '../../journal/attempt-log.ts';
 import { printable } from '../../text/phrases.ts';
-import type { Assignment } from '../../workers/worker.ts';
-import { readLogTail } from '../record/attempt-log.ts';
 import { explanationIn } from './bookkeeping.ts';
 import { ask } from './questions.ts';
 import type { Run } from './run.ts';

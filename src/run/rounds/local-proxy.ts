@@ -1,7 +1,7 @@
 import { EXIT } from '../../errors.ts';
-import { captureTail } from '../../shell/capture.ts';
+import { captureTail } from '../../exec/capture.ts';
+import type { Ending } from '../../journal/events.ts';
 import { indent, lastLines, oneLine } from '../../text/phrases.ts';
-import type { Ending } from '../record/events.ts';
 import type { Run } from './run.ts';
 
 /** Runs the local proxy. Its failure turns a clean ending into exit 1, and is a warning beside any other. */

@@ -1,8 +1,8 @@
 import { EXIT } from '../../errors.ts';
+import type { Ending } from '../../journal/events.ts';
 import type { Runtime } from '../../spec/runtime.ts';
 import { doubled } from '../../text/duration.ts';
 import { count } from '../../text/phrases.ts';
-import type { Ending } from '../record/events.ts';
 import type { Survey } from './survey.ts';
 
 export const MAX_OUTAGE_ROUNDS = 10;

@@ -1,15 +1,16 @@
 import pLimit from 'p-limit';
 import { LoopError } from '../../errors.ts';
-import { captureTail } from '../../shell/capture.ts';
-import type { CommandResult, Variables } from '../../shell/command.ts';
+import { withDesk } from '../../exec/attempt-files.ts';
+import type { Work } from '../../exec/attempt-result.ts';
+import { captureTail } from '../../exec/capture.ts';
+import type { CommandResult, Variables } from '../../exec/command.ts';
+import { EXIT_INFRA, workFromExit } from '../../exec/symptom.ts';
+import type { Assignment } from '../../journal/attempt.ts';
 import { MAX_LOCAL_PARALLEL } from '../../spec/runtime.ts';
 import type { Blocker } from '../../spec/schema.ts';
 import type { Target } from '../../targets/identity.ts';
 import { indent, lastLines, oneLine } from '../../text/phrases.ts';
-import { withDesk } from '../../workers/desk.ts';
 import { TIMED_OUT } from '../../workers/supervise.ts';
-import { EXIT_INFRA, workFromExit } from '../../workers/symptom.ts';
-import type { Assignment, Work } from '../../workers/worker.ts';
 import type { Run } from './run.ts';
 
 /** A fleet may have thousands of attempts under way, but these commands all run on this machine. */

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
+import type { Work } from '../../exec/attempt-result.ts';
+import { appendToLog } from '../../journal/attempt-log.ts';
+import type { TargetStatus } from '../../journal/events.ts';
 import type { Target } from '../../targets/identity.ts';
-import type { Work } from '../../workers/worker.ts';
-import { appendToLog } from '../record/attempt-log.ts';
-import type { TargetStatus } from '../record/events.ts';
 import { addRow, giveVerdict, park, setStatus, type Unjudged, unjudgedAttempt } from './bookkeeping.ts';
 import { isPending, verify } from './questions.ts';
 import type { Run } from './run.ts';

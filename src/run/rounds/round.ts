@@ -1,7 +1,8 @@
 import { EXIT, LoopError } from '../../errors.ts';
+import type { Halt } from '../../exec/attempt-result.ts';
 import { DiscoveryError } from '../../targets/discover.ts';
 import type { Target } from '../../targets/identity.ts';
-import type { Halt, Worker } from '../../workers/worker.ts';
+import type { Worker } from '../../workers/worker.ts';
 import { gatherEvidence } from './evidence.ts';
 import { assignmentFor } from './questions.ts';
 import { reviewTarget } from './review.ts';

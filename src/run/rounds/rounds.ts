@@ -1,6 +1,6 @@
+import type { Ending } from '../../journal/events.ts';
 import { DiscoveryError } from '../../targets/discover.ts';
 import type { Worker } from '../../workers/worker.ts';
-import type { Ending } from '../record/events.ts';
 import { decideEnding, MAX_OUTAGE_ROUNDS, pauseAfter } from './next.ts';
 import { playRound } from './round.ts';
 import type { Run } from './run.ts';

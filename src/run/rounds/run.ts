@@ -1,12 +1,12 @@
 import pMap from 'p-map';
+import type { Recorder } from '../../journal/writer.ts';
 import type { LedgerRow } from '../../ledger/rows.ts';
 import type { Standings } from '../../ledger/standings.ts';
 import type { Trail } from '../../ledger/trail.ts';
 import type { Loop } from '../../spec/loop.ts';
 import type { Target } from '../../targets/identity.ts';
+import type { Performer } from '../attempts/perform.ts';
 import type { Controls } from '../control/controls.ts';
-import type { Performer } from '../record/perform.ts';
-import type { Recorder } from '../record/recorder.ts';
 import type { Settings } from '../settings.ts';
 
 /** The latest discovery. */

@@ -1,7 +1,7 @@
+import type { Work } from '../../exec/attempt-result.ts';
 import type { Standing } from '../../ledger/standings.ts';
 import { RELAPSE_SYMPTOM } from '../../ledger/standings.ts';
 import type { Runtime } from '../../spec/runtime.ts';
-import type { Work } from '../../workers/worker.ts';
 
 export const GONE_UNVERIFIED = 'gone, but verify fails';
 

@@ -1,8 +1,8 @@
 // Calls askAgent in a process of its own: `node asking.js` with requests on stdin. It is bundled before use.
 import { json } from 'node:stream/consumers';
-import { closeShells } from '../../../src/shell/command.ts';
-import { askAgent } from '../../../src/workers/agents/ask.ts';
-import { builtInAgents } from '../../../src/workers/agents/built-in.ts';
+import { askAgent } from '../../../src/agents/ask.ts';
+import { builtInAgents } from '../../../src/agents/built-in.ts';
+import { closeShells } from '../../../src/exec/command.ts';
 
 const replies = [];
 for (const { fork, ...request } of await json(process.stdin)) {

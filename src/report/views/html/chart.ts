@@ -1,4 +1,4 @@
-import type { RoundCount } from '../../../schemas/loop-report.ts';
+import type { RoundCount } from '../../schema.ts';
 import { peakOf } from '../figures.ts';
 import { number, roundFacts, roundName, spread } from '../wording.ts';
 import { html, type Markup } from './markup.ts';

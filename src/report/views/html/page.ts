@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import style from '../../../../templates/report/page.css' with { type: 'text' };
 import script from '../../../../templates/report/page.js' with { type: 'text' };
-import type { LoopReport } from '../../../schemas/loop-report.ts';
 import { oneLine } from '../../../text/phrases.ts';
+import type { LoopReport } from '../../schema.ts';
 import { aboutRun, hasRun, headline, NO_RUN } from '../wording.ts';
 import { html, Markup } from './markup.ts';
 import { suggestions } from './parts.ts';

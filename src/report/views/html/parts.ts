@@ -1,5 +1,5 @@
-import type { Need, Suggestion } from '../../../schemas/loop-report.ts';
 import { oneLine } from '../../../text/phrases.ts';
+import type { Need, Suggestion } from '../../schema.ts';
 import { type Budget, within } from '../budget.ts';
 import { clipped, logLabel, number } from '../wording.ts';
 import { type Content, html, type Markup } from './markup.ts';

@@ -1,5 +1,5 @@
-import type { FailureGroup, Fix, Need } from '../../../schemas/loop-report.ts';
 import { lastLines, oneLine } from '../../../text/phrases.ts';
+import type { FailureGroup, Fix, Need } from '../../schema.ts';
 import type { Budget } from '../budget.ts';
 import { RUN_COLUMNS, runCells, timeAndCost } from '../figures.ts';
 import { type FullReport, failureFacts, number } from '../wording.ts';

@@ -1,5 +1,5 @@
-import type { AttemptRecord, RunSummary, Suggestion, TargetHistory } from '../../../schemas/loop-report.ts';
 import { count, oneLine } from '../../../text/phrases.ts';
+import type { AttemptRecord, RunSummary, Suggestion, TargetHistory } from '../../schema.ts';
 import { type Budget, within } from '../budget.ts';
 import { attemptFacts, type FullReport, labelOf, number, outcomeOf } from '../wording.ts';
 import { html, type Markup } from './markup.ts';

@@ -1,0 +1,70 @@
+import type { Variables } from '../exec/command.ts';
+import type { Usage } from '../journal/attempt.ts';
+import type { JsonObject } from '../text/json.ts';
+import type { AgentRequest } from './conversation.ts';
+
+/** A coding agent's CLI, which takes a prompt on stdin and prints one JSON event a line. */
+export interface Agent {
+  name: string;
+  /** What to look for on PATH, if that is not `name`. */
+  program?: string;
+  /** What to run when the CLI is missing, and when its login fails; and the variable that logs it in under CI. */
+  help: { install: string; login: string; key?: string };
+  supports: {
+    max_turns: LimitSupport;
+    budget_usd: LimitSupport;
+    /** Whether the CLI itself can hold a reply to this schema. If not, the prompt asks for it. */
+    schema?(schema: JsonObject): boolean;
+  };
+  /** It prints nothing while it waits out a quota or an outage, and a `conversation` event when the model answers. */
+  retriesSilently?: boolean;
+  invoke(call: AgentCall): { args: string[]; env?: Variables };
+  /** Makes a reader for the events of one call. */
+  reader(call: AgentCall): (event: JsonObject) => AgentEvent[];
+}
+
+export type Limit = 'max_turns' | 'budget_usd';
+
+/** `counted`: the CLI has no flag, so it is ended at the first `turn` event that reaches the limit. */
+export type LimitSupport = 'flag' | 'counted' | 'none';
+
+/** A request, reduced to what goes on a command line. */
+export interface AgentCall extends Pick<AgentRequest, 'cwd' | 'access' | 'after' | 'folder' | 'commands'> {
+  model?: string;
+  maxTurns?: number;
+  budgetUsd?: number;
+  /** The user's own arguments. */
+  args: string[];
+  schema?: { json: string; file: string };
+}
+
+/** An error that the CLI reported as one. `request` is the fault of this conversation alone, such as its length. */
+export interface Trouble {
+  kind: 'login' | 'setup' | 'quota' | 'outage' | 'request';
+  message: string;
+  /** When a quota is reset, in milliseconds since 1970. */
+  retryAt?: number;
+}
+
+export type AgentEvent =
+  | { type: 'conversation'; id: string }
+  | { type: 'text'; text: string }
+  | { type: 'tool'; name: string; input: unknown }
+  /** For the log alone. */
+  | { type: 'note'; text: string }
+  /** What has been used since the last such event. */
+  | { type: 'usage'; usage: Usage }
+  /** The model's tool calls have run, and it is about to be asked again. */
+  | { type: 'turn' }
+  /** `allow` is a sentence that says how to permit `action`. */
+  | { type: 'refused'; action: string; allow: string }
+  | { type: 'limit'; limit: Limit }
+  /** It stands unless the model is heard from again. */
+  | { type: 'trouble'; trouble: Trouble }
+  /** The model has finished. `data` is its structured reply, where the CLI parses that itself. */
+  | { type: 'done'; data?: unknown };
+
+/** `[flag, value]`, or nothing if there is no value. */
+export function option(flag: string, value: string | number | undefined): string[] {
+  return value === undefined ? [] : [flag, String(value)];
+}

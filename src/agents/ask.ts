@@ -1,0 +1,103 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { runCommand } from '../exec/command.ts';
+import { Tail } from '../exec/tail.ts';
+import { workspace } from '../exec/workspace.ts';
+import { cannotWrite } from '../files/append-file.ts';
+import { isObject, type JsonObject, toJson } from '../text/json.ts';
+import { shellQuote } from '../text/phrases.ts';
+import type { Agent } from './agent.ts';
+import type { AgentReply, AgentRequest } from './conversation.ts';
+import { splitLines } from './lines.ts';
+import { askingFor, replyChecker } from './reply-schema.ts';
+import { OUT_OF_BUDGET, Transcript } from './transcript.ts';
+
+function save(folder: string, name: string, text: string): string {
+  const path = join(folder, name);
+  try {
+    writeFileSync(path, text);
+    return path;
+  } catch (error) {
+    throw cannotWrite(path, error);
+  }
+}
+
+/** The command for a request. Its prompt goes by way of a file in `scratch`, since an argument's size is limited. */
+function prepare(agent: Agent, request: AgentRequest, budgetUsd: number | undefined, scratch: string) {
+  const { cwd, access, after, folder, commands, replySchema, prompt } = request;
+  const { model, max_turns: maxTurns, args = [] } = request.settings;
+  const json = replySchema && agent.supports.schema?.(replySchema) ? toJson(replySchema) : undefined;
+  const schema = json === undefined ? undefined : { json, file: save(scratch, 'schema.json', json) };
+  const call = { cwd, access, after, folder, commands, model, maxTurns, budgetUsd, args, schema };
+  const invocation = agent.invoke(call);
+  return {
+    read: agent.reader(call),
+    command: [agent.program ?? agent.name, ...invocation.args].map(shellQuote).join(' '),
+    env: { ...request.env, ...invocation.env },
+    stdinFile: save(scratch, 'prompt.md', replySchema && !schema ? prompt + askingFor(replySchema) : prompt),
+  };
+}
+
+function eventIn(line: string): JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(line);
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function converse(agent: Agent, request: AgentRequest, scratch: string): Promise<AgentReply> {
+  const transcript = new Transcript(agent, request);
+  const { command, read, ...input } = prepare(agent, request, transcript.budgetUsd, scratch);
+  const stray = new Tail(2000);
+  const early = new AbortController();
+  let fault: unknown;
+
+  // These run inside a stream's handler, where an error such as a full disk would otherwise go uncaught.
+  const guarded = (handle: (chunk: Buffer) => void) => (chunk: Buffer) => {
+    try {
+      handle(chunk);
+    } catch (error) {
+      fault ??= error;
+    }
+    if (fault || transcript.shouldEnd) early.abort();
+  };
+  const onStray = (chunk: Buffer): void => {
+    stray.write(chunk);
+    request.log(chunk);
+  };
+  const lines = splitLines((line) => {
+    const event = eventIn(line);
+    if (!event) return onStray(Buffer.from(`${line}\n`));
+    for (const each of read(event)) transcript.add(each);
+  });
+
+  let exitCode: number | undefined;
+  try {
+    const signal = AbortSignal.any([request.signal, early.signal]);
+    const handlers = { onStdout: guarded(lines.write), onStderr: guarded(onStray) };
+    ({ exitCode } = await runCommand(command, { ...input, ...handlers, cwd: request.cwd, signal }));
+    lines.end();
+  } catch (error) {
+    // Time that ran out while the CLI was waiting for its provider is an outage, and not the target's timeout.
+    const outage = request.signal.aborted && transcript.currentOutage();
+    if (outage) return { work: outage, text: '' };
+    if (!early.signal.aborted) throw error;
+  }
+  if (fault) throw fault;
+  return transcript.reply(stray.text(), exitCode);
+}
+
+/** Gives one prompt to an agent's CLI and waits for its reply. Aborting `request.signal` ends the CLI. */
+export async function askAgent(agent: Agent, request: AgentRequest): Promise<AgentReply> {
+  if (request.budgetLeftUsd() === 0) return { work: OUT_OF_BUDGET, text: '' };
+  const check = request.replySchema && (await replyChecker(request.replySchema));
+  const scratch = mkdtempSync(join(workspace().folder, 'prompt-'));
+  try {
+    const reply = await converse(agent, request, scratch);
+    return check && reply.work.outcome === 'finished' ? check(reply) : { ...reply, data: undefined };
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,137 @@
+import { isObject, type JsonObject, toJson } from '../text/json.ts';
+import { type Agent, type AgentCall, type AgentEvent, type Limit, option, type Trouble } from './agent.ts';
+import { gistOf, numberAt, objectsAt, textAt } from './fields.ts';
+import { troubleFrom } from './trouble.ts';
+
+const INPUT_TOKENS = ['usage.input_tokens', 'usage.cache_creation_input_tokens', 'usage.cache_read_input_tokens'];
+const LIMITS: Record<string, Limit> = { error_max_turns: 'max_turns', error_max_budget_usd: 'budget_usd' };
+const KINDS: Record<string, Trouble['kind']> = {
+  authentication_failed: 'login',
+  billing_error: 'login',
+  model_not_found: 'setup',
+  rate_limit: 'quota',
+  server_error: 'outage',
+};
+
+/** In a permission rule, a parenthesis would end the rule and a star would widen it. */
+const fitsInRule = (command: string): boolean => !/[()*\n]/.test(command);
+
+function permissions({ access, commands = [] }: AgentCall): string[] {
+  if (access === 'read') return ['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob', '--strict-mcp-config'];
+  const rules = commands.filter(fitsInRule).flatMap((command) => ['--allowedTools', `Bash(${command})`]);
+  return ['--permission-mode', 'acceptEdits', ...rules];
+}
+
+function refusal(denial: JsonObject): AgentEvent {
+  const tool = textAt(denial, 'tool_name');
+  const gist = gistOf(denial.tool_input);
+  const program = tool === 'Bash' && /^[\w./-]+(?=\s|$)/.exec(gist)?.[0];
+  const args = toJson(['--allowedTools', program ? `Bash(${program} *)` : tool]);
+  const action = tool === 'Bash' ? gist : `${tool} ${gist}`;
+  return { type: 'refused', action, allow: `To allow it, set the agent's args to ${args}.` };
+}
+
+function contentOf(message: unknown): AgentEvent[] {
+  return objectsAt(message, 'content').flatMap((block): AgentEvent[] => {
+    if (block.type === 'text') return [{ type: 'text', text: textAt(block, 'text') }];
+    return block.type === 'tool_use' ? [{ type: 'tool', name: textAt(block, 'name'), input: block.input }] : [];
+  });
+}
+
+/** `total_cost_usd` takes in the earlier calls of a resumed conversation, so it is only the second choice. */
+function costOf({ model_usage_since_last_result: models, total_cost_usd: total }: JsonObject): number {
+  if (!isObject(models)) return Number(total) || 0;
+  return Object.values(models).reduce<number>((sum, usage) => sum + numberAt(usage, 'costUSD'), 0);
+}
+
+function reader(): (event: JsonObject) => AgentEvent[] {
+  const counted = { messages: new Set<string>(), input: 0, output: 0 };
+  let resetsAt: number | undefined;
+  let errorName = '';
+
+  function trouble(message: string, status: number, retryAt?: number): AgentEvent {
+    const found = troubleFrom(message, status, resetsAt ?? retryAt);
+    return { type: 'trouble', trouble: { ...found, kind: KINDS[errorName] ?? found.kind } };
+  }
+
+  /** Each block of a message is an event of its own, and repeats the message's usage. */
+  function tokensOf(message: unknown): AgentEvent[] {
+    const id = textAt(message, 'id');
+    if (counted.messages.has(id)) return [];
+    counted.messages.add(id);
+    const usage = {
+      input_tokens: numberAt(message, ...INPUT_TOKENS),
+      output_tokens: numberAt(message, 'usage.output_tokens'),
+    };
+    counted.input += usage.input_tokens;
+    counted.output += usage.output_tokens;
+    return [{ type: 'usage', usage }];
+  }
+
+  function restOfUsage(result: JsonObject): AgentEvent {
+    const usage = {
+      cost_usd: costOf(result),
+      input_tokens: Math.max(0, numberAt(result, ...INPUT_TOKENS) - counted.input),
+      output_tokens: Math.max(0, numberAt(result, 'usage.output_tokens') - counted.output),
+    };
+    return { type: 'usage', usage };
+  }
+
+  function ending(result: JsonObject): AgentEvent {
+    const limit = LIMITS[textAt(result, 'subtype')];
+    if (limit) return { type: 'limit', limit };
+    // A failed result still has the subtype "success".
+    if (!result.is_error) return { type: 'done', data: result.structured_output };
+    const message = textAt(result, 'result') || textAt(result, 'errors.0') || textAt(result, 'subtype');
+    return trouble(message, numberAt(result, 'api_error_status'));
+  }
+
+  function retry(event: JsonObject): AgentEvent {
+    const status = numberAt(event, 'error_status');
+    errorName = textAt(event, 'error');
+    const message = status ? `API error ${status} (${errorName})` : 'No connection to the API';
+    return trouble(message, status, Date.now() + numberAt(event, 'retry_delay_ms'));
+  }
+
+  return (event) => {
+    switch (event.type) {
+      case 'system':
+        if (event.subtype === 'init') return [{ type: 'conversation', id: textAt(event, 'session_id') }];
+        return event.subtype === 'api_retry' ? [retry(event)] : [];
+      case 'rate_limit_event': {
+        const isRejected = textAt(event, 'rate_limit_info.status') === 'rejected';
+        resetsAt = (isRejected && numberAt(event, 'rate_limit_info.resetsAt') * 1000) || undefined;
+        return [];
+      }
+      case 'assistant':
+        // An API error arrives as a message that no model wrote. The result repeats its text.
+        errorName = textAt(event, 'error');
+        return errorName ? [] : [...tokensOf(event.message), ...contentOf(event.message)];
+      case 'result':
+        return [restOfUsage(event), ...objectsAt(event, 'permission_denials').map(refusal), ending(event)];
+      default:
+        return [];
+    }
+  };
+}
+
+export const claude: Agent = {
+  name: 'claude',
+  help: { install: 'npm install -g @anthropic-ai/claude-code', login: 'claude auth login', key: 'ANTHROPIC_API_KEY' },
+  supports: { max_turns: 'flag', budget_usd: 'flag', schema: ({ type }) => type === 'object' },
+  invoke: (call) => ({
+    args: [
+      ...permissions(call),
+      ...option('--add-dir', call.folder),
+      ...option('--model', call.model),
+      ...option('--max-turns', call.maxTurns),
+      ...option('--max-budget-usd', call.budgetUsd),
+      ...option('--json-schema', call.schema?.json),
+      ...option('--resume', call.after?.conversation),
+      ...(call.after?.fork ? ['--fork-session'] : []),
+      ...['--print', '--output-format', 'stream-json', '--verbose'],
+      ...call.args,
+    ],
+  }),
+  reader,
+};

@@ -1,0 +1,31 @@
+import type { Work } from '../exec/attempt-result.ts';
+import type { Variables } from '../exec/command.ts';
+import type { Attempt } from '../journal/attempt.ts';
+import type { AgentSettings } from '../spec/agent.ts';
+import type { JsonObject } from '../text/json.ts';
+
+/** One prompt for an agent. */
+export interface AgentRequest extends Pick<Attempt, 'cwd' | 'signal' | 'log' | 'spend' | 'budgetLeftUsd'> {
+  settings: AgentSettings;
+  prompt: string;
+  access: 'read' | 'write';
+  env: Variables;
+  /** A folder outside `cwd` that the agent may use too, such as the one that holds LOOP_RESULT_FILE. */
+  folder?: string;
+  /** Commands that a writing agent may run, where its CLI would otherwise ask first. */
+  commands?: string[];
+  /** A JSON Schema that the reply must match. */
+  replySchema?: JsonObject;
+  /** An earlier conversation to go on with. Without it, the conversation is a fresh one. */
+  after?: { conversation: string; fork: boolean };
+}
+
+export interface AgentReply {
+  /** `finished` unless the CLI itself reported trouble. */
+  work: Work;
+  /** The agent's last message. */
+  text: string;
+  /** With `replySchema`: the reply, parsed and valid. */
+  data?: unknown;
+  conversation?: string;
+}

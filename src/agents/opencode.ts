@@ -1,0 +1,77 @@
+import { type JsonObject, toJson, valueAt } from '../text/json.ts';
+import { type Agent, type AgentCall, type AgentEvent, option, type Trouble } from './agent.ts';
+import { gistOf, numberAt, textAt } from './fields.ts';
+import { troubleFrom } from './trouble.ts';
+
+/** How opencode words a tool's error when a permission stood in the way. */
+const REFUSED = /^The user (?:rejected permission|has specified a rule)/;
+
+function permissions({ access, folder }: AgentCall): JsonObject {
+  return {
+    ...(access === 'read' && { edit: 'deny', bash: 'deny', task: 'deny' }),
+    ...(folder && { external_directory: { [`${folder}/*`]: 'allow' } }),
+  };
+}
+
+function toolUse(part: unknown): AgentEvent[] {
+  const name = textAt(part, 'tool');
+  const input = valueAt(part, 'state.input');
+  const call: AgentEvent = { type: 'tool', name, input };
+  if (!REFUSED.test(textAt(part, 'state.error'))) return [call];
+  const action = name === 'bash' ? gistOf(input) : `${name} ${gistOf(input)}`;
+  return [call, { type: 'refused', action, allow: 'To allow it, add a rule under "permission" in opencode.json.' }];
+}
+
+function stepFinish(part: unknown): AgentEvent[] {
+  const usage = {
+    cost_usd: numberAt(part, 'cost'),
+    input_tokens: numberAt(part, 'tokens.input', 'tokens.cache.read', 'tokens.cache.write'),
+    output_tokens: numberAt(part, 'tokens.output', 'tokens.reasoning'),
+  };
+  return [{ type: 'usage', usage }, { type: textAt(part, 'reason') === 'tool-calls' ? 'turn' : 'done' }];
+}
+
+function troubleIn(error: unknown): Trouble {
+  const name = textAt(error, 'name');
+  const waitSeconds = Number(textAt(error, 'data.responseHeaders.retry-after'));
+  const retryAt = waitSeconds ? Date.now() + waitSeconds * 1000 : undefined;
+  const found = troubleFrom(textAt(error, 'data.message') || name, numberAt(error, 'data.statusCode'), retryAt);
+  return name === 'ProviderAuthError' ? { ...found, kind: 'login' } : found;
+}
+
+function read(event: JsonObject): AgentEvent[] {
+  switch (event.type) {
+    case 'step_start':
+      return [{ type: 'conversation', id: textAt(event, 'sessionID') }];
+    case 'text':
+      return [{ type: 'text', text: textAt(event, 'part.text') }];
+    case 'tool_use':
+      return toolUse(event.part);
+    case 'step_finish':
+      return stepFinish(event.part);
+    case 'error':
+      return [{ type: 'trouble', trouble: troubleIn(event.error) }];
+    default:
+      return [];
+  }
+}
+
+export const opencode: Agent = {
+  name: 'opencode',
+  help: { install: 'npm install -g opencode-ai', login: 'opencode auth login' },
+  supports: { max_turns: 'counted', budget_usd: 'counted' },
+  retriesSilently: true,
+  invoke: (call) => ({
+    args: [
+      ...['run', '--format', 'json'],
+      // Without a title, opencode pays for a request of its own to make one up.
+      ...(call.after ? ['--session', call.after.conversation] : ['--title', 'create-loop']),
+      ...(call.after?.fork ? ['--fork'] : []),
+      ...option('--model', call.model),
+      ...call.args,
+    ],
+    // It takes its folder from PWD.
+    env: { PWD: call.cwd, OPENCODE_PERMISSION: toJson(permissions(call)) },
+  }),
+  reader: () => read,
+};

@@ -1,0 +1,27 @@
+import type { AgentSettings } from '../spec/agent.ts';
+import type { Loop } from '../spec/loop.ts';
+import type { Runtime } from '../spec/runtime.ts';
+import type { Agent } from './agent.ts';
+
+/** The commands with which the doc tells an agent to check its work. */
+export function ownCommands({ spec }: Loop): string[] {
+  const commands = [
+    ...spec.target_discovery_command.map(({ run }) => run),
+    spec.local_proxy_command,
+    spec.runtime.verify,
+  ];
+  return commands.flatMap((command) => (command && command !== 'none' ? command.trim() : []));
+}
+
+/** A sentence for each limit that is set and that this CLI cannot keep. */
+export function limitWarnings(agent: Agent, settings: AgentSettings, runtime: Pick<Runtime, 'budget_usd'>): string[] {
+  const { name, supports } = agent;
+  const warnings: string[] = [];
+  if (supports.max_turns === 'none' && settings.max_turns !== undefined) {
+    warnings.push(`${name} does not report its turns, so max_turns has no effect. Limit it with timeout.`);
+  }
+  if (supports.budget_usd === 'none' && (settings.budget_usd ?? runtime.budget_usd) !== undefined) {
+    warnings.push(`${name} reports no cost, so budget_usd has no effect. Limit it with timeout and max_duration.`);
+  }
+  return warnings;
+}

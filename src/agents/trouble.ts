@@ -1,0 +1,71 @@
+import { EXIT } from '../errors.ts';
+import type { Work } from '../exec/attempt-result.ts';
+import { symptomOf } from '../exec/symptom.ts';
+import { parseDuration } from '../text/duration.ts';
+import { indent, lastLines, oneLine } from '../text/phrases.ts';
+import type { Agent, Trouble } from './agent.ts';
+
+/** For errors whose status does not settle it. These are only ever tried on the message of an error event. */
+const KINDS_BY_WORDING: [Trouble['kind'], RegExp][] = [
+  ['quota', /usage.limit|rate.limit|quota/i],
+  ['login', /api.key|authenticat|unauthorized|(?:log|sign) ?in\b|(?:access|refresh) token|credit balance/i],
+  ['setup', /model.{0,80}(?:not.found|not supported|does not exist)|(?:unknown|invalid) model|environment variable/i],
+  ['outage', /connect|network|timed? ?out|fetch failed|socket|overloaded|high demand|at capacity|terminated/i],
+];
+
+function kindOf(message: string, status: number): Trouble['kind'] {
+  if (status === 429) return 'quota';
+  if (status === 408 || status >= 500) return 'outage';
+  if (status >= 401 && status <= 403) return 'login';
+  if (status === 404) return 'setup';
+  return KINDS_BY_WORDING.find(([, wording]) => wording.test(message))?.[0] ?? 'request';
+}
+
+/** Reads "try again in ~42 min", and codex's "try again at 3:05 PM" or "at Jan 2nd, 2027 3:05 PM" in local time. */
+function resetTimeIn(message: string, now: number): number | undefined {
+  const wait = /try again in ~?((?:\d+(?:\.\d+)? ?[smhd][a-z]*[ ,]*)+)/i.exec(message)?.[1];
+  if (wait) {
+    const parts = wait.toLowerCase().match(/[\d.]+ ?(?:ms|[smhd])/g) ?? [];
+    return parts.reduce((time, part) => time + parseDuration(part), now);
+  }
+  const [, day, clock] = /try again at (\w{3} \d+\w\w, \d{4} )?(\d+:\d\d [AP]M)/i.exec(message) ?? [];
+  if (!clock) return undefined;
+  // The seconds are left out, so the reset may come at any moment of that minute.
+  return Date.parse(`${day?.replace(/\w\w,/, ',') ?? new Date(now).toDateString()} ${clock}`) + 60_000 || undefined;
+}
+
+/** Classifies an error event by its HTTP status (0 if it has none), else by its message. */
+export function troubleFrom(message: string, status: number, retryAt?: number): Trouble {
+  return { kind: kindOf(message, status), message, retryAt: retryAt ?? resetTimeIn(message, Date.now()) };
+}
+
+/** No other target would fare better, so the run ends and nothing is charged. */
+export function needsPerson(symptom: string, said: string, advice: string): Work {
+  const words = lastLines(said.trim().slice(0, 2000), 20) || '(It gave no reason.)';
+  const message = `${symptom}:\n${indent(words)}\n${advice}`;
+  return { outcome: 'infra', symptom, reason: oneLine(words), halt: { exit: EXIT.needsPerson, message } };
+}
+
+export function workFromTrouble({ name, help }: Agent, { kind, message, retryAt }: Trouble): Work {
+  const reason = oneLine(message, 2000);
+  switch (kind) {
+    case 'login':
+      return needsPerson(
+        `${name} could not log in`,
+        message,
+        `Check its key or account (${help.login}), then run again.`,
+      );
+    case 'setup':
+      return needsPerson(
+        `${name} cannot work as it is set up`,
+        message,
+        "Check the agent's model and its own settings.",
+      );
+    case 'request':
+      return { outcome: 'failed', symptom: symptomOf(`${name}: ${reason}`), reason };
+    default: {
+      const symptom = kind === 'quota' ? `${name} hit a usage limit` : `${name} cannot reach its model`;
+      return { outcome: 'infra', symptom, reason, retry_at: Math.ceil(Math.max(retryAt ?? 0, Date.now())) };
+    }
+  }
+}

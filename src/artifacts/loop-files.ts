@@ -1,0 +1,63 @@
+import { realpathSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { UsageError } from '../errors.ts';
+import { LOOPS_FOLDER, SPEC_SUFFIX } from '../spec/locate.ts';
+import { type Loop, obstacles } from '../spec/loop.ts';
+import { docPathOf, driverPathOf } from '../spec/own-files.ts';
+import { formatProblems } from '../spec/problems.ts';
+import { resolveAnswers } from '../spec/resolve.ts';
+import type { Answers } from '../spec/schema.ts';
+import { withChecksum } from './checksum.ts';
+import { renderDoc } from './doc.ts';
+import { renderDriver } from './driver.ts';
+import { needsWriting, type PlannedFile, planFile, realLocation, writeFiles } from './files.ts';
+import { renderSpecFile } from './spec-file.ts';
+
+export interface Plan {
+  loop: Loop;
+  files: PlannedFile[];
+}
+
+export interface Placement {
+  /** The project: where the loop's commands will run. */
+  cwd?: string;
+  /** The folder for the three files, relative to `cwd`. */
+  out?: string;
+}
+
+/** The doc and the driver that a loop should have, against what is on disk. Writes nothing. */
+export function planRender(loop: Loop): Plan {
+  const doc = { path: docPathOf(loop), content: withChecksum(renderDoc(loop), 'markdown') };
+  const driver = { path: driverPathOf(loop), content: withChecksum(renderDriver(loop), 'shell'), executable: true };
+  return { loop, files: [doc, driver].map(planFile) };
+}
+
+/** The three files that answers give, against what is on disk. Writes nothing and runs nothing. */
+export function planLoop(given: Answers, { cwd = '.', out = LOOPS_FOLDER }: Placement = {}): Plan {
+  const root = realpathSync(cwd);
+  const folder = realLocation(resolve(root, out));
+  const resolution = resolveAnswers({ ...given, version: given.version ?? 1, root: relative(folder, root) || '.' });
+  const { spec, answers } = resolution;
+  if (!spec) throw new UsageError(formatProblems('answers', obstacles(resolution)));
+
+  const loop = { spec, answers, root, specPath: join(folder, spec.loop_slug + SPEC_SUFFIX) };
+  const specFile = planFile({ path: loop.specPath, content: renderSpecFile(answers) });
+  return { loop, files: [...planRender(loop).files, specFile] };
+}
+
+export function conflictsIn({ files }: Plan): PlannedFile[] {
+  return files.filter(({ state }) => state === 'different');
+}
+
+/** One line a file. Ask before applying the plan, since it looks at the disk. */
+export function describeWrites({ files }: Plan, { dryRun = false } = {}): string {
+  const verb = dryRun ? 'Would write' : 'Wrote';
+  return files.map((file) => `${needsWriting(file) ? verb : 'Unchanged'} ${relative('.', file.path)}`).join('\n');
+}
+
+/** Writes all of a plan's files or none. One that exists with other content is replaced only with `force`. */
+export function applyPlan(plan: Plan, { force = false } = {}): void {
+  const conflicts = force ? [] : conflictsIn(plan).map(({ path }) => `${path} exists with other content.`);
+  if (conflicts.length > 0) throw new UsageError(`${conflicts.join('\n')}\nNothing was written.`);
+  writeFiles(plan.files);
+}

@@ -1,0 +1,47 @@
+import * as z from 'zod';
+import { ledgerRowSchema } from '../../ledger/schema.ts';
+import { loopReportSchema } from '../../report/schema.ts';
+import { specSchema } from '../../spec/schema.ts';
+import { COMMON_FIELDS } from '../../steps/compile.ts';
+import { builtInKinds } from '../../steps/kinds/built-in.ts';
+import type { JsonObject } from '../../text/json.ts';
+import { checkReportSchema, generateReportSchema, runReportSchema, statusReportSchema } from './reports.ts';
+
+const SOURCES: [name: string, title: string, schema: z.ZodType][] = [
+  ['answers', 'create-loop answers, or a .loop.yaml', specSchema.partial()],
+  ['ledger-row', 'One line of a create-loop ledger', ledgerRowSchema],
+  ['generate-report', 'create-loop --json, and validate --json', generateReportSchema],
+  ['check-report', 'create-loop check --json, and the driver with --json', checkReportSchema],
+  ['run-report', 'create-loop run --json', runReportSchema],
+  ['status-report', 'create-loop status --json', statusReportSchema],
+  ['report', 'create-loop report --json', loopReportSchema],
+];
+
+/** zod drops the examples of a field that it transforms, but these are examples of what people write. */
+function keepExamples({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodType; jsonSchema: JsonObject }): void {
+  const examples = z.globalRegistry.get(zodSchema)?.examples;
+  if (examples) jsonSchema.examples = examples;
+}
+
+function toJsonSchema(schema: z.ZodType): JsonObject {
+  return z.toJSONSchema(schema, { io: 'input', target: 'draft-7', override: keepExamples });
+}
+
+function stepSchema(): JsonObject {
+  const builtIn = builtInKinds.map(({ fields, example }) => {
+    const { $schema: _, ...body } = toJsonSchema(z.strictObject({ ...fields, ...COMMON_FIELDS }));
+    return { ...body, examples: [example] };
+  });
+  const ofPlugin = { type: 'object', not: { anyOf: builtInKinds.map(({ name }) => ({ required: [name] })) } };
+  return { anyOf: [...builtIn, ofPlugin] };
+}
+
+/** Every published JSON Schema, by name. Draft 7 is the latest that editors all support. */
+export function jsonSchemas(): Map<string, JsonObject> {
+  return new Map(
+    SOURCES.map(([name, title, schema]) => {
+      const { $schema, ...body } = toJsonSchema(schema);
+      return [name, { $schema, title, ...body, ...(name === 'answers' && { definitions: { step: stepSchema() } }) }];
+    }),
+  );
+}

@@ -1,0 +1,64 @@
+import * as z from 'zod';
+import { WRITE_MODES } from '../../spec/schema.ts';
+
+// Every object is loose, since a report may gain keys.
+
+const amount = z.int().min(0);
+const problem = z.looseObject({ field: z.string(), message: z.string(), line: z.int().optional() });
+
+export const generateReportSchema = z.looseObject({
+  ok: z.boolean(),
+  files: z.array(z.string()).describe('The doc, the driver and the spec, relative to the current folder.'),
+  assumptions: z.array(z.string()),
+  errors: z.array(problem),
+  open_questions: z.array(
+    z.looseObject({ field: z.string(), question: z.string(), proposal: z.array(z.string()).optional() }),
+  ),
+  warnings: z.array(problem),
+  summary: z.string(),
+});
+
+/** What generating and `validate` print with `--json`. */
+export type AnswersReport = z.output<typeof generateReportSchema>;
+
+export const checkReportSchema = z.looseObject({
+  loop: z.string(),
+  write_mode: z.enum(WRITE_MODES),
+  cwd: z.string(),
+  branch: z.string().nullable(),
+  state_file: z.string(),
+  discovered: amount.describe('Records before dedupe.'),
+  targets: z.array(z.looseObject({ id: z.string(), status: z.enum(['open', 'stuck', 'blocked']), failures: amount })),
+  repeated_failures: z
+    .array(z.looseObject({ key: z.looseObject({ target: z.string() }), count: amount, stuck: z.boolean() }))
+    .describe('Every group of a live target, highest count first.'),
+  inspected: z.array(
+    z.looseObject({ id: z.string(), live: z.boolean(), record: z.unknown(), probe_exit: z.int().nullable() }),
+  ),
+  local_check: z.enum(['passed', 'failed', 'skipped', 'none']),
+});
+
+export const runReportSchema = z.looseObject({
+  loop: z.string(),
+  write_mode: z.enum(WRITE_MODES),
+  exit: amount.describe('The exit code.'),
+  rounds: amount,
+  attempts: amount,
+  cost_usd: z.number().min(0).nullable(),
+  targets: z.array(
+    z.looseObject({
+      id: z.string(),
+      status: z.enum(['resolved', 'open', 'waiting', 'stuck', 'blocked']),
+      attempts: amount.describe('In this run.'),
+      symptom: z.string().nullable(),
+    }),
+  ),
+});
+
+export const statusReportSchema = z.looseObject({
+  loop: z.string(),
+  state: z.enum(['running', 'paused', 'stopping', 'idle']),
+  round: amount.nullable(),
+  rounds_left: amount.nullable(),
+  active: z.array(z.string()).describe('The ids of the targets being worked on.'),
+});

@@ -1,0 +1,77 @@
+import type { RunWriteMode } from '../spec/schema.ts';
+import type { Target } from '../targets/identity.ts';
+
+export interface StepResult {
+  ok: boolean;
+  value: unknown;
+  /** For a failure: short and stable. */
+  symptom?: string;
+  /** For a failure: what the next try should know. */
+  detail?: string;
+  /** For an agent's step: what a later step can continue. */
+  conversation?: string;
+}
+
+/** What every per-target command is told. Plain data, so it can travel to another machine. */
+export interface Assignment {
+  target: Target;
+  round: number;
+  /** Which try this is for the target, counting its failures in earlier runs. */
+  number: number;
+  writeMode: RunWriteMode;
+  stateFile: string;
+  /** The evidence and the previous failure, as Markdown. */
+  evidence: string;
+  /** The checks that a person has waived for this target. */
+  waived: string[];
+}
+
+export interface Usage {
+  /** Absent where the agent does not report one. */
+  cost_usd?: number;
+  input_tokens: number;
+  output_tokens: number;
+}
+
+/** A finished step, or a part of one. */
+export interface Checkpoint {
+  key: string;
+  step: string;
+  iterations?: string;
+  result: StepResult;
+  /** In a worktree: a commit of its files as they stood. */
+  snapshot?: string;
+}
+
+/** What this attempt has finished, or an interrupted one on the same target did. */
+export interface Checkpoints {
+  get(key: string): StepResult | undefined;
+  save(checkpoint: Checkpoint): void | Promise<void>;
+  /** The latest. */
+  snapshot(): string | undefined;
+  /** For when the files that those steps made are gone. */
+  forget(): void;
+}
+
+export interface Attempt extends Assignment {
+  /** Unique across runs: `<run>/<serial>`. */
+  key: string;
+  cwd: string;
+  /** In a worktree: the commit that it started from. */
+  base?: string;
+  signal: AbortSignal;
+  /** Relative to the loop's root. */
+  logFile: string;
+  /** Adds to the attempt's log. */
+  log(output: Buffer | string): void;
+  checkpoints: Checkpoints;
+  /** Tells the progress display which step is starting, and any line of output that is not in the log yet. */
+  reached(step: string, line?: string): void;
+  /** Journals what has been used since the last call. */
+  spend(usage: Usage): void;
+  /** What is left of the run's `budget_usd`, if it has one. */
+  budgetLeftUsd(): number | undefined;
+}
+
+/** The part of an attempt that connects a worker to the run. */
+export type Connection = Pick<Attempt, 'key' | 'signal' | 'logFile' | 'log' | 'spend' | 'checkpoints' | 'reached'>;

@@ -1,0 +1,80 @@
+import type { Work } from '../exec/attempt-result.ts';
+import type { Answers, RunWriteMode } from '../spec/schema.ts';
+import type { Checkpoint, Usage } from './attempt.ts';
+
+export const JOURNAL_VERSION = 1;
+
+export type TargetStatus = 'resolved' | 'open' | 'waiting' | 'stuck' | 'blocked';
+
+export type RunActivity = 'running' | 'paused' | 'stopping';
+
+/** Why a target stands as it does. */
+export interface Explanation {
+  symptom?: string;
+  reason?: string;
+  /** For a resolved target: false if it went away untouched. */
+  by_loop?: boolean;
+  /** The log of the attempt behind this, relative to the root. */
+  log?: string;
+}
+
+export interface Ending {
+  exit: number;
+  reason: string;
+}
+
+/** What a run goes by, as it stood when the run started or was last replanned. */
+export interface FrozenPlan {
+  answers?: Answers;
+  /** Prompt files, by name. */
+  files?: Record<string, string>;
+  /** Of the steps. */
+  fingerprints?: string[];
+}
+
+export interface RunOpening extends FrozenPlan {
+  version: number;
+  run: string;
+  loop: string;
+  write_mode: RunWriteMode;
+  state_file: string;
+  /** Null for unbounded, here and in `rounds_left`. */
+  max_rounds: number | null;
+  /** The flags that chose its worker and its targets, for a report to repeat. */
+  flags?: string[];
+  /** Where its attempts go, if that is Temporal. */
+  fleet?: { address: string; task_queue?: string };
+  /** In place of a spec, for `repeat`. */
+  prompt?: string;
+}
+
+/** All that happens in a run. The journal, the progress display and the report each read these. */
+export type RunEvent =
+  | ({ type: 'run_started' | 'run_resumed' } & RunOpening)
+  /** Targets seen for the first time in this run. */
+  | { type: 'listed'; ids: string[] }
+  | ({ type: 'status'; id: string; status: TargetStatus } & Explanation)
+  | { type: 'round_started'; round: number; targets: number }
+  | { type: 'attempt_started'; attempt: number; id: string; number: number; record?: unknown }
+  | ({ type: 'attempt_finished'; attempt: number; id: string; logged?: true } & Work)
+  | ({ type: 'spent'; attempt: number } & Usage)
+  | ({ type: 'step'; attempt: number; id: string } & Checkpoint)
+  | { type: 'steps_forgotten'; id: string }
+  | ({ type: 'replanned'; change: string } & FrozenPlan)
+  | { type: 'round_played' }
+  | ({ type: 'verdict'; id: string; attempt_key: string; outcome: string } & Explanation)
+  | { type: 'round_judged' }
+  | { type: 'control'; activity: RunActivity; why?: string }
+  | { type: 'budget'; rounds_left: number | null }
+  | { type: 'notice'; level: 'info' | 'warning'; text: string }
+  /** A suspended run, like a crashed one, is carried on by the next `run`. */
+  | ({ type: 'run_finished' | 'run_suspended' } & Ending);
+
+/** What a live display wants and the journal does not keep. */
+export type PassingEvent =
+  | { type: 'reached'; attempt: number; step: string }
+  | { type: 'output'; attempt: number; line: string }
+  | { type: 'doing'; text: string; until?: number };
+
+/** `at` is in milliseconds since 1970. */
+export type JournalEntry = RunEvent & { at: number };

@@ -1,0 +1,137 @@
+import { withDesk } from '../exec/attempt-files.ts';
+import type { Work } from '../exec/attempt-result.ts';
+import { type CommandOptions, type CommandResult, type OutputHandlers, runCommand } from '../exec/command.ts';
+import { filesFor, runOnFiles } from '../exec/on-files.ts';
+import { EXIT_INFRA } from '../exec/symptom.ts';
+import type { Worktree } from '../git/worktree.ts';
+import type { Attempt } from '../journal/attempt.ts';
+import type { Loop } from '../spec/loop.ts';
+import { protectedAmong } from '../spec/own-files.ts';
+import { DiscoveryError, discover, type Listing } from '../targets/discover.ts';
+import { oneLine } from '../text/phrases.ts';
+
+/** A commit that asks to land. The worktree holds it, and the attempt has been relocated there. */
+export interface Candidate {
+  loop: Loop;
+  attempt: Attempt;
+  worktree: Worktree;
+  commit: string;
+  files: string[];
+  options: CommandOptions & OutputHandlers;
+  /** Whether the local proxy passes, by commit. */
+  proxyPasses: Map<string, boolean>;
+  parent: string;
+}
+
+type Gate = (candidate: Candidate) => Promise<Work | undefined>;
+
+const refusal = (symptom: string, reason: string): Work => ({
+  outcome: 'failed',
+  symptom,
+  reason: `The change was refused: ${reason}`,
+});
+
+function refusalUnlessPassed({ exitCode, timedOut }: CommandResult, what: string): Work | undefined {
+  if (exitCode === 0 && !timedOut) return undefined;
+  if (exitCode === EXIT_INFRA) return { outcome: 'infra', symptom: `${what} met an outage` };
+  return refusal(`${what} failed`, `${what} ${timedOut ? 'timed out' : `exited ${exitCode}`}.`);
+}
+
+/** A discovery where the attempt works. Only this one gets LOOP_TARGET_ID, so that a slow one can narrow itself. */
+export async function discoverAt(root: string, loop: Loop, attempt: Attempt): Promise<Listing | DiscoveryError> {
+  const env = {
+    LOOP_TARGET_ID: root === loop.root ? undefined : attempt.target.id,
+    LOOP_ROUND: String(attempt.round),
+    LOOP_WRITE_MODE: attempt.writeMode,
+    LOOP_STATE_FILE: attempt.stateFile,
+  };
+  try {
+    return await discover(loop.spec, { root, env, signal: attempt.signal });
+  } catch (error) {
+    if (error instanceof DiscoveryError) return error;
+    throw error;
+  }
+}
+
+const leavesProtectedFiles: Gate = async ({ loop, files }) => {
+  // A check reads names one a line, so this one would slip past it.
+  const unlistable = files.find((file) => file.includes('\n'));
+  if (unlistable) return refusal('line break in a file name', `"${oneLine(unlistable)}" has a line break in its name.`);
+  const touched = protectedAmong(files, loop);
+  if (touched.length === 0) return undefined;
+  return refusal('protected file changed', `it changes ${oneLine(touched.join(', '), 500)}, which must stay as it is.`);
+};
+
+const passesChecks: Gate = async ({ loop, attempt, files, options }) => {
+  for (const check of loop.spec.runtime.checks) {
+    const own = filesFor(check, files);
+    const isWaived = attempt.waived.includes(check.name);
+    attempt.log(`[check ${check.name}]${own.length === 0 ? ' not applicable' : isWaived ? ' waived' : ''}\n`);
+    const refused =
+      !isWaived && refusalUnlessPassed(await runOnFiles(check.run, own, options), `check "${check.name}"`);
+    if (refused) return refused;
+  }
+  return undefined;
+};
+
+const passesVerify: Gate = async ({ loop, attempt, options }) => {
+  const { verify } = loop.spec.runtime;
+  if (!verify) return undefined;
+  attempt.log('[verify]\n');
+  return refusalUnlessPassed(await runCommand(verify, options), 'verify');
+};
+
+const removesTarget: Gate = async ({ loop, attempt, worktree, commit }) => {
+  if (loop.spec.runtime.done_when === 'verified') return undefined;
+  // It is the commit that lands, not what a check such as a formatter has made of it since.
+  await worktree.reset(commit);
+  const listing = await discoverAt(worktree.root, loop, attempt);
+  if (listing instanceof DiscoveryError) {
+    attempt.log(`${listing.message}\n`);
+    return refusal('broke discovery', 'discovery fails with it.');
+  }
+  return listing.targets.has(attempt.target.id)
+    ? refusal('still present', 'discovery still lists the target with it.')
+    : undefined;
+};
+
+/** The proxy is run on the parent only if it fails on the change, and that answer is remembered. */
+const keepsProxyPassing: Gate = async ({ loop, attempt, worktree, commit, parent, options, proxyPasses }) => {
+  const proxy = loop.spec.local_proxy_command;
+  if (!proxy) return undefined;
+  // Without the target's variables, its result holds for the commit whoever asks.
+  const plain = { ...options, env: { LOOP_WRITE_MODE: attempt.writeMode, LOOP_STATE_FILE: attempt.stateFile } };
+  attempt.log('[local proxy]\n');
+  const refused = refusalUnlessPassed(await runCommand(proxy, plain), 'the local proxy');
+  if (refused?.outcome === 'infra') return refused;
+  proxyPasses.set(commit, !refused);
+  if (refused && !proxyPasses.has(parent)) {
+    await worktree.reset(parent);
+    const before = await runCommand(proxy, { ...plain, onStdout: () => {} });
+    proxyPasses.set(parent, before.exitCode === 0 && !before.timedOut);
+  }
+  return proxyPasses.get(parent) ? refused : undefined;
+};
+
+/** Cheapest first. */
+const GATES = [leavesProtectedFiles, passesChecks, passesVerify, removesTarget, keepsProxyPassing];
+
+/** Why a commit may not land, or undefined if it may. */
+export function findObjection(change: Omit<Candidate, 'files' | 'options'>): Promise<Work | undefined> {
+  const { loop, attempt, worktree, commit } = change;
+  return withDesk(attempt, async ({ env }) => {
+    const options = {
+      cwd: worktree.root,
+      env: { ...env, LOOP_BASE: change.parent },
+      timeoutMs: loop.spec.runtime.timeout,
+      signal: attempt.signal,
+      onStdout: attempt.log,
+    };
+    const candidate = { ...change, options, files: await worktree.filesChangedBy(commit) };
+    for (const gate of GATES) {
+      const objection = await gate(candidate);
+      if (objection) return objection;
+    }
+    return undefined;
+  });
+}

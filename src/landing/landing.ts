@@ -1,0 +1,158 @@
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import pLimit from 'p-limit';
+import { EXIT } from '../errors.ts';
+import type { Work } from '../exec/attempt-result.ts';
+import { currentBranch, fastForward, refuseDirtyTree, tipOf } from '../git/repository.ts';
+import type { Attempt } from '../journal/attempt.ts';
+import type { Loop } from '../spec/loop.ts';
+import { DiscoveryError } from '../targets/discover.ts';
+import { oneLine } from '../text/phrases.ts';
+import type { Worker } from '../workers/worker.ts';
+import { discoverAt, findObjection } from './gates.ts';
+import { brokenSetup, type Lease, WorktreePool } from './pool.ts';
+import { relocate } from './relocate.ts';
+import { restoreSnapshot, withSnapshots } from './snapshots.ts';
+
+const CONFLICT = 'landing conflict';
+
+/** The worktree was not fit to work in, and the attempt should start again in another. */
+const START_OVER = Symbol('start over');
+
+function commitMessage({ spec }: Loop, { target, waived }: Attempt): string {
+  const trailers = [
+    `Loop: ${spec.loop_slug}`,
+    `Loop-Target: ${oneLine(target.id)}`,
+    ...waived.map((name) => `Loop-Waived: ${oneLine(name)}`),
+  ];
+  return `${spec.loop_slug}: fix ${oneLine(target.id, 200)}\n\n${spec.goal}\n\n${trailers.join('\n')}`;
+}
+
+/** `isolation: worktree`: attempts work apart, and their changes land one at a time, each checked on top of the last. */
+export class Landing implements Worker {
+  readonly #loop: Loop;
+  readonly #inner: Worker;
+  readonly #pool: WorktreePool;
+  /** Whoever holds it knows that the branch will not move, unless a person moves it. */
+  readonly #withBranch = pLimit(1);
+  readonly #proxyPasses = new Map<string, boolean>();
+
+  constructor(loop: Loop, inner: Worker) {
+    this.#loop = loop;
+    this.#inner = inner;
+    this.#pool = new WorktreePool(loop);
+  }
+
+  async check(): Promise<void> {
+    await refuseDirtyTree(await this.#pool.open(), this.#loop);
+    await this.#inner.check?.();
+  }
+
+  async work(attempt: Attempt): Promise<Work> {
+    const first = await this.#workFromTip(attempt);
+    if (first.symptom !== CONFLICT) return first;
+    attempt.log('[landing] The change conflicts with one that landed meanwhile. Starting again from the new tip.\n');
+    attempt.checkpoints.forget();
+    return this.#workFromTip(attempt);
+  }
+
+  async close(): Promise<void> {
+    this.#pool.close();
+    await this.#inner.close?.();
+  }
+
+  async #workFromTip(attempt: Attempt): Promise<Work> {
+    for (;;) {
+      const result = await this.#pool.lend(
+        attempt,
+        async (lease) => (await this.#reasonNotToStart(lease, attempt)) ?? this.#workIn(lease, attempt),
+      );
+      if (result !== START_OVER) return result;
+    }
+  }
+
+  /** A target's absence after the work proves nothing unless the worktree listed it before. */
+  async #reasonNotToStart(lease: Lease, attempt: Attempt): Promise<Work | typeof START_OVER | undefined> {
+    const loop = this.#loop;
+    const { id } = attempt.target;
+    if (loop.spec.runtime.done_when === 'verified') return undefined;
+    const listing = await discoverAt(lease.worktree.root, loop, attempt);
+    if (!(listing instanceof DiscoveryError) && listing.targets.has(id)) return undefined;
+
+    return this.#withBranch(async () => {
+      const project = await discoverAt(loop.root, loop, attempt);
+      if (project instanceof DiscoveryError) return { outcome: 'infra', symptom: 'discovery failed' };
+      if (!project.targets.has(id)) return { outcome: 'finished' };
+      lease.isSpoilt = true;
+      if (!lease.isFresh || lease.base !== (await tipOf(lease.repository))) return START_OVER;
+      if (listing instanceof DiscoveryError) return brokenSetup(`In a fresh worktree: ${listing.message}`);
+      if (listing.targets.size === 0)
+        return brokenSetup(`A fresh worktree lists nothing, while the project lists ${oneLine(id)}.`);
+      return {
+        outcome: 'blocked',
+        reason: 'A worktree does not list it, so it may be an untracked or ignored file. Commit it.',
+      };
+    });
+  }
+
+  async #workIn(lease: Lease, original: Attempt): Promise<Work> {
+    const { worktree, base } = lease;
+    const attempt = relocate(original, worktree.root);
+    await restoreSnapshot(attempt.checkpoints, lease);
+    const work = await this.#inner.work({ ...attempt, base, checkpoints: withSnapshots(attempt.checkpoints, lease) });
+    if (!worktree.exists()) return { ...work, outcome: 'failed', symptom: 'the worker removed its worktree' };
+    const commit = await worktree.commit(base, commitMessage(this.#loop, attempt));
+    if (!commit) return work;
+
+    const isOffered = (work.outcome === 'finished' || work.outcome === 'failed') && !work.disowned;
+    const objection = isOffered ? await this.#objectionTo(commit, base, lease, attempt) : work;
+    const result = objection ?? (await this.#withBranch(() => this.#land(commit, lease, attempt)));
+    if (result.outcome === 'finished') return result;
+
+    const patch = attempt.logFile.replace(/\.log$/, '.patch');
+    mkdirSync(dirname(join(this.#loop.root, patch)), { recursive: true });
+    await worktree.savePatch(commit, join(this.#loop.root, patch));
+    return { ...result, symptom: result.symptom === CONFLICT ? CONFLICT : (work.symptom ?? result.symptom), patch };
+  }
+
+  #objectionTo(commit: string, parent: string, { worktree }: Lease, attempt: Attempt): Promise<Work | undefined> {
+    return findObjection({ loop: this.#loop, attempt, worktree, commit, parent, proxyPasses: this.#proxyPasses });
+  }
+
+  async #land(checked: string, lease: Lease, attempt: Attempt): Promise<Work> {
+    const { repository, worktree } = lease;
+    let [commit, parent] = [checked, lease.base];
+    for (let tip = await tipOf(repository); tip !== parent; tip = await tipOf(repository)) {
+      attempt.log(`[landing] Checking again on top of ${tip.slice(0, 7)}.\n`);
+      const conflicts = await worktree.replay(commit, tip);
+      if (conflicts.length > 0) {
+        return {
+          outcome: 'failed',
+          symptom: CONFLICT,
+          reason: `The change conflicts with the branch in ${oneLine(conflicts.join(', '), 500)}.`,
+        };
+      }
+      const replayed = await worktree.commit(tip, commitMessage(this.#loop, attempt));
+      if (!replayed) return { outcome: 'finished' };
+      const objection = await this.#objectionTo(replayed, tip, lease, attempt);
+      if (objection) return objection;
+      [commit, parent] = [replayed, tip];
+    }
+
+    attempt.signal.throwIfAborted();
+    if ((await currentBranch(repository.top)) !== repository.branch) {
+      const message =
+        'Another branch was checked out during the run, so nothing more lands. Switch back, and run again.';
+      return {
+        outcome: 'infra',
+        symptom: 'the branch changed',
+        halt: { exit: EXIT.needsPerson, message, tainted: true },
+      };
+    }
+    const failure = await fastForward(repository, commit);
+    if (failure)
+      return { outcome: 'blocked', reason: `The change passed, but git would not land it: ${oneLine(failure, 500)}` };
+    attempt.log(`[landing] Landed as ${commit.slice(0, 7)}.\n`);
+    return { outcome: 'finished', commit };
+  }
+}

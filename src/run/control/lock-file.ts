@@ -1,0 +1,45 @@
+import { join } from 'node:path';
+import { birthOf } from '../../exec/process-table.ts';
+import type { Workspace } from '../../exec/workspace.ts';
+import { namesIn, readJsonFile } from '../../files/read.ts';
+import type { RunActivity } from '../../journal/events.ts';
+import type { Store } from '../../journal/store.ts';
+
+export interface LiveStatus {
+  run: string;
+  state: RunActivity;
+  round: number;
+  rounds_left: number | null;
+  active: string[];
+}
+
+/** A run's file in `live/`. It is the lock, and it is all that `status` has to read. */
+export interface Presence {
+  pid: number;
+  birth: string;
+  since: string;
+  workspace: Workspace;
+  /** Absent until the run has the lock. */
+  status?: LiveStatus;
+}
+
+export const presencePath = (store: Store, token: string): string => join(store.folder, 'live', `${token}.json`);
+
+export function presences(store: Store): Presence[] {
+  const folder = join(store.folder, 'live');
+  return namesIn(folder).flatMap((name) => {
+    const presence = name.endsWith('.json') ? readJsonFile<Presence>(join(folder, name)) : undefined;
+    // The next run will end processes by this token and delete this folder, so it must be one that a run made.
+    const { token = '', folder: workspace = '' } = presence?.workspace ?? {};
+    return presence && /^[\da-f]{16}$/.test(token) && workspace.endsWith(`/create-loop-${token}`) ? [presence] : [];
+  });
+}
+
+/** A process that has died is known at once, and one that has taken its pid is not mistaken for it. */
+export function isAlive({ pid, birth }: Presence): boolean {
+  return birthOf(pid) === birth;
+}
+
+export function liveRun(store: Store): (Presence & { status: LiveStatus }) | undefined {
+  return presences(store).find((presence): presence is Required<Presence> => !!presence.status && isAlive(presence));
+}

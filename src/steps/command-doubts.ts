@@ -1,0 +1,33 @@
+import { didYouMean } from '../text/phrases.ts';
+import { shellName } from './scope.ts';
+
+/** Commands are never templated, which is easy to forget next to a prompt. */
+function templateDoubts(command: string): string[] {
+  const [template, owner, member = ''] = /\{\{\s*(vars|target|iter|last)\.(\w+)[^}]*\}\}/.exec(command) ?? [];
+  if (!template) return [];
+  const fix = owner === 'vars' ? `Write "$${shellName(member)}".` : 'Use the LOOP_ variables.';
+  return [`has ${template}, which a command gets as it is written. ${fix}`];
+}
+
+/** bash reads a misspelt variable as empty text. One with a default, as in `${LOOP_VAR_X:-}`, is meant to be missing at times. */
+function variableDoubts(command: string, variables: string[]): string[] {
+  const known = variables.map(shellName).flatMap((name) => [name, `${name}_FILE`]);
+  const named = [...command.matchAll(/\$(LOOP_VAR_\w+)|\$\{(LOOP_VAR_\w+)\}/g)].map(
+    ([, bare, braced]) => bare ?? braced ?? '',
+  );
+  return [...new Set(named)]
+    .filter((name) => !known.includes(name))
+    .map((name) => {
+      const guess = didYouMean(
+        name.slice('LOOP_VAR_'.length),
+        variables.map((variable) => variable.toLowerCase()),
+        shellName,
+      );
+      return `has $${name}, which no earlier step or loop sets here.${guess || ` If that is meant, write \${${name}:-}.`}`;
+    });
+}
+
+/** What looks like a mistake in a step's command, given the variables that are in scope. */
+export function commandDoubts(command: string, variables: string[]): string[] {
+  return [...templateDoubts(command), ...variableDoubts(command, variables)];
+}

@@ -1,0 +1,75 @@
+import { messageOf } from '../errors.ts';
+import { PLAIN_OUTPUT } from '../exec/capture.ts';
+import { runCommand } from '../exec/command.ts';
+import { runOnFiles } from '../exec/on-files.ts';
+import { workFromExit } from '../exec/symptom.ts';
+import { Tail } from '../exec/tail.ts';
+import type { StepResult } from '../journal/attempt.ts';
+import { parseJson } from '../text/json.ts';
+import { oneLine } from '../text/phrases.ts';
+import type { StepContext } from './context.ts';
+import { Escape, failure, success } from './result.ts';
+import { inWholeLines } from './secrets.ts';
+
+export const MAX_VALUE_BYTES = 64 * 1024 * 1024;
+const CASUAL_VALUE_BYTES = 64 * 1024;
+
+export const PARSERS = ['text', 'json', 'lines'] as const;
+
+export interface ShellOptions {
+  /** How stdout becomes the value. Without it, the value is only the last 64 KiB. */
+  parse?: (typeof PARSERS)[number];
+  /** For LOOP_CHANGED_FILES. */
+  files?: string[];
+}
+
+export const linesOf = (text: string): string[] => text.split(/\r\n?|\n/).filter((line) => line.trim() !== '');
+
+/** As with `$(…)`. A tab or a space at the end stays, since it may stand for an empty cell. */
+function withoutFinalBreaks(text: string): string {
+  let end = text.length;
+  while (text[end - 1] === '\n' || text[end - 1] === '\r') end--;
+  return text.slice(0, end);
+}
+
+function parsed(text: string, parse: ShellOptions['parse']): StepResult {
+  if (parse === 'lines') return success(linesOf(text));
+  if (parse !== 'json') return success(text);
+  try {
+    return success(parseJson(text));
+  } catch (error) {
+    return failure('the output is not JSON', `${messageOf(error)}: ${oneLine(text.slice(0, 200))}`);
+  }
+}
+
+export async function runShell(
+  context: StepContext,
+  command: string,
+  { parse, files }: ShellOptions = {},
+): Promise<StepResult> {
+  const { cwd, log } = context.stage.attempt;
+  const stdout = new Tail(parse ? MAX_VALUE_BYTES : CASUAL_VALUE_BYTES);
+  const everything = new Tail(8192);
+  const keep = (lines: Buffer): Buffer => {
+    const safe = context.stage.redact(lines);
+    everything.write(safe);
+    log(safe);
+    return safe;
+  };
+  const [out, errors] = [inWholeLines((lines) => stdout.write(keep(lines))), inWholeLines(keep)];
+  const env = parse && parse !== 'text' ? { ...PLAIN_OUTPUT, ...context.env() } : context.env();
+  const options = { cwd, env, signal: context.signal, onStdout: out.write, onStderr: errors.write };
+  const running = files ? runOnFiles(command, files, options) : runCommand(command, options);
+  const { exitCode } = await running.finally(() => {
+    out.flush();
+    errors.flush();
+  });
+
+  if (parse && stdout.total > MAX_VALUE_BYTES) return failure('the output is larger than 64 MiB');
+  const text = withoutFinalBreaks(stdout.text().replace(/^\uFEFF/, ''));
+  if (exitCode === 0) return parsed(text, parse);
+  const output = everything.text();
+  const work = workFromExit(exitCode, output);
+  if (work.outcome === 'infra') throw new Escape(work);
+  return failure(work.symptom ?? '', output, parsed(text, parse).value ?? text);
+}

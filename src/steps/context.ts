@@ -1,0 +1,104 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Desk } from '../exec/attempt-files.ts';
+import type { Variables } from '../exec/command.ts';
+import type { Attempt, StepResult } from '../journal/attempt.ts';
+import type { Loop } from '../spec/loop.ts';
+import { isObject, type JsonObject } from '../text/json.ts';
+import { runShell, type ShellOptions } from './command.ts';
+import { checkpointKey } from './keys.ts';
+import { success } from './result.ts';
+import { Scope } from './scope.ts';
+
+/** What all the steps of one attempt share. */
+export interface Stage {
+  loop: Loop;
+  attempt: Attempt;
+  desk: Desk;
+  /** A folder that is made when it is first asked for, and goes with the attempt. */
+  scratch(): string;
+  /** Takes secrets out of what is about to be journalled. */
+  redact<Value>(value: Value): Value;
+  /** Runs `work` once there is room, unless the plan has changed by then. */
+  atBoundary<Value>(work: () => Promise<Value>): Promise<Value>;
+}
+
+/** Where a step stands, and all that it may use. */
+export class StepContext {
+  stage: Stage;
+  signal: AbortSignal;
+  scope = new Scope();
+  last: StepResult = success(null);
+  iter: { index: number; previous: unknown } = { index: 1, previous: '' };
+  step = { label: '', fingerprint: '' };
+  /** The iterations and jumps that led here. With the step's fingerprint, it names one run of one step. */
+  position = '';
+  /** The same for people, such as `3/20 › 2/3`. */
+  iterations = '';
+
+  constructor(stage: Stage, signal: AbortSignal) {
+    this.stage = stage;
+    this.signal = signal;
+  }
+
+  with(changes: Partial<StepContext>): StepContext {
+    return Object.assign(new StepContext(this.stage, this.signal), this, changes);
+  }
+
+  /** What conditions and templates see. */
+  names(): JsonObject {
+    const { target, evidence } = this.stage.attempt;
+    return {
+      target: { ...(isObject(target.record) && target.record), ...target },
+      vars: this.scope.values(),
+      last: { ok: this.last.ok, value: this.last.value },
+      iter: this.iter,
+      evidence,
+    };
+  }
+
+  /** What commands get. */
+  env(): Variables {
+    const previous = typeof this.iter.previous === 'string' ? this.iter.previous.slice(-16_000) : '';
+    return {
+      ...this.stage.desk.env,
+      ...this.scope.env(this.stage.scratch),
+      LOOP_ITERATION: String(this.iter.index),
+      LOOP_PREVIOUS: previous,
+    };
+  }
+
+  /** Runs a command in the attempt's folder, with its output in the attempt's log. */
+  shell(command: string, options?: ShellOptions): Promise<StepResult> {
+    return runShell(this, command, options);
+  }
+
+  recall(part = ''): StepResult | undefined {
+    return this.stage.attempt.checkpoints.get(this.#key(part));
+  }
+
+  /** Journals a step's result, or with `part` something that it must not do twice. */
+  async record(result: StepResult, part = ''): Promise<StepResult> {
+    const safe = this.stage.redact(result);
+    await this.stage.attempt.checkpoints.save({
+      key: this.#key(part),
+      step: this.step.label,
+      iterations: this.iterations || undefined,
+      result: safe,
+    });
+    return safe;
+  }
+
+  /** Does `work` once, however often the attempt is resumed. */
+  async once(part: string, work: () => Promise<StepResult>): Promise<StepResult> {
+    return this.recall(part) ?? this.record(await work(), part);
+  }
+
+  async pause(ms: number): Promise<void> {
+    if (ms > 0)
+      await this.once('pause', () => sleep(Math.min(ms, 2 ** 31 - 1), success(null), { signal: this.signal }));
+  }
+
+  #key(part: string): string {
+    return checkpointKey(this.step.fingerprint, this.position, part);
+  }
+}

@@ -1,0 +1,89 @@
+import { messageOf } from '../errors.ts';
+import { unknownAgentMessage } from '../spec/agent.ts';
+import { toJson } from '../text/json.ts';
+import { oneLine } from '../text/phrases.ts';
+import { commandDoubts } from './command-doubts.ts';
+import { checkExpression, constantValue, evaluator } from './expressions.ts';
+import type { Compiler, FieldPath } from './kind.ts';
+import type { Program, Surroundings } from './program.ts';
+import { StepFailure } from './result.ts';
+import { compileTemplate } from './templates.ts';
+
+type FieldTools = Omit<Compiler, 'id' | 'steps' | 'branches' | 'scoped' | 'conversations'>;
+
+export interface Place {
+  /** Of the step. */
+  path: FieldPath;
+  variables(): string[];
+  /** Told of text, outside the spec, that the step depends on. */
+  onRead(text: string): void;
+}
+
+/** The parts of a `Compiler` that check and prepare one field. */
+export function fieldTools(program: Program, surroundings: Surroundings, place: Place): FieldTools {
+  const error: Compiler['error'] = (path, message) =>
+    void program.errors.push({ path: [...place.path, ...path], message });
+  const warn: Compiler['warn'] = (path, message) =>
+    void program.warnings.push({ path: [...place.path, ...path], message });
+
+  function checked(
+    path: FieldPath,
+    source: string,
+    extra: string[],
+    wanted?: string,
+  ): ReturnType<Compiler['expression']> {
+    const { problem, type } = checkExpression(source, place.variables(), extra);
+    if (problem) error(path, problem);
+    else if (wanted && type !== wanted && type !== 'dyn') error(path, `must be true or false, and is a ${type}.`);
+    const evaluate = evaluator(problem ? 'null' : source);
+    return (context, values) => evaluate({ ...context.names(), ...values });
+  }
+
+  return {
+    error,
+    warn,
+    expression: (path, source, extra = []) => checked(path, source, extra),
+    condition(path, source, extra = []) {
+      const evaluate = checked(path, source, extra, 'bool');
+      const constant = constantValue(source);
+      if (typeof constant === 'boolean') warn(path, `is always ${constant}.`);
+      return (context, values) => {
+        const value = evaluate(context, values);
+        if (typeof value === 'boolean') return value;
+        throw new StepFailure(
+          oneLine(`not true or false: ${source}`, 200),
+          `${source} is ${oneLine(toJson(value), 200)}.`,
+        );
+      };
+    },
+    template(path, source, options) {
+      const { problems, environment, render } = compileTemplate(source, { ...options, variables: place.variables() });
+      for (const problem of problems) error(path, problem);
+      for (const name of environment) program.secrets.add(name);
+      return (context) => render(context.names());
+    },
+    command(path, command) {
+      for (const doubt of commandDoubts(command, place.variables())) warn(path, doubt);
+    },
+    later(path, check) {
+      program.checksUnderWay.push(check().catch((cause: unknown) => error(path, messageOf(cause))));
+    },
+    file(path, name) {
+      try {
+        const text = surroundings.readFile(name);
+        place.onRead(text);
+        return text;
+      } catch (cause) {
+        error(path, messageOf(cause));
+        return undefined;
+      }
+    },
+    agent(path, name) {
+      const agent = surroundings.agents.get(name ?? '');
+      if (agent) program.agents.add(agent);
+      else if (name === undefined) error(path, 'names no agent.\nAdd one, such as name: claude.');
+      else if (!surroundings.isPartial) error(path, unknownAgentMessage(name, [...surroundings.agents.keys()]));
+      return agent;
+    },
+  };
+}

@@ -1,0 +1,20 @@
+import { createHash } from 'node:crypto';
+import { isObject } from '../text/json.ts';
+import { FINGERPRINT_LENGTH } from './keys.ts';
+
+const STEP_LISTS = ['do', 'else', 'catch', 'finally', 'sequence', 'parallel', 'tap'];
+
+/** Data, in which a key such as `do` is only a key. */
+const OPAQUE = ['in', 'schema'];
+
+export const hash = (content: string): string =>
+  createHash('sha256').update(content).digest('hex').slice(0, FINGERPRINT_LENGTH);
+
+/** A step as written, with its keys sorted, and without the steps inside it: a change to one spares those before it. */
+export function ownPart(value: unknown, key = ''): unknown {
+  if (Array.isArray(value)) return STEP_LISTS.includes(key) ? null : value.map((item) => ownPart(item));
+  if (!isObject(value)) return value;
+  return Object.keys(value)
+    .sort()
+    .map((inner) => [inner, OPAQUE.includes(inner) ? value[inner] : ownPart(value[inner], inner)]);
+}

@@ -1,0 +1,128 @@
+import type { StepResult } from '../journal/attempt.ts';
+import { choice, duration, wholeNumber } from '../spec/primitives.ts';
+import type { StepContext } from './context.ts';
+import { type Compiler, cel, type Runnable, stepList } from './kind.ts';
+import { allEnded, success } from './result.ts';
+import { Scope } from './scope.ts';
+
+export const MAX_ITERATIONS = 10_000;
+export const MAX_AT_ONCE = 100;
+
+export const bound = wholeNumber(1, MAX_ITERATIONS);
+export const atOnce = wholeNumber(1, MAX_AT_ONCE).default(1);
+
+/** What all four loops take. */
+export const LOOP_FIELDS = {
+  do: stepList,
+  delay: duration.optional(),
+  skip_if: cel.optional(),
+  break_if: cel.optional(),
+  on_error: choice(['stop', 'continue']).optional(),
+};
+
+type Test = (context: StepContext) => boolean;
+
+export interface Body {
+  run: Runnable;
+  delay: number;
+  skipIf?: Test;
+  breakIf?: Test;
+  carriesOn: boolean;
+}
+
+interface LoopFields {
+  do: unknown[];
+  delay?: number;
+  skip_if?: string;
+  break_if?: string;
+  on_error?: 'stop' | 'continue';
+  if?: string;
+}
+
+/** Call it inside `compiler.scoped`. */
+export function compileBody(kind: string, fields: LoopFields, compiler: Compiler): Body {
+  const test = (key: 'skip_if' | 'break_if'): Test | undefined =>
+    fields[key] === undefined ? undefined : compiler.condition([kind, key], fields[key]);
+  // A loop that asks whether the last step passed expects that it may not have.
+  const expectsFailures = /\blast\.ok\b/.test(`${fields.if} ${fields.break_if}`);
+  return {
+    skipIf: test('skip_if'),
+    run: compiler.steps([kind, 'do'], fields.do),
+    breakIf: test('break_if'),
+    delay: fields.delay ?? 0,
+    carriesOn: fields.on_error ? fields.on_error === 'continue' : expectsFailures,
+  };
+}
+
+export interface Course {
+  count: number;
+  parallel?: number;
+  /** Whether each iteration starts from the variables and the last value of the one before. If not, each has its own. */
+  carriesState?: boolean;
+  bind?(scope: Scope, index: number): void;
+  /** Asked before an iteration, and after one. */
+  endsBefore?: Test;
+  endsAfter?: Test;
+}
+
+export function iteration(context: StepContext, index: number, of: number, previous: unknown): StepContext {
+  const iterations = `${context.iterations && `${context.iterations} › `}${index}/${of}`;
+  return context.with({ iter: { index, previous }, position: `${context.position}#${index}`, iterations });
+}
+
+/** Runs a loop. `atBound` is the context that one more iteration would have had, if nothing but `count` ended it. */
+export async function iterate(
+  context: StepContext,
+  body: Body,
+  course: Course,
+): Promise<{ result: StepResult; atBound?: StepContext }> {
+  const { count, parallel = 1, carriesState } = course;
+  const shared = new Scope(context.scope);
+  const results: (StepResult | undefined)[] = [];
+  let latest: StepResult | undefined;
+  let started = 0;
+  let isOver = false;
+
+  function contextOf(index: number): StepContext {
+    // Side by side, which iteration came before would be a matter of timing.
+    const previous = latest && parallel === 1 ? (latest.ok ? latest.value : latest.detail) : '';
+    const scope = carriesState ? shared : new Scope(context.scope);
+    return Object.assign(iteration(context, index, count, previous), {
+      scope,
+      last: (carriesState && latest) || context.last,
+    });
+  }
+
+  async function lane(): Promise<void> {
+    for (let isFirst = true; !isOver && started < count; ) {
+      const index = ++started;
+      const own = contextOf(index);
+      course.bind?.(own.scope, index);
+      if (course.endsBefore?.(own)) isOver = true;
+      if (isOver || body.skipIf?.(own)) continue;
+      if (!isFirst) await own.pause(body.delay);
+      // Another lane may have ended the loop during the pause.
+      if (isOver) return;
+      isFirst = false;
+      const last = await body.run(own);
+      latest = results[index - 1] = last;
+      const after = own.with({ last });
+      if ((!last.ok && !body.carriesOn) || body.breakIf?.(after) || course.endsAfter?.(after)) isOver = true;
+    }
+  }
+
+  const endAll = (error: unknown): never => {
+    isOver = true;
+    throw error;
+  };
+  await allEnded(Array.from({ length: Math.min(parallel, count) }, () => lane().catch(endAll)));
+  if (carriesState) context.scope.adopt(shared, context.scope, { onlyKnown: true });
+
+  const ran = results.filter((result) => result !== undefined);
+  const failed = body.carriesOn ? undefined : ran.find(({ ok }) => !ok);
+  const values = ran.map(({ ok, value }) => (ok ? value : null));
+  return {
+    result: failed ? { ...failed, value: values } : success(values),
+    atBound: isOver ? undefined : contextOf(count + 1),
+  };
+}

@@ -1,0 +1,68 @@
+import * as z from 'zod';
+import type { Agent } from '../agents/agent.ts';
+import type { StepResult } from '../journal/attempt.ts';
+import type { JsonObject } from '../text/json.ts';
+import type { StepContext } from './context.ts';
+
+/** Where something is inside a step, such as `['for_each', 'skip_if']`. */
+export type FieldPath = (string | number)[];
+
+export type Runnable = (context: StepContext) => Promise<StepResult>;
+
+/** What a kind is given to turn its fields into something to run. Each reports its own mistakes, with their line. */
+export interface Compiler {
+  /** The step's `id`, if it has one. */
+  id?: string;
+  steps(path: FieldPath, steps: unknown[]): Runnable;
+  /** Steps that run side by side, and so cannot see each other's variables. */
+  branches(path: FieldPath, steps: unknown[]): Runnable[];
+  /** Variables that come into being inside `compile`, `declared` among them, are unknown after it. */
+  scoped<Compiled>(declared: string[], compile: () => Compiled): Compiled;
+  /** `extra` names values that the kind passes in itself. */
+  expression(path: FieldPath, source: string, extra?: string[]): (context: StepContext, extra?: JsonObject) => unknown;
+  condition(path: FieldPath, source: string, extra?: string[]): (context: StepContext, extra?: JsonObject) => boolean;
+  /** With `secrets`, it may use `{{env.NAME}}`. `encode` is applied to every other value. */
+  template(
+    path: FieldPath,
+    source: string,
+    options?: { secrets?: boolean; encode?(text: string): string },
+  ): (context: StepContext) => string;
+  /** Warns of likely mistakes in a shell command, such as a variable that is not in scope. */
+  command(path: FieldPath, command: string): void;
+  /** For a check that has to wait, as for a module to load. What it throws is the field's error. */
+  later(path: FieldPath, check: () => Promise<unknown>): void;
+  /** A file under the root, which the run freezes with its spec. */
+  file(path: FieldPath, name: string): string | undefined;
+  agent(path: FieldPath, name: string | undefined): Agent | undefined;
+  /** The agent of each step so far that has an id and a conversation. */
+  conversations: Map<string, string>;
+  error(path: FieldPath, message: string): void;
+  warn(path: FieldPath, message: string): void;
+}
+
+/** One kind of step. The built-in kinds and those of plugins are all of this shape. */
+export interface StepKind<Shape extends z.core.$ZodLooseShape = z.core.$ZodLooseShape> {
+  /** The key that marks a step of this kind. */
+  name: string;
+  /** That key's schema, and those of any keys that may stand beside it. */
+  fields: Shape;
+  /** A valid step, for error messages and editors. */
+  example: JsonObject;
+  /** Whether it runs its steps more than once, so that a change to any of them reaches back to the first. */
+  repeats?: boolean;
+  compile(step: z.output<z.ZodObject<Shape>>, compiler: Compiler): Runnable;
+}
+
+/** Lets TypeScript work out a step's type from its fields. */
+export function stepKind<Shape extends z.core.$ZodLooseShape>(kind: StepKind<Shape>): StepKind {
+  return kind as unknown as StepKind;
+}
+
+export { stepList } from '../spec/runtime.ts';
+
+/** YAML reads a bare `true` as a boolean, which is good CEL too. */
+export const cel = z.union([z.string().trim().min(1, 'is empty.'), z.boolean().transform(String)]);
+
+export const variableName = z
+  .string()
+  .regex(/^[a-z_]\w*$/i, 'must be letters, digits and _, since it names a variable.');

@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import { filesFor } from '../../exec/on-files.ts';
+import { changedFiles } from '../../git/changed-files.ts';
+import { choice, oneOrMany, record, text } from '../../spec/primitives.ts';
+import { oneLine } from '../../text/phrases.ts';
+import { PARSERS } from '../command.ts';
+import { cel, stepKind } from '../kind.ts';
+import { failure, success } from '../result.ts';
+import { asText } from '../scope.ts';
+
+const fields = record({
+  run: text,
+  paths: oneOrMany(text, { min: 1 }).optional(),
+  assert: cel.optional(),
+  parse: choice(PARSERS).optional(),
+});
+
+export const check = stepKind({
+  name: 'check',
+  fields: {
+    check: z.union([text.transform((run): z.output<typeof fields> => ({ run })), fields]),
+    parse: choice(PARSERS).optional(),
+  },
+  example: { check: { run: './coverage.sh', parse: 'json', assert: 'output.percent >= 80' } },
+  compile(step, compiler) {
+    const { run, paths, assert } = step.check;
+    // What is asserted on or saved is wanted whole.
+    const parse = step.check.parse ?? step.parse ?? (assert !== undefined || 'save' in step ? 'text' : undefined);
+    compiler.command(['check', 'run'], run);
+    const holds = assert === undefined ? undefined : compiler.condition(['check', 'assert'], assert, ['output']);
+    return async (context) => {
+      const { loop, attempt } = context.stage;
+      const files = paths && filesFor({ paths }, await changedFiles(loop, 'A check with paths', attempt));
+      if (files?.length === 0) {
+        attempt.log(`[${context.step.label}] not applicable\n`);
+        return success(null);
+      }
+      const result = await context.shell(run, { parse, files });
+      if (!result.ok || !holds || holds(context.with({ last: result }), { output: result.value })) return result;
+      const symptom = oneLine(`assertion failed: ${assert}`, 200);
+      attempt.log(`${symptom}\n`);
+      return failure(symptom, `${asText(result.value).slice(-8192)}\n${symptom}`, result.value);
+    };
+  },
+});

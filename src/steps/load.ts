@@ -1,0 +1,86 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Agent } from '../agents/agent.ts';
+import { builtInAgents } from '../agents/built-in.ts';
+import { codeOf, messageOf } from '../errors.ts';
+import { unknownAgentMessage } from '../spec/agent.ts';
+import { locateProblems } from '../spec/lines.ts';
+import type { PlacedProblem, Problem } from '../spec/problems.ts';
+import { decodeText } from '../spec/read.ts';
+import type { Runtime } from '../spec/runtime.ts';
+import type { Answers } from '../spec/schema.ts';
+import { compileSteps } from './compile.ts';
+import { builtInKinds } from './kinds/built-in.ts';
+import { loadPlugin } from './plugins.ts';
+import type { Program } from './program.ts';
+
+export interface ReviewOptions {
+  root: string;
+  /** Loading a plugin runs its code, which generating a loop must not do. */
+  loadPlugins: boolean;
+  /** Prompt files as an earlier run read them, to use in place of those on disk. */
+  frozen?: Record<string, string>;
+}
+
+export interface Review {
+  program?: Program;
+  agents: Map<string, Agent>;
+  /** The prompt files that were read. */
+  files: Record<string, string>;
+  errors: Problem[];
+  warnings: Problem[];
+}
+
+function readPromptFile(root: string, name: string): string {
+  try {
+    return decodeText(readFileSync(resolve(root, name)), name);
+  } catch (error) {
+    throw codeOf(error) === 'ENOENT'
+      ? new Error(`${name} does not exist. Give a Markdown file's path, relative to the root.`)
+      : error;
+  }
+}
+
+/** Loads the plugins and compiles the steps, which finds every mistake that can be found before anything runs. */
+export async function reviewSteps(
+  answers: Answers,
+  runtime: Partial<Runtime>,
+  { root, loadPlugins, frozen }: ReviewOptions,
+): Promise<Review> {
+  const { uses = [], steps, agent } = runtime;
+  const kinds = new Map(builtInKinds.map((kind) => [kind.name, kind]));
+  const agents = new Map(builtInAgents);
+  const errors: PlacedProblem[] = [];
+
+  function add<Item extends { name: string }>(items: Item[], to: Map<string, Item>): void {
+    for (const item of items) {
+      if (to.has(item.name)) throw new Error(`adds "${item.name}", and that name is taken.`);
+      to.set(item.name, item);
+    }
+  }
+
+  for (const [index, name] of loadPlugins ? uses.entries() : []) {
+    try {
+      const plugin = await loadPlugin(name, root);
+      add(plugin.steps, kinds);
+      add(plugin.agents, agents);
+    } catch (error) {
+      errors.push({ path: ['runtime', 'uses', index], message: `${name} ${messageOf(error)}` });
+    }
+  }
+  const isPartial = uses.length > 0 && (!loadPlugins || errors.length > 0);
+  if (uses.length > 0 && !isPartial && agent && !agents.has(agent.name)) {
+    errors.push({ path: ['runtime', 'agent'], message: unknownAgentMessage(agent.name, [...agents.keys()]) });
+  }
+
+  const files: Record<string, string> = {};
+  const readFile = (name: string): string => (files[name] ??= frozen?.[name] ?? readPromptFile(root, name));
+  const program = steps && (await compileSteps(steps, { kinds, agents, isPartial, readFile }));
+  return {
+    program,
+    agents,
+    files,
+    errors: locateProblems(answers, [...errors, ...(program?.errors ?? [])]),
+    warnings: locateProblems(answers, program?.warnings ?? []),
+  };
+}

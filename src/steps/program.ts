@@ -1,0 +1,25 @@
+import type { Agent } from '../agents/agent.ts';
+import type { PlacedProblem } from '../spec/problems.ts';
+import type { Runnable, StepKind } from './kind.ts';
+
+export interface Surroundings {
+  kinds: ReadonlyMap<string, StepKind>;
+  agents: ReadonlyMap<string, Agent>;
+  /** Whether there are plugins that have not been loaded, so that an unknown kind or agent may be theirs. */
+  isPartial: boolean;
+  readFile(name: string): string;
+}
+
+/** Steps that are ready to run, if there are no errors. */
+export interface Program {
+  run: Runnable;
+  errors: PlacedProblem[];
+  warnings: PlacedProblem[];
+  /** `errors` is complete once these have settled. */
+  checksUnderWay: Promise<unknown>[];
+  /** Every step's label by its fingerprint, in the order written. */
+  labels: Map<string, string>;
+  agents: Set<Agent>;
+  /** The environment variables that hold secrets. */
+  secrets: Set<string>;
+}

@@ -1,0 +1,36 @@
+import type { Agent } from '../agents/agent.ts';
+import { askAgent } from '../agents/ask.ts';
+import { requireInstalled } from '../agents/installed.ts';
+import { renderPrompt } from '../agents/prompt.ts';
+import { ownCommands } from '../agents/settings.ts';
+import { renderDoc } from '../artifacts/doc.ts';
+import type { AgentSettings } from '../spec/agent.ts';
+import type { Loop } from '../spec/loop.ts';
+import { printable } from '../text/phrases.ts';
+import { supervise } from './supervise.ts';
+import type { Worker } from './worker.ts';
+
+const MAX_FINDINGS_BYTES = 16_000;
+
+function findingsIn(reply: string): string | undefined {
+  const text = printable(reply).trim();
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(MAX_FINDINGS_BYTES - Buffer.byteLength('…')));
+  return read < text.length ? `${text.slice(0, read)}…` : text || undefined;
+}
+
+/** Gives each attempt to a fresh conversation. With `diagnose`, the agent only reads, and its reply is the findings. */
+export function agentWorker(loop: Loop, agent: Agent, settings: AgentSettings, { diagnose = false } = {}): Worker {
+  const briefing = { instructions: settings.prompt, doc: renderDoc(loop), diagnose };
+  const commands = ownCommands(loop);
+  return {
+    check: async () => requireInstalled(agent),
+    work: (attempt) =>
+      supervise(attempt, loop.spec.runtime.timeout, async ({ env, folder, resultFile }, signal) => {
+        const prompt = renderPrompt(attempt, { ...briefing, resultFile });
+        const access = diagnose ? 'read' : 'write';
+        const request = { ...attempt, settings, prompt, access, env, folder, commands, signal } as const;
+        const { work, text } = await askAgent(agent, request);
+        return diagnose ? { ...work, findings: findingsIn(text) } : work;
+      }),
+  };
+}

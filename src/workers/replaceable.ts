@@ -1,0 +1,75 @@
+import { agentNamed } from '../agents/named.ts';
+import { limitWarnings } from '../agents/settings.ts';
+import { UsageError } from '../errors.ts';
+import type { Work } from '../exec/attempt-result.ts';
+import type { Attempt } from '../journal/attempt.ts';
+import type { AgentSettings } from '../spec/agent.ts';
+import { Replanned } from '../steps/result.ts';
+import { agentWorker } from './agent-worker.ts';
+import type { WorkPlan } from './plan.ts';
+import { shellWorker } from './shell-worker.ts';
+import type { Worker } from './worker.ts';
+
+export interface Choice {
+  /** The flags `--worker` and `--agent`. */
+  worker?: string;
+  agent?: string;
+  warn(message: string): void;
+}
+
+/** `--agent` keeps the spec's prompt and limits, and its model and arguments only if it names the same agent. */
+function agentSettings({ loop }: WorkPlan, flag: string | undefined): AgentSettings | undefined {
+  const own = loop.spec.runtime.agent;
+  const name = flag?.toLowerCase();
+  return name === undefined || name === own?.name ? own : { ...own, name, model: undefined, args: undefined };
+}
+
+/** Undefined if neither a flag nor the spec names an agent. */
+export function chosenAgent(plan: WorkPlan, choice: Choice, { diagnose = false } = {}): Worker | undefined {
+  const settings = agentSettings(plan, choice.agent);
+  if (!settings) return undefined;
+  const agent = agentNamed(settings.name, plan.agents);
+  for (const warning of limitWarnings(agent, settings, plan.loop.spec.runtime)) choice.warn(warning);
+  return agentWorker(plan.loop, agent, settings, { diagnose });
+}
+
+/** Whoever does the work under the current plan: a flag's choice, else the spec's. */
+export class Doer implements Worker {
+  readonly #choice: Choice;
+  #current?: Worker;
+
+  constructor(choice: Choice) {
+    this.#choice = choice;
+  }
+
+  /** Takes up a plan, or throws and keeps the one that it had. Steps under way switch at their next boundary. */
+  async adopt(plan: WorkPlan): Promise<void> {
+    const next: Worker = await this.#choose(plan, () => this.#current !== next);
+    await next.check?.();
+    this.#current = next;
+  }
+
+  async work(attempt: Attempt): Promise<Work> {
+    for (;;) {
+      try {
+        return await (this.#current as Worker).work(attempt);
+      } catch (error) {
+        if (!(error instanceof Replanned)) throw error;
+      }
+    }
+  }
+
+  async #choose(plan: WorkPlan, isOutdated: () => boolean): Promise<Worker> {
+    const { loop, program } = plan;
+    const { worker: flag } = this.#choice;
+    const agent = flag === undefined ? chosenAgent(plan, this.#choice) : undefined;
+    if (agent) return agent;
+    if (flag === undefined && program)
+      return (await import('./steps-worker.ts')).stepsWorker(loop, program, isOutdated);
+    const command = flag ?? loop.spec.runtime.worker;
+    if (command?.trim()) return shellWorker(command, loop.spec.runtime.timeout);
+    throw new UsageError(
+      `${loop.spec.loop_slug} has no worker.\n  Add --agent claude or --worker './fix.sh "$LOOP_TARGET_ID"', or set one under runtime in its spec.`,
+    );
+  }
+}

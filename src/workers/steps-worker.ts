@@ -1,0 +1,58 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { requireInstalled } from '../agents/installed.ts';
+import { UsageError } from '../errors.ts';
+import type { Work } from '../exec/attempt-result.ts';
+import type { Loop } from '../spec/loop.ts';
+import { type Stage, StepContext } from '../steps/context.ts';
+import { MAX_AT_ONCE } from '../steps/iterate.ts';
+import type { Program } from '../steps/program.ts';
+import { Escape, Replanned } from '../steps/result.ts';
+import { redactor } from '../steps/secrets.ts';
+import { oneLine } from '../text/phrases.ts';
+import { supervise } from './supervise.ts';
+import type { Worker } from './worker.ts';
+
+async function workThrough(program: Program, context: StepContext): Promise<Work> {
+  try {
+    const { ok, symptom, detail } = await program.run(context);
+    if (ok) return { outcome: 'finished' };
+    const reason = detail?.endsWith(symptom ?? '') ? undefined : oneLine(detail?.split('\n').at(-1) ?? '', 500);
+    return { outcome: 'failed', symptom, reason, disowned: true };
+  } catch (error) {
+    if (error instanceof Escape) return error.work;
+    throw error;
+  }
+}
+
+/** A worker made of steps. It throws `Replanned` at the first step boundary after `isOutdated` turns true. */
+export function stepsWorker(loop: Loop, program: Program, isOutdated: () => boolean): Worker {
+  const redact = redactor(program.secrets);
+  // Across nested loops and parallel attempts alike.
+  const whenThereIsRoom = pLimit(MAX_AT_ONCE);
+  const atBoundary: Stage['atBoundary'] = (work) =>
+    whenThereIsRoom(() => (isOutdated() ? Promise.reject(new Replanned()) : work()));
+
+  return {
+    async check() {
+      for (const agent of program.agents) requireInstalled(agent);
+      const missing = [...program.secrets].filter((name) => !process.env[name]);
+      if (missing.length > 0)
+        throw new UsageError(`The steps need ${missing.join(' and ')} from the environment. Set it, and run again.`);
+    },
+    work: (given) =>
+      supervise(given, loop.spec.runtime.timeout, async (desk, signal) => {
+        const attempt = { ...given, log: (output: Buffer | string) => given.log(redact(output)) };
+        let folder: string | undefined;
+        const scratch = (): string => (folder ??= mkdtempSync(join(desk.folder, 'steps-')));
+        try {
+          return redact(
+            await workThrough(program, new StepContext({ loop, attempt, desk, scratch, redact, atBoundary }, signal)),
+          );
+        } finally {
+          if (folder) rmSync(folder, { recursive: true, force: true });
+        }
+      }),
+  };
+}
