@@ -2,13 +2,21 @@ export type { Agent, AgentCall, AgentEvent } from './agents/agent.ts';
 export { renderDoc } from './artifacts/doc.ts';
 export { docView } from './artifacts/doc-view.ts';
 export { driverView, renderDriver } from './artifacts/driver.ts';
-export { applyPlan, conflictsIn, type Placement, type Plan, planLoop, planRender } from './artifacts/loop-files.ts';
-export { planWorkflow } from './artifacts/workflow.ts';
+export {
+  conflictsIn,
+  type LoopFiles,
+  type Placement,
+  prepareLoop,
+  prepareRender,
+  writeLoopFiles,
+} from './artifacts/loop-files.ts';
+export { prepareWorkflow } from './artifacts/workflow.ts';
 export { jsonSchemas } from './cli/schemas/json-schemas.ts';
+export * from './deprecated.ts';
 export { EXIT, LoopError, UsageError } from './errors.ts';
 export { closeShells } from './exec/command.ts';
 export { type ChangesReport, checkChanges } from './inspect/changes.ts';
-export { type CheckOptions, checkLoop } from './inspect/check.ts';
+export { type InspectOptions, inspectLoop } from './inspect/inspect.ts';
 export type { CheckReport } from './inspect/report.ts';
 export type { StepResult } from './journal/attempt.ts';
 export type { JournalEntry, PassingEvent, TargetStatus } from './journal/events.ts';
@@ -26,7 +34,7 @@ export { type RepeatOptions, type RepeatReport, repeatPrompt } from './run/repea
 export { replanLoop } from './run/replan/replan.ts';
 export { runLoop } from './run/run-loop.ts';
 export type { RunReport, TargetReport } from './run/run-report.ts';
-export { runWorker, type WorkerOptions } from './run/run-worker.ts';
+export { type FleetOptions, serveFleet } from './run/serve-fleet.ts';
 export type { RunOptions } from './run/settings.ts';
 export { type Loop, loadLoop } from './spec/loop.ts';
 export { type Resolution, resolveAnswers } from './spec/resolve.ts';

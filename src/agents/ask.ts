@@ -9,7 +9,7 @@ import { shellQuote } from '../text/phrases.ts';
 import type { Agent } from './agent.ts';
 import type { AgentReply, AgentRequest } from './conversation.ts';
 import { splitLines } from './lines.ts';
-import { askingFor, replyChecker } from './reply-schema.ts';
+import { askingFor, replyValidator } from './reply-schema.ts';
 import { OUT_OF_BUDGET, Transcript } from './transcript.ts';
 
 function save(folder: string, name: string, text: string): string {
@@ -92,7 +92,7 @@ async function converse(agent: Agent, request: AgentRequest, scratch: string): P
 /** Gives one prompt to an agent's CLI and waits for its reply. Aborting `request.signal` ends the CLI. */
 export async function askAgent(agent: Agent, request: AgentRequest): Promise<AgentReply> {
   if (request.budgetLeftUsd() === 0) return { work: OUT_OF_BUDGET, text: '' };
-  const check = request.replySchema && (await replyChecker(request.replySchema));
+  const check = request.replySchema && (await replyValidator(request.replySchema));
   const scratch = mkdtempSync(join(workspace().folder, 'prompt-'));
   try {
     const reply = await converse(agent, request, scratch);

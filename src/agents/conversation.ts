@@ -1,4 +1,4 @@
-import type { Work } from '../exec/attempt-result.ts';
+import type { AttemptResult } from '../exec/attempt-result.ts';
 import type { Variables } from '../exec/command.ts';
 import type { Attempt } from '../journal/attempt.ts';
 import type { AgentSettings } from '../spec/agent.ts';
@@ -22,7 +22,7 @@ export interface AgentRequest extends Pick<Attempt, 'cwd' | 'signal' | 'log' | '
 
 export interface AgentReply {
   /** `finished` unless the CLI itself reported trouble. */
-  work: Work;
+  work: AttemptResult;
   /** The agent's last message. */
   text: string;
   /** With `replySchema`: the reply, parsed and valid. */

@@ -19,7 +19,10 @@ function invalid({ text, conversation }: AgentReply, why: string): AgentReply {
 }
 
 /** Makes a function that gives a reply its parsed `data`, or fails it. A faulty schema throws before anything is spent. */
-export async function replyChecker({ $schema: _, ...schema }: JsonObject): Promise<(reply: AgentReply) => AgentReply> {
+export async function replyValidator({
+  $schema: _,
+  ...schema
+}: JsonObject): Promise<(reply: AgentReply) => AgentReply> {
   // A CommonJS package has only its default export once it is a piece of the built command.
   const { Ajv2020 } = (await import('ajv/dist/2020.js')).default;
   const ajv = new Ajv2020({ strict: false, allErrors: true, validateFormats: false });

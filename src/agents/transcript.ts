@@ -1,10 +1,10 @@
-import type { Work } from '../exec/attempt-result.ts';
+import type { AttemptResult } from '../exec/attempt-result.ts';
 import { symptomOf } from '../exec/symptom.ts';
 import { oneLine, printable } from '../text/phrases.ts';
 import type { Agent, AgentEvent, Limit, Trouble } from './agent.ts';
 import type { AgentReply, AgentRequest } from './conversation.ts';
 import { gistOf } from './fields.ts';
-import { needsPerson, workFromTrouble } from './trouble.ts';
+import { needsPerson, resultFromTrouble } from './trouble.ts';
 
 /** A longer wait is the run's to sit through, where it shows and does not use up the attempt's time. */
 const MAX_WAIT_IN_CLI_MS = 60_000;
@@ -36,12 +36,14 @@ export class Transcript {
   }
 
   /** The quota or outage that the CLI is sitting through at this moment, if any. */
-  currentOutage(): Work | undefined {
+  currentOutage(): AttemptResult | undefined {
     const agent = this.#agent;
     const trouble = this.#trouble;
-    if (trouble?.kind === 'quota' || trouble?.kind === 'outage') return workFromTrouble(agent, trouble);
+    if (trouble?.kind === 'quota' || trouble?.kind === 'outage') return resultFromTrouble(agent, trouble);
     const isUnanswered = agent.retriesSilently && Date.now() - (this.#askedAt ?? Infinity) > SUSPICIOUS_SILENCE_MS;
-    return isUnanswered ? workFromTrouble(agent, { kind: 'outage', message: 'The model did not answer.' }) : undefined;
+    return isUnanswered
+      ? resultFromTrouble(agent, { kind: 'outage', message: 'The model did not answer.' })
+      : undefined;
   }
 
   add(event: AgentEvent): void {
@@ -116,7 +118,7 @@ export class Transcript {
     this.#trouble = trouble;
   }
 
-  #work(stray: string, exitCode: number | undefined): Work {
+  #work(stray: string, exitCode: number | undefined): AttemptResult {
     const { name } = this.#agent;
     const { settings, access } = this.#request;
     if (this.#limit === 'budget_usd' && this.budgetUsd !== settings.budget_usd) return OUT_OF_BUDGET;
@@ -124,7 +126,7 @@ export class Transcript {
       const reason = `${name} was stopped at its ${this.#limit} of ${settings[this.#limit] ?? 'the size in its args'}.`;
       return { outcome: 'failed', symptom: `${this.#limit} reached`, reason };
     }
-    if (this.#trouble) return workFromTrouble(this.#agent, this.#trouble);
+    if (this.#trouble) return resultFromTrouble(this.#agent, this.#trouble);
     if (this.#progress === 'silent') {
       return needsPerson(
         `${name} would not start (exit ${exitCode})`,
@@ -147,4 +149,4 @@ export class Transcript {
   }
 }
 
-export const OUT_OF_BUDGET: Work = { outcome: 'interrupted', reason: "The run's budget_usd is spent." };
+export const OUT_OF_BUDGET: AttemptResult = { outcome: 'interrupted', reason: "The run's budget_usd is spent." };

@@ -1,5 +1,5 @@
 import { EXIT } from '../errors.ts';
-import type { Work } from '../exec/attempt-result.ts';
+import type { AttemptResult } from '../exec/attempt-result.ts';
 import { symptomOf } from '../exec/symptom.ts';
 import { parseDuration } from '../text/duration.ts';
 import { indent, lastLines, oneLine } from '../text/phrases.ts';
@@ -40,13 +40,13 @@ export function troubleFrom(message: string, status: number, retryAt?: number): 
 }
 
 /** No other target would fare better, so the run ends and nothing is charged. */
-export function needsPerson(symptom: string, said: string, advice: string): Work {
+export function needsPerson(symptom: string, said: string, advice: string): AttemptResult {
   const words = lastLines(said.trim().slice(0, 2000), 20) || '(It gave no reason.)';
   const message = `${symptom}:\n${indent(words)}\n${advice}`;
   return { outcome: 'infra', symptom, reason: oneLine(words), halt: { exit: EXIT.needsPerson, message } };
 }
 
-export function workFromTrouble({ name, help }: Agent, { kind, message, retryAt }: Trouble): Work {
+export function resultFromTrouble({ name, help }: Agent, { kind, message, retryAt }: Trouble): AttemptResult {
   const reason = oneLine(message, 2000);
   switch (kind) {
     case 'login':

@@ -19,7 +19,7 @@ export interface Artifact {
   executable?: boolean;
 }
 
-export interface PlannedFile extends Artifact {
+export interface PreparedFile extends Artifact {
   /** What is at the path now, if anything is. */
   existing?: string;
   /** Line endings and a BOM make no difference. */
@@ -32,7 +32,7 @@ export function realLocation(path: string): string {
   return existsSync(absolute) ? realpathSync(absolute) : join(realLocation(dirname(absolute)), basename(absolute));
 }
 
-export function planFile(artifact: Artifact): PlannedFile {
+export function prepareFile(artifact: Artifact): PreparedFile {
   const { path, content } = artifact;
   try {
     if (!statSync(path).isFile()) throw new UsageError(`${path} is in the way, and is not a file. Move it.`);
@@ -46,12 +46,12 @@ export function planFile(artifact: Artifact): PlannedFile {
 }
 
 /** A script that was saved with CRLF, or lost its mode, has not been edited, but it will not run as it is. */
-export function needsWriting({ state, executable, existing, content, path }: PlannedFile): boolean {
+export function needsWriting({ state, executable, existing, content, path }: PreparedFile): boolean {
   return state !== 'same' || (executable === true && (existing !== content || !(statSync(path).mode & 0o100)));
 }
 
 /** Writes every file or none: all are staged beside their places, and a failure undoes the steps before it. */
-export function writeFiles(files: PlannedFile[]): void {
+export function writeFiles(files: PreparedFile[]): void {
   const changes = files.filter(needsWriting).map((file) => {
     const place = realLocation(file.path);
     const aside = join(dirname(place), `.${basename(place)}.${process.pid}`);

@@ -10,12 +10,12 @@ import type { Answers } from '../spec/schema.ts';
 import { withChecksum } from './checksum.ts';
 import { renderDoc } from './doc.ts';
 import { renderDriver } from './driver.ts';
-import { needsWriting, type PlannedFile, planFile, realLocation, writeFiles } from './files.ts';
+import { needsWriting, type PreparedFile, prepareFile, realLocation, writeFiles } from './files.ts';
 import { renderSpecFile } from './spec-file.ts';
 
-export interface Plan {
+export interface LoopFiles {
   loop: Loop;
-  files: PlannedFile[];
+  files: PreparedFile[];
 }
 
 export interface Placement {
@@ -26,14 +26,14 @@ export interface Placement {
 }
 
 /** The doc and the driver that a loop should have, against what is on disk. Writes nothing. */
-export function planRender(loop: Loop): Plan {
+export function prepareRender(loop: Loop): LoopFiles {
   const doc = { path: docPathOf(loop), content: withChecksum(renderDoc(loop), 'markdown') };
   const driver = { path: driverPathOf(loop), content: withChecksum(renderDriver(loop), 'shell'), executable: true };
-  return { loop, files: [doc, driver].map(planFile) };
+  return { loop, files: [doc, driver].map(prepareFile) };
 }
 
 /** The three files that answers give, against what is on disk. Writes nothing and runs nothing. */
-export function planLoop(given: Answers, { cwd = '.', out = LOOPS_FOLDER }: Placement = {}): Plan {
+export function prepareLoop(given: Answers, { cwd = '.', out = LOOPS_FOLDER }: Placement = {}): LoopFiles {
   const root = realpathSync(cwd);
   const folder = realLocation(resolve(root, out));
   const resolution = resolveAnswers({ ...given, version: given.version ?? 1, root: relative(folder, root) || '.' });
@@ -41,23 +41,23 @@ export function planLoop(given: Answers, { cwd = '.', out = LOOPS_FOLDER }: Plac
   if (!spec) throw new UsageError(formatProblems('answers', obstacles(resolution)));
 
   const loop = { spec, answers, root, specPath: join(folder, spec.loop_slug + SPEC_SUFFIX) };
-  const specFile = planFile({ path: loop.specPath, content: renderSpecFile(answers) });
-  return { loop, files: [...planRender(loop).files, specFile] };
+  const specFile = prepareFile({ path: loop.specPath, content: renderSpecFile(answers) });
+  return { loop, files: [...prepareRender(loop).files, specFile] };
 }
 
-export function conflictsIn({ files }: Plan): PlannedFile[] {
+export function conflictsIn({ files }: LoopFiles): PreparedFile[] {
   return files.filter(({ state }) => state === 'different');
 }
 
-/** One line a file. Ask before applying the plan, since it looks at the disk. */
-export function describeWrites({ files }: Plan, { dryRun = false } = {}): string {
+/** One line a file. Ask before applying the prepared, since it looks at the disk. */
+export function describeWrites({ files }: LoopFiles, { dryRun = false } = {}): string {
   const verb = dryRun ? 'Would write' : 'Wrote';
   return files.map((file) => `${needsWriting(file) ? verb : 'Unchanged'} ${relative('.', file.path)}`).join('\n');
 }
 
-/** Writes all of a plan's files or none. One that exists with other content is replaced only with `force`. */
-export function applyPlan(plan: Plan, { force = false } = {}): void {
-  const conflicts = force ? [] : conflictsIn(plan).map(({ path }) => `${path} exists with other content.`);
+/** Writes all of a prepared's files or none. One that exists with other content is replaced only with `force`. */
+export function writeLoopFiles(prepared: LoopFiles, { force = false } = {}): void {
+  const conflicts = force ? [] : conflictsIn(prepared).map(({ path }) => `${path} exists with other content.`);
   if (conflicts.length > 0) throw new UsageError(`${conflicts.join('\n')}\nNothing was written.`);
-  writeFiles(plan.files);
+  writeFiles(prepared.files);
 }

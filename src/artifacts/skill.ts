@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import runtime from 'handlebars/runtime.js';
 import template from '../../templates/skill/SKILL.md.hbs';
 import { withChecksum } from './checksum.ts';
-import { type PlannedFile, planFile, realLocation } from './files.ts';
+import { type PreparedFile, prepareFile, realLocation } from './files.ts';
 
 const SKILL_FILE = 'skills/create-loop/SKILL.md';
 
@@ -14,12 +14,12 @@ function agentFolders(scope: 'project' | 'user'): string[] {
 }
 
 /** The copies of the skill that reach every agent, against what is on disk. Writes nothing. */
-export function planSkill(scope: 'project' | 'user'): PlannedFile[] {
+export function prepareSkill(scope: 'project' | 'user'): PreparedFile[] {
   const content = withChecksum((runtime as typeof Handlebars).template(template)({}), 'markdown');
   const paths = agentFolders(scope).map((folder) => resolve(folder, SKILL_FILE));
   // People often link one folder to the other, and then there is only one file.
   const places = paths.map(realLocation);
   return paths
     .filter((path, index) => places.indexOf(realLocation(path)) === index)
-    .map((path) => planFile({ path, content }));
+    .map((path) => prepareFile({ path, content }));
 }

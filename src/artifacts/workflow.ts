@@ -9,7 +9,7 @@ import { type JsonObject, toJson } from '../text/json.ts';
 import { indent, printable } from '../text/phrases.ts';
 import type { WorkerNeeds } from '../workers/needs.ts';
 import { withChecksum } from './checksum.ts';
-import { type PlannedFile, planFile } from './files.ts';
+import { type PreparedFile, prepareFile } from './files.ts';
 import { fillTemplate } from './template.ts';
 
 const GH_READS = ['actions', 'checks', 'issues', 'pull-requests', 'statuses'];
@@ -106,7 +106,7 @@ export function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
 }
 
 /** The GitHub Actions workflow that a loop should have, against what is on disk. Writes nothing. */
-export function planWorkflow(loop: Loop, needs: WorkerNeeds): PlannedFile {
+export function prepareWorkflow(loop: Loop, needs: WorkerNeeds): PreparedFile {
   const content = fillTemplate(loop, 'workflow.yml.hbs', template, workflowView(loop, needs));
-  return planFile({ path: workflowPathOf(loop), content: withChecksum(content, 'shell') });
+  return prepareFile({ path: workflowPathOf(loop), content: withChecksum(content, 'shell') });
 }

@@ -6,7 +6,7 @@ import { obstacles } from '../spec/loop.ts';
 import { formatProblems } from '../spec/problems.ts';
 import { readAnswersFile, readAnswersStream } from '../spec/read.ts';
 import type { Resolution } from '../spec/resolve.ts';
-import type { ReviewOptions } from '../steps/load.ts';
+import type { LoadOptions } from '../steps/load.ts';
 import type { JsonObject } from '../text/json.ts';
 import { printable } from '../text/phrases.ts';
 import { printJson, warn } from './output.ts';
@@ -76,11 +76,11 @@ export async function reporting(
 /** Adds what is wrong inside the steps, whose code is loaded only for answers that have some. */
 export async function withStepProblems(
   resolution: Resolution,
-  options: Omit<ReviewOptions, 'frozen'>,
+  options: Omit<LoadOptions, 'frozen'>,
 ): Promise<Resolution> {
   const { answers, valid, spec } = resolution;
   if (!valid.runtime.steps && !valid.runtime.uses) return resolution;
-  const { errors, warnings } = await (await import('../steps/load.ts')).reviewSteps(answers, valid.runtime, options);
+  const { errors, warnings } = await (await import('../steps/load.ts')).loadSteps(answers, valid.runtime, options);
   return {
     ...resolution,
     spec: errors.length > 0 ? undefined : spec,
@@ -89,20 +89,20 @@ export async function withStepProblems(
   };
 }
 
-export function recordResolution(report: AnswersReport, resolution: Resolution): void {
+export function reportResolution(report: AnswersReport, resolution: Resolution): void {
   report.assumptions = resolution.assumptions;
   report.errors = resolution.errors.map((error) => ({ ...error }));
   report.open_questions = resolution.openQuestions.map((question) => ({ ...question }));
   report.summary = summarize(resolution);
 }
 
-export function recordWarning(report: AnswersReport, field: string, message: string, line?: number): void {
+export function reportWarning(report: AnswersReport, field: string, message: string, line?: number): void {
   report.warnings.push({ field, message, line });
   warn(printable(`${line ? `line ${line}: ` : ''}${field}: ${message}`));
 }
 
-export function recordWarnings(report: AnswersReport, { warnings }: Resolution): void {
-  for (const { field, message, line } of warnings) recordWarning(report, field, message, line);
+export function reportWarnings(report: AnswersReport, { warnings }: Resolution): void {
+  for (const { field, message, line } of warnings) reportWarning(report, field, message, line);
 }
 
 /** Every mistake and open question, in one message. */

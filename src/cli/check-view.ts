@@ -1,4 +1,4 @@
-import type { CheckEvent, Findings } from '../inspect/report.ts';
+import type { InspectEvent, ListSummary } from '../inspect/report.ts';
 import { SHOWN_ROWS, title } from '../inspect/wording.ts';
 import type { Spec } from '../spec/schema.ts';
 import { toJson } from '../text/json.ts';
@@ -8,7 +8,7 @@ function more(rows: unknown[]): string[] {
   return rows.length > SHOWN_ROWS ? [`  and ${rows.length - SHOWN_ROWS} more; --json lists them all`] : [];
 }
 
-function findingsLines({ discovered, targets, repeated_failures: groups }: Findings, threshold: number): string[] {
+function summaryLines({ discovered, targets, repeated_failures: groups }: ListSummary, threshold: number): string[] {
   const amount = (wanted: string): string => `${targets.filter(({ status }) => status === wanted).length} ${wanted}`;
   return [
     '',
@@ -26,7 +26,7 @@ function findingsLines({ discovered, targets, repeated_failures: groups }: Findi
   ];
 }
 
-function inspectionLines({ id, status, record, history }: CheckEvent & { type: 'inspecting' }): string[] {
+function inspectionLines({ id, status, record, history }: InspectEvent & { type: 'inspecting' }): string[] {
   return [
     '',
     `Target ${id}: ${status ?? 'not listed now'}`,
@@ -37,7 +37,7 @@ function inspectionLines({ id, status, record, history }: CheckEvent & { type: '
 }
 
 /** Prints a check as it goes, line for line as the driver does. */
-export function checkView(spec: Spec, out: Printer): (event: CheckEvent) => void {
+export function checkView(spec: Spec, out: Printer): (event: InspectEvent) => void {
   // Each control character is shown, not dropped, so that two different ids never look alike.
   const print = (...lines: string[]): void =>
     out.line(lines.map((line) => line.replace(/\p{Cc}/gu, '\uFFFD')).join('\n'));
@@ -53,7 +53,7 @@ export function checkView(spec: Spec, out: Printer): (event: CheckEvent) => void
       case 'warning':
         return warn(event.message);
       case 'listed':
-        return print(...findingsLines(event, spec.fail_condition_rule.threshold));
+        return print(...summaryLines(event, spec.fail_condition_rule.threshold));
       case 'inspecting':
         return print(...inspectionLines(event));
       case 'command':

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { EXIT, LoopError } from '../errors.ts';
 import { closeShells } from '../exec/command.ts';
-import { checkLoop } from '../inspect/check.ts';
+import { inspectLoop } from '../inspect/inspect.ts';
 import { reminder } from '../inspect/wording.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { checkView } from './check-view.ts';
@@ -25,7 +25,7 @@ export default async function check(name: string | undefined, flags: Flags): Pro
   try {
     if (flags.changes)
       return await (await import('./check-changes.ts')).previewChecks(loop, flags, interruption.signal);
-    const report = await checkLoop(loop, {
+    const report = await inspectLoop(loop, {
       targets: flags.target,
       stateFile: flags.stateFile,
       skipLocalCheck: flags.skipLocalCheck,

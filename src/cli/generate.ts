@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
-import { applyPlan, conflictsIn, describeWrites, type Plan, planLoop } from '../artifacts/loop-files.ts';
+import { conflictsIn, describeWrites, type LoopFiles, prepareLoop, writeLoopFiles } from '../artifacts/loop-files.ts';
 import { loopArgument, runCommandFor, typedPath } from '../artifacts/paths.ts';
 import { EXIT, messageOf, UsageError } from '../errors.ts';
 import { sampleOf } from '../interview/sample.ts';
@@ -14,11 +14,11 @@ import {
   type AnswerFlags,
   answersFrom,
   readGiven,
-  recordResolution,
-  recordWarning,
-  recordWarnings,
   refusal,
   reporting,
+  reportResolution,
+  reportWarning,
+  reportWarnings,
   sourceName,
   withStepProblems,
 } from './answers.ts';
@@ -48,7 +48,7 @@ async function takeSample(spec: Spec, report: AnswersReport): Promise<Sample> {
   const root = realpathSync('.');
   try {
     const listing = await discover(spec, { root });
-    for (const warning of listing.warnings) recordWarning(report, 'target_discovery_command', warning);
+    for (const warning of listing.warnings) reportWarning(report, 'target_discovery_command', warning);
     return sampleOf(listing, root);
   } catch (error) {
     report.errors.push({ field: 'target_discovery_command', message: messageOf(error) });
@@ -58,15 +58,15 @@ async function takeSample(spec: Spec, report: AnswersReport): Promise<Sample> {
   }
 }
 
-function refuseConflicts(plan: Plan, report: AnswersReport): void {
-  const conflicts = conflictsIn(plan).map(({ path }) => `${relative('.', path)} exists with other content.`);
+function refuseConflicts(prepared: LoopFiles, report: AnswersReport): void {
+  const conflicts = conflictsIn(prepared).map(({ path }) => `${relative('.', path)} exists with other content.`);
   if (conflicts.length === 0) return;
   const fix = 'Add --force to replace, or choose another loop_slug or --out.';
   report.errors = conflicts.map((conflict) => ({ field: 'out', message: `${conflict} ${fix}` }));
   throw new UsageError(`${conflicts.join('\n')}\nNothing was written. ${fix}`);
 }
 
-function nextCommands({ loop }: Plan, out: string, wasAsked: boolean): [purpose: string, command: string][] {
+function nextCommands({ loop }: LoopFiles, out: string, wasAsked: boolean): [purpose: string, command: string][] {
   const outFlag = out === LOOPS_FOLDER ? '' : ` --out ${shellQuote(out)}`;
   const repeat = `create-loop --answers ${typedPath(loop, loop.specPath)}${outFlag}`;
   const commands: [string, string][] = [
@@ -77,24 +77,24 @@ function nextCommands({ loop }: Plan, out: string, wasAsked: boolean): [purpose:
   return wasAsked ? [...commands, ['Repeat without prompts', repeat]] : commands;
 }
 
-function write(resolution: Resolution, options: GenerateOptions, report: AnswersReport, wasAsked: boolean): Plan {
+function write(resolution: Resolution, options: GenerateOptions, report: AnswersReport, wasAsked: boolean): LoopFiles {
   const out = textPrinter(options);
-  const plan = planLoop(resolution.answers, options);
-  const [givenRoot, root] = [resolution.answers.root, plan.loop.spec.root];
+  const prepared = prepareLoop(resolution.answers, options);
+  const [givenRoot, root] = [resolution.answers.root, prepared.loop.spec.root];
   if (givenRoot !== undefined && givenRoot !== root) {
-    recordWarning(report, 'root', `is now "${root}", not "${givenRoot}": a loop runs where it was generated.`);
+    reportWarning(report, 'root', `is now "${root}", not "${givenRoot}": a loop runs where it was generated.`);
   }
-  if (!options.force) refuseConflicts(plan, report);
-  const outcome = describeWrites(plan, options);
-  if (!options.dryRun) applyPlan(plan, options);
-  report.files = plan.files.map(({ path }) => relative('.', path));
+  if (!options.force) refuseConflicts(prepared, report);
+  const outcome = describeWrites(prepared, options);
+  if (!options.dryRun) writeLoopFiles(prepared, options);
+  report.files = prepared.files.map(({ path }) => relative('.', path));
   out.line(outcome);
-  if (options.dryRun) return plan;
+  if (options.dryRun) return prepared;
   out.line('\nNext');
-  for (const [purpose, command] of nextCommands(plan, options.out, wasAsked)) {
+  for (const [purpose, command] of nextCommands(prepared, options.out, wasAsked)) {
     out.line(`  ${purpose.padEnd(26)}${out.paint('cyan', command)}`);
   }
-  return plan;
+  return prepared;
 }
 
 export default function generate(options: GenerateOptions): Promise<number> {
@@ -120,10 +120,10 @@ export default function generate(options: GenerateOptions): Promise<number> {
       resolution = resolveAnswers({ ...resolution.answers, sample: await takeSample(resolution.spec, report) });
     }
     if (given.preset) resolution = withProposal(resolution, given.preset);
-    recordResolution(report, resolution);
+    reportResolution(report, resolution);
     if (!agreed) {
       textPrinter(options).line(`${report.summary}\n`);
-      recordWarnings(report, resolution);
+      reportWarnings(report, resolution);
     }
     if (!resolution.spec) throw refusal(sourceName(options.answers ?? given.preset?.name ?? 'answers'), resolution);
 

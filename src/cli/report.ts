@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { planFile, writeFiles } from '../artifacts/files.ts';
+import { prepareFile, writeFiles } from '../artifacts/files.ts';
 import { EXIT, UsageError } from '../errors.ts';
 import { buildReport } from '../report/model/build.ts';
 import type { LoopReport } from '../report/schema.ts';
@@ -19,7 +19,7 @@ interface Flags {
 }
 
 function writeHtml(report: LoopReport, path: string): void {
-  const file = planFile({ path: resolve(path), content: htmlReport(report) });
+  const file = prepareFile({ path: resolve(path), content: htmlReport(report) });
   if (file.existing && !isHtmlReport(file.existing)) {
     throw new UsageError(`${path} exists, and is not an earlier report. Move it, or give --html another name.`);
   }

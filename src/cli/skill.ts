@@ -1,15 +1,15 @@
 import { relative } from 'node:path';
 import { isHandEdited } from '../artifacts/checksum.ts';
-import { type PlannedFile, writeFiles } from '../artifacts/files.ts';
-import { planSkill } from '../artifacts/skill.ts';
+import { type PreparedFile, writeFiles } from '../artifacts/files.ts';
+import { prepareSkill } from '../artifacts/skill.ts';
 import { EXIT, UsageError } from '../errors.ts';
 import { textPrinter } from './output.ts';
 
 const VERBS = { new: 'Wrote', different: 'Updated', same: 'Unchanged' };
 
 export default function installSkill({ user, force }: { user?: boolean; force?: boolean }): number {
-  const files = planSkill(user ? 'user' : 'project');
-  const nameOf = ({ path }: PlannedFile): string => (user ? path : relative('.', path));
+  const files = prepareSkill(user ? 'user' : 'project');
+  const nameOf = ({ path }: PreparedFile): string => (user ? path : relative('.', path));
   const edited = files.filter(({ state, existing = '' }) => state === 'different' && isHandEdited(existing));
   if (edited.length > 0 && !force) {
     const causes = edited.map((file) => `${nameOf(file)} was written or edited by hand.`);

@@ -4,10 +4,10 @@ import { resolveAnswers } from '../spec/resolve.ts';
 import { indent, printable } from '../text/phrases.ts';
 import {
   readAnswers,
-  recordResolution,
-  recordWarnings,
   refusal,
   reporting,
+  reportResolution,
+  reportWarnings,
   sourceName,
   withStepProblems,
 } from './answers.ts';
@@ -19,8 +19,8 @@ export default function validate(file: string, options: { json?: boolean }): Pro
     // A spec says where its root is. Answers will have the current folder as theirs.
     const root = resolve(given.valid.root === undefined || file === '-' ? '.' : join(dirname(file), given.valid.root));
     const resolution = await withStepProblems(given, { root, loadPlugins: true });
-    recordResolution(report, resolution);
-    recordWarnings(report, resolution);
+    reportResolution(report, resolution);
+    reportWarnings(report, resolution);
     if (!resolution.spec) throw refusal(sourceName(file), resolution);
 
     const out = textPrinter(options);

@@ -1,11 +1,11 @@
 import { relative } from 'node:path';
-import { INSTALL_FROM_NPM, planWorkflow, preparationOf } from '../artifacts/workflow.ts';
+import { INSTALL_FROM_NPM, preparationOf, prepareWorkflow } from '../artifacts/workflow.ts';
 import { EXIT, UsageError } from '../errors.ts';
 import { lacksWorker } from '../spec/defaults.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { shellQuote } from '../text/phrases.ts';
 import { needsOf } from '../workers/needs.ts';
-import { prepareWork } from '../workers/plan.ts';
+import { loadPlan } from '../workers/plan.ts';
 import { textPrinter, warn } from './output.ts';
 import { writeUnlessEdited } from './render.ts';
 
@@ -18,9 +18,9 @@ export default async function workflow(name: string | undefined, { force }: { fo
       `A workflow needs a worker. Set runtime.agent, worker or steps in ${relative('.', loop.specPath)}.`,
     );
   }
-  const needs = needsOf(await prepareWork(loop, { loadPlugins: false }));
-  const plan = { loop, files: [planWorkflow(loop, needs)] };
-  writeUnlessEdited(plan, `create-loop workflow${name ? ` ${shellQuote(name)}` : ''}`, force);
+  const needs = needsOf(await loadPlan(loop, { loadPlugins: false }));
+  const prepared = { loop, files: [prepareWorkflow(loop, needs)] };
+  writeUnlessEdited(prepared, `create-loop workflow${name ? ` ${shellQuote(name)}` : ''}`, force);
 
   if (preparationOf(loop).install === INSTALL_FROM_NPM)
     textPrinter().line(`It runs "${INSTALL_FROM_NPM}". If yours is from a tarball or git, set workflow.install.`);

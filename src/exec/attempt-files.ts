@@ -7,7 +7,7 @@ import type { Variables } from './command.ts';
 import { workspace } from './workspace.ts';
 
 /** The files and variables through which one command learns of its target and reports back. */
-export interface Desk {
+export interface AttemptFiles {
   folder: string;
   resultFile: string;
   env: Variables;
@@ -42,7 +42,10 @@ function overwrite(path: string, text: string): string {
   }
 }
 
-export async function withDesk<Result>(assignment: Assignment, use: (desk: Desk) => Promise<Result>): Promise<Result> {
+export async function withAttemptFiles<Result>(
+  assignment: Assignment,
+  use: (desk: AttemptFiles) => Promise<Result>,
+): Promise<Result> {
   const folder = takeFolder();
   const { free } = pool;
   const resultFile = `${folder}/${RESULT_FILE}`;

@@ -3,13 +3,13 @@ export interface Halt {
   exit: number;
   message: string;
   /** Discovery itself may have been tampered with, so the run ends without a last one. */
-  tainted?: boolean;
+  skipFinalDiscovery?: boolean;
   /** The attempts under way may finish. */
-  isGentle?: boolean;
+  letActiveFinish?: boolean;
 }
 
 /** How an attempt ended. There is no outcome for success: only the world gives that verdict. */
-export interface Work {
+export interface AttemptResult {
   outcome: 'finished' | 'failed' | 'blocked' | 'waiting' | 'infra' | 'interrupted';
   /** Short and stable, since failures are counted by it. */
   symptom?: string;
@@ -18,7 +18,7 @@ export interface Work {
   /** For an outage that every target would meet: no attempt starts before this time, in milliseconds since 1970. */
   retry_at?: number;
   /** The worker itself said that it failed, so its change is not offered for landing. */
-  disowned?: boolean;
+  reportedFailure?: boolean;
   /** The commit that landed. */
   commit?: string;
   /** Where a change that did not land is kept, relative to the root. */

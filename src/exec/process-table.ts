@@ -54,7 +54,7 @@ export function listProcesses(): ProcessEntry[] {
 }
 
 /** When a living process started, which tells it from a later one with the same pid. Undefined for the dead. */
-export function birthOf(pid: number): string | undefined {
+export function processStartTime(pid: number): string | undefined {
   if (process.platform === 'linux') {
     const startTicks = statFields(pid)[19];
     return startTicks && `${readProc('sys', 'kernel/random/boot_id').trim()}/${startTicks}`;

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { messageOf } from '../errors.ts';
 import { isObject } from '../text/json.ts';
 import { oneLine } from '../text/phrases.ts';
-import type { Work } from './attempt-result.ts';
+import type { AttemptResult } from './attempt-result.ts';
 
 const MAX_RESULT_BYTES = 64 * 1024;
 const REPORTABLE = ['blocked', 'waiting', 'failed'] as const;
@@ -12,7 +12,7 @@ function textIn(value: unknown, maxLength: number): string | undefined {
 }
 
 /** Lays what a worker reported over what was observed of it. A claim of success changes nothing. */
-export function withReport(observed: Work, report: Record<string, unknown>): Work {
+export function withReport(observed: AttemptResult, report: Record<string, unknown>): AttemptResult {
   const claimed = textIn(report.outcome, 20)?.toLowerCase();
   const reported = REPORTABLE.find((outcome) => outcome === claimed);
   if (claimed && !reported) return observed;
@@ -21,14 +21,14 @@ export function withReport(observed: Work, report: Record<string, unknown>): Wor
   return {
     ...observed,
     outcome: reported ?? (isFailure ? 'failed' : observed.outcome),
-    ...(reported === 'failed' && { disowned: true }),
+    ...(reported === 'failed' && { reportedFailure: true }),
     symptom: symptom ?? observed.symptom,
     reason: textIn(report.reason, 2000) ?? observed.reason,
   };
 }
 
 /** `observed`, amended by whatever the worker wrote to LOOP_RESULT_FILE. */
-export function withResultFile(observed: Work, path: string): Work {
+export function withResultFile(observed: AttemptResult, path: string): AttemptResult {
   if (!existsSync(path)) return observed;
   try {
     if (statSync(path).size > MAX_RESULT_BYTES) throw new Error('it is larger than 64 KiB');

@@ -1,6 +1,6 @@
 import { tmpdir } from 'node:os';
 import { lastLines, oneLine } from '../text/phrases.ts';
-import type { Work } from './attempt-result.ts';
+import type { AttemptResult } from './attempt-result.ts';
 
 /** EX_TEMPFAIL: the command says that the fault is an outage, not the target. */
 export const EXIT_INFRA = 75;
@@ -28,7 +28,7 @@ export function symptomOf(output: string): string {
 }
 
 /** What a command's exit code and last words say, when it has said nothing more deliberate. */
-export function workFromExit(exitCode: number, output: string): Work {
+export function resultFromExit(exitCode: number, output: string): AttemptResult {
   if (exitCode === 0) return { outcome: 'finished' };
   return { outcome: exitCode === EXIT_INFRA ? 'infra' : 'failed', symptom: symptomOf(output) || `exit ${exitCode}` };
 }

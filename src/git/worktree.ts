@@ -21,7 +21,7 @@ export class Worktree {
   readonly #gitFolder: string;
   readonly #repository: Repository;
   /** What `setup` made that git does not ignore. It is neither cleaned away nor taken for the worker's change. */
-  #furniture: string[] = [];
+  #setupOutputs: string[] = [];
 
   constructor(repository: Repository, projectRoot: string) {
     const { folder, token } = workspace();
@@ -48,13 +48,13 @@ export class Worktree {
       '--directory',
       '--no-empty-directory',
     );
-    this.#furniture = namesFrom(untracked).map((path) => path.replace(/\/$/, ''));
+    this.#setupOutputs = namesFrom(untracked).map((path) => path.replace(/\/$/, ''));
   }
 
   /** Leaves exactly `commit`, what git ignores, and what `setup` made. */
   async reset(commit: string): Promise<void> {
     await git(this.#top, 'checkout', '--quiet', '--force', '--detach', commit);
-    const kept = this.#furniture.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`);
+    const kept = this.#setupOutputs.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`);
     await git(this.#top, 'clean', '--quiet', '-ffd', ...kept);
   }
 
@@ -71,10 +71,11 @@ export class Worktree {
   async snapshot(parent: string, message: string): Promise<string> {
     const index = join(this.#gitFolder, 'index-snapshot');
     cpSync(join(this.#gitFolder, 'index'), index, { preserveTimestamps: true });
-    const furniture = this.#furniture.map((path) => `:(literal)${path}`);
+    const setupOutputs = this.#setupOutputs.map((path) => `:(literal)${path}`);
     const stage = (...args: string[]): Promise<string> => gitWithIndex(index, this.#top, ...args);
-    await stage('add', '--all', '--', '.', ...furniture.map((path) => path.replace('(', '(exclude,')));
-    if (furniture.length > 0) await stage('rm', '-rq', '--force', '--cached', '--ignore-unmatch', '--', ...furniture);
+    await stage('add', '--all', '--', '.', ...setupOutputs.map((path) => path.replace('(', '(exclude,')));
+    if (setupOutputs.length > 0)
+      await stage('rm', '-rq', '--force', '--cached', '--ignore-unmatch', '--', ...setupOutputs);
     return git(this.#top, ...this.#repository.commitTree, await stage('write-tree'), '-p', parent, '-m', message);
   }
 

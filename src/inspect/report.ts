@@ -32,20 +32,20 @@ export interface CheckReport {
   local_check: 'passed' | 'failed' | 'skipped' | 'none';
 }
 
-export type Findings = Pick<CheckReport, 'discovered' | 'targets' | 'repeated_failures'>;
+export type ListSummary = Pick<CheckReport, 'discovered' | 'targets' | 'repeated_failures'>;
 
 /** A check's progress, in the order that it happens. */
-export type CheckEvent =
+export type InspectEvent =
   | ({ type: 'started' } & Pick<CheckReport, 'cwd' | 'branch' | 'state_file'>)
   | { type: 'warning'; message: string }
-  | ({ type: 'listed' } & Findings)
+  | ({ type: 'listed' } & ListSummary)
   | { type: 'inspecting'; id: string; status?: LedgerStatus; record: unknown; history: LedgerRow[] }
   | { type: 'command'; label: string }
   | { type: 'output'; chunk: Buffer }
   | { type: 'exited'; exitCode: number };
 
 /** The live targets' standing. Groups are ordered by count, then discovery order, then first appearance. */
-export function summarize(ids: Iterable<string>, standings: Standings): Omit<Findings, 'discovered'> {
+export function summarize(ids: Iterable<string>, standings: Standings): Omit<ListSummary, 'discovered'> {
   const targets: TargetSummary[] = [];
   const groups: FailureGroup[] = [];
   for (const id of ids) {

@@ -1,4 +1,4 @@
-import type { ValidFields } from '../spec/cross-checks.ts';
+import type { ValidFields } from '../spec/cross-field.ts';
 import type { Runtime } from '../spec/runtime.ts';
 
 /** Something that tends to go wrong in a loop like this one, and the runtime key that deals with it, if one does. */

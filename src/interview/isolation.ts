@@ -1,7 +1,7 @@
 import { UsageError } from '../errors.ts';
 import { tryProgram } from '../exec/program.ts';
 import { openRepository, refuseDirtyTree, tryGit } from '../git/repository.ts';
-import type { ValidFields } from '../spec/cross-checks.ts';
+import type { ValidFields } from '../spec/cross-field.ts';
 import type { Loop } from '../spec/loop.ts';
 import type { Runtime } from '../spec/runtime.ts';
 import { discoveryUses, isRemote } from './edge-cases.ts';

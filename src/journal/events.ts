@@ -1,4 +1,4 @@
-import type { Work } from '../exec/attempt-result.ts';
+import type { AttemptResult } from '../exec/attempt-result.ts';
 import type { Answers, RunWriteMode } from '../spec/schema.ts';
 import type { Checkpoint, Usage } from './attempt.ts';
 
@@ -56,7 +56,7 @@ export type RunEvent =
   | ({ type: 'status'; id: string; status: TargetStatus } & Explanation)
   | { type: 'round_started'; round: number; targets: number }
   | { type: 'attempt_started'; attempt: number; id: string; number: number; record?: unknown }
-  | ({ type: 'attempt_finished'; attempt: number; id: string; logged?: true } & Work)
+  | ({ type: 'attempt_finished'; attempt: number; id: string; logged?: true } & AttemptResult)
   | ({ type: 'spent'; attempt: number } & Usage)
   | ({ type: 'step'; attempt: number; id: string } & Checkpoint)
   | { type: 'steps_forgotten'; id: string }

@@ -2,7 +2,7 @@ import { JOURNAL_VERSION, type RunOpening } from './events.ts';
 import { replayJournal } from './replay.ts';
 import { RunState } from './state.ts';
 import type { Store } from './store.ts';
-import { Recorder, type RunListener } from './writer.ts';
+import { Journal, type RunListener } from './writer.ts';
 
 export interface Unfinished {
   id: string;
@@ -23,20 +23,15 @@ export async function findUnfinished(
 }
 
 /** Starts a run's journal, or carries on with that of `unfinished`. */
-export function openRecorder(
+export function openJournal(
   store: Store,
   opening: Omit<RunOpening, 'version' | 'run' | 'loop'>,
   unfinished: Unfinished | undefined,
   onEvent?: RunListener,
-): Recorder {
-  const recorder = new Recorder(
-    store,
-    unfinished?.id ?? store.newRunId(),
-    unfinished?.state ?? new RunState(),
-    onEvent,
-  );
+): Journal {
+  const journal = new Journal(store, unfinished?.id ?? store.newRunId(), unfinished?.state ?? new RunState(), onEvent);
   const type = unfinished ? 'run_resumed' : 'run_started';
-  recorder.emit({ type, version: JOURNAL_VERSION, run: recorder.id, loop: store.name, ...opening });
-  store.prune(recorder.id);
-  return recorder;
+  journal.emit({ type, version: JOURNAL_VERSION, run: journal.id, loop: store.name, ...opening });
+  store.prune(journal.id);
+  return journal;
 }

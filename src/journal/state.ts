@@ -1,4 +1,4 @@
-import type { Work } from '../exec/attempt-result.ts';
+import type { AttemptResult } from '../exec/attempt-result.ts';
 import type { Checkpoint } from './attempt.ts';
 import type { Ending, Explanation, JournalEntry, RunActivity, RunOpening, TargetStatus } from './events.ts';
 
@@ -22,7 +22,7 @@ export interface StartedAttempt {
 }
 
 export interface FinishedAttempt extends StartedAttempt {
-  work: Work;
+  work: AttemptResult;
   logged: boolean;
 }
 

@@ -7,7 +7,7 @@ import type { Store } from './store.ts';
 export type RunListener = (event: JournalEntry | PassingEvent, state: RunState) => void;
 
 /** Where a run's events go: to the journal first, so that nothing is acted on that a crash would forget. */
-export class Recorder {
+export class Journal {
   readonly store: Store;
   readonly id: string;
   readonly state: RunState;

@@ -1,5 +1,5 @@
-import { withDesk } from '../exec/attempt-files.ts';
-import type { Work } from '../exec/attempt-result.ts';
+import { withAttemptFiles } from '../exec/attempt-files.ts';
+import type { AttemptResult } from '../exec/attempt-result.ts';
 import { type CommandOptions, type CommandResult, type OutputHandlers, runCommand } from '../exec/command.ts';
 import { filesFor, runOnFiles } from '../exec/on-files.ts';
 import { EXIT_INFRA } from '../exec/symptom.ts';
@@ -23,15 +23,15 @@ export interface Candidate {
   parent: string;
 }
 
-type Gate = (candidate: Candidate) => Promise<Work | undefined>;
+type Gate = (candidate: Candidate) => Promise<AttemptResult | undefined>;
 
-const refusal = (symptom: string, reason: string): Work => ({
+const refusal = (symptom: string, reason: string): AttemptResult => ({
   outcome: 'failed',
   symptom,
   reason: `The change was refused: ${reason}`,
 });
 
-function refusalUnlessPassed({ exitCode, timedOut }: CommandResult, what: string): Work | undefined {
+function refusalUnlessPassed({ exitCode, timedOut }: CommandResult, what: string): AttemptResult | undefined {
   if (exitCode === 0 && !timedOut) return undefined;
   if (exitCode === EXIT_INFRA) return { outcome: 'infra', symptom: `${what} met an outage` };
   return refusal(`${what} failed`, `${what} ${timedOut ? 'timed out' : `exited ${exitCode}`}.`);
@@ -117,9 +117,9 @@ const keepsProxyPassing: Gate = async ({ loop, attempt, worktree, commit, parent
 const GATES = [leavesProtectedFiles, passesChecks, passesVerify, removesTarget, keepsProxyPassing];
 
 /** Why a commit may not land, or undefined if it may. */
-export function findObjection(change: Omit<Candidate, 'files' | 'options'>): Promise<Work | undefined> {
+export function findObjection(change: Omit<Candidate, 'files' | 'options'>): Promise<AttemptResult | undefined> {
   const { loop, attempt, worktree, commit } = change;
-  return withDesk(attempt, async ({ env }) => {
+  return withAttemptFiles(attempt, async ({ env }) => {
     const options = {
       cwd: worktree.root,
       env: { ...env, LOOP_BASE: change.parent },

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
 import { EXIT } from '../errors.ts';
-import type { Work } from '../exec/attempt-result.ts';
+import type { AttemptResult } from '../exec/attempt-result.ts';
 import { writeInFolder } from '../files/deletable.ts';
 import { expandGlobs } from '../files/globs.ts';
 import type { Attempt } from '../journal/attempt.ts';
@@ -40,7 +40,7 @@ export class Guard implements Worker {
     await this.#inner.check?.();
   }
 
-  async work(attempt: Attempt): Promise<Work> {
+  async work(attempt: Attempt): Promise<AttemptResult> {
     // What changed while no attempt was under way was changed by a person.
     if (this.#active++ === 0) this.#baseline = this.#look();
     try {
@@ -49,7 +49,7 @@ export class Guard implements Worker {
       if (changed.length === 0) return work;
       const names = oneLine(changed.join(', '), 500);
       const message = `A protected file changed during the attempt on ${oneLine(attempt.target.id)}: ${names}\nLook at it, and put it back before the next run. With isolation: worktree, such a change is refused instead.`;
-      const halt = { exit: EXIT.needsPerson, message, tainted: true };
+      const halt = { exit: EXIT.needsPerson, message, skipFinalDiscovery: true };
       return { outcome: 'failed', symptom: 'protected file changed', reason: `It changed ${names}.`, halt };
     } finally {
       this.#active--;

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import { EXIT } from '../errors.ts';
-import type { Work } from '../exec/attempt-result.ts';
+import type { AttemptResult } from '../exec/attempt-result.ts';
 import { currentBranch, fastForward, refuseDirtyTree, tipOf } from '../git/repository.ts';
 import type { Attempt } from '../journal/attempt.ts';
 import type { Loop } from '../spec/loop.ts';
@@ -48,7 +48,7 @@ export class Landing implements Worker {
     await this.#inner.check?.();
   }
 
-  async work(attempt: Attempt): Promise<Work> {
+  async work(attempt: Attempt): Promise<AttemptResult> {
     const first = await this.#workFromTip(attempt);
     if (first.symptom !== CONFLICT) return first;
     attempt.log('[landing] The change conflicts with one that landed meanwhile. Starting again from the new tip.\n');
@@ -61,7 +61,7 @@ export class Landing implements Worker {
     await this.#inner.close?.();
   }
 
-  async #workFromTip(attempt: Attempt): Promise<Work> {
+  async #workFromTip(attempt: Attempt): Promise<AttemptResult> {
     for (;;) {
       const result = await this.#pool.lend(
         attempt,
@@ -72,7 +72,7 @@ export class Landing implements Worker {
   }
 
   /** A target's absence after the work proves nothing unless the worktree listed it before. */
-  async #reasonNotToStart(lease: Lease, attempt: Attempt): Promise<Work | typeof START_OVER | undefined> {
+  async #reasonNotToStart(lease: Lease, attempt: Attempt): Promise<AttemptResult | typeof START_OVER | undefined> {
     const loop = this.#loop;
     const { id } = attempt.target;
     if (loop.spec.runtime.done_when === 'verified') return undefined;
@@ -83,7 +83,7 @@ export class Landing implements Worker {
       const project = await discoverAt(loop.root, loop, attempt);
       if (project instanceof DiscoveryError) return { outcome: 'infra', symptom: 'discovery failed' };
       if (!project.targets.has(id)) return { outcome: 'finished' };
-      lease.isSpoilt = true;
+      lease.discard = true;
       if (!lease.isFresh || lease.base !== (await tipOf(lease.repository))) return START_OVER;
       if (listing instanceof DiscoveryError) return brokenSetup(`In a fresh worktree: ${listing.message}`);
       if (listing.targets.size === 0)
@@ -95,7 +95,7 @@ export class Landing implements Worker {
     });
   }
 
-  async #workIn(lease: Lease, original: Attempt): Promise<Work> {
+  async #workIn(lease: Lease, original: Attempt): Promise<AttemptResult> {
     const { worktree, base } = lease;
     const attempt = relocate(original, worktree.root);
     await restoreSnapshot(attempt.checkpoints, lease);
@@ -104,7 +104,7 @@ export class Landing implements Worker {
     const commit = await worktree.commit(base, commitMessage(this.#loop, attempt));
     if (!commit) return work;
 
-    const isOffered = (work.outcome === 'finished' || work.outcome === 'failed') && !work.disowned;
+    const isOffered = (work.outcome === 'finished' || work.outcome === 'failed') && !work.reportedFailure;
     const objection = isOffered ? await this.#objectionTo(commit, base, lease, attempt) : work;
     const result = objection ?? (await this.#withBranch(() => this.#land(commit, lease, attempt)));
     if (result.outcome === 'finished') return result;
@@ -115,11 +115,16 @@ export class Landing implements Worker {
     return { ...result, symptom: result.symptom === CONFLICT ? CONFLICT : (work.symptom ?? result.symptom), patch };
   }
 
-  #objectionTo(commit: string, parent: string, { worktree }: Lease, attempt: Attempt): Promise<Work | undefined> {
+  #objectionTo(
+    commit: string,
+    parent: string,
+    { worktree }: Lease,
+    attempt: Attempt,
+  ): Promise<AttemptResult | undefined> {
     return findObjection({ loop: this.#loop, attempt, worktree, commit, parent, proxyPasses: this.#proxyPasses });
   }
 
-  async #land(checked: string, lease: Lease, attempt: Attempt): Promise<Work> {
+  async #land(checked: string, lease: Lease, attempt: Attempt): Promise<AttemptResult> {
     const { repository, worktree } = lease;
     let [commit, parent] = [checked, lease.base];
     for (let tip = await tipOf(repository); tip !== parent; tip = await tipOf(repository)) {
@@ -146,7 +151,7 @@ export class Landing implements Worker {
       return {
         outcome: 'infra',
         symptom: 'the branch changed',
-        halt: { exit: EXIT.needsPerson, message, tainted: true },
+        halt: { exit: EXIT.needsPerson, message, skipFinalDiscovery: true },
       };
     }
     const failure = await fastForward(repository, commit);

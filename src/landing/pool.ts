@@ -1,5 +1,5 @@
 import { EXIT } from '../errors.ts';
-import type { Work } from '../exec/attempt-result.ts';
+import type { AttemptResult } from '../exec/attempt-result.ts';
 import { captureTail } from '../exec/capture.ts';
 import { EXIT_INFRA } from '../exec/symptom.ts';
 import { openRepository, type Repository, tipOf } from '../git/repository.ts';
@@ -16,11 +16,11 @@ export interface Lease {
   /** Whether no attempt has used it before. */
   isFresh: boolean;
   /** Set it to keep the worktree from being used again. */
-  isSpoilt?: boolean;
+  discard?: boolean;
 }
 
 /** No target is to blame for this, and no target would fare better. */
-export function brokenSetup(problem: string): Work {
+export function brokenSetup(problem: string): AttemptResult {
   const message = `${problem}\nA worktree holds only what is committed. runtime.setup must add the rest, such as "npm ci".`;
   return { outcome: 'infra', symptom: 'broken setup', halt: { exit: EXIT.failed, message } };
 }
@@ -41,7 +41,7 @@ export class WorktreePool {
   }
 
   /** Lends a worktree at the branch's tip for the time of `use`. */
-  async lend<Result>(attempt: Attempt, use: (lease: Lease) => Promise<Result>): Promise<Result | Work> {
+  async lend<Result>(attempt: Attempt, use: (lease: Lease) => Promise<Result>): Promise<Result | AttemptResult> {
     const repository = await this.open();
     const base = await tipOf(repository);
     const used = this.#free.pop();
@@ -54,7 +54,7 @@ export class WorktreePool {
       const result = await use(lease);
       // The reset also lets go of any branch that the worker checked out.
       isSound =
-        !lease.isSpoilt &&
+        !lease.discard &&
         worktree.isReusable() &&
         (await worktree.reset(base).then(
           () => true,
@@ -72,7 +72,7 @@ export class WorktreePool {
     if (this.#repository) forgetLostWorktrees(this.#repository);
   }
 
-  async #furnish({ worktree, base }: Lease, { signal, log }: Attempt): Promise<Work | undefined> {
+  async #furnish({ worktree, base }: Lease, { signal, log }: Attempt): Promise<AttemptResult | undefined> {
     await worktree.create(base);
     const { setup, timeout } = this.#loop.spec.runtime;
     if (!setup) return undefined;

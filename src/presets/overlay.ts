@@ -1,11 +1,11 @@
 import type { Resolution } from '../spec/resolve.ts';
-import { DOERS } from '../spec/runtime.ts';
+import { WORKER_KEYS } from '../spec/runtime.ts';
 import { isObject, type JsonObject } from '../text/json.ts';
 import type { Preset } from './presets.ts';
 
 /** Whether the answers say who does the work. */
-export function namesDoer({ runtime }: JsonObject): boolean {
-  return isObject(runtime) && DOERS.some((key) => (runtime[key] ?? undefined) !== undefined);
+export function namesWorker({ runtime }: JsonObject): boolean {
+  return isObject(runtime) && WORKER_KEYS.some((key) => (runtime[key] ?? undefined) !== undefined);
 }
 
 /** Lays `answers` over `base`: field by field, and `runtime` key by key. A key with no value takes the base's away. */
@@ -13,7 +13,7 @@ export function overlay(base: JsonObject, answers: JsonObject): JsonObject {
   const own = answers.runtime ?? {};
   if (!isObject(base.runtime) || !isObject(own)) return { ...base, ...answers };
   const kept = Object.entries(base.runtime).filter(
-    ([key]) => !(DOERS.some((doer) => doer === key) && namesDoer(answers)),
+    ([key]) => !(WORKER_KEYS.some((doer) => doer === key) && namesWorker(answers)),
   );
   return { ...base, ...answers, runtime: { ...Object.fromEntries(kept), ...own } };
 }

@@ -111,5 +111,5 @@ export type Fix = z.output<typeof fix>;
 export type RoundCount = z.output<typeof roundCount>;
 export type FailureGroup = z.output<typeof failureGroup>;
 export type TargetHistory = z.output<typeof target>;
-export type AttemptRecord = z.output<typeof attempt>;
+export type AttemptSummary = z.output<typeof attempt>;
 export type LogExcerpt = z.output<typeof log>;

@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { EXIT } from '../errors.ts';
 import type { Ending } from '../journal/events.ts';
-import { findUnfinished, openRecorder } from '../journal/open.ts';
+import { findUnfinished, openJournal } from '../journal/open.ts';
 import { Store } from '../journal/store.ts';
-import type { Recorder, RunListener } from '../journal/writer.ts';
+import type { Journal, RunListener } from '../journal/writer.ts';
 import { count, oneLine } from '../text/phrases.ts';
 import { promptWorker } from '../workers/prompt-worker.ts';
 import type { Worker } from '../workers/worker.ts';
@@ -38,13 +38,13 @@ export interface RepeatReport extends Ending {
 }
 
 /** An iteration is a round with one attempt. One that ends in an error stays open, and is tried again. */
-async function iterate(recorder: Recorder, controls: Controls, worker: Worker): Promise<Ending> {
-  const { state, store } = recorder;
-  const performer = new Performer(recorder, controls);
+async function iterate(journal: Journal, controls: Controls, worker: Worker): Promise<Ending> {
+  const { state, store } = journal;
+  const performer = new Performer(journal, controls);
   for (;;) {
     if (state.round.phase === 'playing' && state.round.outcomes.has('finished')) {
-      recorder.emit({ type: 'status', id: `#${state.round.number}`, status: 'resolved', by_loop: true });
-      recorder.emit({ type: 'round_played' });
+      journal.emit({ type: 'status', id: `#${state.round.number}`, status: 'resolved', by_loop: true });
+      journal.emit({ type: 'round_played' });
     }
     const isDone = (): boolean => state.round.phase !== 'playing' && state.roundsLeft === 0;
     const mayProceed = isDone() || (await controls.mayProceed());
@@ -53,7 +53,7 @@ async function iterate(recorder: Recorder, controls: Controls, worker: Worker): 
     if (!mayProceed && controls.ending) return controls.ending;
 
     if (state.round.phase !== 'playing')
-      recorder.emit({ type: 'round_started', round: state.round.number + 1, targets: 1 });
+      journal.emit({ type: 'round_started', round: state.round.number + 1, targets: 1 });
     const round = state.round.number;
     const id = `#${round}`;
     const number = (state.targets.get(id)?.number ?? 0) + 1;
@@ -84,7 +84,7 @@ export async function repeatPrompt(options: RepeatOptions): Promise<RepeatReport
   await worker.check?.();
   const store = new Store(realpathSync(options.cwd ?? '.'), name);
   const lock = await Lock.acquire(store);
-  let recorder: Recorder | undefined;
+  let journal: Journal | undefined;
   try {
     const opening = {
       write_mode: 'worker_owned_writes',
@@ -97,19 +97,19 @@ export async function repeatPrompt(options: RepeatOptions): Promise<RepeatReport
       store,
       (earlier) => earlier.prompt === prompt && earlier.max_rounds === times,
     );
-    const opened = openRecorder(store, opening, unfinished, onEvent);
-    recorder = opened;
+    const opened = openJournal(store, opening, unfinished, onEvent);
+    journal = opened;
     const controls = new Controls(opened, 'iteration');
-    const ending = await host({ lock, recorder, controls, signal }, () => {
+    const ending = await host({ lock, journal, controls, signal }, () => {
       recoverAttempts(opened, lock);
       return iterate(opened, controls, worker);
     });
-    if (isSuspension(ending)) recorder.emit({ type: 'run_suspended', ...ending });
-    else recorder.finish(ending);
-    const { counts, attempts, costUsd } = recorder.state;
+    if (isSuspension(ending)) journal.emit({ type: 'run_suspended', ...ending });
+    else journal.finish(ending);
+    const { counts, attempts, costUsd } = journal.state;
     return { loop: name, ...ending, iterations: counts.resolved, attempts, cost_usd: Number(costUsd.toFixed(6)) };
   } finally {
-    recorder?.close();
+    journal?.close();
     lock.release();
   }
 }

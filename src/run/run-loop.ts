@@ -1,9 +1,9 @@
 import { relative } from 'node:path';
 import type { Ending, RunOpening } from '../journal/events.ts';
-import { findUnfinished, openRecorder } from '../journal/open.ts';
+import { findUnfinished, openJournal } from '../journal/open.ts';
 import { Store } from '../journal/store.ts';
 import type { Loop } from '../spec/loop.ts';
-import type { Crew } from './choose-worker.ts';
+import type { WorkerHandle } from './choose-worker.ts';
 import { endingFor, host } from './control/host.ts';
 import { Lock } from './control/lock.ts';
 import { closeRun, type Defer, openRun, upkeepOf } from './lifecycle.ts';
@@ -12,31 +12,31 @@ import { freeze } from './replan/assess.ts';
 import { replanLive } from './replan/live.ts';
 import { planToRun } from './replan/on-resume.ts';
 import { runDiagnostic } from './rounds/diagnostic.ts';
-import { checkLocally } from './rounds/local-proxy.ts';
+import { runFinalProxy } from './rounds/local-proxy.ts';
 import { runRounds } from './rounds/rounds.ts';
 import type { Run } from './rounds/run.ts';
 import { type RunReport, runReport } from './run-report.ts';
 import { jobFlags, type RunOptions, settingsFor } from './settings.ts';
-import { crewFor, requireSameFleet } from './worker-handle.ts';
+import { requireSameFleet, workerHandleFor } from './worker-handle.ts';
 
-async function carryOut(
+async function execute(
   run: Run,
   lock: Lock,
-  crew: Crew | undefined,
+  crew: WorkerHandle | undefined,
   options: RunOptions,
   wasRemote: boolean,
 ): Promise<Ending> {
-  const { recorder, controls, settings } = run;
+  const { journal, controls, settings } = run;
   const onReplan = (dryRun: boolean) => replanLive(run, crew, options, dryRun);
   const ending = await host(
-    { lock, recorder, controls, signal: options.signal, onHeartbeat: upkeepOf(run), onReplan },
+    { lock, journal, controls, signal: options.signal, onHeartbeat: upkeepOf(run), onReplan },
     async () => {
       if (!crew || settings.writeMode === 'diagnostic_only')
-        return checkLocally(run, await runDiagnostic(run, crew?.worker));
+        return runFinalProxy(run, await runDiagnostic(run, crew?.worker));
       if (wasRemote) await rejoinAttempts(run, crew.worker);
-      recoverAttempts(recorder, lock);
+      recoverAttempts(journal, lock);
       recoverVerdicts(run);
-      return checkLocally(run, await runRounds(run, crew.worker));
+      return runFinalProxy(run, await runRounds(run, crew.worker));
     },
   );
   try {
@@ -69,24 +69,24 @@ async function startAndRun(loop: Loop, options: RunOptions, defer: Defer): Promi
   const settings = settingsFor(plan.loop, { ...options, writeMode });
   const warnings = [...plan.warnings];
   let warn = (text: string): void => void warnings.push(text);
-  const crew = await crewFor(plan, settings, options, (text) => warn(text));
+  const crew = await workerHandleFor(plan, settings, options, (text) => warn(text));
   defer(() => crew?.worker.close?.());
   const lock = earlyLock ?? (await takeLock());
 
   const fleet =
     options.temporal === undefined ? undefined : { address: options.temporal, task_queue: options.taskQueue };
-  const recorder = openRecorder(
+  const journal = openJournal(
     store,
     { ...job, max_rounds: settings.maxRounds, flags: jobFlags(options), fleet, ...freeze(plan) },
     unfinished,
     options.onEvent,
   );
-  defer(() => recorder.close());
-  if (change) recorder.emit({ type: 'replanned', change, ...freeze(plan) });
-  warn = (text) => recorder.warn(text);
+  defer(() => journal.close());
+  if (change) journal.emit({ type: 'replanned', change, ...freeze(plan) });
+  warn = (text) => journal.warn(text);
   warnings.forEach(warn);
-  const ending = await carryOut(openRun(plan.loop, settings, recorder, defer), lock, crew, options, wasRemote);
-  return runReport(store.name, writeMode, recorder.state, ending);
+  const ending = await execute(openRun(plan.loop, settings, journal, defer), lock, crew, options, wasRemote);
+  return runReport(store.name, writeMode, journal.state, ending);
 }
 
 /**

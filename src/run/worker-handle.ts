@@ -1,7 +1,7 @@
 import { UsageError } from '../errors.ts';
 import type { RunState } from '../journal/state.ts';
-import type { WorkPlan } from '../workers/plan.ts';
-import { type Crew, chooseDiagnostician, chooseWorker } from './choose-worker.ts';
+import type { RunPlan } from '../workers/plan.ts';
+import { chooseDiagnostician, chooseWorker, type WorkerHandle } from './choose-worker.ts';
 import { type RunOptions, refuseLandingRemotely, type Settings } from './settings.ts';
 
 /** Attempts that a killed run left with Temporal may still be going, so only the same queue can carry that run on. */
@@ -15,12 +15,12 @@ export function requireSameFleet({ opening, active }: RunState, { temporal, task
 }
 
 /** Who makes this run's attempts. Undefined for a run that only looks. */
-export async function crewFor(
-  plan: WorkPlan,
+export async function workerHandleFor(
+  plan: RunPlan,
   { writeMode }: Settings,
   options: RunOptions,
   warn: (text: string) => void,
-): Promise<Crew | undefined> {
+): Promise<WorkerHandle | undefined> {
   const { diagnose, temporal } = options;
   if (writeMode === 'diagnostic_only' && !diagnose) return undefined;
   if (temporal === undefined) return (diagnose ? chooseDiagnostician : chooseWorker)(plan, { ...options, warn });

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../text/json.ts';
 import { DEFAULT_FAIL_RULE } from './fail-rule.ts';
-import { DOERS } from './runtime.ts';
+import { WORKER_KEYS } from './runtime.ts';
 import type { FieldName, Spec } from './schema.ts';
 
 export const DEFAULT_MAX_ROUNDS = 10;
@@ -59,5 +59,5 @@ export const trailPath = (slug: string): string => `.audit/${slug}.tsv`;
 
 /** Whether the loop may write, and leaves it to `run` to say who does the work. */
 export function lacksWorker({ write_mode, runtime }: Spec): boolean {
-  return write_mode !== 'diagnostic_only' && DOERS.every((key) => runtime[key] === undefined);
+  return write_mode !== 'diagnostic_only' && WORKER_KEYS.every((key) => runtime[key] === undefined);
 }

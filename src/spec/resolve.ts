@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { isObject, type JsonObject, toJson } from '../text/json.ts';
-import { crossFieldErrors, type ValidFields, warnings } from './cross-checks.ts';
+import { crossFieldErrors, type ValidFields, warnings } from './cross-field.ts';
 import { defaultsFor, stillHolds } from './defaults.ts';
 import { exampleOf, unknownKeyMessage } from './primitives.ts';
 import { defaultWording, type Problem, problemsOf } from './problems.ts';

@@ -102,4 +102,4 @@ export type Check = z.output<typeof checkSchema>;
 export type Runtime = z.output<typeof runtimeSchema>;
 
 /** The keys that say who does the work. A loop has at most one. */
-export const DOERS = ['worker', 'agent', 'steps'] as const;
+export const WORKER_KEYS = ['worker', 'agent', 'steps'] as const;

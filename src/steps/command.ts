@@ -2,7 +2,7 @@ import { messageOf } from '../errors.ts';
 import { PLAIN_OUTPUT } from '../exec/capture.ts';
 import { runCommand } from '../exec/command.ts';
 import { runOnFiles } from '../exec/on-files.ts';
-import { workFromExit } from '../exec/symptom.ts';
+import { resultFromExit } from '../exec/symptom.ts';
 import { Tail } from '../exec/tail.ts';
 import type { StepResult } from '../journal/attempt.ts';
 import { parseJson } from '../text/json.ts';
@@ -69,7 +69,7 @@ export async function runShell(
   const text = withoutFinalBreaks(stdout.text().replace(/^\uFEFF/, ''));
   if (exitCode === 0) return parsed(text, parse);
   const output = everything.text();
-  const work = workFromExit(exitCode, output);
+  const work = resultFromExit(exitCode, output);
   if (work.outcome === 'infra') throw new Escape(work);
   return failure(work.symptom ?? '', output, parsed(text, parse).value ?? text);
 }

@@ -6,7 +6,7 @@ import { fieldTools } from './field-tools.ts';
 import { hash, ownPart } from './fingerprint.ts';
 import { runList, type Step } from './interpret.ts';
 import { type FieldPath, type Runnable, type StepKind, variableName } from './kind.ts';
-import type { Program, Surroundings } from './program.ts';
+import type { CompileOptions, Program } from './program.ts';
 import { success } from './result.ts';
 import { shellName } from './scope.ts';
 
@@ -33,22 +33,22 @@ class Compilation {
     run: NOTHING,
     errors: [],
     warnings: [],
-    checksUnderWay: [],
+    pendingValidations: [],
     labels: new Map(),
     agents: new Set(),
     secrets: new Set(),
   };
   /** In the order written. */
   readonly steps: Step[] = [];
-  readonly #surroundings: Surroundings;
+  readonly #compileOptions: CompileOptions;
   readonly #conversations = new Map<string, string>();
   #variables: string[] = [];
   /** A hash of all that has been compiled. */
   #chain = '';
   #depth = 0;
 
-  constructor(surroundings: Surroundings) {
-    this.#surroundings = surroundings;
+  constructor(compileOptions: CompileOptions) {
+    this.#compileOptions = compileOptions;
   }
 
   /** `number` is how people count the enclosing step, such as `2.1.`. `first` is the index of `written[0]`. */
@@ -86,7 +86,7 @@ class Compilation {
   }
 
   #kindOf(path: FieldPath, step: JsonObject): StepKind | undefined {
-    const { kinds, isPartial } = this.#surroundings;
+    const { kinds, isPartial } = this.#compileOptions;
     const named = Object.keys(step).filter((key) => kinds.has(key));
     if (named.length === 1) return kinds.get(named[0] as string);
     const stranger = Object.keys(step).find((key) => !(key in COMMON_FIELDS));
@@ -120,7 +120,7 @@ class Compilation {
       return this.list([...path, ...at], steps, `${number}.${branchName(at)}`, first);
     };
     step.run = kind.compile(fields, {
-      ...fieldTools(this.program, this.#surroundings, {
+      ...fieldTools(this.program, this.#compileOptions, {
         path,
         variables: () => this.#variables,
         onRead: (read) => this.#mix(read),
@@ -180,10 +180,10 @@ class Compilation {
   }
 }
 
-export async function compileSteps(steps: unknown[], surroundings: Surroundings): Promise<Program> {
-  const compilation = new Compilation(surroundings);
+export async function compileSteps(steps: unknown[], compileOptions: CompileOptions): Promise<Program> {
+  const compilation = new Compilation(compileOptions);
   const run = compilation.list(['runtime', 'steps'], steps, '');
-  await Promise.all(compilation.program.checksUnderWay);
+  await Promise.all(compilation.program.pendingValidations);
   const labels = new Map(compilation.steps.map(({ fingerprint, label }) => [fingerprint, label]));
   return { ...compilation.program, run, labels };
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Desk } from '../exec/attempt-files.ts';
+import type { AttemptFiles } from '../exec/attempt-files.ts';
 import type { Variables } from '../exec/command.ts';
 import type { Attempt, StepResult } from '../journal/attempt.ts';
 import type { Loop } from '../spec/loop.ts';
@@ -13,7 +13,7 @@ import { Scope } from './scope.ts';
 export interface Stage {
   loop: Loop;
   attempt: Attempt;
-  desk: Desk;
+  desk: AttemptFiles;
   /** A folder that is made when it is first asked for, and goes with the attempt. */
   scratch(): string;
   /** Takes secrets out of what is about to be journalled. */

@@ -62,7 +62,7 @@ export function unknownName(name: string, known: string[]): string {
 }
 
 /** What is wrong with an expression, given the variables in scope; else the type of its value. */
-export function checkExpression(
+export function validateExpression(
   source: string,
   variables: string[],
   extra: string[],

@@ -3,9 +3,9 @@ import { unknownAgentMessage } from '../spec/agent.ts';
 import { toJson } from '../text/json.ts';
 import { oneLine } from '../text/phrases.ts';
 import { commandDoubts } from './command-doubts.ts';
-import { checkExpression, constantValue, evaluator } from './expressions.ts';
+import { constantValue, evaluator, validateExpression } from './expressions.ts';
 import type { Compiler, FieldPath } from './kind.ts';
-import type { Program, Surroundings } from './program.ts';
+import type { CompileOptions, Program } from './program.ts';
 import { StepFailure } from './result.ts';
 import { compileTemplate } from './templates.ts';
 
@@ -20,7 +20,7 @@ export interface Place {
 }
 
 /** The parts of a `Compiler` that check and prepare one field. */
-export function fieldTools(program: Program, surroundings: Surroundings, place: Place): FieldTools {
+export function fieldTools(program: Program, compileOptions: CompileOptions, place: Place): FieldTools {
   const error: Compiler['error'] = (path, message) =>
     void program.errors.push({ path: [...place.path, ...path], message });
   const warn: Compiler['warn'] = (path, message) =>
@@ -32,7 +32,7 @@ export function fieldTools(program: Program, surroundings: Surroundings, place: 
     extra: string[],
     wanted?: string,
   ): ReturnType<Compiler['expression']> {
-    const { problem, type } = checkExpression(source, place.variables(), extra);
+    const { problem, type } = validateExpression(source, place.variables(), extra);
     if (problem) error(path, problem);
     else if (wanted && type !== wanted && type !== 'dyn') error(path, `must be true or false, and is a ${type}.`);
     const evaluate = evaluator(problem ? 'null' : source);
@@ -66,11 +66,11 @@ export function fieldTools(program: Program, surroundings: Surroundings, place: 
       for (const doubt of commandDoubts(command, place.variables())) warn(path, doubt);
     },
     later(path, check) {
-      program.checksUnderWay.push(check().catch((cause: unknown) => error(path, messageOf(cause))));
+      program.pendingValidations.push(check().catch((cause: unknown) => error(path, messageOf(cause))));
     },
     file(path, name) {
       try {
-        const text = surroundings.readFile(name);
+        const text = compileOptions.readFile(name);
         place.onRead(text);
         return text;
       } catch (cause) {
@@ -79,10 +79,10 @@ export function fieldTools(program: Program, surroundings: Surroundings, place: 
       }
     },
     agent(path, name) {
-      const agent = surroundings.agents.get(name ?? '');
+      const agent = compileOptions.agents.get(name ?? '');
       if (agent) program.agents.add(agent);
       else if (name === undefined) error(path, 'names no agent.\nAdd one, such as name: claude.');
-      else if (!surroundings.isPartial) error(path, unknownAgentMessage(name, [...surroundings.agents.keys()]));
+      else if (!compileOptions.isPartial) error(path, unknownAgentMessage(name, [...compileOptions.agents.keys()]));
       return agent;
     },
   };

@@ -14,7 +14,7 @@ import { builtInKinds } from './kinds/built-in.ts';
 import { loadPlugin } from './plugins.ts';
 import type { Program } from './program.ts';
 
-export interface ReviewOptions {
+export interface LoadOptions {
   root: string;
   /** Loading a plugin runs its code, which generating a loop must not do. */
   loadPlugins: boolean;
@@ -22,7 +22,7 @@ export interface ReviewOptions {
   frozen?: Record<string, string>;
 }
 
-export interface Review {
+export interface LoadedSteps {
   program?: Program;
   agents: Map<string, Agent>;
   /** The prompt files that were read. */
@@ -42,11 +42,11 @@ function readPromptFile(root: string, name: string): string {
 }
 
 /** Loads the plugins and compiles the steps, which finds every mistake that can be found before anything runs. */
-export async function reviewSteps(
+export async function loadSteps(
   answers: Answers,
   runtime: Partial<Runtime>,
-  { root, loadPlugins, frozen }: ReviewOptions,
-): Promise<Review> {
+  { root, loadPlugins, frozen }: LoadOptions,
+): Promise<LoadedSteps> {
   const { uses = [], steps, agent } = runtime;
   const kinds = new Map(builtInKinds.map((kind) => [kind.name, kind]));
   const agents = new Map(builtInAgents);

@@ -2,7 +2,7 @@ import type { Agent } from '../agents/agent.ts';
 import type { PlacedProblem } from '../spec/problems.ts';
 import type { Runnable, StepKind } from './kind.ts';
 
-export interface Surroundings {
+export interface CompileOptions {
   kinds: ReadonlyMap<string, StepKind>;
   agents: ReadonlyMap<string, Agent>;
   /** Whether there are plugins that have not been loaded, so that an unknown kind or agent may be theirs. */
@@ -16,7 +16,7 @@ export interface Program {
   errors: PlacedProblem[];
   warnings: PlacedProblem[];
   /** `errors` is complete once these have settled. */
-  checksUnderWay: Promise<unknown>[];
+  pendingValidations: Promise<unknown>[];
   /** Every step's label by its fingerprint, in the order written. */
   labels: Map<string, string>;
   agents: Set<Agent>;

@@ -1,4 +1,4 @@
-import type { Work } from '../exec/attempt-result.ts';
+import type { AttemptResult } from '../exec/attempt-result.ts';
 import type { StepResult } from '../journal/attempt.ts';
 import { lastLines } from '../text/phrases.ts';
 
@@ -20,9 +20,9 @@ export class StepFailure extends Error {
 
 /** Ends the whole attempt, as blocked, waiting or an outage. No `catch` or `retry` stops it. */
 export class Escape extends Error {
-  readonly work: Work;
+  readonly work: AttemptResult;
 
-  constructor(work: Work) {
+  constructor(work: AttemptResult) {
     super(work.outcome);
     this.work = work;
   }

@@ -18,7 +18,7 @@ export interface TemplateOptions {
 }
 
 /** Checks the names in a template, and routes each `{{value}}` through a helper that can show a list or an object. */
-class Review extends Handlebars.Visitor {
+class TemplateVisitor extends Handlebars.Visitor {
   readonly problems: string[] = [];
   readonly environment: string[] = [];
   readonly #options: TemplateOptions;
@@ -73,14 +73,14 @@ export interface Template {
 }
 
 export function compileTemplate(source: string, options: TemplateOptions): Template {
-  const review = new Review(options);
-  const { problems, environment } = review;
+  const visitor = new TemplateVisitor(options);
+  const { problems, environment } = visitor;
   const { encode = (text: string): string => text } = options;
   const helpers = { show: (value: unknown) => encode(asText(value)) };
   let template: Handlebars.TemplateDelegate | undefined;
   try {
     const tree = Handlebars.parseWithoutProcessing(source);
-    review.accept(tree);
+    visitor.accept(tree);
     // With `compat`, a name that an item of #each lacks is looked for outside it.
     template = Handlebars.compile(tree, { noEscape: true, compat: true });
   } catch (error) {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Info } from '@temporalio/activity';
-import type { Work } from '../exec/attempt-result.ts';
+import type { AttemptResult } from '../exec/attempt-result.ts';
 import { GRACE_MS } from '../exec/terminate.ts';
 import type { Progress } from './messages.ts';
 import { isError, type Server } from './server.ts';
@@ -9,8 +9,8 @@ const BEATS_PER_TIMEOUT = 10;
 /** For the task's way from the server, and for timers that fire late. */
 const MARGIN_MS = 1500;
 
-const CANCELLED: Work = { outcome: 'interrupted' };
-const LOST: Work = { outcome: 'infra', symptom: 'the worker lost touch with Temporal' };
+const CANCELLED: AttemptResult = { outcome: 'interrupted' };
+const LOST: AttemptResult = { outcome: 'infra', symptom: 'the worker lost touch with Temporal' };
 
 /**
  * A worker's right to run one attempt, renewed by each heartbeat that the server acknowledges. When it runs out, the
@@ -33,12 +33,12 @@ export class Lease {
     void this.#keepBeating(progress);
   }
 
-  /** Aborts with the `Work` that the attempt then comes to. */
+  /** Aborts with the `AttemptResult` that the attempt then comes to. */
   get signal(): AbortSignal {
     return this.#ending.signal;
   }
 
-  end(work: Work): void {
+  end(work: AttemptResult): void {
     this.#ending.abort(work);
   }
 

@@ -3,18 +3,18 @@ import type { Attempt } from '../journal/attempt.ts';
 import type { Loop } from '../spec/loop.ts';
 import { hash } from '../steps/fingerprint.ts';
 import { isObject, type JsonObject, toJson } from '../text/json.ts';
-import type { WorkPlan } from '../workers/plan.ts';
+import type { RunPlan } from '../workers/plan.ts';
 
 // What a run and its workers say to each other. Each side checks what it gets, and no message holds a command.
 
 export const ACTIVITY = 'attempt';
 
 /** Temporal refuses a payload past 2 MB. */
-export const MAX_ORDER_BYTES = 1_500_000;
+export const MAX_INPUT_BYTES = 1_500_000;
 export const MAX_LOG_BYTES = 64 * 1024;
 const MAX_EVIDENCE_LENGTH = 128 * 1024;
 
-export const orderSchema = z.object({
+export const activityInputSchema = z.object({
   version: z.literal(1),
   /** A hash of each part of the spec, so that a refusal can name what differs. */
   plan: z.record(z.string(), z.string()),
@@ -48,11 +48,13 @@ export const replySchema = progressSchema.extend({
     reason: z.string().optional(),
     findings: z.string().optional(),
     retry_at: z.number().optional(),
-    halt: z.object({ exit: z.int().min(1).max(4), message: z.string(), tainted: z.boolean().optional() }).optional(),
+    halt: z
+      .object({ exit: z.int().min(1).max(4), message: z.string(), skipFinalDiscovery: z.boolean().optional() })
+      .optional(),
   }),
 });
 
-export type Order = z.output<typeof orderSchema>;
+export type ActivityInput = z.output<typeof activityInputSchema>;
 export type Progress = z.output<typeof progressSchema>;
 export type Reply = z.output<typeof replySchema>;
 
@@ -68,7 +70,7 @@ function sorted(value: unknown): unknown {
 }
 
 /** Layout, comments and where a checkout lies make no difference. The write mode is compared by itself. */
-export function planHashes({ loop, files }: WorkPlan): Order['plan'] {
+export function planHashes({ loop, files }: RunPlan): ActivityInput['plan'] {
   const { root, assumptions, sample, workflow, $schema, write_mode, runtime, ...fields } = loop.spec;
   const parts: JsonObject = { ...fields, ...files };
   for (const [key, value] of Object.entries(runtime)) parts[`runtime.${key}`] = value;
@@ -86,7 +88,7 @@ function shortened(evidence: string): string {
   return `${evidence.slice(0, half)}\n[evidence left out]\n${evidence.slice(-half)}`;
 }
 
-export function orderFor(attempt: Attempt, plan: Order['plan']): Order {
+export function activityInputFor(attempt: Attempt, plan: ActivityInput['plan']): ActivityInput {
   const { key, cwd: root, target, round, number, writeMode } = attempt;
   return {
     version: 1,

@@ -20,7 +20,7 @@ export interface Watched extends Pick<Attempt, 'reached'> {
  * Shows how the oldest attempts are getting on, and notices when no worker takes any. Temporal's list of a queue's
  * workers would not do: it keeps the dead for minutes, and drops the busy.
  */
-export class Lookout {
+export class QueueMonitor {
   readonly watched = new Set<Watched>();
   readonly #server: Server;
   readonly #onNoWorker: (isFinal: boolean) => void;

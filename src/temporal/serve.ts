@@ -1,20 +1,20 @@
 import { hostname } from 'node:os';
 import type { Info } from '@temporalio/activity';
 import { LoopError, messageOf } from '../errors.ts';
-import type { Work } from '../exec/attempt-result.ts';
+import type { AttemptResult } from '../exec/attempt-result.ts';
 import { isObject } from '../text/json.ts';
 import { count, oneLine } from '../text/phrases.ts';
-import { Notes, type Workshop } from './activity-executor.ts';
+import { type ActivityExecutor, ActivityReport } from './activity-executor.ts';
 import { Lease } from './lease.ts';
 import { ACTIVITY } from './messages.ts';
 import { loadSdk } from './sdk.ts';
 import { type Server, unlessMissing } from './server.ts';
 
-const SHUT_DOWN: Work = { outcome: 'infra', symptom: 'the worker was shut down' };
+const SHUT_DOWN: AttemptResult = { outcome: 'infra', symptom: 'the worker was shut down' };
 
 export interface Service {
   server: Server;
-  workshop: Workshop;
+  executor: ActivityExecutor;
   root: string;
   queue: string;
   slots: number;
@@ -25,16 +25,16 @@ export interface Service {
 
 const identity = (): string => `${process.pid}@${hostname()}`;
 
-async function serveOne({ server, workshop, signal, say }: Service, info: Info, input: unknown): Promise<void> {
+async function serveOne({ server, executor, signal, say }: Service, info: Info, input: unknown): Promise<void> {
   const name = oneLine(String(isObject(input) ? input.id : ''), 200);
-  const notes = new Notes(identity());
+  const notes = new ActivityReport(identity());
   const lease = new Lease(server, info, () => notes.progress);
   const shutDown = (): void => lease.end(SHUT_DOWN);
   signal.addEventListener('abort', shutDown);
   try {
     if (signal.aborted) shutDown();
     say(`${name}: started`);
-    const work = await workshop.carryOut(input, notes, lease.signal);
+    const work = await executor.execute(input, notes, lease.signal);
     const why = work.halt?.message ?? work.symptom;
     say(`${name}: ${work.outcome}${why ? `: ${oneLine(why, 500)}` : ''}`);
     await server

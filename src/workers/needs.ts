@@ -1,7 +1,7 @@
-import type { WorkPlan } from './plan.ts';
+import type { RunPlan } from './plan.ts';
 
 /** What must be installed and set, on a fresh machine, for a plan's worker to start. */
-export function needsOf({ loop, agents, program }: WorkPlan): WorkerNeeds {
+export function needsOf({ loop, agents, program }: RunPlan): WorkerNeeds {
   const own = agents.get(loop.spec.runtime.agent?.name ?? '');
   const used = [...(own ? [own] : []), ...(program?.agents ?? [])];
   return {

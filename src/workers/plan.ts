@@ -8,7 +8,7 @@ import type { Program } from '../steps/program.ts';
 import { printable } from '../text/phrases.ts';
 
 /** A loop that is ready to be worked on: its plugins loaded, its steps compiled, its prompt files read. */
-export interface WorkPlan {
+export interface RunPlan {
   loop: Loop;
   agents: ReadonlyMap<string, Agent>;
   program?: Program;
@@ -16,19 +16,19 @@ export interface WorkPlan {
   warnings: string[];
 }
 
-export async function prepareWork(
+export async function loadPlan(
   loop: Loop,
   { frozen, loadPlugins = true }: { frozen?: Record<string, string>; loadPlugins?: boolean } = {},
-): Promise<WorkPlan> {
+): Promise<RunPlan> {
   const { runtime } = loop.spec;
   if (!runtime.steps && runtime.uses.length === 0) return { loop, agents: builtInAgents, files: {}, warnings: [] };
-  const { reviewSteps } = await import('../steps/load.ts');
-  const { errors, warnings, ...review } = await reviewSteps(loop.answers, runtime, {
+  const { loadSteps } = await import('../steps/load.ts');
+  const { errors, warnings, ...loaded } = await loadSteps(loop.answers, runtime, {
     root: loop.root,
     loadPlugins,
     frozen,
   });
   const source = relative('.', loop.specPath);
   if (errors.length > 0) throw new UsageError(printable(formatProblems(source, errors)));
-  return { loop, ...review, warnings: warnings.map((warning) => formatProblems(source, [warning])) };
+  return { loop, ...loaded, warnings: warnings.map((warning) => formatProblems(source, [warning])) };
 }

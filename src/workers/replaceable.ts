@@ -1,12 +1,12 @@
 import { agentNamed } from '../agents/named.ts';
 import { limitWarnings } from '../agents/settings.ts';
 import { UsageError } from '../errors.ts';
-import type { Work } from '../exec/attempt-result.ts';
+import type { AttemptResult } from '../exec/attempt-result.ts';
 import type { Attempt } from '../journal/attempt.ts';
 import type { AgentSettings } from '../spec/agent.ts';
 import { Replanned } from '../steps/result.ts';
 import { agentWorker } from './agent-worker.ts';
-import type { WorkPlan } from './plan.ts';
+import type { RunPlan } from './plan.ts';
 import { shellWorker } from './shell-worker.ts';
 import type { Worker } from './worker.ts';
 
@@ -18,14 +18,14 @@ export interface Choice {
 }
 
 /** `--agent` keeps the spec's prompt and limits, and its model and arguments only if it names the same agent. */
-function agentSettings({ loop }: WorkPlan, flag: string | undefined): AgentSettings | undefined {
+function agentSettings({ loop }: RunPlan, flag: string | undefined): AgentSettings | undefined {
   const own = loop.spec.runtime.agent;
   const name = flag?.toLowerCase();
   return name === undefined || name === own?.name ? own : { ...own, name, model: undefined, args: undefined };
 }
 
 /** Undefined if neither a flag nor the spec names an agent. */
-export function chosenAgent(plan: WorkPlan, choice: Choice, { diagnose = false } = {}): Worker | undefined {
+export function chosenAgent(plan: RunPlan, choice: Choice, { diagnose = false } = {}): Worker | undefined {
   const settings = agentSettings(plan, choice.agent);
   if (!settings) return undefined;
   const agent = agentNamed(settings.name, plan.agents);
@@ -34,7 +34,7 @@ export function chosenAgent(plan: WorkPlan, choice: Choice, { diagnose = false }
 }
 
 /** Whoever does the work under the current plan: a flag's choice, else the spec's. */
-export class Doer implements Worker {
+export class ReplaceableWorker implements Worker {
   readonly #choice: Choice;
   #current?: Worker;
 
@@ -43,13 +43,13 @@ export class Doer implements Worker {
   }
 
   /** Takes up a plan, or throws and keeps the one that it had. Steps under way switch at their next boundary. */
-  async adopt(plan: WorkPlan): Promise<void> {
+  async adopt(plan: RunPlan): Promise<void> {
     const next: Worker = await this.#choose(plan, () => this.#current !== next);
     await next.check?.();
     this.#current = next;
   }
 
-  async work(attempt: Attempt): Promise<Work> {
+  async work(attempt: Attempt): Promise<AttemptResult> {
     for (;;) {
       try {
         return await (this.#current as Worker).work(attempt);
@@ -59,7 +59,7 @@ export class Doer implements Worker {
     }
   }
 
-  async #choose(plan: WorkPlan, isOutdated: () => boolean): Promise<Worker> {
+  async #choose(plan: RunPlan, isOutdated: () => boolean): Promise<Worker> {
     const { loop, program } = plan;
     const { worker: flag } = this.#choice;
     const agent = flag === undefined ? chosenAgent(plan, this.#choice) : undefined;

@@ -1,5 +1,5 @@
 import { runCommand } from '../exec/command.ts';
-import { workFromExit } from '../exec/symptom.ts';
+import { resultFromExit } from '../exec/symptom.ts';
 import { Tail } from '../exec/tail.ts';
 import { supervise } from './supervise.ts';
 import type { Worker } from './worker.ts';
@@ -15,7 +15,7 @@ export function shellWorker(command: string, timeoutMs: number, stdinFile?: stri
         };
         const receipt = { folder, label: attempt.key };
         const { exitCode } = await runCommand(command, { cwd: attempt.cwd, env, signal, stdinFile, receipt, onStdout });
-        return workFromExit(exitCode, tail.text());
+        return resultFromExit(exitCode, tail.text());
       }),
   };
 }

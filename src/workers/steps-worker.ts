@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { requireInstalled } from '../agents/installed.ts';
 import { UsageError } from '../errors.ts';
-import type { Work } from '../exec/attempt-result.ts';
+import type { AttemptResult } from '../exec/attempt-result.ts';
 import type { Loop } from '../spec/loop.ts';
 import { type Stage, StepContext } from '../steps/context.ts';
 import { MAX_AT_ONCE } from '../steps/iterate.ts';
@@ -14,12 +14,12 @@ import { oneLine } from '../text/phrases.ts';
 import { supervise } from './supervise.ts';
 import type { Worker } from './worker.ts';
 
-async function workThrough(program: Program, context: StepContext): Promise<Work> {
+async function workThrough(program: Program, context: StepContext): Promise<AttemptResult> {
   try {
     const { ok, symptom, detail } = await program.run(context);
     if (ok) return { outcome: 'finished' };
     const reason = detail?.endsWith(symptom ?? '') ? undefined : oneLine(detail?.split('\n').at(-1) ?? '', 500);
-    return { outcome: 'failed', symptom, reason, disowned: true };
+    return { outcome: 'failed', symptom, reason, reportedFailure: true };
   } catch (error) {
     if (error instanceof Escape) return error.work;
     throw error;

@@ -1,13 +1,13 @@
-import type { Work } from '../exec/attempt-result.ts';
+import type { AttemptResult } from '../exec/attempt-result.ts';
 import type { Attempt, Connection } from '../journal/attempt.ts';
 
 export interface Worker {
   /** Called before a run writes anything. It throws if the worker cannot work here. */
   check?(): Promise<void>;
   /** Rejects only when `attempt.signal` aborts, or when the run cannot go on. */
-  work(attempt: Attempt): Promise<Work>;
+  work(attempt: Attempt): Promise<AttemptResult>;
   /** For a worker whose attempts outlive the run: waits for one that a killed run had started on this target. */
-  rejoin?(id: string, connection: Connection): Promise<Work>;
+  rejoin?(id: string, connection: Connection): Promise<AttemptResult>;
   /** Called once, after the last attempt. */
   close?(): Promise<void>;
 }

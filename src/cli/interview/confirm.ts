@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { select } from '@inquirer/prompts';
-import { conflictsIn, planLoop } from '../../artifacts/loop-files.ts';
+import { conflictsIn, prepareLoop } from '../../artifacts/loop-files.ts';
 import { EDGE_CASES } from '../../interview/edge-cases.ts';
 import { describeAnswer, foldScripts, summarize } from '../../interview/summary.ts';
 import type { Resolution } from '../../spec/resolve.ts';
@@ -22,11 +22,11 @@ export interface Destination {
 }
 
 function filesInTheWay({ spec, answers }: Resolution, { out, force }: Destination): string[] {
-  return spec && !force ? conflictsIn(planLoop(answers, { out })).map(({ path }) => relative('.', path)) : [];
+  return spec && !force ? conflictsIn(prepareLoop(answers, { out })).map(({ path }) => relative('.', path)) : [];
 }
 
 /** Shows the summary and asks whether to write. */
-export function review(session: Session, destination: Destination): Promise<Decision> {
+export function confirmSummary(session: Session, destination: Destination): Promise<Decision> {
   const resolution = session.resolve();
   const answers = foldScripts(resolution.answers, session.preset?.answers) as Answers;
   textPrinter().line(`\n${summarize({ ...resolution, answers })}\n`);

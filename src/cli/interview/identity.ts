@@ -52,7 +52,7 @@ async function pickKey(session: Session, trial: Trial): Promise<string[] | undef
   });
 }
 
-function recordSample(session: Session): boolean {
+function saveSample(session: Session): boolean {
   const key = session.resolve().valid[FIELD];
   const sample = session.trial && key && sampleOfTrial(session.trial, key);
   if (sample) session.set('sample', sample);
@@ -66,7 +66,7 @@ export async function askIdentity(session: Session): Promise<void> {
   if (picked) session.set(FIELD, asWritten(picked));
   else await typeKey(session);
   // A sample's count depends on the key.
-  if (!recordSample(session) && session.resolve().valid[FIELD]?.join() !== earlier) session.set('sample', undefined);
+  if (!saveSample(session) && session.resolve().valid[FIELD]?.join() !== earlier) session.set('sample', undefined);
 }
 
 /** After the commands have changed: a key that the new trial contradicts is asked for again. */
@@ -75,7 +75,7 @@ export async function recheckIdentity(session: Session): Promise<void> {
   if (!key || !session.trial) return;
   const isJsonAsLines = isLineKey(key) && readTrial(session.trial).isJson && doubtLines(session.trial);
   const problem = isJsonAsLines || errorAgainst(session.trial, key);
-  if (!problem) return void recordSample(session);
+  if (!problem) return void saveSample(session);
   session.say(problem, 'yellow');
   await askIdentity(session);
 }

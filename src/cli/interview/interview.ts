@@ -1,13 +1,13 @@
 import { realpathSync } from 'node:fs';
 import { LoopError } from '../../errors.ts';
 import { discardDraft, loadDraft } from '../../interview/draft.ts';
-import { namesDoer } from '../../presets/overlay.ts';
+import { namesWorker } from '../../presets/overlay.ts';
 import type { Resolution } from '../../spec/resolve.ts';
 import { FIELD_NAMES, type FieldName } from '../../spec/schema.ts';
 import type { JsonObject } from '../../text/json.ts';
 import type { Given } from '../answers.ts';
 import { textPrinter } from '../output.ts';
-import { changeField, type Destination, review } from './confirm.ts';
+import { changeField, confirmSummary, type Destination } from './confirm.ts';
 import { raiseEdgeCases } from './edge-cases.ts';
 import { confirmCriteria, workInPlaceWithoutGit } from './preset.ts';
 import { ASK } from './questions.ts';
@@ -57,13 +57,13 @@ async function completePreset(session: Session, own: JsonObject = {}): Promise<v
   await askOpenQuestions(session);
   const { write_mode, runtime } = session.resolve().valid;
   if (write_mode === 'diagnostic_only') return;
-  if (!namesDoer(own) && !runtime.steps) await session.once('runtime.worker', () => askWorker(session));
+  if (!namesWorker(own) && !runtime.steps) await session.once('runtime.worker', () => askWorker(session));
   await workInPlaceWithoutGit(session);
 }
 
 async function agree(session: Session, destination: Destination): Promise<Agreed | undefined> {
   for (;;) {
-    const decision = await review(session, destination);
+    const decision = await confirmSummary(session, destination);
     if (decision === 'leave') return undefined;
     if (decision !== 'change') {
       return {

@@ -1,7 +1,7 @@
 import type { JournalEntry } from '../../journal/events.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Store } from '../../journal/store.ts';
-import type { AttemptRecord, RunSummary } from '../schema.ts';
+import type { AttemptSummary, RunSummary } from '../schema.ts';
 
 export function kindOf({ opening }: RunState): RunSummary['kind'] {
   if (opening?.prompt !== undefined) return 'repeat';
@@ -13,21 +13,21 @@ export const roundedCost = (usd: number): number => Number(usd.toFixed(6));
 /** The attempts of several runs, read oldest first, since one run may give its verdict on another's attempt. */
 export class Attempts {
   readonly #store: Store;
-  readonly #byKey = new Map<string, AttemptRecord>();
-  readonly #byTarget = new Map<string, AttemptRecord[]>();
+  readonly #byKey = new Map<string, AttemptSummary>();
+  readonly #byTarget = new Map<string, AttemptSummary[]>();
   /** Where each one's log would be. `verify` may start a log that the journal does not know of. */
-  readonly #logPaths = new Map<AttemptRecord, string>();
-  readonly #underWay = new Set<AttemptRecord>();
+  readonly #logPaths = new Map<AttemptSummary, string>();
+  readonly #underWay = new Set<AttemptSummary>();
 
   constructor(store: Store) {
     this.#store = store;
   }
 
-  of(id: string): AttemptRecord[] {
+  of(id: string): AttemptSummary[] {
     return this.#byTarget.get(id) ?? [];
   }
 
-  logPathOf(attempt: AttemptRecord): string | undefined {
+  logPathOf(attempt: AttemptSummary): string | undefined {
     return this.#logPaths.get(attempt);
   }
 
@@ -42,7 +42,7 @@ export class Attempts {
   }
 
   /** Returns the attempt that the entry is about, if any. */
-  take(run: string, entry: JournalEntry, state: RunState): AttemptRecord | undefined {
+  take(run: string, entry: JournalEntry, state: RunState): AttemptSummary | undefined {
     if (entry.type === 'run_resumed') this.abandon();
     if (entry.type === 'attempt_started') return this.#start(run, entry, state);
     if (entry.type !== 'verdict' && !('attempt' in entry)) return undefined;
@@ -57,7 +57,7 @@ export class Attempts {
     return attempt;
   }
 
-  #start(run: string, entry: JournalEntry & { type: 'attempt_started' }, state: RunState): AttemptRecord {
+  #start(run: string, entry: JournalEntry & { type: 'attempt_started' }, state: RunState): AttemptSummary {
     const started_at = new Date(entry.at).toISOString();
     const attempt = { run, round: state.round.number, started_at, duration_ms: null, outcome: 'running' };
     this.#byKey.set(`${run}/${entry.attempt}`, attempt);
@@ -69,7 +69,7 @@ export class Attempts {
     return attempt;
   }
 
-  #finish(attempt: AttemptRecord, entry: JournalEntry & { type: 'attempt_finished' }, state: RunState): void {
+  #finish(attempt: AttemptSummary, entry: JournalEntry & { type: 'attempt_finished' }, state: RunState): void {
     const { symptom, reason, commit, patch, findings } = entry;
     const awaitsVerdict = kindOf(state) === 'work' && (entry.outcome === 'finished' || entry.outcome === 'failed');
     const outcome = awaitsVerdict ? 'unjudged' : entry.outcome;

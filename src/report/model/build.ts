@@ -2,7 +2,7 @@ import { UsageError } from '../../errors.ts';
 import type { TargetStatus } from '../../journal/events.ts';
 import type { TargetState } from '../../journal/state.ts';
 import type { Store } from '../../journal/store.ts';
-import { isAlive, presences } from '../../run/control/lock-file.ts';
+import { isAlive, lockFiles } from '../../run/control/lock-file.ts';
 import { oneLine } from '../../text/phrases.ts';
 import { commandLine } from '../command-line.ts';
 import type { Fix, LoopReport, RunSummary, TargetHistory } from '../schema.ts';
@@ -74,7 +74,7 @@ export async function buildReport(store: Store, options: ReportOptions = {}): Pr
     throw new UsageError(`${store.name} has no run "${oneLine(run)}". ${kept}`);
   }
   // Asked before the journal is read, so a run that ends meanwhile is not taken for a crash.
-  const live = presences(store)
+  const live = lockFiles(store)
     .filter(isAlive)
     .map(({ status }) => status?.run ?? runs.at(-1));
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readLogTail } from '../../journal/attempt-log.ts';
-import type { AttemptRecord, TargetHistory } from '../schema.ts';
+import type { AttemptSummary, TargetHistory } from '../schema.ts';
 
 const TAIL_LINES = 20;
 const TAIL_BYTES = 3000;
@@ -14,7 +14,7 @@ const MAX_TAILS = 500;
 export function addLogs(
   root: string,
   targets: TargetHistory[],
-  pathOf: (attempt: AttemptRecord) => string | undefined,
+  pathOf: (attempt: AttemptSummary) => string | undefined,
 ): void {
   for (const attempt of targets.flatMap(({ attempts }) => attempts)) {
     const path = pathOf(attempt);

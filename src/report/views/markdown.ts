@@ -1,7 +1,7 @@
 import { code, fence, inline } from '../../artifacts/markdown.ts';
 import { count, oneLine } from '../../text/phrases.ts';
 import type {
-  AttemptRecord,
+  AttemptSummary,
   FailureGroup,
   Fix,
   LoopReport,
@@ -44,7 +44,7 @@ const fix = ({ id, commit }: Fix): string => `- ${literal(id)}${commit ? ` in ${
 
 function evidence({ findings, patch, log }: Pick<Need, 'findings' | 'patch' | 'log'>): string {
   return blocks(
-    findings && blocks('Findings:', quoted(findings)),
+    findings && blocks('ListSummary:', quoted(findings)),
     patch && `Kept patch: ${literal(patch)}`,
     log && `${say.logLabel(log)}: ${literal(log.path)}`,
     log?.tail && quoted(log.tail),
@@ -61,7 +61,7 @@ function failure(group: FailureGroup): string {
   return `- ${literal(group.symptom)}: ${say.failureFacts(group)} (${names})`;
 }
 
-function attempt(each: AttemptRecord, run: RunSummary): string {
+function attempt(each: AttemptSummary, run: RunSummary): string {
   return blocks(
     `**${inline(say.outcomeOf(each))}** (${say.attemptFacts(each, run)})${each.symptom ? `: ${literal(each.symptom)}` : ''}`,
     each.reason && quoted(each.reason),

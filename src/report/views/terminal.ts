@@ -10,7 +10,7 @@ const LOG_LINES = 4;
 const nameOf = ({ id, commit }: Fix): string => oneLine(id, 60) + (commit ? `${NO_BREAK}(${commit.slice(0, 7)})` : '');
 
 function showLog(screen: Screen, { log, patch, findings }: Pick<Need, 'log' | 'patch' | 'findings'>): void {
-  if (findings) screen.text(`Findings: ${findings}`, 2);
+  if (findings) screen.text(`ListSummary: ${findings}`, 2);
   for (const line of log?.tail && !findings ? lastLines(log.tail, LOG_LINES).split('\n') : [])
     screen.row(screen.paint('dim', `│ ${say.clipped(line, 500).replaceAll('\t', '  ')}`), 2);
   if (log && !log.kept) screen.text('Its log is no longer kept.', 2, 'dim');

@@ -2,7 +2,7 @@ import { EXIT } from '../../errors.ts';
 import { formatDuration } from '../../text/duration.ts';
 import { count, printable } from '../../text/phrases.ts';
 import type {
-  AttemptRecord,
+  AttemptSummary,
   FailureGroup,
   LogExcerpt,
   LoopReport,
@@ -81,10 +81,13 @@ export function labelOf({ status, by_loop }: TargetHistory, { kind }: RunSummary
 
 const OUTCOMES: Record<string, string> = { resolved: 'fixed', infra: 'outage', unjudged: 'no verdict yet' };
 
-export const outcomeOf = ({ outcome }: AttemptRecord): string => OUTCOMES[outcome] ?? outcome;
+export const outcomeOf = ({ outcome }: AttemptSummary): string => OUTCOMES[outcome] ?? outcome;
 
 /** When an attempt was made, and what it took. */
-export function attemptFacts({ run, round, started_at, duration_ms, cost_usd }: AttemptRecord, of: RunSummary): string {
+export function attemptFacts(
+  { run, round, started_at, duration_ms, cost_usd }: AttemptSummary,
+  of: RunSummary,
+): string {
   const ownRound = `${of.kind === 'repeat' ? 'iteration' : 'round'} ${round}`;
   return [
     run === of.id ? ownRound : `earlier run, ${moment(started_at)}`,

@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Work } from '../../exec/attempt-result.ts';
+import type { AttemptResult } from '../../exec/attempt-result.ts';
 import type { Checkpoints, Connection, Usage } from '../../journal/attempt.ts';
 import { AttemptLog } from '../../journal/attempt-log.ts';
 import type { RunEvent } from '../../journal/events.ts';
-import type { Recorder } from '../../journal/writer.ts';
+import type { Journal } from '../../journal/writer.ts';
 import { lastLineOf } from '../../text/phrases.ts';
 import type { Controls } from '../control/controls.ts';
 
@@ -12,64 +12,68 @@ const MAX_RUN_LOG_BYTES = 256 * 1024 * 1024;
 
 type Start = Omit<RunEvent & { type: 'attempt_started' }, 'type' | 'attempt'>;
 
-function checkpointsOf(recorder: Recorder, id: string, attempt: number): Checkpoints {
-  const { checkpoints } = recorder.state;
+function checkpointsOf(journal: Journal, id: string, attempt: number): Checkpoints {
+  const { checkpoints } = journal.state;
   return {
     get: (key) => checkpoints.get(id)?.get(key)?.result,
-    save: (checkpoint) => recorder.emit({ type: 'step', attempt, id, ...checkpoint }),
+    save: (checkpoint) => journal.emit({ type: 'step', attempt, id, ...checkpoint }),
     snapshot: () => [...(checkpoints.get(id)?.values() ?? [])].at(-1)?.snapshot,
     forget() {
-      if (checkpoints.has(id)) recorder.emit({ type: 'steps_forgotten', id });
+      if (checkpoints.has(id)) journal.emit({ type: 'steps_forgotten', id });
     },
   };
 }
 
 /** Gives attempts their serial numbers, logs and journal entries. */
 export class Performer {
-  readonly #recorder: Recorder;
+  readonly #journal: Journal;
   readonly #controls: Controls;
   /** Sizes by path, oldest first. */
   readonly #logs = new Map<string, number>();
   #logBytes = 0;
 
-  constructor(recorder: Recorder, controls: Controls) {
-    this.#recorder = recorder;
+  constructor(journal: Journal, controls: Controls) {
+    this.#journal = journal;
     this.#controls = controls;
   }
 
-  perform(start: Start, work: (connection: Connection) => Promise<Work>): Promise<Work> {
-    const attempt = this.#recorder.state.attempts + 1;
-    this.#recorder.emit({ type: 'attempt_started', attempt, ...start });
-    return this.seeThrough(attempt, start.id, work);
+  perform(start: Start, work: (connection: Connection) => Promise<AttemptResult>): Promise<AttemptResult> {
+    const attempt = this.#journal.state.attempts + 1;
+    this.#journal.emit({ type: 'attempt_started', attempt, ...start });
+    return this.finish(attempt, start.id, work);
   }
 
   /** For an attempt that the journal has as started. */
-  async seeThrough(attempt: number, id: string, work: (connection: Connection) => Promise<Work>): Promise<Work> {
-    const recorder = this.#recorder;
+  async finish(
+    attempt: number,
+    id: string,
+    work: (connection: Connection) => Promise<AttemptResult>,
+  ): Promise<AttemptResult> {
+    const journal = this.#journal;
     const signal = this.#controls.attemptSignal;
-    const logFile = recorder.store.logPath(recorder.id, attempt);
-    const logPath = join(recorder.store.root, logFile);
+    const logFile = journal.store.logPath(journal.id, attempt);
+    const logPath = join(journal.store.root, logFile);
     const attemptLog = new AttemptLog(logPath);
     const log = (output: Buffer | string): void => {
       const chunk = typeof output === 'string' ? Buffer.from(output) : output;
       attemptLog.write(chunk);
       const line = lastLineOf(chunk);
-      if (line) recorder.show({ type: 'output', attempt, line });
+      if (line) journal.show({ type: 'output', attempt, line });
     };
-    const spend = (usage: Usage): void => recorder.emit({ type: 'spent', attempt, ...usage });
+    const spend = (usage: Usage): void => journal.emit({ type: 'spent', attempt, ...usage });
     const reached = (step: string, line?: string): void => {
-      recorder.show({ type: 'reached', attempt, step });
-      if (line) recorder.show({ type: 'output', attempt, line });
+      journal.show({ type: 'reached', attempt, step });
+      if (line) journal.show({ type: 'output', attempt, line });
     };
-    const checkpoints = checkpointsOf(recorder, id, attempt);
+    const checkpoints = checkpointsOf(journal, id, attempt);
 
-    let result: Work = { outcome: 'interrupted' };
+    let result: AttemptResult = { outcome: 'interrupted' };
     try {
-      result = await work({ key: recorder.attemptKey(attempt), signal, logFile, log, spend, checkpoints, reached });
+      result = await work({ key: journal.attemptKey(attempt), signal, logFile, log, spend, checkpoints, reached });
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {
-      recorder.emit({
+      journal.emit({
         type: 'attempt_finished',
         attempt,
         id,

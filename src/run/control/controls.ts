@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { EXIT } from '../../errors.ts';
 import type { Ending, RunActivity } from '../../journal/events.ts';
-import type { Recorder } from '../../journal/writer.ts';
+import type { Journal } from '../../journal/writer.ts';
 import { count } from '../../text/phrases.ts';
 import type { ControlReply, ControlRequest } from './requests.ts';
 
@@ -21,15 +21,15 @@ export class Interruption extends Error {
 export class Controls {
   /** Set once the run is bound to end. Nothing cancels it. */
   ending?: Ending;
-  readonly #recorder: Recorder;
+  readonly #journal: Journal;
   readonly #unit: string;
   readonly #attempts = new AbortController();
   readonly #everything = new AbortController();
   readonly #sleepers = new Set<() => void>();
 
   /** `unit` is what the budget counts. */
-  constructor(recorder: Recorder, unit: string) {
-    this.#recorder = recorder;
+  constructor(journal: Journal, unit: string) {
+    this.#journal = journal;
     this.#unit = unit;
     setMaxListeners(0, this.#attempts.signal, this.#everything.signal);
   }
@@ -64,14 +64,14 @@ export class Controls {
 
   /** Waits out a pause, then says whether more work may start. A stop can be cancelled while attempts are under way. */
   async mayProceed(): Promise<boolean> {
-    while (!this.#hasEnded() && this.#recorder.state.activity !== 'running') await this.#nap(1000);
+    while (!this.#hasEnded() && this.#journal.state.activity !== 'running') await this.#nap(1000);
     return !this.ending;
   }
 
   /** Goes by the clock, so a laptop that slept through the wait does not wait again. An ending cuts it short. */
   async sleep(ms: number, doing: string): Promise<void> {
     const until = Date.now() + ms;
-    if (ms > 0) this.#recorder.show({ type: 'doing', text: doing, until });
+    if (ms > 0) this.#journal.show({ type: 'doing', text: doing, until });
     while (!this.#hasEnded() && Date.now() < until) await this.#nap(Math.min(1000, until - Date.now()));
   }
 
@@ -80,7 +80,7 @@ export class Controls {
   }
 
   answer(request: Exclude<ControlRequest, { action: 'replan' }>): ControlReply {
-    const { state } = this.#recorder;
+    const { state } = this.#journal;
     const underWay = `${count(state.active.size, 'attempt')} under way`;
     if (request.action === 'stop_now') {
       this.#become('stopping');
@@ -108,24 +108,24 @@ export class Controls {
   }
 
   #changeBudget(rounds: number, isShift: boolean): ControlReply {
-    const { roundsLeft, activity } = this.#recorder.state;
+    const { roundsLeft, activity } = this.#journal.state;
     if (isShift && roundsLeft === null) {
       return { ok: false, message: 'The run is unbounded, so there is no budget to shift. Set one, such as 5.' };
     }
     const left = Math.max(0, isShift ? (roundsLeft ?? 0) + rounds : rounds);
-    this.#recorder.emit({ type: 'budget', rounds_left: left });
+    this.#journal.emit({ type: 'budget', rounds_left: left });
     if (activity === 'stopping') this.#become('running');
     return { ok: true, message: `${count(left, this.#unit)} left after this one.` };
   }
 
   #hasEnded(): boolean {
-    const { activity, active } = this.#recorder.state;
+    const { activity, active } = this.#journal.state;
     if (activity === 'stopping' && active.size === 0) this.ending ??= STOPPED;
     return this.ending !== undefined;
   }
 
   #become(activity: RunActivity, why?: string): void {
-    if (activity !== this.#recorder.state.activity) this.#recorder.emit({ type: 'control', activity, why });
+    if (activity !== this.#journal.state.activity) this.#journal.emit({ type: 'control', activity, why });
     this.wake();
   }
 

@@ -3,7 +3,7 @@ import { constants } from 'node:os';
 import { LoopError } from '../../errors.ts';
 import { workspace } from '../../exec/workspace.ts';
 import type { Ending } from '../../journal/events.ts';
-import type { Recorder } from '../../journal/writer.ts';
+import type { Journal } from '../../journal/writer.ts';
 import { type Controls, Interruption } from './controls.ts';
 import type { Lock } from './lock.ts';
 import { answerRequests, type ControlReply, type ControlRequest, mailboxOf } from './requests.ts';
@@ -12,7 +12,7 @@ const HEARTBEAT_MS = 100;
 
 export interface Hosting {
   lock: Lock;
-  recorder: Recorder;
+  journal: Journal;
   controls: Controls;
   /** Abort it with a signal's name, such as `SIGINT`, to suspend the run. */
   signal?: AbortSignal;
@@ -37,10 +37,10 @@ export function endingFor(error: unknown): Ending {
 
 /** Runs `body` while keeping the run visible and answerable from other terminals, and its journal safe. */
 export async function host(
-  { lock, recorder, controls, signal, onHeartbeat, onReplan }: Hosting,
+  { lock, journal, controls, signal, onHeartbeat, onReplan }: Hosting,
   body: () => Promise<Ending>,
 ): Promise<Ending> {
-  const { state, store } = recorder;
+  const { state, store } = journal;
   const mailbox = mailboxOf(store, workspace().token);
 
   let answering = Promise.resolve();
@@ -48,7 +48,7 @@ export async function host(
   function announce(): void {
     const active = [...state.active.values()].map(({ id }) => id);
     lock.announce({
-      run: recorder.id,
+      run: journal.id,
       state: state.activity,
       round: state.round.number,
       rounds_left: state.roundsLeft,
@@ -67,7 +67,7 @@ export async function host(
 
   function beat(): void {
     try {
-      recorder.secure();
+      journal.secure();
       onHeartbeat?.();
       // One at a time, and not after the run has ended.
       answering = answering.then(() => answerRequests(mailbox, answer)).catch((error) => controls.abort(error));

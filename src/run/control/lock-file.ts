@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { birthOf } from '../../exec/process-table.ts';
+import { processStartTime } from '../../exec/process-table.ts';
 import type { Workspace } from '../../exec/workspace.ts';
 import { namesIn, readJsonFile } from '../../files/read.ts';
 import type { RunActivity } from '../../journal/events.ts';
@@ -14,7 +14,7 @@ export interface LiveStatus {
 }
 
 /** A run's file in `live/`. It is the lock, and it is all that `status` has to read. */
-export interface Presence {
+export interface LockFile {
   pid: number;
   birth: string;
   since: string;
@@ -23,23 +23,23 @@ export interface Presence {
   status?: LiveStatus;
 }
 
-export const presencePath = (store: Store, token: string): string => join(store.folder, 'live', `${token}.json`);
+export const lockFilePath = (store: Store, token: string): string => join(store.folder, 'live', `${token}.json`);
 
-export function presences(store: Store): Presence[] {
+export function lockFiles(store: Store): LockFile[] {
   const folder = join(store.folder, 'live');
   return namesIn(folder).flatMap((name) => {
-    const presence = name.endsWith('.json') ? readJsonFile<Presence>(join(folder, name)) : undefined;
+    const lockFile = name.endsWith('.json') ? readJsonFile<LockFile>(join(folder, name)) : undefined;
     // The next run will end processes by this token and delete this folder, so it must be one that a run made.
-    const { token = '', folder: workspace = '' } = presence?.workspace ?? {};
-    return presence && /^[\da-f]{16}$/.test(token) && workspace.endsWith(`/create-loop-${token}`) ? [presence] : [];
+    const { token = '', folder: workspace = '' } = lockFile?.workspace ?? {};
+    return lockFile && /^[\da-f]{16}$/.test(token) && workspace.endsWith(`/create-loop-${token}`) ? [lockFile] : [];
   });
 }
 
 /** A process that has died is known at once, and one that has taken its pid is not mistaken for it. */
-export function isAlive({ pid, birth }: Presence): boolean {
-  return birthOf(pid) === birth;
+export function isAlive({ pid, birth }: LockFile): boolean {
+  return processStartTime(pid) === birth;
 }
 
-export function liveRun(store: Store): (Presence & { status: LiveStatus }) | undefined {
-  return presences(store).find((presence): presence is Required<Presence> => !!presence.status && isAlive(presence));
+export function liveRun(store: Store): (LockFile & { status: LiveStatus }) | undefined {
+  return lockFiles(store).find((lockFile): lockFile is Required<LockFile> => !!lockFile.status && isAlive(lockFile));
 }

@@ -1,15 +1,15 @@
 import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UsageError } from '../../errors.ts';
-import { birthOf } from '../../exec/process-table.ts';
+import { processStartTime } from '../../exec/process-table.ts';
 import { endChildrenOf, workspace } from '../../exec/workspace.ts';
 import { publish } from '../../files/publish.ts';
 import type { Store } from '../../journal/store.ts';
-import { isAlive, type LiveStatus, type Presence, presencePath, presences } from './lock-file.ts';
+import { isAlive, type LiveStatus, type LockFile, lockFilePath, lockFiles } from './lock-file.ts';
 
 const TRIES = 12;
 
-export function alreadyRunning(name: string, { pid, since }: Presence): UsageError {
+export function alreadyRunning(name: string, { pid, since }: LockFile): UsageError {
   return new UsageError(
     `${name} is already running, as process ${pid} since ${since}.\n  Watch it with "create-loop status ${name}", or end it with "create-loop stop ${name}".`,
   );
@@ -18,18 +18,18 @@ export function alreadyRunning(name: string, { pid, since }: Presence): UsageErr
 /** Lets one run of a loop in at a time. */
 export class Lock {
   /** Runs that died holding the lock. Their children have been ended by the time `acquire` returns. */
-  dead: Presence[] = [];
+  dead: LockFile[] = [];
   readonly #store: Store;
-  readonly #self: Presence;
+  readonly #self: LockFile;
   readonly #path: string;
   #published = '';
 
   private constructor(store: Store) {
     const { token, folder } = workspace();
-    const birth = birthOf(process.pid) ?? '';
+    const birth = processStartTime(process.pid) ?? '';
     this.#store = store;
     this.#self = { pid: process.pid, birth, since: new Date().toISOString(), workspace: { token, folder } };
-    this.#path = presencePath(store, token);
+    this.#path = lockFilePath(store, token);
   }
 
   /**
@@ -39,11 +39,11 @@ export class Lock {
   static async acquire(store: Store): Promise<Lock> {
     store.prepare();
     const lock = new Lock(store);
-    const earlier = presences(store).find(({ workspace }) => workspace.token === lock.#self.workspace.token);
+    const earlier = lockFiles(store).find(({ workspace }) => workspace.token === lock.#self.workspace.token);
     if (earlier) throw alreadyRunning(store.name, earlier);
     for (let tries = 1; ; tries++) {
       lock.announce();
-      const others = presences(store).filter(({ workspace }) => workspace.token !== lock.#self.workspace.token);
+      const others = lockFiles(store).filter(({ workspace }) => workspace.token !== lock.#self.workspace.token);
       const rival = others.find(isAlive);
       if (!rival) {
         lock.dead = others;
@@ -64,10 +64,10 @@ export class Lock {
   }
 
   /** Removes what dead runs left, once all that it can tell has been journalled. */
-  buryDead(): void {
+  removeStale(): void {
     for (const { workspace } of this.dead.splice(0)) {
       rmSync(workspace.folder, { recursive: true, force: true });
-      rmSync(presencePath(this.#store, workspace.token), { force: true });
+      rmSync(lockFilePath(this.#store, workspace.token), { force: true });
     }
   }
 

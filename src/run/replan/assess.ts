@@ -4,7 +4,7 @@ import type { RunState } from '../../journal/state.ts';
 import { CLOSED, fingerprintIn, isWholeStep, OPENED } from '../../steps/keys.ts';
 import { toJson } from '../../text/json.ts';
 import { count, oneLine } from '../../text/phrases.ts';
-import type { WorkPlan } from '../../workers/plan.ts';
+import type { RunPlan } from '../../workers/plan.ts';
 import { type Difference, differences } from './difference.ts';
 
 /** What taking up a new plan would mean for a run. */
@@ -26,7 +26,7 @@ const FIXED: [field: RegExp, why: string][] = [
   [/^runtime\.isolation$/, 'Attempts have started under the old one.'],
 ];
 
-export function freeze({ loop, files, program }: WorkPlan): FrozenPlan {
+export function freeze({ loop, files, program }: RunPlan): FrozenPlan {
   return { answers: loop.answers, files, fingerprints: [...(program?.labels.keys() ?? [])] };
 }
 
@@ -41,7 +41,7 @@ function loopsUnderWay(checkpoints: Map<string, Checkpoint>): Checkpoint[] {
   );
 }
 
-export function assess(state: RunState, plan: WorkPlan): Assessment {
+export function assess(state: RunState, plan: RunPlan): Assessment {
   const old: FrozenPlan = state.opening ?? {};
   const found = differences(comparable(old), comparable(freeze(plan)));
   const labels = plan.program?.labels ?? new Map<string, string>();

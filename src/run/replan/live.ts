@@ -1,7 +1,7 @@
 import { EXIT, LoopError } from '../../errors.ts';
 import { loadLoop } from '../../spec/loop.ts';
-import { prepareWork } from '../../workers/plan.ts';
-import type { Crew } from '../choose-worker.ts';
+import { loadPlan } from '../../workers/plan.ts';
+import type { WorkerHandle } from '../choose-worker.ts';
 import type { ControlReply } from '../control/requests.ts';
 import type { Run } from '../rounds/run.ts';
 import { type RunOptions, settingsFor } from '../settings.ts';
@@ -9,16 +9,21 @@ import { assess, describeAssessment, freeze } from './assess.ts';
 
 export const UNCHANGED = 'The spec is as the run froze it. There is nothing to replan.';
 
-async function replan(run: Run, crew: Crew | undefined, options: RunOptions, dryRun: boolean): Promise<ControlReply> {
-  const { loop, recorder, settings } = run;
+async function replan(
+  run: Run,
+  crew: WorkerHandle | undefined,
+  options: RunOptions,
+  dryRun: boolean,
+): Promise<ControlReply> {
+  const { loop, journal, settings } = run;
   if (options.temporal)
     return {
       ok: false,
       message: 'Workers keep their own spec. Stop the run, restart them on the new one, and run again.',
     };
   if (!crew?.adopt) return { ok: false, message: 'A diagnostic run looks once, so it has no plan to change.' };
-  const plan = await prepareWork(loadLoop(loop.specPath));
-  const assessment = assess(recorder.state, plan);
+  const plan = await loadPlan(loadLoop(loop.specPath));
+  const assessment = assess(journal.state, plan);
   if (assessment.differences.length === 0) return { ok: true, message: UNCHANGED };
   const change = describeAssessment(assessment);
   if (dryRun || assessment.refusals.length > 0) return { ok: assessment.refusals.length === 0, message: change };
@@ -29,9 +34,9 @@ async function replan(run: Run, crew: Crew | undefined, options: RunOptions, dry
   }
   const { parallel, maxRounds } = settingsFor(plan.loop, { ...options, writeMode: settings.writeMode });
   await crew.adopt(plan);
-  recorder.emit({ type: 'replanned', change, ...freeze(plan) });
+  journal.emit({ type: 'replanned', change, ...freeze(plan) });
   if (maxRounds !== settings.maxRounds) {
-    recorder.emit({ type: 'budget', rounds_left: maxRounds && Math.max(0, maxRounds - recorder.state.round.number) });
+    journal.emit({ type: 'budget', rounds_left: maxRounds && Math.max(0, maxRounds - journal.state.round.number) });
   }
   // In place, since every part of the run reads the spec through this one object.
   Object.assign(loop.spec, plan.loop.spec);
@@ -42,7 +47,7 @@ async function replan(run: Run, crew: Crew | undefined, options: RunOptions, dry
 /** Answers `create-loop replan` from inside the run. A spec that is refused leaves the run as it was. */
 export function replanLive(
   run: Run,
-  crew: Crew | undefined,
+  crew: WorkerHandle | undefined,
   options: RunOptions,
   dryRun: boolean,
 ): Promise<ControlReply> {

@@ -4,7 +4,7 @@ import type { Unfinished } from '../../journal/open.ts';
 import type { Store } from '../../journal/store.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { resolveAnswers } from '../../spec/resolve.ts';
-import { prepareWork, type WorkPlan } from '../../workers/plan.ts';
+import { loadPlan, type RunPlan } from '../../workers/plan.ts';
 import type { RunOptions } from '../settings.ts';
 import { assess, describeAssessment } from './assess.ts';
 
@@ -14,13 +14,13 @@ export async function planToRun(
   store: Store,
   unfinished: Unfinished | undefined,
   { replan, keepPlan }: RunOptions,
-): Promise<{ plan: WorkPlan; change?: string }> {
+): Promise<{ plan: RunPlan; change?: string }> {
   const frozen = unfinished?.state.opening;
   if (keepPlan && frozen?.answers) {
     const { spec, answers } = resolveAnswers(frozen.answers);
-    if (spec) return { plan: await prepareWork({ ...loop, spec, answers }, { frozen: frozen.files }) };
+    if (spec) return { plan: await loadPlan({ ...loop, spec, answers }, { frozen: frozen.files }) };
   }
-  const plan = await prepareWork(loop);
+  const plan = await loadPlan(loop);
   const assessment = unfinished && assess(unfinished.state, plan);
   if (!unfinished || !assessment?.differences.length) return { plan };
 

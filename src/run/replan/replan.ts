@@ -1,9 +1,9 @@
 import { UsageError } from '../../errors.ts';
 import { findUnfinished } from '../../journal/open.ts';
 import { Store } from '../../journal/store.ts';
-import { Recorder } from '../../journal/writer.ts';
+import { Journal } from '../../journal/writer.ts';
 import type { Loop } from '../../spec/loop.ts';
-import { prepareWork } from '../../workers/plan.ts';
+import { loadPlan } from '../../workers/plan.ts';
 import { Lock } from '../control/lock.ts';
 import { liveRun } from '../control/lock-file.ts';
 import { sendRequest } from '../control/requests.ts';
@@ -16,7 +16,7 @@ const NO_RUN = 'No run is under way or unfinished. The next one reads the spec a
 export async function replanLoop(loop: Loop, { dryRun = false } = {}): Promise<string> {
   const store = new Store(loop.root, loop.spec.loop_slug);
   if (liveRun(store)) return sendRequest(store, { action: 'replan', dryRun });
-  const plan = await prepareWork(loop);
+  const plan = await loadPlan(loop);
   if (store.runs().length === 0) return NO_RUN;
 
   const lock = await Lock.acquire(store);
@@ -28,10 +28,10 @@ export async function replanLoop(loop: Loop, { dryRun = false } = {}): Promise<s
     const change = describeAssessment(assessment);
     if (assessment.refusals.length > 0) throw new UsageError(change);
     if (dryRun) return change;
-    const recorder = new Recorder(store, unfinished.id, unfinished.state);
-    recorder.emit({ type: 'replanned', change, ...freeze(plan) });
-    recorder.secure();
-    recorder.close();
+    const journal = new Journal(store, unfinished.id, unfinished.state);
+    journal.emit({ type: 'replanned', change, ...freeze(plan) });
+    journal.secure();
+    journal.close();
     return `${change}\nReplanned. "create-loop run" carries on with it.`;
   } finally {
     lock.release();

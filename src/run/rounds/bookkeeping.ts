@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Work } from '../../exec/attempt-result.ts';
+import type { AttemptResult } from '../../exec/attempt-result.ts';
 import type { Explanation, TargetStatus } from '../../journal/events.ts';
 import type { LedgerRow } from '../../ledger/rows.ts';
 import type { Target } from '../../targets/identity.ts';
@@ -10,7 +10,7 @@ import type { Verdict } from './verdict.ts';
 /** An attempt that has ended and has had no verdict, be it this run's or an earlier one's. */
 export interface Unjudged {
   key: string;
-  work: Work;
+  work: AttemptResult;
   record?: unknown;
   log?: string;
   /** Whether the ledger already says that it waits. */
@@ -19,17 +19,17 @@ export interface Unjudged {
 
 const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
-export function unjudgedAttempt({ recorder, ledger }: Run, id: string): Unjudged | undefined {
-  const own = recorder.state.unjudged.get(id);
+export function unjudgedAttempt({ journal, ledger }: Run, id: string): Unjudged | undefined {
+  const own = journal.state.unjudged.get(id);
   if (own) {
-    const log = own.logged ? recorder.store.logPath(recorder.id, own.serial) : undefined;
-    return { key: recorder.attemptKey(own.serial), work: own.work, record: own.record, log, isParked: false };
+    const log = own.logged ? journal.store.logPath(journal.id, own.serial) : undefined;
+    return { key: journal.attemptKey(own.serial), work: own.work, record: own.record, log, isParked: false };
   }
   const row = ledger.standings.of(id).unjudged;
   return (
     row && {
       key: String(row.attempt),
-      work: row.unjudged as Work,
+      work: row.unjudged as AttemptResult,
       record: row.record,
       log: textOf(row.log),
       isParked: true,
@@ -68,7 +68,7 @@ export function giveVerdict(
   extra: JsonObject = {},
 ): void {
   addRow(run, target, verdict, { attempt: attempt.key, log: attempt.log, ...extra });
-  run.recorder.emit({ type: 'verdict', id: target.id, attempt_key: attempt.key, ...verdict });
+  run.journal.emit({ type: 'verdict', id: target.id, attempt_key: attempt.key, ...verdict });
 }
 
 /** Leaves an attempt in the ledger, for a later round or a later run to judge. */
@@ -84,14 +84,14 @@ export function explanationIn(row: JsonObject | undefined): Explanation {
 }
 
 export function setStatus<Status extends TargetStatus>(
-  { recorder }: Run,
+  { journal }: Run,
   id: string,
   status: Status,
   why: Explanation,
 ): Status {
-  const known = recorder.state.targets.get(id);
+  const known = journal.state.targets.get(id);
   const isNews =
     known?.status !== status || known.symptom !== why.symptom || known.reason !== why.reason || known.log !== why.log;
-  if (isNews) recorder.emit({ type: 'status', id, status, ...why });
+  if (isNews) journal.emit({ type: 'status', id, status, ...why });
   return status;
 }

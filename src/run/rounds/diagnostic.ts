@@ -9,17 +9,17 @@ import { addTrailRow } from './trail-rows.ts';
 
 /** Asks about every target that is not done, the stuck and blocked ones above all. */
 async function diagnoseAll(run: Run, agent: Worker): Promise<Ending> {
-  const { recorder, controls } = run;
+  const { journal, controls } = run;
   const targets = [...run.list.targets.values()].filter(
-    ({ id }) => (recorder.state.targets.get(id)?.status ?? 'resolved') !== 'resolved',
+    ({ id }) => (journal.state.targets.get(id)?.status ?? 'resolved') !== 'resolved',
   );
-  recorder.emit({ type: 'round_started', round: 1, targets: targets.length });
-  recorder.show({ type: 'doing', text: 'diagnosing' });
+  journal.emit({ type: 'round_started', round: 1, targets: targets.length });
+  journal.show({ type: 'doing', text: 'diagnosing' });
   await inParallel(run, targets, async (target) => {
-    if ((await controls.mayProceed()) && recorder.state.round.heldUntil === undefined)
+    if ((await controls.mayProceed()) && journal.state.round.heldUntil === undefined)
       await attemptTarget(run, agent, target);
   });
-  const missing = targets.filter(({ id }) => !recorder.state.targets.get(id)?.findings).length;
+  const missing = targets.filter(({ id }) => !journal.state.targets.get(id)?.findings).length;
   if (missing === 0) return { exit: EXIT.done, reason: 'This run only looked: the agent worked read-only, in a copy.' };
   return (
     controls.ending ?? {

@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
 import { LoopError } from '../../errors.ts';
-import { withDesk } from '../../exec/attempt-files.ts';
-import type { Work } from '../../exec/attempt-result.ts';
+import { withAttemptFiles } from '../../exec/attempt-files.ts';
+import type { AttemptResult } from '../../exec/attempt-result.ts';
 import { captureTail } from '../../exec/capture.ts';
 import type { CommandResult, Variables } from '../../exec/command.ts';
-import { EXIT_INFRA, workFromExit } from '../../exec/symptom.ts';
+import { EXIT_INFRA, resultFromExit } from '../../exec/symptom.ts';
 import type { Assignment } from '../../journal/attempt.ts';
 import { MAX_LOCAL_PARALLEL } from '../../spec/runtime.ts';
 import type { Blocker } from '../../spec/schema.ts';
@@ -17,7 +17,7 @@ import type { Run } from './run.ts';
 const whenThereIsRoom = pLimit(MAX_LOCAL_PARALLEL);
 
 export function assignmentFor(run: Run, target: Target, evidence = ''): Assignment {
-  const { state } = run.recorder;
+  const { state } = run.journal;
   const tries = state.targets.get(target.id)?.number || run.ledger.standings.of(target.id).failures.length + 1;
   const { writeMode } = run.settings;
   return {
@@ -40,7 +40,7 @@ export function ask(
 ): Promise<CommandResult & { output: string }> {
   const { root, spec } = run.loop;
   return whenThereIsRoom(() =>
-    withDesk(assignment, (desk) =>
+    withAttemptFiles(assignment, (desk) =>
       captureTail(command, { cwd: root, env: { ...desk.env, ...env }, timeoutMs: spec.runtime.timeout, signal }),
     ),
   );
@@ -72,9 +72,9 @@ export async function findBlocker(run: Run, target: Target): Promise<Blocker | '
 }
 
 /** Undefined if the spec has no `verify`. */
-export async function verify(run: Run, target: Target): Promise<(Work & { output: string }) | undefined> {
+export async function verify(run: Run, target: Target): Promise<(AttemptResult & { output: string }) | undefined> {
   const command = run.loop.spec.runtime.verify;
   if (command === undefined) return undefined;
   const { exitCode, timedOut, output } = await ask(run, command, assignmentFor(run, target));
-  return { ...(timedOut ? TIMED_OUT : workFromExit(exitCode, output)), output };
+  return { ...(timedOut ? TIMED_OUT : resultFromExit(exitCode, output)), output };
 }

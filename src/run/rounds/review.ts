@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Work } from '../../exec/attempt-result.ts';
+import type { AttemptResult } from '../../exec/attempt-result.ts';
 import { appendToLog } from '../../journal/attempt-log.ts';
 import type { TargetStatus } from '../../journal/events.ts';
 import type { Target } from '../../targets/identity.ts';
@@ -26,20 +26,20 @@ function wait(run: Run, target: Target, attempt: Unjudged | undefined, reason: s
 }
 
 /** A failing `verify` is the best account of why an attempt failed, so it joins the attempt's log. */
-function logVerify({ loop, recorder }: Run, attempt: Unjudged, { output }: Work & { output: string }): void {
+function logVerify({ loop, journal }: Run, attempt: Unjudged, { output }: AttemptResult & { output: string }): void {
   const [run = '', serial] = attempt.key.split('/');
-  if (run !== recorder.id || output === '') return;
-  attempt.log = recorder.store.logPath(run, Number(serial));
+  if (run !== journal.id || output === '') return;
+  attempt.log = journal.store.logPath(run, Number(serial));
   appendToLog(join(loop.root, attempt.log), `\n[verify]\n${output}`);
 }
 
 function resolveUntouched(run: Run, target: Target): Review {
   const standing = run.ledger.standings.of(target.id);
   if (hasOpenHistory(standing)) addRow(run, target, { outcome: 'resolved', by_loop: false });
-  const known = run.recorder.state.targets.get(target.id);
+  const known = run.journal.state.targets.get(target.id);
   if (known?.status === 'resolved') return 'resolved';
   // After a crash, the ledger may know of a fix that the journal does not.
-  const isOurs = String(standing.resolved?.attempt).startsWith(`${run.recorder.id}/`);
+  const isOurs = String(standing.resolved?.attempt).startsWith(`${run.journal.id}/`);
   return setStatus(run, target.id, 'resolved', { by_loop: isOurs });
 }
 

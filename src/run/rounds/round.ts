@@ -9,9 +9,9 @@ import { reviewTarget } from './review.ts';
 import { inParallel, type Run } from './run.ts';
 import { rebuildList } from './survey.ts';
 
-function budgetLeftUsd({ loop, recorder }: Run): number | undefined {
+function budgetLeftUsd({ loop, journal }: Run): number | undefined {
   const budget = loop.spec.runtime.budget_usd;
-  return budget === undefined ? undefined : Math.max(0, budget - recorder.state.costUsd);
+  return budget === undefined ? undefined : Math.max(0, budget - journal.state.costUsd);
 }
 
 /** Once the money is spent, no attempt starts. Those under way finish, since their cost is already half paid. */
@@ -23,16 +23,16 @@ export function holdToBudget(run: Run): void {
   });
 }
 
-export function obey({ controls }: Run, { exit, message, tainted, isGentle }: Halt): void {
-  if (tainted) throw new LoopError(message, exit);
-  controls.end({ exit, reason: message }, { now: !isGentle });
+export function applyHalt({ controls }: Run, { exit, message, skipFinalDiscovery, letActiveFinish }: Halt): void {
+  if (skipFinalDiscovery) throw new LoopError(message, exit);
+  controls.end({ exit, reason: message }, { now: !letActiveFinish });
 }
 
 export async function attemptTarget(run: Run, worker: Worker, target: Target): Promise<void> {
-  const { loop, recorder, ledger } = run;
+  const { loop, journal, ledger } = run;
   const { pending, verify } = loop.spec.runtime;
   const earlierTries = Math.max(
-    recorder.state.targets.get(target.id)?.number ?? 0,
+    journal.state.targets.get(target.id)?.number ?? 0,
     ledger.standings.of(target.id).failures.length,
   );
   const assignment = { ...assignmentFor(run, target), number: earlierTries + 1 };
@@ -53,12 +53,12 @@ export async function attemptTarget(run: Run, worker: Worker, target: Target): P
     },
   );
   holdToBudget(run);
-  if (halt) obey(run, halt);
+  if (halt) applyHalt(run, halt);
 }
 
 /** Hands out targets as they stand now, from a list that is never older than `refresh_after`. */
 function freshTargets(run: Run): (id: string) => Promise<Target | undefined> {
-  const { controls, recorder } = run;
+  const { controls, journal } = run;
   const surveyed = run.list;
   let refreshing: Promise<void> | undefined;
   let isListUnknown = false;
@@ -68,7 +68,7 @@ function freshTargets(run: Run): (id: string) => Promise<Target | undefined> {
       await rebuildList(run, controls.attemptSignal);
     } catch (error) {
       // The round ends here. The discovery that follows it says whether the run can go on.
-      if (error instanceof DiscoveryError) recorder.warn(error.message);
+      if (error instanceof DiscoveryError) journal.warn(error.message);
       else if (!controls.attemptSignal.aborted) throw error;
       isListUnknown = true;
     } finally {
@@ -91,10 +91,10 @@ function freshTargets(run: Run): (id: string) => Promise<Target | undefined> {
 export async function playRound(run: Run, worker: Worker, ids: string[]): Promise<void> {
   const { controls, ledger } = run;
   const currentTarget = freshTargets(run);
-  run.recorder.show({ type: 'doing', text: 'working' });
+  run.journal.show({ type: 'doing', text: 'working' });
   await inParallel(run, ids, async (id) => {
     holdToBudget(run);
-    if (!(await controls.mayProceed()) || run.recorder.state.round.heldUntil !== undefined) return;
+    if (!(await controls.mayProceed()) || run.journal.state.round.heldUntil !== undefined) return;
     const target = await currentTarget(id);
     // A person or a script may have blocked it since the survey.
     ledger.refresh();

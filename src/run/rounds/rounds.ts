@@ -15,7 +15,7 @@ async function surveyPatiently(run: Run): Promise<Survey> {
       return await survey(run);
     } catch (error) {
       if (!(run.settings.watch && error instanceof DiscoveryError)) throw error;
-      run.recorder.warn(error.message);
+      run.journal.warn(error.message);
       await controls.sleep(pauseAfter(failures, run.loop.spec.runtime), 'discovery failed; trying again');
       if (await controls.mayProceed()) continue;
       controls.signal.throwIfAborted();
@@ -26,13 +26,13 @@ async function surveyPatiently(run: Run): Promise<Survey> {
 
 /** Discover, judge, work; and again, until something ends it. A discovery always comes last. */
 export async function runRounds(run: Run, worker: Worker): Promise<Ending> {
-  const { recorder, controls, settings } = run;
-  const { state } = recorder;
+  const { journal, controls, settings } = run;
+  const { state } = journal;
   for (;;) {
     const found = await surveyPatiently(run);
     // After a crash, the round goes on with the targets that it had not reached.
     const unreached = state.round.phase === 'playing' ? found.ready.filter((id) => !state.round.worked.has(id)) : [];
-    if (state.round.phase === 'playing' && unreached.length === 0) recorder.emit({ type: 'round_played' });
+    if (state.round.phase === 'playing' && unreached.length === 0) journal.emit({ type: 'round_played' });
     closeRound(run);
 
     const decide = (): Ending | undefined => {
@@ -56,9 +56,9 @@ export async function runRounds(run: Run, worker: Worker): Promise<Ending> {
       continue;
     }
     if (unreached.length === 0)
-      recorder.emit({ type: 'round_started', round: state.round.number + 1, targets: found.ready.length });
+      journal.emit({ type: 'round_started', round: state.round.number + 1, targets: found.ready.length });
     await playRound(run, worker, unreached.length > 0 ? unreached : found.ready);
-    recorder.emit({ type: 'round_played' });
+    journal.emit({ type: 'round_played' });
 
     if (state.roundsLeft !== 0 && state.outageRounds < MAX_OUTAGE_ROUNDS) {
       await controls.sleep(

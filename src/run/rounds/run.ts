@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import type { Recorder } from '../../journal/writer.ts';
+import type { Journal } from '../../journal/writer.ts';
 import type { LedgerRow } from '../../ledger/rows.ts';
 import type { Standings } from '../../ledger/standings.ts';
 import type { Trail } from '../../ledger/trail.ts';
@@ -19,7 +19,7 @@ export interface List {
 export interface Run {
   loop: Loop;
   settings: Settings;
-  recorder: Recorder;
+  journal: Journal;
   controls: Controls;
   performer: Performer;
   ledger: { standings: Standings; append(row: LedgerRow): void; refresh(): void; flush(): void };

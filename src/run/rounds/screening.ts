@@ -29,7 +29,7 @@ async function notify(run: Run, target: Target, status: string, reason: string):
   const { exitCode, output } = await ask(run, command, assignmentFor(run, target), { env });
   if (exitCode === 0) return run.ledger.append({ target: target.id, outcome: 'notified' });
   run.announced.add(target.id);
-  run.recorder.warn(`notify exited ${exitCode} for ${target.id}: ${lastLines(output, 1)}`);
+  run.journal.warn(`notify exited ${exitCode} for ${target.id}: ${lastLines(output, 1)}`);
 }
 
 /** Reports a target as the ledger has it, and tells a person if it needs one. */

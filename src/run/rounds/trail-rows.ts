@@ -6,15 +6,15 @@ function listCounts(counts: Iterable<[string, number]>): string {
   return [...counts].flatMap(([name, amount]) => (amount > 0 ? `${amount} ${name}` : [])).join(', ');
 }
 
-export function addTrailRow({ trail, recorder, loop }: Run, phase: string, decision: string, why: string): void {
-  const { state, store, id } = recorder;
+export function addTrailRow({ trail, journal, loop }: Run, phase: string, decision: string, why: string): void {
+  const { state, store, id } = journal;
   const evidence = relative(loop.root, store.journalPath(id));
   trail.append({ phase, decision, why, evidence, result: listCounts(Object.entries(state.counts)) || 'no targets' });
 }
 
 /** Closes the round that awaits its row, if one does. `problem` is why its attempts got no verdict. */
 export function closeRound(run: Run, problem?: string): void {
-  const { round } = run.recorder.state;
+  const { round } = run.journal.state;
   if (round.phase === 'judged' || (round.phase === 'playing' && !problem)) return;
   const ids = [...round.worked];
   const named = ids.slice(0, 5).join(', ') + (ids.length > 5 ? ` and ${ids.length - 5} more` : '');
@@ -22,5 +22,5 @@ export function closeRound(run: Run, problem?: string): void {
   const verdicts = listCounts(round.verdicts);
   const why = problem ?? (verdicts ? `listed by discovery; judged by the next: ${verdicts}` : 'no result was in yet');
   addTrailRow(run, `round ${round.number}`, decision, why);
-  run.recorder.emit({ type: 'round_judged' });
+  run.journal.emit({ type: 'round_judged' });
 }

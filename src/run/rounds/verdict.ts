@@ -1,4 +1,4 @@
-import type { Work } from '../../exec/attempt-result.ts';
+import type { AttemptResult } from '../../exec/attempt-result.ts';
 import type { Standing } from '../../ledger/standings.ts';
 import { RELAPSE_SYMPTOM } from '../../ledger/standings.ts';
 import type { Runtime } from '../../spec/runtime.ts';
@@ -17,7 +17,7 @@ export interface Observation {
   isListed: boolean;
   doneWhen: Runtime['done_when'];
   /** How `verify` ended, if it was run. */
-  verify?: Work;
+  verify?: AttemptResult;
 }
 
 export function isDone({ isListed, doneWhen, verify }: Observation): boolean {
@@ -27,12 +27,12 @@ export function isDone({ isListed, doneWhen, verify }: Observation): boolean {
 }
 
 /** Whether `verify` could change the verdict on an attempt, or at least name its symptom. */
-export function needsVerify({ isListed, doneWhen }: Observation, work: Work): boolean {
+export function needsVerify({ isListed, doneWhen }: Observation, work: AttemptResult): boolean {
   return !isListed || doneWhen === 'verified' || (!work.symptom && ['finished', 'failed'].includes(work.outcome));
 }
 
 /** The verdict on an attempt. What the worker said matters only once the world has said "not done". */
-export function judge(observation: Observation, { outcome, symptom, reason }: Work): Verdict {
+export function judge(observation: Observation, { outcome, symptom, reason }: AttemptResult): Verdict {
   if (isDone(observation)) return { outcome: 'resolved', by_loop: true };
   if (!observation.isListed) {
     const why = `Discovery no longer lists it, but verify fails: ${observation.verify?.symptom}`;

@@ -1,7 +1,7 @@
 import { parse as parseYaml } from 'yaml';
 import * as z from 'zod';
 import { askAgent } from '../../agents/ask.ts';
-import { replyChecker } from '../../agents/reply-schema.ts';
+import { replyValidator } from '../../agents/reply-schema.ts';
 import { limitWarnings, ownCommands } from '../../agents/settings.ts';
 import { messageOf } from '../../errors.ts';
 import { agentShape, BUILT_IN_AGENTS } from '../../spec/agent.ts';
@@ -40,7 +40,7 @@ function readPromptFile(name: string, compiler: Compiler): Settings {
   return {};
 }
 
-function checkEarlierStep({ name, fork, continue: earlier = fork }: Settings, compiler: Compiler): void {
+function validateEarlierStep({ name, fork, continue: earlier = fork }: Settings, compiler: Compiler): void {
   const path = ['agent', fork === undefined ? 'continue' : 'fork'];
   if (earlier === undefined) return;
   const owner = compiler.conversations.get(earlier);
@@ -64,9 +64,9 @@ export const agent = stepKind({
     const prompt = compiler.template(['agent', inline.prompt ? 'prompt' : 'file'], given.prompt ?? '');
     const settings = { ...given, name: given.name ?? '' };
     if (compiler.id) compiler.conversations.set(compiler.id, settings.name);
-    checkEarlierStep(given, compiler);
+    validateEarlierStep(given, compiler);
     const { schema } = given;
-    if (schema) compiler.later(['agent', inline.schema ? 'schema' : 'file'], () => replyChecker(schema));
+    if (schema) compiler.later(['agent', inline.schema ? 'schema' : 'file'], () => replyValidator(schema));
     for (const warning of cli ? limitWarnings(cli, settings, {}) : []) compiler.warn(['agent'], warning);
 
     return async (context) => {

@@ -92,7 +92,7 @@ function journalled(source: Source): Source {
 }
 
 /** A setting that would be ignored is a mistake. */
-function checkReading({ expr, range, format, select, delimiter }: Described, compiler: Compiler): void {
+function validateReading({ expr, range, format, select, delimiter }: Described, compiler: Compiler): void {
   if (format && (expr || range))
     compiler.error(PATH, 'takes format, select and delimiter only with run, file or http.');
   else if (select && (format === 'csv' || format === 'lines')) compiler.error([...PATH, 'select'], 'is for JSON only.');
@@ -105,7 +105,7 @@ export function compileSource(source: z.output<typeof sourceSchema>, compiler: C
     compiler.error(PATH, `must be a list, or have exactly one of ${ORIGINS.join(', ')}.`);
   }
   const format = source.format ?? (source.select ? 'json' : source.delimiter ? 'csv' : undefined);
-  checkReading({ ...source, format }, compiler);
+  validateReading({ ...source, format }, compiler);
   if (source.range) return rangeSource(source.range, compiler);
   return source.expr === undefined
     ? journalled(withinLimit(outsideSource({ ...source, format }, compiler)))

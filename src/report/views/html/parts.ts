@@ -53,7 +53,7 @@ export function suggestions(list: Suggestion[]): Content {
 /** What an attempt left behind. */
 export function evidence({ findings, patch, log }: Pick<Need, 'findings' | 'patch' | 'log'>): Content {
   return [
-    findings && html`<div class="findings"><b>Findings</b>${paragraph(findings)}</div>`,
+    findings && html`<div class="findings"><b>ListSummary</b>${paragraph(findings)}</div>`,
     log?.tail && html`<pre>${log.tail}</pre>`,
     log && html`<p class="note">${logLabel(log)}: ${literal(log.path)}</p>`,
     patch && html`<p class="note">Kept patch: ${literal(patch)}</p>`,

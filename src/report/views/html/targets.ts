@@ -1,5 +1,5 @@
 import { count, oneLine } from '../../../text/phrases.ts';
-import type { AttemptRecord, RunSummary, Suggestion, TargetHistory } from '../../schema.ts';
+import type { AttemptSummary, RunSummary, Suggestion, TargetHistory } from '../../schema.ts';
 import { type Budget, within } from '../budget.ts';
 import { attemptFacts, type FullReport, labelOf, number, outcomeOf } from '../wording.ts';
 import { html, type Markup } from './markup.ts';
@@ -10,7 +10,7 @@ const MAX_ATTEMPTS = 10;
 /** The rows that are laid out at first. The rest wait in a template, where they cost no layout. */
 const PAGE_SIZE = 50;
 
-function attempt(each: AttemptRecord, run: RunSummary): Markup {
+function attempt(each: AttemptSummary, run: RunSummary): Markup {
   return html`<li>
     <p>${badge(outcomeOf(each))} <small>${attemptFacts(each, run)}</small></p>
     ${each.symptom && html`<p class="symptom">${oneLine(each.symptom, 300)}</p>`}

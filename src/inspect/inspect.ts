@@ -11,24 +11,24 @@ import type { Loop } from '../spec/loop.ts';
 import { discover } from '../targets/discover.ts';
 import { idPart } from '../targets/identity.ts';
 import { toJson } from '../text/json.ts';
-import { type CheckEvent, type CheckReport, type Inspection, summarize } from './report.ts';
+import { type CheckReport, type InspectEvent, type Inspection, summarize } from './report.ts';
 import { copyState } from './state-copy.ts';
 import { evidenceLabel, localProxyLabel } from './wording.ts';
 
 /** The exit code of a command that ran out of time, as `timeout` gives it. */
 const TIMED_OUT = 124;
 
-export interface CheckOptions {
+export interface InspectOptions {
   /** The ids to inspect. */
   targets?: string[];
   /** A ledger to read instead of the loop's own, relative to the current folder. */
   stateFile?: string;
   skipLocalCheck?: boolean;
   signal?: AbortSignal;
-  onEvent?: (event: CheckEvent) => void;
+  onEvent?: (event: InspectEvent) => void;
 }
 
-interface Check extends CheckOptions {
+interface Check extends InspectOptions {
   loop: Loop;
   /** Holds the copies, and is removed at the end. */
   scratch: string;
@@ -88,7 +88,7 @@ async function runLocalProxy(check: Check): Promise<CheckReport['local_check']> 
   return (await runAloud(check, localProxyLabel(command), command)) === 0 ? 'passed' : 'failed';
 }
 
-async function runCheck(check: Check): Promise<CheckReport> {
+async function runInspection(check: Check): Promise<CheckReport> {
   const { loop, signal, onEvent } = check;
   const { spec, root } = loop;
   const stateFile = check.stateFile ? resolve(check.stateFile) : resolve(root, stateFileOf(spec));
@@ -124,11 +124,11 @@ async function runCheck(check: Check): Promise<CheckReport> {
 }
 
 /** Does the driver's job: reports what is left and what keeps failing, and gives no command the live state. */
-export async function checkLoop(loop: Loop, options: CheckOptions = {}): Promise<CheckReport> {
+export async function inspectLoop(loop: Loop, options: InspectOptions = {}): Promise<CheckReport> {
   const scratch = mkdtempSync(join(workspace().folder, 'check-'));
   const env = { LOOP_WRITE_MODE: 'diagnostic_only', PAGER: 'cat', GH_PAGER: 'cat', GIT_PAGER: 'cat' };
   try {
-    return await runCheck({ ...options, loop, scratch, env });
+    return await runInspection({ ...options, loop, scratch, env });
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -1,14 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import type { Loop } from '../spec/loop.ts';
-import { Workshop } from '../temporal/activity-executor.ts';
+import { ActivityExecutor } from '../temporal/activity-executor.ts';
 import { queueOf } from '../temporal/messages.ts';
 import { serve } from '../temporal/serve.ts';
 import { Server } from '../temporal/server.ts';
-import { prepareWork } from '../workers/plan.ts';
+import { loadPlan } from '../workers/plan.ts';
 import { type RunOptions, refuseLandingRemotely, settingsFor } from './settings.ts';
 
 /** The flags of `worker`. */
-export interface WorkerOptions extends Pick<RunOptions, 'worker' | 'agent' | 'writeMode' | 'parallel' | 'taskQueue'> {
+export interface FleetOptions extends Pick<RunOptions, 'worker' | 'agent' | 'writeMode' | 'parallel' | 'taskQueue'> {
   temporal: string;
   /** Abort it to shut the worker down. */
   signal: AbortSignal;
@@ -16,21 +16,21 @@ export interface WorkerOptions extends Pick<RunOptions, 'worker' | 'agent' | 'wr
 }
 
 /** Runs the attempts that `run --temporal` hands out, until it is shut down. Once in a process, as Temporal requires. */
-export async function runWorker(loop: Loop, options: WorkerOptions): Promise<void> {
+export async function serveFleet(loop: Loop, options: FleetOptions): Promise<void> {
   const { temporal, taskQueue, signal, onLine: say = () => {}, ...local } = options;
   refuseLandingRemotely(loop);
   const { writeMode, parallel: slots } = settingsFor(loop, local);
   const warn = (message: string): void => say(`warning: ${message}`);
   const server = new Server(temporal, loop.root, warn);
-  const plan = await prepareWork(loop);
+  const plan = await loadPlan(loop);
   plan.warnings.forEach(warn);
-  const workshop = await Workshop.open(plan, writeMode, { ...local, warn });
+  const executor = await ActivityExecutor.open(plan, writeMode, { ...local, warn });
   setMaxListeners(0, signal);
   try {
     await server.check();
-    await serve({ server, workshop, root: loop.root, queue: queueOf(loop, taskQueue), slots, signal, say });
+    await serve({ server, executor, root: loop.root, queue: queueOf(loop, taskQueue), slots, signal, say });
   } finally {
-    await workshop.close();
+    await executor.close();
     await server.close();
   }
 }

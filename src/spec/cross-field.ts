@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { BUILT_IN_AGENTS, unknownAgentMessage } from './agent.ts';
 import type { Problem } from './problems.ts';
-import { DOERS, type Runtime } from './runtime.ts';
+import { type Runtime, WORKER_KEYS } from './runtime.ts';
 import type { Spec } from './schema.ts';
 
 /** The fields that passed their own schema. Rules across fields see only these, so every mistake is reported once. */
@@ -25,11 +25,11 @@ export function* crossFieldErrors({
   target_discovery_command,
   target_identity_key,
 }: ValidFields): Generator<Problem> {
-  const doers = DOERS.filter((key) => runtime[key] !== undefined);
-  if (doers.length > 1) {
+  const workerKeys = WORKER_KEYS.filter((key) => runtime[key] !== undefined);
+  if (workerKeys.length > 1) {
     yield {
-      field: `runtime.${doers[1]}`,
-      message: `cannot stand beside runtime.${doers[0]}.\nKeep the one that should do the work.`,
+      field: `runtime.${workerKeys[1]}`,
+      message: `cannot stand beside runtime.${workerKeys[0]}.\nKeep the one that should do the work.`,
     };
   }
   const checkNames = runtime.checks?.map(({ name }) => name) ?? [];
