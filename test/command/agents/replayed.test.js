@@ -1,0 +1,154 @@
+import { describe, expect, test } from 'vitest';
+import { askIn, outcomes, runIn, total, VERDICT_SCHEMA } from '../../support/agent-harness.js';
+import { claudeReply, fakeCli, printing, recording, scriptedClaude } from '../../support/fake-agent.js';
+import { createProject } from '../../support/project.js';
+
+const ONE_ROUND = ['--max-rounds', '1'];
+const NOON_IN_2100 = Date.UTC(2100, 0, 1, 12);
+
+function loopWith(runtime, files = { 'todo/a': '' }) {
+  const project = createProject(files);
+  project.writeSpec({ runtime });
+  return project;
+}
+
+async function replyTo(name, script, request = {}) {
+  const project = createProject();
+  project.env.TZ = 'UTC';
+  fakeCli(project, name, script);
+  return (await askIn(project, { name }, [{ prompt: 'Go', access: 'write', ...request }]))[0];
+}
+
+describe('errors', () => {
+  test('words in a reply decide nothing', async () => {
+    const project = loopWith({ agent: 'claude' });
+    scriptedClaude(project, '', { text: 'See ratelimit.ts:429. 401: invalid API key. Usage limit, try again in 5h.' });
+    const { attempts } = await runIn(project, ONE_ROUND);
+    expect(outcomes(attempts)).toEqual(['finished']);
+    expect(attempts[0].retry_at).toBeUndefined();
+    expect(project.ledger()).toMatchObject([{ outcome: 'failed', symptom: 'still present' }]);
+  });
+
+  test.each([
+    ['a failed login with exit 0', 'pi', printing(recording('pi-401')), 'mock 401'],
+    ['a rejected flag', 'codex', 'echo "unexpected argument --full-auto" >&2; exit 2', 'unexpected argument'],
+    ['a refusal to nest', 'claude', 'echo "Cannot be launched inside another session"; exit 1', 'inside another'],
+    ['an unknown model', 'claude', `${printing(recording('claude-404'))}\nexit 1`, 'cannot work as it is set up'],
+    ['an unknown model', 'codex', `${printing(recording('codex-404'))}\nexit 1`, 'mock 404'],
+  ])('%s stops the run once (%s)', async (_, agent, script, words) => {
+    const project = loopWith({ agent }, { 'todo/a': '', 'todo/b': '' });
+    fakeCli(project, agent, script);
+    const { exitCode, all, attempts } = await runIn(project);
+    expect(exitCode).toBe(3);
+    expect(all).toContain(words);
+    expect(outcomes(attempts)).toEqual(['infra']);
+    expect(outcomes(project.ledger())).not.toContain('failed');
+  });
+
+  test('a missing CLI is named, with how to install it, before anything is written', async () => {
+    const project = loopWith({ agent: 'codex' });
+    const { exitCode, stderr } = await project.cli(['run'], { env: { PATH: project.home } });
+    expect(exitCode).toBe(3);
+    expect(stderr).toContain('npm install -g @openai/codex');
+    expect(project.exists('.loop')).toBe(false);
+  });
+
+  test('a quota waits for its reset', async () => {
+    const codex = await replyTo('codex', printing(recording('codex-quota')));
+    expect(codex.work).toMatchObject({ outcome: 'infra', retry_at: NOON_IN_2100 + 60_000 });
+    const limit = { type: 'rate_limit_event', rate_limit_info: { status: 'rejected', resetsAt: NOON_IN_2100 / 1000 } };
+    const retry = { type: 'system', subtype: 'api_retry', error_status: 429, error: 'rate_limit' };
+    const claude = await replyTo('claude', `${printing([limit, retry])}\nsleep 600`);
+    expect(claude.work).toMatchObject({ outcome: 'infra', retry_at: NOON_IN_2100 });
+  });
+
+  test('an outage that the CLI gets over is forgotten, and one that it does not is infra', async () => {
+    const events = recording('claude-529');
+    const { work } = await replyTo('claude', printing(events));
+    expect(work).toMatchObject({ outcome: 'infra', retry_at: expect.any(Number) });
+    expect(work.halt).toBeUndefined();
+    const recovered = await replyTo('claude', printing([...events.slice(0, 2), ...claudeReply()]));
+    expect(recovered.work).toEqual({ outcome: 'finished' });
+  });
+
+  test.each([
+    ['claude', '2s', printing(recording('claude-529').slice(0, 2))],
+    ['opencode', '6s', ''],
+  ])('time that runs out while %s waits for its provider is not charged', async (agent, timeout, script) => {
+    const project = loopWith({ agent, timeout, backoff: '1ms' });
+    fakeCli(project, agent, `rm todo/a\n${script}\nsleep 600`);
+    expect(outcomes((await runIn(project)).attempts)).toEqual(['infra']);
+  });
+
+  test('a refused command is named, with how to allow it', async () => {
+    const { work } = await replyTo('opencode', printing(recording('opencode-refused')));
+    expect(work).toMatchObject({ outcome: 'failed', reason: expect.stringMatching(/`touch x`.*opencode\.json/) });
+  });
+});
+
+describe('limits', () => {
+  const firstTurn = () => {
+    const events = recording('pi-ok');
+    return printing(events.slice(0, events.findIndex(({ type }) => type === 'turn_end') + 1));
+  };
+
+  test('an attempt that times out still counts what it spent', async () => {
+    const project = loopWith({ agent: 'pi', timeout: '2s' });
+    fakeCli(project, 'pi', `${firstTurn()}\nsleep 600`);
+    const { attempts, spent } = await runIn(project, ONE_ROUND);
+    expect(attempts).toMatchObject([{ outcome: 'failed', symptom: 'timeout' }]);
+    expect(total(spent, 'cost_usd')).toBeCloseTo(0.0008, 6);
+  });
+
+  test("the run's budget interrupts an attempt, and the agent's own fails it", async () => {
+    const whole = loopWith({ agent: { name: 'pi', budget_usd: 5 }, budget_usd: 0.0005 });
+    const own = loopWith({ agent: { name: 'pi', budget_usd: 0.0005 }, budget_usd: 5 });
+    for (const project of [whole, own]) fakeCli(project, 'pi', `${firstTurn()}\nsleep 600`);
+    expect(await runIn(whole)).toMatchObject({ exitCode: 4, attempts: [{ outcome: 'interrupted' }] });
+    expect((await runIn(own, ONE_ROUND)).attempts).toMatchObject([
+      { outcome: 'failed', symptom: 'budget_usd reached' },
+    ]);
+  });
+
+  test('a limit that the CLI cannot keep is warned of', async () => {
+    const project = loopWith({ agent: { name: 'codex', max_turns: 3 }, budget_usd: 1 });
+    fakeCli(project, 'codex', 'exit 1');
+    expect((await runIn(project)).all).toMatch(/max_turns has no effect.*budget_usd has no effect/s);
+  });
+
+  test('an overlong line is dropped, and the rest is read', async () => {
+    const script = `head -c 20000000 /dev/zero | tr '\\0' x; echo\n${printing(claudeReply())}`;
+    expect(await replyTo('claude', script)).toMatchObject({ work: { outcome: 'finished' }, text: 'Done.' });
+  });
+});
+
+describe('prompts and replies', () => {
+  test('the prompt holds the instructions, the doc, the record as data and the last failure', async () => {
+    const project = loopWith({ agent: { name: 'claude', prompt: 'Be {{brief}} & $(kind).' } }, { 'todo/```x': '' });
+    const report = `echo '{"outcome": "failed", "symptom": "too heavy"}' > "$LOOP_RESULT_FILE"`;
+    scriptedClaude(project, `echo "$prompt" > prompt.txt; ${report}`);
+    await runIn(project, ['--max-rounds', '2']);
+    const prompt = project.read('prompt.txt');
+    expect(prompt).toContain('Be {{brief}} & $(kind).');
+    expect(prompt).toContain('The to-do folder is empty.');
+    expect(prompt).toMatch(/````json\n{\n {2}"id": "```x"/);
+    expect(prompt).toMatch(/# Evidence and earlier attempts.*too heavy/s);
+  });
+
+  test('a diagnosis is cut to 16 KB, between characters', async () => {
+    const project = loopWith({ agent: 'claude' });
+    await project.sh('git init -q; git add .; git commit -qm start');
+    scriptedClaude(project, '', { text: 'é'.repeat(20_000) });
+    const [{ findings }] = (await runIn(project, ['--diagnose'])).attempts;
+    expect(findings).toBe(`${'é'.repeat(7998)}…`);
+  });
+
+  test.each([
+    ['Here:\n```json\n{"verdict": "fine"}\n```', { work: { outcome: 'finished' }, data: { verdict: 'fine' } }],
+    ['{"verdict": 7}', { work: { outcome: 'failed', reason: expect.stringContaining('verdict must be string') } }],
+    ['All fine!', { work: { outcome: 'failed', symptom: 'invalid reply' } }],
+  ])('the reply %j is checked against its schema', async (text, expected) => {
+    const script = printing(claudeReply({ text }));
+    expect(await replyTo('claude', script, { replySchema: VERDICT_SCHEMA })).toMatchObject(expected);
+  });
+});

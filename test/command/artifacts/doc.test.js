@@ -1,0 +1,137 @@
+import { expect, test } from 'vitest';
+import { code, fence, inline, prose } from '../../../src/artifacts/markdown.ts';
+import { createProject } from '../../support/project.js';
+
+const HEADINGS = `Goal, Real target, Success invariants, Fail condition, Evidence sources, Local proxy, Rebuild + rerun, \
+Loop, Exit conditions, Constraints`;
+const AWKWARD = "it's (a*) $(touch marker) <b>&";
+
+async function docOf(overrides) {
+  const project = createProject();
+  await project.generate(overrides);
+  expect(project.exists('marker')).toBe(false);
+  return project.read('loops/todo.md');
+}
+
+const headingsOf = (doc) => doc.match(/(?<=^## ).*/gm).join(', ');
+
+test.each(['diagnostic_only', 'worker_owned_writes', 'choose_each_run'])('a bare %s loop', async (write_mode) => {
+  const doc = await docOf({ write_mode, local_proxy_command: undefined });
+  expect(headingsOf(doc)).toBe(HEADINGS);
+  expect(doc.split('## Goal')[0]).toMatch(new RegExp(`^# Clear.*${write_mode}.*Assumptions.*local_proxy_command`, 's'));
+  expect(doc).toContain('No sample was taken');
+  expect(doc).not.toMatch(/undefined|\n\n\n|LOOP_STATE_DIR|LOOP_TARGET_ID|waiting|--skip-local-check/);
+  expect(doc).not.toMatch(/agent|worktree|protected|LOOP_CHANGED_FILES|USD/);
+});
+
+test('every command and limit that a loop has is in its doc', async () => {
+  const commands = { worker: './work', verify: './verify', pending: './pending', probe: './probe', notify: './notify' };
+  const doc = await docOf({
+    target_discovery_command: ['./first', { run: './second', select: 'data.jobs', ok_exit_codes: [0, 1] }],
+    target_identity_key: ['file', 'rule'],
+    human_only_blockers: [{ reason: 'Locked', when: './locked' }],
+    evidence_sources: [{ name: 'Log', command: './log' }],
+    fail_condition_rule: { threshold: 2, group_by: ['step'] },
+    local_proxy_command: './proxy',
+    runtime: { ...commands, mutable_state: 'queue.db', max_rounds: 4, max_duration: '2h', reopen_on: 'sha' },
+  });
+  const facts = ['./first', './second', 'data.jobs', '0 or 1', './locked', './log', './proxy', '"step":"<step>"'];
+  for (const fact of [...Object.values(commands), ...facts, 'queue.db', '4 rounds', '2h', '`sha`', '6 failures']) {
+    expect(doc).toContain(fact);
+  }
+  expect(doc).not.toMatch(/undefined|\n\n\n/);
+});
+
+const LANDING = {
+  agent: {
+    name: 'claude',
+    model: 'opus',
+    prompt: 'Be brief.\n## Eleven',
+    args: ['a b'],
+    max_turns: 30,
+    budget_usd: 0.5,
+  },
+  budget_usd: 20,
+  isolation: 'worktree',
+  setup: './setup',
+  protect: ['test/**'],
+  checks: [{ name: 'syntax', run: './syntax\n## Twelve', paths: ['*.js'] }],
+};
+
+test('the doc says who works, on what budget, and how a change lands', async () => {
+  const doc = await docOf({ runtime: LANDING });
+  const facts = [
+    '`claude`',
+    '`opus`',
+    'Be brief.',
+    "`'a b'`",
+    '30 turns or 0.5 USD',
+    './setup',
+    '`test/**`',
+    './syntax',
+  ];
+  for (const fact of [...facts, 'syntax, for `*.js`', 'A change lands']) expect(doc).toContain(fact);
+  expect(doc.split('## Exit conditions')[1]).toContain('20 USD');
+  expect(headingsOf(doc)).toBe(HEADINGS);
+  expect(doc).not.toMatch(/undefined|\n\n\n|local proxy still passes/);
+});
+
+test.each([
+  [{ runtime: { agent: 'pi', isolation: 'scratch' } }, 'Nothing lands', /lands only if|Prepare|may use|protected/],
+  [{ runtime: { protect: 'test/**' } }, 'If one does, stop', /worktree|agent/],
+  [{ runtime: LANDING, write_mode: 'diagnostic_only' }, 'Change nothing', /worktree|claude|USD|syntax|protected/],
+])('%j says only what applies', async (overrides, said, unsaid) => {
+  const doc = await docOf(overrides);
+  expect(doc).toContain(said);
+  expect(doc).not.toMatch(unsaid);
+  expect(doc).not.toMatch(/undefined|\n\n\n/);
+});
+
+test('text is shown as typed and adds no section', async () => {
+  const doc = await docOf({
+    loop_name: AWKWARD,
+    goal: `${AWKWARD}\n## Eleven\n\`\`\``,
+    success_criteria: ['a\n## Twelve'],
+    target_discovery_command: 'ls\n## note\n: \\\n```',
+  });
+  expect(doc).toContain(`# \`${AWKWARD}\`\n`);
+  expect(headingsOf(doc)).toBe(HEADINGS);
+});
+
+test.each(['Keep `a<b>*` and snake_case, if 1 < 2 & [x] holds', '#12 is fixed'])('%j needs no protection', (text) => {
+  expect(inline(text)).toBe(text);
+});
+
+test.each(['<img src=x>', '[a](b)', '[a]: b', '*a*', '_a_', '&lt;', '# a', '> a', '===', '---', '~~~', 'a\\', '1. a'])(
+  '%j goes in a code span',
+  (text) => expect(inline(text)).toBe(`\`${text}\``),
+);
+
+test('content cannot end its span or its fence, or hide a heading in a bullet', () => {
+  expect(code('a``b')).toBe('``` a``b ```');
+  expect(fence('````', 'sh')).toBe('`````sh\n````\n`````');
+  expect(prose('a\n- b\n- # c')).toBe('a\n- b\n- `# c`');
+});
+
+test('the Loop section tells the steps in words, and their text cannot add a section', async () => {
+  const retry = {
+    max: 3,
+    do: [{ agent: { name: 'claude', prompt: 'Fix it.\n## Goal\nNow.' } }, { check: 'npm test' }],
+  };
+  const steps = [
+    { id: 'list', run: './list.sh', parse: 'json', save: 'tests' },
+    { for_each: { in: { expr: 'vars.tests' }, as: 'test', parallel: 4, do: [{ retry }] }, on_fail: 'list' },
+    { switch: { cases: [{ if: 'last.ok', do: [{ blocked: AWKWARD }] }] } },
+  ];
+  const doc = await docOf({ runtime: { steps } });
+  expect(headingsOf(doc)).toBe(HEADINGS);
+  const loop = doc.split(/^## (?:Loop|Exit conditions)$/m)[1];
+  expect(loop).toContain('1. `list`: Run `./list.sh`. Save the result as `tests`.');
+  expect(loop).toContain(
+    '2. For each item in `vars.tests`, as `test`, 4 at once, do the steps below. If it fails, go to `list`.',
+  );
+  expect(loop).toMatch(
+    / {3}1\. Try these up to 3 times\.\s+1\. Give `claude` this\..*2\. Check that `npm test` passes\./s,
+  );
+  expect(loop).toContain(inline(AWKWARD));
+});

@@ -1,0 +1,61 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { WRITE_MODES } from '../../../src/spec/schema.ts';
+import { createProject } from '../../support/project.js';
+
+let skill;
+let example;
+
+beforeAll(async () => {
+  const project = createProject();
+  await project.cli(['skill', 'install']);
+  skill = project.read('.agents/skills/create-loop/SKILL.md');
+  [, example] = /```yaml\n(.*?)```/s.exec(skill);
+});
+
+test('every command in the skill runs, in order, on its example, and only the draft writes', async () => {
+  const project = createProject({
+    'src/a.js': '// TODO: greet\n',
+    'package.json': '{"name":"a","scripts":{"test":"true"}}',
+    'package-lock.json': '{"lockfileVersion":3,"packages":{}}',
+    'fix.sh': '#!/bin/sh\necho "// hello" >"$LOOP_TARGET_ID"\n',
+  });
+  Object.assign(project.env, { npm_config_offline: 'true', npm_config_update_notifier: 'false' });
+  await project.sh('git init -q && git add -A && git commit -qm start');
+  const words = { ANSWERS: join(project.tmp, 'answers.yaml'), SLUG: 'clear-todos' };
+  writeFileSync(words.ANSWERS, example);
+
+  const commands = skill.match(/(?<=^|`)create-loop [^`\n]+/gm);
+  expect(commands).toHaveLength(8);
+  let isDrafted = false;
+  for (const command of commands) {
+    const [, ...args] = command.replace(/ANSWERS|SLUG/g, (word) => words[word]).split(' ');
+    const { exitCode, all } = await project.cli(args[0] === 'run' ? [...args, '--worker', './fix.sh'] : args);
+    expect(exitCode, `${command}\n${all}`).toBe(0);
+    expect(all).not.toContain('warning:');
+    isDrafted ||= args.includes('--sample');
+    expect(project.exists('loops'), command).toBe(isDrafted);
+  }
+  expect(project.read('src/a.js')).toBe('// hello\n');
+});
+
+test('what the skill must not decide comes back as an open question, in the keys that it names', async () => {
+  const { success_criteria, write_mode, ...found } = parse(example);
+  const input = JSON.stringify(found);
+  const { exitCode, stdout } = await createProject().cli(['--answers', '-', '--dry-run', '--json'], { input });
+  const report = JSON.parse(stdout);
+  expect(exitCode).toBe(2);
+  expect(report.open_questions.map(({ field }) => field)).toEqual(['success_criteria', 'write_mode']);
+  for (const key of ['ok', 'errors', 'open_questions', 'summary', 'warnings', 'files']) {
+    expect(skill).toContain(`\`${key}\``);
+    expect(report).toHaveProperty(key);
+  }
+});
+
+test('the write modes and runtime keys that it names are the real ones', async () => {
+  const { properties } = JSON.parse((await createProject().cli(['schema'])).stdout);
+  for (const mode of WRITE_MODES) expect(skill).toContain(`\`${mode}\``);
+  for (const key of skill.match(/(?<=`runtime\.)\w+/g)) expect(properties.runtime.properties).toHaveProperty(key);
+});

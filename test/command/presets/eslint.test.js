@@ -1,0 +1,52 @@
+import { rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import {
+  commitAll,
+  discover,
+  generatePreset,
+  nodeProject,
+  outcomesOf,
+  runPreset,
+  workerFor,
+} from '../../support/node-project.js';
+
+const CONFIG = "export default [{ rules: { 'no-var': 'error', 'no-undef': 'error' } }];\n";
+const BAD = 'export function total(price, amount) {\n  var sum = price * amount;\n  return sum;\n}\n';
+const prepend = (text) => `{ echo '${text}'; cat "$id"; } >"$TMPDIR/$id" && mv "$TMPDIR/$id" "$id"`;
+
+const FIXABLE = "-it's [id].js";
+const ATTEMPTS = {
+  [FIXABLE]: ['node_modules/.bin/eslint --fix "./$id"', 'resolved'],
+  'generated.js': [':', 'blocked'],
+  'disable.js': [prepend('/* eslint-disable */'), 'check "no-suppression" failed'],
+  'rule-off.js': [prepend('/*\n  eslint no-var: off */'), 'check "no-suppression" failed'],
+  'stretched.js': ['grep -v enable "$id" >rest && mv rest "$id"', 'verify failed'],
+  'renamed.js': ['mv "$id" renamed.txt', 'check "keeps-code" failed'],
+  'emptied.js': ['echo "export {};" >"$id"', 'check "keeps-code" failed'],
+  'ignored.js': [`echo "export default [{ ignores: ['$id'] }];" >eslint.config.js`, 'protected file changed'],
+};
+
+test('a fix lands, even beside an old suppression, and each cheap way off the list is refused', async () => {
+  const project = nodeProject(['eslint'], {
+    ...Object.fromEntries(Object.keys(ATTEMPTS).map((file) => [file, BAD])),
+    'eslint.config.js': CONFIG,
+    'stretched.js': `/* eslint-disable */\nold();\n/* eslint-enable */\n${BAD}`,
+    [FIXABLE]: `${BAD}old(); // eslint-disable-line no-undef\n`,
+    'generated.js': `// @generated\n${BAD}`,
+  });
+  await commitAll(project);
+  await generatePreset(project, 'eslint', { worker: workerFor(ATTEMPTS), parallel: 2 });
+
+  const { exitCode, outcomes, landed } = await runPreset(project);
+  expect(outcomes).toEqual(outcomesOf(ATTEMPTS));
+  expect(landed).toEqual([FIXABLE]);
+  expect(exitCode).toBe(3);
+}, 120_000);
+
+test('a broken config or a missing ESLint is a failed discovery', async () => {
+  const project = nodeProject(['eslint'], { 'eslint.config.js': 'export default [', 'a.js': BAD });
+  await generatePreset(project, 'eslint');
+  expect(await discover(project)).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('SyntaxError') });
+  rmSync(project.path('node_modules'), { recursive: true });
+  expect(await discover(project)).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('not found') });
+});

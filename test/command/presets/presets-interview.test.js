@@ -1,0 +1,73 @@
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { converse, down, open, reach } from '../../support/conversation.js';
+import { scriptedClaude } from '../../support/fake-agent.js';
+import { commitAll, nodeProject } from '../../support/node-project.js';
+import { openTerminal } from '../../support/terminal.js';
+
+const eslintProject = () =>
+  nodeProject(['eslint'], {
+    'eslint.config.js': "export default [{ rules: { 'no-var': 'error' } }];\n",
+    'a.js': 'var a = 1;\nexport default a;\n',
+  });
+
+const specOf = (project) => parse(project.read('loops/eslint.loop.yaml'));
+
+const draftWith = (worker = '') => [
+  ['from a preset[^]*❯ eslint', ''],
+  ['really done', ''],
+  ['Who does', worker],
+  ['Ready to draft', ''],
+];
+
+async function runToEnd(terminal, project) {
+  await converse(terminal, ['Run it now', 'y']);
+  expect(await terminal.exitCode()).toBe(0);
+  expect(project.read('a.js')).toContain('let a');
+  // Each answer leaves a line that starts with a tick and holds a question.
+  expect((await terminal.screen('-S', '-')).match(/^✔ .*\?/gm)).toHaveLength(5);
+}
+
+test('with ESLint errors and no agent, five answers lead to a landed fix', async () => {
+  const project = eslintProject();
+  await commitAll(project);
+  const terminal = await open(project, [], { columns: 80 });
+  const firstScreen = /❯ eslint .*\n {2}Start from nothing\n( {2}[a-z-]+ {2}.*\n){7}/;
+  expect(await reach(terminal, 'from a preset')).toMatch(firstScreen);
+  await converse(terminal, ...draftWith());
+  await runToEnd(terminal, project);
+  expect(await project.sh('git log -1 --format=%s')).toBe('eslint: fix a.js');
+  expect(specOf(project).success_criteria).toHaveLength(2);
+});
+
+test("outside a repository the work is done in place, here by an agent instead of the preset's command", async () => {
+  const project = eslintProject();
+  scriptedClaude(project, 'printf "let a = 1;\\nexport default a;\\n" >a.js');
+  const terminal = await openTerminal(project);
+  await converse(terminal, ...draftWith(down(1)));
+  await runToEnd(terminal, project);
+  expect(await terminal.screen('-S', '-')).toContain('not a git repository');
+  expect(specOf(project).runtime).toMatchObject({ agent: 'claude', isolation: 'none' });
+});
+
+test('a draft keeps its preset and criteria of your own; with uncommitted work the run is put off', async () => {
+  const project = eslintProject();
+  await commitAll(project);
+  project.write('a.js', 'var mine;\n');
+  let terminal = await open(project, ['--preset', 'eslint']);
+  await converse(
+    terminal,
+    ['really done', down(2)],
+    ['really done[^]*e.g. All', 'The bundle is unchanged'],
+    ['Anything else', ''],
+    ['Who does', ['C-c']],
+  );
+  expect(await terminal.exitCode()).toBe(130);
+
+  terminal = await open(project);
+  await converse(terminal, ['Carry on with "Clear ESLint errors"', ''], ...draftWith().slice(2));
+  expect(await terminal.exitCode()).toBe(0);
+  expect(await terminal.screen()).toMatch(/uncommitted changes:\n {2}a.js\n.*\n.*create-loop run eslint/);
+  expect(specOf(project).success_criteria).toEqual(['The bundle is unchanged']);
+  expect(project.read('a.js')).toBe('var mine;\n');
+});

@@ -1,0 +1,67 @@
+import { rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import {
+  commitAll,
+  discover,
+  generatePreset,
+  nodeProject,
+  outcomesOf,
+  runPreset,
+  workerFor,
+} from '../../support/node-project.js';
+
+// Loading the standard library would be most of each run's time.
+const GLOBALS = 'Array<T> Boolean CallableFunction Function IArguments NewableFunction Number Object RegExp String';
+const TSCONFIG = {
+  'tsconfig.json': JSON.stringify({ compilerOptions: { noLib: true, types: [] }, include: ['*.ts'] }),
+  'globals.d.ts': GLOBALS.replace(/\S+/g, 'interface $& {}'),
+};
+const BAD = 'export const amount: number = "one";\n';
+const rewrite = (text) => `printf '${text}\\n' >"$id"`;
+
+const ATTEMPTS = {
+  'fixed (a).ts': [rewrite('export const amount: number = 1;'), 'resolved'],
+  'comment.ts': [rewrite(`// @ts-expect-error\\n${BAD}`), 'check "no-suppression" failed'],
+  'cast.ts': [rewrite('export const amount: number = "one" as any;'), 'check "no-suppression" failed'],
+  'deleted.ts': ['rm "$id"', 'check "keeps-code" failed'],
+  'config.ts': [`echo '{"files": ["user.ts"]}' >tsconfig.json`, 'protected file changed'],
+  'lib/imported.ts': [`echo 'export const there = "not now";' >importer.ts`, 'verify failed'],
+  'used.ts': [rewrite('export const amount: string = "one";'), 'check "no-new-errors" failed'],
+  'hidden.ts': ["echo 'const (' >>cast.ts", 'check "no-new-errors" failed'],
+};
+
+test('a fix lands, and each cheap way off the list is refused', async () => {
+  const project = nodeProject(['tsc'], {
+    ...Object.fromEntries(Object.keys(ATTEMPTS).map((file) => [file, BAD])),
+    ...TSCONFIG,
+    'importer.ts': 'import "./lib/imported";\n',
+    'user.ts': 'import { amount } from "./used";\nexport const twice = amount * 2;\n',
+  });
+  await commitAll(project);
+  await generatePreset(project, 'tsc-errors', { worker: workerFor(ATTEMPTS), parallel: 2 });
+
+  const { outcomes, landed } = await runPreset(project);
+  expect(outcomes).toEqual(outcomesOf(ATTEMPTS));
+  expect(landed).toEqual(['fixed (a).ts']);
+}, 120_000);
+
+test('the errors that a syntax error hid are new targets, and not held against its fix', async () => {
+  const project = nodeProject(['tsc'], { ...TSCONFIG, 'a.ts': 'export const a = (;\n', 'b.ts': BAD });
+  await commitAll(project);
+  const worker = 'grep -F "$LOOP_TARGET_ID(1," "$LOOP_EVIDENCE_FILE" && echo "export const a = 1;" >"$LOOP_TARGET_ID"';
+  await generatePreset(project, 'tsc-errors', { worker });
+  expect(await runPreset(project)).toMatchObject({ exitCode: 0, outcomes: { 'a.ts': 'resolved', 'b.ts': 'resolved' } });
+});
+
+test('a config that is broken or takes in no file, or a missing tsc, is a failed discovery', async () => {
+  const project = nodeProject(['tsc'], { ...TSCONFIG, 'a.ts': BAD, 'app/tsconfig.json': '{}' });
+  await generatePreset(project, 'tsc-errors');
+  const fails = async (cause) =>
+    expect(await discover(project)).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(cause) });
+  project.write('tsconfig.json', '{"compilerOptions": {"noLib": true, "strcit": true}}');
+  await fails(/Unknown compiler option/);
+  project.write('tsconfig.json', '{"files": [], "references": [{"path": "app"}]}');
+  await fails(/^ *tsc did not check the project/m);
+  rmSync(project.path('node_modules'), { recursive: true });
+  await fails(/not found/);
+});

@@ -1,0 +1,112 @@
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { askIn, outcomes, runIn, total, VERDICT_SCHEMA } from '../../support/agent-harness.js';
+import { inSteps, startMockModel, TOKENS } from '../../support/mock-model.js';
+import { createProject } from '../../support/project.js';
+import { AGENT_NAMES, QUICK_AGENT_NAMES, useRealAgent } from '../../support/real-agents.js';
+
+const FIX = { shell: 'rm todo/a' };
+
+async function setUp(name, respond, settings = {}) {
+  const model = await startMockModel(respond);
+  onTestFinished(model.close);
+  const project = createProject({ 'todo/a': '' });
+  const agent = { ...useRealAgent(project, name, model.url), ...settings };
+  project.writeSpec({ runtime: { agent, backoff: '10ms' } });
+  const ask = (...requests) => askIn(project, agent, requests);
+  return { project, model, ask, run: (...args) => runIn(project, args) };
+}
+
+describe.each(AGENT_NAMES)('%s', (name) => {
+  test('a 429 is not charged, and the next attempt resolves the target by an edit', async () => {
+    const respond = (request) => (project.ledger().length > 0 ? inSteps(FIX)(request) : { status: 429 });
+    const prompt = `${'Take care. '.repeat(14_000)}The end of a prompt too long for an argument.`;
+    const { project, model, run } = await setUp(name, respond, { prompt });
+    project.env.CLAUDE_CODE_MAX_RETRIES = '0';
+    const { exitCode, all, spent } = await run();
+    expect(exitCode, all).toBe(0);
+    expect(project.ledger()).toMatchObject([
+      { outcome: 'infra', symptom: `${name} hit a usage limit` },
+      { outcome: 'resolved' },
+    ]);
+    expect(model.requests.at(-1).raw.includes(prompt)).toBe(true);
+    expect(total(spent, 'input_tokens')).toBe(2 * TOKENS.input);
+    expect(total(spent, 'output_tokens')).toBe(2 * TOKENS.output);
+    expect(total(spent, 'cost_usd') > 0).toBe(name !== 'codex');
+    expect((await project.cli(['logs', 'todo', 'a'])).stdout).toMatch(/^> \w+ .*rm todo\/a.*\nDone\.$/m);
+  });
+
+  test('a 401 ends the run at once, with nothing counted', async () => {
+    const { project, model, run } = await setUp(name, () => ({ status: 401 }));
+    project.write('todo/b', '');
+    const { exitCode, all, attempts } = await run();
+    expect(exitCode, all).toBe(3);
+    expect(all).toContain(`${name} could not log in`);
+    expect(outcomes(attempts)).toEqual(['infra']);
+    expect(outcomes(project.ledger())).not.toContain('failed');
+    expect(model.requests.length).toBeLessThan(5);
+  });
+});
+
+describe.each(QUICK_AGENT_NAMES)('%s', (name) => {
+  test('it can report a blocker as its prompt says', async () => {
+    const content = '{"outcome": "blocked", "reason": "needs a signature"}';
+    const { project, run } = await setUp(name, (request) => {
+      const path = /to the file `(.*?)`/.exec(request.raw)[1];
+      const write = {
+        claude: { tool: 'Write', input: { file_path: path, content } },
+        codex: { shell: `echo '${content}' > ${path}` },
+        opencode: { tool: 'write', input: { filePath: path, content } },
+        pi: { tool: 'write', input: { path, content } },
+      };
+      return inSteps(write[name])(request);
+    });
+    const { exitCode, all } = await run();
+    expect(exitCode, all).toBe(3);
+    expect(project.ledger()).toMatchObject([{ outcome: 'blocked', reason: 'needs a signature' }]);
+  });
+
+  test('a reader cannot write, and its conversation can be forked and continued, with a schema', async () => {
+    const data = { verdict: 'fine' };
+    const { project, model, ask } = await setUp(name, (request) => {
+      if (!request.raw.includes('Second question')) return inSteps(FIX)(request);
+      const wantsTool = request.tools.includes('StructuredOutput') && request.toolResults < 2;
+      return wantsTool ? { tool: 'StructuredOutput', input: data } : { text: JSON.stringify(data) };
+    });
+    const [first, forked, continued] = await ask(
+      { prompt: 'First question' },
+      { prompt: 'Second question', fork: true, replySchema: VERDICT_SCHEMA },
+      { prompt: 'Third question', fork: false },
+    );
+    const { conversation } = first;
+    expect(first).toMatchObject({ work: { outcome: 'finished' }, text: 'Done.' });
+    expect(forked).toMatchObject({ work: { outcome: 'finished' }, data });
+    expect(forked.conversation).not.toBe(conversation);
+    expect(model.requests.at(-2).raw).toMatch(/First question.*Second question/s);
+    expect(continued).toMatchObject({ work: { outcome: 'finished' }, text: 'Done.', conversation });
+    expect(model.requests.at(-1).raw).toMatch(/First question.*Third question/s);
+    expect(total(forked.spent, 'input_tokens')).toBe(TOKENS.input);
+    expect(project.exists('todo/a')).toBe(true);
+    // The first call made two requests, and this one only one.
+    expect(total(continued.spent, 'input_tokens')).toBe(TOKENS.input);
+    expect(total(continued.spent, 'cost_usd')).toBeCloseTo(total(first.spent, 'cost_usd') / 2, 6);
+  });
+});
+
+test('claude is refused a command that is not the loop’s own, and the advice allows it', async () => {
+  const steps = inSteps({ shell: 'node -e "fs.rmSync(\'todo/a\')"' });
+  const refused = await (await setUp('claude', steps)).run('--max-rounds', '1');
+  expect(refused.attempts).toMatchObject([{ outcome: 'failed' }]);
+  expect(refused.all).toContain('node -e');
+  const args = JSON.parse(/args to (\[.*\])/.exec(refused.all)[1]);
+  expect((await (await setUp('claude', steps, { args })).run()).exitCode).toBe(0);
+});
+
+test.each([
+  ['claude', { max_turns: 1 }],
+  ['claude', { budget_usd: 0.0001 }],
+  ['pi', { max_turns: 1 }],
+])('%s is held to %o', async (name, limit) => {
+  const { ask } = await setUp(name, () => ({ shell: 'true' }), limit);
+  const [{ work }] = await ask({ prompt: 'Go on for ever', access: 'write' });
+  expect(work).toMatchObject({ outcome: 'failed', symptom: `${Object.keys(limit)[0]} reached` });
+});

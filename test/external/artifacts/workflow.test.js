@@ -1,0 +1,130 @@
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { FIX } from '../../support/loops.js';
+import { createProject, withCommandOnPath } from '../../support/project.js';
+
+const WORKFLOW = '.github/workflows/todo-loop.yml';
+const GH = { target_discovery_command: 'gh pr list --limit 500 --json number', target_identity_key: 'number' };
+
+async function withWorkflow(answers, files = {}) {
+  const project = createProject(files);
+  await project.sh('git init -q');
+  await project.generate(answers);
+  const { exitCode, all } = await project.cli(['workflow']);
+  expect(exitCode, all).toBe(0);
+  expect(await project.exec('actionlint')).toMatchObject({ exitCode: 0, all: '' });
+  return { project, said: all, workflow: parse(project.read(WORKFLOW)) };
+}
+
+const stepNamed = (job, name) => job.steps.find((step) => step.name === name);
+
+test('a loop that only looks gets a schedule, a manual trigger, one run at a time, and no write permission', async () => {
+  const permissions = { packages: 'write' };
+  const { workflow } = await withWorkflow({ ...GH, write_mode: 'diagnostic_only', workflow: { permissions } });
+  expect(Object.keys(workflow.on)).toEqual(['schedule', 'workflow_dispatch']);
+  expect(workflow.concurrency).toEqual({ group: 'todo-loop', 'cancel-in-progress': false });
+  expect(Object.keys(workflow.jobs)).toEqual(['look']);
+  expect(new Set(Object.values(workflow.jobs.look.permissions))).toEqual(new Set(['read']));
+  expect(workflow.jobs.look.permissions).toMatchObject({ 'pull-requests': 'read', packages: 'read' });
+});
+
+test('under choose_each_run, only the job that a person asks for may write, or gets the agent and its key', async () => {
+  const answers = { ...GH, write_mode: 'choose_each_run', runtime: { agent: 'claude' } };
+  const { workflow, said } = await withWorkflow(answers, { 'package-lock.json': '{}' });
+  const { look, work } = workflow.jobs;
+  expect([look.permissions.contents, work.permissions.contents]).toEqual(['read', 'write']);
+  expect(work.if).toBe("inputs.write_mode == 'worker_owned_writes'");
+  expect(JSON.stringify(look)).not.toMatch(/secrets\.|claude|"write"/);
+  expect(stepNamed(work, 'Run the loop').env.ANTHROPIC_API_KEY).toBe('${{ secrets.ANTHROPIC_API_KEY }}');
+  expect(work.steps.map(({ run }) => run)).toEqual(
+    expect.arrayContaining(['npm ci', expect.stringContaining('claude-code')]),
+  );
+  expect(said).toMatch(/gh secret set ANTHROPIC_API_KEY.*lost when the job ends/s);
+});
+
+test('a project that depends on create-loop runs its own copy', async () => {
+  const lock = JSON.stringify({ packages: { 'node_modules/create-loop': {} } });
+  const { workflow } = await withWorkflow({ write_mode: 'diagnostic_only' }, { 'package-lock.json': lock });
+  expect(workflow.jobs.look.steps[2].run).toBe('npm ci\necho "$PWD/node_modules/.bin" >>"$GITHUB_PATH"');
+});
+
+test("users' text is neither YAML nor an expression there", async () => {
+  const { workflow } = await withWorkflow({
+    loop_name: 'a: "b" #c ${{ secrets.X }}',
+    runtime: {
+      steps: [{ for_each: { in: { http: 'https://example.com/?k={{env.KEY}}' }, do: [{ run: FIX }] } }],
+      state_file: 'state/[a].jsonl',
+    },
+    workflow: { setup: 'echo "a: #b"\n# ${{ secrets.X }}', schedule: '*/30 * * * *' },
+  });
+  const { work } = workflow.jobs;
+  expect(work.steps.map(({ run }) => run)).toContain('echo "a: #b"\n# ${{ \'${{\' }} secrets.X }}');
+  expect(stepNamed(work, 'Run the loop').env).toEqual({ KEY: '${{ secrets.KEY }}' });
+  expect(stepNamed(work, 'Save the ledger').with.path).toContain('state/[[]a].jsonl');
+});
+
+test('render and render --check cover it, and a hand edit survives', async () => {
+  const { project } = await withWorkflow({ runtime: { worker: FIX } });
+  project.write('loops/todo.loop.yaml', `${project.read('loops/todo.loop.yaml')}workflow:\n  schedule: 5 4 * * *\n`);
+  expect(await project.cli(['render', '--check'])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('+    - cron: "5 4 * * *"'),
+  });
+  await project.cli(['render']);
+  expect((await project.cli(['render', '--check'])).stdout).toContain(`${WORKFLOW} match`);
+  project.write(WORKFLOW, project.read(WORKFLOW).replace('node-version: 22', 'node-version: 24'));
+  expect([(await project.cli(['render'])).exitCode, (await project.cli(['workflow'])).exitCode]).toEqual([2, 2]);
+  expect(project.read(WORKFLOW)).toContain('node-version: 24');
+});
+
+test.each([
+  [{}, 'needs a worker'],
+  [{ runtime: { worker: FIX, state_file: '/var/ledger.jsonl' } }, 'runtime.state_file is not a relative path'],
+  [{ workflow: { schedule: 'daily' } }, 'five cron fields'],
+])('%j is refused', async (answers, words) => {
+  const project = createProject();
+  project.writeSpec(answers);
+  expect(await project.cli(['workflow'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(words) });
+  expect(project.exists('.github')).toBe(false);
+});
+
+/** Plays a job in a fresh clone: its scripts for real, and its cache as a folder. */
+async function play(project, workflow, name) {
+  const [clone, temp, cache] = [name, `${name}-temp`, 'cache'].map((folder) => join(project.tmp, folder));
+  await project.sh(`git clone -q ~/origin ${clone}`);
+  mkdirSync(temp);
+  const [output, summary] = ['output', 'summary'].map((file) => join(temp, file));
+  writeFileSync(output, '');
+  const env = { ...workflow.env, RUNNER_TEMP: temp, GITHUB_OUTPUT: output, GITHUB_STEP_SUMMARY: summary };
+  const results = [];
+  for (const { run, uses = '', with: inputs } of workflow.jobs.work.steps) {
+    const [from, to] = uses.includes('/restore@') ? [cache, clone] : [clone, cache];
+    for (const path of uses.includes('cache/') ? inputs.path.trim().split('\n') : []) {
+      if (existsSync(join(from, path))) cpSync(join(from, path), join(to, path), { recursive: true });
+    }
+    const CODE = /exit=(\d+)/.exec(readFileSync(output, 'utf8'))?.[1];
+    if (run) results.push(await project.exec('bash', ['-ec', run], { cwd: clone, env: { ...env, CODE } }));
+  }
+  const last = results.pop();
+  expect(results.filter(({ failed }) => failed).map(({ all }) => all)).toEqual([]);
+  return { exitCode: last.exitCode, said: last.stdout, summary: readFileSync(summary, 'utf8') };
+}
+
+test('its scripts push verified commits, carry the count from run to run, and make exit 3 visible', async () => {
+  const runtime = { worker: `[ $LOOP_TARGET_ID = b ] || ${FIX}`, isolation: 'worktree', max_rounds: 1 };
+  const answers = { runtime, fail_condition_rule: { threshold: 2 }, workflow: { install: 'create-loop --version' } };
+  const { project, workflow } = await withWorkflow(answers, { 'todo/a': '', 'todo/b': '' });
+  withCommandOnPath(project);
+  await project.sh('git add -A && git commit -qm start && git clone -q --bare . ~/origin');
+
+  expect(await play(project, workflow, 'first')).toMatchObject({
+    exitCode: 0,
+    said: expect.stringMatching(/^::notice /),
+  });
+  expect(await project.sh('git -C ~/origin log -1 --format="%an: %s"')).toBe('github-actions[bot]: todo: fix a');
+  const second = await play(project, workflow, 'second');
+  expect(second).toMatchObject({ exitCode: 3, said: expect.stringMatching(/^::error title=A person is needed/) });
+  expect(second.summary).toContain('create-loop reset');
+});

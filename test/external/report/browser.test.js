@@ -1,0 +1,120 @@
+import { execFileSync } from 'node:child_process';
+import { pathToFileURL } from 'node:url';
+import { chromium } from 'playwright-core';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { HOSTILE, hostileNight, largeNight, mixedNight } from '../../support/scenes.js';
+
+let browser;
+let night;
+beforeAll(async () => {
+  const executablePath = execFileSync('bash', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
+  const args = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
+  [browser, night] = await Promise.all([chromium.launch({ executablePath, args }), mixedNight()]);
+}, 60_000);
+afterAll(() => browser.close());
+
+/** Opens a project's report. `page.troubles` gathers console messages, errors, and requests for anything else. */
+async function open(project, options = {}) {
+  await project.cli(['report', '--html', 'report.html'], { reject: true });
+  const url = pathToFileURL(project.path('report.html')).href;
+  const page = await browser.newPage(options);
+  onTestFinished(() => page.close());
+  page.troubles = [];
+  page.on('console', (message) => page.troubles.push(message.text()));
+  page.on('pageerror', (error) => page.troubles.push(error.message));
+  page.on('request', (request) => request.url() !== url && page.troubles.push(request.url()));
+  await page.goto(url);
+  return page;
+}
+
+const idsOn = (page) => page.locator('summary > code').allTextContents();
+const overflowOf = (page) => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+
+test('the page tells the night in order, unfolds for print, filters its targets, and copies a command', async () => {
+  const page = await open(night, { permissions: ['clipboard-read', 'clipboard-write'] });
+  expect(await page.locator('h2').allTextContents()).toEqual([
+    'Needs a person 2',
+    'Fixed by the loop 2',
+    'Resolved, but not by the loop 1',
+    'Open targets by round',
+    'Failures by symptom',
+    'Targets 5',
+    'Time and cost',
+  ]);
+  expect(await page.getByRole('img').getAttribute('aria-label')).toMatch(
+    /^start: 5 open;.*round 3: 0 open, 2 for a person$/,
+  );
+
+  const unfoldedAfter = async (type) => {
+    await page.evaluate((name) => dispatchEvent(new Event(name)), type);
+    return page.locator('[open] > summary > code').allTextContents();
+  };
+  expect(await unfoldedAfter('beforeprint')).toEqual(['legal', 'hard']);
+  expect(await unfoldedAfter('afterprint')).toEqual([]);
+
+  await page.getByRole('searchbox').fill('TESTS fail');
+  expect(await idsOn(page)).toEqual(['hard', 'slow']);
+  await page.getByRole('combobox').selectOption('fixed');
+  expect(await idsOn(page)).toEqual(['slow']);
+  await page.locator('summary').press('Enter');
+  expect(await page.locator('details pre').isVisible()).toBe(true);
+  await page.getByRole('searchbox').fill('nothing like it');
+  expect(await page.getByRole('status').textContent()).toBe('No target matches.');
+
+  await page.getByRole('button', { name: 'Copy' }).nth(1).click();
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('create-loop reset todo legal');
+  expect(page.troubles).toEqual([]);
+});
+
+test('it reads without its script, is dark when asked, and light on paper', async () => {
+  const page = await open(night, { javaScriptEnabled: false, colorScheme: 'dark' });
+  const red = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
+  expect(await idsOn(page)).toEqual(['legal', 'hard', 'easy', 'slow', 'fluke']);
+  expect(await page.getByRole('searchbox').isVisible()).toBe(false);
+  expect(await red()).toBeLessThan(40);
+  await page.emulateMedia({ media: 'print' });
+  expect(await red()).toBe(255);
+});
+
+test('hostile text is shown as text, and nothing is wider than a phone', async () => {
+  const project = await hostileNight();
+  await project.cli(['run']);
+  const page = await open(project, { viewport: { width: 360, height: 700 } });
+  await page.locator('details').evaluateAll((rows) => rows.map((row) => row.toggleAttribute('open')));
+  expect((await idsOn(page)).slice(0, 4)).toEqual(HOSTILE.slice(0, 4));
+  expect((await page.locator('details pre').allTextContents()).slice(0, 4)).toEqual(HOSTILE.slice(0, 4));
+  expect(await page.title()).toBe(`</title>${HOSTILE[1]} *x*: report`);
+  expect(await page.locator('img, a, script:not([type=module])').count()).toBe(0);
+  expect(await page.evaluate(() => window.pwned)).toBe(undefined);
+  expect(await overflowOf(page)).toBe(0);
+  expect(page.troubles).toEqual([]);
+});
+
+test("the page's policy would stop a script or a file that got into it", async () => {
+  const page = await open(night);
+  const stopped = await page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        const directives = [];
+        addEventListener('securitypolicyviolation', ({ effectiveDirective }) => {
+          if (directives.push(effectiveDirective) === 2) resolve(directives.sort());
+        });
+        document.body.append(
+          Object.assign(document.createElement('script'), { textContent: 'window.pwned = 1' }),
+          Object.assign(new Image(), { src: 'beside.png' }),
+        );
+      }),
+  );
+  expect(stopped).toEqual(['img-src', 'script-src-elem']);
+});
+
+test('of 10,000 targets one page is laid out, and the filter reaches the last', async () => {
+  const page = await open(largeNight(10_000));
+  expect(await page.locator('body *').count()).toBeLessThan(3000);
+  expect(await page.getByRole('status').textContent()).toBe('Showing 50 of 10,000.');
+  await page.getByRole('button', { name: 'Show more' }).click();
+  expect(await idsOn(page)).toHaveLength(250);
+  await page.getByRole('searchbox').fill('file-10000.');
+  expect(await idsOn(page)).toEqual(['src/file-10000.js']);
+  expect(page.troubles).toEqual([]);
+});

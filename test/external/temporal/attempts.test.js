@@ -1,0 +1,147 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { scriptedClaude } from '../../support/fake-agent.js';
+import { createFleet, FIX, NOTE, reportOf, WAIT } from '../../support/fleet.js';
+import { report, todoLoop } from '../../support/loops.js';
+import { createProject, until } from '../../support/project.js';
+import { freePort, installSdk, startTemporal } from '../../support/temporal.js';
+
+let server;
+beforeAll(async () => {
+  server = await startTemporal(createProject().dir, '--namespace', 'other');
+}, 60_000);
+afterAll(() => server.kill());
+
+describe.concurrent('on a real server', { timeout: 120_000 }, () => {
+  test('two workers share the attempts, and the verdicts, ledger, logs and report stay with the run', async (context) => {
+    const worker = `${NOTE}; ${WAIT}; case $LOOP_TARGET_ID in
+      liar) echo "all done";; asks) ${report({ outcome: 'blocked', reason: 'why' })};; *) ${FIX};; esac`;
+    const fleet = createFleet(context, server, ['a', 'asks', 'b', 'liar'], { worker, parallel: 2 });
+    const [one] = await Promise.all([fleet.addWorker('one'), fleet.addWorker('two')]);
+    const run = fleet.run('--parallel', '500');
+    await until(() => fleet.attempts().length === 4);
+    expect(
+      fleet
+        .attempts()
+        .map((line) => line.split(' ')[1])
+        .sort(),
+    ).toEqual(['one', 'one', 'two', 'two']);
+    expect(JSON.parse((await fleet.home.cli(['status', '--json'])).stdout).active).toHaveLength(4);
+    expect((await fleet.home.cli(['replan'])).stderr).toContain('Workers keep their own spec');
+    fleet.world.write('go', '');
+
+    const { exit, targets } = await reportOf(run);
+    expect([exit, ...targets.map(({ status, attempts }) => `${status} ${attempts}`)]).toEqual([
+      3,
+      'resolved 1',
+      'blocked 1',
+      'resolved 1',
+      'stuck 3',
+    ]);
+    expect((await fleet.home.cli(['logs', 'todo', 'liar'])).stdout).toMatch(/\[on \d+@.*\]\nall done/);
+    expect((await fleet.home.cli(['report'])).stdout).toContain('create-loop reset todo liar');
+    expect(one.project.exists('.loop')).toBe(false);
+  });
+
+  test('records, evidence and logs of any size travel, or are refused by name', async (context) => {
+    const worker = `cp "$LOOP_TARGET_FILE" "$LOOP_EVIDENCE_FILE" "$WORLD"; head -c 5000000 /dev/zero; echo; echo last words; ${FIX}`;
+    const fleet = createFleet(
+      context,
+      server,
+      ['a', 'huge'],
+      { worker },
+      {
+        target_discovery_command: `for id in $(ls "$WORLD/todo"); do
+        printf '{"id": "%s", "n": 9007199254740993, "path": "%s/x", "pad": "%0*d"}' $id "$PWD" $([ $id = a ] && echo 900000 || echo 3000000) 0; done`,
+        target_identity_key: 'id',
+        evidence_sources: ['first', 'second', 'third'].map((name) => ({
+          name,
+          command: `seq 30000; echo ${name} ends`,
+        })),
+      },
+    );
+    const { project } = await fleet.addWorker('one');
+    const { targets } = await reportOf(fleet.run());
+    expect(targets).toMatchObject([{ status: 'resolved' }, { status: 'blocked', symptom: 'record too large' }]);
+    expect(fleet.world.read('target.json')).toBe(
+      `{"id":"a","n":9007199254740993,"path":"${project.dir}/x","pad":"${'0'.repeat(900_000)}"}\n`,
+    );
+    expect(fleet.world.read('evidence.md')).toMatch(/^## first.*\[evidence left out\].*third ends\n$/s);
+    expect((await fleet.home.cli(['logs', 'todo', 'a'])).stdout).toMatch(/bytes left out\].*last words/s);
+  });
+
+  test.for([
+    ['a different spec', { runtime: { worker: `${NOTE}; true` } }, 'different spec. These differ: runtime.worker'],
+    ['a wider write mode', { args: ['--write-mode', 'diagnostic_only'] }, 'a run cannot widen that'],
+  ])('a worker refuses an attempt made for %s', async ([, changes, words], context) => {
+    const fleet = createFleet(context, server, ['a'], { worker: `${NOTE}; ${FIX}` });
+    const worker = await fleet.addWorker('one', changes);
+    expect(await reportOf(fleet.run())).toMatchObject({ exit: 3, reason: expect.stringContaining(words) });
+    expect([fleet.attempts(), fleet.outcomes('a')]).toEqual([[], ['infra']]);
+    expect(worker.said).toContain(words);
+  });
+
+  test('steps and an agent run in a scratch worktree there, in the namespace that the environment names', async (context) => {
+    const steps = [{ run: 'touch mess' }, { agent: { name: 'claude', prompt: 'Fix {{target.id}}' } }];
+    const fleet = createFleet(context, server, ['a'], { steps, isolation: 'scratch' });
+    fleet.home.env.TEMPORAL_NAMESPACE = 'other';
+    const { project } = await fleet.addWorker('one', {
+      async prepare(machine) {
+        machine.env.TEMPORAL_NAMESPACE = 'other';
+        scriptedClaude(machine, `test -e mess && ${FIX}`, { cost: 0.25 });
+        await machine.sh('git init -q && git add loops && git commit -qm start');
+      },
+    });
+    expect(await reportOf(fleet.run())).toMatchObject({ exit: 0, cost_usd: 0.25 });
+    expect(project.exists('mess')).toBe(false);
+    await until(async () =>
+      (await server.command('activity', 'list', '--namespace', 'other')).stdout.includes(fleet.flags.at(-1)),
+    );
+  });
+
+  test('--diagnose is answered by the workers', async (context) => {
+    const fleet = createFleet(context, server, ['a'], { agent: 'claude' }, { write_mode: 'diagnostic_only' });
+    await fleet.addWorker('one', { prepare: (machine) => scriptedClaude(machine, '', { text: 'It is stale.' }) });
+    expect(await reportOf(fleet.run('--diagnose'))).toMatchObject({ exit: 0, targets: [{ findings: 'It is stale.' }] });
+  });
+
+  test('no worker is said at once, and then ends the run, with nothing charged or left in the queue', async (context) => {
+    const fleet = createFleet(context, server, ['a'], { worker: `${NOTE}; ${FIX}` });
+    const run = fleet.run();
+    expect(await reportOf(run)).toMatchObject({
+      exit: 3,
+      reason: expect.stringContaining('create-loop worker --temporal'),
+    });
+    expect(run.said).toContain('warning: No worker is taking attempts');
+    await fleet.addWorker('late');
+    expect(await reportOf(fleet.run())).toMatchObject({ exit: 0, attempts: 1 });
+    expect(fleet.outcomes('a')).toEqual(['infra', 'resolved']);
+  });
+
+  test.for([
+    ['run', 'no server', 1, 'No Temporal server answers at'],
+    ['worker', 'no server', 1, 'temporal server start-dev'],
+    ['run', 'TLS that the server lacks', 1, 'TEMPORAL_TLS', { TEMPORAL_API_KEY: 'dummy' }],
+    ['run', 'an unknown namespace', 1, 'has no namespace "nope"', { TEMPORAL_NAMESPACE: 'nope' }],
+  ])('%s with %s says so, and writes nothing', async ([command, , exitCode, words, env]) => {
+    const project = todoLoop(['a'], { worker: 'true' });
+    installSdk(project.dir);
+    const address = env ? server.address : `127.0.0.1:${await freePort()}`;
+    const result = await project.cli([command, '--temporal', address], { env });
+    expect(result).toMatchObject({ exitCode, stderr: expect.stringContaining(words) });
+    expect(project.exists('.loop')).toBe(false);
+  });
+});
+
+test.each([
+  [['run', '--temporal', '127.0.0.1:1'], {}, 'npm install @temporalio/client'],
+  [['worker', '--temporal', '127.0.0.1:1'], {}, 'npm install @temporalio/client'],
+  [['run', '--temporal', '127.0.0.1:1'], { isolation: 'worktree' }, 'cannot go with --temporal'],
+  [['worker', '--temporal', '127.0.0.1:1'], { isolation: 'worktree' }, 'cannot go with --temporal'],
+  [['run', '--temporal', '127.0.0.1:1', '--worker', 'true'], {}, 'takes no command from a run'],
+  [['worker', '--temporal', '127.0.0.1:1', '--parallel', '101'], {}, 'at most 100'],
+  [['run', '--temporal', 'http://127.0.0.1'], {}, 'a host and a port'],
+  [['run', '--task-queue', 'q'], {}, 'go with --temporal'],
+])('without the SDK, %j with %j is refused', async (args, runtime, words) => {
+  const project = todoLoop(['a'], { worker: 'true', ...runtime });
+  expect(await project.cli(args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(words) });
+});

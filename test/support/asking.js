@@ -1,0 +1,25 @@
+// Calls askAgent in a process of its own: `node asking.js` with requests on stdin. It is bundled before use.
+import { json } from 'node:stream/consumers';
+import { askAgent } from '../../src/agents/ask.ts';
+import { builtInAgents } from '../../src/agents/built-in.ts';
+import { closeShells } from '../../src/exec/command.ts';
+
+const replies = [];
+for (const { fork, ...request } of await json(process.stdin)) {
+  const spent = [];
+  const reply = await askAgent(builtInAgents.get(request.settings.name), {
+    cwd: process.cwd(),
+    access: 'read',
+    env: {},
+    signal: new AbortController().signal,
+    log: (output) => process.stderr.write(output),
+    spend: (usage) => spent.push(usage),
+    budgetLeftUsd: () => undefined,
+    // Later requests go on from the first.
+    after: replies[0] && { conversation: replies[0].conversation, fork },
+    ...request,
+  });
+  replies.push({ ...reply, spent });
+}
+await closeShells();
+console.log(JSON.stringify(replies));
