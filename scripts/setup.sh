@@ -14,10 +14,10 @@ npm_packages() {
   cp "$1/package-lock.json" "$1/node_modules/.installed-lock"
 }
 
-# system_programs NAME...: installs those that are not on PATH. Each is named like its package.
+# system_programs NAME[:PACKAGE]...: installs those that are not on PATH, with the system's package manager.
 system_programs() {
   local missing=() sudo=
-  for name in "$@"; do has "$name" || missing+=("$name"); done
+  for program in "$@"; do has "${program%:*}" || missing+=("${program#*:}"); done
   [ ${#missing[@]} -gt 0 ] || return 0
   echo "Installing ${missing[*]}"
   if has apt-get; then

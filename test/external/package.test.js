@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
 import { FIX } from '../support/loops.js';
-import { ANSWERS, createProject, IS_THOROUGH, REPOSITORY } from '../support/project.js';
+import { ANSWERS, createProject, REPOSITORY } from '../support/project.js';
 
 const SLOW = 300_000;
 
@@ -35,14 +35,12 @@ async function installAndRun(specifier) {
   return project;
 }
 
-if (IS_THOROUGH) {
-  test('installed from a git URL, it generates and runs a loop', () => installAndRun(`git+file://${source.dir}`), SLOW);
-}
+test('installed from a git URL, it generates and runs a loop', () => installAndRun(`git+file://${source.dir}`), SLOW);
 
 test(
   'the demo builds itself and ends as the README says; the packed package works, typed library and all',
   async () => {
-    // The demo installs with the script that `npm test` has just used.
+    // The demo installs with the script that `npm run test:external` has just used.
     symlinkSync(join(REPOSITORY, 'node_modules'), source.path('node_modules'));
     const { stdout } = await execa('npm', ['run', 'demo'], {
       cwd: source.dir,

@@ -1,31 +1,18 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { createProject, REPOSITORY } from './project.js';
+import { createProject } from './project.js';
 
-const TOOLS = join(REPOSITORY, '.tools/bin');
-
-function driverWith(name, PATH) {
-  const run = (project, args = [], options = {}) =>
-    project.exec('bash', [project.path('loops/todo-driver.sh'), ...args], {
-      ...options,
-      env: { PATH, ...options.env },
-    });
-  return { name, run };
-}
-
-export const CHECK = {
+const CHECK = {
   name: 'check',
   run: (project, args = [], options = {}) =>
     project.cli(['check', project.path('loops/todo.loop.yaml'), ...args], options),
 };
 
-/** The driver, once for each jq that is installed. */
-export const DRIVERS = [
-  driverWith('the driver', process.env.PATH),
-  ...(existsSync(join(TOOLS, 'jq')) ? [driverWith('the driver on a current jq', `${TOOLS}:${process.env.PATH}`)] : []),
-];
+const DRIVER = {
+  name: 'the driver',
+  run: (project, args = [], options = {}) =>
+    project.exec('bash', [project.path('loops/todo-driver.sh'), ...args], options),
+};
 
-export const INSPECTORS = [CHECK, ...DRIVERS];
+export const INSPECTORS = [CHECK, DRIVER];
 
 export async function loopWith(answers, files) {
   const project = createProject({ 'todo/a': '', ...files });
@@ -33,7 +20,7 @@ export async function loopWith(answers, files) {
   return project;
 }
 
-/** Runs `check` and each driver with --json, side by side. */
+/** Runs `check` and the driver with --json, side by side. */
 export function inspectWithAll(project, args = [], options = {}) {
   return Promise.all(
     INSPECTORS.map(async ({ name, run }) => {

@@ -7,9 +7,6 @@ import { execa } from 'execa';
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = join(REPOSITORY, 'dist/cli.cjs');
 
-/** Adds the slowest tests, which would take a slow machine past ten minutes. Each has a near twin that always runs. */
-export const IS_THOROUGH = Boolean(process.env.THOROUGH);
-
 /** Complete answers for a loop named `todo`, whose targets are the files in `todo/`. */
 export const ANSWERS = {
   loop_name: 'Clear the to-do folder',

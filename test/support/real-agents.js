@@ -1,13 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { IS_THOROUGH, REPOSITORY } from './project.js';
+import { REPOSITORY } from './project.js';
 
 export const AGENT_NAMES = ['claude', 'codex', 'opencode', 'pi'];
 
-/** For cases past the essential ones. opencode takes several times as long as the others to start. */
-export const QUICK_AGENT_NAMES = AGENT_NAMES.filter((name) => IS_THOROUGH || name !== 'opencode');
-
-// scripts/test.sh installs these.
+// scripts/test-external.sh installs these.
 const TOOLS = join(REPOSITORY, 'test/tools/node_modules');
 const MODEL = 'claude-sonnet-4-5';
 

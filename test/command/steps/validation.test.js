@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { parse, stringify } from 'yaml';
-import { ANSWERS, createProject } from '../../support/project.js';
+import { parse } from 'yaml';
+import { HEAD, marked } from '../../support/marked-steps.js';
+import { createProject } from '../../support/project.js';
 
-const HEAD = `${stringify({ version: 1, root: '..', ...ANSWERS })}runtime:\n  steps:\n`;
 const SPEC = 'loops/todo.loop.yaml';
 
 /** Each `#!` comment is what must be reported for its line. */
@@ -31,48 +31,6 @@ const MISTAKES = `
         paralel: 2                  #! Did you mean "parallel"?
 `;
 
-const MORE_MISTAKES = `
-    - echo hi                                                          #! is not a step
-    - { rnu: a }                                                       #! Did you mean "run"?
-    - { run: a, blocked: b }                                           #! is both run and blocked
-    - { run: a, timeout: 5 }                                           #! needs a unit
-    - { run: a, id: twice, save: name }
-    - { run: a, id: twice }                                            #! repeats "twice"
-    - { run: a, save: NAME }                                           #! would both be LOOP_VAR_NAME
-    - { sequence: [{ run: a, on_fail: twice }] }                       #! no step in the same list
-    - { for_each: { in: [a], do: [{ run: a, save: inner }] } }
-    - { blocked: "{{vars.inner}}" }                                    #! names "inner"
-    - { blocked: "{{#each target.list}}{{vars.item}}{{/each}}" }       #! names "item"
-    - { blocked: "{{env.TOKEN}}" }                                     #! names "env"
-    - { blocked: "{{#if last.ok}}" }                                   #! is not a valid template
-    - { blocked: "{{> other}}" }                                       #! has a partial
-    - { parallel: [{ run: a, save: left }, { blocked: "{{vars.left}}" }] }  #! names "left"
-    - { while: { if: vars.n > 0, max: 2, do: [{ run: a, save: n }] } } #! names "n"
-    - { check: { run: a, assert: name == "x" } }                       #! Write it as vars.name
-    - { check: { run: a, assert: 1 + 1 } }                             #! must be true or false
-    - { check: { run: a, assert: last.okay } }                         #! names "okay"
-    - { retry: { do: [{ run: a }] } }                                  #! max: is missing
-    - { repeat_until: { if: last.ok, min: 3, max: 2, do: [{ run: a }] } }  #! is more than max
-    - { repeat: { count: 1, parallel: 101, do: [{ run: a }] } }        #! must be at most 100
-    - { tap: [{ tap: [{ tap: [{ tap: [{ tap: [{ tap: [{ run: a }] }] }] }] }] }] }  #! nested more than 5 deep
-    - { for_each: { in: { range: [0, 100001] }, do: [{ run: a }] } }   #! more than 100,000 items
-    - { for_each: { in: { range: [0, 1, 0] }, do: [{ run: a }] } }     #! would never end
-    - { for_each: { in: { run: a, file: b }, do: [{ run: a }] } }      #! exactly one of
-    - { for_each: { in: { expr: target.a, select: b }, do: [{ run: a }] } }  #! only with run, file or http
-    - { for_each: { in: { run: a, format: csv, select: b }, do: [{ run: a }] } }  #! is for JSON only
-    - { for_each: { in: { run: a, format: json, delimiter: b }, do: [{ run: a }] } }  #! is for CSV only
-    - { for_each: { in: { http: jobs }, do: [{ run: a }] } }           #! must start with http
-    - { agent: claude }                                                #! has no prompt
-    - { agent: { name: cluade, prompt: a } }                           #! Did you mean "claude"?
-    - { agent: { name: claude, prompt: a, schema: { type: objekt } } } #! not valid JSON Schema
-    - { agent: { name: claude, prompt: a, schema: { $ref: "#/nowhere" } } }  #! can't resolve reference
-    - { agent: missing.md }                                            #! missing.md does not exist
-    - { agent: typo.md }                                               #! Did you mean "model"?
-    - { agent: { name: claude, prompt: a, continue: first } }          #! names "first"
-    - { id: first, agent: { name: claude, prompt: a } }
-    - { agent: { name: codex, prompt: a, fork: first } }               #! which codex cannot take up
-`;
-
 const DOUBTS = `
     - { while: { if: true, max: 1, do: [{ run: a }] } }                #! is always true
     - { while: { if: last.ok || 1 < 2, max: 1, do: [{ run: a }] } }    #! is always true
@@ -87,12 +45,6 @@ const DOUBTS = `
     - { run: "echo $LOOP_VAR_MYFILE $LOOP_VAR_MYFILE_FILE \${LOOP_VAR_LATER:-}" }
     - { run: "docker inspect --format '{{.Id}}' a" }
 `;
-
-const marked = (text) =>
-  text.split('\n').flatMap((line, index) => {
-    const [, message] = line.split('#! ');
-    return message ? [[index + 1, expect.stringContaining(message)]] : [];
-  });
 
 const reported = (stderr) =>
   [...stderr.matchAll(/(?:\.yaml:|\.json:|line )(\d+): (runtime\.steps.*)/g)]
@@ -130,10 +82,4 @@ describe.each([
     expect(reported(stderr)).toEqual(marked(HEAD + DOUBTS));
     expect(exitCode).toBe(0);
   });
-});
-
-it('reports each other kind of mistake once', async () => {
-  const text = HEAD + MORE_MISTAKES;
-  const project = createProject({ [SPEC]: text, 'typo.md': '---\nname: claude\nmodle: opus\n---\nFix it.\n' });
-  expect(reported((await project.cli(['validate', SPEC])).stderr)).toEqual(marked(text));
 });

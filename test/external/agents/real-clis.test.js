@@ -2,7 +2,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { askIn, outcomes, runIn, total, VERDICT_SCHEMA } from '../../support/agent-harness.js';
 import { inSteps, startMockModel, TOKENS } from '../../support/mock-model.js';
 import { createProject } from '../../support/project.js';
-import { AGENT_NAMES, QUICK_AGENT_NAMES, useRealAgent } from '../../support/real-agents.js';
+import { AGENT_NAMES, useRealAgent } from '../../support/real-agents.js';
 
 const FIX = { shell: 'rm todo/a' };
 
@@ -45,9 +45,7 @@ describe.each(AGENT_NAMES)('%s', (name) => {
     expect(outcomes(project.ledger())).not.toContain('failed');
     expect(model.requests.length).toBeLessThan(5);
   });
-});
 
-describe.each(QUICK_AGENT_NAMES)('%s', (name) => {
   test('it can report a blocker as its prompt says', async () => {
     const content = '{"outcome": "blocked", "reason": "needs a signature"}';
     const { project, run } = await setUp(name, (request) => {

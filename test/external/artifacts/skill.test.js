@@ -1,14 +1,14 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { inSteps, startMockModel } from '../../support/mock-model.js';
 import { createProject } from '../../support/project.js';
-import { AGENT_NAMES, QUICK_AGENT_NAMES, useRealAgent } from '../../support/real-agents.js';
+import { AGENT_NAMES, useRealAgent } from '../../support/real-agents.js';
 
 /** pi reads a project's skills only if it is told to trust the project. */
 const ONE_PROMPT = { claude: ['-p'], codex: ['exec'], opencode: ['run'], pi: ['-p', '--approve'] };
 /** claude and codex list skills as bullets, opencode and pi as XML. */
 const LISTED = /- create-loop:|<name>create-loop</g;
 
-const cases = [...AGENT_NAMES.map((name) => [name, []]), ...QUICK_AGENT_NAMES.map((name) => [name, ['--user']])];
+const cases = [[], ['--user']].flatMap((flags) => AGENT_NAMES.map((name) => [name, flags]));
 
 test.each(cases)('%s lists the skill to its model, once, after skill install %j', async (name, flags) => {
   const mock = await startMockModel(inSteps());

@@ -1,22 +1,23 @@
 import { expect, test } from 'vitest';
+import { prepareLoop } from '../../../src/artifacts/loop-files.ts';
 import { code, fence, inline, prose } from '../../../src/artifacts/markdown.ts';
-import { createProject } from '../../support/project.js';
+import { ANSWERS, createProject } from '../../support/project.js';
 
 const HEADINGS = `Goal, Real target, Success invariants, Fail condition, Evidence sources, Local proxy, Rebuild + rerun, \
 Loop, Exit conditions, Constraints`;
 const AWKWARD = "it's (a*) $(touch marker) <b>&";
 
-async function docOf(overrides) {
+function docOf(overrides) {
   const project = createProject();
-  await project.generate(overrides);
+  const { files } = prepareLoop({ ...ANSWERS, ...overrides }, { cwd: project.dir });
   expect(project.exists('marker')).toBe(false);
-  return project.read('loops/todo.md');
+  return files.find(({ path }) => path === project.path('loops/todo.md')).content;
 }
 
 const headingsOf = (doc) => doc.match(/(?<=^## ).*/gm).join(', ');
 
-test.each(['diagnostic_only', 'worker_owned_writes', 'choose_each_run'])('a bare %s loop', async (write_mode) => {
-  const doc = await docOf({ write_mode, local_proxy_command: undefined });
+test.each(['diagnostic_only', 'worker_owned_writes', 'choose_each_run'])('a bare %s loop', (write_mode) => {
+  const doc = docOf({ write_mode, local_proxy_command: undefined });
   expect(headingsOf(doc)).toBe(HEADINGS);
   expect(doc.split('## Goal')[0]).toMatch(new RegExp(`^# Clear.*${write_mode}.*Assumptions.*local_proxy_command`, 's'));
   expect(doc).toContain('No sample was taken');
@@ -24,9 +25,9 @@ test.each(['diagnostic_only', 'worker_owned_writes', 'choose_each_run'])('a bare
   expect(doc).not.toMatch(/agent|worktree|protected|LOOP_CHANGED_FILES|USD/);
 });
 
-test('every command and limit that a loop has is in its doc', async () => {
+test('every command and limit that a loop has is in its doc', () => {
   const commands = { worker: './work', verify: './verify', pending: './pending', probe: './probe', notify: './notify' };
-  const doc = await docOf({
+  const doc = docOf({
     target_discovery_command: ['./first', { run: './second', select: 'data.jobs', ok_exit_codes: [0, 1] }],
     target_identity_key: ['file', 'rule'],
     human_only_blockers: [{ reason: 'Locked', when: './locked' }],
@@ -58,8 +59,8 @@ const LANDING = {
   checks: [{ name: 'syntax', run: './syntax\n## Twelve', paths: ['*.js'] }],
 };
 
-test('the doc says who works, on what budget, and how a change lands', async () => {
-  const doc = await docOf({ runtime: LANDING });
+test('the doc says who works, on what budget, and how a change lands', () => {
+  const doc = docOf({ runtime: LANDING });
   const facts = [
     '`claude`',
     '`opus`',
@@ -80,15 +81,15 @@ test.each([
   [{ runtime: { agent: 'pi', isolation: 'scratch' } }, 'Nothing lands', /lands only if|Prepare|may use|protected/],
   [{ runtime: { protect: 'test/**' } }, 'If one does, stop', /worktree|agent/],
   [{ runtime: LANDING, write_mode: 'diagnostic_only' }, 'Change nothing', /worktree|claude|USD|syntax|protected/],
-])('%j says only what applies', async (overrides, said, unsaid) => {
-  const doc = await docOf(overrides);
+])('%j says only what applies', (overrides, said, unsaid) => {
+  const doc = docOf(overrides);
   expect(doc).toContain(said);
   expect(doc).not.toMatch(unsaid);
   expect(doc).not.toMatch(/undefined|\n\n\n/);
 });
 
-test('text is shown as typed and adds no section', async () => {
-  const doc = await docOf({
+test('text is shown as typed and adds no section', () => {
+  const doc = docOf({
     loop_name: AWKWARD,
     goal: `${AWKWARD}\n## Eleven\n\`\`\``,
     success_criteria: ['a\n## Twelve'],
@@ -113,7 +114,7 @@ test('content cannot end its span or its fence, or hide a heading in a bullet', 
   expect(prose('a\n- b\n- # c')).toBe('a\n- b\n- `# c`');
 });
 
-test('the Loop section tells the steps in words, and their text cannot add a section', async () => {
+test('the Loop section tells the steps in words, and their text cannot add a section', () => {
   const retry = {
     max: 3,
     do: [{ agent: { name: 'claude', prompt: 'Fix it.\n## Goal\nNow.' } }, { check: 'npm test' }],
@@ -123,7 +124,7 @@ test('the Loop section tells the steps in words, and their text cannot add a sec
     { for_each: { in: { expr: 'vars.tests' }, as: 'test', parallel: 4, do: [{ retry }] }, on_fail: 'list' },
     { switch: { cases: [{ if: 'last.ok', do: [{ blocked: AWKWARD }] }] } },
   ];
-  const doc = await docOf({ runtime: { steps } });
+  const doc = docOf({ runtime: { steps } });
   expect(headingsOf(doc)).toBe(HEADINGS);
   const loop = doc.split(/^## (?:Loop|Exit conditions)$/m)[1];
   expect(loop).toContain('1. `list`: Run `./list.sh`. Save the result as `tests`.');

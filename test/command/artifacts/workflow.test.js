@@ -1,28 +1,14 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parse } from 'yaml';
 import { FIX } from '../../support/loops.js';
 import { createProject, withCommandOnPath } from '../../support/project.js';
-
-const WORKFLOW = '.github/workflows/todo-loop.yml';
-const GH = { target_discovery_command: 'gh pr list --limit 500 --json number', target_identity_key: 'number' };
-
-async function withWorkflow(answers, files = {}) {
-  const project = createProject(files);
-  await project.sh('git init -q');
-  await project.generate(answers);
-  const { exitCode, all } = await project.cli(['workflow']);
-  expect(exitCode, all).toBe(0);
-  expect(await project.exec('actionlint')).toMatchObject({ exitCode: 0, all: '' });
-  return { project, said: all, workflow: parse(project.read(WORKFLOW)) };
-}
+import { LOOPS, WORKFLOW, withWorkflow } from '../../support/workflows.js';
 
 const stepNamed = (job, name) => job.steps.find((step) => step.name === name);
 
 test('a loop that only looks gets a schedule, a manual trigger, one run at a time, and no write permission', async () => {
-  const permissions = { packages: 'write' };
-  const { workflow } = await withWorkflow({ ...GH, write_mode: 'diagnostic_only', workflow: { permissions } });
+  const { workflow } = await withWorkflow(LOOPS.diagnostic);
   expect(Object.keys(workflow.on)).toEqual(['schedule', 'workflow_dispatch']);
   expect(workflow.concurrency).toEqual({ group: 'todo-loop', 'cancel-in-progress': false });
   expect(Object.keys(workflow.jobs)).toEqual(['look']);
@@ -31,8 +17,7 @@ test('a loop that only looks gets a schedule, a manual trigger, one run at a tim
 });
 
 test('under choose_each_run, only the job that a person asks for may write, or gets the agent and its key', async () => {
-  const answers = { ...GH, write_mode: 'choose_each_run', runtime: { agent: 'claude' } };
-  const { workflow, said } = await withWorkflow(answers, { 'package-lock.json': '{}' });
+  const { workflow, said } = await withWorkflow(LOOPS.agent);
   const { look, work } = workflow.jobs;
   expect([look.permissions.contents, work.permissions.contents]).toEqual(['read', 'write']);
   expect(work.if).toBe("inputs.write_mode == 'worker_owned_writes'");
@@ -45,20 +30,12 @@ test('under choose_each_run, only the job that a person asks for may write, or g
 });
 
 test('a project that depends on create-loop runs its own copy', async () => {
-  const lock = JSON.stringify({ packages: { 'node_modules/create-loop': {} } });
-  const { workflow } = await withWorkflow({ write_mode: 'diagnostic_only' }, { 'package-lock.json': lock });
+  const { workflow } = await withWorkflow(LOOPS.dependent);
   expect(workflow.jobs.look.steps[2].run).toBe('npm ci\necho "$PWD/node_modules/.bin" >>"$GITHUB_PATH"');
 });
 
 test("users' text is neither YAML nor an expression there", async () => {
-  const { workflow } = await withWorkflow({
-    loop_name: 'a: "b" #c ${{ secrets.X }}',
-    runtime: {
-      steps: [{ for_each: { in: { http: 'https://example.com/?k={{env.KEY}}' }, do: [{ run: FIX }] } }],
-      state_file: 'state/[a].jsonl',
-    },
-    workflow: { setup: 'echo "a: #b"\n# ${{ secrets.X }}', schedule: '*/30 * * * *' },
-  });
+  const { workflow } = await withWorkflow(LOOPS.hostile);
   const { work } = workflow.jobs;
   expect(work.steps.map(({ run }) => run)).toContain('echo "a: #b"\n# ${{ \'${{\' }} secrets.X }}');
   expect(stepNamed(work, 'Run the loop').env).toEqual({ KEY: '${{ secrets.KEY }}' });
@@ -66,7 +43,7 @@ test("users' text is neither YAML nor an expression there", async () => {
 });
 
 test('render and render --check cover it, and a hand edit survives', async () => {
-  const { project } = await withWorkflow({ runtime: { worker: FIX } });
+  const { project } = await withWorkflow(LOOPS.plain);
   project.write('loops/todo.loop.yaml', `${project.read('loops/todo.loop.yaml')}workflow:\n  schedule: 5 4 * * *\n`);
   expect(await project.cli(['render', '--check'])).toMatchObject({
     exitCode: 1,
@@ -113,9 +90,7 @@ async function play(project, workflow, name) {
 }
 
 test('its scripts push verified commits, carry the count from run to run, and make exit 3 visible', async () => {
-  const runtime = { worker: `[ $LOOP_TARGET_ID = b ] || ${FIX}`, isolation: 'worktree', max_rounds: 1 };
-  const answers = { runtime, fail_condition_rule: { threshold: 2 }, workflow: { install: 'create-loop --version' } };
-  const { project, workflow } = await withWorkflow(answers, { 'todo/a': '', 'todo/b': '' });
+  const { project, workflow } = await withWorkflow(LOOPS.worktree);
   withCommandOnPath(project);
   await project.sh('git add -A && git commit -qm start && git clone -q --bare . ~/origin');
 

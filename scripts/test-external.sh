@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Installs the agent CLIs, Temporal, gh, Chromium, bubblewrap, actionlint and a current jq, and runs the tests that use
+# them. Arguments go to vitest.
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+conda_tools() {
+  [ -x .tools/bin/jq ] || conda_packages jq || echo "Without micromamba, the driver is tested on one jq only."
+  conda_programs actionlint gh temporal:temporalio-cli
+}
+
+# Each installer uses one core at most, so they run side by side.
+npm_packages test/tools &
+npm_job=$!
+conda_tools &
+conda_job=$!
+system_programs bwrap:bubblewrap chromium git git-lfs jq shellcheck sqlite3 tmux &
+system_job=$!
+build
+for job in "$npm_job" "$conda_job" "$system_job"; do wait "$job"; done
+
+# pi needs a newer Node than create-loop does. Both ways of getting one leave it in .tools/bin.
+(
+  cd test/tools/node_modules
+  [ -x .tools/bin/node ] || conda_packages nodejs=22 || npm install --global --prefix .tools --loglevel=error node@22
+)
+
+vitest run --project 'external*' "$@"
