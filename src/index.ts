@@ -36,6 +36,7 @@ export { runLoop } from './run/run-loop.ts';
 export type { RunReport, TargetReport } from './run/run-report.ts';
 export { type FleetOptions, serveFleet } from './run/serve-fleet.ts';
 export type { RunOptions } from './run/settings.ts';
+export type { LocateOptions } from './spec/locate.ts';
 export { type Loop, loadLoop } from './spec/loop.ts';
 export { type Resolution, resolveAnswers } from './spec/resolve.ts';
 export type { Answers, Spec, WriteMode } from './spec/schema.ts';

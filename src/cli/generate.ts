@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
-import { relative } from 'node:path';
+import { dirname, relative } from 'node:path';
 import { conflictsIn, describeWrites, type LoopFiles, prepareLoop, writeLoopFiles } from '../artifacts/loop-files.ts';
 import { loopArgument, runCommandFor, typedPath } from '../artifacts/paths.ts';
 import { EXIT, messageOf, UsageError } from '../errors.ts';
 import { sampleOf } from '../interview/sample.ts';
 import { withProposal } from '../presets/overlay.ts';
-import { LOOPS_FOLDER } from '../spec/locate.ts';
+import { findLoopsFolder, LOOPS_FOLDER } from '../spec/locate.ts';
 import { driverPathOf } from '../spec/own-files.ts';
 import { type Resolution, resolveAnswers } from '../spec/resolve.ts';
 import type { Sample, Spec } from '../spec/schema.ts';
@@ -26,14 +26,16 @@ import type { Agreed } from './interview/interview.ts';
 import { isInteractive, textPrinter } from './output.ts';
 import type { AnswersReport } from './schemas/reports.ts';
 
-export interface GenerateOptions extends AnswerFlags {
-  out: string;
+export interface GenerateFlags extends AnswerFlags {
+  out?: string;
   templates?: string;
   sample?: boolean;
   dryRun?: boolean;
   force?: boolean;
   json?: boolean;
 }
+
+type GenerateOptions = GenerateFlags & { out: string };
 
 const NO_ANSWERS = `The interview needs a terminal, and cannot be used with --json. Pass the answers instead:
   create-loop --answers answers.json    JSON or YAML; "-" reads stdin
@@ -67,7 +69,7 @@ function refuseConflicts(prepared: LoopFiles, report: AnswersReport): void {
 }
 
 function nextCommands({ loop }: LoopFiles, out: string, wasAsked: boolean): [purpose: string, command: string][] {
-  const outFlag = out === LOOPS_FOLDER ? '' : ` --out ${shellQuote(out)}`;
+  const outFlag = out === findLoopsFolder() ? '' : ` --out ${shellQuote(out)}`;
   const repeat = `create-loop --answers ${typedPath(loop, loop.specPath)}${outFlag}`;
   const commands: [string, string][] = [
     ['List the targets', `create-loop check ${loopArgument(loop)}`],
@@ -89,6 +91,9 @@ function write(resolution: Resolution, options: GenerateOptions, report: Answers
   if (!options.dryRun) writeLoopFiles(prepared, options);
   report.files = prepared.files.map(({ path }) => relative('.', path));
   out.line(outcome);
+  if (options.out === findLoopsFolder() && options.out !== LOOPS_FOLDER) {
+    out.line(`Its commands will run in this folder. For the whole project, generate it in ${dirname(options.out)}/.`);
+  }
   if (options.dryRun) return prepared;
   out.line('\nNext');
   for (const [purpose, command] of nextCommands(prepared, options.out, wasAsked)) {
@@ -97,7 +102,8 @@ function write(resolution: Resolution, options: GenerateOptions, report: Answers
   return prepared;
 }
 
-export default function generate(options: GenerateOptions): Promise<number> {
+export default function generate(flags: GenerateFlags): Promise<number> {
+  const options = { ...flags, out: flags.out ?? findLoopsFolder() };
   return reporting(options, async (report) => {
     const canAsk = isInteractive() && !options.json;
     const given = await readGiven(options);

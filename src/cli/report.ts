@@ -6,7 +6,7 @@ import type { LoopReport } from '../report/schema.ts';
 import { htmlReport, isHtmlReport } from '../report/views/html/page.ts';
 import { markdownReport } from '../report/views/markdown.ts';
 import { findStore } from '../run/find-store.ts';
-import { listSlugs } from '../spec/locate.ts';
+import { slugsIn } from '../spec/locate.ts';
 import { printJson, textPrinter } from './output.ts';
 
 const COLUMNS_OF_A_PIPE = 100;
@@ -29,7 +29,8 @@ function writeHtml(report: LoopReport, path: string): void {
 export default async function report(name: string | undefined, { run, json, markdown, html }: Flags): Promise<number> {
   const store = await findStore(name);
   // Left unnamed, it is the only loop in loops/, whose file need not be named for its slug; or else it is a `repeat`.
-  const found = await buildReport(store, { run, loopArgument: name ?? listSlugs()[0] });
+  const loopArgument = name ?? slugsIn('.')[0] ?? slugsIn(store.root)[0];
+  const found = await buildReport(store, { run, loopArgument });
   const printer = textPrinter({ json: json || markdown });
 
   if (html) {

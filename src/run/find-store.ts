@@ -1,16 +1,16 @@
-import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
 import { UsageError } from '../errors.ts';
 import { namesIn } from '../files/read.ts';
 import { Store } from '../journal/store.ts';
-import { listSlugs, locateSpec, resolveRoot } from '../spec/locate.ts';
+import { type LocateOptions, locateSpec, resolveRoot, searchUpwards, slugsIn } from '../spec/locate.ts';
 import { readAnswersFile } from '../spec/read.ts';
 import { liveRun } from './control/lock-file.ts';
 
 /** A `repeat` has runs and no spec. Left unnamed, it is meant if it is running, or if there is nothing else. */
-function storeWithoutSpec(name: string | undefined): Store | undefined {
-  const slugs = listSlugs();
-  const names = namesIn('.loop').filter((each) => !each.startsWith('.') && !slugs.includes(each));
-  const stores = names.map((each) => new Store(realpathSync('.'), each));
+function storeWithoutSpec(folder: string, name: string | undefined): Store | undefined {
+  const slugs = slugsIn(folder);
+  const names = namesIn(join(folder, '.loop')).filter((each) => !each.startsWith('.') && !slugs.includes(each));
+  const stores = names.map((each) => new Store(folder, each));
   if (name !== undefined) return stores.find((store) => store.name === name);
   const running = stores.filter((store) => liveRun(store));
   const meant = running.length > 0 || slugs.length > 0 ? running : stores;
@@ -19,14 +19,16 @@ function storeWithoutSpec(name: string | undefined): Store | undefined {
 }
 
 /** The runs of the loop that LOOP names. It reads two fields of the spec, so a half-edited one can still be stopped. */
-export async function findStore(name?: string): Promise<Store> {
-  const withoutSpec = storeWithoutSpec(name);
-  if (withoutSpec) return withoutSpec;
-  const path = locateSpec(name);
+export async function findStore(name?: string, options?: LocateOptions): Promise<Store> {
+  for (const folder of searchUpwards(options).folders) {
+    const withoutSpec = storeWithoutSpec(folder, name);
+    if (withoutSpec) return withoutSpec;
+  }
+  const path = locateSpec(name, options);
   const { loop_slug, root = '.' } = readAnswersFile(path);
   if (typeof loop_slug === 'string' && /^[a-z\d-]+$/.test(loop_slug) && typeof root === 'string') {
     return new Store(resolveRoot(path, root), loop_slug);
   }
-  const loop = (await import('../spec/loop.ts')).loadLoop(name);
+  const loop = (await import('../spec/loop.ts')).loadLoop(name, options);
   return new Store(loop.root, loop.spec.loop_slug);
 }

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { UsageError } from '../errors.ts';
-import { locateSpec, resolveRoot } from './locate.ts';
+import { type LocateOptions, locateSpec, resolveRoot } from './locate.ts';
 import { formatProblems, type Problem } from './problems.ts';
 import { readAnswersFile } from './read.ts';
 import { type Resolution, resolveAnswers } from './resolve.ts';
@@ -22,9 +22,9 @@ export function obstacles({ errors, openQuestions }: Resolution): Problem[] {
   return [...errors, ...openQuestions.map(({ field, question }) => ({ field, message: `is missing. ${question}` }))];
 }
 
-/** Reads the loop that a slug or a path names. With no argument, the only loop in `loops/`. */
-export function loadLoop(name?: string): Loop {
-  const path = locateSpec(name);
+/** Reads the loop that a slug or a path names. With no argument, the only loop in the nearest `loops/`. */
+export function loadLoop(name?: string, options?: LocateOptions): Loop {
+  const path = locateSpec(name, options);
   const resolution = resolveAnswers(readAnswersFile(path));
   const { spec, answers } = resolution;
   if (!spec) throw new UsageError(formatProblems(path, obstacles(resolution)));

@@ -16,7 +16,7 @@ async function knownIds(loop: string | undefined): Promise<string[]> {
 
 /** By the name of an option or an argument. */
 const VALUES: Record<string, (loop?: string) => string[] | Promise<string[]>> = {
-  loop: listSlugs,
+  loop: () => listSlugs(),
   agent: () => [...BUILT_IN_AGENTS],
   preset: () => Object.keys(CATALOGUE),
   id: knownIds,

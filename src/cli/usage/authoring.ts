@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { UsageError } from '../../errors.ts';
 import { didYouMean } from '../../text/phrases.ts';
-import type { GenerateOptions } from '../generate.ts';
+import type { GenerateFlags } from '../generate.ts';
 import { examples, LOOP_ARGUMENT, lazy } from './helpers.ts';
 
 const generate = lazy(() => import('../generate.ts'));
@@ -22,7 +22,7 @@ function addGenerating(program: Command): void {
     .option('--answers <file>', 'JSON or YAML answers, or - for stdin; on a terminal, what is open is asked')
     .option('--preset <name>', 'start from a preset; --answers is laid over it')
     .option('--accept-criteria', 'take the success criteria that the preset proposes')
-    .option('--out <dir>', 'the folder for the three files', 'loops')
+    .option('--out <dir>', 'the folder for the three files (default: the nearest loops/, or a new one here)')
     .option('--templates <dir>', 'a folder with your own doc.md.hbs or driver.sh.hbs; the spec remembers it')
     .option('--sample', 'run the discovery command once, and put a sample in the doc')
     .option('--dry-run', 'show the summary and the files, and write nothing')
@@ -41,7 +41,7 @@ function addGenerating(program: Command): void {
     // Left to commander, `create-loop rnu --worker x` would be blamed on --worker.
     .allowUnknownOption()
     .argument('[words...]')
-    .action(([word]: string[], options: GenerateOptions) => {
+    .action(([word]: string[], options: GenerateFlags) => {
       if (word !== undefined) throw unknownWord(program, word);
       return generate(options);
     })
