@@ -8,15 +8,18 @@ export interface Agent {
   name: string;
   /** What to look for on PATH, if that is not `name`. */
   program?: string;
-  /** What to run when the CLI is missing, and when its login fails; and the variable that logs it in under CI. */
+  /** Advice for errors: the install command, the login command, and the variable that holds an API key in CI. */
   help: { install: string; login: string; key?: string };
   supports: {
     max_turns: LimitSupport;
     budget_usd: LimitSupport;
-    /** Whether the CLI itself can hold a reply to this schema. If not, the prompt asks for it. */
+    /** Whether the CLI can enforce this schema on a reply. If not, the prompt asks for it. */
     schema?(schema: JsonObject): boolean;
   };
-  /** It prints nothing while it waits out a quota or an outage, and a `conversation` event when the model answers. */
+  /**
+   * Whether the CLI prints nothing while it retries after a quota or an outage. It must then emit `conversation` when
+   * the model answers.
+   */
   retriesSilently?: boolean;
   invoke(call: AgentCall): { args: string[]; env?: Variables };
   /** Makes a reader for the events of one call. */
@@ -28,7 +31,7 @@ export type Limit = 'max_turns' | 'budget_usd';
 /** `counted`: the CLI has no flag, so it is ended at the first `turn` event that reaches the limit. */
 export type LimitSupport = 'flag' | 'counted' | 'none';
 
-/** A request, reduced to what goes on a command line. */
+/** The parts of a request that go on the command line. */
 export interface AgentCall extends Pick<AgentRequest, 'cwd' | 'access' | 'after' | 'folder' | 'commands'> {
   model?: string;
   maxTurns?: number;
@@ -38,7 +41,7 @@ export interface AgentCall extends Pick<AgentRequest, 'cwd' | 'access' | 'after'
   schema?: { json: string; file: string };
 }
 
-/** An error that the CLI reported as one. `request` is the fault of this conversation alone, such as its length. */
+/** An error that the CLI reported. The kind `request` affects only this conversation, as when it is too long. */
 export interface Trouble {
   kind: 'login' | 'setup' | 'quota' | 'outage' | 'request';
   message: string;
@@ -50,16 +53,16 @@ export type AgentEvent =
   | { type: 'conversation'; id: string }
   | { type: 'text'; text: string }
   | { type: 'tool'; name: string; input: unknown }
-  /** For the log alone. */
+  /** Text that only goes to the log. */
   | { type: 'note'; text: string }
-  /** What has been used since the last such event. */
+  /** The usage since the previous `usage` event. */
   | { type: 'usage'; usage: Usage }
   /** The model's tool calls have run, and it is about to be asked again. */
   | { type: 'turn' }
   /** `allow` is a sentence that says how to permit `action`. */
   | { type: 'refused'; action: string; allow: string }
   | { type: 'limit'; limit: Limit }
-  /** It stands unless the model is heard from again. */
+  /** An error. It decides the outcome unless the model answers afterwards. */
   | { type: 'trouble'; trouble: Trouble }
   /** The model has finished. `data` is its structured reply, where the CLI parses that itself. */
   | { type: 'done'; data?: unknown };

@@ -38,7 +38,9 @@ function contentOf(message: unknown): AgentEvent[] {
   });
 }
 
-/** `total_cost_usd` takes in the earlier calls of a resumed conversation, so it is only the second choice. */
+/**
+ * The cost of a call. `total_cost_usd` includes earlier calls of a resumed conversation, so it is only the fallback.
+ */
 function costOf({ model_usage_since_last_result: models, total_cost_usd: total }: JsonObject): number {
   if (!isObject(models)) return Number(total) || 0;
   return Object.values(models).reduce<number>((sum, usage) => sum + numberAt(usage, 'costUSD'), 0);

@@ -4,7 +4,7 @@ import { type Agent, type AgentCall, type AgentEvent, option } from './agent.ts'
 import { numberAt, objectsAt, textAt } from './fields.ts';
 import { troubleFrom } from './trouble.ts';
 
-/** The API behind `--output-schema` refuses an object that has optional or unlisted properties. */
+/** Whether every object in a schema requires all its properties and allows no others, as `--output-schema` demands. */
 function isClosed(schema: unknown): boolean {
   if (typeof schema !== 'object' || schema === null) return true;
   if (isObject(schema) && schema.type === 'object') {

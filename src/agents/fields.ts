@@ -19,7 +19,7 @@ export function objectsAt(event: unknown, path: string): JsonObject[] {
 
 const TELLING_INPUTS = ['command', 'pattern', 'file_path', 'filePath', 'path', 'url', 'query', 'description'];
 
-/** The part of a tool's input that says most about what it does. */
+/** The most informative field of a tool's input, for the log. */
 export function gistOf(input: unknown): string {
   return typeof input === 'string' ? input : (TELLING_INPUTS.map((key) => textAt(input, key)).find(Boolean) ?? '');
 }

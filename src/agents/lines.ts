@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 
-/** An event past this size holds a tool's output or an image, which nothing here reads. */
+/** The longest line that is kept. A longer event holds a tool's output or an image, which nothing here reads. */
 const MAX_LINE_LENGTH = 16 * 1024 * 1024;
 
 /** Splits a stream into lines in bounded memory, which `readline` does not do. An overlong line is dropped. */

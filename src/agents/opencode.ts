@@ -3,7 +3,7 @@ import { type Agent, type AgentCall, type AgentEvent, option, type Trouble } fro
 import { gistOf, numberAt, textAt } from './fields.ts';
 import { troubleFrom } from './trouble.ts';
 
-/** How opencode words a tool's error when a permission stood in the way. */
+/** opencode's error text for a tool call that a permission denied. */
 const REFUSED = /^The user (?:rejected permission|has specified a rule)/;
 
 function permissions({ access, folder }: AgentCall): JsonObject {

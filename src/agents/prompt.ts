@@ -18,7 +18,7 @@ function fenced(text: string, language: string): string {
   return `${fence}${language}\n${text.trim()}\n${fence}`;
 }
 
-/** What an agent is told about one target. */
+/** The prompt for one target. */
 export function renderPrompt({ target, evidence, waived }: Assignment, briefing: Briefing): string {
   return (runtime as typeof Handlebars).template(template)({
     ...briefing,

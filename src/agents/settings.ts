@@ -3,7 +3,7 @@ import type { Loop } from '../spec/loop.ts';
 import type { Runtime } from '../spec/runtime.ts';
 import type { Agent } from './agent.ts';
 
-/** The commands with which the doc tells an agent to check its work. */
+/** The spec's commands that the doc tells an agent to run to verify its work. */
 export function ownCommands({ spec }: Loop): string[] {
   const commands = [
     ...spec.target_discovery_command.map(({ run }) => run),
@@ -13,7 +13,7 @@ export function ownCommands({ spec }: Loop): string[] {
   return commands.flatMap((command) => (command && command !== 'none' ? command.trim() : []));
 }
 
-/** A sentence for each limit that is set and that this CLI cannot keep. */
+/** A warning for each configured limit that this CLI cannot enforce. */
 export function limitWarnings(agent: Agent, settings: AgentSettings, runtime: Pick<Runtime, 'budget_usd'>): string[] {
   const { name, supports } = agent;
   const warnings: string[] = [];

@@ -6,16 +6,19 @@ import type { AgentReply, AgentRequest } from './conversation.ts';
 import { gistOf } from './fields.ts';
 import { needsPerson, resultFromTrouble } from './trouble.ts';
 
-/** A longer wait is the run's to sit through, where it shows and does not use up the attempt's time. */
+/**
+ * The longest retry delay left to the CLI. The run does longer waits itself, so they are visible and do not use the
+ * attempt's time.
+ */
 const MAX_WAIT_IN_CLI_MS = 60_000;
-/** A model that has taken this long to start an answer is taken to be unavailable, if time then runs out. */
+/** If an attempt times out after the model has been silent this long, it counts as an outage. */
 const SUSPICIOUS_SILENCE_MS = 5000;
 
-/** What one call of an agent has said so far, and what that amounts to. */
+/** Collects the events of one agent call, and derives its result from them. */
 export class Transcript {
   /** The smaller of the agent's own budget and what is left of the run's. */
   readonly budgetUsd: number | undefined;
-  /** There is nothing to gain from letting the CLI go on. */
+  /** Whether the CLI should be terminated now. */
   shouldEnd = false;
   readonly #agent: Agent;
   readonly #request: AgentRequest;
@@ -35,7 +38,7 @@ export class Transcript {
     this.budgetUsd = budgets.length > 0 ? Math.min(...budgets) : undefined;
   }
 
-  /** The quota or outage that the CLI is sitting through at this moment, if any. */
+  /** The quota or outage that the CLI is waiting on now, if any. */
   currentOutage(): AttemptResult | undefined {
     const agent = this.#agent;
     const trouble = this.#trouble;
@@ -88,7 +91,9 @@ export class Transcript {
     }
   }
 
-  /** `stray` is whatever the CLI printed that was not an event. `exitCode` is absent if it was ended from here. */
+  /**
+   * The call's result. `stray` is output that was not an event. `exitCode` is absent if create-loop terminated the CLI.
+   */
   reply(stray: string, exitCode?: number): AgentReply {
     return { ...this.#said, work: this.#work(stray, exitCode) };
   }
@@ -134,7 +139,7 @@ export class Transcript {
         "Check the agent's args, model and login.",
       );
     }
-    // To a reader, a refusal is the restriction at work.
+    // A read-only agent is meant to be refused writes, so only a writing agent's refusal is reported.
     if (this.#refused && access === 'write') {
       const { action, allow } = this.#refused;
       const reason = `${name} was refused \`${oneLine(action, 500)}\`. ${allow}`;

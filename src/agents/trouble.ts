@@ -5,7 +5,7 @@ import { parseDuration } from '../text/duration.ts';
 import { indent, lastLines, oneLine } from '../text/phrases.ts';
 import type { Agent, Trouble } from './agent.ts';
 
-/** For errors whose status does not settle it. These are only ever tried on the message of an error event. */
+/** Patterns that classify an error event's message when its HTTP status does not. */
 const KINDS_BY_WORDING: [Trouble['kind'], RegExp][] = [
   ['quota', /usage.limit|rate.limit|quota/i],
   ['login', /api.key|authenticat|unauthorized|(?:log|sign) ?in\b|(?:access|refresh) token|credit balance/i],
@@ -39,7 +39,7 @@ export function troubleFrom(message: string, status: number, retryAt?: number): 
   return { kind: kindOf(message, status), message, retryAt: retryAt ?? resetTimeIn(message, Date.now()) };
 }
 
-/** No other target would fare better, so the run ends and nothing is charged. */
+/** A result that ends the run and counts against no target, for an error that every target would hit. */
 export function needsPerson(symptom: string, said: string, advice: string): AttemptResult {
   const words = lastLines(said.trim().slice(0, 2000), 20) || '(It gave no reason.)';
   const message = `${symptom}:\n${indent(words)}\n${advice}`;

@@ -3,7 +3,7 @@ import { crc32 } from 'node:zlib';
 const LABEL = 'create-loop checksum:';
 const CHECKSUM_LINE = new RegExp(`\\n(?:<!--|#) ${LABEL} ([0-9a-f]{8})(?: -->)?$`);
 
-/** Text without what a checkout or an editor changes unasked: a BOM, CRLF, blank lines at the end. */
+/** Text without the differences that git or an editor may introduce: a BOM, CRLF, blank lines at the end. */
 export function normalized(text: string): string {
   return text
     .replace(/^\uFEFF/, '')
@@ -11,7 +11,7 @@ export function normalized(text: string): string {
     .trimEnd();
 }
 
-/** It only has to notice an edit, and loading node:crypto would cost a twentieth of a start. */
+/** A non-cryptographic checksum. It only has to detect edits, and loading node:crypto would add 5% to start-up. */
 function checksumOf(text: string): string {
   return crc32(normalized(text)).toString(16).padStart(8, '0');
 }

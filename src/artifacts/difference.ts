@@ -4,7 +4,7 @@ import type { PreparedFile } from './files.ts';
 
 const MAX_CHANGED_LINES = 2000;
 
-/** A unified diff from the file on disk to the one planned. */
+/** A unified diff from the file on disk to its new content. */
 export function differenceOf({ existing = '', content }: PreparedFile, name: string): string {
   const [before, after] = [withoutChecksum(existing), withoutChecksum(content)];
   if (before === after) return 'Only its last line, the checksum, differs.\n';

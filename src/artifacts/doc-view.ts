@@ -56,7 +56,7 @@ function failureView(spec: Spec): JsonObject {
   };
 }
 
-/** What the doc's template is given. Every string in it is finished Markdown, safe to place as it is. */
+/** The data for the doc's template. Every string in it is already escaped Markdown. */
 export function docView(loop: Loop): JsonObject {
   const { spec } = loop;
   const { runtime } = spec;

@@ -20,9 +20,9 @@ export interface Artifact {
 }
 
 export interface PreparedFile extends Artifact {
-  /** What is at the path now, if anything is. */
+  /** The file's current content, if it exists. */
   existing?: string;
-  /** Line endings and a BOM make no difference. */
+  /** How it compares with the file on disk, ignoring line endings and a BOM. */
   state: 'new' | 'same' | 'different';
 }
 
@@ -45,12 +45,15 @@ export function prepareFile(artifact: Artifact): PreparedFile {
   }
 }
 
-/** A script that was saved with CRLF, or lost its mode, has not been edited, but it will not run as it is. */
+/**
+ * Whether to write the file. An unedited script is rewritten if it has CRLF or is not executable, since it would not
+ * run.
+ */
 export function needsWriting({ state, executable, existing, content, path }: PreparedFile): boolean {
   return state !== 'same' || (executable === true && (existing !== content || !(statSync(path).mode & 0o100)));
 }
 
-/** Writes every file or none: all are staged beside their places, and a failure undoes the steps before it. */
+/** Writes every file or none. Each is staged next to its destination, and a failure rolls back the earlier ones. */
 export function writeFiles(files: PreparedFile[]): void {
   const changes = files.filter(needsWriting).map((file) => {
     const place = realLocation(file.path);

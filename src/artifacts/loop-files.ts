@@ -25,14 +25,14 @@ export interface Placement {
   out?: string;
 }
 
-/** The doc and the driver that a loop should have, against what is on disk. Writes nothing. */
+/** Renders a loop's doc and driver, and compares them with the files on disk. Writes nothing. */
 export function prepareRender(loop: Loop): LoopFiles {
   const doc = { path: docPathOf(loop), content: withChecksum(renderDoc(loop), 'markdown') };
   const driver = { path: driverPathOf(loop), content: withChecksum(renderDriver(loop), 'shell'), executable: true };
   return { loop, files: [doc, driver].map(prepareFile) };
 }
 
-/** The three files that answers give, against what is on disk. Writes nothing and runs nothing. */
+/** Renders the spec, doc and driver from answers, and compares them with the files on disk. Writes and runs nothing. */
 export function prepareLoop(given: Answers, { cwd = '.', out = LOOPS_FOLDER }: Placement = {}): LoopFiles {
   const root = realpathSync(cwd);
   const folder = realLocation(resolve(root, out));
@@ -49,13 +49,13 @@ export function conflictsIn({ files }: LoopFiles): PreparedFile[] {
   return files.filter(({ state }) => state === 'different');
 }
 
-/** One line a file. Ask before applying the prepared, since it looks at the disk. */
+/** One line for each file, saying whether it is written. Call it before `writeLoopFiles`, since it reads the disk. */
 export function describeWrites({ files }: LoopFiles, { dryRun = false } = {}): string {
   const verb = dryRun ? 'Would write' : 'Wrote';
   return files.map((file) => `${needsWriting(file) ? verb : 'Unchanged'} ${relative('.', file.path)}`).join('\n');
 }
 
-/** Writes all of a prepared's files or none. One that exists with other content is replaced only with `force`. */
+/** Writes all of the prepared files or none. One that exists with other content is replaced only with `force`. */
 export function writeLoopFiles(prepared: LoopFiles, { force = false } = {}): void {
   const conflicts = force ? [] : conflictsIn(prepared).map(({ path }) => `${path} exists with other content.`);
   if (conflicts.length > 0) throw new UsageError(`${conflicts.join('\n')}\nNothing was written.`);

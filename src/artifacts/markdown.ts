@@ -28,7 +28,7 @@ export function inline(text: string): string {
   return INLINE_MARKUP.test(line.replace(CODE_SPAN, ' ')) || BLOCK_MARKUP.test(line) ? code(line) : line;
 }
 
-/** A person's words, keeping their lines and bullets. */
+/** The user's text as Markdown, keeping its lines and bullets. */
 export function prose(text: string): string {
   return linesOf(text)
     .map((line) => line.trim())
@@ -43,7 +43,7 @@ export function prose(text: string): string {
 export function fence(text: string, language: string): string {
   const ticks = backticksAround(text, 3);
   const block = [ticks + language, ...linesOf(text), ticks].join('\n');
-  // Markdown strips a fence's indent, and a tool that splits the doc on `## ` lines is not misled.
+  // Indenting keeps a tool that splits the doc on `## ` lines from splitting here. Markdown strips the indent.
   return /^## /m.test(block) ? indent(block) : block;
 }
 

@@ -4,13 +4,15 @@ import { LOOPS_FOLDER, SPEC_SUFFIX } from '../spec/locate.ts';
 import type { Loop } from '../spec/loop.ts';
 import { shellQuote } from '../text/phrases.ts';
 
-/** A path as a shell word to type in the loop's root, which is taken for neither a flag nor a command on PATH. */
+/**
+ * A path relative to the loop's root, quoted for a shell. `./` keeps it from being read as a flag or looked up on PATH.
+ */
 export function typedPath({ root }: Loop, path: string): string {
   const fromRoot = relative(root, path);
   return shellQuote(fromRoot.startsWith('-') || !fromRoot.includes('/') ? `./${fromRoot}` : fromRoot);
 }
 
-/** What to type for LOOP in the loop's root: the slug where that finds it, else the spec's path. */
+/** The LOOP argument to use in the loop's root: the slug if the spec is in `loops/`, else the spec's path. */
 export function loopArgument(loop: Loop): string {
   const { specPath, root } = loop;
   const isFoundBySlug = dirname(specPath) === join(root, LOOPS_FOLDER) && specPath.endsWith(SPEC_SUFFIX);

@@ -13,7 +13,7 @@ function agentFolders(scope: 'project' | 'user'): string[] {
   return [join(homedir(), '.agents'), process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude')];
 }
 
-/** The copies of the skill that reach every agent, against what is on disk. Writes nothing. */
+/** Renders a copy of the skill for each agent folder, and compares them with the files on disk. Writes nothing. */
 export function prepareSkill(scope: 'project' | 'user'): PreparedFile[] {
   const content = withChecksum((runtime as typeof Handlebars).template(template)({}), 'markdown');
   const paths = agentFolders(scope).map((folder) => resolve(folder, SKILL_FILE));

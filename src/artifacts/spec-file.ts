@@ -5,7 +5,7 @@ import { isObject, type JsonObject } from '../text/json.ts';
 
 const HEADER = ' The doc and the driver are made from this file. After editing it, run `create-loop render`.';
 
-/** YAML 1.1 takes these for line breaks or refuses them, and the writer would leave them raw. */
+/** Characters that YAML 1.1 reads as line breaks or rejects, and that the YAML writer would not escape. */
 const UNSAFE_CHARACTERS = /[\x7f-\x9f\u2028\u2029\uFEFF\uFFFE\uFFFF]/g;
 
 function inOrderOf(keys: string[], given: JsonObject): JsonObject {
@@ -22,7 +22,7 @@ function withItemsInOrder(value: unknown): unknown {
 
 function needsEscapes(text: string): boolean {
   if (text.search(UNSAFE_CHARACTERS) >= 0) return true;
-  // A block cannot be trusted with blanks at its edges, nor a plain scalar with a tab or these two YAML 1.1 keywords.
+  // A block scalar can lose white space at its edges. A plain scalar cannot hold a tab or these two YAML 1.1 keywords.
   return text.includes('\n') ? /^\s|\n[ \t]+\n*$/.test(text) : /\t|^(?:=|<<)$/.test(text);
 }
 

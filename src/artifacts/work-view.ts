@@ -4,7 +4,7 @@ import type { JsonObject } from '../text/json.ts';
 import { count, shellQuote } from '../text/phrases.ts';
 import { code, fence, inline, listItem } from './markdown.ts';
 
-/** Not `$5`: two dollar signs on a line are a formula to GitHub. */
+/** An amount in words, not as `$5`: GitHub renders text between two dollar signs as a formula. */
 const dollars = (amount: number | undefined): string | undefined => (amount ? `${amount} USD` : undefined);
 
 function agentView({ name, model, prompt, args, max_turns, budget_usd }: AgentSettings): JsonObject {
@@ -17,7 +17,7 @@ function agentView({ name, model, prompt, args, max_turns, budget_usd }: AgentSe
   };
 }
 
-/** The part of the doc's view that says who works, where, and what a change must pass. */
+/** The doc's data about the worker, its isolation and the checks that a change must pass. */
 export function workView({ worker, agent, budget_usd, isolation, setup, protect, checks }: Runtime): JsonObject {
   return {
     worker: worker && fence(worker, 'sh'),

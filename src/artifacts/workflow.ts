@@ -15,10 +15,10 @@ import { fillTemplate } from './template.ts';
 const GH_READS = ['actions', 'checks', 'issues', 'pull-requests', 'statuses'];
 const GH_WRITES = ['issues', 'pull-requests'];
 
-/** Actions fills in `${{ }}` wherever it stands, even in quotes. */
+/** Escapes `${{ }}`, which Actions expands anywhere, even in quotes. */
 const withoutExpressions = (text: string): string => text.replaceAll('${{', () => "${{ '${{' }}");
 
-/** As the value of a step's key. */
+/** Text as a YAML scalar, indented for a key of a workflow step. */
 function scalar(text: string): string {
   const value = withoutExpressions(text);
   if (/^\S.*\n/.test(value) && value === printable(value)) return `|-\n${indent(value, ' '.repeat(10))}`;
@@ -55,7 +55,9 @@ function permissionsFor(writes: boolean, usesGh: boolean, changes: Record<string
 
 export const INSTALL_FROM_NPM = `npm install -g create-loop@${PACKAGE_VERSION}`;
 
-/** The commands that ready a runner. A project that depends on create-loop gets it from its own lock file. */
+/**
+ * The install and setup commands for a runner. A project that depends on create-loop gets it from its own lock file.
+ */
 export function preparationOf({ root, spec: { workflow } }: Loop): { install?: string; setup?: string } {
   const lockFile = join(root, 'package-lock.json');
   const lock = existsSync(lockFile) ? readFileSync(lockFile, 'utf8') : undefined;
@@ -65,7 +67,7 @@ export function preparationOf({ root, spec: { workflow } }: Loop): { install?: s
   return { setup: `${setup}\necho "$PWD/node_modules/.bin" >>"$GITHUB_PATH"` };
 }
 
-/** What the workflow's template is given. Users' text in it is finished YAML. */
+/** The data for the workflow's template. Users' text in it is already escaped YAML. */
 export function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
   const { spec, root } = loop;
   const settings = spec.workflow ?? workflowSchema().parse({});
@@ -105,7 +107,7 @@ export function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
   };
 }
 
-/** The GitHub Actions workflow that a loop should have, against what is on disk. Writes nothing. */
+/** Renders a loop's GitHub Actions workflow, and compares it with the file on disk. Writes nothing. */
 export function prepareWorkflow(loop: Loop, needs: WorkerNeeds): PreparedFile {
   const content = fillTemplate(loop, 'workflow.yml.hbs', template, workflowView(loop, needs));
   return prepareFile({ path: workflowPathOf(loop), content: withChecksum(content, 'shell') });

@@ -28,7 +28,7 @@ export interface AnswerFlags {
 
 export interface Given {
   preset?: Preset;
-  /** What the person said, apart from the preset. Undefined if the flags name no answers at all. */
+  /** The user's answers, without the preset's. Undefined if the flags give neither answers nor a preset. */
   own?: JsonObject;
 }
 
@@ -73,7 +73,7 @@ export async function reporting(
   }
 }
 
-/** Adds what is wrong inside the steps, whose code is loaded only for answers that have some. */
+/** Adds the errors and warnings in `runtime.steps`. The step compiler is loaded only when it is needed. */
 export async function withStepProblems(
   resolution: Resolution,
   options: Omit<LoadOptions, 'frozen'>,
@@ -105,7 +105,7 @@ export function reportWarnings(report: AnswersReport, { warnings }: Resolution):
   for (const { field, message, line } of warnings) reportWarning(report, field, message, line);
 }
 
-/** Every mistake and open question, in one message. */
+/** An error that lists every mistake and open question. */
 export function refusal(source: string, resolution: Resolution): UsageError {
   return new UsageError(printable(formatProblems(source, obstacles(resolution))));
 }

@@ -36,7 +36,7 @@ function inspectionLines({ id, status, record, history }: InspectEvent & { type:
   ];
 }
 
-/** Prints a check as it goes, line for line as the driver does. */
+/** Prints the events of `create-loop check` as they arrive, in the same format as the driver. */
 export function checkView(spec: Spec, out: Printer): (event: InspectEvent) => void {
   // Each control character is shown, not dropped, so that two different ids never look alike.
   const print = (...lines: string[]): void =>

@@ -17,7 +17,7 @@ function report(error: unknown): number {
   return error instanceof LoopError ? error.exitCode : EXIT.failed;
 }
 
-// A reader that has gone, such as `head` or a closed terminal, is no reason to abandon work half done.
+// A closed pipe or terminal, as after `| head`, must not end the command halfway.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error) => {
     if (codeOf(error) !== 'EPIPE' && codeOf(error) !== 'EIO') process.exitCode ||= EXIT.failed;

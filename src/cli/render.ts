@@ -24,7 +24,7 @@ function describeDrift(file: PreparedFile): string {
 const keepOrDiscard = ({ loop }: LoopFiles, command: string): string =>
   `Move the edit into ${relative('.', loop.specPath)}, or let it go, then run: ${command} --force`;
 
-/** `command` is what the person typed, for the advice. */
+/** Writes the files, unless one was edited by hand. `command` is what the user typed, and is quoted in the error. */
 export function writeUnlessEdited(prepared: LoopFiles, command: string, force = false): void {
   const edited = force ? [] : conflictsIn(prepared).filter(wasEdited);
   if (edited.length > 0)

@@ -28,7 +28,7 @@ function writeHtml(report: LoopReport, path: string): void {
 
 export default async function report(name: string | undefined, { run, json, markdown, html }: Flags): Promise<number> {
   const store = await findStore(name);
-  // Left unnamed, it is the only loop in loops/, whose file need not be named for its slug; or else it is a `repeat`.
+  // A spec's file name may differ from its slug, and commands take the file name. A `repeat` has no spec.
   const loopArgument = name ?? slugsIn('.')[0] ?? slugsIn(store.root)[0];
   const found = await buildReport(store, { run, loopArgument });
   const printer = textPrinter({ json: json || markdown });

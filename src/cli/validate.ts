@@ -16,7 +16,7 @@ import { textPrinter } from './output.ts';
 export default function validate(file: string, options: { json?: boolean }): Promise<number> {
   return reporting(options, async (report) => {
     const given = resolveAnswers(await readAnswers(file));
-    // A spec says where its root is. Answers will have the current folder as theirs.
+    // A spec names its root. For answers, the root is the current folder.
     const root = resolve(given.valid.root === undefined || file === '-' ? '.' : join(dirname(file), given.valid.root));
     const resolution = await withStepProblems(given, { root, loadPlugins: true });
     reportResolution(report, resolution);

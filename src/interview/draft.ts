@@ -10,21 +10,21 @@ const draftSchema = z.object({
   answers: z.record(z.string(), z.unknown()),
   /** The name of the preset that it started from. */
   preset: z.string().optional(),
-  /** Questions that were seen through, including those that were skipped and so left no answer. */
+  /** The questions that were completed, including those that were skipped and so have no answer. */
   finished: z.array(z.string()),
 });
 
-/** An interview that has not been written out yet. */
+/** The saved answers of an unfinished interview. */
 export type Draft = z.output<typeof draftSchema>;
 
-/** Outside the project, so that an abandoned interview leaves nothing in it. */
+/** The draft's path. It is outside the project, so that an abandoned interview leaves nothing there. */
 export function draftPath(root: string): string {
   const { XDG_STATE_HOME: state = '' } = process.env;
   const name = `${createHash('sha256').update(root).digest('hex').slice(0, 16)}.json`;
   return join(isAbsolute(state) ? state : join(homedir(), '.local/state'), 'create-loop/drafts', name);
 }
 
-/** A draft is a convenience: one that is missing or damaged is simply not offered. */
+/** The saved draft, or undefined if it is missing or damaged. */
 export function loadDraft(root: string): Draft | undefined {
   try {
     return draftSchema.parse(parseJson(readFileSync(draftPath(root), 'utf8')));

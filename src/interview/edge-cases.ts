@@ -1,7 +1,7 @@
 import type { ValidFields } from '../spec/cross-field.ts';
 import type { Runtime } from '../spec/runtime.ts';
 
-/** Something that tends to go wrong in a loop like this one, and the runtime key that deals with it, if one does. */
+/** A common problem in some kinds of loop, and the runtime key that deals with it, if there is one. */
 export interface EdgeCase {
   applies(fields: ValidFields): boolean;
   concern: string;
@@ -18,7 +18,7 @@ export const discoveryUses =
 export const isRemote = discoveryUses(/\b(?:gh|glab|curl|kubectl|aws|gcloud|az|ssh)\s/);
 const readsData = discoveryUses(/\b(?:sqlite3|duckdb)\s|\.(?:db|sqlite3?|jsonl?|csv)\b/);
 
-/** In the order to raise them: one may apply only once an earlier one has been answered. */
+/** The edge cases in the order they are shown, since one may depend on the answer to an earlier one. */
 export const EDGE_CASES: EdgeCase[] = [
   {
     applies: ({ write_mode }) => write_mode === 'diagnostic_only',

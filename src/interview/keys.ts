@@ -28,7 +28,7 @@ const LIMITS = { depth: 3, paths: 60, paired: 6, proposals: 5, records: 5000 };
 
 const wordsOf = (path: string): string[] => path.split(/[._-]|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
 
-/** Why a field would give one target a new id, if its name suggests that it would. */
+/** Why a field may change between rounds and so give a target a new id, judged by its name. */
 export function whyItShifts(path: string): string | undefined {
   const last = wordsOf(path.replace(/(line)[_-]?(?:number|num|no)$/i, '$1')).at(-1) ?? '';
   return SHIFTS.find(([pattern]) => pattern.test(last))?.[1];
@@ -68,7 +68,10 @@ function presentPaths(listed: Listed): string[] {
     .filter((path) => measure([path], head).missing === 0);
 }
 
-/** Steady keys that every record has, best first. Where no field is unique: pairs, then one that groups records. */
+/**
+ * Stable keys that every record has, best first. If no field is unique: pairs of fields, then a field that groups
+ * records.
+ */
 export function proposeKeys(listed: Listed): KeyProposal[] {
   const steady = presentPaths(listed).filter((path) => !whyItShifts(path));
   const propose = (key: string[]): KeyProposal[] => {
@@ -86,7 +89,7 @@ export function proposeKeys(listed: Listed): KeyProposal[] {
   return [...pairs.slice(0, 2), ...unique.slice(0, 2), ...shared.slice(0, 1)];
 }
 
-/** Fields that tell these records apart, and so look like keys, but would not hold from round to round. */
+/** Fields that are unique in these records, but are likely to change between rounds. */
 export function temptingKeys(listed: Listed): string[] {
   const isTempting = (path: string): boolean => whyItShifts(path) !== undefined && measure([path], listed).merged === 0;
   return listed.lists.flat().length > 1 ? presentPaths(listed).filter(isTempting).slice(0, 2) : [];
@@ -100,7 +103,7 @@ export function keyError(key: string[], listed: Listed): string | undefined {
   return `"${key.join(', ')}" is missing from ${missing} of the trial's ${count(listed.lists.flat().length, 'record')}.${guess}`;
 }
 
-/** Why a key that works may still be a mistake. */
+/** A warning for a key that works but may be a mistake. */
 export function doubtKey(key: string[], listed?: Listed): string | undefined {
   const shifting = isLineKey(key) ? undefined : key.find(whyItShifts);
   if (shifting) return `"${shifting}" ${whyItShifts(shifting)}. The old id would look fixed, and no failure add up.`;

@@ -13,7 +13,7 @@ function meaningOf(text: string): string[] {
   return words.filter((word) => !COMMON_WORDS.has(word)).map(stem);
 }
 
-/** Why a success criterion proves nothing, if it does not. */
+/** A warning for a success criterion that is vague or only restates the goal. */
 export function doubtCriterion(criterion: string, goal: string): string | undefined {
   const vague = new Set(meaningOf(VAGUE_WORDS));
   const inGoal = new Set(meaningOf(goal));
@@ -27,7 +27,9 @@ export function doubtCriterion(criterion: string, goal: string): string | undefi
 const WRITING =
   /(?<![\w./-])(?:rm|mv|sed -i|git (?:push|commit|reset|clean)|gh \w+ (?:merge|close|edit|delete)|--fix|--write|DELETE FROM)(?![\w./-])/;
 
-/** A hint, not a guard: it knows only the usual ways in which a command that should read turns out to write. */
+/**
+ * A warning for a command that should only read but appears to write. It knows common patterns only, and is no guard.
+ */
 export function doubtReadOnly(command: string): string | undefined {
   const writing = WRITING.exec(command)?.[0];
   return writing && `"${writing}" looks like a write. This command runs in every write mode, so it must only read.`;

@@ -4,7 +4,7 @@ import { isObject } from '../text/json.ts';
 
 const SHOWN = { records: 3, items: 3, keys: 20, characters: 160, depth: 4 };
 
-/** A sample is committed, so it keeps a record's shape but not its bulk, nor the path of this checkout. */
+/** Shortens a record and removes this checkout's path from it, since the sample is committed. */
 export function abridge(value: unknown, root: string, depth = 0): unknown {
   if (typeof value === 'string') {
     const text = value.replaceAll(`${root}/`, '');

@@ -20,14 +20,14 @@ function describeItem(item: unknown): string {
 
 /** An answer as it was given, one item a line. */
 export function describeAnswer(value: unknown): string {
-  // Steps, for one, are too deep to be read in any other form.
+  // Deeply nested values, such as steps, are readable only as YAML.
   if (Array.isArray(value) && value.some((item) => isObject(item) && Object.values(item).some(isNested)))
     return printable(toYaml(value, { lineWidth: 0 })).trimEnd();
   if (isObject(value) && Array.isArray(value.group_by)) return describeRule(value as unknown as FailRule);
   return printable([value].flat().map(describeItem).join('\n')) || 'none';
 }
 
-/** Stands a note in for each script of several lines that is still the preset's own, so that a summary fits a screen. */
+/** Replaces each unchanged multi-line script of the preset with a note, so that the summary fits on a screen. */
 export function foldScripts(value: unknown, preset: unknown): unknown {
   if (Array.isArray(value)) return value.map((item, index) => foldScripts(item, valueAt(preset, String(index))));
   if (isObject(value)) {
@@ -43,7 +43,7 @@ function section(title: string, lines: string[]): string {
   return lines.length > 0 ? `${title}\n${indent(lines.join('\n'))}` : `${title}: none`;
 }
 
-/** What was understood: the fields, the defaults taken and the open questions. A mistaken field is left out. */
+/** A summary of the valid fields, the defaults taken and the open questions. */
 export function summarize({ answers, assumptions, errors, openQuestions }: Resolution): string {
   const given: JsonObject = answers;
   const mistaken = (name: string): boolean =>

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isInstalled } from '../agents/installed.ts';
 import { namesIn } from '../files/read.ts';
 
-/** What a preset asks of a project. `fits` looks at files and PATH, and starts nothing. */
+/** What a preset needs from a project. `fits` looks at files and PATH, and runs nothing. */
 export interface Requirement {
   needs: string;
   fits(root: string): boolean;
@@ -27,7 +27,7 @@ const GITHUB: Requirement = {
   fits: (root) => isInstalled('gh') && mentions(root, '.git/config', /^\s*url\s*=.*github/im),
 };
 
-/** By the name of the file in presets/, in the order to offer them. */
+/** The presets by their file name in presets/, in the order they are offered. */
 export const CATALOGUE: Record<string, Requirement> = {
   eslint: {
     needs: 'ESLint and its config',

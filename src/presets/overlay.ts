@@ -3,12 +3,14 @@ import { WORKER_KEYS } from '../spec/runtime.ts';
 import { isObject, type JsonObject } from '../text/json.ts';
 import type { Preset } from './presets.ts';
 
-/** Whether the answers say who does the work. */
+/** Whether the answers name a worker. */
 export function namesWorker({ runtime }: JsonObject): boolean {
   return isObject(runtime) && WORKER_KEYS.some((key) => (runtime[key] ?? undefined) !== undefined);
 }
 
-/** Lays `answers` over `base`: field by field, and `runtime` key by key. A key with no value takes the base's away. */
+/**
+ * Merges `answers` over `base`, field by field, and `runtime` key by key. A key with no value removes the base's value.
+ */
 export function overlay(base: JsonObject, answers: JsonObject): JsonObject {
   const own = answers.runtime ?? {};
   if (!isObject(base.runtime) || !isObject(own)) return { ...base, ...answers };

@@ -9,7 +9,7 @@ export interface Preset {
   name: string;
   /** The file's answers, without its success criteria. */
   answers: JsonObject;
-  /** Only a proposal, until a person accepts it. */
+  /** Proposed success criteria, which the user has to accept. */
   criteria: string[];
 }
 

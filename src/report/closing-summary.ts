@@ -53,7 +53,7 @@ export function closingSummary(report: RunReport, loopArgument: string, paint: P
   if (left.length > 0) lines.push(paint('yellow', `Still to do, ${left.length}:`), ...explained(left, paint));
   if (forPerson[0]) {
     lines.push(paint('red', `Needs a person, ${forPerson.length}:`), ...explained(forPerson, paint));
-    // A stuck one, since a block may come straight back.
+    // The example prefers a stuck target, since a blocked one may be blocked again at once.
     const { id } = having('stuck')[0] ?? forPerson[0];
     const reset = commandLine('reset', [loopArgument, id], stateFile ? ['--state-file', stateFile] : []);
     lines.push(`To have one tried again: ${reset}`);

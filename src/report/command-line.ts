@@ -1,6 +1,6 @@
 import { shellQuote } from '../text/phrases.ts';
 
-/** What a screen would drop or act on, and a paste would therefore lose. */
+/** Characters that a terminal drops or interprets, so that they would be lost in a copy and paste. */
 const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/u;
 
 const asBytes = (character: string): string => Buffer.from(character).toString('hex').replace(/../g, '\\x$&');

@@ -39,7 +39,7 @@ export function eventLine(event: JournalEntry | PassingEvent, state: RunState): 
     case 'replanned':
       return `replanned\n${indent(event.change)}`;
     case 'verdict':
-      // The status event that follows says it better.
+      // The status event that follows prints the line for this.
       if (event.outcome === 'blocked') return undefined;
       return `${oneLine(event.id)}: ${event.outcome}${because(event.symptom ?? event.reason)}`;
     case 'status':

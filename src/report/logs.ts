@@ -34,7 +34,7 @@ function lineFollower(path: string): (toEnd?: boolean) => Generator<string> {
   };
 }
 
-/** The newest run; for a target, the newest that worked on it or still may. */
+/** The run to show: the newest, or for a target the newest that attempted it or still may. */
 async function chooseRun(store: Store, id: string | undefined, follow: boolean): Promise<string> {
   const live = follow ? liveRun(store)?.status.run : undefined;
   for (const run of store.runs().reverse()) {
@@ -59,7 +59,7 @@ export async function* logLines(
   const logs = new Map<string, ReturnType<typeof lineFollower>>();
 
   const isLive = (): boolean => liveRun(store)?.status.run === run;
-  // A second look, since the lock is missing for a moment when a worker deletes the state folder.
+  // Looks twice, since the lock file is briefly missing when a worker deletes the state folder.
   const isGoing = async (): Promise<boolean> => isLive() || sleep(3 * POLL_MS).then(isLive);
 
   function* outputOf(target: string, toEnd: boolean): Generator<string> {

@@ -11,9 +11,9 @@ const MAX_ACTIVE_ROWS = 12;
 export interface Scene {
   state: RunState;
   doing?: PassingEvent & { type: 'doing' };
-  /** The last line of output of each attempt under way. */
+  /** The last line of output of each active attempt. */
   output: Map<number, string>;
-  /** The step and iteration that each has reached. */
+  /** The current step and iteration of each active attempt. */
   steps: Map<number, string>;
   now: number;
   columns: number;

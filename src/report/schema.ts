@@ -102,7 +102,7 @@ export const loopReportSchema = z.object({
   later_runs: z.array(z.string()).describe('The ids of the kept runs that came after this one.'),
 });
 
-/** What `report --json` prints, and all that the other views are made from. */
+/** What `report --json` prints. Every other view is rendered from it. */
 export type LoopReport = z.output<typeof loopReportSchema>;
 export type RunSummary = z.output<typeof run>;
 export type Need = z.output<typeof need>;

@@ -12,7 +12,7 @@ export interface AgentSettings {
   name: string;
   model?: string;
   prompt?: string;
-  /** Passed to the CLI as they are, after create-loop's own. */
+  /** Extra arguments for the CLI, placed after create-loop's own. */
   args?: string[];
   max_turns?: number;
   budget_usd?: number;

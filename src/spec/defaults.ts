@@ -6,7 +6,7 @@ import type { FieldName, Spec } from './schema.ts';
 
 export const DEFAULT_MAX_ROUNDS = 10;
 
-/** Empty when the name has no letter or digit that a file name could keep. */
+/** A slug for a loop's name. It is empty if the name has no letter or digit that a file name could keep. */
 export function slugFrom(name: string): string {
   const words =
     name
@@ -22,7 +22,7 @@ interface Default {
   note: string;
 }
 
-/** The defaults on offer, given the answers that are valid so far. */
+/** The defaults that apply, given the answers that are valid so far. */
 export function defaultsFor({ loop_name, write_mode }: Partial<Spec>): Partial<Record<FieldName, Default>> {
   const slug = loop_name && slugFrom(loop_name);
   return {
@@ -37,7 +37,7 @@ export function defaultsFor({ loop_name, write_mode }: Partial<Spec>): Partial<R
   };
 }
 
-/** Whether a recorded assumption still describes the answers. One about a default ends when the field is changed. */
+/** Whether a saved assumption still describes the answers. One about a default lapses when that field is changed. */
 export function stillHolds(assumption: string, answers: JsonObject, valid: Partial<Spec>): boolean {
   const defaults = Object.entries(defaultsFor({ ...valid, write_mode: 'diagnostic_only' }));
   return defaults.every(
@@ -54,10 +54,10 @@ export function stateFileOf(spec: Spec): string {
   return spec.runtime.state_file ?? `.loop/${spec.loop_slug}/ledger.jsonl`;
 }
 
-/** Relative to the root. */
+/** The audit trail's path, relative to the root. */
 export const trailPath = (slug: string): string => `.audit/${slug}.tsv`;
 
-/** Whether the loop may write, and leaves it to `run` to say who does the work. */
+/** Whether the loop may write but names no worker, so that `run` has to be given one. */
 export function lacksWorker({ write_mode, runtime }: Spec): boolean {
   return write_mode !== 'diagnostic_only' && WORKER_KEYS.every((key) => runtime[key] === undefined);
 }

@@ -11,7 +11,10 @@ export const DEFAULT_FAIL_RULE: FailRule = { threshold: 3, group_by: ['target', 
 
 const NUMBER_WORDS = ['one', 'two', 'three', 'four', 'five', 'six', 'seven', 'eight', 'nine', 'ten'];
 
-/** Words that add nothing to a rule. Any other word might, so a sentence that has one is refused. */
+/**
+ * Words that are ignored in a rule. A sentence with any other unknown word is refused, since it might change the
+ * meaning.
+ */
 const FILLER = new Set(
   `a after an and at attempt attempts by combination escalate failed fail fails failure failures for give if in is it
    of on pair per repeated repeats same stop strikes stuck the then time times tries try up when with`.split(/\s+/),

@@ -2,7 +2,9 @@ import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml
 import { isObject, type JsonObject } from '../text/json.ts';
 import { fieldName, type PlacedProblem, type Problem } from './problems.ts';
 
-/** By the list of steps, which is the one part of the answers that is passed along without being copied. */
+/**
+ * The source text of answers, keyed by their list of steps: the only part that is passed along without being copied.
+ */
 const sources = new WeakMap<object, string>();
 
 function stepsOf({ runtime }: JsonObject): object | undefined {
@@ -14,7 +16,7 @@ export function rememberSource(answers: JsonObject, text: string): void {
   if (steps) sources.set(steps, text);
 }
 
-/** Where `path` starts or, if some of it is missing, the part that is there. */
+/** The offset of `path` in the source or, if it does not exist, of its nearest parent that does. */
 function offsetOf(node: unknown, [key, ...rest]: PropertyKey[]): number | undefined {
   const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === key) : undefined;
   const child = isSeq(node) ? node.items[key as number] : pair?.value;

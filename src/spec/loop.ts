@@ -17,7 +17,7 @@ export interface Loop {
   root: string;
 }
 
-/** Everything that keeps answers from being a spec: the mistakes, then the open questions. */
+/** The problems that keep answers from being a spec: the errors, then the open questions. */
 export function obstacles({ errors, openQuestions }: Resolution): Problem[] {
   return [...errors, ...openQuestions.map(({ field, question }) => ({ field, message: `is missing. ${question}` }))];
 }

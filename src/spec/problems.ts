@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-// Reached as `z.core`, it would bring all of zod's locales into the bundle.
+// Importing it through `z.core` would bring all of zod's locales into the bundle.
 import { toDotPath } from 'zod/v4/core';
 import { toJson } from '../text/json.ts';
 import { indent, oneLine } from '../text/phrases.ts';
@@ -14,7 +14,7 @@ export interface Problem {
 export interface PlacedProblem {
   path: PropertyKey[];
   message: string;
-  /** A key under `path` that does not belong there. The line to show is its own. */
+  /** An unknown key under `path`. The problem is reported at that key's line. */
   strayKey?: string;
 }
 
@@ -48,7 +48,7 @@ function isWrongType(issue: Issue): boolean {
   return issue.code === 'invalid_type';
 }
 
-/** Of the forms that a union allows, reports on the one that the writer evidently meant. */
+/** Flattens a zod issue into problems. For a union, it reports only the alternative that the input most resembles. */
 function flatten(issue: Issue, prefix: PropertyKey[]): PlacedProblem[] {
   const path = [...prefix, ...issue.path];
   if (issue.code === 'unrecognized_keys') return [{ path, message: issue.message, strayKey: issue.keys[0] }];

@@ -13,14 +13,14 @@ const READ_FAILURES: Record<string, string> = {
   EACCES: 'permission denied.',
 };
 
-/** Common causes that the parser's own message does not make plain. */
+/** Hints for common YAML mistakes that the parser's own message does not explain. */
 const SLIPS: [RegExp, string][] = [
   [/^```/m, ' Remove the Markdown fence around it.'],
   [/^[ \t]*\/[/*]/m, ' Write comments with #.'],
   [/:\u00a0/, ' It has a no-break space after a colon: retype it.'],
 ];
 
-/** YAML has no size for integers, so only those that need it stay bigints. */
+/** Converts a parsed bigint to a number, unless that would lose precision. */
 function shrinkIntegers(_key: unknown, value: unknown): unknown {
   return typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }

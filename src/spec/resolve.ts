@@ -69,12 +69,12 @@ function parseEach(
   return valid;
 }
 
-/** A key with nothing after it, as in a half-filled YAML file, is a key left out. */
+/** Drops keys that have no value, as in a half-filled YAML file. */
 function withoutBlanks(given: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null && value !== undefined));
 }
 
-/** Checks answers and fills in the defaults. It reports everything at once, and never throws. */
+/** Validates answers and fills in the defaults. It reports every problem at once, and never throws. */
 export function resolveAnswers(input: JsonObject): Resolution {
   const given = withoutBlanks(input);
   if (isObject(given.runtime)) given.runtime = withoutBlanks(given.runtime);

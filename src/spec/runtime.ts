@@ -16,11 +16,11 @@ export const stepList = z
 
 const checkSchema = record({ name: text, run: text, paths: oneOrMany(text, { min: 1 }).optional() });
 
-/** How a loop runs. Everything here is optional, and apart from the 13 fields that say what the loop is. */
+/** How a loop runs. Every key is optional, and separate from the 13 fields that say what the loop is. */
 export const runtimeSchema = record({
   worker: field(text.optional(), 'The command that works on one target.', 'npx eslint --fix "$LOOP_TARGET_ID"'),
   agent: field(agentSchema.optional(), 'The coding agent that works on one target.', { name: 'claude', max_turns: 30 }),
-  // What is inside each step is checked by its kind, which may come from a plugin.
+  // Each step's content is validated by its kind, which may come from a plugin.
   steps: field(stepList.optional(), 'A worker made of steps, run for each target.', [
     { run: './reproduce.sh' },
     { run: './fix.sh' },
@@ -101,5 +101,5 @@ export const runtimeSchema = record({
 export type Check = z.output<typeof checkSchema>;
 export type Runtime = z.output<typeof runtimeSchema>;
 
-/** The keys that say who does the work. A loop has at most one. */
+/** The keys that name a worker. A loop has at most one. */
 export const WORKER_KEYS = ['worker', 'agent', 'steps'] as const;

@@ -5,10 +5,10 @@ const cron = text.regex(/^[\w*,/-]+( +[\w*,/-]+){4}$/, 'must be five cron fields
 
 const secretName = text.regex(/^(?!GITHUB_)[a-z_]\w*$/i, 'must be letters, digits and _, and not start with GITHUB_.');
 
-/** What `create-loop workflow` cannot work out from the spec. A function, since few starts need it built. */
+/** The settings for `create-loop workflow`. The schema is built on demand, since most commands do not need it. */
 export const workflowSchema = () =>
   record({
-    // Off the hour, when GitHub delays scheduled runs most.
+    // Not on the hour, which is when GitHub delays scheduled runs most.
     schedule: field(cron.default('17 3 * * *'), 'When it runs, as cron in UTC.', '17 */6 * * 1-5'),
     runs_on: field(text.default('ubuntu-latest'), "The runner's label.", 'self-hosted'),
     install: field(text.optional(), 'A command that puts create-loop on PATH.', 'npm install -g ./create-loop.tgz'),

@@ -1,7 +1,7 @@
 import { didYouMean } from '../text/phrases.ts';
 import { shellName } from './scope.ts';
 
-/** Commands are never templated, which is easy to forget next to a prompt. */
+/** Warns of `{{…}}` in a command. Prompts are templates, but commands are not. */
 function templateDoubts(command: string): string[] {
   const [template, owner, member = ''] = /\{\{\s*(vars|target|iter|last)\.(\w+)[^}]*\}\}/.exec(command) ?? [];
   if (!template) return [];
@@ -9,7 +9,10 @@ function templateDoubts(command: string): string[] {
   return [`has ${template}, which a command gets as it is written. ${fix}`];
 }
 
-/** bash reads a misspelt variable as empty text. One with a default, as in `${LOOP_VAR_X:-}`, is meant to be missing at times. */
+/**
+ * Warns of unknown LOOP_VAR_ variables, which bash reads as empty. One with a default, as in `${LOOP_VAR_X:-}`, is
+ * allowed.
+ */
 function variableDoubts(command: string, variables: string[]): string[] {
   const known = variables.map(shellName).flatMap((name) => [name, `${name}_FILE`]);
   const named = [...command.matchAll(/\$(LOOP_VAR_\w+)|\$\{(LOOP_VAR_\w+)\}/g)].map(
@@ -27,7 +30,7 @@ function variableDoubts(command: string, variables: string[]): string[] {
     });
 }
 
-/** What looks like a mistake in a step's command, given the variables that are in scope. */
+/** Warnings for likely mistakes in a step's command, given the variables that are in scope. */
 export function commandDoubts(command: string, variables: string[]): string[] {
   return [...templateDoubts(command), ...variableDoubts(command, variables)];
 }

@@ -27,7 +27,7 @@ function branchName([, part, index]: FieldPath): string {
   return part === 'cases' ? `case${Number(index) + 1}.` : `${part}.`;
 }
 
-/** Walks the steps once, in the order written, checking each and turning it into a function. */
+/** Walks the steps once, in the order written, validating each and turning it into a function. */
 class Compilation {
   readonly program: Program = {
     run: NOTHING,
@@ -38,7 +38,7 @@ class Compilation {
     agents: new Set(),
     secrets: new Set(),
   };
-  /** In the order written. */
+  /** The compiled steps, in the order written. */
   readonly steps: Step[] = [];
   readonly #compileOptions: CompileOptions;
   readonly #conversations = new Map<string, string>();
@@ -51,7 +51,10 @@ class Compilation {
     this.#compileOptions = compileOptions;
   }
 
-  /** `number` is how people count the enclosing step, such as `2.1.`. `first` is the index of `written[0]`. */
+  /**
+   * Compiles a list of steps. `number` is the enclosing step's number, such as `2.1.`. `first` is the index of
+   * `written[0]`.
+   */
   list(path: FieldPath, written: unknown[], number: string, first = 0): Runnable {
     if (this.#depth > MAX_DEPTH) {
       this.#error(path, `is nested more than ${MAX_DEPTH} deep.\nMove the inner steps into a script.`);
@@ -135,7 +138,8 @@ class Compilation {
         return branches.map(({ compiled }) => compiled);
       },
     });
-    // What comes later in a loop's body comes before its next iteration. A leaf's prompt file was read just now.
+    // Later steps of a loop's body affect its next iteration, so they count in the fingerprint. So does a leaf's prompt
+    // file.
     for (const each of kind.repeats || step.isLeaf ? this.steps.slice(start) : [])
       each.fingerprint = hash(each.fingerprint + this.#chain);
     return step;

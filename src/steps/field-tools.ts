@@ -12,14 +12,14 @@ import { compileTemplate } from './templates.ts';
 type FieldTools = Omit<Compiler, 'id' | 'steps' | 'branches' | 'scoped' | 'conversations'>;
 
 export interface Place {
-  /** Of the step. */
+  /** The step's path in the spec. */
   path: FieldPath;
   variables(): string[];
-  /** Told of text, outside the spec, that the step depends on. */
+  /** Called with text from outside the spec that the step depends on, such as a prompt file. */
   onRead(text: string): void;
 }
 
-/** The parts of a `Compiler` that check and prepare one field. */
+/** The methods of a `Compiler` that validate and compile one field. */
 export function fieldTools(program: Program, compileOptions: CompileOptions, place: Place): FieldTools {
   const error: Compiler['error'] = (path, message) =>
     void program.errors.push({ path: [...place.path, ...path], message });

@@ -4,13 +4,13 @@ import { FINGERPRINT_LENGTH } from './keys.ts';
 
 const STEP_LISTS = ['do', 'else', 'catch', 'finally', 'sequence', 'parallel', 'tap'];
 
-/** Data, in which a key such as `do` is only a key. */
+/** Keys whose values are plain data, where a key such as `do` does not hold steps. */
 const OPAQUE = ['in', 'schema'];
 
 export const hash = (content: string): string =>
   createHash('sha256').update(content).digest('hex').slice(0, FINGERPRINT_LENGTH);
 
-/** A step as written, with its keys sorted, and without the steps inside it: a change to one spares those before it. */
+/** A step with its keys sorted and its nested steps removed, so that changing one keeps the fingerprints before it. */
 export function ownPart(value: unknown, key = ''): unknown {
   if (Array.isArray(value)) return STEP_LISTS.includes(key) ? null : value.map((item) => ownPart(item));
   if (!isObject(value)) return value;

@@ -11,7 +11,7 @@ export const MAX_AT_ONCE = 100;
 export const bound = wholeNumber(1, MAX_ITERATIONS);
 export const atOnce = wholeNumber(1, MAX_AT_ONCE).default(1);
 
-/** What all four loops take. */
+/** The fields that all four kinds of loop step share. */
 export const LOOP_FIELDS = {
   do: stepList,
   delay: duration.optional(),
@@ -43,7 +43,7 @@ interface LoopFields {
 export function compileBody(kind: string, fields: LoopFields, compiler: Compiler): Body {
   const test = (key: 'skip_if' | 'break_if'): Test | undefined =>
     fields[key] === undefined ? undefined : compiler.condition([kind, key], fields[key]);
-  // A loop that asks whether the last step passed expects that it may not have.
+  // A loop whose condition reads `last.ok` expects failures, so by default it continues after one.
   const expectsFailures = /\blast\.ok\b/.test(`${fields.if} ${fields.break_if}`);
   return {
     skipIf: test('skip_if'),
@@ -60,7 +60,7 @@ export interface Course {
   /** Whether each iteration starts from the variables and the last value of the one before. If not, each has its own. */
   carriesState?: boolean;
   bind?(scope: Scope, index: number): void;
-  /** Asked before an iteration, and after one. */
+  /** Conditions that end the loop, tested before and after each iteration. */
   endsBefore?: Test;
   endsAfter?: Test;
 }
@@ -84,7 +84,7 @@ export async function iterate(
   let isOver = false;
 
   function contextOf(index: number): StepContext {
-    // Side by side, which iteration came before would be a matter of timing.
+    // In parallel, which iteration came before would depend on timing.
     const previous = latest && parallel === 1 ? (latest.ok ? latest.value : latest.detail) : '';
     const scope = carriesState ? shared : new Scope(context.scope);
     return Object.assign(iteration(context, index, count, previous), {
@@ -101,7 +101,7 @@ export async function iterate(
       if (course.endsBefore?.(own)) isOver = true;
       if (isOver || body.skipIf?.(own)) continue;
       if (!isFirst) await own.pause(body.delay);
-      // Another lane may have ended the loop during the pause.
+      // A parallel iteration may have ended the loop during the delay.
       if (isOver) return;
       isFirst = false;
       const last = await body.run(own);

@@ -1,10 +1,12 @@
-/** The parts that a `for_each` journals around its items, so that a replan can tell that it is under way. */
+/**
+ * The checkpoints that a `for_each` writes before and after its items, so that a replan can tell that it is running.
+ */
 export const OPENED = 'opened';
 export const CLOSED = 'closed';
 
 export const FINGERPRINT_LENGTH = 12;
 
-/** Names one run of one step in the journal, or with `part` something that the step does along the way. */
+/** The journal key for one execution of a step or, with `part`, for a checkpoint inside it. */
 export const checkpointKey = (fingerprint: string, position: string, part: string): string =>
   `${fingerprint}${position}${part && ` ${part}`}`;
 

@@ -9,19 +9,19 @@ export type FieldPath = (string | number)[];
 
 export type Runnable = (context: StepContext) => Promise<StepResult>;
 
-/** What a kind is given to turn its fields into something to run. Each reports its own mistakes, with their line. */
+/** The methods with which a step kind compiles its fields. Each reports its own errors, with their line numbers. */
 export interface Compiler {
   /** The step's `id`, if it has one. */
   id?: string;
   steps(path: FieldPath, steps: unknown[]): Runnable;
   /** Steps that run side by side, and so cannot see each other's variables. */
   branches(path: FieldPath, steps: unknown[]): Runnable[];
-  /** Variables that come into being inside `compile`, `declared` among them, are unknown after it. */
+  /** Runs `compile` in a nested scope. `declared`, and any variable that it adds, are out of scope afterwards. */
   scoped<Compiled>(declared: string[], compile: () => Compiled): Compiled;
-  /** `extra` names values that the kind passes in itself. */
+  /** Compiles a CEL expression. `extra` names values that the kind passes in itself. */
   expression(path: FieldPath, source: string, extra?: string[]): (context: StepContext, extra?: JsonObject) => unknown;
   condition(path: FieldPath, source: string, extra?: string[]): (context: StepContext, extra?: JsonObject) => boolean;
-  /** With `secrets`, it may use `{{env.NAME}}`. `encode` is applied to every other value. */
+  /** Compiles a template. With `secrets`, it may use `{{env.NAME}}`. `encode` is applied to every other value. */
   template(
     path: FieldPath,
     source: string,
@@ -29,9 +29,9 @@ export interface Compiler {
   ): (context: StepContext) => string;
   /** Warns of likely mistakes in a shell command, such as a variable that is not in scope. */
   command(path: FieldPath, command: string): void;
-  /** For a check that has to wait, as for a module to load. What it throws is the field's error. */
+  /** Adds an asynchronous validation, such as loading a module. What it throws becomes the field's error. */
   later(path: FieldPath, check: () => Promise<unknown>): void;
-  /** A file under the root, which the run freezes with its spec. */
+  /** Reads a file under the root. The run freezes its content along with the spec. */
   file(path: FieldPath, name: string): string | undefined;
   agent(path: FieldPath, name: string | undefined): Agent | undefined;
   /** The agent of each step so far that has an id and a conversation. */
@@ -44,11 +44,11 @@ export interface Compiler {
 export interface StepKind<Shape extends z.core.$ZodLooseShape = z.core.$ZodLooseShape> {
   /** The key that marks a step of this kind. */
   name: string;
-  /** That key's schema, and those of any keys that may stand beside it. */
+  /** The schemas of that key and of any other keys that the step may have. */
   fields: Shape;
   /** A valid step, for error messages and editors. */
   example: JsonObject;
-  /** Whether it runs its steps more than once, so that a change to any of them reaches back to the first. */
+  /** Whether it runs its steps more than once. A change to any of them then invalidates the saved results of all. */
   repeats?: boolean;
   compile(step: z.output<z.ZodObject<Shape>>, compiler: Compiler): Runnable;
 }

@@ -28,7 +28,7 @@ export class Escape extends Error {
   }
 }
 
-/** Unwinds the steps at a boundary, because the run has taken up a new plan. */
+/** Thrown between steps to unwind them when the run has switched to a new plan. */
 export class Replanned extends Error {}
 
 /** Waits for all of `branches`, so that nothing is left running, and only then throws. */

@@ -28,7 +28,7 @@ export function redactor(names: Iterable<string>): <Value>(value: Value) => Valu
 
 const MAX_HELD_BYTES = 1024 * 1024;
 
-/** Hands output on in whole lines, so that a secret which arrives in two chunks is still seen as one. */
+/** Buffers output into whole lines, so that a secret split across two chunks is still masked. */
 export function inWholeLines(onLines: (lines: Buffer) => void): { write(chunk: Buffer): void; flush(): void } {
   let held: Buffer = Buffer.alloc(0);
   function release(length: number): void {

@@ -8,7 +8,7 @@ import { asText } from './scope.ts';
 
 const BLOCKS = ['if', 'unless', 'each', 'with'];
 
-/** Handlebars' default too, but unless it is told so, it prints a warning at each refusal. */
+/** Handlebars' defaults, set explicitly because it otherwise prints a warning for each denied access. */
 const OWN_PROPERTIES_ONLY = { allowProtoMethodsByDefault: false, allowProtoPropertiesByDefault: false };
 
 export interface TemplateOptions {
@@ -17,7 +17,9 @@ export interface TemplateOptions {
   encode?(text: string): string;
 }
 
-/** Checks the names in a template, and routes each `{{value}}` through a helper that can show a list or an object. */
+/**
+ * Validates the names in a template, and routes each `{{value}}` through a helper that can show a list or an object.
+ */
 class TemplateVisitor extends Handlebars.Visitor {
   readonly problems: string[] = [];
   readonly environment: string[] = [];

@@ -21,7 +21,7 @@ export function formatDuration(ms: number): string {
 
 const MAX_BACKOFF_MS = 15 * UNIT_MS.m;
 
-/** A pause that has doubled this many times, up to 15 minutes. */
+/** An exponential backoff: `ms` doubled `times` times, up to 15 minutes. */
 export function doubled(ms: number, times: number): number {
   return Math.min(ms * 2 ** Math.min(times, 30), MAX_BACKOFF_MS);
 }

@@ -9,7 +9,10 @@ function exactNumber(text: string): number | bigint {
   return isInteger(text) && !Number.isSafeInteger(value) ? BigInt(text) : value;
 }
 
-/** Like `JSON.parse`, but an integer past 2^53 becomes a bigint. Only text that may hold one pays for that. */
+/**
+ * Like `JSON.parse`, but an integer past 2^53 becomes a bigint. The slower parser is used only if the text may hold
+ * one.
+ */
 export function parseJson(text: string): unknown {
   if (!MAYBE_UNSAFE_INTEGER.test(text)) return JSON.parse(text);
   return parse(text, null, { parseNumber: exactNumber, onDuplicateKey: ({ newValue }) => newValue });
@@ -20,7 +23,7 @@ export function toJson(value: unknown, indent?: number): string {
   try {
     return JSON.stringify(value, null, indent) ?? 'null';
   } catch {
-    // Only a value that holds a bigint pays for the slower writer.
+    // The slower writer is used only for a value that holds a bigint.
     return stringify(value, null, indent) ?? 'null';
   }
 }

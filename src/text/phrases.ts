@@ -3,7 +3,7 @@ import { closest, distance } from 'fastest-levenshtein';
 
 /** `count(2, 'round')` is "2 rounds". */
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  // toLocaleString would load locale data, which costs a tenth of a start.
+  // toLocaleString would load locale data, which adds 10% to start-up.
   return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ',')} ${amount === 1 ? noun : plural}`;
 }
 
@@ -29,7 +29,7 @@ export function lastLines(text: string, amount: number): string {
   return printable(text).trimEnd().split('\n').slice(-amount).join('\n');
 }
 
-/** What to show of output as it arrives. Only the end is decoded, however large the chunk. */
+/** The last line of a chunk of output, for progress. Only the end is decoded, however large the chunk. */
 export function lastLineOf(chunk: Buffer): string {
   return lastLines(chunk.subarray(-400).toString(), 1);
 }

@@ -14,7 +14,7 @@ async function knownIds(loop: string | undefined): Promise<string[]> {
   return run ? [...(await replayJournal(store.journalPath(run))).targets.keys()] : [];
 }
 
-/** By the name of an option or an argument. */
+/** The source of completions for each option or argument name. */
 const VALUES: Record<string, (loop?: string) => string[] | Promise<string[]>> = {
   loop: () => listSlugs(),
   agent: () => [...BUILT_IN_AGENTS],

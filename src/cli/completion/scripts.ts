@@ -1,6 +1,7 @@
 import { EXIT } from '../../errors.ts';
 
-// Each asks the command itself, so none goes out of date. When it offers nothing, the shell completes file names.
+// Each script calls create-loop for its candidates, so it never goes out of date. With none, the shell completes file
+// names.
 const SCRIPTS = {
   bash: `_create_loop() {
   local word

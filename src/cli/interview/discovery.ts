@@ -27,7 +27,7 @@ async function askCommand(
     doubt: (answer) => doubtReadOnly(answer) ?? session.preview(FIELD, answer).warning,
   });
   if (!run) return [];
-  // What was learnt about the old command's exit codes and shape may not hold for the new one.
+  // The old command's `ok_exit_codes` and `select` may not suit the new one.
   return [run === earlier?.run ? earlier : { run, ok_exit_codes: [0] }];
 }
 
@@ -60,7 +60,7 @@ function menuFor({ trial }: Session): { message: string; actions: (keyof typeof 
   return { message: 'Try the command, to see what comes back?', actions: ['try', 'skip', 'edit', 'add'] };
 }
 
-/** Offers a trial, and changes to the commands, until the person is content. Nothing runs unasked. */
+/** Offers to try or edit the discovery commands, until the user moves on. Nothing runs without the user's consent. */
 export async function offerTrial(session: Session): Promise<void> {
   for (;;) {
     const { message, actions } = menuFor(session);

@@ -20,7 +20,10 @@ export async function askRemedy(session: Session, { key, question }: NonNullable
   });
 }
 
-/** Raises what matters for this write mode and this discovery. Without `mayAsk`, it only names the remedy. */
+/**
+ * Shows the edge cases that apply to this write mode and discovery. Without `mayAsk`, it names each remedy and asks
+ * nothing.
+ */
 export async function raiseEdgeCases(session: Session, { mayAsk }: { mayAsk: boolean }): Promise<void> {
   for (const { applies, concern, remedy } of EDGE_CASES) {
     if (!applies(session.resolve().valid)) continue;

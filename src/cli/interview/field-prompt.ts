@@ -14,7 +14,7 @@ interface FieldQuestion extends Omit<TextQuestion, 'hint'> {
 
 export const commaList = (answer: string): string[] => answer.split(',').flatMap((part) => part.trim() || []);
 
-/** Asks for one field, starting from its present value, and holds the answer to the spec's own rules. */
+/** Asks for one field, starting from its current value, and validates the answer against the spec's schema. */
 export async function askField(session: Session, field: string, question: FieldQuestion): Promise<void> {
   const { example, ifSkipped, read = (answer) => answer } = question;
   const present = session.get(field);

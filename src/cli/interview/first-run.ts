@@ -8,7 +8,7 @@ import type { Loop } from '../../spec/loop.ts';
 import { textPrinter } from '../output.ts';
 import run from '../run.ts';
 
-/** The last question, for a loop that could start as things stand. Returns the exit code. */
+/** Offers to run the new loop, if it is ready to run. Returns the exit code. */
 export async function offerRun(loop: Loop): Promise<number> {
   const { line, paint } = textPrinter();
   const { loop_slug } = loop.spec;

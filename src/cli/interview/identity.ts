@@ -69,7 +69,7 @@ export async function askIdentity(session: Session): Promise<void> {
   if (!saveSample(session) && session.resolve().valid[FIELD]?.join() !== earlier) session.set('sample', undefined);
 }
 
-/** After the commands have changed: a key that the new trial contradicts is asked for again. */
+/** Asks for the key again if it does not fit the trial of the changed commands. */
 export async function recheckIdentity(session: Session): Promise<void> {
   const key = session.resolve().valid[FIELD];
   if (!key || !session.trial) return;

@@ -17,7 +17,7 @@ import { askWorker, followUpWorker } from './worker.ts';
 
 const INTERRUPTED = 130;
 
-/** Open questions only in a loop that may write. */
+/** The fields that are required only in a loop that may write. */
 const DEPEND_ON_WRITE_MODE: FieldName[] = ['human_only_blockers', 'evidence_sources', 'fail_condition_rule'];
 
 export interface Agreed {
@@ -52,7 +52,7 @@ async function askFields(session: Session, { isFull }: { isFull: boolean }): Pro
   await followUpWriteMode(session, { mayAsk: isFull });
 }
 
-/** A preset has dealt with the edge cases. What it cannot know is the criteria, and who is there to do the work. */
+/** Asks what a preset cannot know: the success criteria and the worker. A preset already covers the edge cases. */
 async function completePreset(session: Session, own: JsonObject = {}): Promise<void> {
   await askOpenQuestions(session);
   const { write_mode, runtime } = session.resolve().valid;

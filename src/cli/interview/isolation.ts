@@ -11,7 +11,7 @@ const PLACES: { value: Runtime['isolation']; name: string }[] = [
   { value: 'none', name: 'In this folder: a bad edit stays (none)' },
 ];
 
-/** One question. The setup is a guess that is shown with it, and can be changed from the summary. */
+/** Asks where attempts should work. It shows a guessed setup command, which can be changed from the summary. */
 export async function askIsolation(session: Session): Promise<void> {
   const { valid } = session.resolve();
   const repository = await surveyRepository(session.root);

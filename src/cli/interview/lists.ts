@@ -18,7 +18,7 @@ function partsOf(item: unknown, { command }: ListQuestion): (string | undefined)
   return (isObject(item) && command ? [item[command.textKey], item[command.key]] : [item]) as (string | undefined)[];
 }
 
-/** One item a prompt. Present items come up first, to be kept, edited or emptied. */
+/** Asks for a list, one item per prompt. Existing items come first, to be kept, edited or removed. */
 async function askList(session: Session, field: FieldName, question: ListQuestion): Promise<void> {
   const { examples, isRequired, doubtFirst, command } = question;
   const earlier = [session.get(field) ?? []].flat().filter((item) => !isNone(item));

@@ -46,7 +46,7 @@ export async function confirmCriteria(session: Session, { criteria }: Preset): P
   if (choice !== 'accept') await askCriteria(session);
 }
 
-/** A preset lands its changes from worktrees, which only a git repository can have. */
+/** Turns off a preset's worktree isolation outside a git repository. */
 export async function workInPlaceWithoutGit(session: Session): Promise<void> {
   if (session.resolve().valid.runtime.isolation !== 'worktree' || (await hasCommit(session.root))) return;
   session.say(

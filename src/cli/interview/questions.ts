@@ -30,7 +30,7 @@ const plainly =
   (session) =>
     askField(session, field, wording(field));
 
-/** A sentence, or the object form that the refusal of an unclear sentence shows. */
+/** Reads a typed fail rule: a sentence, or the object form that the error for an unclear sentence suggests. */
 function readRule(answer: string): unknown {
   try {
     return answer.startsWith('{') ? JSON.parse(answer) : answer;

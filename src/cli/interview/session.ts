@@ -51,7 +51,7 @@ export class Session {
     return { error: error && `This ${error.message}`.replace(/^This "/, '"'), warning: warning?.message };
   }
 
-  /** Asks a question, unless it was seen through before the interview was last left. */
+  /** Asks a question, unless the resumed draft has already completed it. */
   async once(name: string, ask: () => Promise<void>): Promise<void> {
     if (this.#draft.finished.includes(name)) return;
     await ask();

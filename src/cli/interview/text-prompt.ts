@@ -19,20 +19,20 @@ export interface TextQuestion {
   hint?: string;
   /** Text to start from, ready to edit. */
   initial?: string;
-  /** The answer that a bare Enter gives. */
+  /** The answer if the user only presses Enter. */
   fallback?: string;
-  /** What to echo for an empty answer, when a default will stand in for it. */
+  /** What to show for an empty answer, when a default will be used. */
   emptyMeans?: string;
-  /** Why an answer cannot be taken. */
+  /** Returns an error if the answer is invalid. */
   refuse?(answer: string): string | undefined;
-  /** Why an answer looks unwise. A second Enter keeps it. */
+  /** Returns a warning if the answer looks unwise. A second Enter keeps the answer. */
   doubt?(answer: string): string | undefined;
 }
 
 type AskText = (question: TextQuestion) => Promise<string>;
 
 const BRACKETED_PASTE = { on: '\x1b[?2004h', off: '\x1b[?2004l' };
-/** In a terminal that does not bracket a paste, a line break is part of one if more input follows this soon. */
+/** Without bracketed paste, a line break counts as pasted if more input follows within this time. */
 const PASTE_GAP_MS = 40;
 const VISIBLE_LINES = 10;
 

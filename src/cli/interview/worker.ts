@@ -40,7 +40,7 @@ export async function askWorker(session: Session): Promise<void> {
   if (choice === KEEP) return;
   if (choice !== COMMAND) session.set('runtime.worker', undefined);
   if (typeof choice !== 'string') session.set('runtime.agent', undefined);
-  // A model, flags and limits belong to one CLI. The prompt is about the job.
+  // The model, flags and limits are specific to one CLI, so only the prompt is kept.
   else if (choice !== agent?.name) {
     session.set('runtime.agent', agent?.prompt ? { name: choice, prompt: agent.prompt } : choice);
   }
@@ -52,7 +52,7 @@ export async function askWorker(session: Session): Promise<void> {
   });
 }
 
-/** Asks where an agent should work, unless that is settled. */
+/** Asks about isolation for an agent, unless it is already set. */
 export async function followUpWorker(session: Session): Promise<void> {
   const { agent, isolation } = session.resolve().valid.runtime;
   if (agent && !isolation) await askIsolation(session);

@@ -10,7 +10,7 @@ import type { Progress } from './plain.ts';
 
 const FRAME_MS = 100;
 
-/** The panel shows these, so they need no line above it. */
+/** Events that the panel shows, and that therefore get no line above it. */
 const SHOWN_IN_PANEL = new Set(['run_started', 'attempt_started', 'step', 'budget']);
 
 function colourOf(entry: JournalEntry): Colour {
@@ -18,9 +18,9 @@ function colourOf(entry: JournalEntry): Colour {
   return entry.type === 'status' && entry.status !== 'resolved' ? 'red' : 'dim';
 }
 
-/** A panel that is redrawn in place, under the lines that are worth keeping. */
+/** Progress for a terminal: a panel that is redrawn in place, below the lines for important events. */
 export function liveProgress({ stream, line: print, paint }: Printer): Progress {
-  // The cursor stays, since nothing could bring it back after kill -9.
+  // The cursor is not hidden, since it could not be restored after kill -9.
   const draw = createLogUpdate(stream, { showCursor: true });
   const output = new Map<number, string>();
   const steps = new Map<number, string>();

@@ -17,7 +17,7 @@ const SOURCES: [name: string, title: string, schema: z.ZodType][] = [
   ['report', 'create-loop report --json', loopReportSchema],
 ];
 
-/** zod drops the examples of a field that it transforms, but these are examples of what people write. */
+/** Restores the examples that zod drops from a transformed field. They show input, so they still apply. */
 function keepExamples({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodType; jsonSchema: JsonObject }): void {
   const examples = z.globalRegistry.get(zodSchema)?.examples;
   if (examples) jsonSchema.examples = examples;

@@ -38,7 +38,7 @@ function addGenerating(program: Command): void {
       ),
     )
     .helpCommand(true)
-    // Left to commander, `create-loop rnu --worker x` would be blamed on --worker.
+    // Otherwise commander would report --worker, not the misspelt command, in `create-loop rnu --worker x`.
     .allowUnknownOption()
     .argument('[words...]')
     .action(([word]: string[], options: GenerateFlags) => {

@@ -1,13 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { collect, examples, LOOP_ARGUMENT, lazy } from './helpers.ts';
 
-/** An unset shell variable must not quietly mean "the default". */
+/** Rejects an empty value, so that an unset shell variable does not silently select the default. */
 function nonEmpty(value: string): string {
   if (value === '') throw new InvalidArgumentError('It is empty.');
   return value;
 }
 
-/** When the name is left out, the next flag would be taken for it. */
+/** Rejects a value that looks like a flag, which means that the file name was left out. */
 function fileName(value: string): string {
   if (value.startsWith('-')) throw new InvalidArgumentError('Give the name of a file, such as report.html.');
   return nonEmpty(value);

@@ -15,7 +15,9 @@ export class Attempts {
   readonly #store: Store;
   readonly #byKey = new Map<string, AttemptSummary>();
   readonly #byTarget = new Map<string, AttemptSummary[]>();
-  /** Where each one's log would be. `verify` may start a log that the journal does not know of. */
+  /**
+   * The path of each attempt's log, which may not exist. `verify` can start a log that the journal does not mention.
+   */
   readonly #logPaths = new Map<AttemptSummary, string>();
   readonly #underWay = new Set<AttemptSummary>();
 
@@ -35,7 +37,7 @@ export class Attempts {
     this.#byTarget.clear();
   }
 
-  /** For a run that has died: when its attempts under way ended is not known. */
+  /** Closes the unfinished attempts of a crashed run. Their end times are unknown. */
   abandon(): void {
     for (const attempt of this.#underWay) attempt.outcome = 'interrupted';
     this.#underWay.clear();

@@ -56,7 +56,7 @@ function historiesOf({ state }: RunReading, attempts: Attempts): TargetHistory[]
     }));
 }
 
-/** Keeps `fixes` true as runs go by: a target that is listed again is no longer fixed. */
+/** Updates `fixes` with one more run. A target that is listed again is no longer fixed. */
 function trackFixes(fixes: Map<string, Fix>, { state, summary }: RunReading, attempts: Attempts): void {
   for (const { id, status, by_loop } of state.targets.values()) {
     if (status !== 'resolved') fixes.delete(id);
@@ -64,7 +64,7 @@ function trackFixes(fixes: Map<string, Fix>, { state, summary }: RunReading, att
   }
 }
 
-/** A run's report, as plain data. It draws on the kept runs before it, since under cron the newest is often idle. */
+/** A run's report, as plain data. It includes earlier runs, since under cron the newest often did nothing. */
 export async function buildReport(store: Store, options: ReportOptions = {}): Promise<LoopReport> {
   const runs = store.runs();
   const { run = runs.at(-1), loopArgument = store.name } = options;
@@ -73,7 +73,7 @@ export async function buildReport(store: Store, options: ReportOptions = {}): Pr
     const kept = runs.length > 0 ? `Its kept runs are:\n  ${runs.join('\n  ')}` : 'It has not run yet.';
     throw new UsageError(`${store.name} has no run "${oneLine(run)}". ${kept}`);
   }
-  // Asked before the journal is read, so a run that ends meanwhile is not taken for a crash.
+  // Read before the journal, so that a run that ends in between is not reported as crashed.
   const live = lockFiles(store)
     .filter(isAlive)
     .map(({ status }) => status?.run ?? runs.at(-1));
@@ -85,7 +85,7 @@ export async function buildReport(store: Store, options: ReportOptions = {}): Pr
     const earlier = await readRun(store, id, attempts, live.includes(id));
     earlierRuns.unshift(earlier.summary);
     if (earlier.summary.kind === 'work') trackFixes(fixes, earlier, attempts);
-    // The iterations of one `repeat` have the same ids as another's, and nothing else in common.
+    // Every `repeat` uses the same iteration ids, so attempts of different runs must not be merged.
     if (earlier.summary.kind === 'repeat') attempts.forget();
   }
   const reading = await readRun(store, run, attempts, live.includes(run));

@@ -3,7 +3,9 @@ import { commandLine } from '../command-line.ts';
 import type { Need, Suggestion, TargetHistory } from '../schema.ts';
 import { runAgain, type Subject, targetCommands } from './suggestions.ts';
 
-/** Exit 3 with more behind it than targets that are stuck or blocked: a failed login, say, or a long outage. */
+/**
+ * Whether the run exited 3 for a cause other than stuck or blocked targets, such as a failed login or a long outage.
+ */
 function isHalt({ summary: { exit, counts }, wasHalted }: Subject): boolean {
   const isAboutTargets = counts.stuck + counts.blocked > 0 && counts.open + counts.waiting === 0;
   return exit === EXIT.needsPerson && (wasHalted || !isAboutTargets);
@@ -41,14 +43,14 @@ function needOfTarget(subject: Subject, target: TargetHistory): Need | undefined
   };
 }
 
-/** What needs a person. Trouble with the run itself comes first, since it holds up every target. */
+/** What needs a person. A problem with the run itself comes first, since it affects every target. */
 export function needsOf(subject: Subject, targets: TargetHistory[]): Need[] {
   const ofRun = needOfRun(subject);
   const ofTargets = targets.flatMap((target) => needOfTarget(subject, target) ?? []);
   return ofRun ? [{ target: null, ...ofRun }, ...ofTargets] : ofTargets;
 }
 
-/** What is worth doing about a run that is in no trouble, and is not done either. */
+/** Suggested commands for a run that has no problem but has targets left. */
 export function nextSteps(subject: Subject): Suggestion[] {
   const { summary, loopArgument } = subject;
   if (summary.state === 'running' || summary.state === 'stopping')

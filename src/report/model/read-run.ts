@@ -5,15 +5,15 @@ import type { Store } from '../../journal/store.ts';
 import type { RoundCount, RunSummary } from '../schema.ts';
 import { type Attempts, kindOf, roundedCost } from './attempts.ts';
 
-/** One journal, read. */
+/** What was read from one run's journal. */
 export interface RunReading {
   summary: RunSummary;
   state: RunState;
   openByRound: RoundCount[];
   warnings: string[];
-  /** Whether a worker met something that ended the run, such as a failed login. */
+  /** Whether a worker hit an error that ended the run, such as a failed login. */
   wasHalted: boolean;
-  /** What it last paused for, unless a person paused it. */
+  /** The reason for the last automatic pause. */
   pausedFor?: string;
 }
 

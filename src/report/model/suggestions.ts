@@ -5,13 +5,13 @@ import { commandLine } from '../command-line.ts';
 import type { Suggestion, TargetHistory } from '../schema.ts';
 import type { RunReading } from './read-run.ts';
 
-/** A run, and what the commands about it should call its loop. */
+/** A run, with the LOOP argument to use in the commands that are suggested for it. */
 export interface Subject extends RunReading {
   store: Store;
   loopArgument: string;
 }
 
-/** A command finds the spec's ledger by itself, and has to be told of any other. */
+/** The `--state-file` flag, if the run used a ledger other than the spec's. */
 function ledgerFlags({ store, state: { opening } }: Subject): string[] {
   if (!opening?.state_file) return [];
   const used = resolve(store.root, opening.state_file);
@@ -37,7 +37,9 @@ export function runAgain(subject: Subject, purpose: string): Suggestion {
   return { purpose, command };
 }
 
-/** Such a block lifts when its `when` command fails, and a reset would not get past it. */
+/**
+ * Whether a blocker's `when` command blocks the target. A reset does not help: the block ends when that command fails.
+ */
 function isBlockedByCondition({ state }: Subject, { status, reason }: TargetHistory): boolean {
   const blockers: unknown[] = [state.opening?.answers?.human_only_blockers].flat();
   return status === 'blocked' && blockers.some((each) => isObject(each) && each.when && each.reason === reason);

@@ -3,7 +3,7 @@ export interface Budget {
   bytes: number;
 }
 
-/** Renders items until the budget is spent. One that is too large by itself does not keep out those after it. */
+/** Renders as many items as fit the budget. An item that is too large is skipped, and later ones are still tried. */
 export function within<Item, Piece extends { toString(): string }>(
   budget: Budget,
   items: Item[],

@@ -4,7 +4,7 @@ import { dollars, type FullReport, moment, number, stateOf } from './wording.ts'
 
 export type Figure = [label: string, value: string];
 
-/** Time and cost. A figure that nothing was measured for is left out, never shown as zero. */
+/** The time and cost figures. One that was not measured is left out, not shown as zero. */
 export function timeAndCost({ run, earlier_runs }: FullReport): Figure[] {
   const { cost_usd, attempts, input_tokens, output_tokens, counts } = run;
   const earlierCost = earlier_runs.reduce((sum, earlier) => sum + (earlier.cost_usd ?? 0), 0);
@@ -44,7 +44,7 @@ export function peakOf(rounds: RoundCount[]): number {
   return Math.max(1, ...rounds.map(({ open, needs_person }) => open + needs_person));
 }
 
-/** A round's two bars in characters. A count above zero is never too small to see. */
+/** A round's two bars as text. A count above zero gets at least one character. */
 export function textBars({ open, needs_person }: RoundCount, peak: number, width: number): [string, string] {
   const bar = (block: string, amount: number): string =>
     block.repeat(amount === 0 ? 0 : Math.max(1, Math.floor((amount / peak) * width)));

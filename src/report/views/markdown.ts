@@ -23,7 +23,7 @@ type Block = string | false | undefined;
 
 const blocks = (...parts: Block[]): string => parts.filter(Boolean).join('\n\n');
 
-/** Text from a record, a worker or a log is always code, where Markdown makes no link, mention or emoji of it. */
+/** Untrusted text as a code span, so that Markdown makes no link, mention or emoji of it. */
 const literal = (text: string): string => code(oneLine(text, 300) || '(blank)');
 
 const quoted = (text: string): string => fence(say.clipped(text, 4000), 'text');

@@ -26,7 +26,7 @@ export class Screen {
     this.lines.push('', this.paint(colour, text));
   }
 
-  /** Any text, made safe to print and wrapped. */
+  /** Adds text, made safe to print and wrapped. */
   text(text: string, depth: number, colour?: Colour): void {
     const lines = clipped(text, 1500).replaceAll('\t', '  ').split('\n');
     for (const line of lines.length > MAX_LINES ? [...lines.slice(0, MAX_LINES), '…'] : lines) {
@@ -36,12 +36,12 @@ export class Screen {
     }
   }
 
-  /** Cut at the edge. `line` is one safe line already, and may have colour. */
+  /** Adds a line, truncated to the width. It must already be safe to print, and may have colour. */
   row(line: string, depth: number): void {
     this.lines.push(truncate('  '.repeat(depth) + line.replaceAll(NO_BREAK, ' '), this.columns));
   }
 
-  /** A command is never cut or broken, so that it can be pasted. */
+  /** Adds a suggested command. It is never truncated or wrapped, so that it can be pasted. */
   suggest({ purpose, command }: Suggestion, depth: number): void {
     this.text(`${purpose}:`, depth, 'dim');
     this.lines.push('  '.repeat(depth + 1) + this.paint('cyan', command));

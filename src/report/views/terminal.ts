@@ -86,7 +86,7 @@ function showRun(screen: Screen, report: say.FullReport): void {
   if (earlier_runs.length > 0) screen.text('Add --run ID for the report of one.', 1, 'dim');
 }
 
-/** The short view. It leaves the attempts of resolved targets to the others. */
+/** The report for a terminal. Unlike the other views, it omits the attempts of resolved targets. */
 export function terminalReport(report: LoopReport, paint: Paint, columns: number): string {
   const screen = new Screen(paint, columns);
   screen.row(paint('bold', oneLine(report.name, 500)), 0);

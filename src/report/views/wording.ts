@@ -12,7 +12,7 @@ import type {
   TargetHistory,
 } from '../schema.ts';
 
-/** A report that has a run to tell of. */
+/** A report of a loop that has run at least once. */
 export type FullReport = LoopReport & { run: RunSummary };
 
 export const hasRun = (report: LoopReport): report is FullReport => report.run !== null;
@@ -58,7 +58,7 @@ export function stateOf({ state, exit }: RunSummary): string {
   return exit === null ? state : `${state}, exit ${exit}`;
 }
 
-/** Which run this is, and what to bear in mind about it. */
+/** Lines that identify the run, with any caveats. */
 export function aboutRun({ run, needs_person: [first], later_runs }: FullReport): string {
   const kind = { work: 'Run', diagnostic: 'Diagnostic run', repeat: 'Repeat' }[run.kind];
   return [

@@ -8,7 +8,7 @@ export const run = stepKind({
   example: { run: './failing-tests.sh', parse: 'json', save: 'tests' },
   compile(step, compiler) {
     compiler.command(['run'], step.run);
-    // What is saved is wanted whole.
+    // A saved value needs all of stdout, not only its tail.
     const parse = step.parse ?? ('save' in step ? 'text' : undefined);
     return (context) => context.shell(step.run, { parse });
   },

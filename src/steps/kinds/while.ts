@@ -11,7 +11,7 @@ export const whileLoop = stepKind({
   repeats: true,
   compile({ while: loop }, compiler) {
     const { body, holds } = compiler.scoped([], () => ({
-      // It is first asked before the body has saved anything.
+      // Compiled first, since it is first tested before the body has saved any variable.
       holds: compiler.condition(['while', 'if'], loop.if),
       body: compileBody('while', loop, compiler),
     }));

@@ -27,7 +27,7 @@ type Request = z.output<typeof requestSchema>;
 
 export const httpSchema = z.union([text.transform((url): Request => ({ url })), requestSchema]);
 
-/** A value with templates for its strings. Filling in a structure, and not its JSON, keeps text from becoming syntax. */
+/** Compiles each string in a value as a template. Filling in the structure, not its JSON text, prevents injection. */
 function compileValue(path: FieldPath, value: unknown, compiler: Compiler): (context: StepContext) => unknown {
   if (typeof value === 'string') return compiler.template(path, value, { secrets: true });
   if (typeof value !== 'object' || value === null) return () => value;
@@ -40,7 +40,7 @@ function compileValue(path: FieldPath, value: unknown, compiler: Compiler): (con
       : Object.fromEntries(parts.map(([key, part]) => [key, part(context)]));
 }
 
-/** A value at the very start is an address. Any later one is data, and is encoded. */
+/** Compiles a URL template. A value at the very start is the base URL; any later value is URL-encoded. */
 function compileUrl(path: FieldPath, url: string, compiler: Compiler): (context: StepContext) => string {
   if (!/^(https?:\/\/|\{\{)/i.test(url)) compiler.error(path, 'must start with http:// or https://.');
   const [start = ''] = /^\{\{[^#{}]*\}\}/.exec(url) ?? [];
@@ -84,7 +84,7 @@ async function fetchPages(first: string, init: RequestInit, origin: string): Pro
   return pages;
 }
 
-/** Messages name a request by its template, which holds no secret. */
+/** Compiles a request. Messages name it by its URL template, which holds no secret. */
 export function compileRequest(
   path: FieldPath,
   request: Request,

@@ -77,7 +77,7 @@ function withinLimit(source: Source): Source {
   };
 }
 
-/** What the world said is journalled, so that a resumed loop goes through the same items. */
+/** Saves a source's items in the journal, so that a resumed loop goes through the same ones. */
 function journalled(source: Source): Source {
   return async (context) => {
     const fetched = await context.once('items', () =>
@@ -91,7 +91,7 @@ function journalled(source: Source): Source {
   };
 }
 
-/** A setting that would be ignored is a mistake. */
+/** Reports reading options that this kind of source would ignore. */
 function validateReading({ expr, range, format, select, delimiter }: Described, compiler: Compiler): void {
   if (format && (expr || range))
     compiler.error(PATH, 'takes format, select and delimiter only with run, file or http.');

@@ -22,7 +22,7 @@ function sourceOf(content: Content): string {
 
 const compacted = new WeakMap<TemplateStringsArray, string[]>();
 
-/** A template in which every value is text, unless it is itself the result of `html`. Its line breaks are dropped. */
+/** A template tag that escapes every value, except the results of `html`. The template's line breaks are dropped. */
 export function html(template: TemplateStringsArray, ...values: Content[]): Markup {
   const parts = compacted.get(template) ?? template.map((part) => part.replace(/\n */g, ''));
   compacted.set(template, parts);

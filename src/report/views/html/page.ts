@@ -10,7 +10,7 @@ import { sections, tally } from './sections.ts';
 
 const GENERATOR = html`<meta name="generator" content="create-loop report">`;
 
-/** A browser hashes the text after it has made every line break a line feed. */
+/** The Content-Security-Policy hash of a script or style. A browser normalises line breaks to LF before it hashes. */
 const hashOf = (source: string): string =>
   `'sha256-${createHash('sha256').update(source.replaceAll('\r\n', '\n')).digest('base64')}'`;
 

@@ -31,7 +31,7 @@ export function section(title: string, content: Content, amount?: number): Marku
   return html`<section><h2>${title}${amount !== undefined && html` <small>${number(amount)}</small>`}</h2>${content}</section>`;
 }
 
-/** As many of `items` as the budget holds, and a word on where the rest are. */
+/** A list of as many `items` as fit the budget, with a note on where to find the rest. */
 export function listOf<Item>(
   kind: string,
   items: Item[],
@@ -50,7 +50,7 @@ export function suggestions(list: Suggestion[]): Content {
   );
 }
 
-/** What an attempt left behind. */
+/** An attempt's findings, patch and log. */
 export function evidence({ findings, patch, log }: Pick<Need, 'findings' | 'patch' | 'log'>): Content {
   return [
     findings && html`<div class="findings"><b>ListSummary</b>${paragraph(findings)}</div>`,

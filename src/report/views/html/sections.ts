@@ -46,7 +46,7 @@ export function tally({ run: { counts, kind }, targets }: FullReport): Content {
     number(amount),
     amount > 0 ? tone : 'nil',
   ];
-  // With no targets, zeros could pass for good news when discovery has failed.
+  // With no targets the counts are left out, since zeros would look like success when discovery has failed.
   return (
     kind !== 'repeat' &&
     targets.length > 0 &&

@@ -7,7 +7,7 @@ import { badge, evidence, literal, paragraph, section, suggestions } from './par
 
 const BUDGET: Budget = { items: 20_000, bytes: 12_000_000 };
 const MAX_ATTEMPTS = 10;
-/** The rows that are laid out at first. The rest wait in a template, where they cost no layout. */
+/** The number of rows shown at first. The rest are in a <template>, which the browser does not lay out. */
 const PAGE_SIZE = 50;
 
 function attempt(each: AttemptSummary, run: RunSummary): Markup {
