@@ -42,7 +42,7 @@ export interface AgentCall extends Pick<AgentRequest, 'cwd' | 'access' | 'after'
 }
 
 /** An error that the CLI reported. The kind `request` affects only this conversation, as when it is too long. */
-export interface Trouble {
+export interface AgentError {
   kind: 'login' | 'setup' | 'quota' | 'outage' | 'request';
   message: string;
   /** When a quota is reset, in milliseconds since 1970. */
@@ -63,7 +63,7 @@ export type AgentEvent =
   | { type: 'refused'; action: string; allow: string }
   | { type: 'limit'; limit: Limit }
   /** An error. It decides the outcome unless the model answers afterwards. */
-  | { type: 'trouble'; trouble: Trouble }
+  | { type: 'trouble'; trouble: AgentError }
   /** The model has finished. `data` is its structured reply, where the CLI parses that itself. */
   | { type: 'done'; data?: unknown };
 

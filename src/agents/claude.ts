@@ -1,11 +1,11 @@
 import { isObject, type JsonObject, toJson } from '../text/json.ts';
-import { type Agent, type AgentCall, type AgentEvent, type Limit, option, type Trouble } from './agent.ts';
-import { gistOf, numberAt, objectsAt, textAt } from './fields.ts';
-import { troubleFrom } from './trouble.ts';
+import { type Agent, type AgentCall, type AgentError, type AgentEvent, type Limit, option } from './agent.ts';
+import { classifyError } from './errors.ts';
+import { numberAt, objectsAt, summarizeInput, textAt } from './fields.ts';
 
 const INPUT_TOKENS = ['usage.input_tokens', 'usage.cache_creation_input_tokens', 'usage.cache_read_input_tokens'];
 const LIMITS: Record<string, Limit> = { error_max_turns: 'max_turns', error_max_budget_usd: 'budget_usd' };
-const KINDS: Record<string, Trouble['kind']> = {
+const KINDS: Record<string, AgentError['kind']> = {
   authentication_failed: 'login',
   billing_error: 'login',
   model_not_found: 'setup',
@@ -24,7 +24,7 @@ function permissions({ access, commands = [] }: AgentCall): string[] {
 
 function refusal(denial: JsonObject): AgentEvent {
   const tool = textAt(denial, 'tool_name');
-  const gist = gistOf(denial.tool_input);
+  const gist = summarizeInput(denial.tool_input);
   const program = tool === 'Bash' && /^[\w./-]+(?=\s|$)/.exec(gist)?.[0];
   const args = toJson(['--allowedTools', program ? `Bash(${program} *)` : tool]);
   const action = tool === 'Bash' ? gist : `${tool} ${gist}`;
@@ -52,7 +52,7 @@ function reader(): (event: JsonObject) => AgentEvent[] {
   let errorName = '';
 
   function trouble(message: string, status: number, retryAt?: number): AgentEvent {
-    const found = troubleFrom(message, status, resetsAt ?? retryAt);
+    const found = classifyError(message, status, resetsAt ?? retryAt);
     return { type: 'trouble', trouble: { ...found, kind: KINDS[errorName] ?? found.kind } };
   }
 

@@ -1,23 +1,23 @@
 import type { Usage } from '../journal/attempt.ts';
 import { isObject, type JsonObject } from '../text/json.ts';
 import { type Agent, type AgentCall, type AgentEvent, option } from './agent.ts';
+import { classifyError } from './errors.ts';
 import { numberAt, objectsAt, textAt } from './fields.ts';
-import { troubleFrom } from './trouble.ts';
 
 /** Whether every object in a schema requires all its properties and allows no others, as `--output-schema` demands. */
-function isClosed(schema: unknown): boolean {
+function isStrictSchema(schema: unknown): boolean {
   if (typeof schema !== 'object' || schema === null) return true;
   if (isObject(schema) && schema.type === 'object') {
     const required = Array.isArray(schema.required) ? schema.required : [];
     const hasOptional = Object.keys(schema.properties ?? {}).some((key) => !required.includes(key));
     if (hasOptional || schema.additionalProperties !== false) return false;
   }
-  return Object.values(schema).every(isClosed);
+  return Object.values(schema).every(isStrictSchema);
 }
 
 function trouble(message: string): AgentEvent {
   const status = Number(/\bstatus"?:? ?(\d{3})\b/.exec(message)?.[1] ?? 0);
-  return { type: 'trouble', trouble: troubleFrom(message, status) };
+  return { type: 'trouble', trouble: classifyError(message, status) };
 }
 
 function started(item: unknown): AgentEvent[] {
@@ -90,7 +90,11 @@ export const codex: Agent = {
   name: 'codex',
   help: { install: 'npm install -g @openai/codex', login: 'codex login', key: 'CODEX_API_KEY' },
   // Its events neither mark the model's turns nor give a cost.
-  supports: { max_turns: 'none', budget_usd: 'none', schema: (schema) => schema.type === 'object' && isClosed(schema) },
+  supports: {
+    max_turns: 'none',
+    budget_usd: 'none',
+    schema: (schema) => schema.type === 'object' && isStrictSchema(schema),
+  },
   invoke({ access, folder, model, schema, after, args }) {
     // codex refuses a repeated flag, so the user's choice of sandbox has to replace this one.
     const choosesSandbox = args.some((arg) => /^(?:-s$|--sandbox\b)/.test(arg));

@@ -17,9 +17,9 @@ export function objectsAt(event: unknown, path: string): JsonObject[] {
   return Array.isArray(value) ? value.filter(isObject) : [];
 }
 
-const TELLING_INPUTS = ['command', 'pattern', 'file_path', 'filePath', 'path', 'url', 'query', 'description'];
+const SUMMARY_FIELDS = ['command', 'pattern', 'file_path', 'filePath', 'path', 'url', 'query', 'description'];
 
 /** The most informative field of a tool's input, for the log. */
-export function gistOf(input: unknown): string {
-  return typeof input === 'string' ? input : (TELLING_INPUTS.map((key) => textAt(input, key)).find(Boolean) ?? '');
+export function summarizeInput(input: unknown): string {
+  return typeof input === 'string' ? input : (SUMMARY_FIELDS.map((key) => textAt(input, key)).find(Boolean) ?? '');
 }

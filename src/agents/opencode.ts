@@ -1,7 +1,7 @@
 import { type JsonObject, toJson, valueAt } from '../text/json.ts';
-import { type Agent, type AgentCall, type AgentEvent, option, type Trouble } from './agent.ts';
-import { gistOf, numberAt, textAt } from './fields.ts';
-import { troubleFrom } from './trouble.ts';
+import { type Agent, type AgentCall, type AgentError, type AgentEvent, option } from './agent.ts';
+import { classifyError } from './errors.ts';
+import { numberAt, summarizeInput, textAt } from './fields.ts';
 
 /** opencode's error text for a tool call that a permission denied. */
 const REFUSED = /^The user (?:rejected permission|has specified a rule)/;
@@ -18,7 +18,7 @@ function toolUse(part: unknown): AgentEvent[] {
   const input = valueAt(part, 'state.input');
   const call: AgentEvent = { type: 'tool', name, input };
   if (!REFUSED.test(textAt(part, 'state.error'))) return [call];
-  const action = name === 'bash' ? gistOf(input) : `${name} ${gistOf(input)}`;
+  const action = name === 'bash' ? summarizeInput(input) : `${name} ${summarizeInput(input)}`;
   return [call, { type: 'refused', action, allow: 'To allow it, add a rule under "permission" in opencode.json.' }];
 }
 
@@ -31,11 +31,11 @@ function stepFinish(part: unknown): AgentEvent[] {
   return [{ type: 'usage', usage }, { type: textAt(part, 'reason') === 'tool-calls' ? 'turn' : 'done' }];
 }
 
-function troubleIn(error: unknown): Trouble {
+function errorIn(error: unknown): AgentError {
   const name = textAt(error, 'name');
   const waitSeconds = Number(textAt(error, 'data.responseHeaders.retry-after'));
   const retryAt = waitSeconds ? Date.now() + waitSeconds * 1000 : undefined;
-  const found = troubleFrom(textAt(error, 'data.message') || name, numberAt(error, 'data.statusCode'), retryAt);
+  const found = classifyError(textAt(error, 'data.message') || name, numberAt(error, 'data.statusCode'), retryAt);
   return name === 'ProviderAuthError' ? { ...found, kind: 'login' } : found;
 }
 
@@ -50,7 +50,7 @@ function read(event: JsonObject): AgentEvent[] {
     case 'step_finish':
       return stepFinish(event.part);
     case 'error':
-      return [{ type: 'trouble', trouble: troubleIn(event.error) }];
+      return [{ type: 'trouble', trouble: errorIn(event.error) }];
     default:
       return [];
   }

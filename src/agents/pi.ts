@@ -1,7 +1,7 @@
 import type { JsonObject } from '../text/json.ts';
 import { type Agent, type AgentEvent, option } from './agent.ts';
+import { classifyError } from './errors.ts';
 import { numberAt, objectsAt, textAt } from './fields.ts';
-import { troubleFrom } from './trouble.ts';
 
 /** pi exits 0 whatever happened, so a message's `stopReason` is the only sign of an error. */
 function assistantMessage(message: unknown): AgentEvent[] {
@@ -15,7 +15,7 @@ function assistantMessage(message: unknown): AgentEvent[] {
   if (stopReason === 'error' || stopReason === 'aborted') {
     const said = textAt(message, 'errorMessage') || stopReason;
     const status = Number(/^(?:[\w ]*API error \()?([45]\d\d)\b/.exec(said)?.[1] ?? 0);
-    return [...events, { type: 'trouble', trouble: troubleFrom(said, status) }];
+    return [...events, { type: 'trouble', trouble: classifyError(said, status) }];
   }
   const text = objectsAt(message, 'content')
     .map((block) => textAt(block, 'text'))

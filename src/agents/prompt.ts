@@ -3,7 +3,7 @@ import template from '../../templates/prompt.md.hbs';
 import type { Assignment } from '../journal/attempt.ts';
 import { toJson } from '../text/json.ts';
 
-export interface Briefing {
+export interface PromptOptions {
   /** The user's own words. */
   instructions?: string;
   doc: string;
@@ -19,10 +19,10 @@ function fenced(text: string, language: string): string {
 }
 
 /** The prompt for one target. */
-export function renderPrompt({ target, evidence, waived }: Assignment, briefing: Briefing): string {
+export function renderPrompt({ target, evidence, waived }: Assignment, options: PromptOptions): string {
   return (runtime as typeof Handlebars).template(template)({
-    ...briefing,
-    doc: fenced(briefing.doc, 'markdown'),
+    ...options,
+    doc: fenced(options.doc, 'markdown'),
     target: fenced(toJson({ id: target.id, record: target.record }, 2), 'json'),
     evidence: evidence.trim() && fenced(evidence, 'markdown'),
     waived: waived.join(', '),

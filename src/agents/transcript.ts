@@ -1,10 +1,10 @@
 import type { AttemptResult } from '../exec/attempt-result.ts';
 import { symptomOf } from '../exec/symptom.ts';
 import { oneLine, printable } from '../text/phrases.ts';
-import type { Agent, AgentEvent, Limit, Trouble } from './agent.ts';
+import type { Agent, AgentError, AgentEvent, Limit } from './agent.ts';
 import type { AgentReply, AgentRequest } from './conversation.ts';
-import { gistOf } from './fields.ts';
-import { needsPerson, resultFromTrouble } from './trouble.ts';
+import { needsPerson, resultFromError } from './errors.ts';
+import { summarizeInput } from './fields.ts';
 
 /**
  * The longest retry delay left to the CLI. The run does longer waits itself, so they are visible and do not use the
@@ -12,7 +12,7 @@ import { needsPerson, resultFromTrouble } from './trouble.ts';
  */
 const MAX_WAIT_IN_CLI_MS = 60_000;
 /** If an attempt times out after the model has been silent this long, it counts as an outage. */
-const SUSPICIOUS_SILENCE_MS = 5000;
+const OUTAGE_SILENCE_MS = 5000;
 
 /** Collects the events of one agent call, and derives its result from them. */
 export class Transcript {
@@ -28,7 +28,7 @@ export class Transcript {
   #turns = 0;
   #costUsd = 0;
   #limit?: Limit;
-  #trouble?: Trouble;
+  #trouble?: AgentError;
   #refused?: AgentEvent & { type: 'refused' };
 
   constructor(agent: Agent, request: AgentRequest) {
@@ -42,11 +42,9 @@ export class Transcript {
   currentOutage(): AttemptResult | undefined {
     const agent = this.#agent;
     const trouble = this.#trouble;
-    if (trouble?.kind === 'quota' || trouble?.kind === 'outage') return resultFromTrouble(agent, trouble);
-    const isUnanswered = agent.retriesSilently && Date.now() - (this.#askedAt ?? Infinity) > SUSPICIOUS_SILENCE_MS;
-    return isUnanswered
-      ? resultFromTrouble(agent, { kind: 'outage', message: 'The model did not answer.' })
-      : undefined;
+    if (trouble?.kind === 'quota' || trouble?.kind === 'outage') return resultFromError(agent, trouble);
+    const isUnanswered = agent.retriesSilently && Date.now() - (this.#askedAt ?? Infinity) > OUTAGE_SILENCE_MS;
+    return isUnanswered ? resultFromError(agent, { kind: 'outage', message: 'The model did not answer.' }) : undefined;
   }
 
   add(event: AgentEvent): void {
@@ -62,7 +60,7 @@ export class Transcript {
         break;
       case 'tool':
         this.#heard('working');
-        this.#log(oneLine(`> ${event.name} ${gistOf(event.input).slice(0, 1000)}`, 300));
+        this.#log(oneLine(`> ${event.name} ${summarizeInput(event.input).slice(0, 1000)}`, 300));
         break;
       case 'note':
         this.#log(event.text);
@@ -115,7 +113,7 @@ export class Transcript {
     if (this.#limit) this.shouldEnd = true;
   }
 
-  #meet(trouble: Trouble): void {
+  #meet(trouble: AgentError): void {
     // One retry is allowed, because that is when a CLI renews an expired token.
     const isLockedOut = trouble.kind === 'login' && this.#trouble?.kind === 'login';
     if (isLockedOut || (trouble.retryAt ?? 0) > Date.now() + MAX_WAIT_IN_CLI_MS) this.shouldEnd = true;
@@ -131,7 +129,7 @@ export class Transcript {
       const reason = `${name} was stopped at its ${this.#limit} of ${settings[this.#limit] ?? 'the size in its args'}.`;
       return { outcome: 'failed', symptom: `${this.#limit} reached`, reason };
     }
-    if (this.#trouble) return resultFromTrouble(this.#agent, this.#trouble);
+    if (this.#trouble) return resultFromError(this.#agent, this.#trouble);
     if (this.#progress === 'silent') {
       return needsPerson(
         `${name} would not start (exit ${exitCode})`,

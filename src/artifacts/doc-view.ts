@@ -7,9 +7,9 @@ import { isLineKey } from '../targets/identity.ts';
 import { formatDuration } from '../text/duration.ts';
 import { type JsonObject, toJson } from '../text/json.ts';
 import { count } from '../text/phrases.ts';
+import { stepList } from './describe-steps.ts';
 import { code, fence, inline, listItem, prose } from './markdown.ts';
 import { loopArgument, runCommandFor, typedPath } from './paths.ts';
-import { stepList } from './step-words.ts';
 import { workView } from './work-view.ts';
 
 const EXAMPLE_TIME = '2026-01-02T03:04:05Z';

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
 import { LOOPS_FOLDER, SPEC_SUFFIX } from '../spec/locate.ts';
-import { type Loop, obstacles } from '../spec/loop.ts';
+import { blockingProblems, type Loop } from '../spec/loop.ts';
 import { docPathOf, driverPathOf } from '../spec/own-files.ts';
 import { formatProblems } from '../spec/problems.ts';
 import { resolveAnswers } from '../spec/resolve.ts';
@@ -38,7 +38,7 @@ export function prepareLoop(given: Answers, { cwd = '.', out = LOOPS_FOLDER }: P
   const folder = realLocation(resolve(root, out));
   const resolution = resolveAnswers({ ...given, version: given.version ?? 1, root: relative(folder, root) || '.' });
   const { spec, answers } = resolution;
-  if (!spec) throw new UsageError(formatProblems('answers', obstacles(resolution)));
+  if (!spec) throw new UsageError(formatProblems('answers', blockingProblems(resolution)));
 
   const loop = { spec, answers, root, specPath: join(folder, spec.loop_slug + SPEC_SUFFIX) };
   const specFile = prepareFile({ path: loop.specPath, content: renderSpecFile(answers) });

@@ -58,7 +58,7 @@ export const INSTALL_FROM_NPM = `npm install -g create-loop@${PACKAGE_VERSION}`;
 /**
  * The install and setup commands for a runner. A project that depends on create-loop gets it from its own lock file.
  */
-export function preparationOf({ root, spec: { workflow } }: Loop): { install?: string; setup?: string } {
+export function runnerCommands({ root, spec: { workflow } }: Loop): { install?: string; setup?: string } {
   const lockFile = join(root, 'package-lock.json');
   const lock = existsSync(lockFile) ? readFileSync(lockFile, 'utf8') : undefined;
   const setup = workflow?.setup ?? (lock && 'npm ci');
@@ -73,7 +73,7 @@ export function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
   const settings = spec.workflow ?? workflowSchema().parse({});
   const { sample: _, ...commands } = spec;
   const usesGh = /(?:\\n|[^\w./-])gh [a-z]/.test(toJson(commands));
-  const { install, setup } = preparationOf(loop);
+  const { install, setup } = runnerCommands(loop);
   const folder = inRepository(loop, '.', 'The root');
   const isChosen = spec.write_mode === 'choose_each_run';
   const state = [`.loop/${spec.loop_slug}`, trailPath(spec.loop_slug)];

@@ -2,7 +2,7 @@ import { UsageError } from '../errors.ts';
 import { summarize } from '../interview/summary.ts';
 import { overlay } from '../presets/overlay.ts';
 import type { Preset } from '../presets/presets.ts';
-import { obstacles } from '../spec/loop.ts';
+import { blockingProblems } from '../spec/loop.ts';
 import { formatProblems } from '../spec/problems.ts';
 import { readAnswersFile, readAnswersStream } from '../spec/read.ts';
 import type { Resolution } from '../spec/resolve.ts';
@@ -107,5 +107,5 @@ export function reportWarnings(report: AnswersReport, { warnings }: Resolution):
 
 /** An error that lists every mistake and open question. */
 export function refusal(source: string, resolution: Resolution): UsageError {
-  return new UsageError(printable(formatProblems(source, obstacles(resolution))));
+  return new UsageError(printable(formatProblems(source, blockingProblems(resolution))));
 }

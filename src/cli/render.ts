@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import { isHandEdited } from '../artifacts/checksum.ts';
-import { differenceOf } from '../artifacts/difference.ts';
+import { diffOf } from '../artifacts/diff.ts';
 import type { PreparedFile } from '../artifacts/files.ts';
 import { conflictsIn, describeWrites, type LoopFiles, prepareRender, writeLoopFiles } from '../artifacts/loop-files.ts';
 import { prepareWorkflow, workflowPathOf } from '../artifacts/workflow.ts';
@@ -18,10 +18,10 @@ const wasEdited = ({ existing }: PreparedFile): boolean => existing !== undefine
 function describeDrift(file: PreparedFile): string {
   if (file.state === 'new') return `${nameOf(file)} is missing.`;
   const cause = wasEdited(file) ? 'was edited by hand' : 'is out of date';
-  return `${nameOf(file)} ${cause}. Rendering would change it like this:\n${printable(differenceOf(file, nameOf(file)))}`;
+  return `${nameOf(file)} ${cause}. Rendering would change it like this:\n${printable(diffOf(file, nameOf(file)))}`;
 }
 
-const keepOrDiscard = ({ loop }: LoopFiles, command: string): string =>
+const handEditAdvice = ({ loop }: LoopFiles, command: string): string =>
   `Move the edit into ${relative('.', loop.specPath)}, or let it go, then run: ${command} --force`;
 
 /** Writes the files, unless one was edited by hand. `command` is what the user typed, and is quoted in the error. */
@@ -29,7 +29,7 @@ export function writeUnlessEdited(prepared: LoopFiles, command: string, force = 
   const edited = force ? [] : conflictsIn(prepared).filter(wasEdited);
   if (edited.length > 0)
     throw new UsageError(
-      [...edited.map(describeDrift), `Nothing was written. ${keepOrDiscard(prepared, command)}`].join('\n'),
+      [...edited.map(describeDrift), `Nothing was written. ${handEditAdvice(prepared, command)}`].join('\n'),
     );
   const outcome = describeWrites(prepared);
   writeLoopFiles(prepared, { force: true });
@@ -38,7 +38,7 @@ export function writeUnlessEdited(prepared: LoopFiles, command: string, force = 
 
 function requireNoDrift(prepared: LoopFiles, command: string): void {
   const drifted = prepared.files.filter(({ state }) => state !== 'same');
-  const fix = drifted.some(wasEdited) ? keepOrDiscard(prepared, command) : `Run: ${command}`;
+  const fix = drifted.some(wasEdited) ? handEditAdvice(prepared, command) : `Run: ${command}`;
   if (drifted.length > 0) throw new LoopError([...drifted.map(describeDrift), fix].join('\n'));
   textPrinter().line(`${new Intl.ListFormat('en-GB').format(prepared.files.map(nameOf))} match the spec.`);
 }

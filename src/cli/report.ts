@@ -9,7 +9,7 @@ import { findStore } from '../run/find-store.ts';
 import { slugsIn } from '../spec/locate.ts';
 import { printJson, textPrinter } from './output.ts';
 
-const COLUMNS_OF_A_PIPE = 100;
+const DEFAULT_COLUMNS = 100;
 
 interface Flags {
   run?: string;
@@ -41,7 +41,7 @@ export default async function report(name: string | undefined, { run, json, mark
   else if (markdown) process.stdout.write(markdownReport(found));
   else if (!html) {
     const { terminalReport } = await import('../report/views/terminal.ts');
-    printer.line(terminalReport(found, printer.paint, printer.stream.columns || COLUMNS_OF_A_PIPE));
+    printer.line(terminalReport(found, printer.paint, printer.stream.columns || DEFAULT_COLUMNS));
   }
   return EXIT.done;
 }

@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { INSTALL_FROM_NPM, preparationOf, prepareWorkflow } from '../artifacts/workflow.ts';
+import { INSTALL_FROM_NPM, prepareWorkflow, runnerCommands } from '../artifacts/workflow.ts';
 import { EXIT, UsageError } from '../errors.ts';
 import { lacksWorker } from '../spec/defaults.ts';
 import { loadLoop } from '../spec/loop.ts';
@@ -22,7 +22,7 @@ export default async function workflow(name: string | undefined, { force }: { fo
   const prepared = { loop, files: [prepareWorkflow(loop, needs)] };
   writeUnlessEdited(prepared, `create-loop workflow${name ? ` ${shellQuote(name)}` : ''}`, force);
 
-  if (preparationOf(loop).install === INSTALL_FROM_NPM)
+  if (runnerCommands(loop).install === INSTALL_FROM_NPM)
     textPrinter().line(`It runs "${INSTALL_FROM_NPM}". If yours is from a tarball or git, set workflow.install.`);
   const secrets = new Set([...(mayWrite ? needs.secrets : []), ...(settings?.secrets ?? [])]);
   for (const secret of secrets) textPrinter().line(`It needs a secret: gh secret set ${secret}`);

@@ -16,7 +16,7 @@ export interface KeyProposal {
   isUnique: boolean;
 }
 
-const SHIFTS: [lastWord: RegExp, why: string][] = [
+const UNSTABLE_FIELDS: [lastWord: RegExp, why: string][] = [
   [/^(?:line|lineno|row|col|column|offset|position|pos|index|idx|start|end)$/, 'is a position, so an edit moves it'],
   [/^(?:at|time|timestamp|ts|date|age|updated|modified|mtime|duration)$/, 'is a time, which may be new each round'],
   [/^(?:sha|oid|hash|commit|revision|etag|version)$/, 'changes with every new revision'],
@@ -29,9 +29,9 @@ const LIMITS = { depth: 3, paths: 60, paired: 6, proposals: 5, records: 5000 };
 const wordsOf = (path: string): string[] => path.split(/[._-]|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
 
 /** Why a field may change between rounds and so give a target a new id, judged by its name. */
-export function whyItShifts(path: string): string | undefined {
+export function whyUnstable(path: string): string | undefined {
   const last = wordsOf(path.replace(/(line)[_-]?(?:number|num|no)$/i, '$1')).at(-1) ?? '';
-  return SHIFTS.find(([pattern]) => pattern.test(last))?.[1];
+  return UNSTABLE_FIELDS.find(([pattern]) => pattern.test(last))?.[1];
 }
 
 function rank(path: string): number {
@@ -73,7 +73,7 @@ function presentPaths(listed: Listed): string[] {
  * records.
  */
 export function proposeKeys(listed: Listed): KeyProposal[] {
-  const steady = presentPaths(listed).filter((path) => !whyItShifts(path));
+  const steady = presentPaths(listed).filter((path) => !whyUnstable(path));
   const propose = (key: string[]): KeyProposal[] => {
     const { missing, merged, example = '' } = measure(key, listed);
     return missing === 0 ? [{ key, example, isUnique: merged === 0 }] : [];
@@ -90,8 +90,8 @@ export function proposeKeys(listed: Listed): KeyProposal[] {
 }
 
 /** Fields that are unique in these records, but are likely to change between rounds. */
-export function temptingKeys(listed: Listed): string[] {
-  const isTempting = (path: string): boolean => whyItShifts(path) !== undefined && measure([path], listed).merged === 0;
+export function unstableKeys(listed: Listed): string[] {
+  const isTempting = (path: string): boolean => whyUnstable(path) !== undefined && measure([path], listed).merged === 0;
   return listed.lists.flat().length > 1 ? presentPaths(listed).filter(isTempting).slice(0, 2) : [];
 }
 
@@ -104,9 +104,9 @@ export function keyError(key: string[], listed: Listed): string | undefined {
 }
 
 /** A warning for a key that works but may be a mistake. */
-export function doubtKey(key: string[], listed?: Listed): string | undefined {
-  const shifting = isLineKey(key) ? undefined : key.find(whyItShifts);
-  if (shifting) return `"${shifting}" ${whyItShifts(shifting)}. The old id would look fixed, and no failure add up.`;
+export function keyWarning(key: string[], listed?: Listed): string | undefined {
+  const shifting = isLineKey(key) ? undefined : key.find(whyUnstable);
+  if (shifting) return `"${shifting}" ${whyUnstable(shifting)}. The old id would look fixed, and no failure add up.`;
   const merged = listed ? measure(key, listed).merged : 0;
   return merged > 0 ? `That is not unique: ${count(merged, 'record')} would merge into earlier ones.` : undefined;
 }

@@ -9,7 +9,7 @@ export interface Requirement {
   fits(root: string): boolean;
 }
 
-const holds = (folder: string, name: RegExp): boolean => namesIn(folder).some((each) => name.test(each));
+const hasFile = (folder: string, name: RegExp): boolean => namesIn(folder).some((each) => name.test(each));
 
 const hasNodeTool = (root: string, name: string): boolean =>
   namesIn(join(root, 'node_modules/.bin')).includes(name) || isInstalled(name);
@@ -31,22 +31,22 @@ const GITHUB: Requirement = {
 export const CATALOGUE: Record<string, Requirement> = {
   eslint: {
     needs: 'ESLint and its config',
-    fits: (root) => hasNodeTool(root, 'eslint') && holds(root, /^(?:eslint\.config\.|\.eslintrc)/),
+    fits: (root) => hasNodeTool(root, 'eslint') && hasFile(root, /^(?:eslint\.config\.|\.eslintrc)/),
   },
   'tsc-errors': {
     needs: 'TypeScript, and a tsconfig.json that takes in source files',
     fits: (root) =>
       hasNodeTool(root, 'tsc') &&
-      holds(root, /^tsconfig\.json$/) &&
+      hasFile(root, /^tsconfig\.json$/) &&
       !mentions(root, 'tsconfig.json', /^(?![\s\S]*"include")[\s\S]*"files"\s*:\s*\[\s*\]/),
   },
   'failing-tests': {
     needs: 'Vitest, in node_modules',
-    fits: (root) => holds(join(root, 'node_modules/.bin'), /^vitest$/),
+    fits: (root) => hasFile(join(root, 'node_modules/.bin'), /^vitest$/),
   },
   'npm-audit': {
     needs: 'npm and a package-lock.json',
-    fits: (root) => isInstalled('npm') && holds(root, /^package-lock\.json$/),
+    fits: (root) => isInstalled('npm') && hasFile(root, /^package-lock\.json$/),
   },
   'failing-prs': GITHUB,
   'labelled-issues': GITHUB,
@@ -56,6 +56,6 @@ export const CATALOGUE: Record<string, Requirement> = {
   },
   'sqlite-queue': {
     needs: 'sqlite3 and a queue.db',
-    fits: (root) => isInstalled('sqlite3') && holds(root, /^queue\.db$/),
+    fits: (root) => isInstalled('sqlite3') && hasFile(root, /^queue\.db$/),
   },
 };

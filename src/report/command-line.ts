@@ -1,13 +1,13 @@
 import { shellQuote } from '../text/phrases.ts';
 
 /** Characters that a terminal drops or interprets, so that they would be lost in a copy and paste. */
-const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/u;
+const INVISIBLE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/u;
 
 const asBytes = (character: string): string => Buffer.from(character).toString('hex').replace(/../g, '\\x$&');
 
 function word(text: string): string {
-  if (!UNSEEN.test(text)) return shellQuote(text);
-  const spelled = [...text].map((each) => (UNSEEN.test(each) || "'\\!".includes(each) ? asBytes(each) : each));
+  if (!INVISIBLE.test(text)) return shellQuote(text);
+  const spelled = [...text].map((each) => (INVISIBLE.test(each) || "'\\!".includes(each) ? asBytes(each) : each));
   return `$'${spelled.join('')}'`;
 }
 

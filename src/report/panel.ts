@@ -8,7 +8,7 @@ import { type Paint, STATUS_COLOURS } from './paint.ts';
 
 const MAX_ACTIVE_ROWS = 12;
 
-export interface Scene {
+export interface PanelState {
   state: RunState;
   doing?: PassingEvent & { type: 'doing' };
   /** The last line of output of each active attempt. */
@@ -22,7 +22,7 @@ export interface Scene {
 
 const seconds = (ms: number): string => formatDuration(Math.max(0, Math.round(ms / 1000)) * 1000);
 
-function heading({ state, doing, now }: Scene, paint: Paint): string {
+function heading({ state, doing, now }: PanelState, paint: Paint): string {
   const task = doing?.until ? `${doing.text} in ${seconds(doing.until - now)}` : doing?.text;
   return [
     paint('bold', state.opening?.loop ?? ''),
@@ -34,7 +34,7 @@ function heading({ state, doing, now }: Scene, paint: Paint): string {
     .join('  ');
 }
 
-function bar({ state, columns }: Scene, paint: Paint): string {
+function bar({ state, columns }: PanelState, paint: Paint): string {
   const isRepeat = unitOf(state) === 'iteration';
   const done = isRepeat ? state.counts.resolved : state.round.worked.size;
   const size = isRepeat ? state.round.number + (state.roundsLeft ?? 0) : state.round.size;
@@ -43,14 +43,14 @@ function bar({ state, columns }: Scene, paint: Paint): string {
   return `${paint('green', '█'.repeat(filled))}${paint('dim', '░'.repeat(width - filled))} ${done}/${size}`;
 }
 
-function statusCounts({ state }: Scene, paint: Paint): string {
+function statusCounts({ state }: PanelState, paint: Paint): string {
   if (unitOf(state) === 'iteration') return '';
   return (Object.entries(state.counts) as [TargetStatus, number][])
     .flatMap(([status, amount]) => (amount > 0 ? paint(STATUS_COLOURS[status], `${amount} ${status}`) : []))
     .join('  ');
 }
 
-function activeRows({ state, output, steps, now, columns, rows }: Scene, paint: Paint): string[] {
+function activeRows({ state, output, steps, now, columns, rows }: PanelState, paint: Paint): string[] {
   const room = Math.max(1, Math.min(MAX_ACTIVE_ROWS, rows - 6));
   const shown = [...state.active.values()].slice(0, room).map(({ id, serial, startedAt }) => {
     const name = truncate(oneLine(id, 500), Math.max(8, Math.floor(columns / 3)), { position: 'start' });
@@ -61,7 +61,7 @@ function activeRows({ state, output, steps, now, columns, rows }: Scene, paint: 
 }
 
 /** The live panel. No line is as wide as the terminal, so none wraps. */
-export function panelLines(scene: Scene, paint: Paint): string[] {
-  const lines = [heading(scene, paint), bar(scene, paint), statusCounts(scene, paint), ...activeRows(scene, paint)];
-  return lines.filter(Boolean).map((line) => truncate(line, Math.max(1, scene.columns - 1)));
+export function panelLines(panel: PanelState, paint: Paint): string[] {
+  const lines = [heading(panel, paint), bar(panel, paint), statusCounts(panel, paint), ...activeRows(panel, paint)];
+  return lines.filter(Boolean).map((line) => truncate(line, Math.max(1, panel.columns - 1)));
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { didYouMean, oneLine } from '../text/phrases.ts';
-import { record, text, wholeNumber } from './primitives.ts';
+import { strictObject, text, wholeNumber } from './primitives.ts';
 
 export const BUILT_IN_AGENTS: readonly string[] = ['claude', 'codex', 'opencode', 'pi'];
 
@@ -32,5 +32,5 @@ export const agentShape = {
 };
 
 export const agentSchema = z
-  .union([name.transform((only) => ({ name: only })), record(agentShape)])
+  .union([name.transform((only) => ({ name: only })), strictObject(agentShape)])
   .transform((settings): AgentSettings => settings);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { oneOrMany, record, text, wholeNumber } from './primitives.ts';
+import { oneOrMany, strictObject, text, wholeNumber } from './primitives.ts';
 
 export interface FailRule {
   threshold: number;
@@ -56,7 +56,7 @@ const sentence = text.transform((value, context): FailRule => {
   return z.NEVER;
 });
 
-const object = record({
+const object = strictObject({
   threshold: wholeNumber(1),
   group_by: oneOrMany(text, { min: 1 }).default(DEFAULT_FAIL_RULE.group_by),
 });

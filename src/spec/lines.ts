@@ -29,8 +29,8 @@ export function locateProblems(answers: JsonObject, problems: PlacedProblem[]): 
   const text = problems.length > 0 ? sources.get(stepsOf(answers) ?? {}) : undefined;
   const lineCounter = new LineCounter();
   const contents = text && parseDocument(text, { lineCounter }).contents;
-  return problems.map(({ path, message, strayKey }) => {
-    const offset = offsetOf(contents, strayKey === undefined ? path : [...path, strayKey]);
+  return problems.map(({ path, message, unknownKey }) => {
+    const offset = offsetOf(contents, unknownKey === undefined ? path : [...path, unknownKey]);
     return { field: fieldName(path), message, ...(offset !== undefined && { line: lineCounter.linePos(offset).line }) };
   });
 }

@@ -18,7 +18,7 @@ export interface Loop {
 }
 
 /** The problems that keep answers from being a spec: the errors, then the open questions. */
-export function obstacles({ errors, openQuestions }: Resolution): Problem[] {
+export function blockingProblems({ errors, openQuestions }: Resolution): Problem[] {
   return [...errors, ...openQuestions.map(({ field, question }) => ({ field, message: `is missing. ${question}` }))];
 }
 
@@ -27,6 +27,6 @@ export function loadLoop(name?: string, options?: LocateOptions): Loop {
   const path = locateSpec(name, options);
   const resolution = resolveAnswers(readAnswersFile(path));
   const { spec, answers } = resolution;
-  if (!spec) throw new UsageError(formatProblems(path, obstacles(resolution)));
+  if (!spec) throw new UsageError(formatProblems(path, blockingProblems(resolution)));
   return { spec, answers, specPath: realpathSync(path), root: resolveRoot(path, spec.root) };
 }

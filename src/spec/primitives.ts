@@ -44,7 +44,7 @@ export function unknownKeyMessage(key: string, known: readonly string[]): string
 }
 
 /** An object that refuses keys it does not know, and suggests the nearest one. */
-export function record<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
+export function strictObject<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
   return z.strictObject(shape, {
     error: (issue) =>
       issue.code === 'unrecognized_keys'
@@ -52,6 +52,9 @@ export function record<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
         : undefined,
   });
 }
+
+/** @deprecated Use `strictObject`. */
+export const record = strictObject;
 
 /** Adds what editors show for a field, and the example that its error messages quote. */
 export function field<Schema extends z.ZodType>(schema: Schema, description: string, example: unknown): Schema {

@@ -15,7 +15,7 @@ export interface PlacedProblem {
   path: PropertyKey[];
   message: string;
   /** An unknown key under `path`. The problem is reported at that key's line. */
-  strayKey?: string;
+  unknownKey?: string;
 }
 
 export const fieldName = (path: PropertyKey[]): string => toDotPath(path);
@@ -51,7 +51,7 @@ function isWrongType(issue: Issue): boolean {
 /** Flattens a zod issue into problems. For a union, it reports only the alternative that the input most resembles. */
 function flatten(issue: Issue, prefix: PropertyKey[]): PlacedProblem[] {
   const path = [...prefix, ...issue.path];
-  if (issue.code === 'unrecognized_keys') return [{ path, message: issue.message, strayKey: issue.keys[0] }];
+  if (issue.code === 'unrecognized_keys') return [{ path, message: issue.message, unknownKey: issue.keys[0] }];
   if (issue.code !== 'invalid_union') return [{ path, message: issue.message }];
   const meant = issue.errors.find((branch) => !branch.some(isWrongType)) ?? issue.errors[0];
   return meant?.flatMap((inner) => flatten(inner, path)) ?? [{ path, message: issue.message }];

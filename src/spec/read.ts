@@ -14,7 +14,7 @@ const READ_FAILURES: Record<string, string> = {
 };
 
 /** Hints for common YAML mistakes that the parser's own message does not explain. */
-const SLIPS: [RegExp, string][] = [
+const SYNTAX_HINTS: [RegExp, string][] = [
   [/^```/m, ' Remove the Markdown fence around it.'],
   [/^[ \t]*\/[/*]/m, ' Write comments with #.'],
   [/:\u00a0/, ' It has a no-break space after a colon: retype it.'],
@@ -44,7 +44,7 @@ export function parseAnswers(bytes: Uint8Array, source: string): JsonObject {
   try {
     answers = parse(text, shrinkIntegers, { intAsBigInt: true, logLevel: 'error' }) ?? {};
   } catch (error) {
-    const hint = SLIPS.find(([pattern]) => pattern.test(text))?.[1] ?? '';
+    const hint = SYNTAX_HINTS.find(([pattern]) => pattern.test(text))?.[1] ?? '';
     throw new UsageError(`${source}: this is neither JSON nor YAML.${hint} ${printable(messageOf(error)).trimEnd()}`);
   }
   if (isObject(answers)) {

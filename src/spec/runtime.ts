@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { agentSchema, dollars } from './agent.ts';
-import { choice, duration, field, oneOrMany, positiveDuration, record, text, wholeNumber } from './primitives.ts';
+import { choice, duration, field, oneOrMany, positiveDuration, strictObject, text, wholeNumber } from './primitives.ts';
 
 export const MAX_LOCAL_PARALLEL = 100;
 
@@ -14,10 +14,10 @@ export const stepList = z
   .min(1, 'needs at least one step.')
   .meta({ items: { $ref: '#/definitions/step' } });
 
-const checkSchema = record({ name: text, run: text, paths: oneOrMany(text, { min: 1 }).optional() });
+const checkSchema = strictObject({ name: text, run: text, paths: oneOrMany(text, { min: 1 }).optional() });
 
 /** How a loop runs. Every key is optional, and separate from the 13 fields that say what the loop is. */
-export const runtimeSchema = record({
+export const runtimeSchema = strictObject({
   worker: field(text.optional(), 'The command that works on one target.', 'npx eslint --fix "$LOOP_TARGET_ID"'),
   agent: field(agentSchema.optional(), 'The coding agent that works on one target.', { name: 'claude', max_turns: 30 }),
   // Each step's content is validated by its kind, which may come from a plugin.

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { DEFAULT_FAIL_RULE, failRuleSchema } from './fail-rule.ts';
-import { choice, field, oneOrMany, record, text, wholeNumber } from './primitives.ts';
+import { choice, field, oneOrMany, strictObject, text, wholeNumber } from './primitives.ts';
 import { runtimeSchema } from './runtime.ts';
 import { workflowSchema } from './workflow.ts';
 
@@ -29,7 +29,7 @@ const dottedPath = text.regex(/^[^\s.[\]][^\n[\]]*$/, 'must be a dotted path suc
 
 const discoveryCommand = z.union([
   text.transform((run): DiscoveryCommand => ({ run, ok_exit_codes: [0] })),
-  record({
+  strictObject({
     run: text,
     select: dottedPath.optional(),
     ok_exit_codes: z.array(wholeNumber(0, 255)).min(1, 'needs at least one code.').default([0]),
@@ -38,12 +38,12 @@ const discoveryCommand = z.union([
 
 const blocker = z.union([
   text.transform((reason): Blocker => ({ reason })),
-  record({ reason: text, when: text.optional() }),
+  strictObject({ reason: text, when: text.optional() }),
 ]);
 
 const evidenceSource = z.union([
   text.transform((name): EvidenceSource => ({ name })),
-  record({ name: text, command: text.optional() }),
+  strictObject({ name: text, command: text.optional() }),
 ]);
 
 /** The 13 fields, in the order of the interview. */
@@ -97,10 +97,10 @@ export const FIELDS = {
 export type FieldName = keyof typeof FIELDS;
 export const FIELD_NAMES = Object.keys(FIELDS) as FieldName[];
 
-const sampleSchema = record({ taken_at: text, count: wholeNumber(0), records: z.array(z.unknown()) });
+const sampleSchema = strictObject({ taken_at: text, count: wholeNumber(0), records: z.array(z.unknown()) });
 export type Sample = z.output<typeof sampleSchema>;
 
-export const specSchema = record({
+export const specSchema = strictObject({
   $schema: field(text.optional(), 'For editors.', './answers.schema.json'),
   version: field(
     z.literal(1, 'is not a format that this release knows. Upgrade create-loop.').default(1),

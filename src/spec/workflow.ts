@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { choice, field, oneOrMany, record, text } from './primitives.ts';
+import { choice, field, oneOrMany, strictObject, text } from './primitives.ts';
 
 const cron = text.regex(/^[\w*,/-]+( +[\w*,/-]+){4}$/, 'must be five cron fields: minute, hour, day, month, weekday.');
 
@@ -7,7 +7,7 @@ const secretName = text.regex(/^(?!GITHUB_)[a-z_]\w*$/i, 'must be letters, digit
 
 /** The settings for `create-loop workflow`. The schema is built on demand, since most commands do not need it. */
 export const workflowSchema = () =>
-  record({
+  strictObject({
     // Not on the hour, which is when GitHub delays scheduled runs most.
     schedule: field(cron.default('17 3 * * *'), 'When it runs, as cron in UTC.', '17 */6 * * 1-5'),
     runs_on: field(text.default('ubuntu-latest'), "The runner's label.", 'self-hosted'),

@@ -1,9 +1,9 @@
-import { positiveDuration, record, text } from '../spec/primitives.ts';
+import { positiveDuration, strictObject, text } from '../spec/primitives.ts';
 import { defaultWording, placedProblems } from '../spec/problems.ts';
 import { isObject, type JsonObject, toJson } from '../text/json.ts';
 import { didYouMean } from '../text/phrases.ts';
 import { fieldTools } from './field-tools.ts';
-import { hash, ownPart } from './fingerprint.ts';
+import { hash, withoutNestedSteps } from './fingerprint.ts';
 import { runList, type Step } from './interpret.ts';
 import { type FieldPath, type Runnable, type StepKind, variableName } from './kind.ts';
 import type { CompileOptions, Program } from './program.ts';
@@ -74,7 +74,8 @@ class Compilation {
     const given = isObject(written) ? written : {};
     const kind = this.#kindOf(path, given);
     const parsed =
-      kind && record({ ...COMMON_FIELDS, ...kind.fields }).safeParse(given, { error: defaultWording, jitless: true });
+      kind &&
+      strictObject({ ...COMMON_FIELDS, ...kind.fields }).safeParse(given, { error: defaultWording, jitless: true });
     for (const problem of parsed?.error ? placedProblems(parsed.error, path) : []) {
       this.program.errors.push({
         ...problem,
@@ -106,7 +107,7 @@ class Compilation {
     const { id, save, timeout } = fields as Pick<Step, 'id' | 'save' | 'timeout'>;
     if (id && this.steps.some((other) => other.id === id))
       this.#error([...path, 'id'], `repeats "${id}". Each id names one step.`);
-    this.#mix(toJson(ownPart(written)));
+    this.#mix(toJson(withoutNestedSteps(written)));
     const step: Step = {
       label: id ?? `${kind.name} ${number}`,
       fingerprint: this.#chain,

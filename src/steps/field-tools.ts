@@ -2,7 +2,7 @@ import { messageOf } from '../errors.ts';
 import { unknownAgentMessage } from '../spec/agent.ts';
 import { toJson } from '../text/json.ts';
 import { oneLine } from '../text/phrases.ts';
-import { commandDoubts } from './command-doubts.ts';
+import { commandWarnings } from './command-warnings.ts';
 import { constantValue, evaluator, validateExpression } from './expressions.ts';
 import type { Compiler, FieldPath } from './kind.ts';
 import type { CompileOptions, Program } from './program.ts';
@@ -11,7 +11,7 @@ import { compileTemplate } from './templates.ts';
 
 type FieldTools = Omit<Compiler, 'id' | 'steps' | 'branches' | 'scoped' | 'conversations'>;
 
-export interface Place {
+export interface StepLocation {
   /** The step's path in the spec. */
   path: FieldPath;
   variables(): string[];
@@ -20,13 +20,13 @@ export interface Place {
 }
 
 /** The methods of a `Compiler` that validate and compile one field. */
-export function fieldTools(program: Program, compileOptions: CompileOptions, place: Place): FieldTools {
+export function fieldTools(program: Program, compileOptions: CompileOptions, place: StepLocation): FieldTools {
   const error: Compiler['error'] = (path, message) =>
     void program.errors.push({ path: [...place.path, ...path], message });
   const warn: Compiler['warn'] = (path, message) =>
     void program.warnings.push({ path: [...place.path, ...path], message });
 
-  function checked(
+  function compileExpression(
     path: FieldPath,
     source: string,
     extra: string[],
@@ -42,9 +42,9 @@ export function fieldTools(program: Program, compileOptions: CompileOptions, pla
   return {
     error,
     warn,
-    expression: (path, source, extra = []) => checked(path, source, extra),
+    expression: (path, source, extra = []) => compileExpression(path, source, extra),
     condition(path, source, extra = []) {
-      const evaluate = checked(path, source, extra, 'bool');
+      const evaluate = compileExpression(path, source, extra, 'bool');
       const constant = constantValue(source);
       if (typeof constant === 'boolean') warn(path, `is always ${constant}.`);
       return (context, values) => {
@@ -63,10 +63,10 @@ export function fieldTools(program: Program, compileOptions: CompileOptions, pla
       return (context) => render(context.names());
     },
     command(path, command) {
-      for (const doubt of commandDoubts(command, place.variables())) warn(path, doubt);
+      for (const warning of commandWarnings(command, place.variables())) warn(path, warning);
     },
-    later(path, check) {
-      program.pendingValidations.push(check().catch((cause: unknown) => error(path, messageOf(cause))));
+    later(path, validate) {
+      program.pendingValidations.push(validate().catch((cause: unknown) => error(path, messageOf(cause))));
     },
     file(path, name) {
       try {

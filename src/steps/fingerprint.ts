@@ -11,10 +11,10 @@ export const hash = (content: string): string =>
   createHash('sha256').update(content).digest('hex').slice(0, FINGERPRINT_LENGTH);
 
 /** A step with its keys sorted and its nested steps removed, so that changing one keeps the fingerprints before it. */
-export function ownPart(value: unknown, key = ''): unknown {
-  if (Array.isArray(value)) return STEP_LISTS.includes(key) ? null : value.map((item) => ownPart(item));
+export function withoutNestedSteps(value: unknown, key = ''): unknown {
+  if (Array.isArray(value)) return STEP_LISTS.includes(key) ? null : value.map((item) => withoutNestedSteps(item));
   if (!isObject(value)) return value;
   return Object.keys(value)
     .sort()
-    .map((inner) => [inner, OPAQUE.includes(inner) ? value[inner] : ownPart(value[inner], inner)]);
+    .map((inner) => [inner, OPAQUE.includes(inner) ? value[inner] : withoutNestedSteps(value[inner], inner)]);
 }

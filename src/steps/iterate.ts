@@ -27,7 +27,7 @@ export interface Body {
   delay: number;
   skipIf?: Test;
   breakIf?: Test;
-  carriesOn: boolean;
+  continuesOnError: boolean;
 }
 
 interface LoopFields {
@@ -50,11 +50,11 @@ export function compileBody(kind: string, fields: LoopFields, compiler: Compiler
     run: compiler.steps([kind, 'do'], fields.do),
     breakIf: test('break_if'),
     delay: fields.delay ?? 0,
-    carriesOn: fields.on_error ? fields.on_error === 'continue' : expectsFailures,
+    continuesOnError: fields.on_error ? fields.on_error === 'continue' : expectsFailures,
   };
 }
 
-export interface Course {
+export interface IterationOptions {
   count: number;
   parallel?: number;
   /** Whether each iteration starts from the variables and the last value of the one before. If not, each has its own. */
@@ -74,9 +74,9 @@ export function iteration(context: StepContext, index: number, of: number, previ
 export async function iterate(
   context: StepContext,
   body: Body,
-  course: Course,
+  options: IterationOptions,
 ): Promise<{ result: StepResult; atBound?: StepContext }> {
-  const { count, parallel = 1, carriesState } = course;
+  const { count, parallel = 1, carriesState } = options;
   const shared = new Scope(context.scope);
   const results: (StepResult | undefined)[] = [];
   let latest: StepResult | undefined;
@@ -93,12 +93,12 @@ export async function iterate(
     });
   }
 
-  async function lane(): Promise<void> {
+  async function runIterations(): Promise<void> {
     for (let isFirst = true; !isOver && started < count; ) {
       const index = ++started;
       const own = contextOf(index);
-      course.bind?.(own.scope, index);
-      if (course.endsBefore?.(own)) isOver = true;
+      options.bind?.(own.scope, index);
+      if (options.endsBefore?.(own)) isOver = true;
       if (isOver || body.skipIf?.(own)) continue;
       if (!isFirst) await own.pause(body.delay);
       // A parallel iteration may have ended the loop during the delay.
@@ -107,7 +107,7 @@ export async function iterate(
       const last = await body.run(own);
       latest = results[index - 1] = last;
       const after = own.with({ last });
-      if ((!last.ok && !body.carriesOn) || body.breakIf?.(after) || course.endsAfter?.(after)) isOver = true;
+      if ((!last.ok && !body.continuesOnError) || body.breakIf?.(after) || options.endsAfter?.(after)) isOver = true;
     }
   }
 
@@ -115,11 +115,11 @@ export async function iterate(
     isOver = true;
     throw error;
   };
-  await allEnded(Array.from({ length: Math.min(parallel, count) }, () => lane().catch(endAll)));
+  await allEnded(Array.from({ length: Math.min(parallel, count) }, () => runIterations().catch(endAll)));
   if (carriesState) context.scope.adopt(shared, context.scope, { onlyKnown: true });
 
   const ran = results.filter((result) => result !== undefined);
-  const failed = body.carriesOn ? undefined : ran.find(({ ok }) => !ok);
+  const failed = body.continuesOnError ? undefined : ran.find(({ ok }) => !ok);
   const values = ran.map(({ ok, value }) => (ok ? value : null));
   return {
     result: failed ? { ...failed, value: values } : success(values),

@@ -30,7 +30,7 @@ export interface Compiler {
   /** Warns of likely mistakes in a shell command, such as a variable that is not in scope. */
   command(path: FieldPath, command: string): void;
   /** Adds an asynchronous validation, such as loading a module. What it throws becomes the field's error. */
-  later(path: FieldPath, check: () => Promise<unknown>): void;
+  later(path: FieldPath, validate: () => Promise<unknown>): void;
   /** Reads a file under the root. The run freezes its content along with the spec. */
   file(path: FieldPath, name: string): string | undefined;
   agent(path: FieldPath, name: string | undefined): Agent | undefined;

@@ -21,7 +21,7 @@ export interface Destination {
   force?: boolean;
 }
 
-function filesInTheWay({ spec, answers }: Resolution, { out, force }: Destination): string[] {
+function conflictingFiles({ spec, answers }: Resolution, { out, force }: Destination): string[] {
   return spec && !force ? conflictsIn(prepareLoop(answers, { out })).map(({ path }) => relative('.', path)) : [];
 }
 
@@ -37,7 +37,7 @@ export function confirmSummary(session: Session, destination: Destination): Prom
   const leave = { value: 'leave', name: 'No, keep my answers for later' } as const;
   const yes = { value: 'write', name: 'Yes', disabled: !resolution.spec && '(mend the mistakes first)' } as const;
   const replace = { value: 'replace', name: 'Replace those files' } as const;
-  const conflicts = filesInTheWay(resolution, destination);
+  const conflicts = conflictingFiles(resolution, destination);
   if (conflicts.length > 0) {
     session.say(
       `These exist with other content: ${conflicts.join(', ')}. Another loop_slug would keep them.`,

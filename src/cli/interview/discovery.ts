@@ -1,6 +1,6 @@
 import { select } from '@inquirer/prompts';
-import { doubtReadOnly } from '../../interview/push-back.ts';
 import { doubtLines, readTrial } from '../../interview/trial.ts';
+import { readOnlyWarning } from '../../interview/warnings.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import type { DiscoveryCommand } from '../../spec/schema.ts';
 import { NEEDS_ANSWER } from './field-prompt.ts';
@@ -23,8 +23,8 @@ async function askCommand(
     message: QUESTIONS[FIELD],
     hint: isOptional ? `${HINT}\nLeave it empty to do without it.` : HINT,
     initial: earlier?.run,
-    refuse: (answer) => (answer || isOptional ? undefined : NEEDS_ANSWER),
-    doubt: (answer) => doubtReadOnly(answer) ?? session.preview(FIELD, answer).warning,
+    validate: (answer) => (answer || isOptional ? undefined : NEEDS_ANSWER),
+    warning: (answer) => readOnlyWarning(answer) ?? session.preview(FIELD, answer).warning,
   });
   if (!run) return [];
   // The old command's `ok_exit_codes` and `select` may not suit the new one.
@@ -71,8 +71,8 @@ export async function offerTrial(session: Session): Promise<void> {
       replaceCommands(session, [...commandsOf(session), ...(await askCommand(session, undefined, true))]);
     } else {
       session.trial = await runTrial(session, commandsOf(session));
-      const doubt = session.trial && !readTrial(session.trial).isJson && doubtLines(session.trial);
-      if (doubt) session.say(doubt, 'yellow');
+      const warning = session.trial && !readTrial(session.trial).isJson && doubtLines(session.trial);
+      if (warning) session.say(warning, 'yellow');
     }
   }
   session.trial ??= null;

@@ -24,7 +24,7 @@ export async function askRemedy(session: Session, { key, question }: NonNullable
  * Shows the edge cases that apply to this write mode and discovery. Without `mayAsk`, it names each remedy and asks
  * nothing.
  */
-export async function raiseEdgeCases(session: Session, { mayAsk }: { mayAsk: boolean }): Promise<void> {
+export async function showEdgeCases(session: Session, { mayAsk }: { mayAsk: boolean }): Promise<void> {
   for (const { applies, concern, remedy } of EDGE_CASES) {
     if (!applies(session.resolve().valid)) continue;
     if (!remedy) session.say(concern, 'yellow');

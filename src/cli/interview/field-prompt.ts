@@ -22,9 +22,9 @@ export async function askField(session: Session, field: string, question: FieldQ
     initial: present === undefined ? undefined : describeAnswer(present),
     ...question,
     hint: `e.g. ${example}${ifSkipped ? `\nLeave it empty ${ifSkipped}.` : ''}`,
-    refuse(text) {
+    validate(text) {
       if (!text) return ifSkipped ? undefined : NEEDS_ANSWER;
-      return session.preview(field, read(text)).error ?? question.refuse?.(text);
+      return session.preview(field, read(text)).error ?? question.validate?.(text);
     },
   });
   session.set(field, answer ? read(answer) : undefined);

@@ -1,5 +1,5 @@
 import { select } from '@inquirer/prompts';
-import { doubtKey, keyError, proposeKeys, temptingKeys, whyItShifts } from '../../interview/keys.ts';
+import { keyError, keyWarning, proposeKeys, unstableKeys, whyUnstable } from '../../interview/keys.ts';
 import { doubtLines, listedBy, readTrial, sampleOfTrial, type Trial } from '../../interview/trial.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import { isLineKey } from '../../targets/identity.ts';
@@ -24,10 +24,10 @@ function typeKey(session: Session): Promise<void> {
     example: 'number, or head.ref, or two fields such as file, rule. For plain lines of text: line',
     initial: session.resolve().valid[FIELD]?.join(', '),
     read: (answer) => asWritten(commaList(answer)),
-    refuse: (answer) => trial && errorAgainst(trial, commaList(answer)),
-    doubt(answer) {
+    validate: (answer) => trial && errorAgainst(trial, commaList(answer)),
+    warning(answer) {
       const key = commaList(answer);
-      return trial && isLineKey(key) ? doubtLines(trial) : doubtKey(key, trial && listedBy(trial, key));
+      return trial && isLineKey(key) ? doubtLines(trial) : keyWarning(key, trial && listedBy(trial, key));
     },
   });
 }
@@ -35,8 +35,8 @@ function typeKey(session: Session): Promise<void> {
 /** Undefined when the trial suggests no key, or the person wants another. */
 async function pickKey(session: Session, trial: Trial): Promise<string[] | undefined> {
   const listed = readTrial(trial);
-  for (const path of listed.isJson ? temptingKeys(listed) : []) {
-    session.say(`Not "${path}": it is unique here, but it ${whyItShifts(path)}.`, 'yellow');
+  for (const path of listed.isJson ? unstableKeys(listed) : []) {
+    session.say(`Not "${path}": it is unique here, but it ${whyUnstable(path)}.`, 'yellow');
   }
   const choices = listed.isJson
     ? proposeKeys(listed).map(({ key, example, isUnique }) => ({

@@ -8,7 +8,7 @@ import type { JsonObject } from '../../text/json.ts';
 import type { Given } from '../answers.ts';
 import { textPrinter } from '../output.ts';
 import { changeField, confirmSummary, type Destination } from './confirm.ts';
-import { raiseEdgeCases } from './edge-cases.ts';
+import { showEdgeCases } from './edge-cases.ts';
 import { confirmCriteria, workInPlaceWithoutGit } from './preset.ts';
 import { ASK } from './questions.ts';
 import { Session } from './session.ts';
@@ -43,7 +43,7 @@ async function followUpWriteMode(session: Session, { mayAsk }: { mayAsk: boolean
     await session.once('runtime.worker', () => askWorker(session));
     await followUpWorker(session);
   }
-  await raiseEdgeCases(session, { mayAsk });
+  await showEdgeCases(session, { mayAsk });
 }
 
 async function askFields(session: Session, { isFull }: { isFull: boolean }): Promise<void> {

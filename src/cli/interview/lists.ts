@@ -1,4 +1,4 @@
-import { doubtCriterion, doubtReadOnly } from '../../interview/push-back.ts';
+import { criterionWarning, readOnlyWarning } from '../../interview/warnings.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import { type FieldName, isNone } from '../../spec/schema.ts';
 import { isObject } from '../../text/json.ts';
@@ -32,8 +32,8 @@ async function askList(session: Session, field: FieldName, question: ListQuestio
       message: isFirst ? QUESTIONS[field] : 'Anything else?',
       hint: `e.g. ${examples[isFirst ? 0 : 1]}${mustAnswer ? '' : `\nLeave it empty ${ifEmpty}.`}`,
       initial,
-      refuse: (answer) => (mustAnswer && (!answer || isNone(answer)) ? NEEDS_ANSWER : undefined),
-      doubt: isFirst ? doubtFirst : undefined,
+      validate: (answer) => (mustAnswer && (!answer || isNone(answer)) ? NEEDS_ANSWER : undefined),
+      warning: isFirst ? doubtFirst : undefined,
     });
     if (!text || isNone(text)) {
       if (initial) continue;
@@ -48,7 +48,7 @@ async function askList(session: Session, field: FieldName, question: ListQuestio
         message: command.message,
         hint: `e.g. ${command.example}\nLeave it empty if there is none.`,
         initial: initialCommand,
-        doubt: doubtReadOnly,
+        warning: readOnlyWarning,
       }));
     items.push(withCommand(run));
     session.set(field, [...items, ...earlier]);
@@ -59,7 +59,7 @@ export function askCriteria(session: Session): Promise<void> {
   return askList(session, 'success_criteria', {
     examples: ['All required checks pass on the head commit', 'No test was deleted or skipped to get there'],
     isRequired: true,
-    doubtFirst: (criterion) => doubtCriterion(criterion, session.resolve().valid.goal ?? ''),
+    doubtFirst: (criterion) => criterionWarning(criterion, session.resolve().valid.goal ?? ''),
   });
 }
 

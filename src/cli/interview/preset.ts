@@ -46,7 +46,7 @@ export async function confirmCriteria(session: Session, { criteria }: Preset): P
   if (choice !== 'accept') await askCriteria(session);
 }
 
-/** Turns off a preset's worktree isolation outside a git repository. */
+/** Turns off a preset's worktree isolation, unless this is a git repository with a commit. */
 export async function workInPlaceWithoutGit(session: Session): Promise<void> {
   if (session.resolve().valid.runtime.isolation !== 'worktree' || (await hasCommit(session.root))) return;
   session.say(

@@ -1,5 +1,5 @@
 import { select } from '@inquirer/prompts';
-import { doubtReadOnly } from '../../interview/push-back.ts';
+import { readOnlyWarning } from '../../interview/warnings.ts';
 import { slugFrom } from '../../spec/defaults.ts';
 import { exampleOf } from '../../spec/primitives.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
@@ -25,7 +25,7 @@ function wording(field: FieldName): { message: string; example: string } {
   return { message: QUESTIONS[field], example: String(exampleOf(FIELDS[field])) };
 }
 
-const plainly =
+const askPlainText =
   (field: FieldName): Ask =>
   (session) =>
     askField(session, field, wording(field));
@@ -40,7 +40,7 @@ function readRule(answer: string): unknown {
 }
 
 export const ASK: Record<FieldName, Ask> = {
-  loop_name: plainly('loop_name'),
+  loop_name: askPlainText('loop_name'),
   loop_slug(session) {
     const slug = slugFrom(session.resolve().valid.loop_name ?? '');
     return askField(session, 'loop_slug', {
@@ -49,9 +49,9 @@ export const ASK: Record<FieldName, Ask> = {
       emptyMeans: slug,
     });
   },
-  goal: plainly('goal'),
-  motivation: plainly('motivation'),
-  target_scope: plainly('target_scope'),
+  goal: askPlainText('goal'),
+  motivation: askPlainText('motivation'),
+  target_scope: askPlainText('target_scope'),
   async target_discovery_command(session) {
     await askDiscovery(session);
     await recheckIdentity(session);
@@ -72,7 +72,7 @@ export const ASK: Record<FieldName, Ask> = {
       ...wording('local_proxy_command'),
       ifSkipped: 'for none',
       emptyMeans: 'none',
-      doubt: doubtReadOnly,
+      warning: readOnlyWarning,
     }),
   async write_mode(session) {
     const present = session.resolve().valid.write_mode;

@@ -24,9 +24,9 @@ export interface TextQuestion {
   /** What to show for an empty answer, when a default will be used. */
   emptyMeans?: string;
   /** Returns an error if the answer is invalid. */
-  refuse?(answer: string): string | undefined;
+  validate?(answer: string): string | undefined;
   /** Returns a warning if the answer looks unwise. A second Enter keeps the answer. */
-  doubt?(answer: string): string | undefined;
+  warning?(answer: string): string | undefined;
 }
 
 type AskText = (question: TextQuestion) => Promise<string>;
@@ -51,7 +51,7 @@ export const askText: AskText = createPrompt<string, TextQuestion>((question, do
     line: lines.at(-1) ?? '',
     isPasting: false,
     lastKey: '',
-    doubted: undefined as string | undefined,
+    warnedAbout: undefined as string | undefined,
     submission: undefined as NodeJS.Timeout | undefined,
   }).current;
 
@@ -72,19 +72,19 @@ export const askText: AskText = createPrompt<string, TextQuestion>((question, do
     };
     const submit = (): void => {
       const text = input.above.join('\n').trim() || (question.fallback ?? '');
-      const refusal = question.refuse?.(text);
-      const doubt = refusal || !text || text === input.doubted ? undefined : question.doubt?.(text);
-      if (!refusal && !doubt) {
+      const refusal = question.validate?.(text);
+      const warning = refusal || !text || text === input.warnedAbout ? undefined : question.warning?.(text);
+      if (!refusal && !warning) {
         setAnswer(text);
         done(text);
         return;
       }
-      if (doubt) input.doubted = text;
+      if (warning) input.warnedAbout = text;
       reopenLastLine();
       setLines([...input.above, input.line]);
       setRemark(
-        doubt
-          ? paint('yellow', `${printable(doubt)}\nEdit it, or press Enter again to keep it.`)
+        warning
+          ? paint('yellow', `${printable(warning)}\nEdit it, or press Enter again to keep it.`)
           : paint('red', printable(refusal ?? '')),
       );
     };

@@ -3,7 +3,7 @@ import type { JournalEntry } from '../../journal/events.ts';
 import type { RunState } from '../../journal/state.ts';
 import { eventLine } from '../../report/event-lines.ts';
 import type { Colour } from '../../report/paint.ts';
-import { panelLines, type Scene } from '../../report/panel.ts';
+import { type PanelState, panelLines } from '../../report/panel.ts';
 import { printable } from '../../text/phrases.ts';
 import type { Printer } from '../output.ts';
 import type { Progress } from './plain.ts';
@@ -26,7 +26,7 @@ export function liveProgress({ stream, line: print, paint }: Printer): Progress 
   const steps = new Map<number, string>();
   const kept: string[] = [];
   let state: RunState | undefined;
-  let doing: Scene['doing'];
+  let doing: PanelState['doing'];
 
   function printKept(): void {
     if (kept.length === 0) return;

@@ -9,8 +9,8 @@ import type { Fix, LoopReport, RunSummary, TargetHistory } from '../schema.ts';
 import { Attempts } from './attempts.ts';
 import { groupFailures } from './failures.ts';
 import { addLogs } from './log-tails.ts';
-import { needsOf, nextSteps } from './needs.ts';
-import { type RunReading, readRun } from './read-run.ts';
+import { needsAttention, nextSteps } from './needs.ts';
+import { type ParsedRun, readRun } from './read-run.ts';
 
 export interface ReportOptions {
   /** The id of a kept run. By default, the newest. */
@@ -19,9 +19,9 @@ export interface ReportOptions {
   loopArgument?: string;
 }
 
-const BY_URGENCY: TargetStatus[] = ['blocked', 'stuck', 'open', 'waiting', 'resolved'];
+const STATUS_ORDER: TargetStatus[] = ['blocked', 'stuck', 'open', 'waiting', 'resolved'];
 
-const urgency = ({ status, by_loop }: TargetState): number => BY_URGENCY.indexOf(status) + Number(by_loop === false);
+const urgency = ({ status, by_loop }: TargetState): number => STATUS_ORDER.indexOf(status) + Number(by_loop === false);
 
 function noRun({ name }: Store, loopArgument: string): LoopReport {
   return {
@@ -43,7 +43,7 @@ function noRun({ name }: Store, loopArgument: string): LoopReport {
   };
 }
 
-function historiesOf({ state }: RunReading, attempts: Attempts): TargetHistory[] {
+function historiesOf({ state }: ParsedRun, attempts: Attempts): TargetHistory[] {
   return [...state.targets.values()]
     .sort((a, b) => urgency(a) - urgency(b))
     .map(({ id, status, by_loop, symptom, reason }) => ({
@@ -57,7 +57,7 @@ function historiesOf({ state }: RunReading, attempts: Attempts): TargetHistory[]
 }
 
 /** Updates `fixes` with one more run. A target that is listed again is no longer fixed. */
-function trackFixes(fixes: Map<string, Fix>, { state, summary }: RunReading, attempts: Attempts): void {
+function trackFixes(fixes: Map<string, Fix>, { state, summary }: ParsedRun, attempts: Attempts): void {
   for (const { id, status, by_loop } of state.targets.values()) {
     if (status !== 'resolved') fixes.delete(id);
     else if (by_loop) fixes.set(id, { id, run: summary.id, commit: attempts.of(id).at(-1)?.commit });
@@ -93,15 +93,15 @@ export async function buildReport(store: Store, options: ReportOptions = {}): Pr
 
   const targets = historiesOf(reading, attempts);
   addLogs(store.root, targets, (attempt) => attempts.logPathOf(attempt));
-  const subject = { ...reading, store, loopArgument };
+  const context = { ...reading, store, loopArgument };
   const { answers, prompt } = reading.state.opening ?? {};
   return {
     loop: store.name,
     name: answers?.loop_name ?? store.name,
     goal: answers?.goal ?? prompt ?? null,
     run: reading.summary,
-    needs_person: needsOf(subject, targets),
-    next: nextSteps(subject),
+    needs_person: needsAttention(context, targets),
+    next: nextSteps(context),
     fixed: [...fixes.values()].filter((fix) => fix.run === run),
     fixed_earlier: [...fixes.values()].filter((fix) => fix.run !== run).reverse(),
     went_away: targets.filter(({ status, by_loop }) => status === 'resolved' && !by_loop).map(({ id }) => id),

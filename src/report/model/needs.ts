@@ -1,18 +1,18 @@
 import { EXIT } from '../../errors.ts';
 import { commandLine } from '../command-line.ts';
 import type { Need, Suggestion, TargetHistory } from '../schema.ts';
-import { runAgain, type Subject, targetCommands } from './suggestions.ts';
+import { type RunContext, runAgain, targetCommands } from './suggestions.ts';
 
 /**
  * Whether the run exited 3 for a cause other than stuck or blocked targets, such as a failed login or a long outage.
  */
-function isHalt({ summary: { exit, counts }, wasHalted }: Subject): boolean {
+function isHalt({ summary: { exit, counts }, wasHalted }: RunContext): boolean {
   const isAboutTargets = counts.stuck + counts.blocked > 0 && counts.open + counts.waiting === 0;
   return exit === EXIT.needsPerson && (wasHalted || !isAboutTargets);
 }
 
-function needOfRun(subject: Subject): Omit<Need, 'target'> | undefined {
-  const { summary, pausedFor, loopArgument } = subject;
+function needOfRun(context: RunContext): Omit<Need, 'target'> | undefined {
+  const { summary, pausedFor, loopArgument } = context;
   const why = summary.reason ?? 'Its process is gone, and its journal has no ending.';
   if (summary.state === 'paused') {
     const commands = [{ purpose: 'Let it go on', command: commandLine('resume', [loopArgument]) }];
@@ -20,14 +20,14 @@ function needOfRun(subject: Subject): Omit<Need, 'target'> | undefined {
   }
   if (summary.state === 'crashed' || summary.state === 'suspended') {
     const purpose = summary.kind === 'diagnostic' ? 'Look again' : 'Carry on where it stopped';
-    return { kind: 'cut short', why, commands: [runAgain(subject, purpose)] };
+    return { kind: 'cut short', why, commands: [runAgain(context, purpose)] };
   }
   const hasFailed = summary.exit === EXIT.failed || summary.exit === EXIT.usage;
-  if (!hasFailed && !isHalt(subject)) return undefined;
-  return { kind: hasFailed ? 'failed' : 'halted', why, commands: [runAgain(subject, 'Mend that, then run again')] };
+  if (!hasFailed && !isHalt(context)) return undefined;
+  return { kind: hasFailed ? 'failed' : 'halted', why, commands: [runAgain(context, 'Mend that, then run again')] };
 }
 
-function needOfTarget(subject: Subject, target: TargetHistory): Need | undefined {
+function needOfTarget(context: RunContext, target: TargetHistory): Need | undefined {
   const { id, status, reason, symptom, attempts } = target;
   if (status !== 'stuck' && status !== 'blocked') return undefined;
   // A diagnosis is an attempt too, but its log does not show the failure.
@@ -39,21 +39,21 @@ function needOfTarget(subject: Subject, target: TargetHistory): Need | undefined
     findings: attempts.findLast(({ findings }) => findings)?.findings,
     patch: lastTry?.patch,
     log: lastTry?.log,
-    commands: targetCommands(subject, target),
+    commands: targetCommands(context, target),
   };
 }
 
 /** What needs a person. A problem with the run itself comes first, since it affects every target. */
-export function needsOf(subject: Subject, targets: TargetHistory[]): Need[] {
-  const ofRun = needOfRun(subject);
-  const ofTargets = targets.flatMap((target) => needOfTarget(subject, target) ?? []);
+export function needsAttention(context: RunContext, targets: TargetHistory[]): Need[] {
+  const ofRun = needOfRun(context);
+  const ofTargets = targets.flatMap((target) => needOfTarget(context, target) ?? []);
   return ofRun ? [{ target: null, ...ofRun }, ...ofTargets] : ofTargets;
 }
 
 /** Suggested commands for a run that has no problem but has targets left. */
-export function nextSteps(subject: Subject): Suggestion[] {
-  const { summary, loopArgument } = subject;
+export function nextSteps(context: RunContext): Suggestion[] {
+  const { summary, loopArgument } = context;
   if (summary.state === 'running' || summary.state === 'stopping')
     return [{ purpose: 'Follow it', command: commandLine('logs', [loopArgument], ['--follow']) }];
-  return summary.exit === EXIT.unfinished && summary.kind === 'work' ? [runAgain(subject, 'Work on what is left')] : [];
+  return summary.exit === EXIT.unfinished && summary.kind === 'work' ? [runAgain(context, 'Work on what is left')] : [];
 }

@@ -6,7 +6,7 @@ import type { RoundCount, RunSummary } from '../schema.ts';
 import { type Attempts, kindOf, roundedCost } from './attempts.ts';
 
 /** What was read from one run's journal. */
-export interface RunReading {
+export interface ParsedRun {
   summary: RunSummary;
   state: RunState;
   openByRound: RoundCount[];
@@ -32,7 +32,7 @@ function countsOf({ targets, counts: { resolved, ...unresolved } }: RunState): R
 }
 
 /** Reads a run's journal, and adds its attempts to `attempts`. */
-export async function readRun(store: Store, id: string, attempts: Attempts, isLive: boolean): Promise<RunReading> {
+export async function readRun(store: Store, id: string, attempts: Attempts, isLive: boolean): Promise<ParsedRun> {
   const totals = { attempts_ms: 0, input_tokens: 0, output_tokens: 0 };
   const openByRound: RoundCount[] = [];
   const warnings = new Set<string>();

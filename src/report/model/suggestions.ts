@@ -3,23 +3,23 @@ import type { Store } from '../../journal/store.ts';
 import { isObject } from '../../text/json.ts';
 import { commandLine } from '../command-line.ts';
 import type { Suggestion, TargetHistory } from '../schema.ts';
-import type { RunReading } from './read-run.ts';
+import type { ParsedRun } from './read-run.ts';
 
 /** A run, with the LOOP argument to use in the commands that are suggested for it. */
-export interface Subject extends RunReading {
+export interface RunContext extends ParsedRun {
   store: Store;
   loopArgument: string;
 }
 
 /** The `--state-file` flag, if the run used a ledger other than the spec's. */
-function ledgerFlags({ store, state: { opening } }: Subject): string[] {
+function ledgerFlags({ store, state: { opening } }: RunContext): string[] {
   if (!opening?.state_file) return [];
   const used = resolve(store.root, opening.state_file);
   const ofSpec = resolve(store.root, opening.answers?.runtime?.state_file ?? resolve(store.folder, 'ledger.jsonl'));
   return used === ofSpec ? [] : ['--state-file', relative('.', used)];
 }
 
-function modeFlags({ summary, state: { opening } }: Subject): string[] {
+function modeFlags({ summary, state: { opening } }: RunContext): string[] {
   if (summary.kind === 'diagnostic' && summary.rounds > 0) return ['--diagnose'];
   return opening?.answers && opening.answers.write_mode !== opening.write_mode
     ? ['--write-mode', opening.write_mode]
@@ -27,12 +27,12 @@ function modeFlags({ summary, state: { opening } }: Subject): string[] {
 }
 
 /** The command that starts this job again. */
-export function runAgain(subject: Subject, purpose: string): Suggestion {
-  const { store, loopArgument, state } = subject;
+export function runAgain(context: RunContext, purpose: string): Suggestion {
+  const { store, loopArgument, state } = context;
   const { prompt, max_rounds, flags = [] } = state.opening ?? {};
   const command =
     prompt === undefined
-      ? commandLine('run', [loopArgument], [...flags, ...modeFlags(subject), ...ledgerFlags(subject)])
+      ? commandLine('run', [loopArgument], [...flags, ...modeFlags(context), ...ledgerFlags(context)])
       : commandLine('repeat', [String(max_rounds), prompt], [...flags, '--name', store.name]);
   return { purpose, command };
 }
@@ -40,24 +40,24 @@ export function runAgain(subject: Subject, purpose: string): Suggestion {
 /**
  * Whether a blocker's `when` command blocks the target. A reset does not help: the block ends when that command fails.
  */
-function isBlockedByCondition({ state }: Subject, { status, reason }: TargetHistory): boolean {
+function isBlockedByCondition({ state }: RunContext, { status, reason }: TargetHistory): boolean {
   const blockers: unknown[] = [state.opening?.answers?.human_only_blockers].flat();
   return status === 'blocked' && blockers.some((each) => isObject(each) && each.when && each.reason === reason);
 }
 
 /** How to look into a stuck or blocked target, and how to have it tried again. */
-export function targetCommands(subject: Subject, target: TargetHistory): Suggestion[] {
-  const operands = [subject.loopArgument, target.id];
-  const ledger = ledgerFlags(subject);
+export function targetCommands(context: RunContext, target: TargetHistory): Suggestion[] {
+  const operands = [context.loopArgument, target.id];
+  const ledger = ledgerFlags(context);
   const look =
     target.attempts.length > 0
       ? { purpose: 'Read its logs', command: commandLine('logs', operands) }
       : {
           purpose: 'Inspect it',
-          command: commandLine('check', [subject.loopArgument], ['--target', target.id, ...ledger]),
+          command: commandLine('check', [context.loopArgument], ['--target', target.id, ...ledger]),
         };
-  const retry = isBlockedByCondition(subject, target)
-    ? runAgain(subject, 'Once the blocker is gone, run again')
+  const retry = isBlockedByCondition(context, target)
+    ? runAgain(context, 'Once the blocker is gone, run again')
     : { purpose: 'Have it tried again', command: commandLine('reset', operands, ledger) };
   return [look, retry];
 }

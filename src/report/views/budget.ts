@@ -4,7 +4,7 @@ export interface Budget {
 }
 
 /** Renders as many items as fit the budget. An item that is too large is skipped, and later ones are still tried. */
-export function within<Item, Piece extends { toString(): string }>(
+export function renderWithinBudget<Item, Piece extends { toString(): string }>(
   budget: Budget,
   items: Item[],
   render: (item: Item) => Piece,

@@ -1,6 +1,6 @@
 import { formatDuration } from '../../text/duration.ts';
 import type { RoundCount, RunSummary } from '../schema.ts';
-import { dollars, type FullReport, moment, number, stateOf } from './wording.ts';
+import { dollars, type FullReport, formatTime, number, stateOf } from './wording.ts';
 
 export type Figure = [label: string, value: string];
 
@@ -29,7 +29,7 @@ export const RUN_COLUMNS = ['Run', 'Started', 'Ended', 'Attempts', 'Fixed', 'For
 export function runCells(run: RunSummary): string[] {
   return [
     run.id,
-    moment(run.started_at),
+    formatTime(run.started_at),
     stateOf(run) + (run.kind === 'diagnostic' ? ', diagnostic' : ''),
     number(run.attempts),
     number(run.counts.fixed),

@@ -10,7 +10,7 @@ import type {
   Suggestion,
   TargetHistory,
 } from '../schema.ts';
-import { type Budget, within } from './budget.ts';
+import { type Budget, renderWithinBudget } from './budget.ts';
 import { peakOf, RUN_COLUMNS, runCells, textBars, timeAndCost } from './figures.ts';
 import * as say from './wording.ts';
 
@@ -32,7 +32,7 @@ const table = (head: string[], rows: string[][]): string =>
   [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 
 function section<Item>(title: string, items: Item[], budget: Budget, render: (item: Item) => string): Block {
-  const { pieces, leftOut } = within(budget, items, render);
+  const { pieces, leftOut } = renderWithinBudget(budget, items, render);
   const note = `Left out here: ${say.number(leftOut)} more. \`create-loop report --json\` has them all.`;
   const isList = pieces.every((piece) => piece.startsWith('- '));
   return items.length > 0 && blocks(`## ${title}`, pieces.join(isList ? '\n' : '\n\n'), leftOut > 0 && note);
@@ -84,7 +84,7 @@ function target(each: TargetHistory, run: RunSummary): string {
 }
 
 function chart({ open_by_round }: LoopReport): Block {
-  const rounds = say.spread(open_by_round, 20);
+  const rounds = say.sampleRounds(open_by_round, 20);
   const rows = rounds.map(
     (round) =>
       `${say.roundName(round).padEnd(12)}${textBars(round, peakOf(rounds), 30).join('').padEnd(32)}${say.roundFacts(round)}`,

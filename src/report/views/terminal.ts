@@ -35,7 +35,7 @@ function showTarget(screen: Screen, { id, status, symptom, reason, attempts }: T
 }
 
 function showChart(screen: Screen, { open_by_round }: LoopReport): void {
-  const rounds = say.spread(open_by_round, MAX_ROWS);
+  const rounds = say.sampleRounds(open_by_round, MAX_ROWS);
   const margin = Math.max(...rounds.map((round) => say.roundName(round).length));
   const room = screen.columns - margin - 6 - Math.max(...rounds.map((round) => say.roundFacts(round).length));
   screen.list('Open by round', rounds, (round) => {

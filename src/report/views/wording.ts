@@ -23,7 +23,7 @@ export const number = (amount: number): string => count(amount, '', '').trimEnd(
 
 export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
 
-export const moment = (time: string | null): string =>
+export const formatTime = (time: string | null): string =>
   time ? `${time.slice(0, 16).replace('T', ' ')} UTC` : 'an unknown time';
 
 /** Text with its lines kept, safe to print, and no longer than `maxLength`. */
@@ -62,7 +62,7 @@ export function stateOf({ state, exit }: RunSummary): string {
 export function aboutRun({ run, needs_person: [first], later_runs }: FullReport): string {
   const kind = { work: 'Run', diagnostic: 'Diagnostic run', repeat: 'Repeat' }[run.kind];
   return [
-    `${kind} ${run.id}, started ${moment(run.started_at)}, ${stateOf(run)}.`,
+    `${kind} ${run.id}, started ${formatTime(run.started_at)}, ${stateOf(run)}.`,
     // Any other reason is given in full under what needs a person.
     first?.target !== null && run.exit !== EXIT.needsPerson && run.reason,
     run.kind === 'work' && run.state === 'finished' && run.attempts === 0 && 'It made no attempt.',
@@ -90,7 +90,7 @@ export function attemptFacts(
 ): string {
   const ownRound = `${of.kind === 'repeat' ? 'iteration' : 'round'} ${round}`;
   return [
-    run === of.id ? ownRound : `earlier run, ${moment(started_at)}`,
+    run === of.id ? ownRound : `earlier run, ${formatTime(started_at)}`,
     duration_ms !== null && formatDuration(duration_ms),
     cost_usd !== undefined && dollars(cost_usd),
   ]
@@ -109,7 +109,7 @@ export function failureFacts({ outcome, count: times, in_earlier_runs, targets }
 }
 
 /** At most `limit` rounds, evenly spread, with the first and the last among them. */
-export function spread(rounds: RoundCount[], limit: number): RoundCount[] {
+export function sampleRounds(rounds: RoundCount[], limit: number): RoundCount[] {
   if (rounds.length <= limit) return rounds;
   const step = Math.ceil((rounds.length - 1) / (limit - 1));
   return rounds.filter((_, index) => index % step === 0 || index === rounds.length - 1);

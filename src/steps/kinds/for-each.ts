@@ -1,4 +1,4 @@
-import { record } from '../../spec/primitives.ts';
+import { strictObject } from '../../spec/primitives.ts';
 import { atOnce, compileBody, iterate, LOOP_FIELDS } from '../iterate.ts';
 import { CLOSED, OPENED } from '../keys.ts';
 import { stepKind, variableName } from '../kind.ts';
@@ -8,7 +8,7 @@ import { compileSource, sourceSchema } from '../sources/source.ts';
 export const forEach = stepKind({
   name: 'for_each',
   fields: {
-    for_each: record({ in: sourceSchema, as: variableName.default('item'), parallel: atOnce, ...LOOP_FIELDS }),
+    for_each: strictObject({ in: sourceSchema, as: variableName.default('item'), parallel: atOnce, ...LOOP_FIELDS }),
   },
   example: { for_each: { in: ['a', 'b'], as: 'name', do: [{ run: 'echo "$LOOP_VAR_NAME"' }] } },
   repeats: true,

@@ -1,4 +1,4 @@
-import { record } from '../../spec/primitives.ts';
+import { strictObject } from '../../spec/primitives.ts';
 import { count, oneLine } from '../../text/phrases.ts';
 import { bound, compileBody, iterate, LOOP_FIELDS } from '../iterate.ts';
 import { cel, stepKind } from '../kind.ts';
@@ -6,7 +6,7 @@ import { failure } from '../result.ts';
 
 export const repeatUntil = stepKind({
   name: 'repeat_until',
-  fields: { repeat_until: record({ if: cel, min: bound.default(1), max: bound, ...LOOP_FIELDS }) },
+  fields: { repeat_until: strictObject({ if: cel, min: bound.default(1), max: bound, ...LOOP_FIELDS }) },
   example: { repeat_until: { if: 'last.value == "green"', max: 20, delay: '5s', do: [{ run: './ci-state.sh' }] } },
   repeats: true,
   compile({ repeat_until: loop }, compiler) {

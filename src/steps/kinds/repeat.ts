@@ -1,10 +1,10 @@
-import { record } from '../../spec/primitives.ts';
+import { strictObject } from '../../spec/primitives.ts';
 import { atOnce, bound, compileBody, iterate, LOOP_FIELDS } from '../iterate.ts';
 import { stepKind } from '../kind.ts';
 
 export const repeat = stepKind({
   name: 'repeat',
-  fields: { repeat: record({ count: bound, parallel: atOnce, ...LOOP_FIELDS }) },
+  fields: { repeat: strictObject({ count: bound, parallel: atOnce, ...LOOP_FIELDS }) },
   example: { repeat: { count: 20, parallel: 4, do: [{ run: 'npm test' }] } },
   repeats: true,
   compile({ repeat: loop }, compiler) {

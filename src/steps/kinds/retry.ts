@@ -1,11 +1,11 @@
-import { duration, record } from '../../spec/primitives.ts';
+import { duration, strictObject } from '../../spec/primitives.ts';
 import { doubled } from '../../text/duration.ts';
 import { bound, iteration } from '../iterate.ts';
 import { stepKind, stepList } from '../kind.ts';
 
 export const retry = stepKind({
   name: 'retry',
-  fields: { retry: record({ max: bound, backoff: duration.prefault('0s'), do: stepList }) },
+  fields: { retry: strictObject({ max: bound, backoff: duration.prefault('0s'), do: stepList }) },
   example: { retry: { max: 3, backoff: '5s', do: [{ run: 'npm test' }] } },
   repeats: true,
   compile({ retry: { max, backoff, do: steps } }, compiler) {

@@ -1,13 +1,13 @@
 import * as z from 'zod';
-import { record } from '../../spec/primitives.ts';
+import { strictObject } from '../../spec/primitives.ts';
 import { cel, stepKind, stepList } from '../kind.ts';
 import { success } from '../result.ts';
 
 export const switchStep = stepKind({
   name: 'switch',
   fields: {
-    switch: record({
-      cases: z.array(record({ if: cel, do: stepList })).min(1, 'needs a case.'),
+    switch: strictObject({
+      cases: z.array(strictObject({ if: cel, do: stepList })).min(1, 'needs a case.'),
       else: stepList.optional(),
     }),
   },

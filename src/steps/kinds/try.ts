@@ -1,12 +1,12 @@
 import type { StepResult } from '../../journal/attempt.ts';
-import { record } from '../../spec/primitives.ts';
+import { strictObject } from '../../spec/primitives.ts';
 import type { StepContext } from '../context.ts';
 import { type Runnable, stepKind, stepList } from '../kind.ts';
 import { Escape } from '../result.ts';
 
 export const tryStep = stepKind({
   name: 'try',
-  fields: { try: record({ do: stepList, catch: stepList.optional(), finally: stepList.optional() }) },
+  fields: { try: strictObject({ do: stepList, catch: stepList.optional(), finally: stepList.optional() }) },
   example: {
     try: { do: [{ run: './migrate.sh' }], catch: [{ run: './roll-back.sh' }], finally: [{ run: './unlock.sh' }] },
   },

@@ -1,4 +1,4 @@
-import { record } from '../../spec/primitives.ts';
+import { strictObject } from '../../spec/primitives.ts';
 import { count, oneLine } from '../../text/phrases.ts';
 import { bound, compileBody, iterate, LOOP_FIELDS } from '../iterate.ts';
 import { cel, stepKind } from '../kind.ts';
@@ -6,7 +6,7 @@ import { failure } from '../result.ts';
 
 export const whileLoop = stepKind({
   name: 'while',
-  fields: { while: record({ if: cel, max: bound, ...LOOP_FIELDS }) },
+  fields: { while: strictObject({ if: cel, max: bound, ...LOOP_FIELDS }) },
   example: { while: { if: 'last.value != "0"', max: 50, do: [{ run: './drain-one.sh' }] } },
   repeats: true,
   compile({ while: loop }, compiler) {

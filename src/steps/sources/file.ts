@@ -6,7 +6,7 @@ import { MAX_VALUE_BYTES } from '../command.ts';
 import type { StepContext } from '../context.ts';
 import type { Compiler, FieldPath } from '../kind.ts';
 import { StepFailure } from '../result.ts';
-import { decode, formatOfFile, type Reading, readItems } from './formats.ts';
+import { decode, formatOfFile, type ReadOptions, readItems } from './formats.ts';
 
 function readBytes(folder: string, name: string): Buffer {
   const path = resolve(folder, name);
@@ -21,7 +21,7 @@ function readBytes(folder: string, name: string): Buffer {
 export function compileFile(
   path: FieldPath,
   template: string,
-  reading: Partial<Reading>,
+  reading: Partial<ReadOptions>,
   compiler: Compiler,
 ): (context: StepContext) => Promise<unknown[]> {
   const nameOf = compiler.template(path, template);

@@ -8,7 +8,7 @@ import { readCsv } from './csv.ts';
 export const FORMATS = ['json', 'jsonl', 'csv', 'lines'] as const;
 export type Format = (typeof FORMATS)[number];
 
-export interface Reading {
+export interface ReadOptions {
   format: Format;
   select?: string;
   delimiter?: string;
@@ -49,7 +49,7 @@ function listIn(page: unknown, select: string | undefined, origin: string): unkn
 }
 
 /** The items in a source's text. `origin` names the source in messages. */
-export function readItems(text: string, { format, select, delimiter }: Reading, origin: string): unknown[] {
+export function readItems(text: string, { format, select, delimiter }: ReadOptions, origin: string): unknown[] {
   if (format === 'lines') return linesOf(text);
   if (format === 'csv') return readCsv(text, delimiter, origin);
   const values = valuesIn(text, origin);

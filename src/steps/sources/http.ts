@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { messageOf } from '../../errors.ts';
-import { record, text } from '../../spec/primitives.ts';
+import { strictObject, text } from '../../spec/primitives.ts';
 import { isObject, toJson } from '../../text/json.ts';
 import { oneLine } from '../../text/phrases.ts';
 import { MAX_VALUE_BYTES } from '../command.ts';
@@ -13,7 +13,7 @@ const MAX_PAGES = 1000;
 const SEE_OTHER = 303;
 const OUTAGES = [429, 502, 503, 504];
 
-const requestSchema = record({
+const requestSchema = strictObject({
   url: text,
   method: text
     .toUpperCase()

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { choice, record, text } from '../../spec/primitives.ts';
+import { choice, strictObject, text } from '../../spec/primitives.ts';
 import { toJson } from '../../text/json.ts';
 import { oneLine } from '../../text/phrases.ts';
 import type { StepContext } from '../context.ts';
@@ -13,7 +13,7 @@ export const MAX_ITEMS = 100_000;
 const PATH = ['for_each', 'in'];
 const ORIGINS = ['expr', 'range', 'run', 'file', 'http'] as const;
 
-const described = record({
+const described = strictObject({
   expr: cel,
   range: z.array(z.int()).min(2, 'needs a start and an end.').max(3, 'takes a start, an end and a step.'),
   run: text,

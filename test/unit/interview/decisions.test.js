@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { EDGE_CASES } from '../../../src/interview/edge-cases.ts';
 import { guessSetup, proposeIsolation } from '../../../src/interview/isolation.ts';
-import { doubtKey, proposeKeys } from '../../../src/interview/keys.ts';
-import { doubtCriterion, doubtReadOnly } from '../../../src/interview/push-back.ts';
+import { keyWarning, proposeKeys } from '../../../src/interview/keys.ts';
 import { looksLikeFindings } from '../../../src/interview/trial.ts';
+import { criterionWarning, readOnlyWarning } from '../../../src/interview/warnings.ts';
 import { resolveAnswers } from '../../../src/spec/resolve.ts';
 import { REPOSITORY } from '../../support/project.js';
 
@@ -14,12 +14,12 @@ test.each([
   ['All required checks pass on the head commit', false],
   ['No test was deleted', false],
 ])('the criterion %j is doubted: %s', (criterion, isDoubted) => {
-  expect(Boolean(doubtCriterion(criterion, 'Every open pull request of ours has passing checks.'))).toBe(isDoubted);
+  expect(Boolean(criterionWarning(criterion, 'Every open pull request of ours has passing checks.'))).toBe(isDoubted);
 });
 
 test('a command that looks like a write is doubted', () => {
-  expect(doubtReadOnly('eslint --fix .')).toContain('--fix');
-  expect(doubtReadOnly('docker run --rm lint --fix-dry-run src/rm.js')).toBeUndefined();
+  expect(readOnlyWarning('eslint --fix .')).toContain('--fix');
+  expect(readOnlyWarning('docker run --rm lint --fix-dry-run src/rm.js')).toBeUndefined();
 });
 
 const keysFor = (...lists) => proposeKeys({ lists, root: '/p' }).map(({ key }) => key.join('+'));
@@ -42,8 +42,8 @@ test('where only the line number is unique, a pair and a grouping are proposed i
 
 test('a key that shifts is doubted, but whole lines are not', () => {
   for (const path of ['line', 'lineNumber', 'location.row', 'updated_at'])
-    expect(doubtKey(['file', path])).toContain(path);
-  for (const path of ['line', 'number', 'pipeline']) expect(doubtKey([path])).toBeUndefined();
+    expect(keyWarning(['file', path])).toContain(path);
+  for (const path of ['line', 'number', 'pipeline']) expect(keyWarning([path])).toBeUndefined();
 });
 
 test.each([

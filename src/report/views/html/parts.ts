@@ -1,6 +1,6 @@
 import { oneLine } from '../../../text/phrases.ts';
 import type { Need, Suggestion } from '../../schema.ts';
-import { type Budget, within } from '../budget.ts';
+import { type Budget, renderWithinBudget } from '../budget.ts';
 import { clipped, logLabel, number } from '../wording.ts';
 import { type Content, html, type Markup } from './markup.ts';
 
@@ -39,7 +39,7 @@ export function listOf<Item>(
   render: (item: Item) => Markup,
   restIn: string,
 ): Markup {
-  const { pieces, leftOut } = within(budget, items, render);
+  const { pieces, leftOut } = renderWithinBudget(budget, items, render);
   return html`<ul class="${kind}">${pieces.map((piece) => html`<li>${piece}</li>`)}</ul>
     ${leftOut > 0 && html`<p class="note">And ${number(leftOut)} more, in ${restIn}.</p>`}`;
 }

@@ -1,6 +1,6 @@
 import { count, oneLine } from '../../../text/phrases.ts';
 import type { AttemptSummary, RunSummary, Suggestion, TargetHistory } from '../../schema.ts';
-import { type Budget, within } from '../budget.ts';
+import { type Budget, renderWithinBudget } from '../budget.ts';
 import { attemptFacts, type FullReport, labelOf, number, outcomeOf } from '../wording.ts';
 import { html, type Markup } from './markup.ts';
 import { badge, evidence, literal, paragraph, section, suggestions } from './parts.ts';
@@ -38,7 +38,9 @@ function row(target: TargetHistory, run: RunSummary, commands: Suggestion[] = []
 /** Every target's history. The page's script shows the filter and the button, and brings in rows from the template. */
 export function targetsSection({ run, targets, needs_person }: FullReport): Markup {
   const commands = new Map(needs_person.map((need) => [need.target, need.commands]));
-  const { pieces, leftOut } = within(BUDGET, targets, (target) => row(target, run, commands.get(target.id)));
+  const { pieces, leftOut } = renderWithinBudget(BUDGET, targets, (target) =>
+    row(target, run, commands.get(target.id)),
+  );
   const labels = [...new Set(targets.map((target) => labelOf(target, run)))];
   const content = html`
     <div id="filter" role="search" hidden>

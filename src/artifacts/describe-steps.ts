@@ -13,7 +13,7 @@ function quoted(text: unknown, language: string): [inSentence: string, block: st
   return content.includes('\n') ? ['this', fence(content, language)] : [code(content), ''];
 }
 
-function sourceWords(source: unknown): string {
+function describeSource(source: unknown): string {
   if (Array.isArray(source))
     return `each of ${source.length <= 10 ? source.map(shown).join(', ') : `${source.length} listed items`}`;
   const { expr, range, run, file, http, select } = fieldsOf(source);
@@ -25,7 +25,7 @@ function sourceWords(source: unknown): string {
   return `each item${at} in ${shown(file ?? expr)}`;
 }
 
-function loopWords(lead: string, loop: JsonObject): Words {
+function describeLoop(lead: string, loop: JsonObject): Description {
   const sentences = [
     `${lead}${Number(loop.parallel) > 1 ? `, ${loop.parallel} at once` : ''}${when(loop.delay, `, ${loop.delay} apart`)}, do the steps below.`,
     when(loop.skip_if, `Skip one when ${shown(loop.skip_if)}.`),
@@ -38,9 +38,9 @@ function loopWords(lead: string, loop: JsonObject): Words {
 const labelled = (label: string, steps: unknown): string => (steps ? `${label}\n\n${stepList(steps)}` : '');
 
 /** A sentence, then any blocks that go under it. */
-type Words = [string, ...string[]];
+type Description = [string, ...string[]];
 
-const KINDS: Record<string, (value: JsonObject, raw: unknown) => Words> = {
+const KINDS: Record<string, (value: JsonObject, raw: unknown) => Description> = {
   run(_, command) {
     const [what, block] = quoted(command, 'sh');
     return [`Run ${what}.`, block];
@@ -65,11 +65,14 @@ const KINDS: Record<string, (value: JsonObject, raw: unknown) => Words> = {
     ];
   },
   blocked: (_, reason) => [`Stop, and report the target as blocked: ${inline(String(reason))}`],
-  for_each: (loop) => loopWords(`For ${sourceWords(loop.in)}, as ${shown(loop.as ?? 'item')}`, loop),
-  while: (loop) => loopWords(`While ${shown(loop.if)}, at most ${loop.max} times`, loop),
+  for_each: (loop) => describeLoop(`For ${describeSource(loop.in)}, as ${shown(loop.as ?? 'item')}`, loop),
+  while: (loop) => describeLoop(`While ${shown(loop.if)}, at most ${loop.max} times`, loop),
   repeat_until: (loop) =>
-    loopWords(`Until ${shown(loop.if)}, ${when(loop.min, `at least ${loop.min} and `)}at most ${loop.max} times`, loop),
-  repeat: (loop) => loopWords(`${loop.count} times`, loop),
+    describeLoop(
+      `Until ${shown(loop.if)}, ${when(loop.min, `at least ${loop.min} and `)}at most ${loop.max} times`,
+      loop,
+    ),
+  repeat: (loop) => describeLoop(`${loop.count} times`, loop),
   retry: (retry) => [
     `Try these up to ${retry.max} times${when(retry.backoff, `, waiting ${retry.backoff} and then twice as long each time`)}.`,
     stepList(retry.do),
@@ -90,7 +93,7 @@ const KINDS: Record<string, (value: JsonObject, raw: unknown) => Words> = {
   ],
 };
 
-function stepWords(step: JsonObject): string {
+function describeStep(step: JsonObject): string {
   const { id, save, timeout, on_fail, ...own } = step;
   const kind = Object.keys(own).find((key) => Object.hasOwn(KINDS, key));
   const [sentence, ...blocks] = (kind && KINDS[kind]?.(fieldsOf(own[kind]), own[kind])) || [
@@ -108,5 +111,5 @@ function stepWords(step: JsonObject): string {
 
 /** Valid steps as a numbered Markdown list. */
 export function stepList(steps: unknown): string {
-  return (steps as JsonObject[]).map((step, index) => listItem(`${index + 1}.`, stepWords(step))).join('\n');
+  return (steps as JsonObject[]).map((step, index) => listItem(`${index + 1}.`, describeStep(step))).join('\n');
 }

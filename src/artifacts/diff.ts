@@ -5,7 +5,7 @@ import type { PreparedFile } from './files.ts';
 const MAX_CHANGED_LINES = 2000;
 
 /** A unified diff from the file on disk to its new content. */
-export function differenceOf({ existing = '', content }: PreparedFile, name: string): string {
+export function diffOf({ existing = '', content }: PreparedFile, name: string): string {
   const [before, after] = [withoutChecksum(existing), withoutChecksum(content)];
   if (before === after) return 'Only its last line, the checksum, differs.\n';
   const options = { context: 2, maxEditLength: MAX_CHANGED_LINES, headerOptions: FILE_HEADERS_ONLY };

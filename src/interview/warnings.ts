@@ -14,7 +14,7 @@ function meaningOf(text: string): string[] {
 }
 
 /** A warning for a success criterion that is vague or only restates the goal. */
-export function doubtCriterion(criterion: string, goal: string): string | undefined {
+export function criterionWarning(criterion: string, goal: string): string | undefined {
   const vague = new Set(meaningOf(VAGUE_WORDS));
   const inGoal = new Set(meaningOf(goal));
   const words = meaningOf(criterion).filter((word) => !vague.has(word));
@@ -30,7 +30,7 @@ const WRITING =
 /**
  * A warning for a command that should only read but appears to write. It knows common patterns only, and is no guard.
  */
-export function doubtReadOnly(command: string): string | undefined {
+export function readOnlyWarning(command: string): string | undefined {
   const writing = WRITING.exec(command)?.[0];
   return writing && `"${writing}" looks like a write. This command runs in every write mode, so it must only read.`;
 }

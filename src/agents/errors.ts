@@ -3,17 +3,17 @@ import type { AttemptResult } from '../exec/attempt-result.ts';
 import { symptomOf } from '../exec/symptom.ts';
 import { parseDuration } from '../text/duration.ts';
 import { indent, lastLines, oneLine } from '../text/phrases.ts';
-import type { Agent, Trouble } from './agent.ts';
+import type { Agent, AgentError } from './agent.ts';
 
 /** Patterns that classify an error event's message when its HTTP status does not. */
-const KINDS_BY_WORDING: [Trouble['kind'], RegExp][] = [
+const KINDS_BY_WORDING: [AgentError['kind'], RegExp][] = [
   ['quota', /usage.limit|rate.limit|quota/i],
   ['login', /api.key|authenticat|unauthorized|(?:log|sign) ?in\b|(?:access|refresh) token|credit balance/i],
   ['setup', /model.{0,80}(?:not.found|not supported|does not exist)|(?:unknown|invalid) model|environment variable/i],
   ['outage', /connect|network|timed? ?out|fetch failed|socket|overloaded|high demand|at capacity|terminated/i],
 ];
 
-function kindOf(message: string, status: number): Trouble['kind'] {
+function kindOf(message: string, status: number): AgentError['kind'] {
   if (status === 429) return 'quota';
   if (status === 408 || status >= 500) return 'outage';
   if (status >= 401 && status <= 403) return 'login';
@@ -35,7 +35,7 @@ function resetTimeIn(message: string, now: number): number | undefined {
 }
 
 /** Classifies an error event by its HTTP status (0 if it has none), else by its message. */
-export function troubleFrom(message: string, status: number, retryAt?: number): Trouble {
+export function classifyError(message: string, status: number, retryAt?: number): AgentError {
   return { kind: kindOf(message, status), message, retryAt: retryAt ?? resetTimeIn(message, Date.now()) };
 }
 
@@ -46,7 +46,7 @@ export function needsPerson(symptom: string, said: string, advice: string): Atte
   return { outcome: 'infra', symptom, reason: oneLine(words), halt: { exit: EXIT.needsPerson, message } };
 }
 
-export function resultFromTrouble({ name, help }: Agent, { kind, message, retryAt }: Trouble): AttemptResult {
+export function resultFromError({ name, help }: Agent, { kind, message, retryAt }: AgentError): AttemptResult {
   const reason = oneLine(message, 2000);
   switch (kind) {
     case 'login':

@@ -2,7 +2,7 @@ import { didYouMean } from '../text/phrases.ts';
 import { shellName } from './scope.ts';
 
 /** Warns of `{{…}}` in a command. Prompts are templates, but commands are not. */
-function templateDoubts(command: string): string[] {
+function templateWarnings(command: string): string[] {
   const [template, owner, member = ''] = /\{\{\s*(vars|target|iter|last)\.(\w+)[^}]*\}\}/.exec(command) ?? [];
   if (!template) return [];
   const fix = owner === 'vars' ? `Write "$${shellName(member)}".` : 'Use the LOOP_ variables.';
@@ -13,7 +13,7 @@ function templateDoubts(command: string): string[] {
  * Warns of unknown LOOP_VAR_ variables, which bash reads as empty. One with a default, as in `${LOOP_VAR_X:-}`, is
  * allowed.
  */
-function variableDoubts(command: string, variables: string[]): string[] {
+function variableWarnings(command: string, variables: string[]): string[] {
   const known = variables.map(shellName).flatMap((name) => [name, `${name}_FILE`]);
   const named = [...command.matchAll(/\$(LOOP_VAR_\w+)|\$\{(LOOP_VAR_\w+)\}/g)].map(
     ([, bare, braced]) => bare ?? braced ?? '',
@@ -31,6 +31,6 @@ function variableDoubts(command: string, variables: string[]): string[] {
 }
 
 /** Warnings for likely mistakes in a step's command, given the variables that are in scope. */
-export function commandDoubts(command: string, variables: string[]): string[] {
-  return [...templateDoubts(command), ...variableDoubts(command, variables)];
+export function commandWarnings(command: string, variables: string[]): string[] {
+  return [...templateWarnings(command), ...variableWarnings(command, variables)];
 }
