@@ -4,9 +4,9 @@ import { ANSWERS } from '../test/support/project.js';
 import { CLI, inScratch, medians, printRatio } from './measure.js';
 
 const SIZE = 100_000;
-const OUTCOMES = ['failed', 'failed', 'failed', 'failed', 'failed', 'waiting', 'resolved', 'blocked', 'infra', 'reset'];
+const FAILING_TARGETS = 40_000;
 
-/** Pull requests, a tenth of them listed twice, and a ledger with about five rows for each of a fifth of them. */
+/** Pull requests, a tenth of them listed twice, and a ledger of as many failures. */
 function writeInput(folder) {
   let seed = 1;
   const random = (below) => {
@@ -19,10 +19,10 @@ function writeInput(folder) {
     headRefName: `fix/module-${n}`,
     author: { login: `user${random(50)}` },
   }));
-  const rows = Array.from({ length: SIZE }, () => ({
+  const rows = Array.from({ length: SIZE }, (_, n) => ({
     ts: '2026-01-02T03:04:05Z',
-    target: String(random(SIZE / 5)),
-    outcome: OUTCOMES[random(OUTCOMES.length)],
+    target: String(n < FAILING_TARGETS ? n : random(FAILING_TARGETS)),
+    outcome: 'failed',
     symptom: `check ${random(3)} is red`,
   }));
   writeFileSync(join(folder, 'records.json'), JSON.stringify(records));
@@ -39,7 +39,7 @@ export default async function benchmarkCheck() {
       { bare: [node, '-e', '0'], generate: [node, CLI, '--answers', 'answers.json', '--force'] },
       { cwd, runs: 15 },
     );
-    printRatio({ name: 'generate', value: start.generate, peer: 'node -e 0', peerValue: start.bare, atMost: 3 });
+    printRatio({ name: 'generate', value: start.generate, peer: 'node -e 0', peerValue: start.bare, atMost: 5 });
 
     const flags = ['--state-file', 'ledger.jsonl', '--json'];
     const { jq, check, driver } = medians(

@@ -1,77 +1,64 @@
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { build, transform } from 'esbuild';
+// Builds dist/. A package in `dependencies` is loaded from node_modules; any other that src imports is bundled, in
+// chunks that the command and the library share.
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import Handlebars from 'handlebars';
+import { build } from 'rolldown';
+import { globSync } from 'tinyglobby';
 
-const { dependencies, peerDependencies, version } = JSON.parse(readFileSync('package.json', 'utf8'));
+const { dependencies, version } = JSON.parse(readFileSync('package.json', 'utf8'));
 
-/** `import x from './x.hbs'` gives a precompiled template, so that no start pays for the compiler. */
-const precompileTemplates = {
-  name: 'precompile-templates',
-  setup(builder) {
-    builder.onLoad({ filter: /\.hbs$/ }, ({ path }) => ({
-      contents: `export default ${Handlebars.precompile(readFileSync(path, 'utf8'), { noEscape: true })}`,
-    }));
+/** Importing from templates/ gives a precompiled template, so that no start pays for the compiler, or else the text. */
+const templateImports = {
+  name: 'template-imports',
+  load(path) {
+    if (!path.startsWith(resolve('templates'))) return;
+    const text = readFileSync(path, 'utf8');
+    const value = path.endsWith('.hbs') ? Handlebars.precompile(text, { noEscape: true }) : JSON.stringify(text);
+    return { code: `export default ${value}`, moduleType: 'js' };
   },
 };
 
 const common = {
-  bundle: true,
   platform: 'node',
-  target: 'node20',
-  define: { PACKAGE_VERSION: JSON.stringify(version) },
-  plugins: [precompileTemplates],
-  logLevel: 'warning',
+  external: (specifier) => Object.keys(dependencies).some((name) => `${specifier}/`.startsWith(`${name}/`)),
+  // yaml's ES module build has the same API, and starts faster than the CommonJS one that it gives Node.
+  resolve: { alias: { yaml: resolve('node_modules/yaml/browser/index.js') } },
+  transform: { target: 'node20', define: { PACKAGE_VERSION: JSON.stringify(version) } },
+  plugins: [templateImports],
+  checks: { ineffectiveChunkOptimization: false },
 };
 
-function buildLibrary() {
-  const entryPoints = { index: 'src/index.ts', reaper: 'src/exec/reaper.ts' };
-  const external = Object.keys({ ...dependencies, ...peerDependencies });
-  return build({ ...common, entryPoints, external, outdir: 'dist', format: 'esm', splitting: true });
-}
-
-/** commander loads child_process for a kind of subcommand that is not used here, which costs a tenth of a start. */
-const trimCommander = {
-  name: 'trim-commander',
-  setup(builder) {
-    builder.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
-      importer.includes('node_modules/commander/') ? { path, namespace: 'unused' } : undefined,
-    );
-    builder.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }));
-  },
-};
-
-/** The command is split so that a start reads only what it needs. Returns the files that went into it. */
-async function buildCommand() {
-  const apart = { cli: 'src/cli/launch.cts', 'import-module': 'src/steps/import-module.cts' };
-  await build({ ...common, entryPoints: apart, bundle: false, outdir: 'dist', outExtension: { '.js': '.cjs' } });
-  const { outputFiles, metafile } = await build({
+/** The chunks are CommonJS, which Node loads faster than ES modules. dist/index.js is the library's ES module. */
+async function buildCommandAndLibrary() {
+  const { output } = await build({
     ...common,
-    entryPoints: ['src/cli/main.ts'],
-    outdir: 'dist/command',
-    outExtension: { '.js': '.cjs' },
-    define: { ...common.define, 'import.meta.url': 'moduleUrl' },
-    plugins: [precompileTemplates, trimCommander],
-    format: 'esm',
-    splitting: true,
-    metafile: true,
-    write: false,
+    input: { cli: 'src/cli/main.ts', library: 'src/index.ts' },
+    output: {
+      dir: 'dist',
+      format: 'cjs',
+      strict: true,
+      minify: true,
+      keepNames: true,
+      entryFileNames: '[name].cjs',
+      chunkFileNames: '[name]-[hash].cjs',
+      postBanner: ({ fileName }) => (fileName === 'cli.cjs' ? '#!/usr/bin/env node' : ''),
+    },
   });
-  // esbuild splits only modules, and V8 caches only scripts.
-  const asScript = { format: 'cjs', platform: 'node', supported: { 'dynamic-import': false } };
-  const compact = { minify: true, lineLimit: 160 };
-  mkdirSync('dist/command');
-  await Promise.all(
-    outputFiles.map(async ({ path, text }) =>
-      writeFileSync(path, (await transform(text, { ...asScript, ...compact })).code),
-    ),
-  );
-  return Object.keys(metafile.inputs);
+  chmodSync('dist/cli.cjs', 0o755);
+  const names = output.find(({ fileName }) => fileName === 'library.cjs').exports.join(', ');
+  writeFileSync('dist/index.js', `import library from './library.cjs';\n\nexport const { ${names} } = library;\n`);
+  return output;
 }
 
-function writeLicences(bundledFiles) {
-  const folders = new Set(bundledFiles.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
+async function buildReaper() {
+  const { output } = await build({ ...common, input: 'src/exec/reaper.ts', output: { file: 'dist/reaper.js' } });
+  return output;
+}
+
+function writeLicences(chunks) {
+  const files = chunks.flatMap(({ moduleIds }) => moduleIds);
+  const folders = new Set(files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
   const notices = [...folders].sort().flatMap((folder) =>
     readdirSync(folder)
       .filter((name) => /^licen[cs]e/i.test(name))
@@ -80,18 +67,13 @@ function writeLicences(bundledFiles) {
   writeFileSync('dist/BUNDLED-LICENCES.txt', notices.join('\n'));
 }
 
-/** V8 caches only the functions that have run, so the cache is taken after a rehearsal. */
-function writeCodeCaches() {
-  const rehearsal = `
-    process.argv = ['node', 'create-loop', '--answers', 'demo/answers.yaml', '--out', 'dist/rehearsal'];
-    process.execArgv = [];
-    const loaded = require('./dist/cli.cjs');
-    process.on('exit', () => loaded.forEach(({ script }, file) => fs.writeFileSync(file + '.cache', script.createCachedData())));`;
-  execFileSync(process.execPath, ['--eval', rehearsal]);
-  rmSync('dist/rehearsal', { recursive: true });
+/** The library's declarations refer to zod's. Its code is bundled, so they are put where TypeScript will look. */
+function copyZodTypes() {
+  for (const file of globSync('node_modules/zod/{package.json,index.d.cts,v4/**/*.d.cts}')) {
+    cpSync(file, join('dist/types', file));
+  }
 }
 
 rmSync('dist', { recursive: true, force: true });
-const [bundledFiles] = await Promise.all([buildCommand(), buildLibrary()]);
-writeLicences(bundledFiles);
-writeCodeCaches();
+writeLicences([...(await buildCommandAndLibrary()), ...(await buildReaper())]);
+copyZodTypes();

@@ -23,8 +23,7 @@ export async function replyValidator({
   $schema: _,
   ...schema
 }: JsonObject): Promise<(reply: AgentReply) => AgentReply> {
-  // A CommonJS package has only its default export once it is a piece of the built command.
-  const { Ajv2020 } = (await import('ajv/dist/2020.js')).default;
+  const { Ajv2020 } = await import('ajv/dist/2020.js');
   const ajv = new Ajv2020({ strict: false, allErrors: true, validateFormats: false });
   if (!ajv.validateSchema(schema)) {
     throw new UsageError(

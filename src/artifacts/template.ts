@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { relative, resolve } from 'node:path';
-import runtime from 'handlebars/runtime.js';
+// The runtime as one file, which loads faster than the twenty behind `handlebars/runtime`.
+import runtime from 'handlebars/dist/handlebars.runtime.min.js';
 import { messageOf, UsageError } from '../errors.ts';
 import type { Loop } from '../spec/loop.ts';
 import { decodeText } from '../spec/read.ts';
@@ -9,9 +11,8 @@ const NAMES = ['doc.md.hbs', 'driver.sh.hbs', 'workflow.yml.hbs'] as const;
 
 type Name = (typeof NAMES)[number];
 
-/** Loads a package only when it is needed, and without making rendering asynchronous. */
-export const requireNow = (name: string): unknown =>
-  process.getBuiltinModule('node:module').createRequire(import.meta.url)(name);
+/** Loads one of `dependencies` only when it is needed, and without making rendering asynchronous. */
+export const requireNow = (name: string): unknown => createRequire(import.meta.url)(name);
 
 /** The loop's own template of this name, if it has one. */
 export function customTemplate({ root, spec }: Loop, name: Name): string | undefined {
@@ -24,8 +25,7 @@ export function customTemplate({ root, spec }: Loop, name: Name): string | undef
 
 /** Fills in the loop's own template, or else the built-in one, which the former may include as `{{> default}}`. */
 export function fillTemplate(loop: Loop, name: Name, builtIn: TemplateSpecification, view: object): string {
-  // The package publishes no types for its runtime-only entry.
-  const standard = (runtime as typeof Handlebars).template(builtIn);
+  const standard = runtime.template(builtIn);
   const path = customTemplate(loop, name);
   if (!path) return standard(view);
   const source = decodeText(readFileSync(path), path);

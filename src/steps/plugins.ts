@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { resolve as resolveModule } from 'import-meta-resolve';
 import {
@@ -67,12 +66,10 @@ function contained(kind: StepKind): StepKind {
 
 /** Loads an npm package or a local module, as an import in `root` would. Throws what is wrong with it. */
 export async function loadPlugin(name: string, root: string): Promise<Required<Extensions>> {
-  const importModule = createRequire(import.meta.url)('./import-module.cjs') as (
-    url: string,
-  ) => Promise<{ default?: Plugin }>;
   let extensions: Extensions | undefined;
   try {
-    const { default: plugin } = await importModule(resolveModule(name, pathToFileURL(`${root}/`).href));
+    const url = resolveModule(name, pathToFileURL(`${root}/`).href);
+    const { default: plugin }: { default?: Plugin } = await import(url);
     extensions = typeof plugin === 'function' ? await plugin(TOOLS) : plugin;
   } catch (error) {
     throw new Error(
