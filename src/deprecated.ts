@@ -2,7 +2,8 @@
 import { type LoopFiles, prepareLoop, prepareRender, writeLoopFiles } from './artifacts/loop-files.ts';
 import { prepareWorkflow } from './artifacts/workflow.ts';
 import { type InspectOptions, inspectLoop } from './inspect/inspect.ts';
-import { type FleetOptions, serveFleet } from './run/serve-fleet.ts';
+import { serveFleet } from './library.ts';
+import type { FleetOptions } from './run/serve-fleet.ts';
 
 /** @deprecated Use `LoopFiles`. */
 export type Plan = LoopFiles;
@@ -22,3 +23,5 @@ export const checkLoop = inspectLoop;
 export type WorkerOptions = FleetOptions;
 /** @deprecated Use `serveFleet`. */
 export const runWorker = serveFleet;
+/** @deprecated Each call ends its own processes, so there is nothing left to close. */
+export const closeShells = (): Promise<void> => Promise.resolve();

@@ -24,3 +24,18 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
+
+const ADVICE: Record<string, string> = {
+  EMFILE: 'Too many files are open. Lower --parallel, or raise the limit with "ulimit -n 4096".',
+  ENOSPC: 'The disk is full. Free some space, then run the same command again.',
+  ENOENT:
+    'Something removed it during the run. If that was a cleaner of temporary files, set TMPDIR to a folder that it leaves alone.',
+};
+
+/** The error as one to show without a stack trace. Undefined for a fault in create-loop itself. */
+export function expectedError(error: unknown): LoopError | undefined {
+  if (error instanceof LoopError) return error;
+  if (!(error instanceof Error && 'syscall' in error)) return undefined;
+  const advice = ADVICE[codeOf(error) ?? ''];
+  return new LoopError(advice ? `${error.message}\n  ${advice}` : error.message);
+}

@@ -1,4 +1,4 @@
-import type { Variables } from '../exec/command.ts';
+import type { Variables } from '../exec/variables.ts';
 import type { Usage } from '../journal/attempt.ts';
 import type { JsonObject } from '../text/json.ts';
 import type { AgentRequest } from './conversation.ts';

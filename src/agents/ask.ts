@@ -1,8 +1,6 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runCommand } from '../exec/command.ts';
 import { Tail } from '../exec/tail.ts';
-import { workspace } from '../exec/workspace.ts';
 import { cannotWrite } from '../files/append-file.ts';
 import { isObject, type JsonObject, toJson } from '../text/json.ts';
 import { shellQuote } from '../text/phrases.ts';
@@ -33,7 +31,7 @@ function prepare(agent: Agent, request: AgentRequest, budgetUsd: number | undefi
   return {
     read: agent.reader(call),
     command: [agent.program ?? agent.name, ...invocation.args].map(shellQuote).join(' '),
-    env: { ...request.env, ...invocation.env },
+    env: invocation.env,
     stdinFile: save(scratch, 'prompt.md', replySchema && !schema ? prompt + askingFor(replySchema) : prompt),
   };
 }
@@ -48,6 +46,7 @@ function eventIn(line: string): JsonObject | undefined {
 }
 
 async function converse(agent: Agent, request: AgentRequest, scratch: string): Promise<AgentReply> {
+  const { runner, cwd, context } = request;
   const transcript = new Transcript(agent, request);
   const { command, read, ...input } = prepare(agent, request, transcript.budgetUsd, scratch);
   const stray = new Tail(2000);
@@ -77,7 +76,7 @@ async function converse(agent: Agent, request: AgentRequest, scratch: string): P
   try {
     const signal = AbortSignal.any([request.signal, early.signal]);
     const handlers = { onStdout: guarded(lines.write), onStderr: guarded(onStray) };
-    ({ exitCode } = await runCommand(command, { ...input, ...handlers, cwd: request.cwd, signal }));
+    ({ exitCode } = await runner.run(command, { ...input, ...handlers, role: 'worker', cwd, context, signal }));
     lines.end();
   } catch (error) {
     // Time that ran out while the CLI was waiting for its provider is an outage, and not the target's timeout.
@@ -92,11 +91,11 @@ async function converse(agent: Agent, request: AgentRequest, scratch: string): P
 /** Gives one prompt to an agent's CLI and waits for its reply. Aborting `request.signal` ends the CLI. */
 export async function askAgent(agent: Agent, request: AgentRequest): Promise<AgentReply> {
   if (request.budgetLeftUsd() === 0) return { work: OUT_OF_BUDGET, text: '' };
-  const check = request.replySchema && (await replyValidator(request.replySchema));
-  const scratch = mkdtempSync(join(workspace().folder, 'prompt-'));
+  const validate = request.replySchema && (await replyValidator(request.replySchema));
+  const scratch = request.runner.workspace.newFolder('prompt-');
   try {
     const reply = await converse(agent, request, scratch);
-    return check && reply.work.outcome === 'finished' ? check(reply) : { ...reply, data: undefined };
+    return validate && reply.work.outcome === 'finished' ? validate(reply) : { ...reply, data: undefined };
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

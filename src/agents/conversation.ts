@@ -1,15 +1,15 @@
 import type { AttemptResult } from '../exec/attempt-result.ts';
-import type { Variables } from '../exec/command.ts';
+import type { CommandContext } from '../exec/variables.ts';
 import type { Attempt } from '../journal/attempt.ts';
 import type { AgentSettings } from '../spec/agent.ts';
 import type { JsonObject } from '../text/json.ts';
 
 /** One prompt for an agent. */
-export interface AgentRequest extends Pick<Attempt, 'cwd' | 'signal' | 'log' | 'spend' | 'budgetLeftUsd'> {
+export interface AgentRequest extends Pick<Attempt, 'runner' | 'cwd' | 'signal' | 'log' | 'spend' | 'budgetLeftUsd'> {
   settings: AgentSettings;
   prompt: string;
   access: 'read' | 'write';
-  env: Variables;
+  context: CommandContext;
   /** A folder outside `cwd` that the agent may use too, such as the one that holds LOOP_RESULT_FILE. */
   folder?: string;
   /** Commands that a writing agent may run, where its CLI would otherwise ask first. */

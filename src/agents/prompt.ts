@@ -1,6 +1,6 @@
 import runtime from 'handlebars/runtime.js';
 import template from '../../templates/prompt.md.hbs';
-import type { Assignment } from '../journal/attempt.ts';
+import type { Assignment } from '../exec/attempt-files.ts';
 import { toJson } from '../text/json.ts';
 
 export interface PromptOptions {

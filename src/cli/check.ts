@@ -1,6 +1,5 @@
 import { constants } from 'node:os';
 import { EXIT, LoopError } from '../errors.ts';
-import { closeShells } from '../exec/command.ts';
 import { inspectLoop } from '../inspect/inspect.ts';
 import { reminder } from '../inspect/wording.ts';
 import { loadLoop } from '../spec/loop.ts';
@@ -22,20 +21,16 @@ export default async function check(name: string | undefined, flags: Flags): Pro
   for (const signal of ['SIGHUP', 'SIGINT', 'SIGTERM'] as const) {
     process.on(signal, () => interruption.abort(new LoopError('Interrupted.', 128 + constants.signals[signal])));
   }
-  try {
-    if (flags.changes)
-      return await (await import('./check-changes.ts')).previewChecks(loop, flags, interruption.signal);
-    const report = await inspectLoop(loop, {
-      targets: flags.target,
-      stateFile: flags.stateFile,
-      skipLocalCheck: flags.skipLocalCheck,
-      signal: interruption.signal,
-      onEvent: checkView(loop.spec, out),
-    });
-    out.line(`\nLocal check: ${report.local_check}\n\n${reminder(loop.spec)}`);
-    if (flags.json) printJson(report);
-    return report.local_check === 'failed' ? EXIT.failed : EXIT.done;
-  } finally {
-    await closeShells();
-  }
+  const { signal } = interruption;
+  if (flags.changes) return (await import('./check-changes.ts')).previewChecks(loop, flags, signal);
+  const report = await inspectLoop(loop, {
+    targets: flags.target,
+    stateFile: flags.stateFile,
+    skipLocalCheck: flags.skipLocalCheck,
+    signal,
+    onEvent: checkView(loop.spec, out),
+  });
+  out.line(`\nLocal check: ${report.local_check}\n\n${reminder(loop.spec)}`);
+  if (flags.json) printJson(report);
+  return report.local_check === 'failed' ? EXIT.failed : EXIT.done;
 }

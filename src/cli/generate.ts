@@ -43,20 +43,18 @@ const NO_ANSWERS = `The interview needs a terminal, and cannot be used with --js
   create-loop schema                    describes every field`;
 
 async function takeSample(spec: Spec, report: AnswersReport): Promise<Sample> {
-  const [{ discover }, { closeShells }] = await Promise.all([
+  const [{ discover }, { withRunner }] = await Promise.all([
     import('../targets/discover.ts'),
-    import('../exec/command.ts'),
+    import('../exec/runner.ts'),
   ]);
   const root = realpathSync('.');
   try {
-    const listing = await discover(spec, { root });
+    const listing = await withRunner((runner) => discover(runner, spec, { root }));
     for (const warning of listing.warnings) reportWarning(report, 'target_discovery_command', warning);
     return sampleOf(listing, root);
   } catch (error) {
     report.errors.push({ field: 'target_discovery_command', message: messageOf(error) });
     throw error;
-  } finally {
-    await closeShells();
   }
 }
 

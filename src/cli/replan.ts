@@ -1,10 +1,9 @@
 import { EXIT } from '../errors.ts';
-import { closeShells } from '../exec/command.ts';
 import { replanLoop } from '../run/replan/replan.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { textPrinter } from './output.ts';
 
 export default async function replan(name: string | undefined, flags: { dryRun?: boolean }): Promise<number> {
-  textPrinter().line(await replanLoop(loadLoop(name), flags).finally(closeShells));
+  textPrinter().line(await replanLoop(loadLoop(name), flags));
   return EXIT.done;
 }

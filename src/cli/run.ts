@@ -1,3 +1,4 @@
+import { renderDoc } from '../artifacts/doc.ts';
 import { EXIT } from '../errors.ts';
 import { closingSummary } from '../report/closing-summary.ts';
 import { runLoop } from '../run/run-loop.ts';
@@ -22,7 +23,7 @@ export default async function run(name: string | undefined, flags: RunOptions & 
   const writeMode = mustAsk ? await askWriteMode() : flags.writeMode;
   const printer = textPrinter(flags);
 
-  const report = await unattended(printer, (hooks) => runLoop(loop, { ...flags, writeMode, ...hooks }));
+  const report = await unattended(printer, (hooks) => runLoop(loop, { ...flags, writeMode, ...hooks }, renderDoc));
 
   printer.line(['', ...closingSummary(report, name ?? report.loop, printer.paint, flags.stateFile)].join('\n'));
   const resumeHint = report.exit > 128 ? ' The same command carries on.' : '';

@@ -1,5 +1,4 @@
 import { setFlagsFromString } from 'node:v8';
-import { closeShells } from '../exec/command.ts';
 import type { RunListener } from '../journal/writer.ts';
 import type { Printer } from './output.ts';
 import { plainProgress } from './progress/plain.ts';
@@ -13,7 +12,7 @@ export function endingSignal(): AbortSignal {
   return ending.signal;
 }
 
-/** Runs `work` with progress on show and signals turned into an abort, and leaves no process behind. */
+/** Runs `work` with progress on show and signals turned into an abort. */
 export async function unattended<Result>(
   printer: Printer,
   work: (hooks: { signal: AbortSignal; onEvent: RunListener }) => Promise<Result>,
@@ -26,6 +25,5 @@ export async function unattended<Result>(
     return await work({ signal: endingSignal(), onEvent: progress.onEvent });
   } finally {
     progress.close();
-    await closeShells();
   }
 }

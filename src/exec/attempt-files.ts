@@ -1,33 +1,33 @@
-import { closeSync, constants, existsSync, ftruncateSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { closeSync, constants, existsSync, ftruncateSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { cannotWrite } from '../files/append-file.ts';
-import type { Assignment } from '../journal/attempt.ts';
+import type { RunWriteMode } from '../spec/schema.ts';
 import { toJson } from '../text/json.ts';
-import type { Variables } from './command.ts';
-import { workspace } from './workspace.ts';
+import type { CommandContext } from './variables.ts';
+import type { Workspace } from './workspace.ts';
 
-/** The files and variables through which one command learns of its target and reports back. */
+/** What every per-target command is told. Plain data, so it can travel to another machine. */
+export interface Assignment {
+  target: { id: string; record: unknown };
+  round: number;
+  /** Which try this is for the target, counting its failures in earlier runs. */
+  number: number;
+  writeMode: RunWriteMode;
+  stateFile: string;
+  /** The evidence and the previous failure, as Markdown. */
+  evidence: string;
+  /** The checks that a person has waived for this target. */
+  waived: string[];
+}
+
+/** The files through which one command learns of its target and reports back, and the context that names them. */
 export interface AttemptFiles {
   folder: string;
   resultFile: string;
-  env: Variables;
+  context: CommandContext;
 }
 
-export const DESK_PREFIX = 'desk-';
+export const ATTEMPT_FOLDER_PREFIX = 'attempt-';
 export const RESULT_FILE = 'result.json';
-
-// Desks are reused, because making and removing a folder would cost as much as an empty attempt.
-let pool = { parent: '', made: 0, free: [] as string[] };
-
-function takeFolder(): string {
-  const parent = workspace().folder;
-  if (pool.parent !== parent) pool = { parent, made: 0, free: [] };
-  const free = pool.free.pop();
-  if (free) return free;
-  const folder = join(parent, DESK_PREFIX + ++pool.made);
-  mkdirSync(folder);
-  return folder;
-}
 
 /** Truncating a file to nothing first makes ext4 write it to disk at once, which is slow and here needless. */
 function overwrite(path: string, text: string): string {
@@ -42,27 +42,32 @@ function overwrite(path: string, text: string): string {
   }
 }
 
-export async function withAttemptFiles<Result>(
-  assignment: Assignment,
-  use: (desk: AttemptFiles) => Promise<Result>,
-): Promise<Result> {
-  const folder = takeFolder();
-  const { free } = pool;
-  const resultFile = `${folder}/${RESULT_FILE}`;
-  const env = {
-    LOOP_TARGET_ID: assignment.target.id,
-    LOOP_TARGET_FILE: overwrite(`${folder}/target.json`, `${toJson(assignment.target.record)}\n`),
-    LOOP_ROUND: String(assignment.round),
-    LOOP_ATTEMPT: String(assignment.number),
-    LOOP_WRITE_MODE: assignment.writeMode,
-    LOOP_STATE_FILE: assignment.stateFile,
-    LOOP_EVIDENCE_FILE: overwrite(`${folder}/evidence.md`, assignment.evidence),
-    LOOP_RESULT_FILE: resultFile,
-  };
-  try {
-    return await use({ folder, resultFile, env });
-  } finally {
-    if (existsSync(resultFile)) rmSync(resultFile, { recursive: true });
-    free.push(folder);
+/** Folders for `AttemptFiles`. They are reused, because making and removing one would cost as much as an empty attempt. */
+export class AttemptFolders {
+  readonly #workspace: Workspace;
+  readonly #free: string[] = [];
+
+  constructor(workspace: Workspace) {
+    this.#workspace = workspace;
+  }
+
+  async use<Result>(assignment: Assignment, use: (files: AttemptFiles) => Promise<Result>): Promise<Result> {
+    const { target, round, number, writeMode, stateFile, evidence } = assignment;
+    const used = this.#free.pop();
+    const folder = used && existsSync(used) ? used : this.#workspace.newFolder(ATTEMPT_FOLDER_PREFIX);
+    const resultFile = `${folder}/${RESULT_FILE}`;
+    const context = {
+      ...{ round, writeMode, stateFile, resultFile },
+      attempt: number,
+      targetId: target.id,
+      targetFile: overwrite(`${folder}/target.json`, `${toJson(target.record)}\n`),
+      evidenceFile: overwrite(`${folder}/evidence.md`, evidence),
+    };
+    try {
+      return await use({ folder, resultFile, context });
+    } finally {
+      if (existsSync(resultFile)) rmSync(resultFile, { recursive: true });
+      this.#free.push(folder);
+    }
   }
 }

@@ -26,3 +26,5 @@ export interface AttemptResult {
   /** What a diagnosis found. */
   findings?: string;
 }
+
+export const TIMED_OUT: AttemptResult = { outcome: 'failed', symptom: 'timeout' };

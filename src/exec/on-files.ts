@@ -1,6 +1,7 @@
 import { matching } from '../files/globs.ts';
 import type { Check } from '../spec/runtime.ts';
-import { type CommandOptions, type CommandResult, type OutputHandlers, runCommand } from './command.ts';
+import type { CommandOptions, CommandResult, CommandRunner } from './runner.ts';
+import type { OutputHandlers } from './shell.ts';
 
 /** Linux allows 128 KiB in one variable. */
 const MAX_LIST_BYTES = 100 * 1024;
@@ -27,16 +28,15 @@ function inBatches(files: string[]): string[][] {
 
 /** Runs a check with `files` in LOOP_CHANGED_FILES: several times, like xargs, if they do not fit in one variable. */
 export async function runOnFiles(
+  runner: CommandRunner,
   command: string,
   files: string[],
   options: CommandOptions & OutputHandlers,
 ): Promise<CommandResult> {
   for (const batch of inBatches(files)) {
-    const result = await runCommand(command, {
-      ...options,
-      env: { ...options.env, LOOP_CHANGED_FILES: batch.join('\n') },
-    });
-    if (result.exitCode !== 0 || result.timedOut) return result;
+    const context = { ...options.context, changedFiles: batch.join('\n') };
+    const result = await runner.run(command, { ...options, context });
+    if (result.answer !== 'passed') return result;
   }
-  return { exitCode: 0, timedOut: false };
+  return { exitCode: 0, timedOut: false, answer: 'passed' };
 }

@@ -1,16 +1,19 @@
-import { LoopError } from '../errors.ts';
-import type { Variables } from './command.ts';
-import { tagVariable } from './terminate.ts';
-import { workspace } from './workspace.ts';
+import { existsSync } from 'node:fs';
+import { formatDuration } from '../text/duration.ts';
+import type { Limits } from './process-tree.ts';
+import { ProcessTree } from './process-tree.ts';
+import type { Variables } from './variables.ts';
 
-export interface ProgramOptions {
+const MAX_OUTPUT = 500_000_000;
+
+export interface ProgramOptions extends Limits {
   cwd: string;
   env?: Variables;
-  timeoutMs?: number;
+  timeoutMs: number;
+  /** Its stdin, which is otherwise closed. */
+  input?: string | Uint8Array;
   /** For a short program that must not be ended halfway, even if this process is. */
   outlivesCrash?: boolean;
-  /** Aborting ends the program, then rejects with the signal's reason. */
-  signal?: AbortSignal;
 }
 
 export interface ProgramResult {
@@ -21,32 +24,24 @@ export interface ProgramResult {
   failure?: string;
 }
 
-/** Runs a program with arguments and no shell. A failure is part of the result. */
-export async function tryProgram(file: string, args: string[], options: ProgramOptions): Promise<ProgramResult> {
-  const { cwd, timeoutMs, signal, outlivesCrash } = options;
+/** Runs a program with arguments and no shell. `tag` is a `NAME=value` in `options.env`, by which to find its children. */
+export async function runProgram(
+  file: string,
+  args: string[],
+  options: ProgramOptions,
+  tag: string,
+): Promise<ProgramResult> {
+  const { cwd, env, input, timeoutMs, signal } = options;
   const { execa } = await import('execa');
-  // The tag lets the reaper find the program if this process is killed.
-  const tag = outlivesCrash ? {} : { [tagVariable(workspace().token)]: 'program' };
-  const result = await execa(file, args, {
-    cwd,
-    env: { ...options.env, ...tag },
-    // The reaper ends a tagged process's whole session, which must never be the user's own.
-    detached: true,
-    stdin: 'ignore',
-    reject: false,
-    timeout: timeoutMs,
-    cancelSignal: signal,
-  });
   signal?.throwIfAborted();
-  const { exitCode, stdout, stderr, failed, code, shortMessage } = result;
+  const stdin = input === undefined ? ({ stdin: 'ignore' } as const) : { input };
+  // Detached, because the reaper ends a tagged process's whole session, which must never be the user's own.
+  const child = execa(file, args, { cwd, env, ...stdin, detached: true, reject: false, maxBuffer: MAX_OUTPUT });
+  const tree = child.pid === undefined ? undefined : new ProcessTree(tag, child.pid, options);
+  const { exitCode, stdout = '', stderr = '', failed, code, shortMessage, cause } = await child;
+  if (await tree?.settle()) return { stdout, failure: `${file} did not finish within ${formatDuration(timeoutMs)}.` };
   if (!failed) return { exitCode, stdout };
-  const failure = code === 'ENOENT' ? `${file} is not on PATH. Install it.` : stderr.trim() || shortMessage;
-  return { exitCode, stdout, failure };
-}
-
-/** Returns a program's stdout, or throws what it complained of. */
-export async function runProgram(file: string, args: string[], options: ProgramOptions): Promise<string> {
-  const { stdout, failure } = await tryProgram(file, args, options);
-  if (failure) throw new LoopError(failure);
-  return stdout;
+  if (code === 'EMFILE') throw cause;
+  const missing = existsSync(cwd) ? `${file} is not on PATH. Install it.` : `${cwd} is gone.`;
+  return { exitCode, stdout, failure: code === 'ENOENT' ? missing : stderr.trim() || shortMessage };
 }

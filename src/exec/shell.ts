@@ -1,141 +1,120 @@
-import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, existsSync, constants as fileConstants, openSync, writeSync } from 'node:fs';
-import { Socket } from 'node:net';
+import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, existsSync, openSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { constants } from 'node:os';
-import { join } from 'node:path';
-import { LoopError } from '../errors.ts';
-import { splitAtMarker } from './marked-stream.ts';
-import { SERVE_SCRIPT } from './serve-script.ts';
-import { signalGroup, tagVariable, terminate } from './terminate.ts';
-import { workspace } from './workspace.ts';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { codeOf, LoopError } from '../errors.ts';
+import type { Pipe, Pipes } from './pipes.ts';
+import type { Limits } from './process-tree.ts';
+import { ProcessTree } from './process-tree.ts';
+import type { Receipt } from './receipt.ts';
+import { withReceipt } from './receipt.ts';
+import type { Exit } from './roles.ts';
+import { signalGroup } from './terminate.ts';
+import type { Variables } from './variables.ts';
 
-/** An outer loop's variables would mislead this loop's commands. */
-const LOOP_VARIABLE = /^LOOP_(TARGET_|STATE_|VAR_|(ROUND|ATTEMPT|ITERATION|WRITE_MODE|\w+_FILES?)$)/;
+/** How long what a command left running, such as a `tee`, has to finish by itself. */
+const LINGER_MS = 500;
+const POLL_MS = 10;
+const CANNOT_EXECUTE = 126;
 
-export interface Job {
-  script: string;
-  /** Runs in the shell itself once the job has ended, with its exit code in `$__status`. */
-  after: string;
+export interface OutputHandlers {
+  /** An error that it throws ends the command, and is thrown on. */
   onStdout: (chunk: Buffer) => void;
   /** Without it, stderr is merged into stdout. */
   onStderr?: (chunk: Buffer) => void;
 }
 
-let shellsStarted = 0;
+export interface BashOptions extends OutputHandlers, Limits {
+  cwd: string;
+  /** The whole environment, which holds `tag`. */
+  env: Variables;
+  tag: string;
+  /** A file to give as stdin, which is otherwise closed. */
+  stdinFile?: string;
+  receipt?: Receipt;
+}
 
-/** A long-lived bash that runs one job at a time, each in a subshell. */
-export class Shell {
-  /** False once it has been ended, or has died. */
-  usable = true;
-  readonly #child: ChildProcess;
-  readonly #tag: string;
-  readonly #jobFile: number;
-  readonly #pipes: Socket[] = [];
-  #running?: { job: Job; markersDue: number; status: string; resolve(code: number): void; reject(error: Error): void };
-  #ending?: Promise<void>;
+function spawnBash(command: string, { cwd, env, stdinFile, receipt }: BashOptions, pipes: Pipe[]): ChildProcess {
+  const [stdout, stderr = stdout] = pipes.map(({ descriptor }) => descriptor);
+  const stdin = stdinFile === undefined ? 'ignore' : openSync(stdinFile, 'r');
+  try {
+    const args = ['--norc', '-o', 'pipefail', '-c', ...(receipt ? withReceipt(command, receipt) : [command])];
+    const stdio: StdioOptions = receipt ? [stdin, stdout, 'ignore', 'pipe'] : [stdin, stdout, stderr];
+    const child = spawn('bash', args, { cwd, env, stdio, detached: true });
+    const acknowledgement = child.stdio?.[3] as Socket | undefined;
+    acknowledgement?.on('error', () => {}).once('data', () => acknowledgement.write('\n'));
+    return child;
+  } finally {
+    if (stdin !== 'ignore') closeSync(stdin);
+  }
+}
 
-  constructor() {
-    const { token, folder } = workspace();
-    const name = `shell-${++shellsStarted}.`;
-    const base = join(folder, name);
-    const inherited = Object.entries(process.env).filter(([variable]) => !LOOP_VARIABLE.test(variable));
-    this.#tag = `${tagVariable(token)}=${name}`;
-    this.#jobFile = openSync(`${base}job`, 'w');
-    this.#child = spawn('bash', ['--norc', '-c', SERVE_SCRIPT, 'bash', base, token], {
-      cwd: '/',
-      detached: true,
-      env: { ...Object.fromEntries(inherited), [tagVariable(token)]: name },
-      stdio: ['pipe', 'pipe', 'ignore'],
+async function exitCodeOf(child: ChildProcess): Promise<number> {
+  const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
+  return code ?? 128 + constants.signals[signal];
+}
+
+/** Whether the output ends and the process group empties without help. */
+async function endsByItself(group: number, pipes: Pipe[]): Promise<boolean> {
+  const hasEnded = (): boolean => pipes.every(({ output }) => output.readableEnded) && !signalGroup(group, 0);
+  if (!hasEnded()) await nextTurn();
+  for (let waited = 0; waited < LINGER_MS && !hasEnded(); waited += POLL_MS) await sleep(POLL_MS);
+  return hasEnded();
+}
+
+/** A missing folder or an oversized variable fails this command alone. Any other cause would fail them all. */
+function failedToStart(error: unknown, { cwd, onStdout, onStderr = onStdout }: BashOptions): Exit {
+  const isTooLarge = codeOf(error) === 'E2BIG';
+  if (!isTooLarge && existsSync(cwd)) {
+    throw codeOf(error) === 'ENOENT' ? new LoopError('bash did not start. Put it on PATH.') : error;
+  }
+  onStderr(Buffer.from(isTooLarge ? 'The command or one of its variables is too long.\n' : `${cwd} is gone.\n`));
+  return { exitCode: CANNOT_EXECUTE, timedOut: false };
+}
+
+async function superviseBash(child: ChildProcess, options: BashOptions, pipes: Pipe[]): Promise<Exit> {
+  const group = child.pid as number;
+  const tree = new ProcessTree(options.tag, group, options);
+  const faults: unknown[] = [];
+  for (const [index, { output }] of pipes.entries()) {
+    const handle = (index > 0 && options.onStderr) || options.onStdout;
+    output.on('data', (chunk: Buffer) => {
+      try {
+        if (faults.length === 0) handle(chunk);
+      } catch (error) {
+        faults.push(error);
+        tree.end();
+      }
     });
-    this.#child.stdin?.on('error', () => {});
-    // Its one line says that the pipes exist.
-    this.#child.stdout?.once('data', () => {
-      this.#listen(`${base}out`, token, 'onStdout');
-      this.#listen(`${base}err`, token, 'onStderr');
-    });
-    this.#child.on('error', (error) =>
-      this.#fail(new LoopError(`bash did not start (${error.message}). Put it on PATH.`)),
-    );
-    this.#child.on('exit', (code, signal) => void this.end(code ?? 128 + constants.signals[signal ?? 'SIGKILL']));
-    // Only a shell at work keeps Node alive.
-    this.#child.unref();
-    for (const stream of this.#child.stdio) (stream as Socket | null)?.unref();
   }
+  const exitCode = await exitCodeOf(child);
+  if (!tree.isEnding && !(await endsByItself(group, pipes))) tree.end();
+  const timedOut = await tree.settle();
+  if (faults.length > 0) throw faults[0];
+  return { exitCode, timedOut };
+}
 
-  run(job: Job): Promise<number> {
-    return new Promise((resolve, reject) => {
-      writeSync(this.#jobFile, `${job.script}\0${job.after}\0`, 0);
-      this.#running = { job, markersDue: job.onStderr ? 2 : 1, status: '', resolve, reject };
-      this.#keepNodeAlive(true);
-      this.#child.stdin?.write(job.onStderr ? '3\n' : '1\n');
-    });
-  }
-
-  /** Ends the shell and everything that it started. The job under way then resolves with `exitCode`. */
-  end(exitCode = 128 + constants.signals.SIGTERM): Promise<void> {
-    const { pid } = this.#child;
-    if (!this.usable) return this.#ending ?? Promise.resolve();
-    this.usable = false;
-    closeSync(this.#jobFile);
-    this.#ending = terminate(this.#tag, pid ? [pid] : []).then(() => {
-      for (const pipe of this.#pipes) pipe.destroy();
-      this.#finish(exitCode);
-    });
-    return this.#ending;
-  }
-
-  /** Ends a shell that has no job, which needs no grace. */
-  dismiss(): void {
-    if (!this.usable) return;
-    this.usable = false;
-    closeSync(this.#jobFile);
-    for (const pipe of this.#pipes) pipe.destroy();
-    if (this.#child.pid) signalGroup(this.#child.pid, 'SIGKILL');
-  }
-
-  #listen(pipe: string, secret: string, to: 'onStdout' | 'onStderr'): void {
-    if (!existsSync(pipe)) return;
-    const fd = openSync(pipe, fileConstants.O_RDONLY | fileConstants.O_NONBLOCK);
-    const split = splitAtMarker(
-      secret,
-      (chunk) => this.#deliver(to, chunk),
-      (status) => this.#onMarker(status),
-    );
-    this.#pipes.push(new Socket({ fd, writable: false }).on('data', split).unref());
-  }
-
-  #deliver(to: 'onStdout' | 'onStderr', chunk: Buffer): void {
+/** Runs a command in a fresh bash with pipefail. Nothing that it starts is left running when this settles. */
+export async function runInBash(command: string, options: BashOptions, pool: Pipes): Promise<Exit> {
+  const pipes: Pipe[] = [];
+  try {
+    let child: ChildProcess;
     try {
-      this.#running?.job[to]?.(chunk);
+      pipes.push(await pool.open());
+      if (options.onStderr) pipes.push(await pool.open());
+      options.signal?.throwIfAborted();
+      child = spawnBash(command, options, pipes);
+      if (child.pid === undefined) await once(child, 'spawn');
     } catch (error) {
-      this.#fail(error as Error);
+      options.signal?.throwIfAborted();
+      return failedToStart(error, options);
+    } finally {
+      for (const { descriptor } of pipes) closeSync(descriptor);
     }
-  }
-
-  #onMarker(status: string): void {
-    const running = this.#running;
-    if (!running || !this.usable) return;
-    running.status ||= status;
-    if (--running.markersDue > 0) return;
-    const exitCode = Number.parseInt(running.status, 10);
-    if (running.status.endsWith('+')) void this.end(exitCode);
-    else this.#finish(exitCode);
-  }
-
-  #finish(exitCode: number): void {
-    this.#running?.resolve(exitCode);
-    this.#running = undefined;
-    this.#keepNodeAlive(false);
-  }
-
-  #fail(error: Error): void {
-    this.#running?.reject(error);
-    this.#running = undefined;
-    void this.end();
-  }
-
-  #keepNodeAlive(isWorking: boolean): void {
-    if (isWorking) this.#child.ref();
-    else this.#child.unref();
+    return await superviseBash(child, options, pipes);
+  } finally {
+    for (const { output } of pipes) output.destroy();
   }
 }

@@ -1,9 +1,9 @@
 import { tmpdir } from 'node:os';
 import { lastLines, oneLine } from '../text/phrases.ts';
 import type { AttemptResult } from './attempt-result.ts';
-
-/** EX_TEMPFAIL: the command says that the fault is an outage, not the target. */
-export const EXIT_INFRA = 75;
+import { TIMED_OUT } from './attempt-result.ts';
+import type { Exit } from './roles.ts';
+import { answerOf } from './roles.ts';
 
 const MAX_SYMPTOM_LENGTH = 200;
 
@@ -28,7 +28,9 @@ export function symptomOf(output: string): string {
 }
 
 /** What a command's exit code and last words say, when it has said nothing more deliberate. */
-export function resultFromExit(exitCode: number, output: string): AttemptResult {
-  if (exitCode === 0) return { outcome: 'finished' };
-  return { outcome: exitCode === EXIT_INFRA ? 'infra' : 'failed', symptom: symptomOf(output) || `exit ${exitCode}` };
+export function resultFromExit(exit: Exit, output: string): AttemptResult {
+  if (exit.timedOut) return TIMED_OUT;
+  const answer = answerOf('worker', exit);
+  if (answer === 'passed') return { outcome: 'finished' };
+  return { outcome: answer === 'unknown' ? 'infra' : 'failed', symptom: symptomOf(output) || `exit ${exit.exitCode}` };
 }

@@ -4,7 +4,7 @@ import { listProcesses, type ProcessEntry } from './process-table.ts';
 export const GRACE_MS = 5000;
 const POLL_MS = 10;
 
-/** The variable that marks every descendant of one create-loop process. Its value names the shell. */
+/** The variable that marks every process of one run. Its value names the command. */
 export const tagVariable = (token: string): string => `CREATE_LOOP_${token}`;
 
 let nextTable: Promise<ProcessEntry[]> | undefined;
@@ -37,11 +37,12 @@ export function findFamily(table: ProcessEntry[], tag: string, sessions: Set<num
   return [...family.values()].sort((a, b) => Number(family.has(a.parent)) - Number(family.has(b.parent)));
 }
 
-export function signalGroup(group: number, signal: NodeJS.Signals): void {
+/** Returns whether the group still has a process. */
+export function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
   try {
-    process.kill(-group, signal);
+    return process.kill(-group, signal);
   } catch {
-    // It ended by itself in the meantime.
+    return false;
   }
 }
 

@@ -1,28 +1,28 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { LoopError, messageOf } from '../errors.ts';
+import { removeTree } from '../files/remove.ts';
 import { tagVariable, terminate } from './terminate.ts';
 
 const KEEP_MARKER = 'keep-after-crash';
 const LEFTOVERS = 'leftovers';
 
-/** What this process's children share: a tag to find them by, and a private temporary folder. */
-export interface Workspace {
+/** All that is needed to clean up after a workspace, even from another process. */
+export interface WorkspaceId {
   token: string;
   folder: string;
 }
-
-let current: (Workspace & { watcher: Socket }) | undefined;
 
 /**
  * The watcher holds a pipe from this process. If the pipe closes without a word, this process was killed, and the
  * watcher turns into the reaper. Until then it is only a sleeping shell.
  */
-function startWatcher({ token, folder }: Workspace): Socket {
+function startWatcher({ token, folder }: WorkspaceId): Socket {
   const reaper = fileURLToPath(new URL('reaper.js', import.meta.url));
   const script = 'trap "" HUP INT TERM; read -r _ || exec "$@"';
   const watcher = spawn('/bin/sh', ['-c', script, 'create-loop-watcher', process.execPath, reaper, token, folder], {
@@ -35,45 +35,64 @@ function startWatcher({ token, folder }: Workspace): Socket {
   return (watcher.stdin as Socket).on('error', () => {}).unref();
 }
 
-export function workspace(): Workspace {
-  if (!current) {
-    const token = randomBytes(8).toString('hex');
-    const folder = join(realpathSync(tmpdir()), `create-loop-${token}`);
-    mkdirSync(folder, { mode: 0o700 });
-    current = { token, folder, watcher: startWatcher({ token, folder }) };
+/** What one run's commands share: a token to find their processes by, and a private temporary folder. */
+export class Workspace implements WorkspaceId {
+  readonly token = randomBytes(8).toString('hex');
+  readonly folder: string;
+  readonly #watcher: Socket;
+  #named = 0;
+
+  constructor() {
+    try {
+      this.folder = join(realpathSync(tmpdir()), `create-loop-${this.token}`);
+      mkdirSync(this.folder, { mode: 0o700 });
+    } catch (error) {
+      throw new LoopError(
+        `Cannot use the temporary folder: ${messageOf(error)}\n  Set TMPDIR to a folder that you may write to.`,
+      );
+    }
+    this.#watcher = startWatcher(this);
   }
-  return current;
-}
 
-/** Asks the reaper to leave the folder, because the next run will read it. */
-export function keepWorkspaceAfterCrash(): void {
-  writeFileSync(join(workspace().folder, KEEP_MARKER), '');
-}
+  /** A path in the folder that has not been used. The folder is made again if something has cleared it away. */
+  newPath(prefix: string): string {
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    return join(this.folder, `${prefix}${++this.#named}`);
+  }
 
-/** Has these removed however this process ends, and wherever they are. */
-export function removeOnExit(...paths: string[]): void {
-  appendFileSync(join(workspace().folder, LEFTOVERS), paths.map((path) => `${path}\0`).join(''));
+  newFolder(prefix: string): string {
+    const path = this.newPath(prefix);
+    mkdirSync(path);
+    return path;
+  }
+
+  /** Asks the reaper to leave the folder, because the next run will read it. */
+  keepAfterCrash(): void {
+    writeFileSync(join(this.folder, KEEP_MARKER), '');
+  }
+
+  /** Has these removed however this process ends, even if the folder is kept. */
+  removeOnExit(...paths: string[]): void {
+    appendFileSync(join(this.folder, LEFTOVERS), paths.map((path) => `${path}\0`).join(''));
+  }
+
+  async close(): Promise<void> {
+    await endChildrenOf(this);
+    removeFiles(this);
+    await new Promise((done) => this.#watcher.ref().end('\n', () => done(undefined)));
+  }
 }
 
 /** Removes a workspace's files, once its processes have ended. */
-export function removeFiles({ folder }: Workspace, { afterCrash = false } = {}): void {
+export function removeFiles({ folder }: WorkspaceId, { afterCrash = false } = {}): void {
   const list = join(folder, LEFTOVERS);
   // What follows the last NUL is empty, or a path cut short.
   const paths = existsSync(list) ? readFileSync(list, 'utf8').split('\0').slice(0, -1) : [];
   if (!(afterCrash && existsSync(join(folder, KEEP_MARKER)))) paths.push(folder);
-  for (const path of paths) rmSync(path, { recursive: true, force: true });
+  for (const path of paths) removeTree(path);
 }
 
 /** Ends whatever a workspace's process started, be that this process or a dead one. */
-export function endChildrenOf({ token }: Workspace): Promise<void> {
+export function endChildrenOf({ token }: WorkspaceId): Promise<void> {
   return terminate(`${tagVariable(token)}=`);
-}
-
-export async function closeWorkspace(): Promise<void> {
-  const closing = current;
-  if (!closing) return;
-  current = undefined;
-  await endChildrenOf(closing);
-  removeFiles(closing);
-  await new Promise((done) => closing.watcher.ref().end('\n', () => done(undefined)));
 }

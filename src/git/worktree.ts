@@ -2,9 +2,11 @@ import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { LoopError } from '../errors.ts';
-import { removeOnExit, workspace } from '../exec/workspace.ts';
 import { namesIn } from '../files/read.ts';
-import { git, gitWithIndex, namesFrom, type Repository, tryGit } from './repository.ts';
+import type { Git } from './git.ts';
+import type { Repository } from './repository.ts';
+
+const namesFrom = (output: string): string[] => output.split('\0').filter(Boolean);
 
 const PREFIX = 'create-loop-';
 const HALF_DONE_OPERATIONS = ['rebase-merge', 'rebase-apply', 'sequencer', 'index.lock'];
@@ -17,30 +19,39 @@ let made = 0;
 export class Worktree {
   /** The loop's root, in this checkout. */
   readonly root: string;
+  /** Set it to the signal of the attempt that uses the worktree. */
+  signal?: AbortSignal;
+  readonly #projectGit: Git;
   readonly #top: string;
   readonly #gitFolder: string;
   readonly #repository: Repository;
   /** What `setup` made that git does not ignore. It is neither cleaned away nor taken for the worker's change. */
   #setupOutputs: string[] = [];
 
-  constructor(repository: Repository, projectRoot: string) {
-    const { folder, token } = workspace();
+  constructor(git: Git, repository: Repository, projectRoot: string) {
+    const { folder, token } = git.runner.workspace;
     const name = `${PREFIX}${token}-${++made}`;
+    this.#projectGit = git;
     this.#repository = repository;
     this.#top = join(folder, name);
     this.#gitFolder = join(repository.commonFolder, 'worktrees', name);
     this.root = join(this.#top, relative(repository.top, projectRoot));
   }
 
+  get #git(): Git {
+    return this.#projectGit.with({ cwd: this.#top, signal: this.signal });
+  }
+
   async create(commit: string): Promise<void> {
-    removeOnExit(this.#top, this.#gitFolder);
-    await oneAtATime(() => git(this.#repository.top, 'worktree', 'add', '--quiet', '--detach', this.#top, commit));
+    this.#git.runner.workspace.removeOnExit(this.#top, this.#gitFolder);
+    await oneAtATime(() =>
+      this.#git.with({ cwd: this.#repository.top }).run('worktree', 'add', '--quiet', '--detach', this.#top, commit),
+    );
     if (!existsSync(this.root)) throw new LoopError("The loop's root is not in the last commit. Commit it first.");
   }
 
-  async noteFurniture(): Promise<void> {
-    const untracked = await git(
-      this.#top,
+  async noteSetupOutputs(): Promise<void> {
+    const untracked = await this.#git.run(
       'ls-files',
       '-z',
       '--others',
@@ -53,9 +64,9 @@ export class Worktree {
 
   /** Leaves exactly `commit`, what git ignores, and what `setup` made. */
   async reset(commit: string): Promise<void> {
-    await git(this.#top, 'checkout', '--quiet', '--force', '--detach', commit);
+    await this.#git.run('checkout', '--quiet', '--force', '--detach', commit);
     const kept = this.#setupOutputs.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`);
-    await git(this.#top, 'clean', '--quiet', '-ffd', ...kept);
+    await this.#git.run('clean', '--quiet', '-ffd', ...kept);
   }
 
   exists(): boolean {
@@ -72,11 +83,12 @@ export class Worktree {
     const index = join(this.#gitFolder, 'index-snapshot');
     cpSync(join(this.#gitFolder, 'index'), index, { preserveTimestamps: true });
     const setupOutputs = this.#setupOutputs.map((path) => `:(literal)${path}`);
-    const stage = (...args: string[]): Promise<string> => gitWithIndex(index, this.#top, ...args);
+    const stage = (...args: string[]): Promise<string> =>
+      this.#git.with({ env: { GIT_INDEX_FILE: index } }).run(...args);
     await stage('add', '--all', '--', '.', ...setupOutputs.map((path) => path.replace('(', '(exclude,')));
     if (setupOutputs.length > 0)
       await stage('rm', '-rq', '--force', '--cached', '--ignore-unmatch', '--', ...setupOutputs);
-    return git(this.#top, ...this.#repository.commitTree, await stage('write-tree'), '-p', parent, '-m', message);
+    return this.#git.run(...this.#repository.commitTree, await stage('write-tree'), '-p', parent, '-m', message);
   }
 
   /** A snapshot that the worktree then holds. Undefined if nothing differs from `parent`. */
@@ -90,26 +102,26 @@ export class Worktree {
   }
 
   async unstage(): Promise<void> {
-    await git(this.#top, 'reset', '--quiet');
+    await this.#git.run('reset', '--quiet');
   }
 
   /** Applies `commit`'s change on top of `tip`, uncommitted. Returns the files that conflict. */
   async replay(commit: string, tip: string): Promise<string[]> {
     await this.reset(tip);
-    const { failure } = await tryGit(this.#top, ['cherry-pick', '--no-commit', commit]);
-    const conflicts = failure ? namesFrom(await git(this.#top, 'diff', '-z', '--name-only', '--diff-filter=U')) : [];
+    const { failure } = await this.#git.try('cherry-pick', '--no-commit', commit);
+    const conflicts = failure ? namesFrom(await this.#git.run('diff', '-z', '--name-only', '--diff-filter=U')) : [];
     if (failure && conflicts.length === 0) throw new LoopError(failure);
     return conflicts;
   }
 
   /** What `commit` changes, relative to the loop's root. A rename counts as both of its names. */
   async filesChangedBy(commit: string): Promise<string[]> {
-    const names = await git(this.#top, 'diff-tree', '-r', '-z', '--name-only', '--no-renames', `${commit}^`, commit);
+    const names = await this.#git.run('diff-tree', '-r', '-z', '--name-only', '--no-renames', `${commit}^`, commit);
     return namesFrom(names).map((name) => relative(this.root, join(this.#top, name)));
   }
 
   async savePatch(commit: string, path: string): Promise<void> {
-    await git(this.#top, 'diff-tree', '-p', '--binary', `--output=${path}`, `${commit}^`, commit);
+    await this.#git.run('diff-tree', '-p', '--binary', `--output=${path}`, `${commit}^`, commit);
   }
 
   remove(): void {

@@ -1,8 +1,9 @@
-import { resolve } from 'node:path';
 import { filesFor, runOnFiles } from '../exec/on-files.ts';
+import { type CommandRunner, withRunner } from '../exec/runner.ts';
 import { changedFiles } from '../git/changed-files.ts';
+import { Git } from '../git/git.ts';
 import { copyOfLedger } from '../ledger/copy.ts';
-import { stateFileOf } from '../spec/defaults.ts';
+import { ledgerPathOf } from '../ledger/path.ts';
 import type { Loop } from '../spec/loop.ts';
 import { protectedAmong } from '../spec/own-files.ts';
 
@@ -20,36 +21,40 @@ export interface ChangesReport {
   checks: CheckResult[];
 }
 
-/** Runs the spec's `checks` on the working tree, as landing would on an attempt's change. */
-export async function checkChanges(
+export interface ChangesOptions {
+  signal?: AbortSignal;
+  onOutput?: (chunk: Buffer) => void;
+  onResult?: (result: CheckResult) => void;
+}
+
+async function runChecks(
+  runner: CommandRunner,
   loop: Loop,
-  {
-    signal,
-    onOutput = () => {},
-    onResult,
-  }: { signal?: AbortSignal; onOutput?: (chunk: Buffer) => void; onResult?: (result: CheckResult) => void } = {},
+  { signal, onOutput = () => {}, onResult }: ChangesOptions,
 ): Promise<ChangesReport> {
   const { spec, root } = loop;
-  const changed = await changedFiles(loop, 'check --changes');
-  const env = {
-    LOOP_BASE: 'HEAD',
-    LOOP_WRITE_MODE: 'diagnostic_only',
-    LOOP_STATE_FILE: copyOfLedger(resolve(root, stateFileOf(spec))),
-  };
+  const changed = await changedFiles(new Git(runner, { cwd: root, signal }), loop, 'check --changes');
+  const stateFile = copyOfLedger(ledgerPathOf(loop), runner.workspace);
   const checks: CheckResult[] = [];
   for (const check of spec.runtime.checks) {
     const files = filesFor(check, changed);
-    const { exitCode, timedOut } = await runOnFiles(check.run, files, {
+    const { answer } = await runOnFiles(runner, check.run, files, {
+      role: 'check',
       cwd: root,
-      env,
+      context: { base: 'HEAD', writeMode: 'diagnostic_only', stateFile },
       timeoutMs: spec.runtime.timeout,
       signal,
       onStdout: onOutput,
     });
-    const verdict = exitCode === 0 && !timedOut ? 'passed' : 'failed';
+    const verdict = answer === 'passed' ? 'passed' : 'failed';
     const result: CheckResult = { name: check.name, status: files.length === 0 ? 'not_applicable' : verdict, files };
     onResult?.(result);
     checks.push(result);
   }
   return { loop: spec.loop_slug, changed_files: changed, protected_files: protectedAmong(changed, loop), checks };
+}
+
+/** Runs the spec's `checks` on the working tree, as landing would on an attempt's change. */
+export function checkChanges(loop: Loop, options: ChangesOptions = {}): Promise<ChangesReport> {
+  return withRunner((runner) => runChecks(runner, loop, options));
 }

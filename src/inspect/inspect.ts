@@ -1,12 +1,14 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { codeOf, UsageError } from '../errors.ts';
-import { captureTail } from '../exec/capture.ts';
-import { runCommand, type Variables } from '../exec/command.ts';
-import { workspace } from '../exec/workspace.ts';
+import type { Role } from '../exec/roles.ts';
+import { type CommandRunner, withRunner } from '../exec/runner.ts';
+import type { CommandContext } from '../exec/variables.ts';
+import { Git } from '../git/git.ts';
+import type { LedgerChoice } from '../ledger/path.ts';
+import { ledgerPathOf } from '../ledger/path.ts';
 import { type LedgerRow, readRows, unreadableWarning } from '../ledger/rows.ts';
-import { Standings } from '../ledger/standings.ts';
-import { stateFileOf } from '../spec/defaults.ts';
+import { ledgerStatus, Standings } from '../ledger/standings.ts';
 import type { Loop } from '../spec/loop.ts';
 import { discover } from '../targets/discover.ts';
 import { idPart } from '../targets/identity.ts';
@@ -18,22 +20,22 @@ import { evidenceLabel, localProxyLabel } from './wording.ts';
 /** The exit code of a command that ran out of time, as `timeout` gives it. */
 const TIMED_OUT = 124;
 
-export interface InspectOptions {
+export interface InspectOptions extends LedgerChoice {
   /** The ids to inspect. */
   targets?: string[];
-  /** A ledger to read instead of the loop's own, relative to the current folder. */
-  stateFile?: string;
   skipLocalCheck?: boolean;
   signal?: AbortSignal;
   onEvent?: (event: InspectEvent) => void;
 }
 
-interface Check extends InspectOptions {
+/** No command may wait for a key. */
+const NO_PAGER = { PAGER: 'cat', GH_PAGER: 'cat', GIT_PAGER: 'cat' };
+
+interface Inspector extends InspectOptions {
   loop: Loop;
-  /** Holds the copies, and is removed at the end. */
-  scratch: string;
+  runner: CommandRunner;
   /** What every command gets. */
-  env: Variables;
+  context: CommandContext;
 }
 
 function readLedger(path: string): Buffer {
@@ -46,17 +48,20 @@ function readLedger(path: string): Buffer {
   }
 }
 
-async function currentBranch({ loop, signal }: Check): Promise<string | null> {
-  const { output } = await captureTail('git symbolic-ref --quiet --short HEAD 2>/dev/null', { cwd: loop.root, signal });
-  return output.trim() || null;
-}
-
-async function runAloud(check: Check, label: string, command: string, env?: Variables): Promise<number> {
-  const { loop, signal, onEvent } = check;
+async function runAloud(
+  inspector: Inspector,
+  label: string,
+  command: string,
+  role: Role,
+  context?: CommandContext,
+): Promise<number> {
+  const { loop, runner, signal, onEvent } = inspector;
   onEvent?.({ type: 'command', label });
-  const result = await runCommand(command, {
+  const result = await runner.run(command, {
+    role,
     cwd: loop.root,
-    env: { ...check.env, ...env },
+    context: { ...inspector.context, ...context },
+    env: NO_PAGER,
     timeoutMs: loop.spec.runtime.timeout,
     signal,
     onStdout: (chunk) => onEvent?.({ type: 'output', chunk }),
@@ -67,69 +72,66 @@ async function runAloud(check: Check, label: string, command: string, env?: Vari
 }
 
 /** Runs the evidence commands, then the probe, on copies that no other target's commands have touched. */
-async function probeTarget(check: Check, id: string, record: unknown): Promise<number | null> {
-  const { evidence_sources, runtime } = check.loop.spec;
+async function probeTarget(inspector: Inspector, id: string, record: unknown): Promise<number | null> {
+  const { loop, runner, signal } = inspector;
+  const { evidence_sources, runtime } = loop.spec;
   if (!runtime.probe && !evidence_sources.some(({ command }) => command)) return null;
-  check.env.LOOP_STATE_DIR = join(check.scratch, 'state');
-  await copyState(check.loop, check.env.LOOP_STATE_DIR, check.signal);
-  const run = (label: string, command: string): Promise<number> => {
-    const file = join(check.scratch, 'target.json');
-    writeFileSync(file, `${toJson(record)}\n`);
-    return runAloud(check, label, command, { LOOP_TARGET_ID: id, LOOP_TARGET_FILE: file });
+  const stateFolder = join(runner.workspace.folder, 'state');
+  const targetFile = join(runner.workspace.folder, 'target.json');
+  await copyState(runner, loop, stateFolder, signal);
+  const run = (label: string, command: string, role: Role): Promise<number> => {
+    writeFileSync(targetFile, `${toJson(record)}\n`);
+    return runAloud(inspector, label, command, role, { targetId: id, targetFile, stateFolder });
   };
-  for (const { name, command } of evidence_sources) if (command) await run(evidenceLabel(name), command);
-  return runtime.probe ? run('Probe:', runtime.probe) : null;
+  for (const { name, command } of evidence_sources) if (command) await run(evidenceLabel(name), command, 'evidence');
+  return runtime.probe ? run('Probe:', runtime.probe, 'probe') : null;
 }
 
-async function runLocalProxy(check: Check): Promise<CheckReport['local_check']> {
-  const command = check.loop.spec.local_proxy_command;
+async function runLocalProxy(inspector: Inspector): Promise<CheckReport['local_check']> {
+  const command = inspector.loop.spec.local_proxy_command;
   if (!command) return 'none';
-  if (check.skipLocalCheck) return 'skipped';
-  return (await runAloud(check, localProxyLabel(command), command)) === 0 ? 'passed' : 'failed';
+  if (inspector.skipLocalCheck) return 'skipped';
+  return (await runAloud(inspector, localProxyLabel(command), command, 'proxy')) === 0 ? 'passed' : 'failed';
 }
 
-async function runInspection(check: Check): Promise<CheckReport> {
-  const { loop, signal, onEvent } = check;
+async function inspect(runner: CommandRunner, loop: Loop, options: InspectOptions): Promise<CheckReport> {
+  const { signal, onEvent } = options;
   const { spec, root } = loop;
-  const stateFile = check.stateFile ? resolve(check.stateFile) : resolve(root, stateFileOf(spec));
+  const stateFile = ledgerPathOf(loop, options);
   const ledger = readLedger(stateFile);
-  check.env.LOOP_STATE_FILE = join(check.scratch, 'ledger.jsonl');
-  writeFileSync(check.env.LOOP_STATE_FILE, ledger);
-  const place = { cwd: root, branch: await currentBranch(check), state_file: stateFile };
+  const context = { writeMode: 'diagnostic_only', stateFile: join(runner.workspace.folder, 'ledger.jsonl') } as const;
+  const inspector = { ...options, loop, runner, context };
+  writeFileSync(context.stateFile, ledger);
+  const head = await new Git(runner, { cwd: root, signal }).try('symbolic-ref', '--quiet', '--short', 'HEAD');
+  const place = { cwd: root, branch: head.stdout || null, state_file: stateFile };
   onEvent?.({ type: 'started', ...place });
 
-  const { targets, discovered, warnings } = await discover(spec, { root, env: check.env, signal });
-  const ids = (check.targets ?? []).map((id) => idPart(id, root) ?? id);
+  const { targets, discovered, warnings } = await discover(runner, spec, { root, context, signal });
+  const ids = (options.targets ?? []).map((id) => idPart(id, root) ?? id);
   const histories = new Map(ids.map((id) => [id, [] as LedgerRow[]]));
-  const standings = new Standings(spec);
+  const standings = new Standings();
   const unreadable = readRows(ledger.toString(), { key: spec.target_identity_key, root }, (row) => {
     standings.add(row);
     histories.get(row.target)?.push(row);
   });
   if (unreadable.length > 0) warnings.push(unreadableWarning(stateFile, unreadable));
   for (const message of warnings) onEvent?.({ type: 'warning', message });
-  const findings = { discovered, ...summarize(targets.keys(), standings) };
-  onEvent?.({ type: 'listed', ...findings });
+  const summary = { discovered, ...summarize(targets.keys(), standings, spec) };
+  onEvent?.({ type: 'listed', ...summary });
 
   const inspected: Inspection[] = [];
   for (const id of ids) {
     const live = targets.has(id);
     const record = targets.get(id)?.record ?? null;
-    const status = live ? standings.status(id) : undefined;
+    const status = live ? ledgerStatus(id, standings.of(id), spec) : undefined;
     onEvent?.({ type: 'inspecting', id, status, record, history: histories.get(id) ?? [] });
-    inspected.push({ id, live, record, probe_exit: await probeTarget(check, id, record) });
+    inspected.push({ id, live, record, probe_exit: await probeTarget(inspector, id, record) });
   }
-  const local_check = await runLocalProxy(check);
-  return { loop: spec.loop_slug, write_mode: spec.write_mode, ...place, ...findings, inspected, local_check };
+  const local_check = await runLocalProxy(inspector);
+  return { loop: spec.loop_slug, write_mode: spec.write_mode, ...place, ...summary, inspected, local_check };
 }
 
 /** Does the driver's job: reports what is left and what keeps failing, and gives no command the live state. */
-export async function inspectLoop(loop: Loop, options: InspectOptions = {}): Promise<CheckReport> {
-  const scratch = mkdtempSync(join(workspace().folder, 'check-'));
-  const env = { LOOP_WRITE_MODE: 'diagnostic_only', PAGER: 'cat', GH_PAGER: 'cat', GIT_PAGER: 'cat' };
-  try {
-    return await runInspection({ ...options, loop, scratch, env });
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+export function inspectLoop(loop: Loop, options: InspectOptions = {}): Promise<CheckReport> {
+  return withRunner((runner) => inspect(runner, loop, options));
 }

@@ -1,6 +1,7 @@
 import type { LedgerRow } from '../ledger/rows.ts';
 import type { FailureGroup, LedgerStatus, Standings } from '../ledger/standings.ts';
-import type { WriteMode } from '../spec/schema.ts';
+import { failureGroups, ledgerStatus } from '../ledger/standings.ts';
+import type { Spec, WriteMode } from '../spec/schema.ts';
 
 export interface TargetSummary {
   id: string;
@@ -45,13 +46,14 @@ export type InspectEvent =
   | { type: 'exited'; exitCode: number };
 
 /** The live targets' standing. Groups are ordered by count, then discovery order, then first appearance. */
-export function summarize(ids: Iterable<string>, standings: Standings): Omit<ListSummary, 'discovered'> {
+export function summarize(ids: Iterable<string>, standings: Standings, spec: Spec): Omit<ListSummary, 'discovered'> {
   const targets: TargetSummary[] = [];
   const groups: FailureGroup[] = [];
   for (const id of ids) {
-    const failures = standings.of(id).failures.length;
-    targets.push({ id, status: standings.status(id), failures });
-    if (failures > 0) for (const group of standings.groups(id)) groups.push(group);
+    const standing = standings.of(id);
+    const failures = standing.failures.length;
+    targets.push({ id, status: ledgerStatus(id, standing, spec), failures });
+    if (failures > 0) for (const group of failureGroups(id, standing, spec)) groups.push(group);
   }
   return { targets, repeated_failures: groups.sort((a, b) => b.count - a.count) };
 }

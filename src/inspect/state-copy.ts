@@ -11,7 +11,8 @@ import {
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { LoopError, messageOf } from '../errors.ts';
-import { type ProgramOptions, runProgram } from '../exec/program.ts';
+import type { ProgramOptions } from '../exec/program.ts';
+import type { CommandRunner } from '../exec/runner.ts';
 import type { Loop } from '../spec/loop.ts';
 import { indent, printable } from '../text/phrases.ts';
 import { statePaths } from './state-paths.ts';
@@ -27,10 +28,10 @@ function isDatabase(path: string): boolean {
 }
 
 /** Replaces a byte copy of a database, which may be torn or lack the rows still in its WAL, with a backup. */
-async function backUp(live: string, copy: string, options: ProgramOptions): Promise<void> {
+async function backUp(runner: CommandRunner, live: string, copy: string, options: ProgramOptions): Promise<void> {
   // A writable connection would fold a log into the live file. A read-only one would leave a new, empty log behind.
   const mode = existsSync(`${live}-wal`) || existsSync(`${live}-journal`) ? '-readonly' : '-batch';
-  await runProgram(
+  await runner.program(
     'sqlite3',
     ['-init', '/dev/null', '-bail', mode, live, '.timeout 5000', '.backup backup.db'],
     options,
@@ -40,7 +41,12 @@ async function backUp(live: string, copy: string, options: ProgramOptions): Prom
 }
 
 /** Makes `folder` anew, with real copies of `mutable_state` at the same relative paths. Its parent is scratch space. */
-export async function copyState({ spec, root }: Loop, folder: string, signal?: AbortSignal): Promise<void> {
+export async function copyState(
+  runner: CommandRunner,
+  { spec, root }: Loop,
+  folder: string,
+  signal?: AbortSignal,
+): Promise<void> {
   const options = { cwd: dirname(folder), timeoutMs: spec.runtime.timeout, signal };
   const paths = statePaths(spec);
   rmSync(folder, { recursive: true, force: true });
@@ -49,14 +55,14 @@ export async function copyState({ spec, root }: Loop, folder: string, signal?: A
     for (const path of paths) {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
       // Some Node releases keep nested links in spite of fs.cp's `dereference`, and a link leads back to live state.
-      await runProgram('cp', ['-RL', join(root, path), join(folder, path)], options);
-      await runProgram('chmod', ['-R', 'u+w', join(folder, path)], options);
+      await runner.program('cp', ['-RL', join(root, path), join(folder, path)], options);
+      await runner.program('chmod', ['-R', 'u+w', join(folder, path)], options);
     }
     const databases = readdirSync(folder, { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())
       .map((entry) => join(entry.parentPath, entry.name))
       .filter(isDatabase);
-    for (const copy of databases) await backUp(realpathSync(join(root, relative(folder, copy))), copy, options);
+    for (const copy of databases) await backUp(runner, realpathSync(join(root, relative(folder, copy))), copy, options);
   } catch (error) {
     signal?.throwIfAborted();
     const cause = indent(printable(messageOf(error)));

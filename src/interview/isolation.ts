@@ -1,6 +1,7 @@
 import { UsageError } from '../errors.ts';
-import { tryProgram } from '../exec/program.ts';
-import { openRepository, refuseDirtyTree, tryGit } from '../git/repository.ts';
+import { withRunner } from '../exec/runner.ts';
+import { Git } from '../git/git.ts';
+import { openRepository, refuseDirtyTree } from '../git/repository.ts';
 import type { ValidFields } from '../spec/cross-field.ts';
 import type { Loop } from '../spec/loop.ts';
 import type { Runtime } from '../spec/runtime.ts';
@@ -24,6 +25,9 @@ const INSTALLERS: Record<string, string>[] = [
 
 const readsDatabase = discoveryUses(/\b(?:sqlite3|duckdb|psql|mysql|redis-cli)\s/);
 
+const withGit = <Result>(cwd: string, use: (git: Git) => Promise<Result>): Promise<Result> =>
+  withRunner((runner) => use(new Git(runner, { cwd })));
+
 export function guessSetup(files: string[]): string | undefined {
   const commands = INSTALLERS.flatMap(
     (table) => Object.entries(table).find(([file]) => files.includes(file))?.[1] ?? [],
@@ -39,12 +43,12 @@ export function proposeIsolation(fields: ValidFields): Runtime['isolation'] {
 
 /** Undefined outside a git repository. Only tracked lock files count, since a worktree has no others. */
 export async function surveyRepository(root: string): Promise<{ setup?: string } | undefined> {
-  const { stdout, failure } = await tryProgram('git', ['ls-files', ...INSTALLERS.flatMap(Object.keys)], { cwd: root });
+  const { stdout, failure } = await withGit(root, (git) => git.try('ls-files', ...INSTALLERS.flatMap(Object.keys)));
   return failure ? undefined : { setup: guessSetup(stdout.split('\n')) };
 }
 
 export async function hasCommit(root: string): Promise<boolean> {
-  return !(await tryGit(root, ['rev-parse', '--verify', 'HEAD'])).failure;
+  return withGit(root, (git) => git.succeeds('rev-parse', '--verify', 'HEAD'));
 }
 
 /** Why the repository is not ready for this loop's isolation, in the words that a run would use. */
@@ -52,8 +56,10 @@ export async function obstacleToRunning(loop: Loop): Promise<string | undefined>
   const { isolation } = loop.spec.runtime;
   if (isolation === 'none' || loop.spec.write_mode === 'diagnostic_only') return undefined;
   try {
-    const repository = await openRepository(loop.root, `isolation: ${isolation}`);
-    if (isolation === 'worktree') await refuseDirtyTree(repository, loop);
+    await withGit(loop.root, async (git) => {
+      const repository = await openRepository(git, `isolation: ${isolation}`);
+      if (isolation === 'worktree') await refuseDirtyTree(git, repository, loop);
+    });
     return undefined;
   } catch (error) {
     if (error instanceof UsageError) return error.message;

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { withRunner } from '../exec/runner.ts';
 import type { DiscoveryCommand, Sample } from '../spec/schema.ts';
 import { type DiscoveryOptions, runDiscoveryCommand } from '../targets/discover.ts';
 import { idOf, type Target } from '../targets/identity.ts';
@@ -27,7 +28,9 @@ export async function tryCommand(
 ): Promise<{ text: string; exitCode: number; stderr: string }> {
   const lenient = { ...command, ok_exit_codes: [...OWN_EXIT_CODES, ...command.ok_exit_codes] };
   const limits = { timeoutMs: options.timeoutMs, maxBytes: MAX_DISCOVERY_BYTES };
-  const { stdout, stderr, exitCode } = await runDiscoveryCommand(lenient, options, limits);
+  const { stdout, stderr, exitCode } = await withRunner((runner) =>
+    runDiscoveryCommand(runner, lenient, options, limits),
+  );
   return { text: new TextDecoder().decode(stdout), exitCode, stderr };
 }
 

@@ -1,5 +1,5 @@
-import type { RunWriteMode } from '../spec/schema.ts';
-import type { Target } from '../targets/identity.ts';
+import type { Assignment } from '../exec/attempt-files.ts';
+import type { CommandRunner } from '../exec/runner.ts';
 
 export interface StepResult {
   ok: boolean;
@@ -10,20 +10,6 @@ export interface StepResult {
   detail?: string;
   /** For an agent's step: what a later step can continue. */
   conversation?: string;
-}
-
-/** What every per-target command is told. Plain data, so it can travel to another machine. */
-export interface Assignment {
-  target: Target;
-  round: number;
-  /** Which try this is for the target, counting its failures in earlier runs. */
-  number: number;
-  writeMode: RunWriteMode;
-  stateFile: string;
-  /** The evidence and the previous failure, as Markdown. */
-  evidence: string;
-  /** The checks that a person has waived for this target. */
-  waived: string[];
 }
 
 export interface Usage {
@@ -56,6 +42,7 @@ export interface Checkpoints {
 export interface Attempt extends Assignment {
   /** Unique across runs: `<run>/<serial>`. */
   key: string;
+  runner: CommandRunner;
   cwd: string;
   /** In a worktree: the commit that it started from. */
   base?: string;

@@ -22,7 +22,7 @@ export interface StartedAttempt {
 }
 
 export interface FinishedAttempt extends StartedAttempt {
-  work: AttemptResult;
+  result: AttemptResult;
   logged: boolean;
 }
 
@@ -176,7 +176,7 @@ export class RunState {
       id,
       startedAt,
       record,
-      work: { outcome, symptom, reason },
+      result: { outcome, symptom, reason },
       logged: logged ?? false,
     });
     const target = this.#target(id);

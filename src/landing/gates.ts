@@ -1,8 +1,8 @@
-import { withAttemptFiles } from '../exec/attempt-files.ts';
 import type { AttemptResult } from '../exec/attempt-result.ts';
-import { type CommandOptions, type CommandResult, type OutputHandlers, runCommand } from '../exec/command.ts';
 import { filesFor, runOnFiles } from '../exec/on-files.ts';
-import { EXIT_INFRA } from '../exec/symptom.ts';
+import { EXIT_INFRA } from '../exec/roles.ts';
+import type { CommandOptions, CommandResult } from '../exec/runner.ts';
+import type { OutputHandlers } from '../exec/shell.ts';
 import type { Worktree } from '../git/worktree.ts';
 import type { Attempt } from '../journal/attempt.ts';
 import type { Loop } from '../spec/loop.ts';
@@ -39,14 +39,10 @@ function refusalUnlessPassed({ exitCode, timedOut }: CommandResult, what: string
 
 /** A discovery where the attempt works. Only this one gets LOOP_TARGET_ID, so that a slow one can narrow itself. */
 export async function discoverAt(root: string, loop: Loop, attempt: Attempt): Promise<Listing | DiscoveryError> {
-  const env = {
-    LOOP_TARGET_ID: root === loop.root ? undefined : attempt.target.id,
-    LOOP_ROUND: String(attempt.round),
-    LOOP_WRITE_MODE: attempt.writeMode,
-    LOOP_STATE_FILE: attempt.stateFile,
-  };
+  const { round, writeMode, stateFile } = attempt;
+  const context = { targetId: root === loop.root ? undefined : attempt.target.id, round, writeMode, stateFile };
   try {
-    return await discover(loop.spec, { root, env, signal: attempt.signal });
+    return await discover(attempt.runner, loop.spec, { root, context, signal: attempt.signal });
   } catch (error) {
     if (error instanceof DiscoveryError) return error;
     throw error;
@@ -68,7 +64,8 @@ const passesChecks: Gate = async ({ loop, attempt, files, options }) => {
     const isWaived = attempt.waived.includes(check.name);
     attempt.log(`[check ${check.name}]${own.length === 0 ? ' not applicable' : isWaived ? ' waived' : ''}\n`);
     const refused =
-      !isWaived && refusalUnlessPassed(await runOnFiles(check.run, own, options), `check "${check.name}"`);
+      !isWaived &&
+      refusalUnlessPassed(await runOnFiles(attempt.runner, check.run, own, options), `check "${check.name}"`);
     if (refused) return refused;
   }
   return undefined;
@@ -78,7 +75,7 @@ const passesVerify: Gate = async ({ loop, attempt, options }) => {
   const { verify } = loop.spec.runtime;
   if (!verify) return undefined;
   attempt.log('[verify]\n');
-  return refusalUnlessPassed(await runCommand(verify, options), 'verify');
+  return refusalUnlessPassed(await attempt.runner.run(verify, { ...options, role: 'verify' }), 'verify');
 };
 
 const removesTarget: Gate = async ({ loop, attempt, worktree, commit }) => {
@@ -99,15 +96,14 @@ const removesTarget: Gate = async ({ loop, attempt, worktree, commit }) => {
 const keepsProxyPassing: Gate = async ({ loop, attempt, worktree, commit, parent, options, proxyPasses }) => {
   const proxy = loop.spec.local_proxy_command;
   if (!proxy) return undefined;
-  // Without the target's variables, its result holds for the commit whoever asks.
-  const plain = { ...options, env: { LOOP_WRITE_MODE: attempt.writeMode, LOOP_STATE_FILE: attempt.stateFile } };
+  const plain = { ...options, role: 'proxy' } as const;
   attempt.log('[local proxy]\n');
-  const refused = refusalUnlessPassed(await runCommand(proxy, plain), 'the local proxy');
+  const refused = refusalUnlessPassed(await attempt.runner.run(proxy, plain), 'the local proxy');
   if (refused?.outcome === 'infra') return refused;
   proxyPasses.set(commit, !refused);
   if (refused && !proxyPasses.has(parent)) {
     await worktree.reset(parent);
-    const before = await runCommand(proxy, { ...plain, onStdout: () => {} });
+    const before = await attempt.runner.run(proxy, { ...plain, onStdout: () => {} });
     proxyPasses.set(parent, before.exitCode === 0 && !before.timedOut);
   }
   return proxyPasses.get(parent) ? refused : undefined;
@@ -119,10 +115,11 @@ const GATES = [leavesProtectedFiles, passesChecks, passesVerify, removesTarget, 
 /** Why a commit may not land, or undefined if it may. */
 export function findObjection(change: Omit<Candidate, 'files' | 'options'>): Promise<AttemptResult | undefined> {
   const { loop, attempt, worktree, commit } = change;
-  return withAttemptFiles(attempt, async ({ env }) => {
+  return attempt.runner.attemptFolders.use(attempt, async ({ context }) => {
     const options = {
       cwd: worktree.root,
-      env: { ...env, LOOP_BASE: change.parent },
+      role: 'check' as const,
+      context: { ...context, base: change.parent },
       timeoutMs: loop.spec.runtime.timeout,
       signal: attempt.signal,
       onStdout: attempt.log,

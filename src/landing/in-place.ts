@@ -6,10 +6,9 @@ import type { AttemptResult } from '../exec/attempt-result.ts';
 import { writeInFolder } from '../files/deletable.ts';
 import { expandGlobs } from '../files/globs.ts';
 import type { Attempt } from '../journal/attempt.ts';
-import type { Loop } from '../spec/loop.ts';
 import { ownFiles } from '../spec/own-files.ts';
 import { oneLine } from '../text/phrases.ts';
-import type { Worker } from '../workers/worker.ts';
+import type { CurrentLoop, Isolation, Workplace } from './isolation.ts';
 
 interface Seen {
   /** Cheap to compare. The file is read again only when this changes. */
@@ -21,46 +20,34 @@ interface Seen {
 }
 
 /** Without isolation nothing can be held back, so a change to a protected file can only end the run. */
-export class Guard implements Worker {
-  readonly #loop: Loop;
-  readonly #inner: Worker;
+export class InPlace implements Isolation {
+  readonly #current: CurrentLoop;
   readonly #own: string[];
   readonly #warn: (message: string) => void;
   #baseline = new Map<string, Seen>();
   #active = 0;
 
-  constructor(loop: Loop, inner: Worker, warn: (message: string) => void) {
+  constructor(current: CurrentLoop, warn: (message: string) => void) {
     this.#warn = warn;
-    this.#loop = loop;
-    this.#inner = inner;
-    this.#own = ownFiles(loop);
+    this.#current = current;
+    this.#own = ownFiles(current.loop);
   }
 
-  async check(): Promise<void> {
-    await this.#inner.check?.();
-  }
-
-  async work(attempt: Attempt): Promise<AttemptResult> {
+  async open(attempt: Attempt): Promise<Workplace> {
     // What changed while no attempt was under way was changed by a person.
     if (this.#active++ === 0) this.#baseline = this.#look();
-    try {
-      const work = await this.#inner.work(attempt);
-      const changed = this.#changedFiles();
-      if (changed.length === 0) return work;
-      const names = oneLine(changed.join(', '), 500);
-      const message = `A protected file changed during the attempt on ${oneLine(attempt.target.id)}: ${names}\nLook at it, and put it back before the next run. With isolation: worktree, such a change is refused instead.`;
-      const halt = { exit: EXIT.needsPerson, message, skipFinalDiscovery: true };
-      return { outcome: 'failed', symptom: 'protected file changed', reason: `It changed ${names}.`, halt };
-    } finally {
-      this.#active--;
-    }
+    return { attempt, capture: async (result) => this.#tampering(attempt) ?? result, close: () => void this.#active-- };
   }
 
-  async close(): Promise<void> {
-    await this.#inner.close?.();
+  #tampering(attempt: Attempt): AttemptResult | undefined {
+    const changed = this.#changedFiles();
+    if (changed.length === 0) return undefined;
+    const names = oneLine(changed.join(', '), 500);
+    const message = `A protected file changed during the attempt on ${oneLine(attempt.target.id)}: ${names}\nLook at it, and put it back before the next run. With isolation: worktree, such a change is refused instead.`;
+    const halt = { exit: EXIT.needsPerson, message, skipFinalDiscovery: true };
+    return { outcome: 'failed', symptom: 'protected file changed', reason: `It changed ${names}.`, halt };
   }
 
-  /** A replan shows that it was a person who changed them. */
   acceptOwnFiles(): void {
     const now = this.#look();
     for (const file of this.#own) {
@@ -70,7 +57,7 @@ export class Guard implements Worker {
   }
 
   #look(): Map<string, Seen> {
-    const { root, spec } = this.#loop;
+    const { root, spec } = this.#current.loop;
     const { patterns, ignore } = expandGlobs(spec.runtime.protect);
     const skipped = [
       '**/.git',
@@ -94,7 +81,7 @@ export class Guard implements Worker {
   }
 
   #read(file: string, stamp: string, mode: number): Seen {
-    const content = readFileSync(`${this.#loop.root}/${file}`);
+    const content = readFileSync(`${this.#current.loop.root}/${file}`);
     const hash = createHash('sha256').update(content).digest('hex');
     return { stamp, hash, mode, content: this.#own.includes(file) ? content : undefined };
   }
@@ -107,7 +94,7 @@ export class Guard implements Worker {
     }
     const files = new Set([...this.#baseline.keys(), ...now.keys()]);
     const changed = [...files].filter((file) => this.#baseline.get(file)?.hash !== now.get(file)?.hash);
-    if (!this.#loop.spec.runtime.steps || !changed.some((file) => this.#own.includes(file))) return changed;
+    if (!this.#current.loop.spec.runtime.steps || !changed.some((file) => this.#own.includes(file))) return changed;
     // Steps are meant to be edited while they run, and the run goes by its frozen copy.
     this.#warn('The loop\'s own files have changed. This run keeps its plan until "create-loop replan".');
     return changed.filter((file) => !this.#own.includes(file));
@@ -117,7 +104,7 @@ export class Guard implements Worker {
   #restoreOwnFiles(): void {
     for (const [file, { content, mode }] of this.#baseline) {
       if (!content) continue;
-      const path = `${this.#loop.root}/${file}`;
+      const path = `${this.#current.loop.root}/${file}`;
       writeInFolder(path, () => writeFileSync(path, content, { mode }));
     }
   }

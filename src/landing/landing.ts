@@ -3,13 +3,14 @@ import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import { EXIT } from '../errors.ts';
 import type { AttemptResult } from '../exec/attempt-result.ts';
+import type { CommandRunner } from '../exec/runner.ts';
 import { currentBranch, fastForward, refuseDirtyTree, tipOf } from '../git/repository.ts';
 import type { Attempt } from '../journal/attempt.ts';
 import type { Loop } from '../spec/loop.ts';
 import { DiscoveryError } from '../targets/discover.ts';
 import { oneLine } from '../text/phrases.ts';
-import type { Worker } from '../workers/worker.ts';
 import { discoverAt, findObjection } from './gates.ts';
+import type { Change, CurrentLoop, Isolation, Workplace } from './isolation.ts';
 import { brokenSetup, type Lease, WorktreePool } from './pool.ts';
 import { relocate } from './relocate.ts';
 import { restoreSnapshot, withSnapshots } from './snapshots.ts';
@@ -29,51 +30,48 @@ function commitMessage({ spec }: Loop, { target, waived }: Attempt): string {
 }
 
 /** `isolation: worktree`: attempts work apart, and their changes land one at a time, each checked on top of the last. */
-export class Landing implements Worker {
-  readonly #loop: Loop;
-  readonly #inner: Worker;
+export class Landing implements Isolation {
+  readonly #current: CurrentLoop;
   readonly #pool: WorktreePool;
-  /** Whoever holds it knows that the branch will not move, unless a person moves it. */
+  /** A mutex for moving the branch. */
   readonly #withBranch = pLimit(1);
   readonly #proxyPasses = new Map<string, boolean>();
 
-  constructor(loop: Loop, inner: Worker) {
-    this.#loop = loop;
-    this.#inner = inner;
-    this.#pool = new WorktreePool(loop);
+  private constructor(current: CurrentLoop, pool: WorktreePool) {
+    this.#current = current;
+    this.#pool = pool;
   }
 
-  async check(): Promise<void> {
-    await refuseDirtyTree(await this.#pool.open(), this.#loop);
-    await this.#inner.check?.();
+  static async open(current: CurrentLoop, runner: CommandRunner): Promise<Landing> {
+    const pool = await WorktreePool.open(current, runner);
+    await refuseDirtyTree(pool.git, pool.repository, current.loop);
+    return new Landing(current, pool);
   }
 
-  async work(attempt: Attempt): Promise<AttemptResult> {
-    const first = await this.#workFromTip(attempt);
-    if (first.symptom !== CONFLICT) return first;
-    attempt.log('[landing] The change conflicts with one that landed meanwhile. Starting again from the new tip.\n');
-    attempt.checkpoints.forget();
-    return this.#workFromTip(attempt);
-  }
-
-  async close(): Promise<void> {
-    this.#pool.close();
-    await this.#inner.close?.();
-  }
-
-  async #workFromTip(attempt: Attempt): Promise<AttemptResult> {
-    for (;;) {
-      const result = await this.#pool.lend(
-        attempt,
-        async (lease) => (await this.#reasonNotToStart(lease, attempt)) ?? this.#workIn(lease, attempt),
-      );
-      if (result !== START_OVER) return result;
+  async open(original: Attempt): Promise<Workplace | AttemptResult> {
+    const lease = await this.#pool.take(original);
+    if ('outcome' in lease) return lease;
+    const reason = await this.#reasonNotToStart(lease, original);
+    if (reason) {
+      await this.#pool.giveBack(lease);
+      return reason === START_OVER ? this.open(original) : reason;
     }
+    const attempt = relocate(original, lease.worktree.root);
+    await restoreSnapshot(attempt.checkpoints, lease);
+    return {
+      attempt: { ...attempt, base: lease.base, checkpoints: withSnapshots(attempt.checkpoints, lease) },
+      capture: (result) => this.#capture(lease, attempt, result),
+      close: () => this.#pool.giveBack(lease),
+    };
+  }
+
+  close(): void {
+    this.#pool.close();
   }
 
   /** A target's absence after the work proves nothing unless the worktree listed it before. */
   async #reasonNotToStart(lease: Lease, attempt: Attempt): Promise<AttemptResult | typeof START_OVER | undefined> {
-    const loop = this.#loop;
+    const loop = this.#current.loop;
     const { id } = attempt.target;
     if (loop.spec.runtime.done_when === 'verified') return undefined;
     const listing = await discoverAt(lease.worktree.root, loop, attempt);
@@ -84,7 +82,7 @@ export class Landing implements Worker {
       if (project instanceof DiscoveryError) return { outcome: 'infra', symptom: 'discovery failed' };
       if (!project.targets.has(id)) return { outcome: 'finished' };
       lease.discard = true;
-      if (!lease.isFresh || lease.base !== (await tipOf(lease.repository))) return START_OVER;
+      if (!lease.isFresh || lease.base !== (await tipOf(this.#pool.git))) return START_OVER;
       if (listing instanceof DiscoveryError) return brokenSetup(`In a fresh worktree: ${listing.message}`);
       if (listing.targets.size === 0)
         return brokenSetup(`A fresh worktree lists nothing, while the project lists ${oneLine(id)}.`);
@@ -95,14 +93,20 @@ export class Landing implements Worker {
     });
   }
 
-  async #workIn(lease: Lease, original: Attempt): Promise<AttemptResult> {
+  async #capture(lease: Lease, attempt: Attempt, work: AttemptResult): Promise<Change | AttemptResult> {
     const { worktree, base } = lease;
-    const attempt = relocate(original, worktree.root);
-    await restoreSnapshot(attempt.checkpoints, lease);
-    const work = await this.#inner.work({ ...attempt, base, checkpoints: withSnapshots(attempt.checkpoints, lease) });
     if (!worktree.exists()) return { ...work, outcome: 'failed', symptom: 'the worker removed its worktree' };
-    const commit = await worktree.commit(base, commitMessage(this.#loop, attempt));
-    if (!commit) return work;
+    const commit = await worktree.commit(base, commitMessage(this.#current.loop, attempt));
+    return commit ? { submit: () => this.#submit(commit, lease, attempt, work) } : work;
+  }
+
+  async #submit(
+    commit: string,
+    lease: Lease,
+    attempt: Attempt,
+    work: AttemptResult,
+  ): Promise<AttemptResult & { isConflict?: boolean }> {
+    const { worktree, base } = lease;
 
     const isOffered = (work.outcome === 'finished' || work.outcome === 'failed') && !work.reportedFailure;
     const objection = isOffered ? await this.#objectionTo(commit, base, lease, attempt) : work;
@@ -110,9 +114,10 @@ export class Landing implements Worker {
     if (result.outcome === 'finished') return result;
 
     const patch = attempt.logFile.replace(/\.log$/, '.patch');
-    mkdirSync(dirname(join(this.#loop.root, patch)), { recursive: true });
-    await worktree.savePatch(commit, join(this.#loop.root, patch));
-    return { ...result, symptom: result.symptom === CONFLICT ? CONFLICT : (work.symptom ?? result.symptom), patch };
+    mkdirSync(dirname(join(this.#current.loop.root, patch)), { recursive: true });
+    await worktree.savePatch(commit, join(this.#current.loop.root, patch));
+    const isConflict = (!objection && result.symptom === CONFLICT) || undefined;
+    return { ...result, symptom: isConflict ? CONFLICT : (work.symptom ?? result.symptom), patch, isConflict };
   }
 
   #objectionTo(
@@ -121,13 +126,20 @@ export class Landing implements Worker {
     { worktree }: Lease,
     attempt: Attempt,
   ): Promise<AttemptResult | undefined> {
-    return findObjection({ loop: this.#loop, attempt, worktree, commit, parent, proxyPasses: this.#proxyPasses });
+    return findObjection({
+      loop: this.#current.loop,
+      attempt,
+      worktree,
+      commit,
+      parent,
+      proxyPasses: this.#proxyPasses,
+    });
   }
 
   async #land(checked: string, lease: Lease, attempt: Attempt): Promise<AttemptResult> {
     const { repository, worktree } = lease;
     let [commit, parent] = [checked, lease.base];
-    for (let tip = await tipOf(repository); tip !== parent; tip = await tipOf(repository)) {
+    for (let tip = await tipOf(this.#pool.git); tip !== parent; tip = await tipOf(this.#pool.git)) {
       attempt.log(`[landing] Checking again on top of ${tip.slice(0, 7)}.\n`);
       const conflicts = await worktree.replay(commit, tip);
       if (conflicts.length > 0) {
@@ -137,7 +149,7 @@ export class Landing implements Worker {
           reason: `The change conflicts with the branch in ${oneLine(conflicts.join(', '), 500)}.`,
         };
       }
-      const replayed = await worktree.commit(tip, commitMessage(this.#loop, attempt));
+      const replayed = await worktree.commit(tip, commitMessage(this.#current.loop, attempt));
       if (!replayed) return { outcome: 'finished' };
       const objection = await this.#objectionTo(replayed, tip, lease, attempt);
       if (objection) return objection;
@@ -145,7 +157,7 @@ export class Landing implements Worker {
     }
 
     attempt.signal.throwIfAborted();
-    if ((await currentBranch(repository.top)) !== repository.branch) {
+    if ((await currentBranch(this.#pool.git)) !== repository.branch) {
       const message =
         'Another branch was checked out during the run, so nothing more lands. Switch back, and run again.';
       return {
@@ -154,7 +166,7 @@ export class Landing implements Worker {
         halt: { exit: EXIT.needsPerson, message, skipFinalDiscovery: true },
       };
     }
-    const failure = await fastForward(repository, commit);
+    const failure = await fastForward(this.#pool.git, commit);
     if (failure)
       return { outcome: 'blocked', reason: `The change passed, but git would not land it: ${oneLine(failure, 500)}` };
     attempt.log(`[landing] Landed as ${commit.slice(0, 7)}.\n`);

@@ -1,12 +1,13 @@
 import { EXIT } from '../errors.ts';
 import type { AttemptResult } from '../exec/attempt-result.ts';
-import { captureTail } from '../exec/capture.ts';
-import { EXIT_INFRA } from '../exec/symptom.ts';
+import { EXIT_INFRA } from '../exec/roles.ts';
+import type { CommandRunner } from '../exec/runner.ts';
+import { Git } from '../git/git.ts';
 import { openRepository, type Repository, tipOf } from '../git/repository.ts';
 import { forgetLostWorktrees, Worktree } from '../git/worktree.ts';
 import type { Attempt } from '../journal/attempt.ts';
-import type { Loop } from '../spec/loop.ts';
 import { indent, lastLines, oneLine } from '../text/phrases.ts';
+import type { CurrentLoop } from './isolation.ts';
 
 export interface Lease {
   repository: Repository;
@@ -27,60 +28,64 @@ export function brokenSetup(problem: string): AttemptResult {
 
 /** Worktrees are reset and reused, so that `setup` runs once for each. */
 export class WorktreePool {
-  readonly #loop: Loop;
+  readonly git: Git;
+  readonly repository: Repository;
+  readonly #current: CurrentLoop;
   readonly #free: Worktree[] = [];
-  #repository?: Repository;
 
-  constructor(loop: Loop) {
-    this.#loop = loop;
+  private constructor(current: CurrentLoop, git: Git, repository: Repository) {
+    this.#current = current;
+    this.git = git;
+    this.repository = repository;
   }
 
-  async open(): Promise<Repository> {
-    this.#repository ??= await openRepository(this.#loop.root, `isolation: ${this.#loop.spec.runtime.isolation}`);
-    return this.#repository;
+  static async open(current: CurrentLoop, runner: CommandRunner): Promise<WorktreePool> {
+    const git = new Git(runner, { cwd: current.loop.root });
+    return new WorktreePool(
+      current,
+      git,
+      await openRepository(git, `isolation: ${current.loop.spec.runtime.isolation}`),
+    );
   }
 
-  /** Lends a worktree at the branch's tip for the time of `use`. */
-  async lend<Result>(attempt: Attempt, use: (lease: Lease) => Promise<Result>): Promise<Result | AttemptResult> {
-    const repository = await this.open();
-    const base = await tipOf(repository);
+  /** A worktree at the branch's tip. */
+  async take(attempt: Attempt): Promise<Lease | AttemptResult> {
+    const base = await tipOf(this.git);
     const used = this.#free.pop();
-    const worktree = used ?? new Worktree(repository, this.#loop.root);
-    const lease: Lease = { repository, worktree, base, isFresh: !used };
-    let isSound = false;
-    try {
-      const failure = await (used ? worktree.reset(base) : this.#furnish(lease, attempt));
-      if (failure) return failure;
-      const result = await use(lease);
-      // The reset also lets go of any branch that the worker checked out.
-      isSound =
-        !lease.discard &&
-        worktree.isReusable() &&
-        (await worktree.reset(base).then(
-          () => true,
-          () => false,
-        ));
-      return result;
-    } finally {
-      if (isSound) this.#free.push(worktree);
-      else worktree.remove();
-    }
+    const worktree = used ?? new Worktree(this.git, this.repository, this.#current.loop.root);
+    worktree.signal = attempt.signal;
+    const lease = { repository: this.repository, worktree, base, isFresh: !used };
+    return (await (used ? worktree.reset(base) : this.#setUp(lease, attempt))) ?? lease;
+  }
+
+  async giveBack({ worktree, base, discard }: Lease): Promise<void> {
+    // The reset also lets go of any branch that the worker checked out.
+    const isSound =
+      !discard &&
+      worktree.isReusable() &&
+      (await worktree.reset(base).then(
+        () => true,
+        () => false,
+      ));
+    if (isSound) this.#free.push(worktree);
+    else worktree.remove();
   }
 
   close(): void {
     for (const worktree of this.#free.splice(0)) worktree.remove();
-    if (this.#repository) forgetLostWorktrees(this.#repository);
+    forgetLostWorktrees(this.repository);
   }
 
-  async #furnish({ worktree, base }: Lease, { signal, log }: Attempt): Promise<AttemptResult | undefined> {
+  async #setUp({ worktree, base }: Lease, { runner, signal, log }: Attempt): Promise<AttemptResult | undefined> {
     await worktree.create(base);
-    const { setup, timeout } = this.#loop.spec.runtime;
+    const { setup, timeout } = this.#current.loop.spec.runtime;
     if (!setup) return undefined;
     log(`[setup] ${oneLine(setup)}\n`);
-    const env = { LOOP_ROOT: this.#loop.root };
-    const { exitCode, timedOut, output } = await captureTail(setup, {
+    const context = { projectRoot: this.#current.loop.root };
+    const { exitCode, timedOut, output } = await runner.capture(setup, {
+      role: 'setup',
       cwd: worktree.root,
-      env,
+      context,
       timeoutMs: timeout,
       signal,
     });
@@ -91,7 +96,7 @@ export class WorktreePool {
         `runtime.setup ${timedOut ? 'timed out' : `exited ${exitCode}`}: ${oneLine(setup)}\n${indent(lastLines(output, 20))}`,
       );
     }
-    await worktree.noteFurniture();
+    await worktree.noteSetupOutputs();
     await worktree.reset(base);
     return undefined;
   }

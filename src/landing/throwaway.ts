@@ -1,15 +1,22 @@
-import { constants, cpSync, lstatSync, mkdtempSync, readdirSync } from 'node:fs';
+import { constants, cpSync, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { workspace } from '../exec/workspace.ts';
-import { namesFrom, tryGit } from '../git/repository.ts';
-import type { Worker } from '../workers/worker.ts';
+import { Git } from '../git/git.ts';
+import type { Attempt } from '../journal/attempt.ts';
+import type { Isolation } from './isolation.ts';
+import { withoutChange } from './isolation.ts';
 import { relocate } from './relocate.ts';
 
 /** The project as it stands, uncommitted work included, without what git ignores. The repository is not touched. */
-async function copyProject(root: string): Promise<string> {
-  const copy = mkdtempSync(join(workspace().folder, 'copy-'));
-  const { stdout, failure } = await tryGit(root, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
-  const names = failure ? readdirSync(root).filter((name) => name !== '.loop') : namesFrom(stdout);
+async function copyProject({ runner, cwd: root, signal }: Attempt): Promise<string> {
+  const copy = runner.workspace.newFolder('copy-');
+  const { stdout, failure } = await new Git(runner, { cwd: root, signal }).try(
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+  );
+  const names = failure ? readdirSync(root).filter((name) => name !== '.loop') : stdout.split('\0').filter(Boolean);
   const isCopyable = (path: string): boolean => {
     const entry = lstatSync(path, { throwIfNoEntry: false });
     return entry !== undefined && !entry.isFIFO() && !entry.isSocket() && !copy.startsWith(`${path}/`);
@@ -25,14 +32,13 @@ async function copyProject(root: string): Promise<string> {
   return copy;
 }
 
-/** For diagnosis: a read-only agent still gets only a copy, which goes when the process ends. */
-export function inThrowawayCopy(inner: Worker): Worker {
+/** For diagnosis: a read-only agent still gets only a copy, which goes when the run ends. */
+export function inThrowawayCopy(): Isolation {
   let copy: Promise<string> | undefined;
   return {
-    ...inner,
-    async work(attempt) {
-      copy ??= copyProject(attempt.cwd);
-      return inner.work(relocate(attempt, await copy));
+    async open(attempt) {
+      copy ??= copyProject(attempt);
+      return withoutChange(relocate(attempt, await copy));
     },
   };
 }

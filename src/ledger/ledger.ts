@@ -9,7 +9,8 @@ import { Standings } from './standings.ts';
 
 /** The ledger, open for a run. Other programs may append to it meanwhile, and their rows count like ours. */
 export class Ledger {
-  standings: Standings;
+  readonly standings = new Standings();
+  readonly path: string;
   readonly #file: AppendFile;
   readonly #warn: (message: string) => void;
   #identity: Identity;
@@ -19,7 +20,7 @@ export class Ledger {
   #linesRead = 0;
 
   constructor(path: string, { spec, root }: Loop, warn: (message: string) => void) {
-    this.standings = new Standings(spec);
+    this.path = path;
     this.#identity = { key: spec.target_identity_key, root };
     this.#file = new AppendFile(path);
     this.#warn = warn;

@@ -56,23 +56,50 @@ function withRow(before: Standing, row: LedgerRow): Standing {
   }
 }
 
+/** It takes over `before.failures`, so that a long ledger is folded in linear time. */
+function fold(before: Standing, row: LedgerRow): Standing {
+  const after = withRow(before, row);
+  after.judgedAttempt = row.attempt ?? before.judgedAttempt;
+  if (row.outcome === 'waived') after.waived = [...(before.waived ?? []), String(row.check)];
+  else if (before.waived && row.outcome !== 'resolved') after.waived = before.waived;
+  if (row.seen) after.seen = row.seen as JsonObject;
+  return after;
+}
+
+/** The standing that one more row would give. */
+export function standingAfter(before: Standing, row: LedgerRow): Standing {
+  return fold({ ...before, failures: [...before.failures] }, row);
+}
+
+/** A target's failures, grouped by the spec's rule, in the order that each group first appeared. */
+export function failureGroups(id: string, { failures }: Standing, spec: Spec): FailureGroup[] {
+  const { threshold, group_by } = spec.fail_condition_rule;
+  const identityKey = spec.target_identity_key.join();
+  const groups = new Map<string, FailureGroup>();
+  for (const row of failures) {
+    const key: JsonObject = {};
+    for (const name of group_by) key[name] = name === identityKey ? id : (valueAt(row, name) ?? null);
+    const label = toJson(key);
+    const count = (groups.get(label)?.count ?? 0) + 1;
+    groups.set(label, { key, count, stuck: count >= threshold });
+  }
+  return [...groups.values()];
+}
+
+export function ledgerStatus(id: string, standing: Standing, spec: Spec): LedgerStatus {
+  const { blocked, failures } = standing;
+  if (blocked) return 'blocked';
+  if (failures.length >= maxAttempts(spec)) return 'stuck';
+  const couldBeStuck = failures.length >= spec.fail_condition_rule.threshold;
+  return couldBeStuck && failureGroups(id, standing, spec).some((group) => group.stuck) ? 'stuck' : 'open';
+}
+
 /** The fold of a ledger: rows go in, in file order, and each target's standing comes out. */
 export class Standings {
   readonly #byTarget = new Map<string, Standing>();
-  #spec: Spec;
-
-  constructor(spec: Spec) {
-    this.#spec = spec;
-  }
 
   add(row: LedgerRow): void {
-    const before = this.#byTarget.get(row.target) ?? { failures: [] };
-    const after = withRow(before, row);
-    after.judgedAttempt = row.attempt ?? before.judgedAttempt;
-    if (row.outcome === 'waived') after.waived = [...(before.waived ?? []), String(row.check)];
-    else if (before.waived && row.outcome !== 'resolved') after.waived = before.waived;
-    if (row.seen) after.seen = row.seen as JsonObject;
-    this.#byTarget.set(row.target, after);
+    this.#byTarget.set(row.target, fold(this.#byTarget.get(row.target) ?? { failures: [] }, row));
   }
 
   of(id: string): Standing {
@@ -81,28 +108,5 @@ export class Standings {
 
   entries(): IterableIterator<[string, Standing]> {
     return this.#byTarget.entries();
-  }
-
-  /** A target's failures, grouped by the spec's rule, in the order that each group first appeared. */
-  groups(id: string): FailureGroup[] {
-    const { threshold, group_by } = this.#spec.fail_condition_rule;
-    const identityKey = this.#spec.target_identity_key.join();
-    const groups = new Map<string, FailureGroup>();
-    for (const row of this.of(id).failures) {
-      const key: JsonObject = {};
-      for (const name of group_by) key[name] = name === identityKey ? id : (valueAt(row, name) ?? null);
-      const label = toJson(key);
-      const count = (groups.get(label)?.count ?? 0) + 1;
-      groups.set(label, { key, count, stuck: count >= threshold });
-    }
-    return [...groups.values()];
-  }
-
-  status(id: string): LedgerStatus {
-    const { blocked, failures } = this.of(id);
-    if (blocked) return 'blocked';
-    if (failures.length >= maxAttempts(this.#spec)) return 'stuck';
-    const couldBeStuck = failures.length >= this.#spec.fail_condition_rule.threshold;
-    return couldBeStuck && this.groups(id).some((group) => group.stuck) ? 'stuck' : 'open';
   }
 }

@@ -1,45 +1,74 @@
-import { UsageError } from '../errors.ts';
-import { Guard } from '../landing/in-place.ts';
+import type { CommandRunner } from '../exec/runner.ts';
+import { InPlace } from '../landing/in-place.ts';
+import type { CurrentLoop, Isolation } from '../landing/isolation.ts';
+import { elsewhere } from '../landing/isolation.ts';
 import { Landing } from '../landing/landing.ts';
-import { inScratchWorktrees } from '../landing/scratch.ts';
+import { inScratchCheckouts } from '../landing/scratch.ts';
 import { inThrowawayCopy } from '../landing/throwaway.ts';
-import type { Loop } from '../spec/loop.ts';
 import type { RunPlan } from '../workers/plan.ts';
-import { type Choice, chosenAgent, ReplaceableWorker } from '../workers/replaceable.ts';
+import type { WorkerChoice } from '../workers/replaceable.ts';
+import { diagnosingAgent, ReplaceableWorker } from '../workers/replaceable.ts';
 import type { Worker } from '../workers/worker.ts';
+import type { CurrentPlan } from './current-plan.ts';
+import type { RunOptions } from './settings.ts';
+import { refuseLandingRemotely } from './settings.ts';
 
-/** A worker that has passed its own check, and can be given a new plan. */
+/** A worker that is ready, and the isolation that it works under. */
 export interface WorkerHandle {
   worker: Worker;
+  isolation: Isolation;
+  /** Takes up a new plan, or throws and keeps the one that it had. */
   adopt?(plan: RunPlan): Promise<void>;
 }
 
-function isolated(loop: Loop, doer: ReplaceableWorker, choice: Choice): Worker {
-  switch (loop.spec.runtime.isolation) {
+async function isolationFor(current: CurrentLoop, runner: CommandRunner, { warn }: WorkerChoice): Promise<Isolation> {
+  switch (current.loop.spec.runtime.isolation) {
     case 'worktree':
-      return new Landing(loop, doer);
+      return Landing.open(current, runner);
     case 'scratch':
-      return inScratchWorktrees(loop, doer);
+      return inScratchCheckouts(current, runner);
     case 'none':
-      return new Guard(loop, doer, choice.warn);
+      return new InPlace(current, warn);
   }
 }
 
-export async function chooseWorker(plan: RunPlan, choice: Choice): Promise<WorkerHandle> {
-  const doer = new ReplaceableWorker(choice);
-  await doer.adopt(plan);
-  const worker = isolated(plan.loop, doer, choice);
-  await worker.check?.();
+export async function chooseWorker(
+  plan: RunPlan,
+  current: CurrentLoop,
+  runner: CommandRunner,
+  choice: WorkerChoice,
+): Promise<WorkerHandle> {
+  const worker = new ReplaceableWorker(choice);
+  await worker.adopt(plan);
+  const isolation = await isolationFor(current, runner, choice);
   async function adopt(next: RunPlan): Promise<void> {
-    await doer.adopt(next);
-    if (worker instanceof Guard) worker.acceptOwnFiles();
+    await worker.adopt(next);
+    isolation.acceptOwnFiles?.();
   }
-  return { worker, adopt };
+  return { worker, isolation, adopt };
 }
 
-export async function chooseDiagnostician(plan: RunPlan, choice: Choice): Promise<WorkerHandle> {
-  const agent = chosenAgent(plan, choice, { diagnose: true });
-  if (!agent) throw new UsageError('--diagnose asks an agent. Add --agent claude, or set runtime.agent in the spec.');
-  await agent.check?.();
-  return { worker: inThrowawayCopy(agent) };
+export function chooseDiagnostician(plan: RunPlan, choice: WorkerChoice): WorkerHandle {
+  return { worker: diagnosingAgent(plan, choice), isolation: inThrowawayCopy() };
+}
+
+/** Who makes a run's attempts. Undefined for a run that only looks. */
+export async function workerHandleFor(
+  plan: RunPlan,
+  current: CurrentPlan,
+  runner: CommandRunner,
+  options: RunOptions & WorkerChoice,
+): Promise<WorkerHandle | undefined> {
+  const { diagnose, temporal } = options;
+  if (current.settings.writeMode === 'diagnostic_only' && !diagnose) return undefined;
+  if (temporal === undefined)
+    return diagnose ? chooseDiagnostician(plan, options) : chooseWorker(plan, current, runner, options);
+  refuseLandingRemotely(plan.loop);
+  const { Dispatcher } = await import('../temporal/dispatcher.ts');
+  return { worker: await Dispatcher.connect(plan, { ...options, temporal }), isolation: elsewhere };
+}
+
+export async function closeWorker({ worker, isolation }: WorkerHandle): Promise<void> {
+  await isolation.close?.();
+  await worker.close?.();
 }

@@ -2,11 +2,13 @@ import { existsSync } from 'node:fs';
 import { UsageError } from '../errors.ts';
 import { Store } from '../journal/store.ts';
 import { Ledger } from '../ledger/ledger.ts';
+import type { LedgerChoice } from '../ledger/path.ts';
+import { ledgerPathOf } from '../ledger/path.ts';
 import type { LedgerStatus } from '../ledger/standings.ts';
+import { ledgerStatus } from '../ledger/standings.ts';
 import type { Loop } from '../spec/loop.ts';
 import { idPart } from '../targets/identity.ts';
 import { didYouMean, oneLine } from '../text/phrases.ts';
-import { ledgerPathOf } from './settings.ts';
 
 function withLedger<Result>(loop: Loop, path: string, use: (ledger: Ledger) => Result): Result {
   const ledger = new Ledger(path, loop, () => {});
@@ -20,8 +22,8 @@ function withLedger<Result>(loop: Loop, path: string, use: (ledger: Ledger) => R
 }
 
 /** Gives targets a new start. If any id is unknown to the ledger, nothing is written. */
-export function resetTargets(loop: Loop, given: string[], { stateFile }: { stateFile?: string } = {}): void {
-  const path = ledgerPathOf(loop, stateFile);
+export function resetTargets(loop: Loop, given: string[], choice: LedgerChoice = {}): void {
+  const path = ledgerPathOf(loop, choice);
   if (!existsSync(path)) throw new UsageError(`There is nothing to reset: ${path} does not exist yet.`);
   const ids = new Set(given.map((id) => idPart(id, loop.root) ?? id));
   withLedger(loop, path, (ledger) => {
@@ -40,7 +42,7 @@ export function waiveCheck(
   loop: Loop,
   id: string,
   check: string,
-  { why, stateFile }: { why: string; stateFile?: string },
+  { why, ...choice }: LedgerChoice & { why: string },
 ): LedgerStatus {
   const names = loop.spec.runtime.checks.map(({ name }) => name);
   if (!names.includes(check)) {
@@ -52,8 +54,8 @@ export function waiveCheck(
   const target = idPart(id, loop.root);
   if (!target || !why.trim()) throw new UsageError('A waiver needs an id, and a reason after --why.');
   new Store(loop.root, loop.spec.loop_slug).prepare();
-  return withLedger(loop, ledgerPathOf(loop, stateFile), (ledger) => {
+  return withLedger(loop, ledgerPathOf(loop, choice), (ledger) => {
     ledger.append({ target, outcome: 'waived', check, reason: why, by: process.env.USER });
-    return ledger.standings.status(target);
+    return ledgerStatus(target, ledger.standings.of(target), loop.spec);
   });
 }

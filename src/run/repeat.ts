@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { EXIT } from '../errors.ts';
+import { type CommandRunner, withRunner } from '../exec/runner.ts';
 import type { Ending } from '../journal/events.ts';
 import { findUnfinished, openJournal } from '../journal/open.ts';
 import { Store } from '../journal/store.ts';
@@ -7,7 +8,7 @@ import type { Journal, RunListener } from '../journal/writer.ts';
 import { count, oneLine } from '../text/phrases.ts';
 import { promptWorker } from '../workers/prompt-worker.ts';
 import type { Worker } from '../workers/worker.ts';
-import { Performer } from './attempts/perform.ts';
+import { AttemptJournal } from './attempts/attempt-journal.ts';
 import { Controls } from './control/controls.ts';
 import { host, isSuspension } from './control/host.ts';
 import { Lock } from './control/lock.ts';
@@ -38,9 +39,9 @@ export interface RepeatReport extends Ending {
 }
 
 /** An iteration is a round with one attempt. One that ends in an error stays open, and is tried again. */
-async function iterate(journal: Journal, controls: Controls, worker: Worker): Promise<Ending> {
+async function iterate(journal: Journal, controls: Controls, worker: Worker, runner: CommandRunner): Promise<Ending> {
   const { state, store } = journal;
-  const performer = new Performer(journal, controls);
+  const attemptJournal = new AttemptJournal(journal, controls);
   for (;;) {
     if (state.round.phase === 'playing' && state.round.outcomes.has('finished')) {
       journal.emit({ type: 'status', id: `#${state.round.number}`, status: 'resolved', by_loop: true });
@@ -57,7 +58,7 @@ async function iterate(journal: Journal, controls: Controls, worker: Worker): Pr
     const round = state.round.number;
     const id = `#${round}`;
     const number = (state.targets.get(id)?.number ?? 0) + 1;
-    const work = await performer.perform({ id, number }, (connection) =>
+    const result = await attemptJournal.start({ id, number }, (connection) =>
       worker.work({
         ...connection,
         target: { id, record: { iteration: round } },
@@ -67,23 +68,23 @@ async function iterate(journal: Journal, controls: Controls, worker: Worker): Pr
         stateFile: '/dev/null',
         evidence: '',
         waived: [],
+        runner,
         cwd: store.root,
         budgetLeftUsd: () => undefined,
       }),
     );
-    if (work.outcome === 'finished' || controls.ending || state.activity === 'stopping') continue;
-    const why = oneLine(work.halt?.message ?? work.reason ?? work.symptom ?? work.outcome, 120);
+    if (result.outcome === 'finished' || controls.ending || state.activity === 'stopping') continue;
+    const why = oneLine(result.halt?.message ?? result.reason ?? result.symptom ?? result.outcome, 120);
     controls.pause(`${why}. "create-loop resume ${store.name}" tries again; "stop" ends it.`);
   }
 }
 
-/** Gives one prompt to fresh conversations, one after another. An error pauses it, and uses up no iteration. */
-export async function repeatPrompt(options: RepeatOptions): Promise<RepeatReport> {
+async function repeatWith(runner: CommandRunner, options: RepeatOptions): Promise<RepeatReport> {
   const { times, prompt, name = 'repeat', signal, onEvent } = options;
-  const worker = promptWorker(options);
-  await worker.check?.();
+  const worker = promptWorker(runner.workspace, options);
+  worker.requireReady?.();
   const store = new Store(realpathSync(options.cwd ?? '.'), name);
-  const lock = await Lock.acquire(store);
+  const lock = await Lock.acquire(store, runner.workspace);
   let journal: Journal | undefined;
   try {
     const opening = {
@@ -101,8 +102,9 @@ export async function repeatPrompt(options: RepeatOptions): Promise<RepeatReport
     journal = opened;
     const controls = new Controls(opened, 'iteration');
     const ending = await host({ lock, journal, controls, signal }, () => {
+      runner.workspace.keepAfterCrash();
       recoverAttempts(opened, lock);
-      return iterate(opened, controls, worker);
+      return iterate(opened, controls, worker, runner);
     });
     if (isSuspension(ending)) journal.emit({ type: 'run_suspended', ...ending });
     else journal.finish(ending);
@@ -112,4 +114,9 @@ export async function repeatPrompt(options: RepeatOptions): Promise<RepeatReport
     journal?.close();
     lock.release();
   }
+}
+
+/** Gives one prompt to fresh conversations, one after another. An error pauses it, and uses up no iteration. */
+export function repeatPrompt(options: RepeatOptions): Promise<RepeatReport> {
+  return withRunner((runner) => repeatWith(runner, options));
 }

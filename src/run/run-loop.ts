@@ -1,58 +1,40 @@
 import { relative } from 'node:path';
-import type { Ending, RunOpening } from '../journal/events.ts';
+import { UsageError } from '../errors.ts';
+import { CommandRunner } from '../exec/runner.ts';
+import type { RunOpening } from '../journal/events.ts';
 import { findUnfinished, openJournal } from '../journal/open.ts';
+import type { RunState } from '../journal/state.ts';
 import { Store } from '../journal/store.ts';
 import type { Loop } from '../spec/loop.ts';
-import type { WorkerHandle } from './choose-worker.ts';
-import { endingFor, host } from './control/host.ts';
+import type { DocRenderer } from '../workers/replaceable.ts';
+import { closeWorker, workerHandleFor } from './choose-worker.ts';
 import { Lock } from './control/lock.ts';
-import { closeRun, type Defer, openRun, upkeepOf } from './lifecycle.ts';
-import { recoverAttempts, recoverVerdicts, rejoinAttempts } from './recovery.ts';
+import { CurrentPlan } from './current-plan.ts';
+import type { Defer } from './defer.ts';
+import { withCleanUps } from './defer.ts';
+import { execute } from './execute.ts';
 import { freeze } from './replan/assess.ts';
-import { replanLive } from './replan/live.ts';
 import { planToRun } from './replan/on-resume.ts';
-import { runDiagnostic } from './rounds/diagnostic.ts';
-import { runFinalProxy } from './rounds/local-proxy.ts';
-import { runRounds } from './rounds/rounds.ts';
-import type { Run } from './rounds/run.ts';
 import { type RunReport, runReport } from './run-report.ts';
 import { jobFlags, type RunOptions, settingsFor } from './settings.ts';
-import { requireSameFleet, workerHandleFor } from './worker-handle.ts';
 
-async function execute(
-  run: Run,
-  lock: Lock,
-  crew: WorkerHandle | undefined,
-  options: RunOptions,
-  wasRemote: boolean,
-): Promise<Ending> {
-  const { journal, controls, settings } = run;
-  const onReplan = (dryRun: boolean) => replanLive(run, crew, options, dryRun);
-  const ending = await host(
-    { lock, journal, controls, signal: options.signal, onHeartbeat: upkeepOf(run), onReplan },
-    async () => {
-      if (!crew || settings.writeMode === 'diagnostic_only')
-        return runFinalProxy(run, await runDiagnostic(run, crew?.worker));
-      if (wasRemote) await rejoinAttempts(run, crew.worker);
-      recoverAttempts(journal, lock);
-      recoverVerdicts(run);
-      return runFinalProxy(run, await runRounds(run, crew.worker));
-    },
+/** Attempts that a killed run left with Temporal may still be going, so only the same queue can carry that run on. */
+function requireSameFleet({ opening, active }: RunState, { temporal, taskQueue }: RunOptions): void {
+  const fleet = opening?.fleet;
+  if (!fleet || active.size === 0 || (temporal && taskQueue === fleet.task_queue)) return;
+  const queue = fleet.task_queue ? `--task-queue ${fleet.task_queue}` : 'no --task-queue';
+  throw new UsageError(
+    `An unfinished run has attempts under way in Temporal.\n  Rejoin them with --temporal ${fleet.address}, and ${queue}.`,
   );
-  try {
-    closeRun(run, ending);
-    return ending;
-  } catch (error) {
-    // What could not be written down stays unfinished, so the same command carries on.
-    return endingFor(error);
-  }
 }
 
-async function startAndRun(loop: Loop, options: RunOptions, defer: Defer): Promise<RunReport> {
+async function admitAndRun(loop: Loop, options: RunOptions, renderDoc: DocRenderer, defer: Defer): Promise<RunReport> {
   const { writeMode, stateFile } = settingsFor(loop, options);
   const store = new Store(loop.root, loop.spec.loop_slug);
+  const runner = new CommandRunner();
+  defer(() => runner.close());
   const takeLock = async (): Promise<Lock> => {
-    const taken = await Lock.acquire(store);
+    const taken = await Lock.acquire(store, runner.workspace);
     defer(() => taken.release());
     return taken;
   };
@@ -67,10 +49,11 @@ async function startAndRun(loop: Loop, options: RunOptions, defer: Defer): Promi
   const wasRemote = unfinished?.state.opening?.fleet !== undefined;
   const { plan, change } = await planToRun(loop, store, unfinished, options);
   const settings = settingsFor(plan.loop, { ...options, writeMode });
+  const current = new CurrentPlan(plan.loop, settings);
   const warnings = [...plan.warnings];
   let warn = (text: string): void => void warnings.push(text);
-  const crew = await workerHandleFor(plan, settings, options, (text) => warn(text));
-  defer(() => crew?.worker.close?.());
+  const handle = await workerHandleFor(plan, current, runner, { ...options, renderDoc, warn: (text) => warn(text) });
+  defer(() => handle && closeWorker(handle));
   const lock = earlyLock ?? (await takeLock());
 
   const fleet =
@@ -85,20 +68,11 @@ async function startAndRun(loop: Loop, options: RunOptions, defer: Defer): Promi
   if (change) journal.emit({ type: 'replanned', change, ...freeze(plan) });
   warn = (text) => journal.warn(text);
   warnings.forEach(warn);
-  const ending = await execute(openRun(plan.loop, settings, journal, defer), lock, crew, options, wasRemote);
+  const ending = await execute({ plan: current, runner, lock, journal, handle, wasRemote }, options, defer);
   return runReport(store.name, writeMode, journal.state, ending);
 }
 
-/**
- * Runs a loop to its end. It throws when it refuses to start; once it has, every ending is in the report.
- * Call `closeShells` when the program has no more loops to run.
- */
-export async function runLoop(loop: Loop, options: RunOptions = {}): Promise<RunReport> {
-  const cleanUps: (() => unknown)[] = [];
-  try {
-    // A replan changes the run's spec, which must not be the caller's.
-    return await startAndRun({ ...loop, spec: { ...loop.spec } }, options, (cleanUp) => cleanUps.push(cleanUp));
-  } finally {
-    for (const cleanUp of cleanUps.reverse()) await cleanUp();
-  }
+/** Runs a loop to its end. It throws when it refuses to start; once it has, every ending is in the report. */
+export function runLoop(loop: Loop, options: RunOptions, renderDoc: DocRenderer): Promise<RunReport> {
+  return withCleanUps((defer) => admitAndRun(loop, options, renderDoc, defer));
 }

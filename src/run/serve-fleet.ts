@@ -1,10 +1,16 @@
 import { setMaxListeners } from 'node:events';
+import { CommandRunner } from '../exec/runner.ts';
 import type { Loop } from '../spec/loop.ts';
 import { ActivityExecutor } from '../temporal/activity-executor.ts';
 import { queueOf } from '../temporal/messages.ts';
 import { serve } from '../temporal/serve.ts';
 import { Server } from '../temporal/server.ts';
 import { loadPlan } from '../workers/plan.ts';
+import type { DocRenderer } from '../workers/replaceable.ts';
+import { makeAttempt } from './attempts/attempt.ts';
+import type { WorkerHandle } from './choose-worker.ts';
+import { chooseDiagnostician, chooseWorker, closeWorker } from './choose-worker.ts';
+import { withCleanUps } from './defer.ts';
 import { type RunOptions, refuseLandingRemotely, settingsFor } from './settings.ts';
 
 /** The flags of `worker`. */
@@ -16,7 +22,7 @@ export interface FleetOptions extends Pick<RunOptions, 'worker' | 'agent' | 'wri
 }
 
 /** Runs the attempts that `run --temporal` hands out, until it is shut down. Once in a process, as Temporal requires. */
-export async function serveFleet(loop: Loop, options: FleetOptions): Promise<void> {
+export async function serveFleet(loop: Loop, options: FleetOptions, renderDoc: DocRenderer): Promise<void> {
   const { temporal, taskQueue, signal, onLine: say = () => {}, ...local } = options;
   refuseLandingRemotely(loop);
   const { writeMode, parallel: slots } = settingsFor(loop, local);
@@ -24,13 +30,24 @@ export async function serveFleet(loop: Loop, options: FleetOptions): Promise<voi
   const server = new Server(temporal, loop.root, warn);
   const plan = await loadPlan(loop);
   plan.warnings.forEach(warn);
-  const executor = await ActivityExecutor.open(plan, writeMode, { ...local, warn });
   setMaxListeners(0, signal);
-  try {
+
+  await withCleanUps(async (defer) => {
+    const runner = new CommandRunner();
+    defer(() => runner.close());
+    defer(() => server.close());
+    const choice = { ...local, warn, renderDoc };
+    const writer = writeMode === 'worker_owned_writes' ? await chooseWorker(plan, { loop }, runner, choice) : undefined;
+    defer(() => writer && closeWorker(writer));
+    let diagnostician: WorkerHandle | undefined;
+    const executor = new ActivityExecutor(plan, runner, {
+      write: writer && ((attempt) => makeAttempt(attempt, writer)),
+      diagnose(attempt) {
+        diagnostician ??= chooseDiagnostician(plan, choice);
+        return makeAttempt(attempt, diagnostician);
+      },
+    });
     await server.check();
     await serve({ server, executor, root: loop.root, queue: queueOf(loop, taskQueue), slots, signal, say });
-  } finally {
-    await executor.close();
-    await server.close();
-  }
+  });
 }

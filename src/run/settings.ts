@@ -1,7 +1,8 @@
-import { resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
 import type { RunListener } from '../journal/writer.ts';
-import { DEFAULT_MAX_ROUNDS, stateFileOf } from '../spec/defaults.ts';
+import type { LedgerChoice } from '../ledger/path.ts';
+import { ledgerPathOf } from '../ledger/path.ts';
+import { DEFAULT_MAX_ROUNDS } from '../spec/defaults.ts';
 import type { Loop } from '../spec/loop.ts';
 import { MAX_LOCAL_PARALLEL } from '../spec/runtime.ts';
 import type { RunWriteMode } from '../spec/schema.ts';
@@ -10,7 +11,7 @@ import { idPart } from '../targets/identity.ts';
 const MAX_FLEET_PARALLEL = 10_000;
 
 /** The flags of `run`. Each overrides the spec. */
-export interface RunOptions {
+export interface RunOptions extends LedgerChoice {
   worker?: string;
   agent?: string;
   /** Ask the agent what is wrong with each target, and change nothing. */
@@ -19,7 +20,6 @@ export interface RunOptions {
   maxRounds?: number | 'unbounded';
   parallel?: number;
   only?: string[];
-  stateFile?: string;
   skipLocalCheck?: boolean;
   watch?: boolean;
   /** For an unfinished run whose spec has changed: take up the new one, or finish with the old. */
@@ -57,11 +57,6 @@ function writeModeOf({ spec }: Loop, asked: RunWriteMode | undefined): RunWriteM
   throw new UsageError(
     `${spec.loop_slug} chooses its write mode on each run.\n  Add --write-mode diagnostic_only or --write-mode worker_owned_writes.`,
   );
-}
-
-/** `--state-file` is relative to the current folder, and the spec's own to the root. */
-export function ledgerPathOf({ root, spec }: Loop, stateFile?: string): string {
-  return stateFile ? resolve(stateFile) : resolve(root, stateFileOf(spec));
 }
 
 /** The flags without which the same command would do another job. */
@@ -107,7 +102,7 @@ export function settingsFor(loop: Loop, options: RunOptions): Settings {
     maxRounds: maxRounds === 'unbounded' ? null : maxRounds,
     parallel,
     only: options.only?.length ? new Set(options.only.map((id) => idPart(id, loop.root) ?? id)) : undefined,
-    stateFile: ledgerPathOf(loop, options.stateFile),
+    stateFile: ledgerPathOf(loop, options),
     skipLocalCheck: options.skipLocalCheck ?? false,
     watch,
   };

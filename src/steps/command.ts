@@ -1,9 +1,10 @@
 import { messageOf } from '../errors.ts';
-import { PLAIN_OUTPUT } from '../exec/capture.ts';
-import { runCommand } from '../exec/command.ts';
 import { runOnFiles } from '../exec/on-files.ts';
+import type { CommandOptions } from '../exec/runner.ts';
+import type { OutputHandlers } from '../exec/shell.ts';
 import { resultFromExit } from '../exec/symptom.ts';
 import { Tail } from '../exec/tail.ts';
+import { PLAIN_OUTPUT } from '../exec/variables.ts';
 import type { StepResult } from '../journal/attempt.ts';
 import { parseJson } from '../text/json.ts';
 import { oneLine } from '../text/phrases.ts';
@@ -47,7 +48,7 @@ export async function runShell(
   command: string,
   { parse, files }: ShellOptions = {},
 ): Promise<StepResult> {
-  const { cwd, log } = context.stage.attempt;
+  const { runner, cwd, log } = context.stage.attempt;
   const stdout = new Tail(parse ? MAX_VALUE_BYTES : CASUAL_VALUE_BYTES);
   const everything = new Tail(8192);
   const keep = (lines: Buffer): Buffer => {
@@ -57,19 +58,26 @@ export async function runShell(
     return safe;
   };
   const [out, errors] = [inWholeLines((lines) => stdout.write(keep(lines))), inWholeLines(keep)];
-  const env = parse && parse !== 'text' ? { ...PLAIN_OUTPUT, ...context.env() } : context.env();
-  const options = { cwd, env, signal: context.signal, onStdout: out.write, onStderr: errors.write };
-  const running = files ? runOnFiles(command, files, options) : runCommand(command, options);
-  const { exitCode } = await running.finally(() => {
+  const options: CommandOptions & OutputHandlers = {
+    role: 'worker',
+    cwd,
+    context: context.commandContext(),
+    env: parse && parse !== 'text' ? PLAIN_OUTPUT : undefined,
+    signal: context.signal,
+    onStdout: out.write,
+    onStderr: errors.write,
+  };
+  const running = files ? runOnFiles(runner, command, files, options) : runner.run(command, options);
+  const ended = await running.finally(() => {
     out.flush();
     errors.flush();
   });
 
   if (parse && stdout.total > MAX_VALUE_BYTES) return failure('the output is larger than 64 MiB');
   const text = withoutFinalBreaks(stdout.text().replace(/^\uFEFF/, ''));
-  if (exitCode === 0) return parsed(text, parse);
+  if (ended.answer === 'passed') return parsed(text, parse);
   const output = everything.text();
-  const work = resultFromExit(exitCode, output);
+  const work = resultFromExit(ended, output);
   if (work.outcome === 'infra') throw new Escape(work);
   return failure(work.symptom ?? '', output, parsed(text, parse).value ?? text);
 }

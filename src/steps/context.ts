@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AttemptFiles } from '../exec/attempt-files.ts';
-import type { Variables } from '../exec/command.ts';
+import type { CommandContext, Variables } from '../exec/variables.ts';
+import { loopVariables } from '../exec/variables.ts';
 import type { Attempt, StepResult } from '../journal/attempt.ts';
 import type { Loop } from '../spec/loop.ts';
 import { isObject, type JsonObject } from '../text/json.ts';
@@ -13,7 +14,9 @@ import { Scope } from './scope.ts';
 export interface Stage {
   loop: Loop;
   attempt: Attempt;
-  desk: AttemptFiles;
+  files: AttemptFiles;
+  /** @deprecated Use `files`. */
+  desk: AttemptFiles & { env: Variables };
   /** A folder that is made when it is first asked for, and goes with the attempt. */
   scratch(): string;
   /** Takes secrets out of what is about to be journalled. */
@@ -56,15 +59,16 @@ export class StepContext {
     };
   }
 
-  /** What commands get. */
-  env(): Variables {
+  /** What commands are told. */
+  commandContext(): CommandContext {
     const previous = typeof this.iter.previous === 'string' ? this.iter.previous.slice(-16_000) : '';
-    return {
-      ...this.stage.desk.env,
-      ...this.scope.env(this.stage.scratch),
-      LOOP_ITERATION: String(this.iter.index),
-      LOOP_PREVIOUS: previous,
-    };
+    const saved = this.scope.forCommands(this.stage.scratch);
+    return { ...this.stage.files.context, saved, iteration: this.iter.index, previous };
+  }
+
+  /** The same as `LOOP_` variables, for a plugin that starts a program itself. */
+  env(): Variables {
+    return loopVariables('worker', this.commandContext());
   }
 
   /** Runs a command in the attempt's folder, with its output in the attempt's log. */
@@ -77,7 +81,7 @@ export class StepContext {
   }
 
   /** Journals a step's result, or with `part` something that it must not do twice. */
-  async record(result: StepResult, part = ''): Promise<StepResult> {
+  async checkpoint(result: StepResult, part = ''): Promise<StepResult> {
     const safe = this.stage.redact(result);
     await this.stage.attempt.checkpoints.save({
       key: this.#key(part),
@@ -88,9 +92,14 @@ export class StepContext {
     return safe;
   }
 
+  /** @deprecated Use `checkpoint`. */
+  record(result: StepResult, part = ''): Promise<StepResult> {
+    return this.checkpoint(result, part);
+  }
+
   /** Does `work` once, however often the attempt is resumed. */
   async once(part: string, work: () => Promise<StepResult>): Promise<StepResult> {
-    return this.recall(part) ?? this.record(await work(), part);
+    return this.recall(part) ?? this.checkpoint(await work(), part);
   }
 
   async pause(ms: number): Promise<void> {

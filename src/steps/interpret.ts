@@ -27,7 +27,7 @@ let stepsStarted = 0;
 
 /** A step may report through LOOP_RESULT_FILE as a worker does, and that takes effect at once. */
 function withReport({ stage }: StepContext, result: StepResult): StepResult {
-  const { resultFile } = stage.desk;
+  const { resultFile } = stage.files;
   if (!existsSync(resultFile)) return result;
   const report = withResultFile({ outcome: 'finished' }, resultFile);
   rmSync(resultFile, { recursive: true, force: true });
@@ -57,11 +57,11 @@ async function runStep(step: Step, context: StepContext): Promise<StepResult> {
   context.signal.throwIfAborted();
   const recalled = context.recall();
   if (recalled) return recalled;
-  if (!step.isLeaf) return (await runInTime(step, context)) ?? context.record(failure('timeout'));
+  if (!step.isLeaf) return (await runInTime(step, context)) ?? context.checkpoint(failure('timeout'));
 
   return context.stage.atBoundary(async () => {
     context.stage.attempt.reached(`${step.label} ${context.iterations}`.trim());
-    return context.record(withReport(context, (await runInTime(step, context)) ?? failure('timeout')));
+    return context.checkpoint(withReport(context, (await runInTime(step, context)) ?? failure('timeout')));
   });
 }
 

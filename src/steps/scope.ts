@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Variables } from '../exec/command.ts';
+import { SAVED_PREFIX } from '../exec/variables.ts';
 import { type JsonObject, toJson } from '../text/json.ts';
 
 /** Linux allows 128 KiB in one variable, and no program starts if one is larger. */
@@ -9,18 +9,18 @@ const MAX_VARIABLE_BYTES = 100 * 1024;
 export const asText = (value: unknown): string =>
   typeof value === 'string' ? value : value === null || value === undefined ? '' : toJson(value);
 
-export const shellName = (name: string): string => `LOOP_VAR_${name.toUpperCase()}`;
+export const shellName = (name: string): string => SAVED_PREFIX + name.toUpperCase();
 
 interface Binding {
   value: unknown;
   /** Worked out once, however many iterations share the variable. */
-  env?: Variables;
+  env?: Record<string, string>;
 }
 
 let filesWritten = 0;
 
-function variablesFor(name: string, value: unknown, folder: () => string): Variables {
-  const variable = shellName(name);
+function variablesFor(name: string, value: unknown, folder: () => string): Record<string, string> {
+  const variable = name.toUpperCase();
   const text = asText(value);
   if (Buffer.byteLength(text) <= MAX_VARIABLE_BYTES) return { [variable]: text };
   const file = join(folder(), `variable-${++filesWritten}`);
@@ -58,8 +58,8 @@ export class Scope {
   }
 
   /** For shell commands. A value too large for a variable goes into a file in `folder`. */
-  env(folder: () => string): Variables {
-    const env: Variables = {};
+  forCommands(folder: () => string): Record<string, string> {
+    const env: Record<string, string> = {};
     for (const [name, binding] of this.#bindings) {
       binding.env ??= variablesFor(name, binding.value, folder);
       Object.assign(env, binding.env);

@@ -1,6 +1,8 @@
 import { LoopError } from '../errors.ts';
-import { type Captured, captureStdout, PLAIN_OUTPUT } from '../exec/capture.ts';
-import type { Variables } from '../exec/command.ts';
+import { didNotStart } from '../exec/roles.ts';
+import type { CommandResult, CommandRunner } from '../exec/runner.ts';
+import { Tail } from '../exec/tail.ts';
+import type { CommandContext, Variables } from '../exec/variables.ts';
 import type { DiscoveryCommand, Spec } from '../spec/schema.ts';
 import { formatDuration } from '../text/duration.ts';
 import { isObject, toJson } from '../text/json.ts';
@@ -18,7 +20,9 @@ export interface Listing {
 }
 
 export interface DiscoveryOptions {
+  /** The folder to run in. */
   root: string;
+  context?: CommandContext;
   env?: Variables;
   signal?: AbortSignal;
 }
@@ -31,36 +35,57 @@ export class DiscoveryError extends LoopError {
   }
 }
 
+interface Captured extends CommandResult {
+  stdout: Buffer;
+  /** Its last 64 KiB. */
+  stderr: string;
+}
+
+const STDERR_BYTES = 64 * 1024;
 const NOT_STARTED = 'Check that it is installed and on PATH.';
 
-function problemWith(command: DiscoveryCommand, { exitCode, stdout, stderr }: Captured): string | undefined {
+function problemWith(command: DiscoveryCommand, captured: Captured): string | undefined {
+  const { exitCode, stdout, stderr } = captured;
   const complained = stderr.trim() !== '';
   if (command.ok_exit_codes.includes(exitCode)) {
-    const didNotStart = exitCode !== 0 && complained && stdout.every((byte) => byte <= 0x20);
-    return didNotStart
+    const onlyComplained = exitCode !== 0 && complained && stdout.every((byte) => byte <= 0x20);
+    return onlyComplained
       ? `exited ${exitCode} with an error and no output, so it did not start.\n${NOT_STARTED}`
       : undefined;
   }
-  if (exitCode === 126 || exitCode === 127) return `exited ${exitCode}.\n${NOT_STARTED}`;
+  if (didNotStart(captured)) return `exited ${exitCode}.\n${NOT_STARTED}`;
   const codes = [...command.ok_exit_codes, exitCode].join(', ');
   return `exited ${exitCode}.\nIf that is how it says "found something" or "found nothing", write it as {run: ..., ok_exit_codes: [${codes}]}.`;
 }
 
 /** Runs one discovery command and returns its stdout, or throws if that cannot be trusted. */
 export async function runDiscoveryCommand(
+  runner: CommandRunner,
   command: DiscoveryCommand,
-  { root, env, signal }: DiscoveryOptions,
+  { root, context, env, signal }: DiscoveryOptions,
   limits: { timeoutMs: number; maxBytes: number },
 ): Promise<Captured> {
-  const tooLarge = (): Error =>
-    new DiscoveryError(command, 'took the discovery past 256 MiB.\nAsk it for fewer fields.');
-  const result = await captureStdout(command.run, {
-    ...limits,
+  const chunks: Buffer[] = [];
+  const stderr = new Tail(STDERR_BYTES);
+  let length = 0;
+  const onStdout = (chunk: Buffer): void => {
+    length += chunk.length;
+    if (length > limits.maxBytes)
+      throw new DiscoveryError(command, 'took the discovery past 256 MiB.\nAsk it for fewer fields.');
+    chunks.push(chunk);
+  };
+  const { timeoutMs } = limits;
+  const options = {
+    role: 'discovery',
     cwd: root,
-    env: { ...PLAIN_OUTPUT, ...env },
+    context,
+    env,
+    timeoutMs,
     signal,
-    tooLarge,
-  });
+    onStdout,
+    onStderr: stderr.write,
+  } as const;
+  const result = { ...(await runner.run(command.run, options)), stdout: Buffer.concat(chunks), stderr: stderr.text() };
   const problem = result.timedOut
     ? `timed out after ${formatDuration(limits.timeoutMs)}.\nNarrow it, or raise runtime.discovery_timeout.`
     : problemWith(command, result);
@@ -77,14 +102,14 @@ function missingKey(record: unknown, key: string[]): UnreadableOutput {
 }
 
 /** Asks the world what is left. Commands merge in order, and the first record with an id wins. */
-export async function discover(spec: Spec, options: DiscoveryOptions): Promise<Listing> {
+export async function discover(runner: CommandRunner, spec: Spec, options: DiscoveryOptions): Promise<Listing> {
   const listing: Listing = { targets: new Map(), discovered: 0, warnings: [] };
   const identity = { key: spec.target_identity_key, root: options.root };
   const limits = { timeoutMs: spec.runtime.discovery_timeout, maxBytes: MAX_DISCOVERY_BYTES };
 
   for (const command of spec.target_discovery_command) {
     const startedAt = performance.now();
-    const { stdout, stderr } = await runDiscoveryCommand(command, options, limits);
+    const { stdout, stderr } = await runDiscoveryCommand(runner, command, options, limits);
     limits.maxBytes -= stdout.length;
     limits.timeoutMs = Math.max(1, limits.timeoutMs - (performance.now() - startedAt));
 

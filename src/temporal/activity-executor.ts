@@ -2,17 +2,13 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { EXIT, LoopError, messageOf } from '../errors.ts';
 import type { AttemptResult } from '../exec/attempt-result.ts';
+import type { CommandRunner } from '../exec/runner.ts';
 import { Tail } from '../exec/tail.ts';
-import { workspace } from '../exec/workspace.ts';
 import type { Attempt, Checkpoints, Usage } from '../journal/attempt.ts';
 import { relocate } from '../landing/relocate.ts';
-import { chooseDiagnostician, chooseWorker } from '../run/choose-worker.ts';
-import type { RunWriteMode } from '../spec/schema.ts';
 import { parseJson } from '../text/json.ts';
 import { count, lastLineOf, oneLine } from '../text/phrases.ts';
 import type { RunPlan } from '../workers/plan.ts';
-import type { Choice } from '../workers/replaceable.ts';
-import type { Worker } from '../workers/worker.ts';
 import {
   type ActivityInput,
   activityInputSchema,
@@ -68,70 +64,61 @@ const halted = (symptom: string, message: string, exit: number = EXIT.needsPerso
   halt: { exit, message },
 });
 
-/** Carries out a run's orders with this machine's own spec, and the same workers that a local run uses. */
+/** How this machine makes an attempt. Without `write`, its own write mode is diagnostic_only. */
+export interface AttemptMakers {
+  write?(attempt: Attempt): Promise<AttemptResult>;
+  diagnose(attempt: Attempt): Promise<AttemptResult>;
+}
+
+/** Makes a run's attempts with this machine's own spec, and the same workers that a local run uses. */
 export class ActivityExecutor {
-  readonly #plan: RunPlan;
+  readonly #root: string;
   readonly #hashes: ActivityInput['plan'];
-  readonly #choice: Choice;
-  readonly #writer?: Worker;
-  #diagnostician?: Promise<Worker>;
+  readonly #runner: CommandRunner;
+  readonly #makers: AttemptMakers;
 
-  private constructor(plan: RunPlan, choice: Choice, writer?: Worker) {
-    this.#plan = plan;
+  constructor(plan: RunPlan, runner: CommandRunner, makers: AttemptMakers) {
+    this.#root = plan.loop.root;
     this.#hashes = planHashes(plan);
-    this.#choice = choice;
-    this.#writer = writer;
-  }
-
-  static async open(plan: RunPlan, writeMode: RunWriteMode, choice: Choice): Promise<ActivityExecutor> {
-    const crew = writeMode === 'worker_owned_writes' ? await chooseWorker(plan, choice) : undefined;
-    return new ActivityExecutor(plan, choice, crew?.worker);
+    this.#runner = runner;
+    this.#makers = makers;
   }
 
   /** Never rejects. If `signal` aborts, its reason is the result. */
-  async execute(input: unknown, notes: ActivityReport, signal: AbortSignal): Promise<AttemptResult> {
-    const order = activityInputSchema.safeParse(input).data;
-    const objection = order
-      ? this.#objectionTo(order)
+  async execute(message: unknown, report: ActivityReport, signal: AbortSignal): Promise<AttemptResult> {
+    const input = activityInputSchema.safeParse(message).data;
+    const objection = input
+      ? this.#objectionTo(input)
       : 'is from another release of create-loop. Install the same on both.';
-    if (!order || objection) return halted('refused by the worker', `It refused an attempt that ${objection}`);
+    if (!input || objection) return halted('refused by the worker', `It refused an attempt that ${objection}`);
     try {
       signal.throwIfAborted();
-      const worker = await this.#workerFor(order);
-      return await worker.work(relocate(this.#attemptFor(order, notes, signal), this.#plan.loop.root));
+      const make = (input.writeMode === 'worker_owned_writes' && this.#makers.write) || this.#makers.diagnose;
+      return await make(relocate(this.#attemptFor(input, report, signal), this.#root));
     } catch (error) {
       if (signal.aborted) return signal.reason as AttemptResult;
       return halted('the worker failed', messageOf(error), error instanceof LoopError ? error.exitCode : EXIT.failed);
     }
   }
 
-  async close(): Promise<void> {
-    await this.#writer?.close?.();
-  }
-
   #objectionTo({ writeMode, plan }: ActivityInput): string | undefined {
-    if (writeMode === 'worker_owned_writes' && !this.#writer)
+    if (writeMode === 'worker_owned_writes' && !this.#makers.write)
       return 'may write, since its own write mode is diagnostic_only, and a run cannot widen that.';
     const differing = Object.keys({ ...plan, ...this.#hashes }).filter((name) => plan[name] !== this.#hashes[name]);
     if (differing.length === 0) return undefined;
     return `was made for a different spec. These differ: ${oneLine(differing.join(', '), 300)}.\n  Update its checkout, and start it again.`;
   }
 
-  async #workerFor({ writeMode }: ActivityInput): Promise<Worker> {
-    if (writeMode === 'worker_owned_writes' && this.#writer) return this.#writer;
-    this.#diagnostician ??= chooseDiagnostician(this.#plan, this.#choice).then(({ worker }) => worker);
-    return this.#diagnostician;
-  }
-
-  #attemptFor(order: ActivityInput, { log, reached, spend, progress }: ActivityReport, signal: AbortSignal): Attempt {
-    const { key, id, round, number, writeMode, evidence, budgetLeftUsd: budget } = order;
+  #attemptFor(input: ActivityInput, { log, reached, spend, progress }: ActivityReport, signal: AbortSignal): Attempt {
+    const { key, id, round, number, writeMode, evidence, budgetLeftUsd: budget } = input;
     // The ledger stays with the run. Commands that read LOOP_STATE_FILE still find a file.
-    const stateFile = join(workspace().folder, 'ledger.jsonl');
+    const stateFile = join(this.#runner.workspace.folder, 'ledger.jsonl');
     writeFileSync(stateFile, '');
     return {
       ...{ key, round, number, writeMode, evidence, stateFile, signal, log, reached, spend },
-      target: { id, record: parseJson(order.record) },
-      cwd: order.root,
+      target: { id, record: parseJson(input.record) },
+      runner: this.#runner,
+      cwd: input.root,
       waived: [],
       logFile: '',
       checkpoints: NO_CHECKPOINTS,

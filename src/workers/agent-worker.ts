@@ -1,9 +1,9 @@
 import type { Agent } from '../agents/agent.ts';
 import { askAgent } from '../agents/ask.ts';
 import { requireInstalled } from '../agents/installed.ts';
+import type { Briefing } from '../agents/prompt.ts';
 import { renderPrompt } from '../agents/prompt.ts';
 import { ownCommands } from '../agents/settings.ts';
-import { renderDoc } from '../artifacts/doc.ts';
 import type { AgentSettings } from '../spec/agent.ts';
 import type { Loop } from '../spec/loop.ts';
 import { printable } from '../text/phrases.ts';
@@ -19,16 +19,21 @@ function findingsIn(reply: string): string | undefined {
 }
 
 /** Gives each attempt to a fresh conversation. With `diagnose`, the agent only reads, and its reply is the findings. */
-export function agentWorker(loop: Loop, agent: Agent, settings: AgentSettings, { diagnose = false } = {}): Worker {
-  const briefing = { instructions: settings.prompt, doc: renderDoc(loop), diagnose };
+export function agentWorker(
+  loop: Loop,
+  agent: Agent,
+  settings: AgentSettings,
+  { doc, diagnose }: Pick<Briefing, 'doc' | 'diagnose'>,
+): Worker {
+  const briefing = { instructions: settings.prompt, doc, diagnose };
   const commands = ownCommands(loop);
   return {
-    check: async () => requireInstalled(agent),
+    requireReady: () => requireInstalled(agent),
     work: (attempt) =>
-      supervise(attempt, loop.spec.runtime.timeout, async ({ env, folder, resultFile }, signal) => {
+      supervise(attempt, loop.spec.runtime.timeout, async ({ context, folder, resultFile }, signal) => {
         const prompt = renderPrompt(attempt, { ...briefing, resultFile });
         const access = diagnose ? 'read' : 'write';
-        const request = { ...attempt, settings, prompt, access, env, folder, commands, signal } as const;
+        const request = { ...attempt, settings, prompt, access, context, folder, commands, signal } as const;
         const { work, text } = await askAgent(agent, request);
         return diagnose ? { ...work, findings: findingsIn(text) } : work;
       }),

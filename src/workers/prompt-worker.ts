@@ -1,17 +1,16 @@
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { askAgent } from '../agents/ask.ts';
 import { requireInstalled } from '../agents/installed.ts';
 import { agentNamed } from '../agents/named.ts';
 import { UsageError } from '../errors.ts';
-import { workspace } from '../exec/workspace.ts';
+import type { Workspace } from '../exec/workspace.ts';
 import { shellWorker } from './shell-worker.ts';
 import { supervise } from './supervise.ts';
 import type { Worker } from './worker.ts';
 
 const DEFAULT_TIMEOUT_MS = 30 * 60_000;
 
-interface Choice {
+interface PromptChoice {
   prompt: string;
   agent?: string;
   worker?: string;
@@ -20,21 +19,24 @@ interface Choice {
 }
 
 /** The worker of `repeat`: an agent that gets the prompt and nothing else, or a command that gets it on stdin. */
-export function promptWorker({ prompt, agent: name, worker, model, timeoutMs = DEFAULT_TIMEOUT_MS }: Choice): Worker {
+export function promptWorker(
+  workspace: Workspace,
+  { prompt, agent: name, worker, model, timeoutMs = DEFAULT_TIMEOUT_MS }: PromptChoice,
+): Worker {
   if (!prompt.trim()) throw new UsageError('The prompt is empty. Put it in quotes after the number.');
   if (worker?.trim()) {
-    const stdinFile = join(workspace().folder, 'prompt');
+    const stdinFile = workspace.newPath('prompt-');
     writeFileSync(stdinFile, prompt);
     return shellWorker(worker, timeoutMs, stdinFile);
   }
   if (!name) throw new UsageError('Say who gets the prompt: --agent claude, or --worker COMMAND.');
   const agent = agentNamed(name.toLowerCase());
   return {
-    check: async () => requireInstalled(agent),
+    requireReady: () => requireInstalled(agent),
     work: (attempt) =>
-      supervise(attempt, timeoutMs, async ({ env, folder }, signal) => {
+      supervise(attempt, timeoutMs, async ({ context, folder }, signal) => {
         const settings = { name: agent.name, model };
-        return (await askAgent(agent, { ...attempt, settings, prompt, access: 'write', env, folder, signal })).work;
+        return (await askAgent(agent, { ...attempt, settings, prompt, access: 'write', context, folder, signal })).work;
       }),
   };
 }

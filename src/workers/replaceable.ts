@@ -4,17 +4,22 @@ import { UsageError } from '../errors.ts';
 import type { AttemptResult } from '../exec/attempt-result.ts';
 import type { Attempt } from '../journal/attempt.ts';
 import type { AgentSettings } from '../spec/agent.ts';
+import type { Loop } from '../spec/loop.ts';
 import { Replanned } from '../steps/result.ts';
 import { agentWorker } from './agent-worker.ts';
 import type { RunPlan } from './plan.ts';
 import { shellWorker } from './shell-worker.ts';
 import type { Worker } from './worker.ts';
 
-export interface Choice {
+/** Makes the loop's doc, which an agent's prompt includes. */
+export type DocRenderer = (loop: Loop) => string;
+
+export interface WorkerChoice {
   /** The flags `--worker` and `--agent`. */
   worker?: string;
   agent?: string;
   warn(message: string): void;
+  renderDoc: DocRenderer;
 }
 
 /** `--agent` keeps the spec's prompt and limits, and its model and arguments only if it names the same agent. */
@@ -25,27 +30,27 @@ function agentSettings({ loop }: RunPlan, flag: string | undefined): AgentSettin
 }
 
 /** Undefined if neither a flag nor the spec names an agent. */
-export function chosenAgent(plan: RunPlan, choice: Choice, { diagnose = false } = {}): Worker | undefined {
+function chosenAgent(plan: RunPlan, choice: WorkerChoice, { diagnose = false } = {}): Worker | undefined {
   const settings = agentSettings(plan, choice.agent);
   if (!settings) return undefined;
   const agent = agentNamed(settings.name, plan.agents);
   for (const warning of limitWarnings(agent, settings, plan.loop.spec.runtime)) choice.warn(warning);
-  return agentWorker(plan.loop, agent, settings, { diagnose });
+  return agentWorker(plan.loop, agent, settings, { doc: choice.renderDoc(plan.loop), diagnose });
 }
 
-/** Whoever does the work under the current plan: a flag's choice, else the spec's. */
+/** The worker that a flag or the spec names. A replan replaces it. */
 export class ReplaceableWorker implements Worker {
-  readonly #choice: Choice;
+  readonly #choice: WorkerChoice;
   #current?: Worker;
 
-  constructor(choice: Choice) {
+  constructor(choice: WorkerChoice) {
     this.#choice = choice;
   }
 
   /** Takes up a plan, or throws and keeps the one that it had. Steps under way switch at their next boundary. */
   async adopt(plan: RunPlan): Promise<void> {
     const next: Worker = await this.#choose(plan, () => this.#current !== next);
-    await next.check?.();
+    next.requireReady?.();
     this.#current = next;
   }
 
@@ -72,4 +77,12 @@ export class ReplaceableWorker implements Worker {
       `${loop.spec.loop_slug} has no worker.\n  Add --agent claude or --worker './fix.sh "$LOOP_TARGET_ID"', or set one under runtime in its spec.`,
     );
   }
+}
+
+/** The read-only agent of `--diagnose`. */
+export function diagnosingAgent(plan: RunPlan, choice: WorkerChoice): Worker {
+  const agent = chosenAgent(plan, choice, { diagnose: true });
+  if (!agent) throw new UsageError('--diagnose asks an agent. Add --agent claude, or set runtime.agent in the spec.');
+  agent.requireReady?.();
+  return agent;
 }

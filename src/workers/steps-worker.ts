@@ -4,6 +4,7 @@ import pLimit from 'p-limit';
 import { requireInstalled } from '../agents/installed.ts';
 import { UsageError } from '../errors.ts';
 import type { AttemptResult } from '../exec/attempt-result.ts';
+import { loopVariables } from '../exec/variables.ts';
 import type { Loop } from '../spec/loop.ts';
 import { type Stage, StepContext } from '../steps/context.ts';
 import { MAX_AT_ONCE } from '../steps/iterate.ts';
@@ -35,21 +36,21 @@ export function stepsWorker(loop: Loop, program: Program, isOutdated: () => bool
     whenThereIsRoom(() => (isOutdated() ? Promise.reject(new Replanned()) : work()));
 
   return {
-    async check() {
+    requireReady() {
       for (const agent of program.agents) requireInstalled(agent);
       const missing = [...program.secrets].filter((name) => !process.env[name]);
       if (missing.length > 0)
         throw new UsageError(`The steps need ${missing.join(' and ')} from the environment. Set it, and run again.`);
     },
     work: (given) =>
-      supervise(given, loop.spec.runtime.timeout, async (desk, signal) => {
+      supervise(given, loop.spec.runtime.timeout, async (files, signal) => {
         const attempt = { ...given, log: (output: Buffer | string) => given.log(redact(output)) };
         let folder: string | undefined;
-        const scratch = (): string => (folder ??= mkdtempSync(join(desk.folder, 'steps-')));
+        const scratch = (): string => (folder ??= mkdtempSync(join(files.folder, 'steps-')));
         try {
-          return redact(
-            await workThrough(program, new StepContext({ loop, attempt, desk, scratch, redact, atBoundary }, signal)),
-          );
+          const desk = { ...files, env: loopVariables('worker', files.context) };
+          const stage = { loop, attempt, files, desk, scratch, redact, atBoundary };
+          return redact(await workThrough(program, new StepContext(stage, signal)));
         } finally {
           if (folder) rmSync(folder, { recursive: true, force: true });
         }

@@ -3,7 +3,7 @@ import type { Attempt, Connection } from '../journal/attempt.ts';
 
 export interface Worker {
   /** Called before a run writes anything. It throws if the worker cannot work here. */
-  check?(): Promise<void>;
+  requireReady?(): void;
   /** Rejects only when `attempt.signal` aborts, or when the run cannot go on. */
   work(attempt: Attempt): Promise<AttemptResult>;
   /** For a worker whose attempts outlive the run: waits for one that a killed run had started on this target. */

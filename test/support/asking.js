@@ -2,15 +2,17 @@
 import { json } from 'node:stream/consumers';
 import { askAgent } from '../../src/agents/ask.ts';
 import { builtInAgents } from '../../src/agents/built-in.ts';
-import { closeShells } from '../../src/exec/command.ts';
+import { CommandRunner } from '../../src/exec/runner.ts';
 
+const runner = new CommandRunner();
 const replies = [];
 for (const { fork, ...request } of await json(process.stdin)) {
   const spent = [];
   const reply = await askAgent(builtInAgents.get(request.settings.name), {
     cwd: process.cwd(),
     access: 'read',
-    env: {},
+    runner,
+    context: {},
     signal: new AbortController().signal,
     log: (output) => process.stderr.write(output),
     spend: (usage) => spent.push(usage),
@@ -21,5 +23,5 @@ for (const { fork, ...request } of await json(process.stdin)) {
   });
   replies.push({ ...reply, spent });
 }
-await closeShells();
+await runner.close();
 console.log(JSON.stringify(replies));

@@ -1,6 +1,5 @@
 import { confirm, select } from '@inquirer/prompts';
 import { LoopError } from '../../errors.ts';
-import { closeShells } from '../../exec/command.ts';
 import { describeTrial, looksLikeFindings, proposeSelects, type Trial, tryCommand } from '../../interview/trial.ts';
 import { runtimeSchema } from '../../spec/runtime.ts';
 import type { DiscoveryCommand } from '../../spec/schema.ts';
@@ -30,7 +29,6 @@ async function runUntilInterrupted(session: Session, command: DiscoveryCommand):
     session.say(`Running ${oneLine(command.run, 70)}`);
     return await tryCommand(command, { root: session.root, signal: controller.signal, timeoutMs });
   } finally {
-    await closeShells();
     process.off('SIGINT', interrupt);
   }
 }

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { EXIT } from '../../errors.ts';
+import { EXIT, LoopError } from '../../errors.ts';
+import type { Halt } from '../../exec/attempt-result.ts';
 import type { Ending, RunActivity } from '../../journal/events.ts';
 import type { Journal } from '../../journal/writer.ts';
 import { count } from '../../text/phrases.ts';
@@ -49,6 +50,12 @@ export class Controls {
     if (!this.ending || (this.ending.exit === EXIT.unfinished && ending.exit !== EXIT.unfinished)) this.ending = ending;
     if (now) this.#attempts.abort(new Interruption(ending));
     this.wake();
+  }
+
+  /** Ends the run for a reason that an attempt has found. */
+  halt({ exit, message, skipFinalDiscovery, letActiveFinish }: Halt): void {
+    if (skipFinalDiscovery) throw new LoopError(message, exit);
+    this.end({ exit, reason: message }, { now: !letActiveFinish });
   }
 
   /** Ends every command at once. The run then fails with `cause`. */

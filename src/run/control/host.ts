@@ -1,7 +1,6 @@
 import { rmSync } from 'node:fs';
 import { constants } from 'node:os';
-import { LoopError } from '../../errors.ts';
-import { workspace } from '../../exec/workspace.ts';
+import { expectedError } from '../../errors.ts';
 import type { Ending } from '../../journal/events.ts';
 import type { Journal } from '../../journal/writer.ts';
 import { type Controls, Interruption } from './controls.ts';
@@ -31,8 +30,9 @@ function suspension(cause: unknown): Interruption {
 /** How a run that threw `error` ends. A fault in create-loop itself is thrown on. */
 export function endingFor(error: unknown): Ending {
   if (error instanceof Interruption) return error.ending;
-  if (error instanceof LoopError) return { exit: error.exitCode, reason: error.message };
-  throw error;
+  const expected = expectedError(error);
+  if (!expected) throw error;
+  return { exit: expected.exitCode, reason: expected.message };
 }
 
 /** Runs `body` while keeping the run visible and answerable from other terminals, and its journal safe. */
@@ -41,7 +41,7 @@ export async function host(
   body: () => Promise<Ending>,
 ): Promise<Ending> {
   const { state, store } = journal;
-  const mailbox = mailboxOf(store, workspace().token);
+  const mailbox = mailboxOf(store, lock.token);
 
   let answering = Promise.resolve();
 

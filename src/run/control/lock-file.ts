@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { processStartTime } from '../../exec/process-table.ts';
-import type { Workspace } from '../../exec/workspace.ts';
+import type { WorkspaceId } from '../../exec/workspace.ts';
 import { namesIn, readJsonFile } from '../../files/read.ts';
 import type { RunActivity } from '../../journal/events.ts';
 import type { Store } from '../../journal/store.ts';
@@ -16,9 +16,10 @@ export interface LiveStatus {
 /** A run's file in `live/`. It is the lock, and it is all that `status` has to read. */
 export interface LockFile {
   pid: number;
+  /** When the process started. */
   birth: string;
   since: string;
-  workspace: Workspace;
+  workspace: WorkspaceId;
   /** Absent until the run has the lock. */
   status?: LiveStatus;
 }

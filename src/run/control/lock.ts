@@ -2,14 +2,16 @@ import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UsageError } from '../../errors.ts';
 import { processStartTime } from '../../exec/process-table.ts';
-import { endChildrenOf, workspace } from '../../exec/workspace.ts';
+import type { WorkspaceId } from '../../exec/workspace.ts';
+import { endChildrenOf } from '../../exec/workspace.ts';
 import { publish } from '../../files/publish.ts';
+import { removeTree } from '../../files/remove.ts';
 import type { Store } from '../../journal/store.ts';
 import { isAlive, type LiveStatus, type LockFile, lockFilePath, lockFiles } from './lock-file.ts';
 
 const TRIES = 12;
 
-export function alreadyRunning(name: string, { pid, since }: LockFile): UsageError {
+function alreadyRunning(name: string, { pid, since }: LockFile): UsageError {
   return new UsageError(
     `${name} is already running, as process ${pid} since ${since}.\n  Watch it with "create-loop status ${name}", or end it with "create-loop stop ${name}".`,
   );
@@ -19,14 +21,15 @@ export function alreadyRunning(name: string, { pid, since }: LockFile): UsageErr
 export class Lock {
   /** Runs that died holding the lock. Their children have been ended by the time `acquire` returns. */
   dead: LockFile[] = [];
+  readonly token: string;
   readonly #store: Store;
   readonly #self: LockFile;
   readonly #path: string;
   #published = '';
 
-  private constructor(store: Store) {
-    const { token, folder } = workspace();
+  private constructor(store: Store, { token, folder }: WorkspaceId) {
     const birth = processStartTime(process.pid) ?? '';
+    this.token = token;
     this.#store = store;
     this.#self = { pid: process.pid, birth, since: new Date().toISOString(), workspace: { token, folder } };
     this.#path = lockFilePath(store, token);
@@ -36,14 +39,12 @@ export class Lock {
    * Each contender announces itself and then looks for others, so two cannot both find themselves alone. Two that
    * start together both step back, for random times. Nothing is ever stolen, so a dead holder leaves no race.
    */
-  static async acquire(store: Store): Promise<Lock> {
+  static async acquire(store: Store, own: WorkspaceId): Promise<Lock> {
     store.prepare();
-    const lock = new Lock(store);
-    const earlier = lockFiles(store).find(({ workspace }) => workspace.token === lock.#self.workspace.token);
-    if (earlier) throw alreadyRunning(store.name, earlier);
+    const lock = new Lock(store, own);
     for (let tries = 1; ; tries++) {
       lock.announce();
-      const others = lockFiles(store).filter(({ workspace }) => workspace.token !== lock.#self.workspace.token);
+      const others = lockFiles(store).filter(({ workspace }) => workspace.token !== own.token);
       const rival = others.find(isAlive);
       if (!rival) {
         lock.dead = others;
@@ -66,7 +67,7 @@ export class Lock {
   /** Removes what dead runs left, once all that it can tell has been journalled. */
   removeStale(): void {
     for (const { workspace } of this.dead.splice(0)) {
-      rmSync(workspace.folder, { recursive: true, force: true });
+      removeTree(workspace.folder);
       rmSync(lockFilePath(this.#store, workspace.token), { force: true });
     }
   }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -26,7 +27,7 @@ export const mailboxOf = (store: Store, token: string): string => join(store.fol
 export async function sendRequest(store: Store, request: ControlRequest): Promise<string> {
   const run = liveRun(store);
   if (!run) throw new UsageError(`${store.name} is not running. Start it with "create-loop run ${store.name}".`);
-  const path = join(mailboxOf(store, run.workspace.token), `${Date.now()}-${process.pid}`);
+  const path = join(mailboxOf(store, run.workspace.token), `${Date.now()}-${randomUUID()}`);
   publish(`${path}.request`, JSON.stringify(request));
   try {
     for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(15)) {

@@ -1,8 +1,10 @@
 import { UsageError } from '../../errors.ts';
+import { withRunner } from '../../exec/runner.ts';
 import { findUnfinished } from '../../journal/open.ts';
 import { Store } from '../../journal/store.ts';
 import { Journal } from '../../journal/writer.ts';
 import type { Loop } from '../../spec/loop.ts';
+import type { RunPlan } from '../../workers/plan.ts';
 import { loadPlan } from '../../workers/plan.ts';
 import { Lock } from '../control/lock.ts';
 import { liveRun } from '../control/lock-file.ts';
@@ -12,6 +14,21 @@ import { UNCHANGED } from './live.ts';
 
 const NO_RUN = 'No run is under way or unfinished. The next one reads the spec as it is.';
 
+async function replanUnfinished(store: Store, plan: RunPlan, dryRun: boolean): Promise<string> {
+  const unfinished = await findUnfinished(store, ({ write_mode }) => write_mode === 'worker_owned_writes');
+  if (!unfinished) return NO_RUN;
+  const assessment = assess(unfinished.state, plan);
+  if (assessment.differences.length === 0) return UNCHANGED;
+  const change = describeAssessment(assessment);
+  if (assessment.refusals.length > 0) throw new UsageError(change);
+  if (dryRun) return change;
+  const journal = new Journal(store, unfinished.id, unfinished.state);
+  journal.emit({ type: 'replanned', change, ...freeze(plan) });
+  journal.secure();
+  journal.close();
+  return `${change}\nReplanned. "create-loop run" carries on with it.`;
+}
+
 /** Has the run that is under way, or unfinished, take up the spec as it is now. Returns what that means. */
 export async function replanLoop(loop: Loop, { dryRun = false } = {}): Promise<string> {
   const store = new Store(loop.root, loop.spec.loop_slug);
@@ -19,21 +36,8 @@ export async function replanLoop(loop: Loop, { dryRun = false } = {}): Promise<s
   const plan = await loadPlan(loop);
   if (store.runs().length === 0) return NO_RUN;
 
-  const lock = await Lock.acquire(store);
-  try {
-    const unfinished = await findUnfinished(store, ({ write_mode }) => write_mode === 'worker_owned_writes');
-    if (!unfinished) return NO_RUN;
-    const assessment = assess(unfinished.state, plan);
-    if (assessment.differences.length === 0) return UNCHANGED;
-    const change = describeAssessment(assessment);
-    if (assessment.refusals.length > 0) throw new UsageError(change);
-    if (dryRun) return change;
-    const journal = new Journal(store, unfinished.id, unfinished.state);
-    journal.emit({ type: 'replanned', change, ...freeze(plan) });
-    journal.secure();
-    journal.close();
-    return `${change}\nReplanned. "create-loop run" carries on with it.`;
-  } finally {
-    lock.release();
-  }
+  return withRunner(async ({ workspace }) => {
+    const lock = await Lock.acquire(store, workspace);
+    return replanUnfinished(store, plan, dryRun).finally(() => lock.release());
+  });
 }

@@ -1,45 +1,38 @@
 import { EXIT } from '../../errors.ts';
 import type { Ending } from '../../journal/events.ts';
+import type { Trail } from '../../ledger/trail.ts';
 import { count } from '../../text/phrases.ts';
-import type { Worker } from '../../workers/worker.ts';
-import { attemptTarget } from './round.ts';
-import { inParallel, type Run } from './run.ts';
-import { survey } from './survey.ts';
+import type { Attempts } from '../attempts/attempt.ts';
+import { inParallel } from '../in-parallel.ts';
+import type { RoundDependencies } from './round.ts';
 import { addTrailRow } from './trail-rows.ts';
 
+type Dependencies = Pick<RoundDependencies, 'plan' | 'journal' | 'controls' | 'list' | 'surveyor'>;
+
 /** Asks about every target that is not done, the stuck and blocked ones above all. */
-async function diagnoseAll(run: Run, agent: Worker): Promise<Ending> {
-  const { journal, controls } = run;
-  const targets = [...run.list.targets.values()].filter(
+async function diagnoseAll({ plan, journal, controls, list }: Dependencies, attempts: Attempts): Promise<Ending> {
+  const targets = [...list.targets.values()].filter(
     ({ id }) => (journal.state.targets.get(id)?.status ?? 'resolved') !== 'resolved',
   );
   journal.emit({ type: 'round_started', round: 1, targets: targets.length });
   journal.show({ type: 'doing', text: 'diagnosing' });
-  await inParallel(run, targets, async (target) => {
-    if ((await controls.mayProceed()) && journal.state.round.heldUntil === undefined)
-      await attemptTarget(run, agent, target);
+  await inParallel(controls, plan.settings.parallel, targets, async (target) => {
+    if ((await controls.mayProceed()) && journal.state.round.heldUntil === undefined) await attempts.attempt(target);
   });
+
   const missing = targets.filter(({ id }) => !journal.state.targets.get(id)?.findings).length;
   if (missing === 0) return { exit: EXIT.done, reason: 'This run only looked: the agent worked read-only, in a copy.' };
-  return (
-    controls.ending ?? {
-      exit: EXIT.failed,
-      reason: `The agent gave no findings for ${count(missing, 'target')}. "create-loop logs" says why.`,
-    }
-  );
+  const reason = `The agent gave no findings for ${count(missing, 'target')}. "create-loop logs" says why.`;
+  return controls.ending ?? { exit: EXIT.failed, reason };
 }
 
-/** Looks once. It judges as any run does, but on a copy of the ledger. */
-export async function runDiagnostic(run: Run, agent?: Worker): Promise<Ending> {
-  await survey(run);
-  const ending = agent
-    ? await diagnoseAll(run, agent)
+/** Looks once. It judges as any run does, but on a copy of the ledger. `attempts` are those of `--diagnose`. */
+export async function runDiagnostic(uses: Dependencies, trail: Trail, attempts?: Attempts): Promise<Ending> {
+  await uses.surveyor.survey();
+  const ending = attempts
+    ? await diagnoseAll(uses, attempts)
     : { exit: EXIT.done, reason: 'This run only looked: no worker was started.' };
-  addTrailRow(
-    run,
-    'diagnostic',
-    agent ? 'asked an agent what is wrong' : 'reported only',
-    'the write mode is diagnostic_only',
-  );
+  const decision = attempts ? 'asked an agent what is wrong' : 'reported only';
+  addTrailRow(trail, uses.journal, 'diagnostic', decision, 'the write mode is diagnostic_only');
   return ending;
 }

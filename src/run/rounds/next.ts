@@ -3,7 +3,7 @@ import type { Ending } from '../../journal/events.ts';
 import type { Runtime } from '../../spec/runtime.ts';
 import { doubled } from '../../text/duration.ts';
 import { count } from '../../text/phrases.ts';
-import type { Survey } from './survey.ts';
+import type { Survey } from '../survey.ts';
 
 export const MAX_OUTAGE_ROUNDS = 10;
 

@@ -1,22 +1,21 @@
 import type { Ending } from '../../journal/events.ts';
+import type { Trail } from '../../ledger/trail.ts';
 import { DiscoveryError } from '../../targets/discover.ts';
-import type { Worker } from '../../workers/worker.ts';
+import type { Survey } from '../survey.ts';
 import { decideEnding, MAX_OUTAGE_ROUNDS, pauseAfter } from './next.ts';
+import type { RoundDependencies } from './round.ts';
 import { playRound } from './round.ts';
-import type { Run } from './run.ts';
-import { type Survey, survey } from './survey.ts';
 import { closeRound } from './trail-rows.ts';
 
 /** Under `--watch`, a failed discovery is waited out. It is still never taken for an empty list. */
-async function surveyPatiently(run: Run): Promise<Survey> {
-  const { controls } = run;
+async function surveyPatiently({ plan, journal, controls, surveyor }: RoundDependencies): Promise<Survey> {
   for (let failures = 1; ; failures++) {
     try {
-      return await survey(run);
+      return await surveyor.survey();
     } catch (error) {
-      if (!(run.settings.watch && error instanceof DiscoveryError)) throw error;
-      run.journal.warn(error.message);
-      await controls.sleep(pauseAfter(failures, run.loop.spec.runtime), 'discovery failed; trying again');
+      if (!(plan.settings.watch && error instanceof DiscoveryError)) throw error;
+      journal.warn(error.message);
+      await controls.sleep(pauseAfter(failures, plan.spec.runtime), 'discovery failed; trying again');
       if (await controls.mayProceed()) continue;
       controls.signal.throwIfAborted();
       throw error;
@@ -25,21 +24,21 @@ async function surveyPatiently(run: Run): Promise<Survey> {
 }
 
 /** Discover, judge, work; and again, until something ends it. A discovery always comes last. */
-export async function runRounds(run: Run, worker: Worker): Promise<Ending> {
-  const { journal, controls, settings } = run;
+export async function runRounds(uses: RoundDependencies, trail: Trail): Promise<Ending> {
+  const { plan, journal, controls } = uses;
   const { state } = journal;
   for (;;) {
-    const found = await surveyPatiently(run);
+    const found = await surveyPatiently(uses);
     // After a crash, the round goes on with the targets that it had not reached.
     const unreached = state.round.phase === 'playing' ? found.ready.filter((id) => !state.round.worked.has(id)) : [];
     if (state.round.phase === 'playing' && unreached.length === 0) journal.emit({ type: 'round_played' });
-    closeRound(run);
+    closeRound(trail, journal);
 
     const decide = (): Ending | undefined => {
       const hasRounds = state.roundsLeft !== 0 || unreached.length > 0;
       return decideEnding({
         survey: found,
-        watch: settings.watch,
+        watch: plan.settings.watch,
         hasRounds,
         outageRounds: state.outageRounds,
         imposed: controls.ending,
@@ -50,14 +49,14 @@ export async function runRounds(run: Run, worker: Worker): Promise<Ending> {
     const ending = decide();
     if (ending) return ending;
 
-    const { runtime } = run.loop.spec;
+    const { runtime } = plan.spec;
     if (found.ready.length + found.waiting === 0) {
       await controls.sleep(runtime.interval || runtime.backoff, 'nothing to do; looking again');
       continue;
     }
     if (unreached.length === 0)
       journal.emit({ type: 'round_started', round: state.round.number + 1, targets: found.ready.length });
-    await playRound(run, worker, unreached.length > 0 ? unreached : found.ready);
+    await playRound(uses, unreached.length > 0 ? unreached : found.ready);
     journal.emit({ type: 'round_played' });
 
     if (state.roundsLeft !== 0 && state.outageRounds < MAX_OUTAGE_ROUNDS) {

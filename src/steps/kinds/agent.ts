@@ -70,7 +70,7 @@ export const agent = stepKind({
     for (const warning of cli ? limitWarnings(cli, settings, {}) : []) compiler.warn(['agent'], warning);
 
     return async (context) => {
-      const { attempt, desk, loop } = context.stage;
+      const { attempt, files, loop } = context.stage;
       if (!cli) throw new Error(`The agent ${settings.name} was not loaded.`);
       // If that step has not run, as on a first try that continues itself, the conversation is a fresh one.
       const conversation = context.scope.conversations.get(given.continue ?? given.fork ?? '');
@@ -79,8 +79,8 @@ export const agent = stepKind({
         settings,
         prompt: prompt(context),
         access: 'write',
-        env: context.env(),
-        folder: desk.folder,
+        context: context.commandContext(),
+        folder: files.folder,
         commands: ownCommands(loop),
         signal: context.signal,
         replySchema: schema,

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { filesFor } from '../../exec/on-files.ts';
 import { changedFiles } from '../../git/changed-files.ts';
+import { Git } from '../../git/git.ts';
 import { choice, oneOrMany, record, text } from '../../spec/primitives.ts';
 import { oneLine } from '../../text/phrases.ts';
 import { PARSERS } from '../command.ts';
@@ -30,7 +31,8 @@ export const check = stepKind({
     const holds = assert === undefined ? undefined : compiler.condition(['check', 'assert'], assert, ['output']);
     return async (context) => {
       const { loop, attempt } = context.stage;
-      const files = paths && filesFor({ paths }, await changedFiles(loop, 'A check with paths', attempt));
+      const git = new Git(attempt.runner, { cwd: attempt.cwd, signal: context.signal });
+      const files = paths && filesFor({ paths }, await changedFiles(git, loop, 'A check with paths', attempt));
       if (files?.length === 0) {
         attempt.log(`[${context.step.label}] not applicable\n`);
         return success(null);

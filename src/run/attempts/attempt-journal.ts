@@ -25,7 +25,7 @@ function checkpointsOf(journal: Journal, id: string, attempt: number): Checkpoin
 }
 
 /** Gives attempts their serial numbers, logs and journal entries. */
-export class Performer {
+export class AttemptJournal {
   readonly #journal: Journal;
   readonly #controls: Controls;
   /** Sizes by path, oldest first. */
@@ -37,7 +37,7 @@ export class Performer {
     this.#controls = controls;
   }
 
-  perform(start: Start, work: (connection: Connection) => Promise<AttemptResult>): Promise<AttemptResult> {
+  start(start: Start, work: (connection: Connection) => Promise<AttemptResult>): Promise<AttemptResult> {
     const attempt = this.#journal.state.attempts + 1;
     this.#journal.emit({ type: 'attempt_started', attempt, ...start });
     return this.finish(attempt, start.id, work);

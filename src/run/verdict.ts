@@ -1,7 +1,8 @@
-import type { AttemptResult } from '../../exec/attempt-result.ts';
-import type { Standing } from '../../ledger/standings.ts';
-import { RELAPSE_SYMPTOM } from '../../ledger/standings.ts';
-import type { Runtime } from '../../spec/runtime.ts';
+import type { AttemptResult } from '../exec/attempt-result.ts';
+import type { Standing } from '../ledger/standings.ts';
+import { RELAPSE_SYMPTOM } from '../ledger/standings.ts';
+import type { Runtime } from '../spec/runtime.ts';
+import type { Observation } from './decide.ts';
 
 export const GONE_UNVERIFIED = 'gone, but verify fails';
 
@@ -12,28 +13,31 @@ export interface Verdict {
   by_loop?: boolean;
 }
 
-/** What the world says of a target now. */
-export interface Observation {
-  isListed: boolean;
-  doneWhen: Runtime['done_when'];
-  /** How `verify` ended, if it was run. */
-  verify?: AttemptResult;
-}
-
-export function isDone({ isListed, doneWhen, verify }: Observation): boolean {
-  return doneWhen === 'verified' && isListed
+export function isDone({ isListed, verify }: Observation, { done_when }: Runtime): boolean {
+  return done_when === 'verified' && isListed
     ? verify?.outcome === 'finished'
     : !isListed && verify?.outcome !== 'failed';
 }
 
-/** Whether `verify` could change the verdict on an attempt, or at least name its symptom. */
-export function needsVerify({ isListed, doneWhen }: Observation, work: AttemptResult): boolean {
-  return !isListed || doneWhen === 'verified' || (!work.symptom && ['finished', 'failed'].includes(work.outcome));
+/** Whether `verify` could change where the target stands, or at least name the symptom of a failed attempt. */
+export function isVerifyDue(
+  { isListed, attempt }: Observation,
+  { blocked }: Standing,
+  { verify, done_when }: Runtime,
+): boolean {
+  if (verify === undefined) return false;
+  if (!attempt) return isListed ? done_when === 'verified' : blocked?.symptom === GONE_UNVERIFIED;
+  const { outcome, symptom } = attempt.result;
+  return !isListed || done_when === 'verified' || (!symptom && (outcome === 'finished' || outcome === 'failed'));
 }
 
 /** The verdict on an attempt. What the worker said matters only once the world has said "not done". */
-export function judge(observation: Observation, { outcome, symptom, reason }: AttemptResult): Verdict {
-  if (isDone(observation)) return { outcome: 'resolved', by_loop: true };
+export function judge(
+  observation: Observation,
+  { outcome, symptom, reason }: AttemptResult,
+  runtime: Runtime,
+): Verdict {
+  if (isDone(observation, runtime)) return { outcome: 'resolved', by_loop: true };
   if (!observation.isListed) {
     const why = `Discovery no longer lists it, but verify fails: ${observation.verify?.symptom}`;
     return { outcome: 'blocked', symptom: GONE_UNVERIFIED, reason: why };
@@ -42,7 +46,7 @@ export function judge(observation: Observation, { outcome, symptom, reason }: At
   return { outcome: 'failed', symptom: symptom ?? observation.verify?.symptom ?? 'still present', reason };
 }
 
-/** The row for a resolved target that needs work again. */
+/** The verdict on a resolved target that needs work again. */
 export function judgeReturn({ resolved }: Standing, relapseWindowMs: number, now: number): Verdict {
   const age = now - Date.parse(String(resolved?.ts));
   return relapseWindowMs > 0 && age <= relapseWindowMs

@@ -1,0 +1,104 @@
+import { LoopError } from '../errors.ts';
+import { AttemptFolders } from './attempt-files.ts';
+import { Pipes } from './pipes.ts';
+import type { Limits } from './process-tree.ts';
+import type { ProgramOptions, ProgramResult } from './program.ts';
+import { runProgram } from './program.ts';
+import type { Answer, Exit, Role } from './roles.ts';
+import { answerOf, ROLES } from './roles.ts';
+import type { BashOptions, OutputHandlers } from './shell.ts';
+import { runInBash } from './shell.ts';
+import { Tail } from './tail.ts';
+import { tagVariable } from './terminate.ts';
+import type { CommandContext, Variables } from './variables.ts';
+import { inheritedVariables, loopVariables, PLAIN_OUTPUT } from './variables.ts';
+import { Workspace } from './workspace.ts';
+
+const TAIL_BYTES = 64 * 1024;
+
+export interface CommandOptions extends Limits, Pick<BashOptions, 'cwd' | 'stdinFile' | 'receipt'> {
+  role: Role;
+  context?: CommandContext;
+  /** Variables other than the `LOOP_` ones. */
+  env?: Variables;
+}
+
+export interface CommandResult extends Exit {
+  answer: Answer;
+}
+
+export interface CommandOutput extends CommandResult {
+  /** The last 64 KiB of all that it printed. */
+  output: string;
+}
+
+/** Starts every process of one run, and ends them. Closing it leaves the processes of any other run alone. */
+export class CommandRunner {
+  readonly workspace = new Workspace();
+  readonly attemptFolders = new AttemptFolders(this.workspace);
+  readonly #pipes = new Pipes(this.workspace);
+  readonly #tagVariable = tagVariable(this.workspace.token);
+  #started = 0;
+
+  /** Runs one of the user's commands. */
+  async run(command: string, options: CommandOptions & OutputHandlers): Promise<CommandResult> {
+    const { role, context = {}, cwd } = options;
+    const id = this.#nextId();
+    const env = {
+      ...inheritedVariables(),
+      ...(ROLES[role].isParsed && PLAIN_OUTPUT),
+      ...loopVariables(role, context),
+      ...options.env,
+      PWD: cwd,
+      [this.#tagVariable]: id,
+    };
+    const exit = await runInBash(command, { ...options, env, tag: `${this.#tagVariable}=${id}` }, this.#pipes);
+    return { ...exit, answer: answerOf(role, exit) };
+  }
+
+  /** Like `run`, keeping the end of the output. */
+  async capture(
+    command: string,
+    options: CommandOptions & { onOutput?: (chunk: Buffer) => void },
+  ): Promise<CommandOutput> {
+    const tail = new Tail(TAIL_BYTES);
+    const onStdout = (chunk: Buffer): void => {
+      tail.write(chunk);
+      options.onOutput?.(chunk);
+    };
+    return { ...(await this.run(command, { ...options, onStdout })), output: tail.text() };
+  }
+
+  /** Runs a program for create-loop's own purposes. A failure is part of the result. */
+  tryProgram(file: string, args: string[], options: ProgramOptions): Promise<ProgramResult> {
+    const id = this.#nextId();
+    const env = { ...options.env, ...(!options.outlivesCrash && { [this.#tagVariable]: id }) };
+    return runProgram(file, args, { ...options, env }, `${this.#tagVariable}=${id}`);
+  }
+
+  /** Returns a program's stdout, or throws what it complained of. */
+  async program(file: string, args: string[], options: ProgramOptions): Promise<string> {
+    const { stdout, failure } = await this.tryProgram(file, args, options);
+    if (failure) throw new LoopError(failure);
+    return stdout;
+  }
+
+  /** Ends every process that it started, and removes its temporary folder. */
+  close(): Promise<void> {
+    return this.workspace.close();
+  }
+
+  /** The dot keeps one id from being the start of another. */
+  #nextId(): string {
+    return `${++this.#started}.`;
+  }
+}
+
+export async function withRunner<Result>(use: (runner: CommandRunner) => Promise<Result>): Promise<Result> {
+  const runner = new CommandRunner();
+  try {
+    return await use(runner);
+  } finally {
+    await runner.close();
+  }
+}

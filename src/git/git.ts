@@ -1,0 +1,77 @@
+import { LoopError } from '../errors.ts';
+import type { ProgramOptions, ProgramResult } from '../exec/program.ts';
+import type { CommandRunner } from '../exec/runner.ts';
+import type { Variables } from '../exec/variables.ts';
+
+/** Long enough to check out a very large repository. */
+const TIME_LIMIT_MS = 10 * 60_000;
+
+// The loop's gates are its checks, so no hook runs; and no background job may be left to hold a lock.
+const SETTINGS = [
+  'core.hooksPath=/dev/null',
+  'rerere.enabled=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+  'core.fsmonitor=false',
+  'submodule.recurse=false',
+];
+const FLAGS = ['--no-optional-locks', ...SETTINGS.flatMap((setting) => ['-c', setting])];
+
+/** Set when create-loop is started from a hook or an alias, these would point git at the wrong repository. */
+export const WITHOUT_REPOSITORY: Variables = {
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_IMPLICIT_WORK_TREE: undefined,
+  GIT_COMMON_DIR: undefined,
+  GIT_INDEX_FILE: undefined,
+  GIT_OBJECT_DIRECTORY: undefined,
+  GIT_ALTERNATE_OBJECT_DIRECTORIES: undefined,
+  GIT_QUARANTINE_PATH: undefined,
+  GIT_SHALLOW_FILE: undefined,
+  GIT_GRAFT_FILE: undefined,
+  GIT_NAMESPACE: undefined,
+  GIT_PREFIX: undefined,
+  GIT_CONFIG: undefined,
+};
+
+export type GitOptions = Pick<ProgramOptions, 'cwd'> & Partial<ProgramOptions>;
+
+/** Runs git in one place. Every call has a time limit, and ends when the signal aborts. */
+export class Git {
+  readonly runner: CommandRunner;
+  readonly #options: GitOptions;
+
+  constructor(runner: CommandRunner, options: GitOptions) {
+    this.runner = runner;
+    this.#options = options;
+  }
+
+  /** The same, with other options. Variables are added to those that it has. */
+  with(options: Partial<GitOptions>): Git {
+    return new Git(this.runner, { ...this.#options, ...options, env: { ...this.#options.env, ...options.env } });
+  }
+
+  /** A failure is part of the result. */
+  try(...args: string[]): Promise<ProgramResult> {
+    const env = { ...WITHOUT_REPOSITORY, GIT_TERMINAL_PROMPT: '0', ...this.#options.env };
+    return this.runner.tryProgram('git', [...FLAGS, ...args], { timeoutMs: TIME_LIMIT_MS, ...this.#options, env });
+  }
+
+  async run(...args: string[]): Promise<string> {
+    const { stdout, failure } = await this.try(...args);
+    if (failure) throw new GitError(failure);
+    return stdout;
+  }
+
+  /** For a command that is given `-z`. */
+  async names(...args: string[]): Promise<string[]> {
+    return (await this.run(...args)).split('\0').filter(Boolean);
+  }
+
+  async succeeds(...args: string[]): Promise<boolean> {
+    return (await this.try(...args)).failure === undefined;
+  }
+}
+
+/** What git said when it failed. */
+export class GitError extends LoopError {}

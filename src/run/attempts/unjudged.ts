@@ -1,0 +1,26 @@
+import type { AttemptResult } from '../../exec/attempt-result.ts';
+import type { Journal } from '../../journal/writer.ts';
+import type { Standing } from '../../ledger/standings.ts';
+import { explanationIn } from '../rows.ts';
+
+/** An attempt that has ended and has had no verdict, be it this run's or an earlier one's. */
+export interface Unjudged {
+  key: string;
+  result: AttemptResult;
+  record?: unknown;
+  log?: string;
+  /** Whether the ledger already says that it waits. */
+  isParked: boolean;
+}
+
+export function unjudgedAttempt(journal: Journal, standing: Standing, id: string): Unjudged | undefined {
+  const own = journal.state.unjudged.get(id);
+  if (own) {
+    const log = own.logged ? journal.store.logPath(journal.id, own.serial) : undefined;
+    return { key: journal.attemptKey(own.serial), result: own.result, record: own.record, log, isParked: false };
+  }
+  const row = standing.unjudged;
+  if (!row) return undefined;
+  const { log } = explanationIn(row);
+  return { key: String(row.attempt), result: row.unjudged as AttemptResult, record: row.record, log, isParked: true };
+}

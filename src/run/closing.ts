@@ -1,0 +1,54 @@
+import { EXIT } from '../errors.ts';
+import type { Ending } from '../journal/events.ts';
+import type { Journal } from '../journal/writer.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import type { Trail } from '../ledger/trail.ts';
+import type { Spec } from '../spec/schema.ts';
+import { oneLine } from '../text/phrases.ts';
+import { applyDecision } from './apply.ts';
+import type { Unjudged } from './attempts/unjudged.ts';
+import { unjudgedAttempt } from './attempts/unjudged.ts';
+import { isSuspension } from './control/host.ts';
+import type { CurrentPlan } from './current-plan.ts';
+import { addTrailRow, closeRound } from './rounds/trail-rows.ts';
+import { parkedRow } from './rows.ts';
+
+/** Leaves the attempts that an ending run could not judge in the ledger, where the next run will find them. */
+function parkUnjudged(journal: Journal, ledger: Ledger, spec: Spec): void {
+  const why = { reason: 'The next run gives its attempt a verdict.' };
+  for (const id of [...journal.state.unjudged.keys()]) {
+    const attempt = unjudgedAttempt(journal, ledger.standings.of(id), id) as Unjudged;
+    applyDecision(ledger, journal, id, {
+      rows: [parkedRow({ id, record: attempt.record }, attempt, spec)],
+      status: 'waiting',
+      why,
+    });
+  }
+  ledger.flush();
+}
+
+/** Writes down how a run ended. */
+export function closeRun(
+  ending: Ending,
+  { spec, settings }: CurrentPlan,
+  journal: Journal,
+  ledger: Ledger,
+  trail: Trail,
+): void {
+  journal.secure();
+  ledger.refresh();
+  if (isSuspension(ending)) {
+    journal.emit({ type: 'run_suspended', ...ending });
+    return;
+  }
+  if (settings.writeMode === 'worker_owned_writes') {
+    const why = oneLine(ending.reason, 300);
+    parkUnjudged(journal, ledger, spec);
+    if (journal.state.round.number === 0) addTrailRow(trail, journal, 'start', 'started no round', why);
+    closeRound(trail, journal, why);
+  }
+  for (const id of ending.exit === EXIT.failed ? [] : (settings.only ?? [])) {
+    if (!journal.state.targets.has(id)) journal.warn(`--only ${oneLine(id)}: discovery does not list that target.`);
+  }
+  journal.finish(ending);
+}

@@ -1,0 +1,160 @@
+import type { AttemptResult } from '../exec/attempt-result.ts';
+import type { Answer } from '../exec/roles.ts';
+import type { Explanation, TargetStatus } from '../journal/events.ts';
+import type { LedgerRow } from '../ledger/rows.ts';
+import type { Standing } from '../ledger/standings.ts';
+import { ledgerStatus, standingAfter } from '../ledger/standings.ts';
+import type { Runtime } from '../spec/runtime.ts';
+import type { Blocker, Spec } from '../spec/schema.ts';
+import type { Target } from '../targets/identity.ts';
+import { count } from '../text/phrases.ts';
+import type { Unjudged } from './attempts/unjudged.ts';
+import { explanationIn, fieldHashes, parkedRow, rowFor } from './rows.ts';
+import type { Verdict } from './verdict.ts';
+import { GONE_UNVERIFIED, hasOpenHistory, isDone, isVerifyDue, judge, judgeReturn } from './verdict.ts';
+
+/** One of the spec's commands, whose answer is needed before anything can be decided. */
+export type Question = 'pending' | 'verify' | 'blocker';
+
+/** What is known of a target after a fresh discovery. An answer is absent until its question has been asked. */
+export interface Observation {
+  target: Target;
+  isListed: boolean;
+  attempt?: Unjudged;
+  /** The id of the run that is looking. */
+  run: string;
+  now: number;
+  pending?: Answer;
+  verify?: AttemptResult;
+  /** The first blocker whose `when` holds. */
+  blocker?: Blocker | 'none' | 'unknown';
+}
+
+/** What happens to a target next. */
+export interface Decision {
+  /** To append to the ledger, in order. One with an `attempt` is that attempt's verdict. */
+  rows: LedgerRow[];
+  status: TargetStatus;
+  why: Explanation;
+  /** Whether a worker should get it in the next round. */
+  isReady?: boolean;
+}
+
+/** The rows decided on so far, and the standing that they give. */
+interface Draft {
+  rows: LedgerRow[];
+  standing: Standing;
+}
+
+const NOT_IN_YET = 'Its result is not in yet.';
+
+function adding({ rows, standing }: Draft, row: LedgerRow): Draft {
+  return { rows: [...rows, row], standing: standingAfter(standing, row) };
+}
+
+/** Once `pending` has held for an attempt, it is `pending` that says when the wait is over, and not the worker. */
+function withWaitOver(observation: Observation, { pending }: Runtime): Observation {
+  const { attempt } = observation;
+  const hasWaited = attempt?.isParked && attempt.result.outcome === 'waiting' && pending;
+  return hasWaited ? { ...observation, attempt: { ...attempt, result: { outcome: 'finished' } } } : observation;
+}
+
+function wait({ target, attempt }: Observation, spec: Spec, reason: string): Decision {
+  const rows = attempt && !attempt.isParked ? [parkedRow(target, attempt, spec)] : [];
+  return { rows, status: 'waiting', why: { reason } };
+}
+
+function asTheLedgerHasIt({ rows, standing }: Draft, { id }: Target, spec: Spec, verdict?: Verdict): Decision {
+  const { blocked, failures } = standing;
+  const status = ledgerStatus(id, standing, spec);
+  const why = explanationIn(blocked ?? failures.at(-1));
+  if (status === 'open') {
+    if (verdict?.outcome !== 'waiting' && verdict?.outcome !== 'infra') return { rows, status, why, isReady: true };
+    return {
+      rows,
+      status: verdict.outcome === 'waiting' ? 'waiting' : 'open',
+      why: explanationIn({ ...verdict }),
+      isReady: true,
+    };
+  }
+  const failed = `It failed ${count(failures.length, 'time')}${why.symptom ? `: ${why.symptom}` : '.'}`;
+  const reason = blocked
+    ? (why.reason ?? why.symptom ?? 'No reason was given.')
+    : [failed, why.reason].join('\n').trim();
+  return { rows, status, why: { ...why, reason } };
+}
+
+/** For a stuck or blocked target: a `reset` row if it deserves a new start. */
+function reopening(
+  { seen = {}, blocked }: Standing,
+  { target, blocker }: Observation,
+  { reopen_on }: Runtime,
+): LedgerRow | undefined {
+  const reset = (reason: string): LedgerRow => ({ target: target.id, outcome: 'reset', reason });
+  if (blocked?.when) return blocker === 'none' ? reset('Its blocker no longer holds.') : undefined;
+
+  const now = fieldHashes(target.record, reopen_on);
+  const changed = reopen_on.filter((field) => field in seen && seen[field] !== now[field]);
+  if (changed.length > 0) return reset(`Its ${changed.join(' and ')} changed.`);
+  // Another program's rows do not say how the record stood, so changes count from here.
+  return reopen_on.some((field) => !(field in seen)) ? { target: target.id, outcome: 'seen', seen: now } : undefined;
+}
+
+/** Whether a listed target that is not done may go to a worker. */
+function screen(before: Draft, observation: Observation, spec: Spec, verdict?: Verdict): Decision | Question {
+  const { target, pending, blocker } = observation;
+  let draft = before;
+  if (ledgerStatus(target.id, draft.standing, spec) !== 'open') {
+    if (draft.standing.blocked?.when && !blocker) return 'blocker';
+    const row = reopening(draft.standing, observation, spec.runtime);
+    if (row) draft = adding(draft, row);
+    if (row?.outcome !== 'reset') return asTheLedgerHasIt(draft, target, spec);
+  }
+
+  const waiting = (reason: string): Decision => ({ rows: draft.rows, status: 'waiting', why: { reason } });
+  if (spec.runtime.pending && pending !== 'failed') return pending ? waiting(NOT_IN_YET) : 'pending';
+  if (!blocker && spec.human_only_blockers.some(({ when }) => when)) return 'blocker';
+  if (blocker === 'unknown') return waiting('A blocker\'s "when" could not tell.');
+  if (typeof blocker === 'object') {
+    draft = adding(draft, rowFor(target, { outcome: 'blocked', reason: blocker.reason }, spec, { when: blocker.when }));
+  }
+  return asTheLedgerHasIt(draft, target, spec, verdict);
+}
+
+function afterAttempt(before: Draft, observation: Observation, attempt: Unjudged, spec: Spec): Decision | Question {
+  const { target, isListed } = observation;
+  const verdict = judge(observation, attempt.result, spec.runtime);
+  // Only this row will remember the record of a target that is gone, and `verify` will need it again.
+  const record = verdict.symptom === GONE_UNVERIFIED ? target.record : undefined;
+  const draft = adding(before, rowFor(target, verdict, spec, { attempt: attempt.key, log: attempt.log, record }));
+  if (verdict.outcome === 'resolved')
+    return { rows: draft.rows, status: 'resolved', why: { by_loop: verdict.by_loop } };
+  return isListed ? screen(draft, observation, spec, verdict) : asTheLedgerHasIt(draft, target, spec);
+}
+
+function resolvedUntouched(standing: Standing, { target, run }: Observation): Decision {
+  const rows = hasOpenHistory(standing) ? [{ target: target.id, outcome: 'resolved', by_loop: false }] : [];
+  // After a crash, the ledger may know of a fix that the journal does not.
+  return { rows, status: 'resolved', why: { by_loop: String(standing.resolved?.attempt).startsWith(`${run}/`) } };
+}
+
+/** What happens to a target next, or the question that must be answered first. */
+export function decide(standing: Standing, observed: Observation, spec: Spec): Decision | Question {
+  const { runtime } = spec;
+  const observation = withWaitOver(observed, runtime);
+  const { target, isListed, attempt, pending, verify } = observation;
+
+  const needsPerson = !attempt && isListed && !standing.resolved && ledgerStatus(target.id, standing, spec) !== 'open';
+  if (runtime.pending && !needsPerson && pending !== 'failed')
+    return pending ? wait(observation, spec, NOT_IN_YET) : 'pending';
+  if (!verify && isVerifyDue(observation, standing, runtime)) return 'verify';
+  if (verify?.outcome === 'infra') return wait(observation, spec, `verify could not tell: ${verify.symptom}`);
+
+  const draft = { rows: [], standing };
+  if (attempt) return afterAttempt(draft, observation, attempt, spec);
+  if (isDone(observation, runtime)) return resolvedUntouched(standing, observation);
+  if (!isListed) return asTheLedgerHasIt(draft, target, spec);
+  if (!standing.resolved) return screen(draft, observation, spec);
+  const returned = rowFor(target, judgeReturn(standing, runtime.relapse_window, observation.now), spec);
+  return screen(adding(draft, returned), observation, spec);
+}

@@ -1,0 +1,124 @@
+import { relative } from 'node:path';
+import { EXIT } from '../errors.ts';
+import type { CommandRunner } from '../exec/runner.ts';
+import type { Ending } from '../journal/events.ts';
+import type { Journal } from '../journal/writer.ts';
+import { copyOfLedger } from '../ledger/copy.ts';
+import { Ledger } from '../ledger/ledger.ts';
+import { Trail } from '../ledger/trail.ts';
+import { formatDuration } from '../text/duration.ts';
+import { Attempts } from './attempts/attempt.ts';
+import type { WorkerHandle } from './choose-worker.ts';
+import { closeRun } from './closing.ts';
+import { Controls } from './control/controls.ts';
+import { endingFor, host } from './control/host.ts';
+import type { Lock } from './control/lock.ts';
+import type { ControlReply } from './control/requests.ts';
+import type { CurrentPlan } from './current-plan.ts';
+import type { Defer } from './defer.ts';
+import { Notifier } from './notifier.ts';
+import { Observer } from './observe.ts';
+import { recoverAttempts, recoverVerdicts } from './recovery.ts';
+import { replanLive } from './replan/live.ts';
+import { runDiagnostic } from './rounds/diagnostic.ts';
+import { withFinalProxy } from './rounds/local-proxy.ts';
+import { runRounds } from './rounds/rounds.ts';
+import type { RunOptions } from './settings.ts';
+import { Surveyor } from './survey.ts';
+import { TargetCommands } from './target-commands.ts';
+import { TargetList } from './target-list.ts';
+
+/** A run that has passed every reason to refuse it. */
+export interface AdmittedRun {
+  plan: CurrentPlan;
+  runner: CommandRunner;
+  lock: Lock;
+  journal: Journal;
+  /** Undefined for a run that only looks. */
+  handle?: WorkerHandle;
+  /** Whether it carries on a run whose attempts went to Temporal. */
+  wasRemote: boolean;
+}
+
+/** Discovers, works and judges until something ends the run. */
+async function play(
+  { plan, runner, lock, journal, handle, wasRemote }: AdmittedRun,
+  ledger: Ledger,
+  trail: Trail,
+  controls: Controls,
+): Promise<Ending> {
+  const commands = new TargetCommands(plan, runner, journal.state, ledger);
+  const list = new TargetList(plan, runner, journal, ledger.path);
+  const observer = new Observer(plan, commands, journal, controls.signal);
+  const notifier = new Notifier(plan, commands, ledger, journal);
+  const surveyor = new Surveyor({ plan, journal, ledger, controls, list, observer, notifier });
+  const attempts = handle && new Attempts({ plan, handle, runner, commands, ledger, journal, controls });
+  if (!attempts || plan.settings.writeMode === 'diagnostic_only')
+    return runDiagnostic({ plan, journal, controls, list, surveyor }, trail, attempts);
+
+  if (wasRemote) await attempts.rejoin();
+  runner.workspace.keepAfterCrash();
+  recoverAttempts(journal, lock);
+  recoverVerdicts(journal, ledger.standings);
+  return runRounds({ plan, journal, ledger, controls, list, surveyor, attempts }, trail);
+}
+
+function holdToDuration(controls: Controls, startedAt: number, limit: number | undefined): void {
+  if (limit === undefined || Date.now() - startedAt < limit) return;
+  controls.end(
+    { exit: EXIT.unfinished, reason: `It reached its max_duration of ${formatDuration(limit)}.` },
+    { now: true },
+  );
+}
+
+/** A diagnostic run gets a copy of the ledger. */
+function openLedger({ plan: { loop, settings }, runner, journal }: AdmittedRun): Ledger {
+  const { stateFile, writeMode } = settings;
+  const path = writeMode === 'worker_owned_writes' ? stateFile : copyOfLedger(stateFile, runner.workspace);
+  return new Ledger(path, loop, (warning) => journal.warn(warning.replace(path, relative(loop.root, stateFile))));
+}
+
+/** Takes an admitted run to its end, and writes that down. */
+export async function execute(run: AdmittedRun, options: RunOptions, defer: Defer): Promise<Ending> {
+  const { plan, runner, lock, journal, handle } = run;
+  const ledger = openLedger(run);
+  defer(() => ledger.close());
+  const trail = new Trail(plan.loop.root, plan.spec.loop_slug);
+  defer(() => trail.close());
+  const controls = new Controls(journal, 'round');
+  const startedAt = Date.now() - journal.state.elapsedMs;
+
+  function onHeartbeat(): void {
+    ledger.refresh();
+    holdToDuration(controls, startedAt, plan.spec.runtime.max_duration);
+  }
+  const onReplan = (dryRun: boolean): Promise<ControlReply> =>
+    replanLive({ plan, journal, controls, handle }, options, dryRun);
+
+  const ending = await host({ lock, journal, controls, signal: options.signal, onHeartbeat, onReplan }, async () => {
+    const played = await play(run, ledger, trail, controls);
+    const {
+      loop: { root, spec },
+      settings,
+    } = plan;
+    const proxy = spec.local_proxy_command;
+    if (!proxy || settings.skipLocalCheck || controls.attemptSignal.aborted) return played;
+    const context = { writeMode: settings.writeMode, stateFile: ledger.path };
+    return withFinalProxy(played, proxy, journal, () =>
+      runner.capture(proxy, {
+        role: 'proxy',
+        cwd: root,
+        context,
+        timeoutMs: spec.runtime.timeout,
+        signal: controls.signal,
+      }),
+    );
+  });
+  try {
+    closeRun(ending, plan, journal, ledger, trail);
+    return ending;
+  } catch (error) {
+    // What could not be written down stays unfinished, so the same command carries on.
+    return endingFor(error);
+  }
+}

@@ -1,0 +1,84 @@
+import { join } from 'node:path';
+import { LoopError } from '../errors.ts';
+import type { Answer, Role } from '../exec/roles.ts';
+import { didNotStart } from '../exec/roles.ts';
+import type { CommandOutput } from '../exec/runner.ts';
+import { resultFromExit } from '../exec/symptom.ts';
+import { appendToLog } from '../journal/attempt-log.ts';
+import type { Journal } from '../journal/writer.ts';
+import type { Standing } from '../ledger/standings.ts';
+import type { Target } from '../targets/identity.ts';
+import { indent, lastLines, oneLine } from '../text/phrases.ts';
+import { unjudgedAttempt } from './attempts/unjudged.ts';
+import type { CurrentPlan } from './current-plan.ts';
+import type { Observation, Question } from './decide.ts';
+import type { TargetCommands } from './target-commands.ts';
+
+/** Answers the questions that `decide` asks, by running the spec's commands. */
+export class Observer {
+  readonly #plan: CurrentPlan;
+  readonly #commands: TargetCommands;
+  readonly #journal: Journal;
+  readonly #signal: AbortSignal;
+
+  constructor(plan: CurrentPlan, commands: TargetCommands, journal: Journal, signal: AbortSignal) {
+    this.#plan = plan;
+    this.#commands = commands;
+    this.#journal = journal;
+    this.#signal = signal;
+  }
+
+  /** What is known before any command has run. */
+  observe(target: Target, isListed: boolean, standing: Standing): Observation {
+    const attempt = unjudgedAttempt(this.#journal, standing, target.id);
+    return { target, isListed, attempt, run: this.#journal.id, now: Date.now() };
+  }
+
+  async answer(question: Question, observation: Observation): Promise<Observation> {
+    const { target } = observation;
+    const { pending = 'false', verify = 'true' } = this.#plan.spec.runtime;
+    switch (question) {
+      case 'pending':
+        return { ...observation, pending: await this.#holds('pending', pending, target) };
+      case 'blocker':
+        return { ...observation, blocker: await this.#findBlocker(target) };
+      case 'verify':
+        return this.#verify(verify, observation);
+    }
+  }
+
+  #run(role: Role, command: string, target: Target): Promise<CommandOutput> {
+    return this.#commands.run(command, this.#commands.assignmentFor(target), { role, signal: this.#signal });
+  }
+
+  async #holds(role: 'pending' | 'when', command: string, target: Target): Promise<Answer> {
+    const result = await this.#run(role, command, target);
+    if (!didNotStart(result)) return result.answer;
+    const field = role === 'pending' ? 'runtime.pending' : 'A blocker\'s "when"';
+    throw new LoopError(
+      `${field} did not start: ${oneLine(command)}\n${indent(lastLines(result.output, 5))}\n  Fix it in the spec.`,
+    );
+  }
+
+  async #findBlocker(target: Target): Promise<Observation['blocker']> {
+    for (const blocker of this.#plan.spec.human_only_blockers) {
+      const answer = blocker.when === undefined ? 'failed' : await this.#holds('when', blocker.when, target);
+      if (answer !== 'failed') return answer === 'passed' ? blocker : 'unknown';
+    }
+    return 'none';
+  }
+
+  async #verify(command: string, observation: Observation): Promise<Observation> {
+    const { output, ...exit } = await this.#run('verify', command, observation.target);
+    const verify = resultFromExit(exit, output);
+    const { attempt } = observation;
+    const { store, id } = this.#journal;
+    const [run, serial] = attempt?.key.split('/') ?? [];
+    if (!attempt || run !== id || verify.outcome !== 'failed' || output === '') return { ...observation, verify };
+
+    // A failing `verify` is the best account of why an attempt failed, so it joins the attempt's log.
+    const log = store.logPath(run, Number(serial));
+    appendToLog(join(store.root, log), `\n[verify]\n${output}`);
+    return { ...observation, verify, attempt: { ...attempt, log } };
+  }
+}

@@ -1,0 +1,107 @@
+import type { Journal } from '../journal/writer.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import type { Standing } from '../ledger/standings.ts';
+import type { Target } from '../targets/identity.ts';
+import { applyDecision } from './apply.ts';
+import { unjudgedAttempt } from './attempts/unjudged.ts';
+import type { Controls } from './control/controls.ts';
+import type { CurrentPlan } from './current-plan.ts';
+import type { Decision } from './decide.ts';
+import { decide } from './decide.ts';
+import { inParallel } from './in-parallel.ts';
+import type { Notifier } from './notifier.ts';
+import type { Observer } from './observe.ts';
+import type { TargetList } from './target-list.ts';
+import { hasOpenHistory } from './verdict.ts';
+
+/** Where the loop stands after a discovery and its verdicts. */
+export interface Survey {
+  /** Ids for the next round, in the order of discovery. */
+  ready: string[];
+  waiting: number;
+  needPerson: number;
+}
+
+interface Dependencies {
+  plan: CurrentPlan;
+  journal: Journal;
+  ledger: Ledger;
+  controls: Controls;
+  list: TargetList;
+  observer: Observer;
+  notifier: Notifier;
+}
+
+/** Observes each target, decides what happens to it next, and applies that. */
+export class Surveyor {
+  readonly #uses: Dependencies;
+
+  constructor(uses: Dependencies) {
+    this.#uses = uses;
+  }
+
+  async settle(target: Target, isListed: boolean): Promise<Decision> {
+    const { plan, ledger, journal, controls, observer, notifier } = this.#uses;
+    const standing = (): Standing => ledger.standings.of(target.id);
+    let observation = observer.observe(target, isListed, standing());
+    let next = decide(standing(), observation, plan.spec);
+    while (typeof next === 'string') {
+      observation = await observer.answer(next, observation);
+      next = decide(standing(), observation, plan.spec);
+    }
+    applyDecision(ledger, journal, target.id, next);
+    if (next.status === 'stuck' || next.status === 'blocked') await notifier.notify(target, next, controls.signal);
+    return next;
+  }
+
+  /** Discovers afresh, gives finished attempts their verdicts, and sorts out what to work on next. */
+  async survey(): Promise<Survey> {
+    const { plan, journal, ledger, controls, list } = this.#uses;
+    const before = list.targets;
+    journal.show({ type: 'doing', text: 'discovering' });
+    ledger.refresh();
+    await list.rebuild(controls.signal);
+    ledger.refresh();
+
+    const { targets } = list;
+    const isChosen = (id: string): boolean => plan.settings.only?.has(id) ?? true;
+    const listed = [...targets.keys()].filter(isChosen);
+    const fresh = listed.filter((id) => !journal.state.targets.has(id));
+    if (fresh.length > 0) journal.emit({ type: 'listed', ids: fresh });
+
+    const ready = new Set<string>();
+    const amounts = { waiting: 0, needPerson: 0 };
+    journal.show({ type: 'doing', text: 'judging' });
+    await inParallel(
+      controls,
+      plan.settings.parallel,
+      [...listed, ...this.#departedIds().filter(isChosen)],
+      async (id) => {
+        const { status, isReady } = await this.settle(
+          targets.get(id) ?? before.get(id) ?? this.#remembered(id),
+          targets.has(id),
+        );
+        if (isReady) ready.add(id);
+        else if (status === 'waiting') amounts.waiting++;
+        else if (status !== 'resolved') amounts.needPerson++;
+      },
+    );
+    ledger.flush();
+    return { ready: listed.filter((id) => ready.has(id)), ...amounts };
+  }
+
+  /** Targets that discovery no longer lists, and that the run or the ledger still holds open. */
+  #departedIds(): string[] {
+    const { journal, ledger, list } = this.#uses;
+    const ids = new Set<string>();
+    for (const { id, status } of journal.state.targets.values()) if (status !== 'resolved') ids.add(id);
+    for (const [id, standing] of ledger.standings.entries())
+      if (standing.unjudged || hasOpenHistory(standing)) ids.add(id);
+    return [...ids].filter((id) => !list.targets.has(id));
+  }
+
+  #remembered(id: string): Target {
+    const standing = this.#uses.ledger.standings.of(id);
+    return { id, record: unjudgedAttempt(this.#uses.journal, standing, id)?.record ?? standing.blocked?.record ?? {} };
+  }
+}
