@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { codeOf, EXIT, LoopError, messageOf } from '../errors.ts';
+import { codeOf, EXIT, expectedError } from '../errors.ts';
 import { addAuthoringCommands } from './usage/authoring.ts';
 import { addControllingCommands } from './usage/controlling.ts';
 import { addInspectingCommands } from './usage/inspecting.ts';
@@ -12,9 +12,9 @@ const INTERRUPTED = 130;
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
   if (error instanceof Error && error.name === 'ExitPromptError') return INTERRUPTED;
-  const isExpected = error instanceof LoopError || (error instanceof Error && 'syscall' in error);
-  console.error(isExpected ? messageOf(error) : error);
-  return error instanceof LoopError ? error.exitCode : EXIT.failed;
+  const expected = expectedError(error);
+  console.error(expected?.message ?? error);
+  return expected?.exitCode ?? EXIT.failed;
 }
 
 // A closed pipe or terminal, as after `| head`, must not end the command halfway.

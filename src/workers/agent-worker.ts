@@ -1,7 +1,6 @@
 import type { Agent } from '../agents/agent.ts';
 import { askAgent } from '../agents/ask.ts';
 import { requireInstalled } from '../agents/installed.ts';
-import type { Briefing } from '../agents/prompt.ts';
 import { renderPrompt } from '../agents/prompt.ts';
 import { ownCommands } from '../agents/settings.ts';
 import type { AgentSettings } from '../spec/agent.ts';

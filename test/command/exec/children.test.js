@@ -85,3 +85,12 @@ test('the process table from ps, which macOS uses, finds the same family', async
   expect(found).toEqual(expect.arrayContaining(project.lines('pids')));
   expect(found).not.toContain(String(run.pid));
 });
+
+test('each command gets a fresh bash, so $SECONDS starts at 0', async () => {
+  const project = todoLoop(['a', 'b'], {
+    worker: `echo $SECONDS >>seconds; [ $LOOP_TARGET_ID = b ] || sleep 2; ${FIX}`,
+  });
+  await project.run();
+  // It counts the clock's whole seconds, and one may tick over at once.
+  expect(project.lines('seconds')).toEqual([expect.stringMatching(/^[01]$/), expect.stringMatching(/^[01]$/)]);
+});

@@ -1,13 +1,17 @@
 import { expect, test } from 'vitest';
-import { Standings } from '../../../src/ledger/standings.ts';
+import { failureGroups, ledgerStatus, Standings } from '../../../src/ledger/standings.ts';
 import { resolveAnswers } from '../../../src/spec/resolve.ts';
 import { ANSWERS } from '../../support/project.js';
 
 /** Folds rows about the target `a`. A string is a row with that outcome alone. Three like failures make it stuck. */
 function fold(rows, answers = {}) {
-  const standings = new Standings(resolveAnswers({ ...ANSWERS, ...answers }).spec);
+  const { spec } = resolveAnswers({ ...ANSWERS, ...answers });
+  const standings = new Standings();
   for (const row of rows) standings.add({ target: 'a', ...(typeof row === 'string' ? { outcome: row } : row) });
-  return standings;
+  return Object.assign(standings, {
+    status: (id) => ledgerStatus(id, standings.of(id), spec),
+    groups: (id) => failureGroups(id, standings.of(id), spec),
+  });
 }
 
 const failed = (symptom, fields) => ({ outcome: 'failed', symptom, ...fields });
