@@ -7,7 +7,7 @@ import { shellQuote } from '../text/phrases.ts';
 import type { Agent } from './agent.ts';
 import type { AgentReply, AgentRequest } from './conversation.ts';
 import { splitLines } from './lines.ts';
-import { askingFor, replyValidator } from './reply-schema.ts';
+import { replyValidator, schemaInstruction } from './reply-schema.ts';
 import { OUT_OF_BUDGET, Transcript } from './transcript.ts';
 
 function save(folder: string, name: string, text: string): string {
@@ -20,7 +20,7 @@ function save(folder: string, name: string, text: string): string {
   }
 }
 
-/** The command for a request. Its prompt goes by way of a file in `scratch`, since an argument's size is limited. */
+/** The command for a request. The prompt is written to a file in `scratch`, since an argument's size is limited. */
 function prepare(agent: Agent, request: AgentRequest, budgetUsd: number | undefined, scratch: string) {
   const { cwd, access, after, folder, commands, replySchema, prompt } = request;
   const { model, max_turns: maxTurns, args = [] } = request.settings;
@@ -32,7 +32,7 @@ function prepare(agent: Agent, request: AgentRequest, budgetUsd: number | undefi
     read: agent.reader(call),
     command: [agent.program ?? agent.name, ...invocation.args].map(shellQuote).join(' '),
     env: invocation.env,
-    stdinFile: save(scratch, 'prompt.md', replySchema && !schema ? prompt + askingFor(replySchema) : prompt),
+    stdinFile: save(scratch, 'prompt.md', replySchema && !schema ? prompt + schemaInstruction(replySchema) : prompt),
   };
 }
 
@@ -81,7 +81,7 @@ async function converse(agent: Agent, request: AgentRequest, scratch: string): P
   } catch (error) {
     // Time that ran out while the CLI was waiting for its provider is an outage, and not the target's timeout.
     const outage = request.signal.aborted && transcript.currentOutage();
-    if (outage) return { work: outage, text: '' };
+    if (outage) return { result: outage, text: '' };
     if (!early.signal.aborted) throw error;
   }
   if (fault) throw fault;
@@ -90,12 +90,12 @@ async function converse(agent: Agent, request: AgentRequest, scratch: string): P
 
 /** Gives one prompt to an agent's CLI and waits for its reply. Aborting `request.signal` ends the CLI. */
 export async function askAgent(agent: Agent, request: AgentRequest): Promise<AgentReply> {
-  if (request.budgetLeftUsd() === 0) return { work: OUT_OF_BUDGET, text: '' };
+  if (request.budgetLeftUsd() === 0) return { result: OUT_OF_BUDGET, text: '' };
   const validate = request.replySchema && (await replyValidator(request.replySchema));
   const scratch = request.runner.workspace.newFolder('prompt-');
   try {
     const reply = await converse(agent, request, scratch);
-    return validate && reply.work.outcome === 'finished' ? validate(reply) : { ...reply, data: undefined };
+    return validate && reply.result.outcome === 'finished' ? validate(reply) : { ...reply, data: undefined };
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -15,7 +15,7 @@ function isStrictSchema(schema: unknown): boolean {
   return Object.values(schema).every(isStrictSchema);
 }
 
-function trouble(message: string): AgentEvent {
+function errorEvent(message: string): AgentEvent {
   const status = Number(/\bstatus"?:? ?(\d{3})\b/.exec(message)?.[1] ?? 0);
   return { type: 'trouble', trouble: classifyError(message, status) };
 }
@@ -75,9 +75,9 @@ function reader({ after }: AgentCall): (event: JsonObject) => AgentEvent[] {
       case 'item.completed':
         return completed(event.item);
       case 'error':
-        return [trouble(textAt(event, 'message'))];
+        return [errorEvent(textAt(event, 'message'))];
       case 'turn.failed':
-        return [trouble(textAt(event, 'error.message'))];
+        return [errorEvent(textAt(event, 'error.message'))];
       case 'turn.completed':
         return [{ type: 'usage', usage: newTokens(event) }, { type: 'done' }];
       default:

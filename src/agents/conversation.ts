@@ -16,13 +16,13 @@ export interface AgentRequest extends Pick<Attempt, 'runner' | 'cwd' | 'signal' 
   commands?: string[];
   /** A JSON Schema that the reply must match. */
   replySchema?: JsonObject;
-  /** An earlier conversation to go on with. Without it, the conversation is a fresh one. */
+  /** An earlier conversation to continue. Without it, a new one starts. */
   after?: { conversation: string; fork: boolean };
 }
 
 export interface AgentReply {
-  /** `finished` unless the CLI itself reported trouble. */
-  work: AttemptResult;
+  /** `finished` unless the CLI itself reported an error. */
+  result: AttemptResult;
   /** The agent's last message. */
   text: string;
   /** With `replySchema`: the reply, parsed and valid. */

@@ -3,7 +3,7 @@ import { type JsonObject, toJson } from '../text/json.ts';
 import { oneLine } from '../text/phrases.ts';
 import type { AgentReply } from './conversation.ts';
 
-export function askingFor(schema: JsonObject): string {
+export function schemaInstruction(schema: JsonObject): string {
   return `\n\nYour last message must be one JSON value, with nothing around it, that matches this JSON Schema:\n${toJson(schema)}\n`;
 }
 
@@ -15,7 +15,7 @@ function jsonIn(text: string): unknown {
 
 function invalid({ text, conversation }: AgentReply, why: string): AgentReply {
   const reason = `The reply does not match its schema: ${oneLine(why, 1000)}`;
-  return { text, conversation, work: { outcome: 'failed', symptom: 'invalid reply', reason } };
+  return { text, conversation, result: { outcome: 'failed', symptom: 'invalid reply', reason } };
 }
 
 /** Makes a function that gives a reply its parsed `data`, or fails it. A faulty schema throws before anything is spent. */

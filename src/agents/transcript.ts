@@ -22,7 +22,7 @@ export class Transcript {
   shouldEnd = false;
   readonly #agent: Agent;
   readonly #request: AgentRequest;
-  readonly #said: Omit<AgentReply, 'work'> = { text: '' };
+  readonly #said: Omit<AgentReply, 'result'> = { text: '' };
   #progress: 'silent' | 'working' | 'done' = 'silent';
   #askedAt: number | undefined = Date.now();
   #turns = 0;
@@ -93,7 +93,7 @@ export class Transcript {
    * The call's result. `stray` is output that was not an event. `exitCode` is absent if create-loop terminated the CLI.
    */
   reply(stray: string, exitCode?: number): AgentReply {
-    return { ...this.#said, work: this.#work(stray, exitCode) };
+    return { ...this.#said, result: this.#result(stray, exitCode) };
   }
 
   #log(text: string): void {
@@ -121,7 +121,7 @@ export class Transcript {
     this.#trouble = trouble;
   }
 
-  #work(stray: string, exitCode: number | undefined): AttemptResult {
+  #result(stray: string, exitCode: number | undefined): AttemptResult {
     const { name } = this.#agent;
     const { settings, access } = this.#request;
     if (this.#limit === 'budget_usd' && this.budgetUsd !== settings.budget_usd) return OUT_OF_BUDGET;

@@ -22,7 +22,7 @@ import {
   sourceName,
   withStepProblems,
 } from './answers.ts';
-import type { Agreed } from './interview/interview.ts';
+import type { InterviewResult } from './interview/interview.ts';
 import { isInteractive, textPrinter } from './output.ts';
 import type { AnswersReport } from './schemas/reports.ts';
 
@@ -111,11 +111,11 @@ export default function generate(flags: GenerateFlags): Promise<number> {
       loadPlugins: false,
     });
 
-    let agreed: Agreed | undefined;
+    let confirmed: InterviewResult | undefined;
     if (canAsk && !resolution.spec && resolution.errors.length === 0) {
-      agreed = await (await import('./interview/interview.ts')).interview(given, options);
-      if (!agreed) return EXIT.done;
-      resolution = agreed.resolution;
+      confirmed = await (await import('./interview/interview.ts')).interview(given, options);
+      if (!confirmed) return EXIT.done;
+      resolution = confirmed.resolution;
     }
     if (resolution.spec && options.templates !== undefined) {
       resolution = resolveAnswers({ ...resolution.answers, templates: relative('.', options.templates) || '.' });
@@ -125,7 +125,7 @@ export default function generate(flags: GenerateFlags): Promise<number> {
     }
     if (given.preset) resolution = withProposal(resolution, given.preset);
     reportResolution(report, resolution);
-    if (!agreed) {
+    if (!confirmed) {
       textPrinter(options).line(`${report.summary}\n`);
       reportWarnings(report, resolution);
     }
@@ -133,12 +133,12 @@ export default function generate(flags: GenerateFlags): Promise<number> {
 
     const { loop } = write(
       resolution,
-      { ...options, force: options.force || agreed?.force },
+      { ...options, force: options.force || confirmed?.force },
       report,
-      agreed !== undefined,
+      confirmed !== undefined,
     );
-    if (!agreed || options.dryRun) return EXIT.done;
-    agreed.discardDraft();
+    if (!confirmed || options.dryRun) return EXIT.done;
+    confirmed.discardDraft();
     return (await import('./interview/first-run.ts')).offerRun(loop);
   });
 }

@@ -8,7 +8,7 @@ import { addRunningCommands } from './usage/running.ts';
 
 const INTERRUPTED = 130;
 
-/** The one error boundary. Only a fault in create-loop itself shows a stack trace. */
+/** The one error boundary. Only a bug in create-loop itself shows a stack trace. */
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
   if (error instanceof Error && error.name === 'ExitPromptError') return INTERRUPTED;

@@ -12,17 +12,17 @@ export function endingSignal(): AbortSignal {
   return ending.signal;
 }
 
-/** Runs `work` with progress on show and signals turned into an abort. */
+/** Runs `task` while showing progress, and aborts it on a signal. */
 export async function unattended<Result>(
   printer: Printer,
-  work: (hooks: { signal: AbortSignal; onEvent: RunListener }) => Promise<Result>,
+  task: (hooks: { signal: AbortSignal; onEvent: RunListener }) => Promise<Result>,
 ): Promise<Result> {
   // With memory to spare, V8 lets garbage grow to three times what is live before it collects.
   setFlagsFromString('--heap-growing-percent=50');
   const isLive = printer.stream.isTTY && process.env.TERM !== 'dumb';
   const progress = isLive ? (await import('./progress/live.ts')).liveProgress(printer) : plainProgress(printer);
   try {
-    return await work({ signal: endingSignal(), onEvent: progress.onEvent });
+    return await task({ signal: endingSignal(), onEvent: progress.onEvent });
   } finally {
     progress.close();
   }

@@ -28,13 +28,13 @@ export interface InspectOptions extends LedgerChoice {
   onEvent?: (event: InspectEvent) => void;
 }
 
-/** No command may wait for a key. */
+/** A pager would wait for a key press. */
 const NO_PAGER = { PAGER: 'cat', GH_PAGER: 'cat', GIT_PAGER: 'cat' };
 
 interface Inspector extends InspectOptions {
   loop: Loop;
   runner: CommandRunner;
-  /** What every command gets. */
+  /** The context that every command gets. */
   context: CommandContext;
 }
 
@@ -48,7 +48,7 @@ function readLedger(path: string): Buffer {
   }
 }
 
-async function runAloud(
+async function runWithOutputEvents(
   inspector: Inspector,
   label: string,
   command: string,
@@ -81,7 +81,7 @@ async function probeTarget(inspector: Inspector, id: string, record: unknown): P
   await copyState(runner, loop, stateFolder, signal);
   const run = (label: string, command: string, role: Role): Promise<number> => {
     writeFileSync(targetFile, `${toJson(record)}\n`);
-    return runAloud(inspector, label, command, role, { targetId: id, targetFile, stateFolder });
+    return runWithOutputEvents(inspector, label, command, role, { targetId: id, targetFile, stateFolder });
   };
   for (const { name, command } of evidence_sources) if (command) await run(evidenceLabel(name), command, 'evidence');
   return runtime.probe ? run('Probe:', runtime.probe, 'probe') : null;
@@ -91,7 +91,7 @@ async function runLocalProxy(inspector: Inspector): Promise<CheckReport['local_c
   const command = inspector.loop.spec.local_proxy_command;
   if (!command) return 'none';
   if (inspector.skipLocalCheck) return 'skipped';
-  return (await runAloud(inspector, localProxyLabel(command), command, 'proxy')) === 0 ? 'passed' : 'failed';
+  return (await runWithOutputEvents(inspector, localProxyLabel(command), command, 'proxy')) === 0 ? 'passed' : 'failed';
 }
 
 async function inspect(runner: CommandRunner, loop: Loop, options: InspectOptions): Promise<CheckReport> {
@@ -131,7 +131,7 @@ async function inspect(runner: CommandRunner, loop: Loop, options: InspectOption
   return { loop: spec.loop_slug, write_mode: spec.write_mode, ...place, ...summary, inspected, local_check };
 }
 
-/** Does the driver's job: reports what is left and what keeps failing, and gives no command the live state. */
+/** Reports what is left and what keeps failing, as the driver does. Commands get copies of the live state. */
 export function inspectLoop(loop: Loop, options: InspectOptions = {}): Promise<CheckReport> {
   return withRunner((runner) => inspect(runner, loop, options));
 }

@@ -40,7 +40,7 @@ async function backUp(runner: CommandRunner, live: string, copy: string, options
   renameSync(join(options.cwd, 'backup.db'), copy);
 }
 
-/** Makes `folder` anew, with real copies of `mutable_state` at the same relative paths. Its parent is scratch space. */
+/** Recreates `folder`, with real copies of `mutable_state` at the same relative paths. Its parent is scratch space. */
 export async function copyState(
   runner: CommandRunner,
   { spec, root }: Loop,

@@ -52,7 +52,7 @@ export async function hasCommit(root: string): Promise<boolean> {
 }
 
 /** Why the repository is not ready for this loop's isolation, in the words that a run would use. */
-export async function obstacleToRunning(loop: Loop): Promise<string | undefined> {
+export async function repositoryProblem(loop: Loop): Promise<string | undefined> {
   const { isolation } = loop.spec.runtime;
   if (isolation === 'none' || loop.spec.write_mode === 'diagnostic_only') return undefined;
   try {

@@ -3,7 +3,7 @@ import { isObject } from '../text/json.ts';
 import { count, didYouMean } from '../text/phrases.ts';
 
 /** The records of each discovery command. Commands may overlap, so a key has to be unique only within each. */
-export interface Listed {
+export interface TrialRecords {
   lists: unknown[][];
   root: string;
 }
@@ -50,7 +50,7 @@ function leafPaths(value: unknown, depth = 1): string[] {
   );
 }
 
-function measure(key: string[], { lists, root }: Listed): { missing: number; merged: number; example?: string } {
+function measure(key: string[], { lists, root }: TrialRecords): { missing: number; merged: number; example?: string } {
   const ids = lists.map((records) => records.map((record) => idOf(record, { key, root })));
   return {
     missing: ids.flat().filter((id) => id === undefined).length,
@@ -59,7 +59,7 @@ function measure(key: string[], { lists, root }: Listed): { missing: number; mer
   };
 }
 
-function presentPaths(listed: Listed): string[] {
+function presentPaths(listed: TrialRecords): string[] {
   const head = { ...listed, lists: listed.lists.map((records) => records.slice(0, LIMITS.records)) };
   return leafPaths(listed.lists.flat()[0])
     .filter((path) => /^[^\s.[\],][^[\],\p{Cc}]*$/u.test(path))
@@ -72,7 +72,7 @@ function presentPaths(listed: Listed): string[] {
  * Stable keys that every record has, best first. If no field is unique: pairs of fields, then a field that groups
  * records.
  */
-export function proposeKeys(listed: Listed): KeyProposal[] {
+export function proposeKeys(listed: TrialRecords): KeyProposal[] {
   const steady = presentPaths(listed).filter((path) => !whyUnstable(path));
   const propose = (key: string[]): KeyProposal[] => {
     const { missing, merged, example = '' } = measure(key, listed);
@@ -90,13 +90,13 @@ export function proposeKeys(listed: Listed): KeyProposal[] {
 }
 
 /** Fields that are unique in these records, but are likely to change between rounds. */
-export function unstableKeys(listed: Listed): string[] {
+export function unstableKeys(listed: TrialRecords): string[] {
   const isTempting = (path: string): boolean => whyUnstable(path) !== undefined && measure([path], listed).merged === 0;
   return listed.lists.flat().length > 1 ? presentPaths(listed).filter(isTempting).slice(0, 2) : [];
 }
 
 /** Why discovery would fail with this key, if it would. */
-export function keyError(key: string[], listed: Listed): string | undefined {
+export function keyError(key: string[], listed: TrialRecords): string | undefined {
   const { missing } = measure(key, listed);
   if (missing === 0) return undefined;
   const guess = key.length === 1 ? didYouMean(key.join(), presentPaths(listed)) : '';
@@ -104,7 +104,7 @@ export function keyError(key: string[], listed: Listed): string | undefined {
 }
 
 /** A warning for a key that works but may be a mistake. */
-export function keyWarning(key: string[], listed?: Listed): string | undefined {
+export function keyWarning(key: string[], listed?: TrialRecords): string | undefined {
   const shifting = isLineKey(key) ? undefined : key.find(whyUnstable);
   if (shifting) return `"${shifting}" ${whyUnstable(shifting)}. The old id would look fixed, and no failure add up.`;
   const merged = listed ? measure(key, listed).merged : 0;

@@ -8,7 +8,7 @@ import { MAX_DISCOVERY_BYTES } from '../targets/limits.ts';
 import { jsonValues, readRecords, UnreadableOutput } from '../targets/records.ts';
 import { isObject, toJson } from '../text/json.ts';
 import { count, indent, oneLine } from '../text/phrases.ts';
-import type { Listed } from './keys.ts';
+import type { TrialRecords } from './keys.ts';
 import { abridge, sampleOf } from './sample.ts';
 
 /** What the discovery commands printed, kept as text because how it reads depends on the key. */
@@ -18,10 +18,10 @@ export interface Trial {
 }
 
 const LINE_KEY = ['line'];
-/** From 126 up, the shell is saying that the command did not run, or was killed. */
+/** From 126 up, an exit code means that the command did not run, or was killed. */
 const OWN_EXIT_CODES = Array.from({ length: 126 }, (_, code) => code);
 
-/** Runs a command as a discovery would, but hands back a non-zero exit code for a person to judge. */
+/** Runs a command as a discovery would, but returns a non-zero exit code for the user to judge. */
 export async function tryCommand(
   command: DiscoveryCommand,
   options: DiscoveryOptions & { timeoutMs: number },
@@ -44,7 +44,7 @@ function unlessUnreadable<Value>(read: () => Value): Value | undefined {
 }
 
 /** The trial's records under a key; undefined if its output cannot be read that way. */
-export function listedBy({ outputs, root }: Trial, key: string[]): Listed | undefined {
+export function recordsUnderKey({ outputs, root }: Trial, key: string[]): TrialRecords | undefined {
   return unlessUnreadable(() => ({
     root,
     lists: outputs.map(({ text, select }) => [...readRecords(text, key, select)]),
@@ -52,10 +52,10 @@ export function listedBy({ outputs, root }: Trial, key: string[]): Listed | unde
 }
 
 /** The trial's records before there is a key: JSON objects if that is what came back, else lines. */
-export function readTrial(trial: Trial): Listed & { isJson: boolean } {
-  const json = listedBy(trial, []);
+export function readTrial(trial: Trial): TrialRecords & { isJson: boolean } {
+  const json = recordsUnderKey(trial, []);
   if (json?.lists.every((records) => records.every(isObject))) return { ...json, isJson: true };
-  return { ...(listedBy(trial, LINE_KEY) as Listed), isJson: false };
+  return { ...(recordsUnderKey(trial, LINE_KEY) as TrialRecords), isJson: false };
 }
 
 function arrayPaths(value: unknown, depth = 0): string[] {
@@ -74,13 +74,13 @@ export function proposeSelects(text: string): string[] {
   return isWrapper ? [] : arrayPaths(page);
 }
 
-/** Whether a command that exited non-zero printed a list, of JSON records or of files, and not a complaint. */
+/** Whether a command that exited non-zero printed a list, of JSON records or of files, and not an error. */
 export function looksLikeFindings(text: string, root: string, select?: string): boolean {
   const { lists, isJson } = readTrial({ outputs: [{ text, select }], root });
   const records = lists.flat();
   if (records.length === 0) return false;
   if (!isJson) return records.every((record) => existsSync(resolve(root, (record as { line: string }).line)));
-  // An API's refusal is well-formed too: {"message": "Bad credentials"}.
+  // An API's error is valid JSON too: {"message": "Bad credentials"}.
   const [first, second] = jsonValues(text);
   return second !== undefined || !isObject(first) || !['message', 'error', 'errors'].some((key) => key in first);
 }
@@ -101,8 +101,8 @@ export function describeTrial(trial: Trial): string {
   ].join('\n');
 }
 
-/** `grep -n` and most linters print `file:12:`, so the whole line is no steadier than its number. */
-export function doubtLines(trial: Trial): string | undefined {
+/** `grep -n` and most linters print `file:12:`, so a whole-line id changes whenever the line number does. */
+export function lineKeyWarning(trial: Trial): string | undefined {
   const { isJson, lists } = readTrial(trial);
   if (isJson && lists.flat().length > 0) return '"line" takes each line of the output as a target, and this is JSON.';
   return trial.outputs.some(({ text }) => /^[^\s:]+:\d+:/m.test(text))
@@ -112,7 +112,7 @@ export function doubtLines(trial: Trial): string | undefined {
 
 /** Undefined if a discovery with this key would have failed. */
 export function sampleOfTrial(trial: Trial, key: string[]): Sample | undefined {
-  const listed = listedBy(trial, key);
+  const listed = recordsUnderKey(trial, key);
   if (!listed) return undefined;
   const targets = new Map<string, Target>();
   for (const record of listed.lists.flat()) {

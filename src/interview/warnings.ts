@@ -8,16 +8,16 @@ const VAGUE_WORDS = 'achieved complete correct done everything fine fixed goal g
 
 const stem = (word: string): string => word.replace(/(?<=...)(?:ing|ed|es|e|(?<!s)s)$/, '');
 
-function meaningOf(text: string): string[] {
+function significantWords(text: string): string[] {
   const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
   return words.filter((word) => !COMMON_WORDS.has(word)).map(stem);
 }
 
 /** A warning for a success criterion that is vague or only restates the goal. */
 export function criterionWarning(criterion: string, goal: string): string | undefined {
-  const vague = new Set(meaningOf(VAGUE_WORDS));
-  const inGoal = new Set(meaningOf(goal));
-  const words = meaningOf(criterion).filter((word) => !vague.has(word));
+  const vague = new Set(significantWords(VAGUE_WORDS));
+  const inGoal = new Set(significantWords(goal));
+  const words = significantWords(criterion).filter((word) => !vague.has(word));
   const advice = 'What would you check to catch a fake fix, such as a deleted test or a silenced warning?';
   if (words.length === 0) return `That names nothing that could be checked. ${advice}`;
   const added = words.filter((word) => !inGoal.has(word));

@@ -15,7 +15,7 @@ export function overlay(base: JsonObject, answers: JsonObject): JsonObject {
   const own = answers.runtime ?? {};
   if (!isObject(base.runtime) || !isObject(own)) return { ...base, ...answers };
   const kept = Object.entries(base.runtime).filter(
-    ([key]) => !(WORKER_KEYS.some((doer) => doer === key) && namesWorker(answers)),
+    ([key]) => !(WORKER_KEYS.some((workerKey) => workerKey === key) && namesWorker(answers)),
   );
   return { ...base, ...answers, runtime: { ...Object.fromEntries(kept), ...own } };
 }

@@ -53,9 +53,6 @@ export function strictObject<Shape extends z.core.$ZodLooseShape>(shape: Shape) 
   });
 }
 
-/** @deprecated Use `strictObject`. */
-export const record = strictObject;
-
 /** Adds what editors show for a field, and the example that its error messages quote. */
 export function field<Schema extends z.ZodType>(schema: Schema, description: string, example: unknown): Schema {
   return schema.meta({ description, examples: [example] });

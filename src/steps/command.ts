@@ -9,11 +9,11 @@ import type { StepResult } from '../journal/attempt.ts';
 import { parseJson } from '../text/json.ts';
 import { oneLine } from '../text/phrases.ts';
 import type { StepContext } from './context.ts';
-import { Escape, failure, success } from './result.ts';
-import { inWholeLines } from './secrets.ts';
+import { EndAttempt, failure, success } from './result.ts';
+import { lineBuffer } from './secrets.ts';
 
 export const MAX_VALUE_BYTES = 64 * 1024 * 1024;
-const CASUAL_VALUE_BYTES = 64 * 1024;
+const UNPARSED_VALUE_BYTES = 64 * 1024;
 
 export const PARSERS = ['text', 'json', 'lines'] as const;
 
@@ -27,7 +27,7 @@ export interface ShellOptions {
 export const linesOf = (text: string): string[] => text.split(/\r\n?|\n/).filter((line) => line.trim() !== '');
 
 /** As with `$(…)`. A tab or a space at the end stays, since it may stand for an empty cell. */
-function withoutFinalBreaks(text: string): string {
+function trimFinalNewlines(text: string): string {
   let end = text.length;
   while (text[end - 1] === '\n' || text[end - 1] === '\r') end--;
   return text.slice(0, end);
@@ -49,7 +49,7 @@ export async function runShell(
   { parse, files }: ShellOptions = {},
 ): Promise<StepResult> {
   const { runner, cwd, log } = context.stage.attempt;
-  const stdout = new Tail(parse ? MAX_VALUE_BYTES : CASUAL_VALUE_BYTES);
+  const stdout = new Tail(parse ? MAX_VALUE_BYTES : UNPARSED_VALUE_BYTES);
   const everything = new Tail(8192);
   const keep = (lines: Buffer): Buffer => {
     const safe = context.stage.redact(lines);
@@ -57,7 +57,7 @@ export async function runShell(
     log(safe);
     return safe;
   };
-  const [out, errors] = [inWholeLines((lines) => stdout.write(keep(lines))), inWholeLines(keep)];
+  const [out, errors] = [lineBuffer((lines) => stdout.write(keep(lines))), lineBuffer(keep)];
   const options: CommandOptions & OutputHandlers = {
     role: 'worker',
     cwd,
@@ -74,10 +74,10 @@ export async function runShell(
   });
 
   if (parse && stdout.total > MAX_VALUE_BYTES) return failure('the output is larger than 64 MiB');
-  const text = withoutFinalBreaks(stdout.text().replace(/^\uFEFF/, ''));
+  const text = trimFinalNewlines(stdout.text().replace(/^\uFEFF/, ''));
   if (ended.answer === 'passed') return parsed(text, parse);
   const output = everything.text();
-  const work = resultFromExit(ended, output);
-  if (work.outcome === 'infra') throw new Escape(work);
-  return failure(work.symptom ?? '', output, parsed(text, parse).value ?? text);
+  const result = resultFromExit(ended, output);
+  if (result.outcome === 'infra') throw new EndAttempt(result);
+  return failure(result.symptom ?? '', output, parsed(text, parse).value ?? text);
 }

@@ -19,9 +19,9 @@ export const COMMON_FIELDS = {
   on_fail: text.optional(),
 };
 
-const NOTHING: Runnable = async () => success(null);
+const NO_OP: Runnable = async () => success(null);
 
-/** What tells a step's lists apart in a label, such as `case2.` or `catch.`. */
+/** The part of a label that names one of a step's lists, such as `case2.` or `catch.`. */
 function branchName([, part, index]: FieldPath): string {
   if (part === undefined || part === 'do') return '';
   return part === 'cases' ? `case${Number(index) + 1}.` : `${part}.`;
@@ -30,7 +30,7 @@ function branchName([, part, index]: FieldPath): string {
 /** Walks the steps once, in the order written, validating each and turning it into a function. */
 class Compilation {
   readonly program: Program = {
-    run: NOTHING,
+    run: NO_OP,
     errors: [],
     warnings: [],
     pendingValidations: [],
@@ -58,7 +58,7 @@ class Compilation {
   list(path: FieldPath, written: unknown[], number: string, first = 0): Runnable {
     if (this.#depth > MAX_DEPTH) {
       this.#error(path, `is nested more than ${MAX_DEPTH} deep.\nMove the inner steps into a script.`);
-      return NOTHING;
+      return NO_OP;
     }
     this.#depth++;
     const ids = written.map((step) => (isObject(step) ? step.id : undefined));
@@ -111,7 +111,7 @@ class Compilation {
     const step: Step = {
       label: id ?? `${kind.name} ${number}`,
       fingerprint: this.#chain,
-      run: NOTHING,
+      run: NO_OP,
       isLeaf: true,
       id,
       save,

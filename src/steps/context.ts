@@ -10,35 +10,35 @@ import { checkpointKey } from './keys.ts';
 import { success } from './result.ts';
 import { Scope } from './scope.ts';
 
-/** What all the steps of one attempt share. */
-export interface Stage {
+/** The state and services that all the steps of one attempt share. */
+export interface AttemptEnvironment {
   loop: Loop;
   attempt: Attempt;
   files: AttemptFiles;
   /** @deprecated Use `files`. */
   desk: AttemptFiles & { env: Variables };
-  /** A folder that is made when it is first asked for, and goes with the attempt. */
+  /** A temporary folder, created on first use and removed when the attempt ends. */
   scratch(): string;
-  /** Takes secrets out of what is about to be journalled. */
+  /** Masks secrets in a value before it is journalled. */
   redact<Value>(value: Value): Value;
-  /** Runs `work` once there is room, unless the plan has changed by then. */
-  atBoundary<Value>(work: () => Promise<Value>): Promise<Value>;
+  /** Runs `task` within the concurrency limit. Throws `Replanned` if the plan has changed while it waited. */
+  atBoundary<Value>(task: () => Promise<Value>): Promise<Value>;
 }
 
-/** Where a step stands, and all that it may use. */
+/** A running step's position and variables, and the services that it may use. */
 export class StepContext {
-  stage: Stage;
+  stage: AttemptEnvironment;
   signal: AbortSignal;
   scope = new Scope();
   last: StepResult = success(null);
   iter: { index: number; previous: unknown } = { index: 1, previous: '' };
   step = { label: '', fingerprint: '' };
-  /** The iterations and jumps that led here. With the step's fingerprint, it names one run of one step. */
+  /** The iterations and jumps so far. With the step's fingerprint, it identifies one execution of a step. */
   position = '';
-  /** The same for people, such as `3/20 › 2/3`. */
+  /** The position as shown to the user, such as `3/20 › 2/3`. */
   iterations = '';
 
-  constructor(stage: Stage, signal: AbortSignal) {
+  constructor(stage: AttemptEnvironment, signal: AbortSignal) {
     this.stage = stage;
     this.signal = signal;
   }
@@ -47,7 +47,7 @@ export class StepContext {
     return Object.assign(new StepContext(this.stage, this.signal), this, changes);
   }
 
-  /** What conditions and templates see. */
+  /** The values that conditions and templates can use. */
   names(): JsonObject {
     const { target, evidence } = this.stage.attempt;
     return {
@@ -59,14 +59,14 @@ export class StepContext {
     };
   }
 
-  /** What commands are told. */
+  /** The context that a command's `LOOP_` variables are built from. */
   commandContext(): CommandContext {
     const previous = typeof this.iter.previous === 'string' ? this.iter.previous.slice(-16_000) : '';
     const saved = this.scope.forCommands(this.stage.scratch);
     return { ...this.stage.files.context, saved, iteration: this.iter.index, previous };
   }
 
-  /** The same as `LOOP_` variables, for a plugin that starts a program itself. */
+  /** The `LOOP_` variables, for a plugin that starts a program itself. */
   env(): Variables {
     return loopVariables('worker', this.commandContext());
   }
@@ -97,9 +97,9 @@ export class StepContext {
     return this.checkpoint(result, part);
   }
 
-  /** Does `work` once, however often the attempt is resumed. */
-  async once(part: string, work: () => Promise<StepResult>): Promise<StepResult> {
-    return this.recall(part) ?? this.checkpoint(await work(), part);
+  /** Runs `task` once, however often the attempt is resumed. */
+  async once(part: string, task: () => Promise<StepResult>): Promise<StepResult> {
+    return this.recall(part) ?? this.checkpoint(await task(), part);
   }
 
   async pause(ms: number): Promise<void> {

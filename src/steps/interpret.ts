@@ -5,16 +5,16 @@ import { withDeadline } from '../exec/timers.ts';
 import type { StepResult } from '../journal/attempt.ts';
 import type { StepContext } from './context.ts';
 import type { Runnable } from './kind.ts';
-import { Escape, failure, StepFailure } from './result.ts';
+import { EndAttempt, failure, StepFailure } from './result.ts';
 
 export const MAX_JUMPS = 1000;
 
 export interface Step {
   label: string;
-  /** A hash of this step and all that stands before it. A result is reused only under the same one. */
+  /** A hash of this step and all earlier ones. A saved result is reused only if the hash matches. */
   fingerprint: string;
   run: Runnable;
-  /** A step with none inside it. Only these do work, so only these are journalled. */
+  /** A step with no nested steps. Only these have effects, so only these are journalled. */
   isLeaf: boolean;
   id?: string;
   save?: string;
@@ -32,7 +32,7 @@ function withReport({ stage }: StepContext, result: StepResult): StepResult {
   const report = withResultFile({ outcome: 'finished' }, resultFile);
   rmSync(resultFile, { recursive: true, force: true });
   if (report.outcome === 'finished') return result;
-  if (report.outcome !== 'failed') throw new Escape(report);
+  if (report.outcome !== 'failed') throw new EndAttempt(report);
   return failure(
     report.symptom ?? result.symptom ?? 'reported a failure',
     report.reason ?? result.detail,
@@ -52,7 +52,7 @@ async function runInTime({ run, timeout }: Step, context: StepContext): Promise<
 }
 
 async function runStep(step: Step, context: StepContext): Promise<StepResult> {
-  // Steps that are only replayed or skipped never wait, and would keep signals and timers from being heard.
+  // Steps that are only replayed or skipped never wait, and would block signal handlers and timers.
   if (++stepsStarted % 1024 === 0) await yieldToEvents();
   context.signal.throwIfAborted();
   const recalled = context.recall();

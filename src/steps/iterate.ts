@@ -2,7 +2,7 @@ import type { StepResult } from '../journal/attempt.ts';
 import { choice, duration, wholeNumber } from '../spec/primitives.ts';
 import type { StepContext } from './context.ts';
 import { type Compiler, cel, type Runnable, stepList } from './kind.ts';
-import { allEnded, success } from './result.ts';
+import { success, waitForAll } from './result.ts';
 import { Scope } from './scope.ts';
 
 export const MAX_ITERATIONS = 10_000;
@@ -115,7 +115,7 @@ export async function iterate(
     isOver = true;
     throw error;
   };
-  await allEnded(Array.from({ length: Math.min(parallel, count) }, () => runIterations().catch(endAll)));
+  await waitForAll(Array.from({ length: Math.min(parallel, count) }, () => runIterations().catch(endAll)));
   if (carriesState) context.scope.adopt(shared, context.scope, { onlyKnown: true });
 
   const ran = results.filter((result) => result !== undefined);

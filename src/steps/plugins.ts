@@ -18,9 +18,9 @@ import { LoopError, messageOf } from '../errors.ts';
 import { duration } from '../spec/primitives.ts';
 import { oneLine } from '../text/phrases.ts';
 import { cel, type StepKind, stepKind, stepList } from './kind.ts';
-import { Escape, failure, Replanned, StepFailure, success } from './result.ts';
+import { EndAttempt, failure, Replanned, StepFailure, success } from './result.ts';
 
-/** What a plugin is given, so that it needs no dependency of its own. */
+/** The helpers that a plugin is given, so that it needs no dependency of its own. */
 const TOOLS = {
   z: { array, boolean, enum: enumOf, int, literal, number, record, strictObject, string, union, unknown },
   fields: { cel, duration, stepList },
@@ -39,13 +39,13 @@ export interface Extensions {
 /** The default export of a module that `uses` names. */
 export type Plugin = Extensions | ((tools: PluginTools) => Extensions | Promise<Extensions>);
 
-function lacking(what: string, item: object, members: string[]): string[] {
+function missingKeys(what: string, item: object, members: string[]): string[] {
   const missing = members.filter((member) => !(member in item));
   return missing.length > 0 ? [`has ${what} without ${missing.join(', ')}.`] : [];
 }
 
 /** An error that a plugin's step throws fails that step, as a command's would, and not the whole run. */
-function contained(kind: StepKind): StepKind {
+function withErrorsAsFailures(kind: StepKind): StepKind {
   return {
     ...kind,
     compile(step, compiler) {
@@ -54,7 +54,7 @@ function contained(kind: StepKind): StepKind {
         try {
           return await run(context);
         } catch (error) {
-          const isOurs = [Escape, Replanned, StepFailure, LoopError].some((own) => error instanceof own);
+          const isOurs = [EndAttempt, Replanned, StepFailure, LoopError].some((own) => error instanceof own);
           if (isOurs || context.signal.aborted) throw error;
           context.stage.attempt.log(`${error instanceof Error ? error.stack : error}\n`);
           return failure(oneLine(messageOf(error), 200));
@@ -79,9 +79,9 @@ export async function loadPlugin(name: string, root: string): Promise<Required<E
   const { steps = [], agents = [] } = extensions ?? {};
   const [problem] = [
     ...(steps.length + agents.length === 0 ? ['adds nothing. Its default export must give { steps, agents }.'] : []),
-    ...steps.flatMap((kind) => lacking('a step kind', kind, ['name', 'fields', 'example', 'compile'])),
-    ...agents.flatMap((agent) => lacking('an agent', agent, ['name', 'help', 'supports', 'invoke', 'reader'])),
+    ...steps.flatMap((kind) => missingKeys('a step kind', kind, ['name', 'fields', 'example', 'compile'])),
+    ...agents.flatMap((agent) => missingKeys('an agent', agent, ['name', 'help', 'supports', 'invoke', 'reader'])),
   ];
   if (problem) throw new Error(problem);
-  return { steps: steps.map(contained), agents };
+  return { steps: steps.map(withErrorsAsFailures), agents };
 }

@@ -19,12 +19,12 @@ export class StepFailure extends Error {
 }
 
 /** Ends the whole attempt, as blocked, waiting or an outage. No `catch` or `retry` stops it. */
-export class Escape extends Error {
-  readonly work: AttemptResult;
+export class EndAttempt extends Error {
+  readonly result: AttemptResult;
 
-  constructor(work: AttemptResult) {
-    super(work.outcome);
-    this.work = work;
+  constructor(result: AttemptResult) {
+    super(result.outcome);
+    this.result = result;
   }
 }
 
@@ -32,7 +32,7 @@ export class Escape extends Error {
 export class Replanned extends Error {}
 
 /** Waits for all of `branches`, so that nothing is left running, and only then throws. */
-export async function allEnded<Value>(branches: Promise<Value>[]): Promise<Value[]> {
+export async function waitForAll<Value>(branches: Promise<Value>[]): Promise<Value[]> {
   const endings = await Promise.allSettled(branches);
   const errors = endings.flatMap((ending) => (ending.status === 'rejected' ? [ending.reason as unknown] : []));
   if (errors.length > 0) throw errors.find((error) => !(error instanceof Replanned)) ?? errors[0];

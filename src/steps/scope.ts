@@ -13,7 +13,7 @@ export const shellName = (name: string): string => SAVED_PREFIX + name.toUpperCa
 
 interface Binding {
   value: unknown;
-  /** Worked out once, however many iterations share the variable. */
+  /** Cached, since many iterations may share the variable. */
   env?: Record<string, string>;
 }
 

@@ -5,7 +5,7 @@ const MASK = '[secret]';
 /** Masking a shorter value would damage ordinary text. */
 const MIN_LENGTH = 6;
 
-/** Takes the values of these environment variables, and their usual encodings, out of text and data. */
+/** Masks the values of these environment variables, and their usual encodings, in text and data. */
 export function redactor(names: Iterable<string>): <Value>(value: Value) => Value {
   const secrets = [...names]
     // Output is masked a line at a time.
@@ -29,7 +29,7 @@ export function redactor(names: Iterable<string>): <Value>(value: Value) => Valu
 const MAX_HELD_BYTES = 1024 * 1024;
 
 /** Buffers output into whole lines, so that a secret split across two chunks is still masked. */
-export function inWholeLines(onLines: (lines: Buffer) => void): { write(chunk: Buffer): void; flush(): void } {
+export function lineBuffer(onLines: (lines: Buffer) => void): { write(chunk: Buffer): void; flush(): void } {
   let held: Buffer = Buffer.alloc(0);
   function release(length: number): void {
     if (length > 0) onLines(held.subarray(0, length));

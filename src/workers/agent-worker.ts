@@ -1,6 +1,7 @@
 import type { Agent } from '../agents/agent.ts';
 import { askAgent } from '../agents/ask.ts';
 import { requireInstalled } from '../agents/installed.ts';
+import type { PromptOptions } from '../agents/prompt.ts';
 import { renderPrompt } from '../agents/prompt.ts';
 import { ownCommands } from '../agents/settings.ts';
 import type { AgentSettings } from '../spec/agent.ts';
@@ -22,7 +23,7 @@ export function agentWorker(
   loop: Loop,
   agent: Agent,
   settings: AgentSettings,
-  { doc, diagnose }: Pick<Briefing, 'doc' | 'diagnose'>,
+  { doc, diagnose }: Pick<PromptOptions, 'doc' | 'diagnose'>,
 ): Worker {
   const briefing = { instructions: settings.prompt, doc, diagnose };
   const commands = ownCommands(loop);
@@ -33,8 +34,8 @@ export function agentWorker(
         const prompt = renderPrompt(attempt, { ...briefing, resultFile });
         const access = diagnose ? 'read' : 'write';
         const request = { ...attempt, settings, prompt, access, context, folder, commands, signal } as const;
-        const { work, text } = await askAgent(agent, request);
-        return diagnose ? { ...work, findings: findingsIn(text) } : work;
+        const { result, text } = await askAgent(agent, request);
+        return diagnose ? { ...result, findings: findingsIn(text) } : result;
       }),
   };
 }

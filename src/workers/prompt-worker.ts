@@ -36,7 +36,8 @@ export function promptWorker(
     work: (attempt) =>
       supervise(attempt, timeoutMs, async ({ context, folder }, signal) => {
         const settings = { name: agent.name, model };
-        return (await askAgent(agent, { ...attempt, settings, prompt, access: 'write', context, folder, signal })).work;
+        return (await askAgent(agent, { ...attempt, settings, prompt, access: 'write', context, folder, signal }))
+          .result;
       }),
   };
 }

@@ -47,7 +47,7 @@ export class ReplaceableWorker implements Worker {
     this.#choice = choice;
   }
 
-  /** Takes up a plan, or throws and keeps the one that it had. Steps under way switch at their next boundary. */
+  /** Switches to a plan, or throws and keeps the current one. Running steps switch at their next boundary. */
   async adopt(plan: RunPlan): Promise<void> {
     const next: Worker = await this.#choose(plan, () => this.#current !== next);
     next.requireReady?.();

@@ -6,23 +6,23 @@ import { UsageError } from '../errors.ts';
 import type { AttemptResult } from '../exec/attempt-result.ts';
 import { loopVariables } from '../exec/variables.ts';
 import type { Loop } from '../spec/loop.ts';
-import { type Stage, StepContext } from '../steps/context.ts';
+import { type AttemptEnvironment, StepContext } from '../steps/context.ts';
 import { MAX_AT_ONCE } from '../steps/iterate.ts';
 import type { Program } from '../steps/program.ts';
-import { Escape, Replanned } from '../steps/result.ts';
+import { EndAttempt, Replanned } from '../steps/result.ts';
 import { redactor } from '../steps/secrets.ts';
 import { oneLine } from '../text/phrases.ts';
 import { supervise } from './supervise.ts';
 import type { Worker } from './worker.ts';
 
-async function workThrough(program: Program, context: StepContext): Promise<AttemptResult> {
+async function runProgram(program: Program, context: StepContext): Promise<AttemptResult> {
   try {
     const { ok, symptom, detail } = await program.run(context);
     if (ok) return { outcome: 'finished' };
     const reason = detail?.endsWith(symptom ?? '') ? undefined : oneLine(detail?.split('\n').at(-1) ?? '', 500);
     return { outcome: 'failed', symptom, reason, reportedFailure: true };
   } catch (error) {
-    if (error instanceof Escape) return error.work;
+    if (error instanceof EndAttempt) return error.result;
     throw error;
   }
 }
@@ -30,10 +30,10 @@ async function workThrough(program: Program, context: StepContext): Promise<Atte
 /** A worker made of steps. It throws `Replanned` at the first step boundary after `isOutdated` turns true. */
 export function stepsWorker(loop: Loop, program: Program, isOutdated: () => boolean): Worker {
   const redact = redactor(program.secrets);
-  // Across nested loops and parallel attempts alike.
-  const whenThereIsRoom = pLimit(MAX_AT_ONCE);
-  const atBoundary: Stage['atBoundary'] = (work) =>
-    whenThereIsRoom(() => (isOutdated() ? Promise.reject(new Replanned()) : work()));
+  // One limit covers nested loops and parallel attempts.
+  const limitConcurrency = pLimit(MAX_AT_ONCE);
+  const atBoundary: AttemptEnvironment['atBoundary'] = (task) =>
+    limitConcurrency(() => (isOutdated() ? Promise.reject(new Replanned()) : task()));
 
   return {
     requireReady() {
@@ -50,7 +50,7 @@ export function stepsWorker(loop: Loop, program: Program, isOutdated: () => bool
         try {
           const desk = { ...files, env: loopVariables('worker', files.context) };
           const stage = { loop, attempt, files, desk, scratch, redact, atBoundary };
-          return redact(await workThrough(program, new StepContext(stage, signal)));
+          return redact(await runProgram(program, new StepContext(stage, signal)));
         } finally {
           if (folder) rmSync(folder, { recursive: true, force: true });
         }

@@ -5,14 +5,14 @@ import { withResultFile } from '../exec/result-file.ts';
 import { withDeadline } from '../exec/timers.ts';
 import type { Attempt } from '../journal/attempt.ts';
 
-/** What every kind of worker has in common: its files, a time limit, and a result file that has the last word. */
+/** Runs a worker's task with the attempt's files and a time limit. The result file overrides the task's result. */
 export function supervise(
   attempt: Attempt,
   timeoutMs: number,
-  work: (files: AttemptFiles, signal: AbortSignal) => Promise<AttemptResult>,
+  task: (files: AttemptFiles, signal: AbortSignal) => Promise<AttemptResult>,
 ): Promise<AttemptResult> {
   return attempt.runner.attemptFolders.use(attempt, async (files) => {
-    const observed = await withDeadline(timeoutMs, attempt.signal, (signal) => work(files, signal));
+    const observed = await withDeadline(timeoutMs, attempt.signal, (signal) => task(files, signal));
     return withResultFile(observed ?? TIMED_OUT, files.resultFile);
   });
 }

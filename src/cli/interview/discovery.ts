@@ -1,5 +1,5 @@
 import { select } from '@inquirer/prompts';
-import { doubtLines, readTrial } from '../../interview/trial.ts';
+import { lineKeyWarning, readTrial } from '../../interview/trial.ts';
 import { readOnlyWarning } from '../../interview/warnings.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import type { DiscoveryCommand } from '../../spec/schema.ts';
@@ -71,7 +71,7 @@ export async function offerTrial(session: Session): Promise<void> {
       replaceCommands(session, [...commandsOf(session), ...(await askCommand(session, undefined, true))]);
     } else {
       session.trial = await runTrial(session, commandsOf(session));
-      const warning = session.trial && !readTrial(session.trial).isJson && doubtLines(session.trial);
+      const warning = session.trial && !readTrial(session.trial).isJson && lineKeyWarning(session.trial);
       if (warning) session.say(warning, 'yellow');
     }
   }

@@ -2,7 +2,7 @@ import { relative } from 'node:path';
 import { confirm } from '@inquirer/prompts';
 import { loopArgument, runCommandFor } from '../../artifacts/paths.ts';
 import { EXIT } from '../../errors.ts';
-import { obstacleToRunning } from '../../interview/isolation.ts';
+import { repositoryProblem } from '../../interview/isolation.ts';
 import { lacksWorker } from '../../spec/defaults.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { textPrinter } from '../output.ts';
@@ -14,7 +14,7 @@ export async function offerRun(loop: Loop): Promise<number> {
   const { loop_slug } = loop.spec;
   if (lacksWorker(loop.spec)) return EXIT.done;
   line();
-  const obstacle = await obstacleToRunning(loop);
+  const obstacle = await repositoryProblem(loop);
   if (obstacle) {
     line(paint('yellow', `It cannot run yet. ${obstacle}`));
     line(`Then start it with: ${paint('cyan', runCommandFor(loop))}`);

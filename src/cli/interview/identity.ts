@@ -1,6 +1,6 @@
 import { select } from '@inquirer/prompts';
 import { keyError, keyWarning, proposeKeys, unstableKeys, whyUnstable } from '../../interview/keys.ts';
-import { doubtLines, listedBy, readTrial, sampleOfTrial, type Trial } from '../../interview/trial.ts';
+import { lineKeyWarning, readTrial, recordsUnderKey, sampleOfTrial, type Trial } from '../../interview/trial.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import { isLineKey } from '../../targets/identity.ts';
 import { oneLine } from '../../text/phrases.ts';
@@ -13,7 +13,7 @@ const FIELD = 'target_identity_key';
 const asWritten = (key: string[]): unknown => (key.length === 1 ? key[0] : key);
 
 function errorAgainst(trial: Trial, key: string[]): string | undefined {
-  const listed = listedBy(trial, key);
+  const listed = recordsUnderKey(trial, key);
   return listed ? keyError(key, listed) : 'The trial did not print JSON, so only "line" can name its targets.';
 }
 
@@ -27,7 +27,7 @@ function typeKey(session: Session): Promise<void> {
     validate: (answer) => trial && errorAgainst(trial, commaList(answer)),
     warning(answer) {
       const key = commaList(answer);
-      return trial && isLineKey(key) ? doubtLines(trial) : keyWarning(key, trial && listedBy(trial, key));
+      return trial && isLineKey(key) ? lineKeyWarning(trial) : keyWarning(key, trial && recordsUnderKey(trial, key));
     },
   });
 }
@@ -73,7 +73,7 @@ export async function askIdentity(session: Session): Promise<void> {
 export async function recheckIdentity(session: Session): Promise<void> {
   const key = session.resolve().valid[FIELD];
   if (!key || !session.trial) return;
-  const isJsonAsLines = isLineKey(key) && readTrial(session.trial).isJson && doubtLines(session.trial);
+  const isJsonAsLines = isLineKey(key) && readTrial(session.trial).isJson && lineKeyWarning(session.trial);
   const problem = isJsonAsLines || errorAgainst(session.trial, key);
   if (!problem) return void saveSample(session);
   session.say(problem, 'yellow');

@@ -20,7 +20,7 @@ const INTERRUPTED = 130;
 /** The fields that are required only in a loop that may write. */
 const DEPEND_ON_WRITE_MODE: FieldName[] = ['human_only_blockers', 'evidence_sources', 'fail_condition_rule'];
 
-export interface Agreed {
+export interface InterviewResult {
   resolution: Resolution;
   /** Whether the person chose to replace files that exist. */
   force: boolean;
@@ -61,7 +61,7 @@ async function completePreset(session: Session, own: JsonObject = {}): Promise<v
   await workInPlaceWithoutGit(session);
 }
 
-async function agree(session: Session, destination: Destination): Promise<Agreed | undefined> {
+async function confirmOrChange(session: Session, destination: Destination): Promise<InterviewResult | undefined> {
   for (;;) {
     const decision = await confirmSummary(session, destination);
     if (decision === 'leave') return undefined;
@@ -79,22 +79,24 @@ async function agree(session: Session, destination: Destination): Promise<Agreed
 }
 
 /** Asks everything or, with answers or a preset, only what they leave open. Undefined if the person says no. */
-export async function interview(given: Given, destination: Destination): Promise<Agreed | undefined> {
+export async function interview(given: Given, destination: Destination): Promise<InterviewResult | undefined> {
   const out = textPrinter();
   const root = realpathSync('.');
   out.line(out.paint('dim', 'A loop works on whatever a command lists, until it lists nothing.'));
   out.line(out.paint('dim', 'Nothing is written before you say yes, and Ctrl-C keeps your answers.\n'));
 
-  const farewell = (): string =>
+  const exitMessage = (): string =>
     `Nothing was written.${loadDraft(root) ? ' Run the same command here to carry on from your answers.' : ''}`;
   try {
     const session = new Session(root, await startingPoint(root, given));
     if (session.preset) await completePreset(session, given.own);
     else await askFields(session, { isFull: !given.own });
-    const agreed = await agree(session, destination);
-    if (!agreed) out.line(farewell());
-    return agreed;
+    const confirmed = await confirmOrChange(session, destination);
+    if (!confirmed) out.line(exitMessage());
+    return confirmed;
   } catch (error) {
-    throw error instanceof Error && error.name === 'ExitPromptError' ? new LoopError(farewell(), INTERRUPTED) : error;
+    throw error instanceof Error && error.name === 'ExitPromptError'
+      ? new LoopError(exitMessage(), INTERRUPTED)
+      : error;
   }
 }

@@ -9,7 +9,7 @@ import { askText } from './text-prompt.ts';
 interface ListQuestion {
   examples: [first: string, next: string];
   isRequired?: boolean;
-  doubtFirst?(answer: string): string | undefined;
+  firstItemWarning?(answer: string): string | undefined;
   /** An item may carry a command, and is then the object `{[textKey]: …, [key]: …}`. */
   command?: { textKey: string; key: string; message: string; example: string };
 }
@@ -20,7 +20,7 @@ function partsOf(item: unknown, { command }: ListQuestion): (string | undefined)
 
 /** Asks for a list, one item per prompt. Existing items come first, to be kept, edited or removed. */
 async function askList(session: Session, field: FieldName, question: ListQuestion): Promise<void> {
-  const { examples, isRequired, doubtFirst, command } = question;
+  const { examples, isRequired, firstItemWarning, command } = question;
   const earlier = [session.get(field) ?? []].flat().filter((item) => !isNone(item));
   const items: unknown[] = [];
   for (;;) {
@@ -33,7 +33,7 @@ async function askList(session: Session, field: FieldName, question: ListQuestio
       hint: `e.g. ${examples[isFirst ? 0 : 1]}${mustAnswer ? '' : `\nLeave it empty ${ifEmpty}.`}`,
       initial,
       validate: (answer) => (mustAnswer && (!answer || isNone(answer)) ? NEEDS_ANSWER : undefined),
-      warning: isFirst ? doubtFirst : undefined,
+      warning: isFirst ? firstItemWarning : undefined,
     });
     if (!text || isNone(text)) {
       if (initial) continue;
@@ -59,7 +59,7 @@ export function askCriteria(session: Session): Promise<void> {
   return askList(session, 'success_criteria', {
     examples: ['All required checks pass on the head commit', 'No test was deleted or skipped to get there'],
     isRequired: true,
-    doubtFirst: (criterion) => criterionWarning(criterion, session.resolve().valid.goal ?? ''),
+    firstItemWarning: (criterion) => criterionWarning(criterion, session.resolve().valid.goal ?? ''),
   });
 }
 

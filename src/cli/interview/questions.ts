@@ -21,14 +21,14 @@ const WRITE_MODE_CHOICES: { value: WriteMode; name: string }[] = [
 ];
 
 /** A field's question, with the example that its schema gives. */
-function wording(field: FieldName): { message: string; example: string } {
+function questionFor(field: FieldName): { message: string; example: string } {
   return { message: QUESTIONS[field], example: String(exampleOf(FIELDS[field])) };
 }
 
 const askPlainText =
   (field: FieldName): Ask =>
   (session) =>
-    askField(session, field, wording(field));
+    askField(session, field, questionFor(field));
 
 /** Reads a typed fail rule: a sentence, or the object form that the error for an unclear sentence suggests. */
 function readRule(answer: string): unknown {
@@ -44,7 +44,7 @@ export const ASK: Record<FieldName, Ask> = {
   loop_slug(session) {
     const slug = slugFrom(session.resolve().valid.loop_name ?? '');
     return askField(session, 'loop_slug', {
-      ...wording('loop_slug'),
+      ...questionFor('loop_slug'),
       ifSkipped: slug && `for ${slug}`,
       emptyMeans: slug,
     });
@@ -69,7 +69,7 @@ export const ASK: Record<FieldName, Ask> = {
     }),
   local_proxy_command: (session) =>
     askField(session, 'local_proxy_command', {
-      ...wording('local_proxy_command'),
+      ...questionFor('local_proxy_command'),
       ifSkipped: 'for none',
       emptyMeans: 'none',
       warning: readOnlyWarning,

@@ -5,12 +5,12 @@ import { replyValidator } from '../../agents/reply-schema.ts';
 import { limitWarnings, ownCommands } from '../../agents/settings.ts';
 import { messageOf } from '../../errors.ts';
 import { agentShape, BUILT_IN_AGENTS } from '../../spec/agent.ts';
-import { record, text } from '../../spec/primitives.ts';
+import { strictObject, text } from '../../spec/primitives.ts';
 import { defaultWording, formatProblems, problemsOf } from '../../spec/problems.ts';
 import { type Compiler, stepKind } from '../kind.ts';
-import { Escape, failure, success } from '../result.ts';
+import { EndAttempt, failure, success } from '../result.ts';
 
-const settingsSchema = record({
+const settingsSchema = strictObject({
   ...agentShape,
   file: text,
   schema: z.record(z.string(), z.unknown()),
@@ -31,7 +31,7 @@ function readPromptFile(name: string, compiler: Compiler): Settings {
   if (content === undefined) return {};
   const [, header = '', prompt = content] = /^\s*---[ \t]*\n(|.*?\n)---[ \t]*(?:\n|$)(.*)$/s.exec(content) ?? [];
   try {
-    const given = record(frontMatterShape).safeParse(parseYaml(header) ?? {}, { error: defaultWording });
+    const given = strictObject(frontMatterShape).safeParse(parseYaml(header) ?? {}, { error: defaultWording });
     if (given.success) return { prompt: prompt.trim() || undefined, ...given.data };
     compiler.error(['agent', 'file'], formatProblems(name, problemsOf(given.error)));
   } catch (error) {
@@ -86,8 +86,8 @@ export const agent = stepKind({
         replySchema: schema,
         after: conversation ? { conversation, fork: given.fork !== undefined } : undefined,
       });
-      const { outcome, symptom = 'the agent failed', reason } = reply.work;
-      if (outcome !== 'finished' && outcome !== 'failed') throw new Escape(reply.work);
+      const { outcome, symptom = 'the agent failed', reason } = reply.result;
+      if (outcome !== 'finished' && outcome !== 'failed') throw new EndAttempt(reply.result);
       const result =
         outcome === 'failed' ? failure(symptom, reason, reply.text) : success(schema ? reply.data : reply.text);
       return { ...result, conversation: reply.conversation };

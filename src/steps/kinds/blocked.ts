@@ -1,7 +1,7 @@
 import { text } from '../../spec/primitives.ts';
 import { oneLine } from '../../text/phrases.ts';
 import { stepKind } from '../kind.ts';
-import { Escape } from '../result.ts';
+import { EndAttempt } from '../result.ts';
 
 export const blocked = stepKind({
   name: 'blocked',
@@ -10,7 +10,7 @@ export const blocked = stepKind({
   compile(step, compiler) {
     const reason = compiler.template(['blocked'], step.blocked);
     return async (context) => {
-      throw new Escape({ outcome: 'blocked', reason: oneLine(reason(context), 2000) });
+      throw new EndAttempt({ outcome: 'blocked', reason: oneLine(reason(context), 2000) });
     };
   },
 });

@@ -2,14 +2,14 @@ import * as z from 'zod';
 import { filesFor } from '../../exec/on-files.ts';
 import { changedFiles } from '../../git/changed-files.ts';
 import { Git } from '../../git/git.ts';
-import { choice, oneOrMany, record, text } from '../../spec/primitives.ts';
+import { choice, oneOrMany, strictObject, text } from '../../spec/primitives.ts';
 import { oneLine } from '../../text/phrases.ts';
 import { PARSERS } from '../command.ts';
 import { cel, stepKind } from '../kind.ts';
 import { failure, success } from '../result.ts';
 import { asText } from '../scope.ts';
 
-const fields = record({
+const fields = strictObject({
   run: text,
   paths: oneOrMany(text, { min: 1 }).optional(),
   assert: cel.optional(),
@@ -25,7 +25,7 @@ export const check = stepKind({
   example: { check: { run: './coverage.sh', parse: 'json', assert: 'output.percent >= 80' } },
   compile(step, compiler) {
     const { run, paths, assert } = step.check;
-    // What is asserted on or saved is wanted whole.
+    // An assertion or a saved value needs all of stdout, not only its tail.
     const parse = step.check.parse ?? step.parse ?? (assert !== undefined || 'save' in step ? 'text' : undefined);
     compiler.command(['check', 'run'], run);
     const holds = assert === undefined ? undefined : compiler.condition(['check', 'assert'], assert, ['output']);

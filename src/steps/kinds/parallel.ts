@@ -1,6 +1,6 @@
 import { MAX_AT_ONCE } from '../iterate.ts';
 import { stepKind, stepList } from '../kind.ts';
-import { allEnded, success } from '../result.ts';
+import { success, waitForAll } from '../result.ts';
 import { Scope } from '../scope.ts';
 
 export const parallel = stepKind({
@@ -12,7 +12,7 @@ export const parallel = stepKind({
     return async (context) => {
       const origin = new Scope(context.scope);
       const runs = branches.map((run) => ({ run, scope: new Scope(origin) }));
-      const results = await allEnded(runs.map(({ run, scope }) => run(context.with({ scope }))));
+      const results = await waitForAll(runs.map(({ run, scope }) => run(context.with({ scope }))));
       for (const { scope } of runs) context.scope.adopt(scope, origin);
       const values = results.map(({ value }) => value);
       return { ...(results.find(({ ok }) => !ok) ?? success(values)), value: values, conversation: undefined };

@@ -2,7 +2,7 @@ import type { StepResult } from '../../journal/attempt.ts';
 import { strictObject } from '../../spec/primitives.ts';
 import type { StepContext } from '../context.ts';
 import { type Runnable, stepKind, stepList } from '../kind.ts';
-import { Escape } from '../result.ts';
+import { EndAttempt } from '../result.ts';
 
 export const tryStep = stepKind({
   name: 'try',
@@ -25,7 +25,7 @@ export const tryStep = stepKind({
 
     return async (context) => {
       const result = await attempt(context).catch(async (error: unknown) => {
-        if (error instanceof Escape) await cleanUp?.(context);
+        if (error instanceof EndAttempt) await cleanUp?.(context);
         throw error;
       });
       const cleaned = await cleanUp?.(context.with({ last: result }));

@@ -6,7 +6,7 @@ import { oneLine } from '../../text/phrases.ts';
 import { MAX_VALUE_BYTES } from '../command.ts';
 import type { StepContext } from '../context.ts';
 import type { Compiler, FieldPath } from '../kind.ts';
-import { Escape, StepFailure } from '../result.ts';
+import { EndAttempt, StepFailure } from '../result.ts';
 import { decode } from './formats.ts';
 
 const MAX_PAGES = 1000;
@@ -77,7 +77,7 @@ async function fetchPages(first: string, init: RequestInit, origin: string): Pro
     url = response.status < 400 ? nextUrl(response, url, origin) : undefined;
     const symptom = `${origin} gave HTTP ${response.status}`;
     if (response.ok) pages.push(decode(Buffer.concat(chunks), origin));
-    else if (OUTAGES.includes(response.status)) throw new Escape({ outcome: 'infra', symptom });
+    else if (OUTAGES.includes(response.status)) throw new EndAttempt({ outcome: 'infra', symptom });
     else if (!url) throw new StepFailure(symptom, Buffer.concat(chunks).toString());
     else if (response.status === SEE_OTHER) request = { ...request, method: 'GET', body: undefined };
   }

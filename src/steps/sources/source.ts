@@ -26,7 +26,7 @@ const described = strictObject({
 
 export const sourceSchema = z.union([z.array(z.unknown()).max(MAX_ITEMS, 'has more than 100,000 items.'), described]);
 
-type Described = z.output<typeof described>;
+type SourceFields = z.output<typeof described>;
 type Source = (context: StepContext) => Promise<unknown[]>;
 
 function rangeSource([start = 0, end = 0, step = 1]: number[], compiler: Compiler): Source {
@@ -50,7 +50,7 @@ function expressionSource(source: string, compiler: Compiler): Source {
   };
 }
 
-function commandSource(command: string, reading: Described, compiler: Compiler): Source {
+function commandSource(command: string, reading: SourceFields, compiler: Compiler): Source {
   compiler.command([...PATH, 'run'], command);
   return async (context) => {
     const { ok, value, symptom = '', detail } = await context.shell(command, { parse: 'text' });
@@ -61,7 +61,7 @@ function commandSource(command: string, reading: Described, compiler: Compiler):
   };
 }
 
-function outsideSource(source: Described, compiler: Compiler): Source {
+function externalSource(source: SourceFields, compiler: Compiler): Source {
   if (source.file !== undefined) return compileFile([...PATH, 'file'], source.file, source, compiler);
   if (source.http === undefined) return commandSource(source.run ?? '', source, compiler);
   const { origin, pages } = compileRequest([...PATH, 'http'], source.http, compiler);
@@ -92,7 +92,7 @@ function journalled(source: Source): Source {
 }
 
 /** Reports reading options that this kind of source would ignore. */
-function validateReading({ expr, range, format, select, delimiter }: Described, compiler: Compiler): void {
+function validateReading({ expr, range, format, select, delimiter }: SourceFields, compiler: Compiler): void {
   if (format && (expr || range))
     compiler.error(PATH, 'takes format, select and delimiter only with run, file or http.');
   else if (select && (format === 'csv' || format === 'lines')) compiler.error([...PATH, 'select'], 'is for JSON only.');
@@ -108,6 +108,6 @@ export function compileSource(source: z.output<typeof sourceSchema>, compiler: C
   validateReading({ ...source, format }, compiler);
   if (source.range) return rangeSource(source.range, compiler);
   return source.expr === undefined
-    ? journalled(withinLimit(outsideSource({ ...source, format }, compiler)))
+    ? journalled(withinLimit(externalSource({ ...source, format }, compiler)))
     : withinLimit(expressionSource(source.expr, compiler));
 }

@@ -55,20 +55,20 @@ describe('errors', () => {
 
   test('a quota waits for its reset', async () => {
     const codex = await replyTo('codex', printing(recording('codex-quota')));
-    expect(codex.work).toMatchObject({ outcome: 'infra', retry_at: NOON_IN_2100 + 60_000 });
+    expect(codex.result).toMatchObject({ outcome: 'infra', retry_at: NOON_IN_2100 + 60_000 });
     const limit = { type: 'rate_limit_event', rate_limit_info: { status: 'rejected', resetsAt: NOON_IN_2100 / 1000 } };
     const retry = { type: 'system', subtype: 'api_retry', error_status: 429, error: 'rate_limit' };
     const claude = await replyTo('claude', `${printing([limit, retry])}\nsleep 600`);
-    expect(claude.work).toMatchObject({ outcome: 'infra', retry_at: NOON_IN_2100 });
+    expect(claude.result).toMatchObject({ outcome: 'infra', retry_at: NOON_IN_2100 });
   });
 
   test('an outage that the CLI gets over is forgotten, and one that it does not is infra', async () => {
     const events = recording('claude-529');
-    const { work } = await replyTo('claude', printing(events));
-    expect(work).toMatchObject({ outcome: 'infra', retry_at: expect.any(Number) });
-    expect(work.halt).toBeUndefined();
+    const { result } = await replyTo('claude', printing(events));
+    expect(result).toMatchObject({ outcome: 'infra', retry_at: expect.any(Number) });
+    expect(result.halt).toBeUndefined();
     const recovered = await replyTo('claude', printing([...events.slice(0, 2), ...claudeReply()]));
-    expect(recovered.work).toEqual({ outcome: 'finished' });
+    expect(recovered.result).toEqual({ outcome: 'finished' });
   });
 
   test.each([
@@ -81,8 +81,8 @@ describe('errors', () => {
   });
 
   test('a refused command is named, with how to allow it', async () => {
-    const { work } = await replyTo('opencode', printing(recording('opencode-refused')));
-    expect(work).toMatchObject({ outcome: 'failed', reason: expect.stringMatching(/`touch x`.*opencode\.json/) });
+    const { result } = await replyTo('opencode', printing(recording('opencode-refused')));
+    expect(result).toMatchObject({ outcome: 'failed', reason: expect.stringMatching(/`touch x`.*opencode\.json/) });
   });
 });
 
@@ -118,7 +118,7 @@ describe('limits', () => {
 
   test('an overlong line is dropped, and the rest is read', async () => {
     const script = `head -c 20000000 /dev/zero | tr '\\0' x; echo\n${printing(claudeReply())}`;
-    expect(await replyTo('claude', script)).toMatchObject({ work: { outcome: 'finished' }, text: 'Done.' });
+    expect(await replyTo('claude', script)).toMatchObject({ result: { outcome: 'finished' }, text: 'Done.' });
   });
 });
 
@@ -144,9 +144,9 @@ describe('prompts and replies', () => {
   });
 
   test.each([
-    ['Here:\n```json\n{"verdict": "fine"}\n```', { work: { outcome: 'finished' }, data: { verdict: 'fine' } }],
-    ['{"verdict": 7}', { work: { outcome: 'failed', reason: expect.stringContaining('verdict must be string') } }],
-    ['All fine!', { work: { outcome: 'failed', symptom: 'invalid reply' } }],
+    ['Here:\n```json\n{"verdict": "fine"}\n```', { result: { outcome: 'finished' }, data: { verdict: 'fine' } }],
+    ['{"verdict": 7}', { result: { outcome: 'failed', reason: expect.stringContaining('verdict must be string') } }],
+    ['All fine!', { result: { outcome: 'failed', symptom: 'invalid reply' } }],
   ])('the reply %j is checked against its schema', async (text, expected) => {
     const script = printing(claudeReply({ text }));
     expect(await replyTo('claude', script, { replySchema: VERDICT_SCHEMA })).toMatchObject(expected);

@@ -76,11 +76,11 @@ describe.each(AGENT_NAMES)('%s', (name) => {
       { prompt: 'Third question', fork: false },
     );
     const { conversation } = first;
-    expect(first).toMatchObject({ work: { outcome: 'finished' }, text: 'Done.' });
-    expect(forked).toMatchObject({ work: { outcome: 'finished' }, data });
+    expect(first).toMatchObject({ result: { outcome: 'finished' }, text: 'Done.' });
+    expect(forked).toMatchObject({ result: { outcome: 'finished' }, data });
     expect(forked.conversation).not.toBe(conversation);
     expect(model.requests.at(-2).raw).toMatch(/First question.*Second question/s);
-    expect(continued).toMatchObject({ work: { outcome: 'finished' }, text: 'Done.', conversation });
+    expect(continued).toMatchObject({ result: { outcome: 'finished' }, text: 'Done.', conversation });
     expect(model.requests.at(-1).raw).toMatch(/First question.*Third question/s);
     expect(total(forked.spent, 'input_tokens')).toBe(TOKENS.input);
     expect(project.exists('todo/a')).toBe(true);
@@ -105,6 +105,6 @@ test.each([
   ['pi', { max_turns: 1 }],
 ])('%s is held to %o', async (name, limit) => {
   const { ask } = await setUp(name, () => ({ shell: 'true' }), limit);
-  const [{ work }] = await ask({ prompt: 'Go on for ever', access: 'write' });
-  expect(work).toMatchObject({ outcome: 'failed', symptom: `${Object.keys(limit)[0]} reached` });
+  const [{ result }] = await ask({ prompt: 'Go on for ever', access: 'write' });
+  expect(result).toMatchObject({ outcome: 'failed', symptom: `${Object.keys(limit)[0]} reached` });
 });
