@@ -1,7 +1,9 @@
-export type { Agent, AgentCall, AgentEvent } from './agents/agent.ts';
+export type { Agent, AgentCall, AgentError, AgentEvent, Limit, LimitSupport } from './agents/agent.ts';
+export type { AgentRequest } from './agents/conversation.ts';
 export { renderDoc } from './artifacts/doc.ts';
 export { docView } from './artifacts/doc-view.ts';
 export { driverView, renderDriver } from './artifacts/driver.ts';
+export type { Artifact, PreparedFile } from './artifacts/files.ts';
 export {
   conflictsIn,
   type LoopFiles,
@@ -14,11 +16,37 @@ export { prepareWorkflow } from './artifacts/workflow.ts';
 export { jsonSchemas } from './cli/schemas/json-schemas.ts';
 export * from './deprecated.ts';
 export { EXIT, LoopError, UsageError } from './errors.ts';
-export { type ChangesReport, checkChanges } from './inspect/changes.ts';
+export type { Assignment, AttemptFiles, AttemptFolders } from './exec/attempt-files.ts';
+export type { AttemptResult, Halt } from './exec/attempt-result.ts';
+export type { Limits } from './exec/process-tree.ts';
+export type { ProgramOptions, ProgramResult } from './exec/program.ts';
+export type { Receipt } from './exec/receipt.ts';
+export type { Answer, Exit, Role } from './exec/roles.ts';
+export type { CommandOptions, CommandOutput, CommandResult, CommandRunner } from './exec/runner.ts';
+export type { BashOptions, OutputHandlers } from './exec/shell.ts';
+export type { CommandContext, Variables } from './exec/variables.ts';
+export type { Workspace, WorkspaceId } from './exec/workspace.ts';
+export { type ChangesOptions, type ChangesReport, type CheckResult, checkChanges } from './inspect/changes.ts';
 export { type InspectOptions, inspectLoop } from './inspect/inspect.ts';
-export type { CheckReport } from './inspect/report.ts';
-export type { StepResult } from './journal/attempt.ts';
-export type { JournalEntry, PassingEvent, TargetStatus } from './journal/events.ts';
+export type { CheckReport, InspectEvent, Inspection, ListSummary, TargetSummary } from './inspect/report.ts';
+export type { Attempt, Checkpoint, Checkpoints, StepResult, Usage } from './journal/attempt.ts';
+export type {
+  Ending,
+  Explanation,
+  FrozenPlan,
+  JournalEntry,
+  PassingEvent,
+  RunActivity,
+  RunEvent,
+  RunOpening,
+  TargetStatus,
+} from './journal/events.ts';
+export type { FinishedAttempt, RoundState, RunState, StartedAttempt, TargetState } from './journal/state.ts';
+export type { RunOutcome, Store } from './journal/store.ts';
+export type { RunListener } from './journal/writer.ts';
+export type { LedgerChoice } from './ledger/path.ts';
+export type { LedgerRow } from './ledger/rows.ts';
+export type { FailureGroup, LedgerStatus } from './ledger/standings.ts';
 export { discover, runLoop, serveFleet } from './library.ts';
 export { overlay } from './presets/overlay.ts';
 export { listPresets, loadPreset, type Preset, type PresetListing } from './presets/presets.ts';
@@ -35,12 +63,30 @@ export { replanLoop } from './run/replan/replan.ts';
 export type { RunReport, TargetReport } from './run/run-report.ts';
 export type { FleetOptions } from './run/serve-fleet.ts';
 export type { RunOptions } from './run/settings.ts';
+export type { AgentSettings } from './spec/agent.ts';
+export type { ValidFields } from './spec/cross-field.ts';
+export type { FailRule } from './spec/fail-rule.ts';
 export type { LocateOptions } from './spec/locate.ts';
 export { type Loop, loadLoop } from './spec/loop.ts';
-export { type Resolution, resolveAnswers } from './spec/resolve.ts';
-export type { Answers, Spec, WriteMode } from './spec/schema.ts';
-export type { StepContext } from './steps/context.ts';
-export type { Compiler, Runnable, StepKind } from './steps/kind.ts';
+export type { Problem } from './spec/problems.ts';
+export { type OpenQuestion, type Resolution, resolveAnswers } from './spec/resolve.ts';
+export type { Runtime } from './spec/runtime.ts';
+export type {
+  Answers,
+  Blocker,
+  DiscoveryCommand,
+  EvidenceSource,
+  FieldName,
+  RunWriteMode,
+  Spec,
+  WriteMode,
+} from './spec/schema.ts';
+export type { ShellOptions } from './steps/command.ts';
+export type { AttemptEnvironment, StepContext } from './steps/context.ts';
+export type { Compiler, FieldPath, Runnable, StepKind } from './steps/kind.ts';
 export type { Extensions, Plugin, PluginTools } from './steps/plugins.ts';
+export type { Scope } from './steps/scope.ts';
 export type { DiscoveryOptions, Listing } from './targets/discover.ts';
+export type { Target } from './targets/identity.ts';
+export type { JsonObject } from './text/json.ts';
 export type { WorkerNeeds } from './workers/needs.ts';
