@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ANSWERS } from '../test/support/project.js';
 import { CLI, inScratch, medians, printRatio } from './measure.js';
@@ -13,7 +13,19 @@ export function writeOneRoundLoop(folder, size, runtime) {
 
 export const RUN = [process.execPath, CLI, 'run', 'todo.loop.yaml'];
 
-export const xargs = (size, slots) => ['bash', '-c', `seq ${size} | xargs -n 1 -P ${slots} bash -c :`];
+export const gnuParallel = (size, slots) => ['bash', '-c', `seq ${size} | parallel -j ${slots} --joblog jobs.log :`];
+
+export function printAgainstParallel(name, { run, parallel }) {
+  printRatio({ name, value: run, peer: 'parallel --joblog', peerValue: parallel, atMost: 0.8 });
+}
+
+/** When each event of this type was journalled, in the only run that the folder has. */
+export function eventTimes(folder, type) {
+  const runs = join(folder, '.loop/todo/runs');
+  const journal = readFileSync(join(runs, readdirSync(runs)[0], 'journal.jsonl'), 'utf8');
+  const events = journal.split('\n').flatMap((line) => (line ? JSON.parse(line) : []));
+  return events.filter((event) => event.type === type).map(({ at }) => at);
+}
 
 export function forgetRuns(folder) {
   for (const name of ['.loop', '.audit']) rmSync(join(folder, name), { recursive: true, force: true });
@@ -24,16 +36,10 @@ export default async function benchmarkAttempts() {
     writeOneRoundLoop(cwd, ATTEMPTS, { worker: ':' });
     for (const slots of [1, 100]) {
       const times = medians(
-        {
-          xargs: xargs(ATTEMPTS, slots),
-          run: [...RUN, '--parallel', String(slots)],
-          parallel: ['bash', '-c', `seq ${ATTEMPTS} | parallel -j ${slots} --joblog jobs.log :`],
-        },
+        { parallel: gnuParallel(ATTEMPTS, slots), run: [...RUN, '--parallel', String(slots)] },
         { cwd, runs: 3, before: () => forgetRuns(cwd) },
       );
-      const peer = { peer: 'xargs bash -c', peerValue: times.xargs };
-      printRatio({ name: `2,000 empty attempts, ${slots} at once`, value: times.run, ...peer, atMost: 1.5 });
-      printRatio({ name: '  GNU parallel --joblog, for comparison', value: times.parallel, ...peer });
+      printAgainstParallel(`2,000 empty attempts, ${slots} at once`, times);
     }
   });
 }

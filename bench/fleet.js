@@ -1,10 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { installSdk, startTemporal } from '../test/support/temporal.js';
-import { forgetRuns, RUN, writeOneRoundLoop } from './attempts.js';
+import { eventTimes, forgetRuns, RUN, writeOneRoundLoop } from './attempts.js';
 import { CLI, ENV, inScratch, printRatio, time } from './measure.js';
 
 const SLOTS = 5;
+// Attempts for each slot. The first are slowed by cold code, and near the end some slots have nothing left to take.
+const [WARM_UP, TIMED, WIND_DOWN] = [3, 15, 2];
 
 /** The milliseconds of one run, on workers that are up before it starts. */
 async function timeOnFleet(cwd, address, workers, size, command) {
@@ -29,10 +31,13 @@ export default async function benchmarkFleet() {
     const server = await startTemporal(cwd);
     try {
       for (const workers of [1, 2, 4]) {
-        const value = await timeOnFleet(cwd, server.address, workers, 200, 'sleep 1');
-        const name = `200 one-second attempts, ${workers} x ${SLOTS} slots`;
+        const slots = workers * SLOTS;
+        await timeOnFleet(cwd, server.address, workers, slots * (WARM_UP + TIMED + WIND_DOWN), 'sleep 1');
+        const finished = eventTimes(cwd, 'attempt_finished');
+        const value = finished[slots * (WARM_UP + TIMED) - 1] - finished[slots * WARM_UP - 1];
+        const name = `steady one-second attempts, ${workers} x ${SLOTS} slots`;
         // A quarter more time than linear is 80% of its speed.
-        printRatio({ name, value, peer: 'linear', peerValue: (200 * 1000) / (workers * SLOTS), atMost: 1.25 });
+        printRatio({ name, value, peer: 'linear', peerValue: TIMED * 1000, atMost: 1.25 });
       }
       const value = await timeOnFleet(cwd, server.address, 4, 1000, ':');
       forgetRuns(cwd);

@@ -45,7 +45,7 @@ export function medians(commands, { runs = 5, before, ...options } = {}) {
 /** Prints one result as a ratio to its peer. A ratio past `atMost` makes the process exit 1. */
 export function printRatio({ name, value, peer, peerValue, atMost, unit = 'ms' }) {
   const ratio = value / peerValue;
-  const isMet = !(ratio > atMost);
+  const isMet = atMost === undefined || ratio <= atMost;
   const figures = `${Math.round(value)} / ${Math.round(peerValue)} ${unit}`;
   const columns = [
     name.padEnd(44),

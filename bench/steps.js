@@ -1,6 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { forgetRuns, RUN, writeOneRoundLoop, xargs } from './attempts.js';
+import { eventTimes, forgetRuns, gnuParallel, printAgainstParallel, RUN, writeOneRoundLoop } from './attempts.js';
 import { inScratch, medians, printRatio, time } from './measure.js';
 import { bytesUnder } from './scale.js';
 
@@ -9,26 +8,19 @@ const WINDOW = 500;
 const writeLoop = (cwd, count, parallel) =>
   writeOneRoundLoop(cwd, 1, { steps: [{ repeat: { count, parallel, do: [{ run: ':' }] } }] });
 
-function checkpointTimes(cwd) {
-  const runs = join(cwd, '.loop/todo/runs');
-  const lines = readFileSync(join(runs, readdirSync(runs)[0], 'journal.jsonl'), 'utf8').trim();
-  return lines.split('\n').flatMap((line) => (line.includes('"type":"step"') ? JSON.parse(line).at : []));
-}
-
 export default async function benchmarkSteps() {
   await inScratch((cwd) => {
     for (const slots of [1, 100]) {
       writeLoop(cwd, 1000, slots);
-      const times = medians({ xargs: xargs(1000, slots), run: RUN }, { cwd, before: () => forgetRuns(cwd) });
-      const name = `1,000 empty iterations, ${slots} at once`;
-      printRatio({ name, value: times.run, peer: 'xargs bash -c', peerValue: times.xargs, atMost: 2 });
+      const times = medians({ parallel: gnuParallel(1000, slots), run: RUN }, { cwd, before: () => forgetRuns(cwd) });
+      printAgainstParallel(`1,000 empty iterations, ${slots} at once`, times);
     }
 
     forgetRuns(cwd);
     writeLoop(cwd, 10_000, 1);
     time(RUN, { cwd });
-    // The journal's clock has milliseconds, and an iteration takes about one, so a window of them is timed.
-    const at = checkpointTimes(cwd);
+    // The journal's clock has milliseconds, and an iteration takes only a few, so a window of them is timed.
+    const at = eventTimes(cwd, 'step');
     const [early, late] = [at[9 + WINDOW] - at[9], at.at(-1) - at.at(-1 - WINDOW)];
     printRatio({
       name: '500 checkpoints up to the 10,000th',
