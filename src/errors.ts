@@ -39,3 +39,10 @@ export function expectedError(error: unknown): LoopError | undefined {
   const advice = ADVICE[codeOf(error) ?? ''];
   return new LoopError(advice ? `${error.message}\n  ${advice}` : error.message);
 }
+
+/** Something that the run depends on is down for now. No target is charged, and it is tried again. */
+export class OutageError extends LoopError {
+  constructor(message: string) {
+    super(message, EXIT.needsPerson);
+  }
+}

@@ -23,19 +23,25 @@ export type { ProgramOptions, ProgramResult } from './exec/program.ts';
 export type { Receipt } from './exec/receipt.ts';
 export type { Answer, Exit, Role } from './exec/roles.ts';
 export type { CommandOptions, CommandOutput, CommandResult, CommandRunner } from './exec/runner.ts';
+export type { Confinement } from './exec/sandbox.ts';
 export type { BashOptions, OutputHandlers } from './exec/shell.ts';
 export type { CommandContext, Variables } from './exec/variables.ts';
 export type { Workspace, WorkspaceId } from './exec/workspace.ts';
+export type { Move } from './files/relocate.ts';
 export { type ChangesOptions, type ChangesReport, type CheckResult, checkChanges } from './inspect/changes.ts';
 export { type InspectOptions, inspectLoop } from './inspect/inspect.ts';
 export type { CheckReport, InspectEvent, Inspection, ListSummary, TargetSummary } from './inspect/report.ts';
 export type { Attempt, Checkpoint, Checkpoints, StepResult, Usage } from './journal/attempt.ts';
 export type {
+  Effect,
   Ending,
   Explanation,
   FrozenPlan,
   JournalEntry,
+  LandedEffect,
+  LandingStack,
   PassingEvent,
+  QueuedChange,
   RunActivity,
   RunEvent,
   RunOpening,

@@ -46,7 +46,7 @@ function eventIn(line: string): JsonObject | undefined {
 }
 
 async function converse(agent: Agent, request: AgentRequest, scratch: string): Promise<AgentReply> {
-  const { runner, cwd, context } = request;
+  const { runner, cwd, confinement, context } = request;
   const transcript = new Transcript(agent, request);
   const { command, read, ...input } = prepare(agent, request, transcript.budgetUsd, scratch);
   const stray = new Tail(2000);
@@ -76,7 +76,15 @@ async function converse(agent: Agent, request: AgentRequest, scratch: string): P
   try {
     const signal = AbortSignal.any([request.signal, early.signal]);
     const handlers = { onStdout: guarded(lines.write), onStderr: guarded(onStray) };
-    ({ exitCode } = await runner.run(command, { ...input, ...handlers, role: 'worker', cwd, context, signal }));
+    ({ exitCode } = await runner.run(command, {
+      ...input,
+      ...handlers,
+      role: 'worker',
+      cwd,
+      confinement,
+      context,
+      signal,
+    }));
     lines.end();
   } catch (error) {
     // Time that ran out while the CLI was waiting for its provider is an outage, and not the target's timeout.

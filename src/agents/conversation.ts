@@ -5,7 +5,8 @@ import type { AgentSettings } from '../spec/agent.ts';
 import type { JsonObject } from '../text/json.ts';
 
 /** One prompt for an agent. */
-export interface AgentRequest extends Pick<Attempt, 'runner' | 'cwd' | 'signal' | 'log' | 'spend' | 'budgetLeftUsd'> {
+export interface AgentRequest
+  extends Pick<Attempt, 'runner' | 'cwd' | 'confinement' | 'signal' | 'log' | 'spend' | 'budgetLeftUsd'> {
   settings: AgentSettings;
   prompt: string;
   access: 'read' | 'write';

@@ -1,7 +1,9 @@
 import { renderDoc } from '../artifacts/doc.ts';
-import { EXIT } from '../errors.ts';
+import { EXIT, expectedError } from '../errors.ts';
+import { RunState } from '../journal/state.ts';
 import { closingSummary } from '../report/closing-summary.ts';
 import { runLoop } from '../run/run-loop.ts';
+import { runReport } from '../run/run-report.ts';
 import type { RunOptions } from '../run/settings.ts';
 import { loadLoop } from '../spec/loop.ts';
 import type { RunWriteMode } from '../spec/schema.ts';
@@ -23,7 +25,22 @@ export default async function run(name: string | undefined, flags: RunOptions & 
   const writeMode = mustAsk ? await askWriteMode() : flags.writeMode;
   const printer = textPrinter(flags);
 
-  const report = await unattended(printer, (hooks) => runLoop(loop, { ...flags, writeMode, ...hooks }, renderDoc));
+  const report = await unattended(printer, (hooks) =>
+    runLoop(loop, { ...flags, writeMode, ...hooks }, renderDoc),
+  ).catch((error: unknown) => {
+    const failure = expectedError(error);
+    // A refusal prints no report, but a program that asked for JSON gets one for any other failure to start.
+    if (flags.json && failure && failure.exitCode !== EXIT.usage) {
+      const mode =
+        (writeMode ?? loop.spec.write_mode) === 'worker_owned_writes' && !flags.diagnose
+          ? 'worker_owned_writes'
+          : 'diagnostic_only';
+      printJson(
+        runReport(loop.spec.loop_slug, mode, new RunState(), { exit: failure.exitCode, reason: failure.message }),
+      );
+    }
+    throw error;
+  });
 
   printer.line(['', ...closingSummary(report, name ?? report.loop, printer.paint, flags.stateFile)].join('\n'));
   const resumeHint = report.exit > 128 ? ' The same command carries on.' : '';

@@ -1,5 +1,15 @@
-import { closeSync, constants, existsSync, ftruncateSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  existsSync,
+  ftruncateSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { cannotWrite } from '../files/append-file.ts';
+import { unlessGone } from '../files/deletable.ts';
 import type { RunWriteMode } from '../spec/schema.ts';
 import { toJson } from '../text/json.ts';
 import type { CommandContext } from './variables.ts';
@@ -17,6 +27,8 @@ export interface Assignment {
   evidence: string;
   /** The checks that a person has waived for this target. */
   waived: string[];
+  /** The absolute path of the last change that was refused. */
+  patch?: string;
 }
 
 /** The files through which one command learns of its target and reports back, and the context that names them. */
@@ -30,7 +42,7 @@ export const ATTEMPT_FOLDER_PREFIX = 'attempt-';
 export const RESULT_FILE = 'result.json';
 
 /** Truncating a file to nothing first makes ext4 write it to disk at once, which is slow and here needless. */
-function overwrite(path: string, text: string): string {
+function overwrite(path: string, text: string | Buffer): string {
   try {
     const file = openSync(path, constants.O_WRONLY | constants.O_CREAT);
     writeFileSync(file, text);
@@ -62,6 +74,9 @@ export class AttemptFolders {
       targetId: target.id,
       targetFile: overwrite(`${folder}/target.json`, `${toJson(target.record)}\n`),
       evidenceFile: overwrite(`${folder}/evidence.md`, evidence),
+      patchFile:
+        assignment.patch &&
+        overwrite(`${folder}/refused.patch`, unlessGone(() => readFileSync(assignment.patch as string)) ?? ''),
     };
     try {
       return await use({ folder, resultFile, context });

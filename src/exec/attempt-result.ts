@@ -28,3 +28,8 @@ export interface AttemptResult {
 }
 
 export const TIMED_OUT: AttemptResult = { outcome: 'failed', symptom: 'timeout' };
+
+/** Whether a worker that ended like this puts its change forward for landing. */
+export function isOffered({ outcome, reportedFailure }: AttemptResult): boolean {
+  return (outcome === 'finished' || outcome === 'failed') && !reportedFailure;
+}

@@ -24,20 +24,22 @@ interface RoleRules {
   isParsed?: boolean;
   /** It judges a change, which may be what made it hang, so running out of time is a failure. */
   failsOnTimeout?: boolean;
+  /** It is a worker, or may run what one wrote, so it cannot speak for a person. */
+  isPartOfAttempt?: boolean;
 }
 
 export const ROLES: Record<Role, RoleRules> = {
-  discovery: { only: ['round', 'writeMode', 'stateFile', 'targetId'], isParsed: true },
+  discovery: { only: ['round', 'writeMode', 'stateFile'], isParsed: true },
   pending: {},
   when: {},
   evidence: {},
   probe: {},
   notify: {},
-  setup: { only: ['projectRoot'], failsOnTimeout: true },
-  worker: { failsOnTimeout: true },
-  check: { failsOnTimeout: true },
-  verify: { failsOnTimeout: true },
-  proxy: { only: ['writeMode', 'stateFile'], failsOnTimeout: true },
+  setup: { only: ['projectRoot'], failsOnTimeout: true, isPartOfAttempt: true },
+  worker: { failsOnTimeout: true, isPartOfAttempt: true },
+  check: { failsOnTimeout: true, isPartOfAttempt: true },
+  verify: { failsOnTimeout: true, isPartOfAttempt: true },
+  proxy: { only: ['writeMode', 'stateFile'], failsOnTimeout: true, isPartOfAttempt: true },
 };
 
 /** EX_TEMPFAIL: the command says that the fault is an outage, not the target. */

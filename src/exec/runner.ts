@@ -6,21 +6,23 @@ import type { ProgramOptions, ProgramResult } from './program.ts';
 import { runProgram } from './program.ts';
 import type { Answer, Exit, Role } from './roles.ts';
 import { answerOf, ROLES } from './roles.ts';
+import type { Confinement } from './sandbox.ts';
 import type { BashOptions, OutputHandlers } from './shell.ts';
 import { runInBash } from './shell.ts';
 import { Tail } from './tail.ts';
 import { tagVariable } from './terminate.ts';
 import type { CommandContext, Variables } from './variables.ts';
-import { inheritedVariables, loopVariables, PLAIN_OUTPUT } from './variables.ts';
+import { ATTEMPT_VARIABLE, inheritedVariables, loopVariables, plainOutput } from './variables.ts';
 import { Workspace } from './workspace.ts';
 
-const TAIL_BYTES = 64 * 1024;
+export const OUTPUT_TAIL_BYTES = 64 * 1024;
 
 export interface CommandOptions extends Limits, Pick<BashOptions, 'cwd' | 'stdinFile' | 'receipt'> {
   role: Role;
   context?: CommandContext;
   /** Variables other than the `LOOP_` ones. */
   env?: Variables;
+  confinement?: Confinement;
 }
 
 export interface CommandResult extends Exit {
@@ -42,17 +44,23 @@ export class CommandRunner {
 
   /** Runs one of the user's commands. */
   async run(command: string, options: CommandOptions & OutputHandlers): Promise<CommandResult> {
-    const { role, context = {}, cwd } = options;
+    const { role, context = {}, cwd, confinement } = options;
     const id = this.#nextId();
     const env = {
       ...inheritedVariables(),
-      ...(ROLES[role].isParsed && PLAIN_OUTPUT),
+      ...confinement?.variables(),
+      ...(ROLES[role].isParsed && plainOutput()),
+      ...(ROLES[role].isPartOfAttempt && { [ATTEMPT_VARIABLE]: this.workspace.token }),
       ...loopVariables(role, context),
       ...options.env,
       PWD: cwd,
       [this.#tagVariable]: id,
     };
-    const exit = await runInBash(command, { ...options, env, tag: `${this.#tagVariable}=${id}` }, this.#pipes);
+    const exit = await runInBash(
+      command,
+      { ...options, env, wrapper: confinement?.wrapper, tag: `${this.#tagVariable}=${id}` },
+      this.#pipes,
+    );
     return { ...exit, answer: answerOf(role, exit) };
   }
 
@@ -61,7 +69,7 @@ export class CommandRunner {
     command: string,
     options: CommandOptions & { onOutput?: (chunk: Buffer) => void },
   ): Promise<CommandOutput> {
-    const tail = new Tail(TAIL_BYTES);
+    const tail = new Tail(OUTPUT_TAIL_BYTES);
     const onStdout = (chunk: Buffer): void => {
       tail.write(chunk);
       options.onOutput?.(chunk);

@@ -34,15 +34,29 @@ export interface BashOptions extends OutputHandlers, Limits {
   /** A file to give as stdin, which is otherwise closed. */
   stdinFile?: string;
   receipt?: Receipt;
+  /** The program, with its arguments, to run bash under. */
+  wrapper?: string[];
 }
 
-function spawnBash(command: string, { cwd, env, stdinFile, receipt }: BashOptions, pipes: Pipe[]): ChildProcess {
+function spawnBash(
+  command: string,
+  { cwd, env, stdinFile, receipt, wrapper = [] }: BashOptions,
+  pipes: Pipe[],
+): ChildProcess {
   const [stdout, stderr = stdout] = pipes.map(({ descriptor }) => descriptor);
   const stdin = stdinFile === undefined ? 'ignore' : openSync(stdinFile, 'r');
   try {
-    const args = ['--norc', '-o', 'pipefail', '-c', ...(receipt ? withReceipt(command, receipt) : [command])];
+    const [program = 'bash', ...args] = [
+      ...wrapper,
+      'bash',
+      '--norc',
+      '-o',
+      'pipefail',
+      '-c',
+      ...(receipt ? withReceipt(command, receipt) : [command]),
+    ];
     const stdio: StdioOptions = receipt ? [stdin, stdout, 'ignore', 'pipe'] : [stdin, stdout, stderr];
-    const child = spawn('bash', args, { cwd, env, stdio, detached: true });
+    const child = spawn(program, args, { cwd, env, stdio, detached: true });
     const acknowledgement = child.stdio?.[3] as Socket | undefined;
     acknowledgement?.on('error', () => {}).once('data', () => acknowledgement.write('\n'));
     return child;

@@ -11,6 +11,7 @@ export interface CommandContext {
   targetFile?: string;
   evidenceFile?: string;
   resultFile?: string;
+  patchFile?: string;
   round?: number;
   attempt?: number;
   writeMode?: RunWriteMode;
@@ -32,6 +33,7 @@ const NAMES: Record<Exclude<keyof CommandContext, 'saved'>, string> = {
   targetFile: 'LOOP_TARGET_FILE',
   evidenceFile: 'LOOP_EVIDENCE_FILE',
   resultFile: 'LOOP_RESULT_FILE',
+  patchFile: 'LOOP_PATCH_FILE',
   round: 'LOOP_ROUND',
   attempt: 'LOOP_ATTEMPT',
   writeMode: 'LOOP_WRITE_MODE',
@@ -51,7 +53,7 @@ export const SAVED_PREFIX = 'LOOP_VAR_';
 const OWN_NAMES = new Set(Object.values(NAMES));
 
 /** Keeps the caller's colour, pager and locale settings out of output that will be parsed. */
-export const PLAIN_OUTPUT: Variables = {
+const PLAIN_OUTPUT: Variables = {
   NO_COLOR: '1',
   FORCE_COLOR: undefined,
   CLICOLOR_FORCE: undefined,
@@ -65,6 +67,15 @@ export const PLAIN_OUTPUT: Variables = {
   GIT_PAGER: 'cat',
   LC_ALL: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
 };
+
+/** The variables of a command whose output is parsed. Git is told to spell `café.txt` as it is, and not in octal. */
+export function plainOutput(): Variables {
+  const settings = `${process.env.GIT_CONFIG_PARAMETERS ?? ''} 'core.quotePath=false'`;
+  return { ...PLAIN_OUTPUT, GIT_CONFIG_PARAMETERS: settings.trim() };
+}
+
+/** Set for a worker and for the gates, to the token of their run. */
+export const ATTEMPT_VARIABLE = 'CREATE_LOOP_ATTEMPT_OF';
 
 /** The `LOOP_` variables of a command in this role. A NUL, which no variable can hold, is replaced. */
 export function loopVariables(role: Role, context: CommandContext): Variables {

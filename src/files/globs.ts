@@ -1,9 +1,12 @@
 import picomatch from 'picomatch';
 
+const ANY_DEPTH = '**/';
+
 /** As in .gitignore: a glob without a slash matches at any depth, and a folder stands for all that is in it. */
 function spelledOut(glob: string): string[] {
-  const bare = glob.replace(/\/$/, '');
-  const anchored = bare.includes('/') ? bare.replace(/^\.?\//, '') : `**/${bare}`;
+  // Parentheses are part of a name, as in `app/(auth)/`.
+  const bare = glob.replace(/\/$/, '').replace(/\\?([()])/g, '\\$1');
+  const anchored = bare.includes('/') ? bare.replace(/^\.?\//, '') : ANY_DEPTH + bare;
   return [anchored, `${anchored}/**`];
 }
 
@@ -14,9 +17,19 @@ export function expandGlobs(globs: string[]): { patterns: string[]; ignore: stri
   return { patterns: wanted.flatMap(spelledOut), ignore: exceptions.flatMap(spelledOut) };
 }
 
+/** Any depth includes the folders above the root, which `**` alone would not climb to. */
+function matcher(patterns: string[]): (file: string) => boolean {
+  const underRoot = picomatch(patterns, { dot: true });
+  const anywhere = picomatch(
+    patterns.filter((pattern) => pattern.startsWith(ANY_DEPTH)),
+    { dot: true },
+  );
+  return (file) => underRoot(file) || anywhere(file.replace(/^(\.\.\/)+/, ''));
+}
+
 /** Those of `files`, which are relative to the root, that match. */
 export function matching(files: string[], globs: string[]): string[] {
   const { patterns, ignore } = expandGlobs(globs);
-  const isMatch = picomatch(patterns, { dot: true, ignore });
-  return files.filter((file) => isMatch(file));
+  const [isWanted, isException] = [matcher(patterns), matcher(ignore)];
+  return files.filter((file) => isWanted(file) && !isException(file));
 }

@@ -14,8 +14,8 @@ const SETTINGS = [
   'maintenance.auto=false',
   'core.fsmonitor=false',
   'submodule.recurse=false',
+  'core.quotePath=false',
 ];
-const FLAGS = ['--no-optional-locks', ...SETTINGS.flatMap((setting) => ['-c', setting])];
 
 /** Set when create-loop is started from a hook or an alias, these would point git at the wrong repository. */
 export const WITHOUT_REPOSITORY: Variables = {
@@ -34,7 +34,11 @@ export const WITHOUT_REPOSITORY: Variables = {
   GIT_CONFIG: undefined,
 };
 
-export type GitOptions = Pick<ProgramOptions, 'cwd'> & Partial<ProgramOptions>;
+export interface GitOptions extends Partial<ProgramOptions> {
+  cwd: string;
+  /** More settings, as `name=value`. */
+  settings?: string[];
+}
 
 /** Runs git in one place. Every call has a time limit, and ends when the signal aborts. */
 export class Git {
@@ -54,7 +58,12 @@ export class Git {
   /** A failure is part of the result. */
   try(...args: string[]): Promise<ProgramResult> {
     const env = { ...WITHOUT_REPOSITORY, GIT_TERMINAL_PROMPT: '0', ...this.#options.env };
-    return this.runner.tryProgram('git', [...FLAGS, ...args], { timeoutMs: TIME_LIMIT_MS, ...this.#options, env });
+    const settings = [...SETTINGS, ...(this.#options.settings ?? [])].flatMap((setting) => ['-c', setting]);
+    return this.runner.tryProgram('git', ['--no-optional-locks', ...settings, ...args], {
+      timeoutMs: TIME_LIMIT_MS,
+      ...this.#options,
+      env,
+    });
   }
 
   async run(...args: string[]): Promise<string> {
@@ -66,6 +75,11 @@ export class Git {
   /** For a command that is given `-z`. */
   async names(...args: string[]): Promise<string[]> {
     return (await this.run(...args)).split('\0').filter(Boolean);
+  }
+
+  /** Runs a command that is given `-z --stdin`, unless there is nothing to give it. */
+  async feed(names: string[], ...args: string[]): Promise<void> {
+    if (names.length > 0) await this.with({ input: names.map((name) => `${name}\0`).join('') }).run(...args);
   }
 
   async succeeds(...args: string[]): Promise<boolean> {

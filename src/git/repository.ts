@@ -1,77 +1,77 @@
-import { realpathSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
-import { stateFileOf, trailPath } from '../spec/defaults.ts';
-import type { Loop } from '../spec/loop.ts';
-import { indent, printable } from '../text/phrases.ts';
+import { indent } from '../text/phrases.ts';
 import type { Git } from './git.ts';
-
-const FALLBACK_IDENTITY = ['-c', 'user.name=create-loop', '-c', 'user.email=create-loop@localhost'];
 
 export interface Repository {
   /** The top of the user's working tree, which may be above the loop's root. */
   top: string;
-  /** The `.git` folder that all worktrees share. */
+  gitFolder: string;
+  /** The same, unless the user's checkout is one of several worktrees. */
   commonFolder: string;
+  objectFormat: string;
   /** `refs/heads/…`, or empty when HEAD is detached. */
   branch: string;
-  /** The arguments that make a commit as this user would. */
-  commitTree: string[];
 }
+
+export interface Revision {
+  commit: string;
+  tree: string;
+}
+
+const OPERATIONS = {
+  MERGE_HEAD: 'merge',
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+  BISECT_LOG: 'bisect',
+};
 
 export const currentBranch = async (git: Git): Promise<string> => (await git.try('symbolic-ref', '-q', 'HEAD')).stdout;
 
-export const tipOf = (git: Git): Promise<string> => git.run('rev-parse', 'HEAD');
+/** The latest commit of the branch that the repository was opened on. */
+export async function tipOf(git: Git, { branch }: Repository): Promise<Revision> {
+  const ref = branch || 'HEAD';
+  const [commit = '', tree = ''] = (
+    await git.run('log', '-1', '--no-show-signature', '--format=%H %T', ref, '--')
+  ).split(' ');
+  return { commit, tree };
+}
 
 /** `purpose` is what needs the repository, for the message. */
 export async function openRepository(git: Git, purpose: string): Promise<Repository> {
-  const { stdout, failure } = await git.try(
-    'rev-parse',
-    '--path-format=absolute',
-    '--show-toplevel',
-    '--git-common-dir',
-    '--verify',
-    'HEAD',
-  );
+  const paths = ['--path-format=absolute', '--show-toplevel', '--git-dir', '--git-common-dir'];
+  const { stdout, failure } = await git.try('rev-parse', ...paths, '--show-object-format', '--verify', 'HEAD');
   if (failure) {
     throw new UsageError(
       `${purpose} needs a git repository with a commit, and git says:\n${indent(failure)}\n  Commit the project first.`,
     );
   }
-  const [top = '', commonFolder = ''] = stdout.split('\n');
-  const [branch, identity, signing] = await Promise.all([
-    currentBranch(git),
-    git.try('var', 'GIT_COMMITTER_IDENT'),
-    git.try('config', '--type=bool', 'commit.gpgSign'),
-  ]);
-  const commitTree = [
-    ...(identity.failure ? FALLBACK_IDENTITY : []),
-    'commit-tree',
-    ...(signing.stdout === 'true' ? ['-S'] : []),
-  ];
-  return { top: realpathSync(top), commonFolder: commonFolder, branch, commitTree };
+  const [top = '', gitFolder = '', commonFolder = '', objectFormat = ''] = stdout.split('\n');
+  return { top: realpathSync(top), gitFolder, commonFolder, objectFormat, branch: await currentBranch(git) };
 }
 
-/** Tracked files that differ from HEAD, relative to the root. What the loop itself writes is left out. */
-async function uncommittedFiles(git: Git, { top }: Repository, { root, spec }: Loop): Promise<string[]> {
-  const own = [trailPath(spec.loop_slug), stateFileOf(spec)].map((path) => resolve(root, path));
-  const entries = await git.names('status', '--porcelain', '-z', '--no-renames', '--untracked-files=no');
-  const paths = entries.map((entry) => resolve(top, entry.slice('XY '.length)));
-  return paths.filter((path) => !own.includes(path)).map((path) => relative(root, path));
+/** The merge, rebase or the like that a person has left half done. */
+export function operationUnderWay({ gitFolder }: Repository): string | undefined {
+  return Object.entries(OPERATIONS).find(([file]) => existsSync(join(gitFolder, file)))?.[1];
 }
 
-export async function refuseDirtyTree(git: Git, repository: Repository, loop: Loop): Promise<void> {
-  const files = await uncommittedFiles(git, repository, loop);
-  if (files.length === 0) return;
-  const shown = [...files.slice(0, 10), ...(files.length > 10 ? [`and ${files.length - 10} more`] : [])];
-  throw new UsageError(
-    `Changes land on this branch, and these files have uncommitted changes:\n${indent(printable(shown.join('\n')))}\nCommit or stash them first.`,
+/** The absolute paths of the tracked files that differ from HEAD. */
+export async function uncommittedFiles(git: Git, { top }: Repository): Promise<string[]> {
+  const entries = await git.names(
+    'status',
+    '--porcelain',
+    '-z',
+    '--no-renames',
+    '--untracked-files=no',
+    '--ignore-submodules=all',
   );
+  return entries.map((entry) => resolve(top, entry.slice('XY '.length)));
 }
 
-/** Moves the user's branch and files to `commit`. Git refuses if that would touch uncommitted work, and this says why. */
-export async function fastForward(git: Git, commit: string): Promise<string | undefined> {
-  const flags = ['--ff-only', '--quiet', '--no-autostash', '--no-overwrite-ignore', '--no-verify-signatures'];
-  // It takes a moment, and ending it halfway is the only thing that could leave the checkout in two minds.
-  return (await git.with({ outlivesCrash: true }).try('merge', ...flags, commit)).failure;
+/** What git does not track, ignored or not. A folder stands for all that is in it. */
+export async function untrackedPaths(git: Git): Promise<string[]> {
+  return (await git.names('ls-files', '-z', '--others', '--directory')).map((path) => path.replace(/\/$/, ''));
 }

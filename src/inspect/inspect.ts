@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { codeOf, UsageError } from '../errors.ts';
 import type { Role } from '../exec/roles.ts';
 import { type CommandRunner, withRunner } from '../exec/runner.ts';
+import type { Confinement } from '../exec/sandbox.ts';
 import type { CommandContext } from '../exec/variables.ts';
 import { Git } from '../git/git.ts';
 import type { LedgerChoice } from '../ledger/path.ts';
@@ -13,6 +14,7 @@ import type { Loop } from '../spec/loop.ts';
 import { discover } from '../targets/discover.ts';
 import { idPart } from '../targets/identity.ts';
 import { toJson } from '../text/json.ts';
+import { readOnlyProject } from './read-only-project.ts';
 import { type CheckReport, type InspectEvent, type Inspection, summarize } from './report.ts';
 import { copyState } from './state-copy.ts';
 import { evidenceLabel, localProxyLabel } from './wording.ts';
@@ -34,6 +36,8 @@ const NO_PAGER = { PAGER: 'cat', GH_PAGER: 'cat', GIT_PAGER: 'cat' };
 interface Inspector extends InspectOptions {
   loop: Loop;
   runner: CommandRunner;
+  /** For the evidence and the probe. */
+  sandbox?: Confinement;
   /** The context that every command gets. */
   context: CommandContext;
 }
@@ -62,6 +66,7 @@ async function runWithOutputEvents(
     cwd: loop.root,
     context: { ...inspector.context, ...context },
     env: NO_PAGER,
+    confinement: role === 'proxy' ? undefined : inspector.sandbox,
     timeoutMs: loop.spec.runtime.timeout,
     signal,
     onStdout: (chunk) => onEvent?.({ type: 'output', chunk }),
@@ -100,7 +105,9 @@ async function inspect(runner: CommandRunner, loop: Loop, options: InspectOption
   const stateFile = ledgerPathOf(loop, options);
   const ledger = readLedger(stateFile);
   const context = { writeMode: 'diagnostic_only', stateFile: join(runner.workspace.folder, 'ledger.jsonl') } as const;
-  const inspector = { ...options, loop, runner, context };
+  const warn = (message: string): void => onEvent?.({ type: 'warning', message });
+  const sandbox = options.targets?.length ? await readOnlyProject(runner, loop, stateFile, warn) : undefined;
+  const inspector = { ...options, loop, runner, context, sandbox };
   writeFileSync(context.stateFile, ledger);
   const head = await new Git(runner, { cwd: root, signal }).try('symbolic-ref', '--quiet', '--short', 'HEAD');
   const place = { cwd: root, branch: head.stdout || null, state_file: stateFile };
@@ -115,7 +122,7 @@ async function inspect(runner: CommandRunner, loop: Loop, options: InspectOption
     histories.get(row.target)?.push(row);
   });
   if (unreadable.length > 0) warnings.push(unreadableWarning(stateFile, unreadable));
-  for (const message of warnings) onEvent?.({ type: 'warning', message });
+  warnings.forEach(warn);
   const summary = { discovered, ...summarize(targets.keys(), standings, spec) };
   onEvent?.({ type: 'listed', ...summary });
 

@@ -1,7 +1,8 @@
 import { UsageError } from '../errors.ts';
 import { withRunner } from '../exec/runner.ts';
 import { Git } from '../git/git.ts';
-import { openRepository, refuseDirtyTree } from '../git/repository.ts';
+import { openRepository } from '../git/repository.ts';
+import { requireLandable } from '../landing/preflight.ts';
 import type { ValidFields } from '../spec/cross-field.ts';
 import type { Loop } from '../spec/loop.ts';
 import type { Runtime } from '../spec/runtime.ts';
@@ -58,7 +59,7 @@ export async function repositoryProblem(loop: Loop): Promise<string | undefined>
   try {
     await withGit(loop.root, async (git) => {
       const repository = await openRepository(git, `isolation: ${isolation}`);
-      if (isolation === 'worktree') await refuseDirtyTree(git, repository, loop);
+      if (isolation === 'worktree') await requireLandable(git, repository, loop);
     });
     return undefined;
   } catch (error) {

@@ -1,5 +1,6 @@
 import type { Assignment } from '../exec/attempt-files.ts';
 import type { CommandRunner } from '../exec/runner.ts';
+import type { Confinement } from '../exec/sandbox.ts';
 
 export interface StepResult {
   ok: boolean;
@@ -25,7 +26,7 @@ export interface Checkpoint {
   step: string;
   iterations?: string;
   result: StepResult;
-  /** In a worktree: a commit of its files as they stood. */
+  /** In a checkout: a commit of its files as they stood. */
   snapshot?: string;
 }
 
@@ -44,7 +45,8 @@ export interface Attempt extends Assignment {
   key: string;
   runner: CommandRunner;
   cwd: string;
-  /** In a worktree: the commit that it started from. */
+  confinement?: Confinement;
+  /** In a checkout: the commit that it started from. */
   base?: string;
   signal: AbortSignal;
   /** Relative to the loop's root. */

@@ -48,6 +48,27 @@ export interface RunOpening extends FrozenPlan {
   prompt?: string;
 }
 
+export interface QueuedChange {
+  ids: string[];
+  base: string;
+  commit: string;
+  symptom?: string;
+}
+
+/** What a landed commit did to a target. */
+export type Effect = 'removed' | 'progressed';
+
+export interface LandedEffect {
+  id: string;
+  effect: Effect;
+  commit: string;
+}
+
+export interface LandingStack {
+  commit: string;
+  targets: LandedEffect[];
+}
+
 /** All that happens in a run. The journal, the progress display and the report each read these. */
 export type RunEvent =
   | ({ type: 'run_started' | 'run_resumed' } & RunOpening)
@@ -61,12 +82,17 @@ export type RunEvent =
   | ({ type: 'step'; attempt: number; id: string } & Checkpoint)
   | { type: 'steps_forgotten'; id: string }
   | ({ type: 'replanned'; change: string } & FrozenPlan)
+  /** A finished change has entered the landing queue. `symptom` is its worker's. */
+  | ({ type: 'queued' } & QueuedChange)
+  /** The branch is about to be moved to `commit`. `landed` follows if it was. */
+  | ({ type: 'landing' } & LandingStack)
+  | { type: 'landed' }
   | { type: 'round_played' }
   | ({ type: 'verdict'; id: string; attempt_key: string; outcome: string } & Explanation)
   | { type: 'round_judged' }
   | { type: 'control'; activity: RunActivity; why?: string }
   | { type: 'budget'; rounds_left: number | null }
-  | { type: 'notice'; level: 'info' | 'warning'; text: string }
+  | { type: 'notice'; level: 'info' | 'warning'; text: string; isCaveat?: true }
   /** A suspended run, like a crashed one, is carried on by the next `run`. */
   | ({ type: 'run_finished' | 'run_suspended' } & Ending);
 

@@ -1,6 +1,16 @@
 import type { AttemptResult } from '../exec/attempt-result.ts';
 import type { Checkpoint } from './attempt.ts';
-import type { Ending, Explanation, JournalEntry, RunActivity, RunOpening, TargetStatus } from './events.ts';
+import type {
+  Ending,
+  Explanation,
+  JournalEntry,
+  LandedEffect,
+  LandingStack,
+  QueuedChange,
+  RunActivity,
+  RunOpening,
+  TargetStatus,
+} from './events.ts';
 
 export interface TargetState extends Explanation {
   id: string;
@@ -71,6 +81,14 @@ export class RunState {
   readonly unjudged = new Map<string, FinishedAttempt>();
   /** The finished steps of each target whose attempt is under way or was interrupted, oldest first. */
   readonly checkpoints = new Map<string, Map<string, Checkpoint>>();
+  /** By target: the finished changes that have been neither landed nor refused. */
+  readonly queued = new Map<string, QueuedChange>();
+  /** The stack that is not yet known to have reached the branch. */
+  landing?: LandingStack;
+  /** By target: what has landed since its last verdict. */
+  readonly landed = new Map<string, LandedEffect>();
+  /** Warnings that qualify the run's result. */
+  readonly caveats = new Set<string>();
   #lastAt = 0;
 
   apply(entry: JournalEntry): void {
@@ -94,6 +112,7 @@ export class RunState {
         const target = this.#target(entry.id);
         this.counts[target.status]--;
         this.counts[status]++;
+        if (status === 'resolved') this.landed.delete(entry.id);
         Object.assign(target, { status, symptom, reason, by_loop, log });
         break;
       }
@@ -123,6 +142,18 @@ export class RunState {
       case 'steps_forgotten':
         this.checkpoints.delete(entry.id);
         break;
+      case 'queued':
+        for (const id of entry.ids) this.queued.set(id, entry);
+        break;
+      case 'landing':
+        this.landing = entry;
+        break;
+      case 'landed':
+        this.#land();
+        break;
+      case 'notice':
+        if (entry.isCaveat) this.caveats.add(entry.text);
+        break;
       case 'replanned': {
         const { answers, files, fingerprints } = entry;
         this.opening &&= { ...this.opening, answers, files, fingerprints };
@@ -136,7 +167,8 @@ export class RunState {
         break;
       case 'verdict':
         this.unjudged.delete(entry.id);
-        if (entry.outcome === 'resolved') this.checkpoints.delete(entry.id);
+        this.landed.delete(entry.id);
+        if (entry.outcome === 'resolved') this.#forgetWork(entry.id);
         tally(this.round.verdicts, entry.outcome);
         break;
       case 'round_judged':
@@ -165,6 +197,22 @@ export class RunState {
     return target;
   }
 
+  #forgetWork(id: string): void {
+    this.checkpoints.delete(id);
+    this.queued.delete(id);
+  }
+
+  #land(): void {
+    for (const landed of this.landing?.targets ?? []) {
+      this.landed.set(landed.id, landed);
+      this.#forgetWork(landed.id);
+      // A stack also removes targets that `--only` keeps out of the run.
+      const target = this.targets.get(landed.id);
+      if (target) target.commit = landed.commit;
+    }
+    this.landing = undefined;
+  }
+
   #finishAttempt(entry: JournalEntry & { type: 'attempt_finished' }): void {
     const { attempt, id, logged, outcome, symptom, reason, commit, patch, findings, retry_at } = entry;
     const started = this.active.get(attempt);
@@ -176,13 +224,15 @@ export class RunState {
       id,
       startedAt,
       record,
-      result: { outcome, symptom, reason },
+      result: { outcome, symptom, reason, commit, patch },
       logged: logged ?? false,
     });
     const target = this.#target(id);
-    if (commit || patch || findings || target.patch) Object.assign(target, { commit, patch, findings });
+    if (commit || patch || findings || target.patch)
+      Object.assign(target, { commit: commit ?? target.commit, patch, findings });
     if (retry_at !== undefined) this.round.heldUntil = Math.max(retry_at, this.round.heldUntil ?? 0);
     if (outcome === 'interrupted') return;
+    if (outcome !== 'infra') this.queued.delete(id);
     this.checkpoints.delete(id);
     this.round.worked.add(id);
     tally(this.round.outcomes, outcome);

@@ -40,6 +40,11 @@ export class Journal {
     this.#lastWarning = text;
   }
 
+  /** A warning that qualifies the run's result, and so is repeated in its summary. */
+  caveat(text: string): void {
+    if (!this.state.caveats.has(text)) this.emit({ type: 'notice', level: 'warning', text, isCaveat: true });
+  }
+
   inform(text: string): void {
     this.emit({ type: 'notice', level: 'info', text });
   }

@@ -1,14 +1,22 @@
 import { createHash } from 'node:crypto';
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { EXIT } from '../errors.ts';
+import { EXIT, LoopError } from '../errors.ts';
 import type { AttemptResult } from '../exec/attempt-result.ts';
+import type { CommandRunner } from '../exec/runner.ts';
 import { writeInFolder } from '../files/deletable.ts';
 import { expandGlobs } from '../files/globs.ts';
+import { publish } from '../files/publish.ts';
+import { readJsonFile } from '../files/read.ts';
 import type { Attempt } from '../journal/attempt.ts';
+import { Store } from '../journal/store.ts';
+import type { Loop } from '../spec/loop.ts';
 import { ownFiles } from '../spec/own-files.ts';
 import { oneLine } from '../text/phrases.ts';
 import type { CurrentLoop, Isolation, Workplace } from './isolation.ts';
+import type { World } from './world.ts';
+import { projectWorld } from './world.ts';
 
 interface Seen {
   /** Cheap to compare. The file is read again only when this changes. */
@@ -19,15 +27,31 @@ interface Seen {
   content?: Buffer;
 }
 
+/** Where the hashes of the protected files are kept while an attempt may be changing them. */
+export const baselinePath = ({ root, spec }: Loop): string =>
+  join(new Store(root, spec.loop_slug).folder, 'protected.json');
+
 /** Without isolation nothing can be held back, so a change to a protected file can only end the run. */
 export class InPlace implements Isolation {
+  readonly world: World;
   readonly #current: CurrentLoop;
   readonly #own: string[];
   readonly #warn: (message: string) => void;
   #baseline = new Map<string, Seen>();
   #active = 0;
+  /** The hashes of the protected files before an attempt that has not been seen to leave them alone. */
+  #suspected?: Record<string, string>;
 
-  constructor(current: CurrentLoop, warn: (message: string) => void) {
+  constructor(current: CurrentLoop, runner: CommandRunner, warn: (message: string) => void) {
+    const project = projectWorld(current, runner);
+    this.#suspected = readJsonFile(baselinePath(current.loop));
+    this.world = {
+      ...project,
+      list: async (context, signal) => {
+        this.#requireUntampered();
+        return project.list(context, signal);
+      },
+    };
     this.#warn = warn;
     this.#current = current;
     this.#own = ownFiles(current.loop);
@@ -35,15 +59,66 @@ export class InPlace implements Isolation {
 
   async open(attempt: Attempt): Promise<Workplace> {
     // What changed while no attempt was under way was changed by a person.
-    if (this.#active++ === 0) this.#baseline = this.#look();
-    return { attempt, capture: async (result) => this.#tampering(attempt) ?? result, close: () => void this.#active-- };
+    if (this.#active++ === 0) this.#takeBaseline();
+    let isCleared = false;
+    return {
+      attempt,
+      capture: async (result) => {
+        const tampering = this.#tampering(attempt);
+        isCleared = !tampering;
+        return tampering ?? result;
+      },
+      close: () => {
+        if (--this.#active === 0 && (isCleared || this.#changedFiles().length === 0)) this.#clearSuspicion();
+      },
+    };
+  }
+
+  /** It is written down, because an attempt that is cut short is never looked at by its own run. */
+  #takeBaseline(): void {
+    this.#baseline = this.#look();
+    if (this.#current.loop.spec.runtime.protect.length === 0) return;
+    this.#suspected = this.#protectedHashes(this.#baseline);
+    publish(baselinePath(this.#current.loop), JSON.stringify(this.#suspected));
+  }
+
+  #protectedHashes(seen: Map<string, Seen>): Record<string, string> {
+    return Object.fromEntries(
+      [...seen].flatMap(([file, { hash }]) => (this.#own.includes(file) ? [] : [[file, hash]])),
+    );
+  }
+
+  #clearSuspicion(): void {
+    if (this.#suspected) rmSync(baselinePath(this.#current.loop), { force: true });
+    this.#suspected = undefined;
+  }
+
+  /** Discovery may be what was tampered with, so it is not believed until the files are as they were. */
+  #requireUntampered(): void {
+    const before = this.#suspected;
+    if (!before || this.#active > 0) return;
+    const now = this.#protectedHashes(this.#look());
+    const changed = Object.keys({ ...before, ...now }).filter((file) => before[file] !== now[file]);
+    if (changed.length > 0) {
+      throw new LoopError(
+        `A protected file changed during an attempt: ${oneLine(changed.join(', '), 500)}\n${this.#advice()}`,
+        EXIT.needsPerson,
+      );
+    }
+    this.#clearSuspicion();
+  }
+
+  #advice(): string {
+    const { loop } = this.#current;
+    const keep = this.#suspected ? ` To keep it as it is, delete ${relative(loop.root, baselinePath(loop))}.` : '';
+    return `Look at it, and put it back before the next run.${keep} With isolation: worktree, such a change is refused instead.`;
   }
 
   #tampering(attempt: Attempt): AttemptResult | undefined {
     const changed = this.#changedFiles();
     if (changed.length === 0) return undefined;
     const names = oneLine(changed.join(', '), 500);
-    const message = `A protected file changed during the attempt on ${oneLine(attempt.target.id)}: ${names}\nLook at it, and put it back before the next run. With isolation: worktree, such a change is refused instead.`;
+    const message = `A protected file changed during the attempt on ${oneLine(attempt.target.id)}: ${names}\n${this.#advice()}`;
     const halt = { exit: EXIT.needsPerson, message, skipFinalDiscovery: true };
     return { outcome: 'failed', symptom: 'protected file changed', reason: `It changed ${names}.`, halt };
   }

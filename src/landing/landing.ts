@@ -1,175 +1,211 @@
-import { mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import pLimit from 'p-limit';
-import { EXIT } from '../errors.ts';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { codeOf, expectedError, messageOf, OutageError } from '../errors.ts';
 import type { AttemptResult } from '../exec/attempt-result.ts';
-import type { CommandRunner } from '../exec/runner.ts';
-import { currentBranch, fastForward, refuseDirtyTree, tipOf } from '../git/repository.ts';
+import { isOffered } from '../exec/attempt-result.ts';
+import type { CommandContext } from '../exec/variables.ts';
+import { unlessGone } from '../files/deletable.ts';
+import { withBranchLock } from '../git/branch-lock.ts';
+import type { Committer } from '../git/commit.ts';
+import { GitError } from '../git/git.ts';
+import { diffTrees, writePatch } from '../git/trees.ts';
 import type { Attempt } from '../journal/attempt.ts';
-import type { Loop } from '../spec/loop.ts';
-import { DiscoveryError } from '../targets/discover.ts';
-import { oneLine } from '../text/phrases.ts';
-import { discoverAt, findObjection } from './gates.ts';
-import type { Change, CurrentLoop, Isolation, Workplace } from './isolation.ts';
-import { brokenSetup, type Lease, WorktreePool } from './pool.ts';
-import { relocate } from './relocate.ts';
-import { restoreSnapshot, withSnapshots } from './snapshots.ts';
+import type { Journal } from '../journal/writer.ts';
+import { indent, oneLine } from '../text/phrases.ts';
+import { resultOfSetback } from './broken-setup.ts';
+import type { Capture, CapturedChange } from './capture.ts';
+import { captureChange, withOmissions } from './capture.ts';
+import type { Checkout } from './checkout/checkout.ts';
+import { CleanCheckout } from './checkout/clean-checkout.ts';
+import { attemptInCheckout, CheckoutPool } from './checkout/pool.ts';
+import type { CheckoutSite } from './checkout/site.ts';
+import type { Refusal } from './gates/gate.ts';
+import { refusal } from './gates/gate.ts';
+import type { Change, Isolation, SubmissionResult, Workplace } from './isolation.ts';
+import { LocalProxy } from './local-proxy.ts';
+import type { Fate } from './queue/land.ts';
+import { landSubmissions } from './queue/land.ts';
+import { LandingQueue } from './queue/queue.ts';
+import type { Submission } from './queue/stack.ts';
+import { refFor, restoreSnapshot, withSnapshots } from './snapshots.ts';
+import { TipWorld } from './tip-world.ts';
+import { projectWorld } from './world.ts';
 
-const CONFLICT = 'landing conflict';
+const MIN_PATIENCE_MS = 1000;
 
-/** The worktree was not fit to work in, and the attempt should start again in another. */
-const START_OVER = Symbol('start over');
+const patchOf = ({ logFile }: Attempt): string => logFile.replace(/\.log$/, '.patch');
 
-function commitMessage({ spec }: Loop, { target, waived }: Attempt): string {
-  const trailers = [
-    `Loop: ${spec.loop_slug}`,
-    `Loop-Target: ${oneLine(target.id)}`,
-    ...waived.map((name) => `Loop-Waived: ${oneLine(name)}`),
-  ];
-  return `${spec.loop_slug}: fix ${oneLine(target.id, 200)}\n\n${spec.goal}\n\n${trailers.join('\n')}`;
-}
-
-/** `isolation: worktree`: attempts work apart, and their changes land one at a time, each checked on top of the last. */
+/** `isolation: worktree`: each attempt works in a private clone, and its change lands once it has passed the gates in a clean one. */
 export class Landing implements Isolation {
-  readonly #current: CurrentLoop;
-  readonly #pool: WorktreePool;
-  /** A mutex for moving the branch. */
-  readonly #withBranch = pLimit(1);
-  readonly #proxyPasses = new Map<string, boolean>();
+  readonly world: TipWorld;
+  readonly copiesLedger = true;
+  readonly #site: CheckoutSite;
+  readonly #committer: Committer;
+  readonly #journal: Journal;
+  readonly #proxy: LocalProxy;
+  readonly #pool: CheckoutPool;
+  readonly #queue: LandingQueue<Submission, Fate>;
 
-  private constructor(current: CurrentLoop, pool: WorktreePool) {
-    this.#current = current;
-    this.#pool = pool;
+  constructor(site: CheckoutSite, committer: Committer, journal: Journal) {
+    const project = projectWorld(site.current, site.runner);
+    const clean = new CleanCheckout(site);
+    const proxy = new LocalProxy(clean, project, journal);
+    this.world = new TipWorld(clean, project, proxy);
+    this.#site = site;
+    this.#committer = committer;
+    this.#journal = journal;
+    this.#proxy = proxy;
+    this.#pool = new CheckoutPool(site);
+
+    const judges = { clean, world: this.world, proxy, committer };
+    this.#queue = new LandingQueue(
+      (submissions) =>
+        withBranchLock(site.repository, (submissions[0] as Submission).attempt.signal, () =>
+          landSubmissions(judges, journal, submissions),
+        ),
+      // Waiting a little for the other workers can save a whole run of the tests.
+      () => (site.current.loop.spec.local_proxy_command ? Math.max(MIN_PATIENCE_MS, proxy.lastDurationMs / 2) : 0),
+    );
   }
 
-  static async open(current: CurrentLoop, runner: CommandRunner): Promise<Landing> {
-    const pool = await WorktreePool.open(current, runner);
-    await refuseDirtyTree(pool.git, pool.repository, current.loop);
-    return new Landing(current, pool);
+  async prepare(context: CommandContext, signal: AbortSignal): Promise<void> {
+    const command = this.#site.current.loop.spec.local_proxy_command;
+    if (!command) return;
+    this.#journal.show({ type: 'doing', text: 'running the local proxy in a clean checkout' });
+    await this.#proxy.guards(command, await this.#site.tip(signal), context, signal);
   }
 
-  async open(original: Attempt): Promise<Workplace | AttemptResult> {
-    const lease = await this.#pool.take(original);
-    if ('outcome' in lease) return lease;
-    const reason = await this.#reasonNotToStart(lease, original);
-    if (reason) {
-      await this.#pool.giveBack(lease);
-      return reason === START_OVER ? this.open(original) : reason;
+  async resume(attempt: Attempt): Promise<Change | undefined> {
+    const queued = this.#journal.state.queued.get(attempt.target.id);
+    const git = this.#site.template.git.with({ signal: attempt.signal });
+    if (!queued || !(await git.succeeds('cat-file', '-e', queued.commit))) return undefined;
+    attempt.log('[landing] An earlier attempt had finished this change, so it is not made again.\n');
+    const { base, commit, symptom } = queued;
+    const change = { base, commit, files: await diffTrees(git, base, commit) };
+    await this.#keepPatch(attempt, change);
+    return { submit: () => this.#submit(attempt, change, { outcome: 'finished', symptom }) };
+  }
+
+  async open(attempt: Attempt): Promise<Workplace | AttemptResult> {
+    const stopExpecting = this.#queue.expect();
+    const checkout = await this.#pool.take(attempt).catch((error: unknown) => {
+      stopExpecting();
+      throw error;
+    });
+    if ('outcome' in checkout) {
+      stopExpecting();
+      return checkout;
     }
-    const attempt = relocate(original, lease.worktree.root);
-    await restoreSnapshot(attempt.checkpoints, lease);
+    await restoreSnapshot(attempt, checkout);
+    const checkpoints = withSnapshots(attempt, checkout, this.#site.store, this.#committer);
     return {
-      attempt: { ...attempt, base: lease.base, checkpoints: withSnapshots(attempt.checkpoints, lease) },
-      capture: (result) => this.#capture(lease, attempt, result),
-      close: () => this.#pool.giveBack(lease),
+      attempt: { ...attemptInCheckout(attempt, checkout), checkpoints },
+      capture: (result) => this.#capture(attempt, checkout, result).finally(stopExpecting),
+      close: () => {
+        stopExpecting();
+        this.#pool.giveBack(checkout);
+      },
     };
   }
 
   close(): void {
-    this.#pool.close();
+    const { queued, checkpoints } = this.#journal.state;
+    if (queued.size + checkpoints.size === 0) this.#site.store.remove();
   }
 
-  /** A target's absence after the work proves nothing unless the worktree listed it before. */
-  async #reasonNotToStart(lease: Lease, attempt: Attempt): Promise<AttemptResult | typeof START_OVER | undefined> {
-    const loop = this.#current.loop;
-    const { id } = attempt.target;
-    if (loop.spec.runtime.done_when === 'verified') return undefined;
-    const listing = await discoverAt(lease.worktree.root, loop, attempt);
-    if (!(listing instanceof DiscoveryError) && listing.targets.has(id)) return undefined;
+  /** One attempt's mess fails that attempt, and never the run. */
+  async #capture(attempt: Attempt, checkout: Checkout, result: AttemptResult): Promise<Change | AttemptResult> {
+    const failed = (symptom: string, reason?: string): AttemptResult =>
+      result.outcome === 'finished' || result.outcome === 'failed'
+        ? { ...result, outcome: 'failed', symptom, reason }
+        : result;
+    if (!checkout.exists()) return failed('the worker removed its checkout');
+    let capture: Capture;
+    try {
+      this.#site.store.restore();
+      capture = await captureChange(
+        checkout,
+        this.#committer,
+        `A change to ${oneLine(attempt.target.id, 200)}`,
+        attempt.signal,
+      );
+    } catch (error) {
+      if (!expectedError(error) || codeOf(error) === 'EMFILE') throw error;
+      return failed(
+        'its change cannot be captured',
+        `Its change cannot be captured: ${oneLine(messageOf(error), 500)}`,
+      );
+    }
 
-    return this.#withBranch(async () => {
-      const project = await discoverAt(loop.root, loop, attempt);
-      if (project instanceof DiscoveryError) return { outcome: 'infra', symptom: 'discovery failed' };
-      if (!project.targets.has(id)) return { outcome: 'finished' };
-      lease.discard = true;
-      if (!lease.isFresh || lease.base !== (await tipOf(this.#pool.git))) return START_OVER;
-      if (listing instanceof DiscoveryError) return brokenSetup(`In a fresh worktree: ${listing.message}`);
-      if (listing.targets.size === 0)
-        return brokenSetup(`A fresh worktree lists nothing, while the project lists ${oneLine(id)}.`);
-      return {
-        outcome: 'blocked',
-        reason: 'A worktree does not list it, so it may be an untracked or ignored file. Commit it.',
-      };
-    });
+    const { change, leftOut } = capture;
+    const explain = (ended: SubmissionResult, text: string): Promise<SubmissionResult> =>
+      withOmissions(ended, text, checkout, capture, attempt.signal);
+    for (const path of leftOut) attempt.log(`[landing] Left out, as a repository of its own: ${oneLine(path)}\n`);
+    if (change.files.length === 0) return explain(result, attempt.target.id);
+
+    const patch = await this.#keepPatch(attempt, change);
+    const problem = isOffered(result) ? (capture.problem ?? this.#namesCheckout(patch)) : result;
+    if (problem) return { ...problem, patch: patchOf(attempt) };
+    return {
+      submit: () =>
+        this.#submit(attempt, change, result, (refused) => explain(refused, `${patch}\n${refused.output ?? ''}`)),
+    };
   }
 
-  async #capture(lease: Lease, attempt: Attempt, work: AttemptResult): Promise<Change | AttemptResult> {
-    const { worktree, base } = lease;
-    if (!worktree.exists()) return { ...work, outcome: 'failed', symptom: 'the worker removed its worktree' };
-    const commit = await worktree.commit(base, commitMessage(this.#current.loop, attempt));
-    return commit ? { submit: () => this.#submit(commit, lease, attempt, work) } : work;
+  /** Such a change would pass while the checkout is there, and be broken ever after. */
+  #namesCheckout(patch: string): Refusal | undefined {
+    const isNamed = patch.split('\n').some((line) => line.startsWith('+') && line.includes(this.#site.folder));
+    return isNamed
+      ? refusal('names its checkout', 'it holds the path of a temporary checkout. Use a relative path.')
+      : undefined;
+  }
+
+  /** Written before any gate runs, so that the work outlives whatever happens next. Returns its text. */
+  async #keepPatch(attempt: Attempt, { base, commit }: CapturedChange): Promise<string> {
+    const { template, current } = this.#site;
+    const path = join(current.loop.root, patchOf(attempt));
+    await writePatch(template.git, base, commit, path);
+    return unlessGone(() => readFileSync(path, 'utf8')) ?? '';
   }
 
   async #submit(
-    commit: string,
-    lease: Lease,
     attempt: Attempt,
-    work: AttemptResult,
-  ): Promise<AttemptResult & { isConflict?: boolean }> {
-    const { worktree, base } = lease;
+    change: CapturedChange,
+    worked: AttemptResult,
+    explain?: (refused: Refusal) => Promise<SubmissionResult>,
+  ): Promise<SubmissionResult> {
+    const { base, commit, files } = change;
+    const patch = patchOf(attempt);
+    this.#site.store.keep(refFor('queued', attempt.target.id), commit);
+    this.#journal.emit({ type: 'queued', ids: [attempt.target.id], base, commit, symptom: worked.symptom });
+    attempt.reached('landing');
 
-    const isOffered = (work.outcome === 'finished' || work.outcome === 'failed') && !work.reportedFailure;
-    const objection = isOffered ? await this.#objectionTo(commit, base, lease, attempt) : work;
-    const result = objection ?? (await this.#withBranch(() => this.#land(commit, lease, attempt)));
-    if (result.outcome === 'finished') return result;
-
-    const patch = attempt.logFile.replace(/\.log$/, '.patch');
-    mkdirSync(dirname(join(this.#current.loop.root, patch)), { recursive: true });
-    await worktree.savePatch(commit, join(this.#current.loop.root, patch));
-    const isConflict = (!objection && result.symptom === CONFLICT) || undefined;
-    return { ...result, symptom: isConflict ? CONFLICT : (work.symptom ?? result.symptom), patch, isConflict };
-  }
-
-  #objectionTo(
-    commit: string,
-    parent: string,
-    { worktree }: Lease,
-    attempt: Attempt,
-  ): Promise<AttemptResult | undefined> {
-    return findObjection({
-      loop: this.#current.loop,
-      attempt,
-      worktree,
-      commit,
-      parent,
-      proxyPasses: this.#proxyPasses,
-    });
-  }
-
-  async #land(checked: string, lease: Lease, attempt: Attempt): Promise<AttemptResult> {
-    const { repository, worktree } = lease;
-    let [commit, parent] = [checked, lease.base];
-    for (let tip = await tipOf(this.#pool.git); tip !== parent; tip = await tipOf(this.#pool.git)) {
-      attempt.log(`[landing] Checking again on top of ${tip.slice(0, 7)}.\n`);
-      const conflicts = await worktree.replay(commit, tip);
-      if (conflicts.length > 0) {
-        return {
-          outcome: 'failed',
-          symptom: CONFLICT,
-          reason: `The change conflicts with the branch in ${oneLine(conflicts.join(', '), 500)}.`,
-        };
-      }
-      const replayed = await worktree.commit(tip, commitMessage(this.#current.loop, attempt));
-      if (!replayed) return { outcome: 'finished' };
-      const objection = await this.#objectionTo(replayed, tip, lease, attempt);
-      if (objection) return objection;
-      [commit, parent] = [replayed, tip];
-    }
-
-    attempt.signal.throwIfAborted();
-    if ((await currentBranch(this.#pool.git)) !== repository.branch) {
-      const message =
-        'Another branch was checked out during the run, so nothing more lands. Switch back, and run again.';
+    const part = { files, targets: [attempt.target] };
+    let fate: Fate;
+    try {
+      fate = await this.#queue.submit({ ...change, attempt, parts: [part] });
+    } catch (error) {
+      if (attempt.signal.aborted) return { outcome: 'interrupted', patch };
       return {
-        outcome: 'infra',
-        symptom: 'the branch changed',
-        halt: { exit: EXIT.needsPerson, message, skipFinalDiscovery: true },
+        ...resultOfSetback(
+          error instanceof GitError ? new OutageError(`Git failed while landing.\n${indent(error.message)}`) : error,
+        ),
+        patch,
       };
     }
-    const failure = await fastForward(this.#pool.git, commit);
-    if (failure)
-      return { outcome: 'blocked', reason: `The change passed, but git would not land it: ${oneLine(failure, 500)}` };
-    attempt.log(`[landing] Landed as ${commit.slice(0, 7)}.\n`);
-    return { outcome: 'finished', commit };
+
+    const refused = fate.refused.get(part);
+    if (!refused) {
+      attempt.log(
+        fate.commit
+          ? `[landing] Landed as ${fate.commit.slice(0, 7)}.\n`
+          : '[landing] Another change has done its work.\n',
+      );
+      if (fate.commit) rmSync(join(this.#site.current.loop.root, patch), { force: true });
+      return { outcome: 'finished', commit: fate.commit };
+    }
+    if (refused.output) attempt.log(refused.output);
+    const { output: _, ...result }: Refusal = (await explain?.(refused)) ?? refused;
+    return { ...result, symptom: result.retry ? result.symptom : (worked.symptom ?? result.symptom), patch };
   }
 }

@@ -1,17 +1,18 @@
+import type { Assignment } from '../exec/attempt-files.ts';
+import type { Move } from '../files/relocate.ts';
+import { relocateText, relocateValue } from '../files/relocate.ts';
 import type { Attempt } from '../journal/attempt.ts';
-import { isObject } from '../text/json.ts';
 
-/** The same attempt in a copy of the project, with every path that led into the project leading into the copy. */
-export function relocate(attempt: Attempt, root: string): Attempt {
-  const oldRoot = new RegExp(`(?<![\\w.-])${attempt.cwd.replace(/[^\w/]/g, '\\$&')}(?![\\w.-])`, 'g');
-  const moveText = (text: string): string => text.replace(oldRoot, () => root);
-  const move = (value: unknown): unknown => {
-    if (typeof value === 'string') return moveText(value);
-    if (Array.isArray(value)) return value.map(move);
-    return isObject(value)
-      ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, move(inner)]))
-      : value;
+/** The same assignment for a copy of the project, with its paths leading into the copy. */
+export function relocate<Given extends Assignment>(assignment: Given, move: Move): Given {
+  const { target, evidence } = assignment;
+  return {
+    ...assignment,
+    target: { ...target, record: relocateValue(target.record, move) },
+    evidence: relocateText(evidence, move),
   };
-  const target = { id: attempt.target.id, record: move(attempt.target.record) };
-  return { ...attempt, cwd: root, target, evidence: moveText(attempt.evidence) };
+}
+
+export function attemptIn(root: string, attempt: Attempt): Attempt {
+  return { ...relocate(attempt, { from: attempt.cwd, to: root }), cwd: root };
 }

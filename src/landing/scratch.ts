@@ -1,20 +1,40 @@
-import type { CommandRunner } from '../exec/runner.ts';
-import type { CurrentLoop, Isolation } from './isolation.ts';
-import { withoutChange } from './isolation.ts';
-import { WorktreePool } from './pool.ts';
-import { relocate } from './relocate.ts';
+import pLimit from 'p-limit';
+import { GitError } from '../git/git.ts';
+import { copyRefsBack } from '../git/transfer.ts';
+import { attemptInCheckout, CheckoutPool } from './checkout/pool.ts';
+import type { CheckoutSite } from './checkout/site.ts';
+import type { Isolation } from './isolation.ts';
 
-/** `isolation: scratch`: a worktree to work in, for a worker whose result is elsewhere. Nothing lands. */
-export async function inScratchCheckouts(current: CurrentLoop, runner: CommandRunner): Promise<Isolation> {
-  const pool = await WorktreePool.open(current, runner);
+/** `isolation: scratch`: a checkout to work in, for a worker whose result is elsewhere. Nothing lands. */
+export function inScratchCheckouts(site: CheckoutSite): Isolation {
+  const pool = new CheckoutPool(site);
+  const oneAtATime = pLimit(1);
   return {
+    copiesLedger: true,
     async open(attempt) {
-      // An interrupted attempt's worktree is gone, and with it whatever its steps checked out.
+      // An interrupted attempt's checkout is gone, and with it whatever its steps checked out.
       attempt.checkpoints.forget();
-      const lease = await pool.take(attempt);
-      if ('outcome' in lease) return lease;
-      return withoutChange({ ...relocate(attempt, lease.worktree.root), base: lease.base }, () => pool.giveBack(lease));
+      const checkout = await pool.take(attempt);
+      if ('outcome' in checkout) return checkout;
+      const { clone } = checkout;
+      const before = clone.refs;
+      return {
+        attempt: attemptInCheckout(attempt, checkout),
+        async capture(result) {
+          try {
+            const refused = await oneAtATime(() => copyRefsBack(clone, before, attempt.signal));
+            if (refused.length > 0)
+              attempt.log(
+                `[scratch] Not copied to the project, as checked out there or rewritten: ${refused.join(', ')}\n`,
+              );
+          } catch (error) {
+            if (!(error instanceof GitError)) throw error;
+            attempt.log(`[scratch] No branch or tag was copied to the project: ${error.message}\n`);
+          }
+          return result;
+        },
+        close: () => pool.giveBack(checkout),
+      };
     },
-    close: () => pool.close(),
   };
 }

@@ -1,30 +1,46 @@
+import { createHash } from 'node:crypto';
 import pLimit from 'p-limit';
-import type { Checkpoints } from '../journal/attempt.ts';
-import type { Lease } from './pool.ts';
+import type { Committer } from '../git/commit.ts';
+import type { ChangeStore } from '../git/git-folder.ts';
+import { mergeTrees } from '../git/trees.ts';
+import type { Attempt, Checkpoint, Checkpoints } from '../journal/attempt.ts';
+import { captureChange } from './capture.ts';
+import type { Checkout } from './checkout/checkout.ts';
 
-/** Puts back the files of an interrupted attempt's finished steps. If they no longer apply, its steps start over. */
-export async function restoreSnapshot(checkpoints: Checkpoints, { worktree, base }: Lease): Promise<void> {
-  const snapshot = checkpoints.snapshot();
-  if (!snapshot) return;
-  const applies = await worktree.replay(snapshot, base).then(
-    (conflicts) => conflicts.length === 0,
-    () => false,
-  );
-  if (applies) return worktree.unstage();
-  checkpoints.forget();
-  await worktree.reset(base);
+/** A ref's name for something of one target's. */
+export const refFor = (kind: 'steps' | 'queued', id: string): string =>
+  `${kind}/${createHash('sha256').update(id).digest('hex').slice(0, 16)}`;
+
+/** Makes the change of `commit` in a checkout, uncommitted. False if it no longer applies. */
+export async function applyInCheckout({ clone }: Checkout, commit: string, signal: AbortSignal): Promise<boolean> {
+  const git = clone.template.git.with({ signal });
+  const isKept = await git.succeeds('cat-file', '-e', commit);
+  const merged = isKept ? await mergeTrees(git, `${commit}^`, clone.commit, commit) : undefined;
+  if (!merged || 'conflicts' in merged) return false;
+  await clone.putFiles(merged.tree, signal);
+  return true;
 }
 
-/** A worktree does not outlive a crash, so each finished step's files are kept as a commit on no branch. */
-export function withSnapshots(checkpoints: Checkpoints, { worktree, base }: Lease): Checkpoints {
+/** Puts back the files of an interrupted attempt's finished steps. If they no longer apply, its steps start over. */
+export async function restoreSnapshot({ checkpoints, signal }: Attempt, checkout: Checkout): Promise<void> {
+  const snapshot = checkpoints.snapshot();
+  if (snapshot && !(await applyInCheckout(checkout, snapshot, signal))) checkpoints.forget();
+}
+
+/** A checkout does not outlive a crash, so each finished step's files are kept as a commit in the store. */
+export function withSnapshots(
+  { checkpoints, target, signal }: Attempt,
+  checkout: Checkout,
+  store: ChangeStore,
+  committer: Committer,
+): Checkpoints {
   const oneAtATime = pLimit(1);
-  return {
-    ...checkpoints,
-    save: (checkpoint) =>
-      oneAtATime(async () => {
-        // A parallel step can remove a file under git's hands. The step then goes unrecorded, and may run again.
-        const snapshot = await worktree.snapshot(base, 'A step has finished').catch(() => undefined);
-        if (snapshot) await checkpoints.save({ ...checkpoint, snapshot });
-      }),
-  };
+  async function save(checkpoint: Checkpoint): Promise<void> {
+    // A parallel step can remove a file under git's hands. The step then goes unrecorded, and may run again.
+    const captured = await captureChange(checkout, committer, 'A step has finished', signal).catch(() => undefined);
+    if (!captured || captured.problem) return;
+    store.keep(refFor('steps', target.id), captured.change.commit);
+    await checkpoints.save({ ...checkpoint, snapshot: captured.change.commit });
+  }
+  return { ...checkpoints, save: (checkpoint) => oneAtATime(save, checkpoint) };
 }

@@ -4,7 +4,7 @@ import { Git } from '../git/git.ts';
 import type { Attempt } from '../journal/attempt.ts';
 import type { Isolation } from './isolation.ts';
 import { withoutChange } from './isolation.ts';
-import { relocate } from './relocate.ts';
+import { attemptIn } from './relocate.ts';
 
 /** The project as it stands, uncommitted work included, without what git ignores. The repository is not touched. */
 async function copyProject({ runner, cwd: root, signal }: Attempt): Promise<string> {
@@ -38,7 +38,7 @@ export function inThrowawayCopy(): Isolation {
   return {
     async open(attempt) {
       copy ??= copyProject(attempt);
-      return withoutChange(relocate(attempt, await copy));
+      return withoutChange(attemptIn(await copy, attempt));
     },
   };
 }

@@ -13,7 +13,7 @@ export class Ledger {
   readonly path: string;
   readonly #file: AppendFile;
   readonly #warn: (message: string) => void;
-  #identity: Identity;
+  readonly identity: Identity;
   /** All that has been read, so that nothing done to the file can lower a count. */
   #texts: string[] = [];
   #bytesRead = 0;
@@ -21,7 +21,7 @@ export class Ledger {
 
   constructor(path: string, { spec, root }: Loop, warn: (message: string) => void) {
     this.path = path;
-    this.#identity = { key: spec.target_identity_key, root };
+    this.identity = { key: spec.target_identity_key, root };
     this.#file = new AppendFile(path);
     this.#warn = warn;
     this.#readNewRows();
@@ -50,7 +50,7 @@ export class Ledger {
     const size = this.#file.size();
     if (size <= this.#bytesRead) return;
     const text = this.#file.read(this.#bytesRead, size).toString();
-    const unreadable = readRows(text, this.#identity, (row) => this.standings.add(row));
+    const unreadable = readRows(text, this.identity, (row) => this.standings.add(row));
     const lineNumbers = unreadable.map((line) => line + this.#linesRead);
     this.#texts.push(text);
     this.#bytesRead = size;

@@ -58,5 +58,5 @@ export function closingSummary(report: RunReport, loopArgument: string, paint: P
     const reset = commandLine('reset', [loopArgument, id], stateFile ? ['--state-file', stateFile] : []);
     lines.push(`To have one tried again: ${reset}`);
   }
-  return lines;
+  return [...lines, ...(report.warnings ?? []).map((text) => `${paint('yellow', 'Warning')}: ${printable(text)}`)];
 }

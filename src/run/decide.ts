@@ -1,6 +1,6 @@
 import type { AttemptResult } from '../exec/attempt-result.ts';
 import type { Answer } from '../exec/roles.ts';
-import type { Explanation, TargetStatus } from '../journal/events.ts';
+import type { Effect, Explanation, TargetStatus } from '../journal/events.ts';
 import type { LedgerRow } from '../ledger/rows.ts';
 import type { Standing } from '../ledger/standings.ts';
 import { ledgerStatus, standingAfter } from '../ledger/standings.ts';
@@ -21,6 +21,8 @@ export interface Observation {
   target: Target;
   isListed: boolean;
   attempt?: Unjudged;
+  /** What a commit of this run has done to it since its last verdict. */
+  landed?: Effect;
   /** The id of the run that is looking. */
   run: string;
   now: number;
@@ -126,16 +128,26 @@ function afterAttempt(before: Draft, observation: Observation, attempt: Unjudged
   const verdict = judge(observation, attempt.result, spec.runtime);
   // Only this row will remember the record of a target that is gone, and `verify` will need it again.
   const record = verdict.symptom === GONE_UNVERIFIED ? target.record : undefined;
-  const draft = adding(before, rowFor(target, verdict, spec, { attempt: attempt.key, log: attempt.log, record }));
+  const draft = adding(
+    before,
+    rowFor(target, verdict, spec, { attempt: attempt.key, log: attempt.log, patch: attempt.result.patch, record }),
+  );
   if (verdict.outcome === 'resolved')
     return { rows: draft.rows, status: 'resolved', why: { by_loop: verdict.by_loop } };
   return isListed ? screen(draft, observation, spec, verdict) : asTheLedgerHasIt(draft, target, spec);
 }
 
-function resolvedUntouched(standing: Standing, { target, run }: Observation): Decision {
-  const rows = hasOpenHistory(standing) ? [{ target: target.id, outcome: 'resolved', by_loop: false }] : [];
+/** For a target that is done with no attempt of its own. Another's change may have removed it. */
+function resolvedUnattempted(standing: Standing, { target, run, landed }: Observation): Decision {
+  const isCredited = landed === 'removed';
+  const rows =
+    (isCredited && !standing.resolved) || hasOpenHistory(standing)
+      ? [{ target: target.id, outcome: 'resolved', by_loop: isCredited }]
+      : [];
   // After a crash, the ledger may know of a fix that the journal does not.
-  return { rows, status: 'resolved', why: { by_loop: String(standing.resolved?.attempt).startsWith(`${run}/`) } };
+  const { resolved } = standing;
+  const wasOurs = String(resolved?.attempt).startsWith(`${run}/`) && resolved?.by_loop !== false;
+  return { rows, status: 'resolved', why: { by_loop: isCredited || wasOurs } };
 }
 
 /** What happens to a target next, or the question that must be answered first. */
@@ -144,6 +156,7 @@ export function decide(standing: Standing, observed: Observation, spec: Spec): D
   const observation = withWaitOver(observed, runtime);
   const { target, isListed, attempt, pending, verify } = observation;
 
+  if (target.obstacle && isListed) return { rows: [], status: 'blocked', why: { reason: target.obstacle } };
   const needsPerson = !attempt && isListed && !standing.resolved && ledgerStatus(target.id, standing, spec) !== 'open';
   if (runtime.pending && !needsPerson && pending !== 'failed')
     return pending ? wait(observation, spec, NOT_IN_YET) : 'pending';
@@ -152,7 +165,7 @@ export function decide(standing: Standing, observed: Observation, spec: Spec): D
 
   const draft = { rows: [], standing };
   if (attempt) return afterAttempt(draft, observation, attempt, spec);
-  if (isDone(observation, runtime)) return resolvedUntouched(standing, observation);
+  if (isDone(observation, runtime)) return resolvedUnattempted(standing, observation);
   if (!isListed) return asTheLedgerHasIt(draft, target, spec);
   if (!standing.resolved) return screen(draft, observation, spec);
   const returned = rowFor(target, judgeReturn(standing, runtime.relapse_window, observation.now), spec);

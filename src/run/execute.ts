@@ -3,10 +3,13 @@ import { EXIT } from '../errors.ts';
 import type { CommandRunner } from '../exec/runner.ts';
 import type { Ending } from '../journal/events.ts';
 import type { Journal } from '../journal/writer.ts';
+import type { World } from '../landing/world.ts';
+import { projectWorld } from '../landing/world.ts';
 import { copyOfLedger } from '../ledger/copy.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import { Trail } from '../ledger/trail.ts';
 import { formatDuration } from '../text/duration.ts';
+import type { IsolatedWorker } from './attempts/attempt.ts';
 import { Attempts } from './attempts/attempt.ts';
 import type { WorkerHandle } from './choose-worker.ts';
 import { closeRun } from './closing.ts';
@@ -40,25 +43,39 @@ export interface AdmittedRun {
   wasRemote: boolean;
 }
 
+interface OpenRun extends AdmittedRun {
+  ledger: Ledger;
+  trail: Trail;
+  controls: Controls;
+  world: World;
+  isolated?: IsolatedWorker;
+}
+
 /** Discovers, works and judges until something ends the run. */
-async function play(
-  { plan, runner, lock, journal, handle, wasRemote }: AdmittedRun,
-  ledger: Ledger,
-  trail: Trail,
-  controls: Controls,
-): Promise<Ending> {
+async function play({
+  plan,
+  runner,
+  lock,
+  journal,
+  wasRemote,
+  ledger,
+  trail,
+  controls,
+  world,
+  isolated,
+}: OpenRun): Promise<Ending> {
   const commands = new TargetCommands(plan, runner, journal.state, ledger);
-  const list = new TargetList(plan, runner, journal, ledger.path);
-  const observer = new Observer(plan, commands, journal, controls.signal);
+  const list = new TargetList(plan, world, journal, ledger.path);
+  const observer = new Observer(plan, commands, world, journal, controls.signal);
   const notifier = new Notifier(plan, commands, ledger, journal);
   const surveyor = new Surveyor({ plan, journal, ledger, controls, list, observer, notifier });
-  const attempts = handle && new Attempts({ plan, handle, runner, commands, ledger, journal, controls });
+  const attempts = isolated && new Attempts({ plan, isolated, runner, commands, ledger, journal, controls });
   if (!attempts || plan.settings.writeMode === 'diagnostic_only')
     return runDiagnostic({ plan, journal, controls, list, surveyor }, trail, attempts);
 
   if (wasRemote) await attempts.rejoin();
   runner.workspace.keepAfterCrash();
-  recoverAttempts(journal, lock);
+  recoverAttempts(journal, lock, { lands: plan.spec.runtime.isolation === 'worktree' });
   recoverVerdicts(journal, ledger.standings);
   return runRounds({ plan, journal, ledger, controls, list, surveyor, attempts }, trail);
 }
@@ -85,6 +102,9 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
   defer(() => ledger.close());
   const trail = new Trail(plan.loop.root, plan.spec.loop_slug);
   defer(() => trail.close());
+  const isolated = handle && { worker: handle.worker, isolation: await handle.openIsolation(journal) };
+  defer(() => isolated?.isolation.close?.());
+  const world = isolated?.isolation.world ?? projectWorld(plan, runner);
   const controls = new Controls(journal, 'round');
   const startedAt = Date.now() - journal.state.elapsedMs;
 
@@ -93,26 +113,15 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
     holdToDuration(controls, startedAt, plan.spec.runtime.max_duration);
   }
   const onReplan = (dryRun: boolean): Promise<ControlReply> =>
-    replanLive({ plan, journal, controls, handle }, options, dryRun);
+    replanLive({ plan, journal, controls, isolated }, options, dryRun);
 
   const ending = await host({ lock, journal, controls, signal: options.signal, onHeartbeat, onReplan }, async () => {
-    const played = await play(run, ledger, trail, controls);
-    const {
-      loop: { root, spec },
-      settings,
-    } = plan;
+    const played = await play({ ...run, ledger, trail, controls, world, isolated });
+    const { spec, settings } = plan;
     const proxy = spec.local_proxy_command;
     if (!proxy || settings.skipLocalCheck || controls.attemptSignal.aborted) return played;
     const context = { writeMode: settings.writeMode, stateFile: ledger.path };
-    return withFinalProxy(played, proxy, journal, () =>
-      runner.capture(proxy, {
-        role: 'proxy',
-        cwd: root,
-        context,
-        timeoutMs: spec.runtime.timeout,
-        signal: controls.signal,
-      }),
-    );
+    return withFinalProxy(played, proxy, journal, () => world.localProxy(proxy, context, controls.signal));
   });
   try {
     closeRun(ending, plan, journal, ledger, trail);

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { LoopError } from '../errors.ts';
-import type { Answer, Role } from '../exec/roles.ts';
+import type { Answer } from '../exec/roles.ts';
 import { didNotStart } from '../exec/roles.ts';
-import type { CommandOutput } from '../exec/runner.ts';
 import { resultFromExit } from '../exec/symptom.ts';
 import { appendToLog } from '../journal/attempt-log.ts';
 import type { Journal } from '../journal/writer.ts';
+import type { World } from '../landing/world.ts';
 import type { Standing } from '../ledger/standings.ts';
 import type { Target } from '../targets/identity.ts';
 import { indent, lastLines, oneLine } from '../text/phrases.ts';
@@ -18,12 +18,14 @@ import type { TargetCommands } from './target-commands.ts';
 export class Observer {
   readonly #plan: CurrentPlan;
   readonly #commands: TargetCommands;
+  readonly #world: World;
   readonly #journal: Journal;
   readonly #signal: AbortSignal;
 
-  constructor(plan: CurrentPlan, commands: TargetCommands, journal: Journal, signal: AbortSignal) {
+  constructor(plan: CurrentPlan, commands: TargetCommands, world: World, journal: Journal, signal: AbortSignal) {
     this.#plan = plan;
     this.#commands = commands;
+    this.#world = world;
     this.#journal = journal;
     this.#signal = signal;
   }
@@ -31,7 +33,14 @@ export class Observer {
   /** What is known before any command has run. */
   observe(target: Target, isListed: boolean, standing: Standing): Observation {
     const attempt = unjudgedAttempt(this.#journal, standing, target.id);
-    return { target, isListed, attempt, run: this.#journal.id, now: Date.now() };
+    return {
+      target,
+      isListed,
+      attempt,
+      landed: this.#journal.state.landed.get(target.id)?.effect,
+      run: this.#journal.id,
+      now: Date.now(),
+    };
   }
 
   async answer(question: Question, observation: Observation): Promise<Observation> {
@@ -47,12 +56,11 @@ export class Observer {
     }
   }
 
-  #run(role: Role, command: string, target: Target): Promise<CommandOutput> {
-    return this.#commands.run(command, this.#commands.assignmentFor(target), { role, signal: this.#signal });
-  }
-
   async #holds(role: 'pending' | 'when', command: string, target: Target): Promise<Answer> {
-    const result = await this.#run(role, command, target);
+    const result = await this.#commands.run(command, this.#commands.assignmentFor(target), {
+      role,
+      signal: this.#signal,
+    });
     if (!didNotStart(result)) return result.answer;
     const field = role === 'pending' ? 'runtime.pending' : 'A blocker\'s "when"';
     throw new LoopError(
@@ -69,7 +77,11 @@ export class Observer {
   }
 
   async #verify(command: string, observation: Observation): Promise<Observation> {
-    const { output, ...exit } = await this.#run('verify', command, observation.target);
+    const { output, ...exit } = await this.#world.verify(
+      command,
+      this.#commands.assignmentFor(observation.target),
+      this.#signal,
+    );
     const verify = resultFromExit(exit, output);
     const { attempt } = observation;
     const { store, id } = this.#journal;

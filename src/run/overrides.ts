@@ -1,6 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { UsageError } from '../errors.ts';
+import { listProcesses } from '../exec/process-table.ts';
+import { findFamily } from '../exec/terminate.ts';
+import { ATTEMPT_VARIABLE } from '../exec/variables.ts';
 import { Store } from '../journal/store.ts';
+import { baselinePath } from '../landing/in-place.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import type { LedgerChoice } from '../ledger/path.ts';
 import { ledgerPathOf } from '../ledger/path.ts';
@@ -9,6 +13,18 @@ import { ledgerStatus } from '../ledger/standings.ts';
 import type { Loop } from '../spec/loop.ts';
 import { idPart } from '../targets/identity.ts';
 import { didYouMean, oneLine } from '../text/phrases.ts';
+import { liveRun } from './control/lock-file.ts';
+
+/** A command that speaks for a person is refused to a worker, and to whatever one starts. */
+function refuseInsideAttempt(loop: Loop, command: string): void {
+  const run = liveRun(new Store(loop.root, loop.spec.loop_slug));
+  // A worker may have cleared its environment, but it cannot change who started it.
+  const family = run ? findFamily(listProcesses(), `${ATTEMPT_VARIABLE}=${run.workspace.token}`, new Set()) : [];
+  if (process.env[ATTEMPT_VARIABLE] === undefined && !family.some(({ pid }) => pid === process.pid)) return;
+  throw new UsageError(
+    `"${command}" speaks for a person, so it cannot be run from inside an attempt.\n  To ask for one, write {"outcome": "blocked", "reason": "..."} to LOOP_RESULT_FILE.`,
+  );
+}
 
 function withLedger<Result>(loop: Loop, path: string, use: (ledger: Ledger) => Result): Result {
   const ledger = new Ledger(path, loop, () => {});
@@ -23,6 +39,7 @@ function withLedger<Result>(loop: Loop, path: string, use: (ledger: Ledger) => R
 
 /** Gives targets a new start. If any id is unknown to the ledger, nothing is written. */
 export function resetTargets(loop: Loop, given: string[], choice: LedgerChoice = {}): void {
+  refuseInsideAttempt(loop, 'reset');
   const path = ledgerPathOf(loop, choice);
   if (!existsSync(path)) throw new UsageError(`There is nothing to reset: ${path} does not exist yet.`);
   const ids = new Set(given.map((id) => idPart(id, loop.root) ?? id));
@@ -35,6 +52,8 @@ export function resetTargets(loop: Loop, given: string[], choice: LedgerChoice =
     }
     for (const target of ids) ledger.append({ target, outcome: 'reset' });
   });
+  // The person has looked, so protected files count from how they stand now.
+  rmSync(baselinePath(loop), { force: true });
 }
 
 /** Lets one target's change skip one check, until the target is resolved. Returns the target's status. */
@@ -44,6 +63,7 @@ export function waiveCheck(
   check: string,
   { why, ...choice }: LedgerChoice & { why: string },
 ): LedgerStatus {
+  refuseInsideAttempt(loop, 'waive');
   const names = loop.spec.runtime.checks.map(({ name }) => name);
   if (!names.includes(check)) {
     const known = names.length > 0 ? `Its checks are: ${names.join(', ')}.` : 'It has none.';

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ATTEMPT_FOLDER_PREFIX, RESULT_FILE } from '../exec/attempt-files.ts';
 import type { AttemptResult } from '../exec/attempt-result.ts';
+import { isOffered } from '../exec/attempt-result.ts';
 import { readReceipt } from '../exec/receipt.ts';
 import { withResultFile } from '../exec/result-file.ts';
 import { resultFromExit } from '../exec/symptom.ts';
@@ -28,14 +29,17 @@ function resultFromReceipt(workspaceFolder: string, attemptKey: string, logPath:
 }
 
 /** Closes the attempts that were under way when the run died, and clears away what it left. */
-export function recoverAttempts(journal: Journal, lock: Lock): void {
+export function recoverAttempts(journal: Journal, lock: Lock, { lands = false } = {}): void {
   const { state, store } = journal;
   for (const { serial, id } of [...state.active.values()]) {
     const log = join(store.root, store.logPath(journal.id, serial));
     const receipts = lock.dead.map(({ workspace }) =>
       resultFromReceipt(workspace.folder, journal.attemptKey(serial), log),
     );
-    const result = receipts.find(Boolean) ?? { outcome: 'interrupted' };
+    const received = receipts.find(Boolean);
+    // With landing, a worker's end is not the attempt's: its change had yet to be judged.
+    const isCutShort = !received || (lands && isOffered(received));
+    const result: AttemptResult = isCutShort ? { outcome: 'interrupted' } : received;
     journal.emit({
       type: 'attempt_finished',
       attempt: serial,

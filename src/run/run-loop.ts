@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { UsageError } from '../errors.ts';
+import { LoopError, UsageError } from '../errors.ts';
 import { CommandRunner } from '../exec/runner.ts';
 import type { RunOpening } from '../journal/events.ts';
 import { findUnfinished, openJournal } from '../journal/open.ts';
@@ -7,7 +7,8 @@ import type { RunState } from '../journal/state.ts';
 import { Store } from '../journal/store.ts';
 import type { Loop } from '../spec/loop.ts';
 import type { DocRenderer } from '../workers/replaceable.ts';
-import { closeWorker, workerHandleFor } from './choose-worker.ts';
+import { chooseWorker } from './choose-worker.ts';
+import { suspension } from './control/host.ts';
 import { Lock } from './control/lock.ts';
 import { CurrentPlan } from './current-plan.ts';
 import type { Defer } from './defer.ts';
@@ -52,8 +53,8 @@ async function admitAndRun(loop: Loop, options: RunOptions, renderDoc: DocRender
   const current = new CurrentPlan(plan.loop, settings);
   const warnings = [...plan.warnings];
   let warn = (text: string): void => void warnings.push(text);
-  const handle = await workerHandleFor(plan, current, runner, { ...options, renderDoc, warn: (text) => warn(text) });
-  defer(() => handle && closeWorker(handle));
+  const handle = await chooseWorker(plan, current, runner, { ...options, renderDoc, warn: (text) => warn(text) });
+  defer(() => handle?.worker.close?.());
   const lock = earlyLock ?? (await takeLock());
 
   const fleet =
@@ -74,5 +75,9 @@ async function admitAndRun(loop: Loop, options: RunOptions, renderDoc: DocRender
 
 /** Runs a loop to its end. It throws when it refuses to start; once it has, every ending is in the report. */
 export function runLoop(loop: Loop, options: RunOptions, renderDoc: DocRenderer): Promise<RunReport> {
-  return withCleanUps((defer) => admitAndRun(loop, options, renderDoc, defer));
+  return withCleanUps((defer) => admitAndRun(loop, options, renderDoc, defer)).catch((error: unknown) => {
+    if (!options.signal?.aborted || error !== options.signal.reason) throw error;
+    const { exit, reason } = suspension(error).ending;
+    throw new LoopError(reason, exit);
+  });
 }

@@ -27,6 +27,8 @@ export interface RunReport {
   rounds: number;
   attempts: number;
   cost_usd: number;
+  /** What qualifies the result, such as that no test guarded the changes. Absent if nothing does. */
+  warnings?: string[];
   targets: TargetReport[];
 }
 
@@ -44,6 +46,7 @@ export function runReport(loop: string, writeMode: RunWriteMode, state: RunState
     rounds: round.number,
     attempts,
     cost_usd: Number(costUsd.toFixed(6)),
+    ...(state.caveats.size > 0 && { warnings: [...state.caveats] }),
     targets,
   };
 }

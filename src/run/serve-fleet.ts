@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { CommandRunner } from '../exec/runner.ts';
+import { inThrowawayCopy } from '../landing/throwaway.ts';
 import type { Loop } from '../spec/loop.ts';
 import { ActivityExecutor } from '../temporal/activity-executor.ts';
 import { queueOf } from '../temporal/messages.ts';
@@ -7,9 +8,11 @@ import { serve } from '../temporal/serve.ts';
 import { Server } from '../temporal/server.ts';
 import { loadPlan } from '../workers/plan.ts';
 import type { DocRenderer } from '../workers/replaceable.ts';
+import { diagnosingAgent } from '../workers/replaceable.ts';
+import type { IsolatedWorker } from './attempts/attempt.ts';
 import { makeAttempt } from './attempts/attempt.ts';
-import type { WorkerHandle } from './choose-worker.ts';
-import { chooseDiagnostician, chooseWorker, closeWorker } from './choose-worker.ts';
+import { isolationWithoutLanding } from './choose-isolation.ts';
+import { localWorker } from './choose-worker.ts';
 import { withCleanUps } from './defer.ts';
 import { type RunOptions, refuseLandingRemotely, settingsFor } from './settings.ts';
 
@@ -25,7 +28,7 @@ export interface FleetOptions extends Pick<RunOptions, 'worker' | 'agent' | 'wri
 export async function serveFleet(loop: Loop, options: FleetOptions, renderDoc: DocRenderer): Promise<void> {
   const { temporal, taskQueue, signal, onLine: say = () => {}, ...local } = options;
   refuseLandingRemotely(loop);
-  const { writeMode, parallel: slots } = settingsFor(loop, local);
+  const { writeMode, stateFile, parallel: slots } = settingsFor(loop, local);
   const warn = (message: string): void => say(`warning: ${message}`);
   const server = new Server(temporal, loop.root, warn);
   const plan = await loadPlan(loop);
@@ -37,13 +40,16 @@ export async function serveFleet(loop: Loop, options: FleetOptions, renderDoc: D
     defer(() => runner.close());
     defer(() => server.close());
     const choice = { ...local, warn, renderDoc };
-    const writer = writeMode === 'worker_owned_writes' ? await chooseWorker(plan, { loop }, runner, choice) : undefined;
-    defer(() => writer && closeWorker(writer));
-    let diagnostician: WorkerHandle | undefined;
+    const needs = { current: { loop }, runner, ledgerPath: stateFile, warn };
+    const writer =
+      writeMode === 'worker_owned_writes'
+        ? { worker: await localWorker(plan, choice), isolation: await isolationWithoutLanding(needs) }
+        : undefined;
+    let diagnostician: IsolatedWorker | undefined;
     const executor = new ActivityExecutor(plan, runner, {
       write: writer && ((attempt) => makeAttempt(attempt, writer)),
       diagnose(attempt) {
-        diagnostician ??= chooseDiagnostician(plan, choice);
+        diagnostician ??= { worker: diagnosingAgent(plan, choice), isolation: inThrowawayCopy() };
         return makeAttempt(attempt, diagnostician);
       },
     });

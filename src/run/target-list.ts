@@ -1,6 +1,5 @@
-import type { CommandRunner } from '../exec/runner.ts';
 import type { Journal } from '../journal/writer.ts';
-import { discover } from '../targets/discover.ts';
+import type { World } from '../landing/world.ts';
 import type { Target } from '../targets/identity.ts';
 import type { CurrentPlan } from './current-plan.ts';
 
@@ -8,14 +7,14 @@ import type { CurrentPlan } from './current-plan.ts';
 export class TargetList {
   targets = new Map<string, Target>();
   readonly #plan: CurrentPlan;
-  readonly #runner: CommandRunner;
+  readonly #world: World;
   readonly #journal: Journal;
   readonly #stateFile: string;
   #takenAt = 0;
 
-  constructor(plan: CurrentPlan, runner: CommandRunner, journal: Journal, stateFile: string) {
+  constructor(plan: CurrentPlan, world: World, journal: Journal, stateFile: string) {
     this.#plan = plan;
-    this.#runner = runner;
+    this.#world = world;
     this.#journal = journal;
     this.#stateFile = stateFile;
   }
@@ -24,15 +23,20 @@ export class TargetList {
     return Date.now() - this.#takenAt >= this.#plan.spec.runtime.refresh_after;
   }
 
+  /** A target as it stands after whatever has landed since. Undefined if it has gone. */
+  current(id: string): Target | undefined {
+    return (this.#world.latest?.() ?? this).targets.get(id);
+  }
+
   async rebuild(signal: AbortSignal): Promise<void> {
-    const { loop, settings } = this.#plan;
+    const { settings } = this.#plan;
     const { number, phase } = this.#journal.state.round;
     const context = {
       round: phase === 'playing' ? number : number + 1,
       writeMode: settings.writeMode,
       stateFile: this.#stateFile,
     };
-    const { targets, warnings } = await discover(this.#runner, loop.spec, { root: loop.root, context, signal });
+    const { targets, warnings } = await this.#world.list(context, signal);
     if (warnings.length > 0) this.#journal.warn(warnings.join('\n'));
     this.targets = targets;
     this.#takenAt = Date.now();

@@ -34,10 +34,12 @@ export function isVerifyDue(
 /** The verdict on an attempt. What the worker said matters only once the world has said "not done". */
 export function judge(
   observation: Observation,
-  { outcome, symptom, reason }: AttemptResult,
+  { outcome, symptom, reason, commit }: AttemptResult,
   runtime: Runtime,
 ): Verdict {
-  if (isDone(observation, runtime)) return { outcome: 'resolved', by_loop: true };
+  // With landing, a fix is the loop's only if a commit that it landed made it.
+  if (isDone(observation, runtime))
+    return { outcome: 'resolved', by_loop: runtime.isolation !== 'worktree' || commit !== undefined };
   if (!observation.isListed) {
     const why = `Discovery no longer lists it, but verify fails: ${observation.verify?.symptom}`;
     return { outcome: 'blocked', symptom: GONE_UNVERIFIED, reason: why };

@@ -66,6 +66,10 @@ export function* crossFieldErrors({
   }
 }
 
+/** A search whose lines, with their numbers, are the command's output as they are. */
+const PRINTS_LINE_NUMBERS =
+  /\b(?:[ef]?grep|rg)\s(?:[^|]*\s)?(?:-[a-zA-Z]*n[a-zA-Z]*|--line-number|--vimgrep)(?=\s|$)(?!.*\|\s*(?:cut|awk|sed|jq)\b)/;
+
 export function* warnings({
   target_discovery_command = [],
   target_identity_key = [],
@@ -77,11 +81,12 @@ export function* warnings({
       message: 'hold a change back only with isolation: worktree. Without it, only check --changes runs them.',
     };
   }
-  if (runtime.setup && (runtime.isolation ?? 'none') === 'none') {
-    yield {
-      field: 'runtime.setup',
-      message: 'prepares a worktree, so it runs only with isolation: worktree or scratch.',
-    };
+  for (const key of (runtime.isolation ?? 'none') === 'none' ? (['copy', 'setup'] as const) : []) {
+    if (runtime[key])
+      yield {
+        field: `runtime.${key}`,
+        message: 'prepares a checkout, so it takes effect only with isolation: worktree or scratch.',
+      };
   }
   for (const { run } of target_discovery_command) {
     const listing = /\bgh\s+(?:(?:pr|issue|run|repo)\s+(?:list|ls)|search\s+\w+)\b/.exec(run)?.[0];
@@ -91,6 +96,16 @@ export function* warnings({
         message: `"${listing}" silently stops after its first page, so a target past it would look fixed. Add --limit 500.`,
       };
     }
+  }
+  if (
+    target_identity_key.join() === 'line' &&
+    target_discovery_command.some(({ run }) => PRINTS_LINE_NUMBERS.test(run))
+  ) {
+    yield {
+      field: 'target_identity_key',
+      message:
+        'makes an id of each file:line: line. A line number shifts when the file is edited, and the target then gets a new id. List the files instead, as grep -l does.',
+    };
   }
   if (target_identity_key.length > 1 && target_identity_key.includes('line')) {
     yield {

@@ -88,7 +88,16 @@ export const runtimeSchema = strictObject({
     'worktree: each attempt works apart, and only a verified change lands. scratch: the same, and nothing lands.',
     'worktree',
   ),
-  setup: field(text.optional(), 'A command that prepares each new worktree.', 'npm ci'),
+  copy: field(oneOrMany(text).optional(), 'Globs of ignored paths to copy into each new checkout, before setup.', [
+    'node_modules',
+    '.venv',
+  ]),
+  setup: field(text.optional(), 'A command that prepares each new checkout.', 'npm ci'),
+  sandbox: field(
+    choice(['none', 'auto', 'required']).optional(),
+    'Whether workers and gates find the project read-only, through bubblewrap. The default is none.',
+    'auto',
+  ),
   protect: field(oneOrMany(text).default([]), 'Globs of files that no attempt may change.', [
     'eslint.config.js',
     'test/**',

@@ -4,7 +4,7 @@ import type { CommandOptions } from '../exec/runner.ts';
 import type { OutputHandlers } from '../exec/shell.ts';
 import { resultFromExit } from '../exec/symptom.ts';
 import { Tail } from '../exec/tail.ts';
-import { PLAIN_OUTPUT } from '../exec/variables.ts';
+import { plainOutput } from '../exec/variables.ts';
 import type { StepResult } from '../journal/attempt.ts';
 import { parseJson } from '../text/json.ts';
 import { oneLine } from '../text/phrases.ts';
@@ -48,7 +48,7 @@ export async function runShell(
   command: string,
   { parse, files }: ShellOptions = {},
 ): Promise<StepResult> {
-  const { runner, cwd, log } = context.stage.attempt;
+  const { runner, cwd, confinement, log } = context.stage.attempt;
   const stdout = new Tail(parse ? MAX_VALUE_BYTES : UNPARSED_VALUE_BYTES);
   const everything = new Tail(8192);
   const keep = (lines: Buffer): Buffer => {
@@ -61,8 +61,9 @@ export async function runShell(
   const options: CommandOptions & OutputHandlers = {
     role: 'worker',
     cwd,
+    confinement,
     context: context.commandContext(),
-    env: parse && parse !== 'text' ? PLAIN_OUTPUT : undefined,
+    env: parse && parse !== 'text' ? plainOutput() : undefined,
     signal: context.signal,
     onStdout: out.write,
     onStderr: errors.write,

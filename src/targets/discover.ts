@@ -1,8 +1,11 @@
 import { LoopError } from '../errors.ts';
 import { didNotStart } from '../exec/roles.ts';
 import type { CommandResult, CommandRunner } from '../exec/runner.ts';
+import type { Confinement } from '../exec/sandbox.ts';
 import { Tail } from '../exec/tail.ts';
 import type { CommandContext, Variables } from '../exec/variables.ts';
+import type { Move } from '../files/relocate.ts';
+import { relocateText, relocateValue } from '../files/relocate.ts';
 import type { DiscoveryCommand, Spec } from '../spec/schema.ts';
 import { formatDuration } from '../text/duration.ts';
 import { isObject, toJson } from '../text/json.ts';
@@ -22,6 +25,9 @@ export interface Listing {
 export interface DiscoveryOptions {
   /** The folder to run in. */
   root: string;
+  /** If `root` is in a copy of the project: how to turn its paths back into the project's. */
+  move?: Move;
+  confinement?: Confinement;
   context?: CommandContext;
   env?: Variables;
   signal?: AbortSignal;
@@ -62,7 +68,7 @@ function problemWith(command: DiscoveryCommand, captured: Captured): string | un
 export async function runDiscoveryCommand(
   runner: CommandRunner,
   command: DiscoveryCommand,
-  { root, context, env, signal }: DiscoveryOptions,
+  { root, context, env, confinement, signal }: DiscoveryOptions,
   limits: { timeoutMs: number; maxBytes: number },
 ): Promise<Captured> {
   const chunks: Buffer[] = [];
@@ -77,6 +83,7 @@ export async function runDiscoveryCommand(
   const { timeoutMs } = limits;
   const options = {
     role: 'discovery',
+    confinement,
     cwd: root,
     context,
     env,
@@ -104,7 +111,8 @@ function missingKey(record: unknown, key: string[]): UnreadableOutput {
 /** Asks the world what is left. Commands merge in order, and the first record with an id wins. */
 export async function discover(runner: CommandRunner, spec: Spec, options: DiscoveryOptions): Promise<Listing> {
   const listing: Listing = { targets: new Map(), discovered: 0, warnings: [] };
-  const identity = { key: spec.target_identity_key, root: options.root };
+  const { root, move } = options;
+  const identity = { key: spec.target_identity_key, root: move ? relocateText(root, move) : root };
   const limits = { timeoutMs: spec.runtime.discovery_timeout, maxBytes: MAX_DISCOVERY_BYTES };
 
   for (const command of spec.target_discovery_command) {
@@ -115,10 +123,11 @@ export async function discover(runner: CommandRunner, spec: Spec, options: Disco
 
     const before = listing.discovered;
     try {
-      for (const record of readRecords(new TextDecoder().decode(stdout), identity.key, command.select)) {
+      for (const printed of readRecords(new TextDecoder().decode(stdout), identity.key, command.select)) {
         if (++listing.discovered > MAX_RECORDS) {
           throw new UnreadableOutput(`took the discovery past ${count(MAX_RECORDS, 'record')}.\nNarrow it.`);
         }
+        const record = move ? relocateValue(printed, move) : printed;
         const id = idOf(record, identity);
         if (id === undefined) throw missingKey(record, identity.key);
         if (!listing.targets.has(id)) listing.targets.set(id, { id, record });

@@ -3,6 +3,8 @@ import { valueAt } from '../text/json.ts';
 export interface Target {
   id: string;
   record: unknown;
+  /** Why no worker can be given it, if that is plain from discovery alone. */
+  obstacle?: string;
 }
 
 /** What an id is made from: the spec's key, and the folder that absolute paths are made relative to. */

@@ -5,7 +5,7 @@ import type { AttemptResult } from '../exec/attempt-result.ts';
 import type { CommandRunner } from '../exec/runner.ts';
 import { Tail } from '../exec/tail.ts';
 import type { Attempt, Checkpoints, Usage } from '../journal/attempt.ts';
-import { relocate } from '../landing/relocate.ts';
+import { attemptIn } from '../landing/relocate.ts';
 import { parseJson } from '../text/json.ts';
 import { count, lastLineOf, oneLine } from '../text/phrases.ts';
 import type { RunPlan } from '../workers/plan.ts';
@@ -94,7 +94,7 @@ export class ActivityExecutor {
     try {
       signal.throwIfAborted();
       const make = (input.writeMode === 'worker_owned_writes' && this.#makers.write) || this.#makers.diagnose;
-      return await make(relocate(this.#attemptFor(input, report, signal), this.#root));
+      return await make(attemptIn(this.#root, this.#attemptFor(input, report, signal)));
     } catch (error) {
       if (signal.aborted) return signal.reason as AttemptResult;
       return halted('the worker failed', messageOf(error), error instanceof LoopError ? error.exitCode : EXIT.failed);

@@ -7,6 +7,11 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
   return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ',')} ${amount === 1 ? noun : plural}`;
 }
 
+/** The first `most` of `items`, and then how many more there are. */
+export function someOf(items: string[], most: number): string[] {
+  return items.length > most ? [...items.slice(0, most), `and ${count(items.length - most, 'more', 'more')}`] : items;
+}
+
 export function indent(text: string, by = '  '): string {
   return text.replace(/^(?=.)/gm, by);
 }

@@ -6,12 +6,13 @@ export function shellWorker(command: string, timeoutMs: number, stdinFile?: stri
   return {
     work: (attempt) =>
       supervise(attempt, timeoutMs, async ({ context, folder }, signal) => {
-        const { runner, cwd, key, log } = attempt;
+        const { runner, cwd, confinement, key, log } = attempt;
         const receipt = { folder, label: key };
         const ended = await runner.capture(command, {
           role: 'worker',
           cwd,
           context,
+          confinement,
           signal,
           stdinFile,
           receipt,

@@ -1,5 +1,6 @@
 import type { AttemptResult } from '../exec/attempt-result.ts';
 import type { Attempt, Connection } from '../journal/attempt.ts';
+import type { RunPlan } from './plan.ts';
 
 export interface Worker {
   /** Called before a run writes anything. It throws if the worker cannot work here. */
@@ -8,6 +9,8 @@ export interface Worker {
   work(attempt: Attempt): Promise<AttemptResult>;
   /** For a worker whose attempts outlive the run: waits for one that a killed run had started on this target. */
   rejoin?(id: string, connection: Connection): Promise<AttemptResult>;
+  /** Takes up a new plan, or throws and keeps the one that it had. */
+  adopt?(plan: RunPlan): Promise<void>;
   /** Called once, after the last attempt. */
   close?(): Promise<void>;
 }

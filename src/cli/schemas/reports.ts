@@ -45,6 +45,7 @@ export const runReportSchema = z.looseObject({
   rounds: amount,
   attempts: amount,
   cost_usd: z.number().min(0).nullable(),
+  warnings: z.array(z.string()).optional(),
   targets: z.array(
     z.looseObject({
       id: z.string(),

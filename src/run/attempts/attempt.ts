@@ -3,46 +3,57 @@ import type { AttemptResult } from '../../exec/attempt-result.ts';
 import type { CommandOutput, CommandRunner } from '../../exec/runner.ts';
 import type { Attempt } from '../../journal/attempt.ts';
 import type { Journal } from '../../journal/writer.ts';
+import type { Isolation, Retry, SubmissionResult } from '../../landing/isolation.ts';
+import { withCopyOfLedger } from '../../ledger/copy.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Target } from '../../targets/identity.ts';
 import { count } from '../../text/phrases.ts';
-import type { WorkerHandle } from '../choose-worker.ts';
+import type { Worker } from '../../workers/worker.ts';
 import type { Controls } from '../control/controls.ts';
 import type { CurrentPlan } from '../current-plan.ts';
 import { inParallel } from '../in-parallel.ts';
 import { needsRecord } from '../rows.ts';
 import type { TargetCommands } from '../target-commands.ts';
 import { AttemptJournal } from './attempt-journal.ts';
-import { gatherEvidence, previousFailure } from './evidence.ts';
+import { gatherEvidence, previousFailure, refusedPatch } from './evidence.ts';
 
-async function workOnce(
+export interface IsolatedWorker {
+  worker: Worker;
+  isolation: Isolation;
+}
+
+async function workAndSubmit(
   attempt: Attempt,
-  { worker, isolation }: WorkerHandle,
-): Promise<AttemptResult & { isConflict?: boolean }> {
-  const workplace = await isolation.open(attempt);
+  { worker, isolation }: IsolatedWorker,
+  retry?: Retry,
+): Promise<SubmissionResult> {
+  const workplace = await isolation.open(attempt, retry);
   if ('outcome' in workplace) return workplace;
   try {
     const result = await worker.work(workplace.attempt);
     const change = await workplace.capture(result);
     return 'outcome' in change ? change : await change.submit();
   } finally {
-    await workplace.close();
+    workplace.close();
   }
 }
 
-/** Opens a workplace, works, captures the change and submits it. After a conflict it does so once more, uncharged. */
-export async function makeAttempt(attempt: Attempt, handle: WorkerHandle): Promise<AttemptResult> {
-  const first = await workOnce(attempt, handle);
-  if (!first.isConflict) return first;
-  attempt.log('[landing] The change conflicts with one that landed meanwhile. Starting again from the new tip.\n');
+/** Opens a workplace, works, captures the change and submits it. Some refusals earn one more try, uncharged. */
+export async function makeAttempt(attempt: Attempt, isolated: IsolatedWorker): Promise<AttemptResult> {
+  const finishedEarlier = await isolated.isolation.resume?.(attempt);
+  const { retry, ...first } = await (finishedEarlier?.submit() ?? workAndSubmit(attempt, isolated));
+  if (!retry) return first;
+
+  attempt.log(`[landing] ${retry.why}\n`);
   attempt.checkpoints.forget();
-  const { isConflict: _, ...second } = await workOnce(attempt, handle);
+  const evidence = `${attempt.evidence}\n## This try\n\n${retry.why}\n`.trimStart();
+  const { retry: _, ...second } = await workAndSubmit({ ...attempt, evidence }, isolated, retry);
   return second;
 }
 
 interface Dependencies {
   plan: CurrentPlan;
-  handle: WorkerHandle;
+  isolated: IsolatedWorker;
   runner: CommandRunner;
   commands: TargetCommands;
   ledger: Ledger;
@@ -60,12 +71,21 @@ export class Attempts {
     this.#journal = new AttemptJournal(uses.journal, uses.controls);
   }
 
+  /** Finds a broken set-up before any worker is paid. */
+  async prepare(): Promise<void> {
+    const { plan, isolated, ledger, controls } = this.#uses;
+    const context = { writeMode: plan.settings.writeMode, stateFile: ledger.path };
+    await isolated.isolation.prepare?.(context, controls.attemptSignal).catch((error: unknown) => {
+      if (!controls.attemptSignal.aborted) throw error;
+    });
+  }
+
   async attempt(target: Target): Promise<void> {
-    const { plan, handle, runner, commands, ledger, journal, controls } = this.#uses;
+    const { plan, isolated, runner, commands, ledger, journal, controls } = this.#uses;
     const { spec, root } = plan.loop;
     const standing = ledger.standings.of(target.id);
     const number = 1 + Math.max(journal.state.targets.get(target.id)?.number ?? 0, standing.failures.length);
-    const assignment = { ...commands.assignmentFor(target), number };
+    const assignment = { ...commands.assignmentFor(target), number, patch: refusedPatch(standing, root) };
     const record = needsRecord(spec.runtime) ? target.record : undefined;
 
     const { halt } = await this.#journal.start({ id: target.id, number, record }, async (connection) => {
@@ -74,9 +94,10 @@ export class Attempts {
       const evidence = [...(await gatherEvidence(spec.evidence_sources, run)), ...previousFailure(standing, root)].join(
         '\n',
       );
-      return makeAttempt(
-        { ...assignment, ...connection, evidence, runner, cwd: root, budgetLeftUsd: this.#budgetLeftUsd },
-        handle,
+      const attempt = { ...assignment, ...connection, evidence, runner, cwd: root, budgetLeftUsd: this.#budgetLeftUsd };
+      if (!isolated.isolation.copiesLedger) return makeAttempt(attempt, isolated);
+      return withCopyOfLedger(ledger, runner.workspace, (stateFile) =>
+        makeAttempt({ ...attempt, stateFile }, isolated),
       );
     });
     this.holdToBudget();
@@ -86,7 +107,7 @@ export class Attempts {
   /** Waits for the attempts that went on elsewhere while the run was dead. */
   async rejoin(): Promise<void> {
     const {
-      handle: { worker },
+      isolated: { worker },
       journal,
       controls,
     } = this.#uses;

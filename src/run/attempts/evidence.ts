@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CommandOutput } from '../../exec/runner.ts';
 import { readLogTail } from '../../journal/attempt-log.ts';
@@ -7,6 +8,16 @@ import { printable } from '../../text/phrases.ts';
 import { explanationIn } from '../rows.ts';
 
 const PREVIOUS_LINES = 40;
+
+/** Anyone may write a row, so only a path to one of the loop's own logs or patches is followed. */
+const isOwnFile = (path: unknown): path is string =>
+  typeof path === 'string' && /^\.loop\/[\w-]+\/runs\/\w+\/logs\/\d+\.(log|patch)$/.test(path);
+
+/** The path of the change that the last failure left, if it is still kept. */
+export function refusedPatch({ failures }: Standing, root: string): string | undefined {
+  const patch = failures.at(-1)?.patch;
+  return isOwnFile(patch) && existsSync(resolve(root, patch)) ? resolve(root, patch) : undefined;
+}
 
 /** The text of LOOP_EVIDENCE_FILE for each of `sources`, in order. */
 export async function gatherEvidence(
@@ -32,9 +43,7 @@ export function previousFailure({ failures }: Standing, root: string): string[] 
   const row = failures.at(-1);
   if (!row) return [];
   const { symptom, reason, log } = explanationIn(row);
-  // Anyone may write a row, so only a path to one of the loop's own logs is followed.
-  const isOwnLog = log !== undefined && /^\.loop\/[\w-]+\/runs\/\w+\/logs\/\d+\.log$/.test(log);
-  const output = isOwnLog ? readLogTail(resolve(root, log), PREVIOUS_LINES) : '';
+  const output = isOwnFile(log) ? readLogTail(resolve(root, log), PREVIOUS_LINES) : '';
   const lines = [symptom && `Symptom: ${symptom}`, reason && `Reason: ${reason}`, output].filter(Boolean);
   return [`## Previous failure\n\n${lines.join('\n')}\n`];
 }

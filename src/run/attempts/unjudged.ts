@@ -17,7 +17,10 @@ export function unjudgedAttempt(journal: Journal, standing: Standing, id: string
   const own = journal.state.unjudged.get(id);
   if (own) {
     const log = own.logged ? journal.store.logPath(journal.id, own.serial) : undefined;
-    return { key: journal.attemptKey(own.serial), result: own.result, record: own.record, log, isParked: false };
+    // What landed is known even if the attempt was cut short, or it was another's change that did the work.
+    const landed = journal.state.landed.get(id);
+    const result = { ...own.result, ...(landed && { commit: landed.commit }) };
+    return { key: journal.attemptKey(own.serial), result, record: own.record, log, isParked: false };
   }
   const row = standing.unjudged;
   if (!row) return undefined;

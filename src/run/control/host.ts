@@ -22,7 +22,7 @@ export interface Hosting {
 
 export const isSuspension = ({ exit }: Ending): boolean => exit > 128;
 
-function suspension(cause: unknown): Interruption {
+export function suspension(cause: unknown): Interruption {
   const name = String(cause) in constants.signals ? (cause as NodeJS.Signals) : 'SIGINT';
   return new Interruption({ exit: 128 + constants.signals[name], reason: `It was ended by ${name}.` });
 }

@@ -23,7 +23,7 @@ const WRITE_MODES_BY_REACH = ['diagnostic_only', 'choose_each_run', 'worker_owne
 const FIXED: [field: RegExp, why: string][] = [
   [/^target_identity_key/, 'Targets would get other ids, and those under the old ones would look fixed.'],
   [/^(root|loop_slug|runtime\.state_file)$/, "It says where the run's own state is."],
-  [/^runtime\.isolation$/, 'Attempts have started under the old one.'],
+  [/^runtime\.(isolation|sandbox)$/, 'Attempts have started under the old one.'],
 ];
 
 export function freeze({ loop, files, program }: RunPlan): FrozenPlan {

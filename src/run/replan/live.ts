@@ -2,7 +2,7 @@ import { EXIT, LoopError } from '../../errors.ts';
 import type { Journal } from '../../journal/writer.ts';
 import { loadLoop } from '../../spec/loop.ts';
 import { loadPlan } from '../../workers/plan.ts';
-import type { WorkerHandle } from '../choose-worker.ts';
+import type { IsolatedWorker } from '../attempts/attempt.ts';
 import type { Controls } from '../control/controls.ts';
 import type { ControlReply } from '../control/requests.ts';
 import type { CurrentPlan } from '../current-plan.ts';
@@ -15,11 +15,11 @@ interface Dependencies {
   plan: CurrentPlan;
   journal: Journal;
   controls: Controls;
-  handle?: WorkerHandle;
+  isolated?: IsolatedWorker;
 }
 
 async function replan(
-  { plan: current, journal, controls, handle }: Dependencies,
+  { plan: current, journal, controls, isolated }: Dependencies,
   options: RunOptions,
   dryRun: boolean,
 ): Promise<ControlReply> {
@@ -29,7 +29,8 @@ async function replan(
       ok: false,
       message: 'Workers keep their own spec. Stop the run, restart them on the new one, and run again.',
     };
-  if (!handle?.adopt) return { ok: false, message: 'A diagnostic run looks once, so it has no plan to change.' };
+  if (!isolated?.worker.adopt)
+    return { ok: false, message: 'A diagnostic run looks once, so it has no plan to change.' };
   const plan = await loadPlan(loadLoop(loop.specPath));
   const assessment = assess(journal.state, plan);
   if (assessment.differences.length === 0) return { ok: true, message: UNCHANGED };
@@ -41,7 +42,8 @@ async function replan(
     return { ok: true, message: `${change}\nThe loop may no longer write, so the run is ending.` };
   }
   const { parallel, maxRounds } = settingsFor(plan.loop, { ...options, writeMode: settings.writeMode });
-  await handle.adopt(plan);
+  await isolated.worker.adopt(plan);
+  isolated.isolation.acceptOwnFiles?.();
   journal.emit({ type: 'replanned', change, ...freeze(plan) });
   if (maxRounds !== settings.maxRounds) {
     journal.emit({ type: 'budget', rounds_left: maxRounds && Math.max(0, maxRounds - journal.state.round.number) });

@@ -1,3 +1,4 @@
+import { OutageError } from '../../errors.ts';
 import type { Journal } from '../../journal/writer.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { ledgerStatus } from '../../ledger/standings.ts';
@@ -36,7 +37,7 @@ function freshTargets({
       await list.rebuild(controls.attemptSignal);
     } catch (error) {
       // The round ends here. The discovery that follows it says whether the run can go on.
-      if (error instanceof DiscoveryError) journal.warn(error.message);
+      if (error instanceof DiscoveryError || error instanceof OutageError) journal.warn(error.message);
       else if (!controls.attemptSignal.aborted) throw error;
       isListUnknown = true;
     } finally {
@@ -47,7 +48,7 @@ function freshTargets({
   return async (id) => {
     if (list.isStale && !isListUnknown) refreshing ??= refresh();
     if (refreshing) await refreshing;
-    const target = isListUnknown ? undefined : list.targets.get(id);
+    const target = isListUnknown ? undefined : list.current(id);
     if (!target || list.targets === surveyed) return target;
     // What the survey said of its blockers and checks is as old as the list that was replaced.
     return (await surveyor.settle(target, true)).isReady ? target : undefined;

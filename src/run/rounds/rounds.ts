@@ -1,34 +1,42 @@
+import { messageOf, OutageError } from '../../errors.ts';
 import type { Ending } from '../../journal/events.ts';
 import type { Trail } from '../../ledger/trail.ts';
 import { DiscoveryError } from '../../targets/discover.ts';
-import type { Survey } from '../survey.ts';
+import { Interruption } from '../control/controls.ts';
 import { decideEnding, MAX_OUTAGE_ROUNDS, pauseAfter } from './next.ts';
 import type { RoundDependencies } from './round.ts';
 import { playRound } from './round.ts';
 import { closeRound } from './trail-rows.ts';
 
-/** Under `--watch`, a failed discovery is waited out. It is still never taken for an empty list. */
-async function surveyPatiently({ plan, journal, controls, surveyor }: RoundDependencies): Promise<Survey> {
+/** Waits out an outage, and under `--watch` a failed discovery too. Neither is ever taken for an answer. */
+async function patiently<Result>(
+  { plan, journal, controls }: RoundDependencies,
+  ask: () => Promise<Result>,
+): Promise<Result> {
   for (let failures = 1; ; failures++) {
     try {
-      return await surveyor.survey();
+      return await ask();
     } catch (error) {
-      if (!(plan.settings.watch && error instanceof DiscoveryError)) throw error;
-      journal.warn(error.message);
-      await controls.sleep(pauseAfter(failures, plan.spec.runtime), 'discovery failed; trying again');
+      const isOutage = error instanceof OutageError && failures < MAX_OUTAGE_ROUNDS;
+      if (!isOutage && !(plan.settings.watch && error instanceof DiscoveryError)) throw error;
+      journal.warn(messageOf(error));
+      await controls.sleep(
+        pauseAfter(failures, plan.spec.runtime),
+        `${isOutage ? 'an outage' : 'discovery failed'}; trying again`,
+      );
       if (await controls.mayProceed()) continue;
       controls.signal.throwIfAborted();
-      throw error;
+      throw isOutage && controls.ending ? new Interruption(controls.ending) : error;
     }
   }
 }
 
 /** Discover, judge, work; and again, until something ends it. A discovery always comes last. */
 export async function runRounds(uses: RoundDependencies, trail: Trail): Promise<Ending> {
-  const { plan, journal, controls } = uses;
+  const { plan, journal, controls, surveyor, attempts } = uses;
   const { state } = journal;
   for (;;) {
-    const found = await surveyPatiently(uses);
+    const found = await patiently(uses, () => surveyor.survey());
     // After a crash, the round goes on with the targets that it had not reached.
     const unreached = state.round.phase === 'playing' ? found.ready.filter((id) => !state.round.worked.has(id)) : [];
     if (state.round.phase === 'playing' && unreached.length === 0) journal.emit({ type: 'round_played' });
@@ -54,6 +62,7 @@ export async function runRounds(uses: RoundDependencies, trail: Trail): Promise<
       await controls.sleep(runtime.interval || runtime.backoff, 'nothing to do; looking again');
       continue;
     }
+    if (found.ready.length > 0) await patiently(uses, () => attempts.prepare());
     if (unreached.length === 0)
       journal.emit({ type: 'round_started', round: state.round.number + 1, targets: found.ready.length });
     await playRound(uses, unreached.length > 0 ? unreached : found.ready);

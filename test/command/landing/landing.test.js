@@ -5,11 +5,11 @@ import { FIX, report, todoLoop } from '../../support/loops.js';
 import { until } from '../../support/project.js';
 import { committedLoop } from '../../support/repository.js';
 
-/** Workers run in worktrees, so they keep their notes in HOME. */
+/** Workers run in checkouts, so they keep their notes in HOME. */
 const notes = (project, name) => readFileSync(join(project.home, name), 'utf8').trimEnd().split('\n');
 const MEET = 'touch ~/here-$LOOP_TARGET_ID; until [ -e ~/here-a ] && [ -e ~/here-b ]; do sleep 0.05; done';
 
-test('one commit a target lands; setup runs once a worktree, and what it makes stays out of the commits', async () => {
+test('one commit a target lands; setup runs once a checkout, and what it makes stays out of the commits', async () => {
   const worker = `test -e tools/ready && test ! -e junk && ${FIX} && git commit -qam "the worker's own"`;
   const project = await committedLoop(['a', 'b', 'c'], {
     worker,
@@ -21,7 +21,7 @@ test('one commit a target lands; setup runs once a worktree, and what it makes s
   expect(await project.subjects()).toEqual(['todo: fix a', 'todo: fix b', 'todo: fix c']);
   expect(await project.sh('git show --format= --name-status')).toBe('D\ttodo/c');
   expect(targets.c.commit).toBe(await project.sh('git rev-parse main'));
-  expect(notes(project, 'setups')).toEqual([expect.not.stringContaining(project.dir)]);
+  expect(notes(project, 'setups')).toEqual(Array(2).fill(expect.not.stringContaining(project.dir)));
   expect([await project.dirt(), await project.worktrees()]).toEqual(['?? untracked', 0]);
 });
 
@@ -99,7 +99,7 @@ test('a conflict is retried from the new tip, uncharged', async () => {
 });
 
 test('a second conflict is charged', async () => {
-  const person = 'cd "$(dirname "$LOOP_STATE_FILE")/../.." && echo theirs >>log && git commit -qam theirs';
+  const person = 'cd ~/../project && echo theirs >>log && git commit -qam theirs';
   const project = await committedLoop(['a'], { worker: `${FIX}; echo mine >>log; ${person}` }, { files: { log: '' } });
   expect((await project.run(['--max-rounds', '1'])).targets.a.symptom).toBe('landing conflict');
   expect(await project.subjects()).toEqual(['theirs', 'theirs']);
@@ -119,25 +119,25 @@ test('a dirty tree is refused at the start, and nothing is written; a tracked tr
 });
 
 test('work that a person starts during the run is never overwritten', async () => {
-  const worker = `${FIX}; echo mine >notes; echo theirs >"$(dirname "$LOOP_STATE_FILE")/../../notes"`;
+  const worker = `${FIX}; echo mine >notes; echo theirs >~/../project/notes`;
   const project = await committedLoop(['a'], { worker }, { files: { notes: '' } });
   expect((await project.run()).targets.a).toMatchObject({ status: 'blocked', patch: expect.any(String) });
   expect([project.read('notes'), await project.subjects()]).toEqual(['theirs\n', []]);
 });
 
 test.each([
-  ['lists nothing', 'test ! -e tools || ls todo', undefined, 'A fresh worktree lists nothing'],
-  ['cannot discover', './tools', undefined, 'In a fresh worktree: Discovery failed'],
+  ['lists nothing', 'test ! -e tools || ls todo', undefined, 'Only in the project, 1 target'],
+  ['cannot discover', './tools', undefined, 'copy: [tools]'],
   ['fails its setup', 'ls todo', 'echo no network; false', 'no network'],
-])('a fresh worktree that %s is no fix, and ends the run', async (_, target_discovery_command, setup, message) => {
+])('a clean checkout that %s is no fix, and ends the run', async (_, target_discovery_command, setup, message) => {
   const files = { '.gitignore': 'tools', tools: '#!/bin/sh\nls todo' };
   const project = await committedLoop(['a'], { worker: FIX, setup }, { fields: { target_discovery_command }, files });
   const { exitCode, stderr } = await project.run();
   expect(stderr).toContain(message);
-  expect([exitCode, project.outcomes('a'), await project.worktrees()]).toEqual([1, ['infra'], 0]);
+  expect([exitCode, project.outcomes('a'), await project.worktrees()]).toEqual([1, [], 0]);
 });
 
-test('only a discovery in a worktree gets LOOP_TARGET_ID, and a root below the top of the repository works', async () => {
+test('no discovery gets LOOP_TARGET_ID, and a root below the top of the repository works', async () => {
   const project = todoLoop(
     ['a'],
     { worker: FIX, isolation: 'worktree' },
@@ -145,10 +145,10 @@ test('only a discovery in a worktree gets LOOP_TARGET_ID, and a root below the t
   );
   await project.sh('cd .. && git init -q && git add project && git commit -qm start');
   expect((await project.run()).exitCode).toBe(0);
-  expect(notes(project, 'ids')).toEqual(['[]', '[a]', '[a]', '[]']);
+  expect(new Set(notes(project, 'ids'))).toEqual(new Set(['[]']));
 });
 
-test.each(['worktree add', 'commit-tree', 'cherry-pick', 'merge --ff-only'])(
+test.each(['read-tree --reset', 'diff-files', '--aggressive', 'fetch', 'merge --ff-only'])(
   'kill -9 at git %s leaves the branch whole and no worktree',
   async (moment) => {
     const project = await committedLoop(['a', 'b'], { worker: `${MEET}; ${FIX}`, parallel: 2 });

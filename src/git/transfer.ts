@@ -1,0 +1,42 @@
+import type { Clone } from './clone.ts';
+import type { Git } from './git.ts';
+import type { Ref } from './template.ts';
+import { readRefs } from './template.ts';
+
+const FETCH = [
+  ...['-c', 'protocol.file.allow=always', '-c', 'protocol.version=2', 'fetch'],
+  ...[
+    '--quiet',
+    '--no-tags',
+    '--no-prune',
+    '--no-write-fetch-head',
+    '--no-recurse-submodules',
+    '--no-write-commit-graph',
+  ],
+];
+
+/** Copies commits, with their files, from another repository on this disk. It changes no ref. */
+export async function fetchCommits(git: Git, from: string, commits: string[]): Promise<void> {
+  await git.run(...FETCH, from, ...commits);
+}
+
+/**
+ * Gives the project the tags that were made in a clone, and the branches that were made or moved forward there.
+ * Returns the branches that it could not take: those checked out, or rewritten.
+ */
+export async function copyRefsBack(
+  { template, gitFolder }: Clone,
+  before: Ref[],
+  signal: AbortSignal,
+): Promise<string[]> {
+  const project = template.project.with({ signal });
+  const known = new Map(before.map(({ name, id }) => [name, id]));
+  const isNews = ({ name, id }: Ref): boolean =>
+    name.startsWith('refs/heads/') ? known.get(name) !== id : name.startsWith('refs/tags/') && !known.has(name);
+  const refs = await readRefs(project.with({ env: { GIT_DIR: gitFolder } }));
+  const refused: string[] = [];
+  // Without `+`, git itself refuses to rewrite a ref, or to move a branch that any worktree has checked out.
+  for (const { name } of refs.filter(isNews))
+    if (!(await project.succeeds(...FETCH, gitFolder, `${name}:${name}`))) refused.push(name);
+  return refused;
+}

@@ -1,0 +1,107 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import type { CommandRunner } from '../../exec/runner.ts';
+import type { Confinement, Mount } from '../../exec/sandbox.ts';
+import { bubblewrap, useSandbox } from '../../exec/sandbox.ts';
+import type { Move } from '../../files/relocate.ts';
+import { Git } from '../../git/git.ts';
+import { ChangeStore } from '../../git/git-folder.ts';
+import type { Repository, Revision } from '../../git/repository.ts';
+import { openRepository, tipOf, untrackedPaths } from '../../git/repository.ts';
+import { CloneTemplate } from '../../git/template.ts';
+import type { Loop } from '../../spec/loop.ts';
+import { BrokenSetup, copyAdvice } from '../broken-setup.ts';
+import type { CurrentLoop } from '../isolation.ts';
+import { checkoutVariables } from './environment.ts';
+
+/** What all the checkouts of a run have in common. */
+export class CheckoutSite {
+  readonly current: CurrentLoop;
+  readonly runner: CommandRunner;
+  readonly template: CloneTemplate;
+  readonly store: ChangeStore;
+  /** Holds every checkout, and the template. */
+  readonly folder: string;
+  /** Undefined without a sandbox. */
+  readonly #readOnly?: string[];
+  #made = 0;
+
+  private constructor(current: CurrentLoop, template: CloneTemplate, store: ChangeStore, readOnly?: string[]) {
+    this.current = current;
+    this.runner = template.git.runner;
+    this.template = template;
+    this.store = store;
+    this.folder = dirname(template.folder);
+    this.#readOnly = readOnly;
+  }
+
+  /** Without `storeFolder`, the commits made here go when the run does. */
+  static async open(
+    current: CurrentLoop,
+    { git, repository, isSandboxed }: OpenProject,
+    { ledgerPath, storeFolder }: { ledgerPath: string; storeFolder?: string },
+  ): Promise<CheckoutSite> {
+    const { workspace } = git.runner;
+    const folder = workspace.newFolder('checkouts-');
+    workspace.removeOnExit(folder);
+    const store = new ChangeStore(storeFolder ?? join(folder, 'changes.git'), repository);
+    const template = await CloneTemplate.create(git, repository, join(folder, 'template'), store);
+    return new CheckoutSite(
+      current,
+      template,
+      store,
+      isSandboxed ? [repository.top, repository.commonFolder, ledgerPath] : undefined,
+    );
+  }
+
+  get repository(): Repository {
+    return this.template.repository;
+  }
+
+  tip(signal: AbortSignal): Promise<Revision> {
+    return tipOf(this.template.project.with({ signal }), this.repository);
+  }
+
+  /** A path from the top of the repository, as one from the loop's root. */
+  readonly fromRoot = (path: string): string => relative(this.current.loop.root, join(this.repository.top, path));
+
+  newFolder(): string {
+    return join(this.folder, String(++this.#made));
+  }
+
+  confinement(move: Move): Confinement {
+    const readOnly = this.#readOnly?.map((path): Mount => ({ path, access: 'read' }));
+    const own: Mount[] = [
+      { path: this.runner.workspace.folder, access: 'write' },
+      { path: this.folder, access: 'read' },
+      { path: move.to, access: 'write' },
+    ];
+    return {
+      variables: () => checkoutVariables(process.env, move),
+      wrapper: readOnly ? bubblewrap([...readOnly, ...own]) : [],
+    };
+  }
+
+  /** The error for `problem`, with advice that fits what the checkout at `top` lacks. */
+  async brokenSetup(problem: string, top: string): Promise<BrokenSetup> {
+    const missing = (await untrackedPaths(this.template.project)).filter((path) => !existsSync(join(top, path)));
+    return new BrokenSetup(problem, copyAdvice(this.current.loop, missing.map(this.fromRoot), problem));
+  }
+}
+
+/** A project that has passed the checks for working in checkouts. */
+export interface OpenProject {
+  git: Git;
+  repository: Repository;
+  isSandboxed: boolean;
+}
+
+export async function openProject(
+  { root, spec }: Loop,
+  runner: CommandRunner,
+  warn: (message: string) => void,
+): Promise<OpenProject> {
+  const git = new Git(runner, { cwd: root });
+  const repository = await openRepository(git, `isolation: ${spec.runtime.isolation}`);
+  return { git, repository, isSandboxed: await useSandbox(spec.runtime.sandbox, runner, warn) };
+}

@@ -1,0 +1,82 @@
+import type { CommandContext } from '../../exec/variables.ts';
+import type { Revision } from '../../git/repository.ts';
+import { renamesBetween } from '../../git/trees.ts';
+import type { Effect } from '../../journal/events.ts';
+import type { Listing } from '../../targets/discover.ts';
+import { DiscoveryError } from '../../targets/discover.ts';
+import type { CleanCheckout } from '../checkout/clean-checkout.ts';
+import type { Part, Stack } from '../queue/stack.ts';
+import type { Gate } from './gate.ts';
+import { blame, refusal } from './gate.ts';
+import type { Rename } from './removal.ts';
+import { Removals } from './removal.ts';
+
+/** Runs discovery on the top of a stack, and compares it with the tip's. */
+export class DiscoveryGate {
+  readonly #clean: CleanCheckout;
+  readonly #before: Listing;
+  readonly #context: CommandContext;
+  readonly #signal: AbortSignal;
+  readonly #listings = new Map<string, Listing | DiscoveryError>();
+
+  constructor(clean: CleanCheckout, tip: Revision, before: Listing, context: CommandContext, signal: AbortSignal) {
+    this.#clean = clean;
+    this.#before = before;
+    this.#context = context;
+    this.#signal = signal;
+    this.#listings.set(tip.tree, before);
+  }
+
+  /** Whether a part's targets are still there to be fixed. */
+  isNeeded({ targets }: Part): boolean {
+    return targets.some(({ id }) => this.#before.targets.has(id));
+  }
+
+  readonly judge: Gate = async (stack) => {
+    const after = await this.#discover(stack.top);
+    if (after instanceof DiscoveryError) return refusal('broke discovery', 'discovery fails with it.', after.message);
+
+    const stillListed = stack.parts.filter(({ targets }) => targets.every(({ id }) => after.targets.has(id)));
+    if (stillListed.length > 0)
+      return blame(stillListed, refusal('still present', 'discovery still lists the target with it.'));
+    const gone = stack.parts
+      .flatMap(({ targets }) => targets.map(({ id }) => id))
+      .filter((id) => this.#before.targets.has(id) && !after.targets.has(id));
+    if ((await this.#removals(stack, after)).covers(gone)) return undefined;
+    return refusal('still present', 'discovery lists the same target under a new name or line number with it.');
+  };
+
+  /** For a stack that has passed: the list that it leaves, and what it did to each target that it touched. */
+  async outcomeOf(stack: Stack): Promise<{ listing: Listing; effects: Map<string, Effect> }> {
+    const listing = (await this.#discover(stack.top)) as Listing;
+    const removals = await this.#removals(stack, listing);
+    const own = new Set(stack.parts.flatMap(({ targets }) => targets.map(({ id }) => id)));
+    const effects = new Map<string, Effect>();
+    for (const id of this.#before.targets.keys()) {
+      if (!listing.targets.has(id) && (own.has(id) || removals.isCleared(id))) effects.set(id, 'removed');
+    }
+    return { listing, effects };
+  }
+
+  async #discover({ commit, tree }: Revision): Promise<Listing | DiscoveryError> {
+    const listing =
+      this.#listings.get(tree) ??
+      (await this.#clean.discover(commit, this.#context, this.#signal).catch((error: unknown) => {
+        if (error instanceof DiscoveryError) return error;
+        throw error;
+      }));
+    this.#listings.set(tree, listing);
+    return listing;
+  }
+
+  async #removals({ layers }: Stack, after: Listing): Promise<Removals> {
+    const { template, fromRoot } = this.#clean.site;
+    const renames: Rename[] = [];
+    for (const { parent, revision, files } of layers) {
+      if (!files.some(({ status }) => status === 'D')) continue;
+      const pairs = await renamesBetween(template.git.with({ signal: this.#signal }), parent.tree, revision.tree);
+      renames.push(...pairs.map(([from, to]): Rename => [fromRoot(from), fromRoot(to)]));
+    }
+    return new Removals(this.#before.targets.keys(), after.targets.keys(), renames);
+  }
+}

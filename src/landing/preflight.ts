@@ -1,0 +1,135 @@
+import { join, relative, resolve } from 'node:path';
+import { UsageError } from '../errors.ts';
+import type { CommandContext } from '../exec/variables.ts';
+import { isInside } from '../files/relocate.ts';
+import type { Git } from '../git/git.ts';
+import type { Repository, Revision } from '../git/repository.ts';
+import { operationUnderWay, uncommittedFiles, untrackedPaths } from '../git/repository.ts';
+import { stateFileOf, trailPath } from '../spec/defaults.ts';
+import type { Loop } from '../spec/loop.ts';
+import { ownFiles } from '../spec/own-files.ts';
+import type { Listing } from '../targets/discover.ts';
+import { DiscoveryError } from '../targets/discover.ts';
+import type { Target } from '../targets/identity.ts';
+import { isObject } from '../text/json.ts';
+import { count, indent, oneLine, someOf } from '../text/phrases.ts';
+import type { CleanCheckout } from './checkout/clean-checkout.ts';
+import type { CheckoutSite } from './checkout/site.ts';
+import type { World } from './world.ts';
+
+const MAX_NAMED = 10;
+
+const UNTRACKED = 'A checkout does not list it, so it may be an untracked or ignored file. Commit it.';
+
+const named = (names: string[]): string =>
+  someOf(
+    names.map((name) => oneLine(name, 200)),
+    MAX_NAMED,
+  ).join('\n');
+
+/** Refuses a project in which changes could not land, before anything is written. */
+export async function requireLandable(git: Git, repository: Repository, { root, spec }: Loop): Promise<void> {
+  const operation = operationUnderWay(repository);
+  if (operation) {
+    const abort = operation === 'bisect' ? 'git bisect reset' : `git ${operation} --abort`;
+    throw new UsageError(
+      `Changes land on this branch, and a ${operation} is under way.\n  Finish it, or end it with "${abort}".`,
+    );
+  }
+  const own = [trailPath(spec.loop_slug), stateFileOf(spec)].map((path) => resolve(root, path));
+  const files = (await uncommittedFiles(git, repository))
+    .filter((path) => !own.includes(path))
+    .map((path) => relative(root, path));
+  if (files.length === 0) return;
+  throw new UsageError(
+    `Changes land on this branch, and these files have uncommitted changes:\n${indent(named(files))}\nCommit or stash them first.`,
+  );
+}
+
+export interface Comparison {
+  /** Listed in the project only, because of a file that is not committed. */
+  untracked: Target[];
+  /** The ids that nothing accounts for. */
+  missing: string[];
+  extra: string[];
+}
+
+/** The files, relative to the root, that the project has and no commit does. */
+export interface Uncommitted {
+  /** Those that git does not ignore, apart from the loop's own. */
+  untracked: string[];
+  includes(path: string): boolean;
+}
+
+/** The paths that a target may be about: its id, the start of that, and its record's own strings. */
+function pathsOf({ id, record }: Target): string[] {
+  const strings = isObject(record) ? Object.values(record).filter((value) => typeof value === 'string') : [];
+  return [id, id.split(':')[0] ?? id, ...strings];
+}
+
+export function compareLists(project: Listing, checkout: Listing, uncommitted: Uncommitted): Comparison {
+  // An id need not be a path, so any untracked file may account for it, unless the checkout lists nothing at all.
+  const mayAllBeUntracked = uncommitted.untracked.length > 0 && checkout.targets.size > 0;
+  const isUntracked = (target: Target): boolean =>
+    mayAllBeUntracked ||
+    pathsOf(target).some(
+      (path) => uncommitted.includes(path) || uncommitted.untracked.some((file) => `/${file}`.endsWith(`/${path}`)),
+    );
+  const comparison: Comparison = { untracked: [], missing: [], extra: [] };
+  for (const target of project.targets.values()) {
+    if (checkout.targets.has(target.id)) continue;
+    if (isUntracked(target)) comparison.untracked.push({ ...target, obstacle: UNTRACKED });
+    else comparison.missing.push(target.id);
+  }
+  for (const id of checkout.targets.keys()) if (!project.targets.has(id)) comparison.extra.push(id);
+  return comparison;
+}
+
+async function uncommittedIn(
+  { template, current, fromRoot, repository }: CheckoutSite,
+  signal: AbortSignal,
+): Promise<Uncommitted> {
+  const git = template.project.with({ signal });
+  const { loop } = current;
+  const own = [...ownFiles(loop), trailPath(loop.spec.loop_slug), stateFileOf(loop.spec)];
+  const untracked = (await git.names('ls-files', '-z', '--others', '--exclude-standard')).map(fromRoot);
+  const folders = (await untrackedPaths(git)).map((path) => join(repository.top, path));
+  return {
+    untracked: untracked.filter((file) => !own.includes(file)),
+    includes: (path) => folders.some((folder) => isInside(resolve(loop.root, path), folder)),
+  };
+}
+
+function describe({ missing, extra }: Comparison): string {
+  const part = (title: string, ids: string[]): string[] =>
+    ids.length > 0 ? [`${title}, ${count(ids.length, 'target')}:\n${indent(named(ids))}`] : [];
+  const parts = [...part('Only in the project', missing), ...part('Only in the checkout', extra)];
+  return `Discovery lists other targets in a clean checkout than in the project.\n${indent(parts.join('\n'))}`;
+}
+
+/** Makes sure that a clean checkout lists what the project does. Otherwise its word that a target has gone would be worthless. */
+export async function firstListing(
+  clean: CleanCheckout,
+  project: World,
+  tip: Revision,
+  context: CommandContext,
+  signal: AbortSignal,
+): Promise<{ listing: Listing; untracked: Target[] }> {
+  const { site } = clean;
+  const look = async (): Promise<Comparison & { listing: Listing }> => {
+    const inProject = await project.list(context, signal);
+    const listing = await clean.discover(tip.commit, context, signal).catch(async (error: unknown) => {
+      throw error instanceof DiscoveryError ? await clean.brokenSetup(`In a clean checkout: ${error.message}`) : error;
+    });
+    return { listing, ...compareLists(inProject, listing, await uncommittedIn(site, signal)) };
+  };
+  const agrees = ({ missing, extra }: Comparison): boolean => missing.length + extra.length === 0;
+
+  const first = await look();
+  if (agrees(first)) return first;
+  // The list may simply have changed between the two.
+  const second = await look();
+  const hasMovedOn = (await site.tip(signal)).commit !== tip.commit;
+  if (agrees(second) || hasMovedOn) return second;
+  throw await clean.brokenSetup(describe(second));
+}

@@ -1,0 +1,101 @@
+import type { Committer } from '../../git/commit.ts';
+import type { Revision } from '../../git/repository.ts';
+import { oneLine } from '../../text/phrases.ts';
+import { BrokenSetup } from '../broken-setup.ts';
+import type { CleanCheckout } from '../checkout/clean-checkout.ts';
+import { checksGate } from '../gates/checks.ts';
+import { DiscoveryGate } from '../gates/discovery.ts';
+import type { Gate, Objection, Refusal } from '../gates/gate.ts';
+import { blame, refusal } from '../gates/gate.ts';
+import { protectGate } from '../gates/protect.ts';
+import { testsGate } from '../gates/tests.ts';
+import { verifyGate } from '../gates/verify.ts';
+import type { LocalProxy } from '../local-proxy.ts';
+import type { TipWorld } from '../tip-world.ts';
+import { sift } from './sift.ts';
+import type { Conflict, Part, Stack, Submission } from './stack.ts';
+import { StackBuilder } from './stack.ts';
+
+export interface Judges {
+  clean: CleanCheckout;
+  world: TipWorld;
+  proxy: LocalProxy;
+  committer: Committer;
+}
+
+/** What the gates made of some submissions, on one tip. */
+export interface Judgement {
+  /** What may land. */
+  stack: Stack;
+  refused: Map<Part, Refusal>;
+  /** Those that conflict with another in the stack, and wait to see whether that lands. */
+  postponed: Submission[];
+  /** Undefined with `done_when: verified`, where discovery says nothing of a change. */
+  discovery?: DiscoveryGate;
+}
+
+function conflictRefusal({ conflicts }: Conflict): Refusal {
+  return {
+    outcome: 'failed',
+    symptom: 'landing conflict',
+    reason: `The change conflicts with the branch in ${oneLine(conflicts.join(', '), 500)}.`,
+    retry: { why: 'The change conflicts with one that landed meanwhile. Starting again from the new tip.' },
+  };
+}
+
+/** `copy` and `setup` work on the tip, so if they fail on a change, that is the change's doing. */
+async function ask(gate: Gate, stack: Stack | Conflict, isAlone: boolean): Promise<Objection | undefined> {
+  if ('conflicts' in stack) return blame(stack.submission.parts, conflictRefusal(stack));
+  return gate(stack, isAlone).catch((error: unknown) => {
+    if (error instanceof BrokenSetup && error.commit && error.commit !== stack.tip.commit)
+      return refusal('broke the set-up', 'a checkout cannot be set up with it.', error.problem);
+    throw error;
+  });
+}
+
+/** Puts submissions through the gates, cheapest first. Whenever a part is dropped, what is left starts again at the first. */
+export async function judgeSubmissions(
+  { clean, world, proxy, committer }: Judges,
+  submissions: Submission[],
+  tip: Revision,
+  earlier: Map<Part, Refusal>,
+): Promise<Judgement> {
+  const { site } = clean;
+  const { loop } = site.current;
+  const { signal, round, writeMode, stateFile } = (submissions[0] as Submission).attempt;
+  const context = { round, writeMode, stateFile };
+  const builder = new StackBuilder(site.template.git.with({ signal }), committer, loop, tip, submissions);
+  const discovery =
+    loop.spec.runtime.done_when === 'gone'
+      ? new DiscoveryGate(clean, tip, await world.baseline(tip, context, signal), context, signal)
+      : undefined;
+  const gates = [
+    protectGate(site),
+    checksGate(clean, signal),
+    verifyGate(clean, async () => true, signal),
+    ...(discovery ? [discovery.judge] : []),
+    testsGate(proxy, loop.spec.local_proxy_command, context, signal),
+  ];
+
+  const refused = new Map(earlier);
+  const postponed: Submission[] = [];
+  let parts: Part[] = [];
+  for (const submission of submissions) {
+    const own = submission.parts.filter((part) => !refused.has(part) && (discovery?.isNeeded(part) ?? true));
+    const stack = await builder.build([...parts, ...own]);
+    if (!('conflicts' in stack)) parts = stack.parts;
+    else if (parts.length > 0) postponed.push(submission);
+    else for (const part of own) refused.set(part, conflictRefusal(stack));
+  }
+
+  for (let next = 0; next < gates.length; ) {
+    const gate = gates[next] as Gate;
+    const dropped = await sift<Part, Refusal>(parts, async (some, isAlone) =>
+      ask(gate, await builder.build(some), isAlone),
+    );
+    for (const [part, why] of dropped) refused.set(part, why);
+    parts = parts.filter((part) => !dropped.has(part));
+    next = dropped.size > 0 ? 0 : next + 1;
+  }
+  return { stack: (await builder.build(parts)) as Stack, refused, postponed, discovery };
+}

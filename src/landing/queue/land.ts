@@ -1,0 +1,130 @@
+import { EXIT, OutageError } from '../../errors.ts';
+import type { FastForward } from '../../git/fast-forward.ts';
+import { fastForward } from '../../git/fast-forward.ts';
+import { fetchCommits } from '../../git/transfer.ts';
+import type { Journal } from '../../journal/writer.ts';
+import { oneLine } from '../../text/phrases.ts';
+import type { CheckoutSite } from '../checkout/site.ts';
+import { commitMessage } from '../commit-message.ts';
+import type { Refusal } from '../gates/gate.ts';
+import { blame } from '../gates/gate.ts';
+import type { Judgement, Judges } from './judge.ts';
+import { judgeSubmissions } from './judge.ts';
+import type { Part, Stack, Submission } from './stack.ts';
+
+/** How often the branch may move under one stack before that counts as an outage. */
+const MAX_TRIES = 10;
+
+/** What became of a submission. A part that neither landed nor was refused had nothing left to do. */
+export interface Fate {
+  commit?: string;
+  refused: Map<Part, Refusal>;
+}
+
+const BRANCH_CHANGED: Refusal = {
+  outcome: 'infra',
+  symptom: 'the branch changed',
+  halt: {
+    exit: EXIT.needsPerson,
+    skipFinalDiscovery: true,
+    message: 'Another branch was checked out during the run, so nothing more lands. Switch back, and run again.',
+  },
+};
+
+/** The parts that would overwrite a person's uncommitted work, going by the files that git names. */
+function overwriting({ parts }: Stack, cause: string): Map<Part, Refusal> {
+  const named = new Set(cause.split('\n').map((line) => line.trim()));
+  const clashing = parts.filter(({ files }) => files.some(({ path }) => named.has(path)));
+  const reason = `The change passed, but git would not land it: ${oneLine(cause, 500)}`;
+  return blame(clashing.length > 0 ? clashing : parts, { outcome: 'blocked', reason });
+}
+
+/** The commits that land: the trees that were judged, signed if the user signs. */
+async function finalCommits(
+  { clean: { site }, committer }: Judges,
+  { tip, layers }: Stack,
+  signal: AbortSignal,
+): Promise<Map<Submission, string>> {
+  const commits = new Map<Submission, string>();
+  let parent = tip.commit;
+  for (const { submission, parts, revision } of layers) {
+    const message = commitMessage(
+      site.current.loop,
+      parts.flatMap(({ targets }) => targets),
+      submission.attempt.waived,
+    );
+    parent = await committer.commit(site.template.git.with({ signal }), revision.tree, parent, message);
+    commits.set(submission, parent);
+  }
+  return commits;
+}
+
+/** Moves the branch to a stack that has passed. The journal hears first, so that a crash cannot lose the credit. */
+async function deliver(
+  judges: Judges,
+  journal: Journal,
+  { stack, discovery }: Judgement,
+  signal: AbortSignal,
+): Promise<Map<Submission, string> | FastForward> {
+  const { template, repository } = judges.clean.site;
+  const commits = await finalCommits(judges, stack, signal);
+  const top = [...commits.values()].at(-1) as string;
+  await fetchCommits(template.project.with({ signal }), template.folder, [top]);
+
+  const commitOf = new Map(
+    stack.layers.flatMap(({ submission, parts }) =>
+      parts.flatMap(({ targets }) => targets.map(({ id }) => [id, commits.get(submission)] as const)),
+    ),
+  );
+  const outcome = await discovery?.outcomeOf(stack);
+  const effects = outcome?.effects ?? new Map([...commitOf.keys()].map((id) => [id, 'removed'] as const));
+  journal.emit({
+    type: 'landing',
+    commit: top,
+    targets: [...effects].map(([id, effect]) => ({ id, effect, commit: commitOf.get(id) ?? top })),
+  });
+  journal.secure();
+
+  const moved = await fastForward(template.project, repository, stack.tip.commit, top, signal);
+  if (moved.outcome !== 'done') return moved;
+  journal.emit({ type: 'landed' });
+  if (outcome) judges.world.remember(stack.top, outcome.listing);
+  return commits;
+}
+
+/** Lands what passes of `submissions` as one stack. One that gets no fate must be submitted again. */
+export async function landSubmissions(
+  judges: Judges,
+  journal: Journal,
+  submissions: Submission[],
+): Promise<Map<Submission, Fate>> {
+  const { site } = judges.clean;
+  const { signal } = (submissions[0] as Submission).attempt;
+  let held = new Map<Part, Refusal>();
+
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
+    const [tip] = await Promise.all([site.tip(signal), site.template.readRefs()]);
+    const judgement = await judgeSubmissions(judges, submissions, tip, held);
+    const { stack, refused, postponed } = judgement;
+    const delivered =
+      stack.layers.length > 0 ? await deliver(judges, journal, judgement, signal) : new Map<Submission, string>();
+    if (delivered instanceof Map) {
+      return new Map(
+        submissions
+          .filter((each) => !postponed.includes(each))
+          .map((each) => [each, { commit: delivered.get(each), refused }]),
+      );
+    }
+    if (delivered.outcome === 'busy') throw new OutageError(`The branch cannot be moved: ${delivered.cause}.`);
+    if (delivered.outcome === 'branch_changed') held = new Map([...refused, ...blame(stack.parts, BRANCH_CHANGED)]);
+    if (delivered.outcome === 'refused') held = new Map([...refused, ...overwriting(stack, delivered.cause)]);
+  }
+  throw new OutageError('The branch moved each time that a change was about to land.');
+}
+
+/** Finds out whether the stack that a run was landing as it died had reached the branch. */
+export async function recoverLanding({ template, repository }: CheckoutSite, journal: Journal): Promise<void> {
+  const commit = journal.state.landing?.commit;
+  if (commit && (await template.project.succeeds('merge-base', '--is-ancestor', commit, repository.branch || 'HEAD')))
+    journal.emit({ type: 'landed' });
+}

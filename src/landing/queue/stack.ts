@@ -1,0 +1,109 @@
+import type { Committer } from '../../git/commit.ts';
+import type { Git } from '../../git/git.ts';
+import type { Revision } from '../../git/repository.ts';
+import type { FileChange } from '../../git/trees.ts';
+import { diffTrees, mergeTrees, treeWith } from '../../git/trees.ts';
+import type { Attempt } from '../../journal/attempt.ts';
+import type { Loop } from '../../spec/loop.ts';
+import type { Target } from '../../targets/identity.ts';
+import type { CapturedChange } from '../capture.ts';
+import { commitMessage } from '../commit-message.ts';
+
+/** An attempt's change, as the queue has it. */
+export interface Submission extends CapturedChange {
+  attempt: Attempt;
+  parts: Part[];
+}
+
+/** What the queue keeps or drops as one. */
+export interface Part {
+  files: FileChange[];
+  targets: Target[];
+}
+
+/** One commit of a stack: the parts of one submission that are being tried. */
+export interface Layer {
+  submission: Submission;
+  parts: Part[];
+  parent: Revision;
+  revision: Revision;
+  /** What differs from the parent. */
+  files: FileChange[];
+}
+
+/** Changes on top of the branch's tip, one commit each. */
+export interface Stack {
+  tip: Revision;
+  top: Revision;
+  layers: Layer[];
+  parts: Part[];
+}
+
+export interface Conflict {
+  submission: Submission;
+  conflicts: string[];
+}
+
+/** Stacks any subset of some submissions' parts on one tip. */
+export class StackBuilder {
+  readonly #git: Git;
+  readonly #committer: Committer;
+  readonly #loop: Loop;
+  readonly #tip: Revision;
+  readonly #submissions: Submission[];
+  readonly #layers = new Map<string, Layer | Conflict>();
+
+  constructor(git: Git, committer: Committer, loop: Loop, tip: Revision, submissions: Submission[]) {
+    this.#git = git;
+    this.#committer = committer;
+    this.#loop = loop;
+    this.#tip = tip;
+    this.#submissions = submissions;
+  }
+
+  async build(parts: Part[]): Promise<Stack | Conflict> {
+    const wanted = new Set(parts);
+    const layers: Layer[] = [];
+    let top = this.#tip;
+    for (const submission of this.#submissions) {
+      const own = submission.parts.filter((part) => wanted.has(part));
+      if (own.length === 0) continue;
+      const key = `${top.commit} ${submission.attempt.key} ${submission.parts.map((part) => Number(wanted.has(part))).join('')}`;
+      const layer = this.#layers.get(key) ?? (await this.#layer(submission, own, top));
+      this.#layers.set(key, layer);
+      if ('conflicts' in layer) return layer;
+      // An earlier change may have made the very same edits.
+      if (layer.files.length === 0) continue;
+      layers.push(layer);
+      top = layer.revision;
+    }
+    return { tip: this.#tip, top, layers, parts };
+  }
+
+  async #layer(submission: Submission, parts: Part[], parent: Revision): Promise<Layer | Conflict> {
+    const git = this.#git;
+    const { base, commit, attempt } = submission;
+    const chosen =
+      parts.length === submission.parts.length
+        ? commit
+        : await treeWith(
+            git,
+            base,
+            parts.flatMap(({ files }) => files),
+          );
+    const merged = await mergeTrees(git, base, parent.commit, chosen);
+    if ('conflicts' in merged) return { submission, ...merged };
+
+    const { tree } = merged;
+    const message = commitMessage(
+      this.#loop,
+      parts.flatMap(({ targets }) => targets),
+      attempt.waived,
+    );
+    const [draft, files] = await Promise.all([
+      this.#committer.draft(git, tree, parent.commit, message),
+      diffTrees(git, parent.tree, tree),
+    ]);
+    return { submission, parts, parent, revision: { commit: draft, tree }, files };
+  }
+}

@@ -1,0 +1,60 @@
+import { join } from 'node:path';
+import { UsageError } from '../errors.ts';
+import type { CommandRunner } from '../exec/runner.ts';
+import { Committer } from '../git/commit.ts';
+import type { Journal } from '../journal/writer.ts';
+import { CheckoutSite, openProject } from '../landing/checkout/site.ts';
+import { InPlace } from '../landing/in-place.ts';
+import type { CurrentLoop, Isolation } from '../landing/isolation.ts';
+import { Landing } from '../landing/landing.ts';
+import { requireLandable } from '../landing/preflight.ts';
+import { recoverLanding } from '../landing/queue/land.ts';
+import { inScratchCheckouts } from '../landing/scratch.ts';
+
+/** Makes a run's isolation, once the run has its journal. */
+export type IsolationOpener = (journal: Journal) => Promise<Isolation>;
+
+interface Needs {
+  current: CurrentLoop;
+  runner: CommandRunner;
+  ledgerPath: string;
+  signal?: AbortSignal;
+  warn(message: string): void;
+}
+
+/** `isolation: none` or `scratch`, which need no journal, and so work on a fleet too. */
+export async function isolationWithoutLanding({ current, runner, ledgerPath, warn }: Needs): Promise<Isolation> {
+  const { isolation, sandbox } = current.loop.spec.runtime;
+  if (isolation === 'scratch')
+    return inScratchCheckouts(
+      await CheckoutSite.open(current, await openProject(current.loop, runner, warn), { ledgerPath }),
+    );
+  if (sandbox === 'required') {
+    throw new UsageError(
+      'runtime.sandbox is required, but with isolation: none a worker must write to the project.\n  Put "isolation: worktree" under runtime.',
+    );
+  }
+  return new InPlace(current, runner, warn);
+}
+
+/** It throws if the project is not fit for the spec's isolation, and writes nothing to it. */
+export async function chooseIsolation(needs: Needs): Promise<IsolationOpener> {
+  const { current, runner, ledgerPath, signal, warn } = needs;
+  if (current.loop.spec.runtime.isolation !== 'worktree') {
+    const isolation = await isolationWithoutLanding(needs);
+    return async () => isolation;
+  }
+
+  const project = await openProject(current.loop, runner, warn);
+  const git = project.git.with({ signal });
+  await requireLandable(git, project.repository, current.loop);
+  const committer = await Committer.open(git, project.repository);
+  return async (journal) => {
+    const site = await CheckoutSite.open(current, project, {
+      ledgerPath,
+      storeFolder: join(journal.store.folder, 'changes.git'),
+    });
+    await recoverLanding(site, journal);
+    return new Landing(site, committer, journal);
+  };
+}
