@@ -93,6 +93,7 @@ export type { Compiler, FieldPath, Runnable, StepKind } from './steps/kind.ts';
 export type { Extensions, Plugin, PluginTools } from './steps/plugins.ts';
 export type { Scope } from './steps/scope.ts';
 export type { DiscoveryOptions, Listing } from './targets/discover.ts';
+export type { Coverage, Finding, Silenced } from './targets/findings.ts';
 export type { Target } from './targets/identity.ts';
 export type { JsonObject } from './text/json.ts';
 export type { WorkerNeeds } from './workers/needs.ts';

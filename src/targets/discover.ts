@@ -10,6 +10,7 @@ import type { DiscoveryCommand, Spec } from '../spec/schema.ts';
 import { formatDuration } from '../text/duration.ts';
 import { isObject, toJson } from '../text/json.ts';
 import { count, didYouMean, indent, lastLines, oneLine, printable } from '../text/phrases.ts';
+import type { Coverage } from './findings.ts';
 import { idOf, type Target } from './identity.ts';
 import { limitOf, MAX_DISCOVERY_BYTES, MAX_RECORDS } from './limits.ts';
 import { readRecords, UnreadableOutput } from './records.ts';
@@ -20,6 +21,8 @@ export interface Listing {
   /** Records before dedupe. */
   discovered: number;
   warnings: string[];
+  /** Present if a command has a format. */
+  coverage?: Coverage;
 }
 
 export interface DiscoveryOptions {

@@ -1,8 +1,11 @@
 import { valueAt } from '../text/json.ts';
+import type { Finding } from './findings.ts';
 
 export interface Target {
   id: string;
   record: unknown;
+  /** With a format: its findings, which its record has too. */
+  findings?: Finding[];
   /** Why no worker can be given it, if that is plain from discovery alone. */
   obstacle?: string;
 }
