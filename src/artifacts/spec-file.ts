@@ -13,7 +13,7 @@ function inOrderOf(keys: string[], given: JsonObject): JsonObject {
 }
 
 /** The keys of a discovery command, a blocker and an evidence source. */
-const ITEM_KEYS = ['run', 'select', 'ok_exit_codes', 'reason', 'when', 'name', 'command'];
+const ITEM_KEYS = ['run', 'select', 'format', 'report', 'ok_exit_codes', 'reason', 'when', 'name', 'command'];
 
 function withItemsInOrder(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withItemsInOrder);

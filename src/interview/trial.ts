@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { withRunner } from '../exec/runner.ts';
 import type { DiscoveryCommand, Sample } from '../spec/schema.ts';
-import { type DiscoveryOptions, runDiscoveryCommand } from '../targets/discover.ts';
+import { type DiscoveryOptions, runDiscoveryCommand } from '../targets/command.ts';
 import { idOf, type Target } from '../targets/identity.ts';
 import { MAX_DISCOVERY_BYTES } from '../targets/limits.ts';
 import { jsonValues, readRecords, UnreadableOutput } from '../targets/records.ts';

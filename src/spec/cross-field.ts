@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { BUILT_IN_AGENTS, unknownAgentMessage } from './agent.ts';
+import { formatErrors } from './format-rules.ts';
 import type { Problem } from './problems.ts';
 import { type Runtime, WORKER_KEYS } from './runtime.ts';
 import type { Spec } from './schema.ts';
@@ -58,6 +59,7 @@ export function* crossFieldErrors({
       };
     }
   }
+  yield* formatErrors(target_discovery_command, target_identity_key);
   if (target_identity_key?.join() === 'line' && target_discovery_command?.some(({ select }) => select)) {
     yield {
       field: 'target_discovery_command',

@@ -4,7 +4,7 @@ import { choice, duration, field, oneOrMany, positiveDuration, strictObject, tex
 
 export const MAX_LOCAL_PARALLEL = 100;
 
-const pathUnderRoot = text.refine(
+export const pathUnderRoot = text.refine(
   (path) => !/^[/~]/.test(path) && !path.split('/').includes('..') && !/^[./]+$/.test(path),
   'must be a relative path to something under the root.',
 );

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { DEFAULT_FAIL_RULE, failRuleSchema } from './fail-rule.ts';
+import { defaultExitCodes, FORMAT_NAMES, type FormatName } from './formats.ts';
 import { choice, field, oneOrMany, strictObject, text, wholeNumber } from './primitives.ts';
-import { runtimeSchema } from './runtime.ts';
+import { pathUnderRoot, runtimeSchema } from './runtime.ts';
 import { workflowSchema } from './workflow.ts';
 
 export const WRITE_MODES = ['diagnostic_only', 'worker_owned_writes', 'choose_each_run'] as const;
@@ -10,6 +11,9 @@ export type WriteMode = (typeof WRITE_MODES)[number];
 export interface DiscoveryCommand {
   run: string;
   select?: string;
+  format?: FormatName;
+  /** The file that the command writes its report to, relative to the root. Without it, stdout is read. */
+  report?: string;
   ok_exit_codes: number[];
 }
 
@@ -32,8 +36,15 @@ const discoveryCommand = z.union([
   strictObject({
     run: text,
     select: dottedPath.optional(),
-    ok_exit_codes: z.array(wholeNumber(0, 255)).min(1, 'needs at least one code.').default([0]),
-  }),
+    format: choice(FORMAT_NAMES).optional(),
+    report: pathUnderRoot.optional(),
+    ok_exit_codes: z.array(wholeNumber(0, 255)).min(1, 'needs at least one code.').optional(),
+  }).transform(
+    (command): DiscoveryCommand => ({
+      ...command,
+      ok_exit_codes: command.ok_exit_codes ?? defaultExitCodes(command.format),
+    }),
+  ),
 ]);
 
 const blocker = z.union([
@@ -59,7 +70,7 @@ export const FIELDS = {
   target_scope: field(text, 'What the loop watches.', 'Our open pull requests whose checks fail'),
   target_discovery_command: field(
     oneOrMany(discoveryCommand, { min: 1 }).transform((commands): DiscoveryCommand[] => commands),
-    'Prints the targets that are left, as JSON or one a line. Several commands are merged.',
+    'Prints the targets that are left, as JSON, one a line, or as findings in a `format`. Several commands are merged.',
     'gh pr list --search status:failure --limit 500 --json number,title',
   ),
   target_identity_key: field(

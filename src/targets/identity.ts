@@ -34,9 +34,14 @@ export function idPart(value: unknown, root: string): string | undefined {
   return isUnderRoot ? value.slice(root.length + 1) : value;
 }
 
-/** A record's id, or undefined if it lacks the key. Parts are escaped so that different ones never join alike. */
+/** Several parts are escaped, so that different ones never join alike. */
+export function joinIdParts(parts: string[]): string {
+  return (parts.length === 1 ? parts : parts.map((part) => part.replace(/[\\:]/g, '\\$&'))).join(':');
+}
+
+/** A record's id, or undefined if it lacks the key. */
 export function idOf(record: unknown, { key, root }: Identity): string | undefined {
   if (key.length === 1) return idPart(valueAt(record, key[0] as string), root);
-  const parts = key.map((path) => idPart(valueAt(record, path), root)?.replace(/[\\:]/g, '\\$&'));
-  return parts.includes(undefined) ? undefined : parts.join(':');
+  const parts = key.map((path) => idPart(valueAt(record, path), root));
+  return parts.every((part) => part !== undefined) ? joinIdParts(parts) : undefined;
 }

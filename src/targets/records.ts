@@ -24,8 +24,10 @@ function endOfValue(text: string, start: number): number {
   return text.length;
 }
 
-/** Each of the JSON values that stand back to back in `text`. */
-export function* jsonValues(text: string): Generator<unknown> {
+const NOT_JSON = 'Ask it for JSON, or set target_identity_key to "line" to take each line as a target.';
+
+/** Each of the JSON values that stand back to back in `text`. `fixForText` is the advice if there is plain text. */
+export function* jsonValues(text: string, fixForText = NOT_JSON): Generator<unknown> {
   const nonBlank = /[^ \t\r\n]/g;
   for (let start = nonBlank.exec(text)?.index; start !== undefined; start = nonBlank.exec(text)?.index) {
     nonBlank.lastIndex = endOfValue(text, start);
@@ -36,7 +38,7 @@ export function* jsonValues(text: string): Generator<unknown> {
     } catch (error) {
       const fix = /^[[{]/.test(source)
         ? 'It may have been cut short, or mixed with log lines: send those to stderr.'
-        : 'Ask it for JSON, or set target_identity_key to "line" to take each line as a target.';
+        : fixForText;
       throw new UnreadableOutput(
         `printed something that is not JSON (${oneLine(messageOf(error), 80)}): ${oneLine(source.slice(0, 200), 120)}\n${fix}`,
       );

@@ -1,0 +1,28 @@
+/** The reports that a discovery command's output can be read as. Each has a reader in `targets/formats`. */
+export const FORMAT_NAMES = ['eslint', 'findings'] as const;
+export type FormatName = (typeof FORMAT_NAMES)[number];
+
+const EXIT_CODES: Record<FormatName, number[]> = {
+  eslint: [0, 1],
+  findings: [0, 1],
+};
+
+/** The exit codes that mean that a command ran properly, unless the spec names others. */
+export function defaultExitCodes(format: FormatName | undefined): number[] {
+  return format ? [...EXIT_CODES[format]] : [0];
+}
+
+export function hasDefaultExitCodes(command: { format?: FormatName; ok_exit_codes: number[] }): boolean {
+  return command.ok_exit_codes.join() === defaultExitCodes(command.format).join();
+}
+
+/** Whether a loop's targets are made of findings. */
+export function hasFormat(spec: { target_discovery_command: { format?: FormatName }[] }): boolean {
+  return spec.target_discovery_command.some(({ format }) => format !== undefined);
+}
+
+/** The fields of a format's findings that a target's id can be made from. */
+export function keyFieldsOf(format: FormatName): string[] {
+  const hasTests = format === 'findings';
+  return ['file', 'rule', ...(hasTests ? ['test'] : []), 'message', 'line'];
+}
