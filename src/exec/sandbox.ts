@@ -1,4 +1,6 @@
+import { realpathSync } from 'node:fs';
 import { UsageError } from '../errors.ts';
+import { unlessGone } from '../files/deletable.ts';
 import type { Runtime } from '../spec/runtime.ts';
 import { oneLine } from '../text/phrases.ts';
 import type { CommandRunner } from './runner.ts';
@@ -21,7 +23,11 @@ const PROBE_MS = 10_000;
 
 /** Runs a command under bubblewrap, with the machine as it is apart from `mounts`. A later mount wins. */
 export function bubblewrap(mounts: Mount[]): string[] {
-  const binds = mounts.flatMap(({ path, access }) => [access === 'read' ? '--ro-bind-try' : '--bind-try', path, path]);
+  const binds = mounts.flatMap(({ path, access }) => {
+    // Bubblewrap cannot mount on a path that has an absolute link in it.
+    const real = unlessGone(() => realpathSync(path)) ?? path;
+    return [access === 'read' ? '--ro-bind-try' : '--bind-try', real, real];
+  });
   return ['bwrap', '--dev-bind', '/', '/', ...binds, '--'];
 }
 
@@ -37,7 +43,7 @@ export async function useSandbox(
   if (!failure) return true;
 
   const cause = `bubblewrap cannot be used: ${oneLine(failure, 300)}`;
-  const fix = 'It needs Linux, the package bubblewrap, and leave to create user namespaces.';
+  const fix = 'It needs Linux, the package bubblewrap, and permission to create user namespaces.';
   if (setting === 'required')
     throw new UsageError(`runtime.sandbox is required, and ${cause}\n  ${fix} To go on without it, set sandbox: auto.`);
   warn(`There is no sandbox, because ${cause}\n  ${fix}`);

@@ -34,6 +34,7 @@ export async function isolationWithoutLanding({ current, runner, ledgerPath, war
       'runtime.sandbox is required, but with isolation: none a worker must write to the project.\n  Put "isolation: worktree" under runtime.',
     );
   }
+  if (sandbox === 'auto') warn('There is no sandbox, because with isolation: none a worker must write to the project.');
   return new InPlace(current, runner, warn);
 }
 

@@ -16,7 +16,7 @@ import type { Loop } from '../../spec/loop.ts';
 import { toJson } from '../../text/json.ts';
 import { indent, lastLines, oneLine, printable } from '../../text/phrases.ts';
 import { BrokenSetup } from '../broken-setup.ts';
-import { copyIn, linksToDependencies, pathsToCopy } from './copy.ts';
+import { breakHardLinks, copyIn, linksToDependencies, linkWithin, pathsToCopy, removeExceptions } from './copy.ts';
 import { SetupOutputs } from './setup-outputs.ts';
 import type { CheckoutSite } from './site.ts';
 
@@ -140,7 +140,10 @@ export class Checkout {
     });
     mkdirSync(this.root, { recursive: true });
     if (copy) await this.#copy(copy, signal);
-    if (setup) await this.#runSetup(setup, purpose);
+    if (setup) {
+      await this.#runSetup(setup, purpose);
+      await this.#replaceLinks(signal);
+    }
     // The root itself is untracked if no commit has a file in it, and a worker's files there are not setup's.
     const outputs = (await this.#untracked(signal)).filter((path) => !isInside(this.root, join(this.move.to, path)));
     this.#outputs = new SetupOutputs(outputs, this.move, join(this.#folder, '.private/backups'));
@@ -151,14 +154,15 @@ export class Checkout {
     const { template, current } = this.#site;
     const untracked = await untrackedPaths(template.project.with({ signal }));
     for (const path of pathsToCopy(globs, untracked, { top: this.move.from, root: current.loop.root })) {
-      const source = join(this.move.from, path);
-      if (existsSync(source) && !isPresent(join(this.move.to, path))) await this.#copyIn(source, path, signal);
+      if (!existsSync(join(this.move.from, path)) || isPresent(join(this.move.to, path))) continue;
+      await this.#copyIn(path, signal);
+      removeExceptions(globs, path, { top: this.move.to, root: this.root });
     }
   }
 
-  #copyIn(source: string, path: string, signal: AbortSignal): Promise<void> {
+  #copyIn(path: string, signal: AbortSignal): Promise<void> {
     const { runner, current } = this.#site;
-    return copyIn(runner, source, path, this.move, {
+    return copyIn(runner, path, this.move, {
       signal,
       timeoutMs: Math.max(current.loop.spec.runtime.timeout, MIN_COPY_MS),
     });
@@ -181,10 +185,18 @@ export class Checkout {
       `runtime.setup ${describeExit(result)}: ${oneLine(command)}\n${indent(lastLines(result.output, 20))}`.trimEnd();
     if (result.answer === 'unknown') throw new OutageError(problem);
     if (result.answer === 'failed') throw await this.#site.brokenSetup(problem, this.move.to);
+  }
 
-    // Through such a link, a worker would write to the user's own dependencies.
-    const links = linksToDependencies(await untrackedPaths(this.clone.git(signal)), this.move);
-    for (const [path, target] of links) await this.#copyIn(target, path, signal);
+  /** Through the links that `setup` made, a worker would write to the user's own dependencies. */
+  async #replaceLinks(signal: AbortSignal): Promise<void> {
+    const untracked = await untrackedPaths(this.clone.git(signal));
+    breakHardLinks(untracked, this.move.to, join(this.#folder, '.private/spare'));
+    const links = linksToDependencies(untracked, this.move);
+    for (const [path, target] of links) {
+      // The copy goes where the project has it, since that is where its rewritten paths lead.
+      if (path === target || !isPresent(join(this.move.to, target))) await this.#copyIn(target, signal);
+      if (path !== target) linkWithin(this.move, path, target);
+    }
     // In a workspace, each package has a node_modules of its own.
     if ([...links.keys()].some((path) => basename(path) === 'node_modules')) await this.#copy(['node_modules'], signal);
   }

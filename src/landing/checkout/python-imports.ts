@@ -1,8 +1,10 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
 import { globSync } from 'tinyglobby';
 import type { Variables } from '../../exec/variables.ts';
 import type { Workspace } from '../../exec/workspace.ts';
+import { unlessGone } from '../../files/deletable.ts';
+import { isInside } from '../../files/relocate.ts';
 import { removeTree } from '../../files/remove.ts';
 import { untrackedPaths } from '../../git/repository.ts';
 import { indent, printable, shellQuote } from '../../text/phrases.ts';
@@ -31,8 +33,11 @@ export class PythonImports {
 
   /** A committed file, relative to the top, that was imported from the project. */
   fromProject({ move, isSetupOutput }: Checkout): string | undefined {
-    return globSync('**/*.pyc', { cwd: join(this.#bytecode, move.from), dot: true })
-      .map((path) => join(dirname(path), `${basename(path).split('.')[0]}.py`))
+    return globSync('**/*.pyc', { cwd: this.#bytecode, dot: true })
+      .map((path) => join('/', dirname(path), `${basename(path).split('.')[0]}.py`))
+      .flatMap((source) => unlessGone(() => realpathSync.native(source)) ?? [])
+      .filter((source) => isInside(source, move.from) && !isInside(source, move.to))
+      .map((source) => relative(move.from, source))
       .sort((a, b) => a.length - b.length)
       .find((path) => existsSync(join(move.to, path)) && !isSetupOutput(path));
   }
