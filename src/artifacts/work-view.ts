@@ -18,13 +18,14 @@ function agentView({ name, model, prompt, args, max_turns, budget_usd }: AgentSe
 }
 
 /** The doc's data about the worker, its isolation and the checks that a change must pass. */
-export function workView({ worker, agent, budget_usd, isolation, setup, protect, checks }: Runtime): JsonObject {
+export function workView({ worker, agent, budget_usd, isolation, copy, setup, protect, checks }: Runtime): JsonObject {
   return {
     worker: worker && fence(worker, 'sh'),
     agent: agent && agentView(agent),
     budget: dollars(budget_usd),
     isIsolated: isolation !== 'none',
     lands: isolation === 'worktree',
+    copy: copy?.map(code).join(', '),
     setup: setup && fence(setup, 'sh'),
     protect: protect.map(code).join(', '),
     checks: checks.map(({ name, run, paths }) => {

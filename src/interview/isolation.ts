@@ -36,13 +36,13 @@ export function guessSetup(files: string[]): string | undefined {
   return commands.join(' && ') || undefined;
 }
 
-/** A change lands only if discovery sees the fix in the worktree, which it cannot when it asks a server or a database. */
+/** A change lands only if discovery sees the fix in a checkout, which it cannot when it asks a server or a database. */
 export function proposeIsolation(fields: ValidFields): Runtime['isolation'] {
   if (isRemote(fields)) return 'scratch';
   return readsDatabase(fields) ? 'none' : 'worktree';
 }
 
-/** Undefined outside a git repository. Only tracked lock files count, since a worktree has no others. */
+/** Undefined outside a git repository. Only tracked lock files count, since a checkout has no others. */
 export async function surveyRepository(root: string): Promise<{ setup?: string } | undefined> {
   const { stdout, failure } = await withGit(root, (git) => git.try('ls-files', ...INSTALLERS.flatMap(Object.keys)));
   return failure ? undefined : { setup: guessSetup(stdout.split('\n')) };

@@ -6,8 +6,8 @@ import { askField } from './field-prompt.ts';
 import type { Session } from './session.ts';
 
 const PLACES: { value: Runtime['isolation']; name: string }[] = [
-  { value: 'worktree', name: 'In a git worktree: only a verified change lands on this branch (worktree)' },
-  { value: 'scratch', name: 'In a git worktree, and it pushes its own work: nothing lands here (scratch)' },
+  { value: 'worktree', name: 'In a private clone: only a verified change lands on this branch (worktree)' },
+  { value: 'scratch', name: 'In a private clone, and it pushes its own work: nothing lands here (scratch)' },
   { value: 'none', name: 'In this folder: a bad edit stays (none)' },
 ];
 
@@ -21,8 +21,8 @@ export async function askIsolation(session: Session): Promise<void> {
   const isIsolated = (valid.runtime.isolation ?? 'none') !== 'none';
   const setup = valid.runtime.setup ?? (isIsolated ? undefined : repository?.setup);
   const description = setup
-    ? `Each new worktree is prepared with: ${oneLine(setup)}`
-    : 'A worktree has only tracked files. If it needs more, change runtime.setup at the summary.';
+    ? `Each new checkout is prepared with: ${oneLine(setup)}`
+    : 'A checkout has only tracked files. If it needs more, change runtime.setup at the summary.';
   const isolation = await select({
     message: 'Where should it work?',
     choices: PLACES.map((place) => ({ ...place, short: place.value, ...(place.value !== 'none' && { description }) })),
@@ -34,7 +34,7 @@ export async function askIsolation(session: Session): Promise<void> {
 
 export function askSetup(session: Session): Promise<void> {
   return askField(session, 'runtime.setup', {
-    message: 'Which command prepares a new worktree?',
+    message: 'Which command prepares a new checkout?',
     example: 'npm ci',
     ifSkipped: 'to do without',
   });

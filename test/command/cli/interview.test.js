@@ -215,7 +215,7 @@ const change = (field) => [
   [`Which field[^]*❯ ${field}`, ''],
 ];
 
-test('only installed agents are offered; one in a repository gets a worktree and a setup, which can be changed', async () => {
+test('only installed agents are offered; one in a repository gets a checkout and a setup, which can be changed', async () => {
   const project = await repository({ 'pnpm-lock.yaml': '' });
   project.write('uv.lock', 'not tracked');
   const terminal = await reachWorker(project, ['codex', 'pi']);
@@ -239,7 +239,7 @@ test('only installed agents are offered; one in a repository gets a worktree and
   });
 });
 
-test('work on pull requests is proposed a scratch worktree, and a change of mind leaves nothing behind', async () => {
+test('work on pull requests is proposed a scratch checkout, and a change of mind leaves nothing behind', async () => {
   const project = await repository({ 'uv.lock': '' });
   const terminal = await reachWorker(project, ['claude'], 'gh pr list --limit 500');
   await converse(terminal, ['Who does', ''], ['Where should it work', ''], ['really fixed', ''], ['not in yet', '']);

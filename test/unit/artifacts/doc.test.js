@@ -22,7 +22,7 @@ test.each(['diagnostic_only', 'worker_owned_writes', 'choose_each_run'])('a bare
   expect(doc.split('## Goal')[0]).toMatch(new RegExp(`^# Clear.*${write_mode}.*Assumptions.*local_proxy_command`, 's'));
   expect(doc).toContain('No sample was taken');
   expect(doc).not.toMatch(/undefined|\n\n\n|LOOP_STATE_DIR|LOOP_TARGET_ID|waiting|--skip-local-check/);
-  expect(doc).not.toMatch(/agent|worktree|protected|LOOP_CHANGED_FILES|USD/);
+  expect(doc).not.toMatch(/agent|checkout|protected|LOOP_CHANGED_FILES|USD/);
 });
 
 test('every command and limit that a loop has is in its doc', () => {
@@ -54,6 +54,7 @@ const LANDING = {
   },
   budget_usd: 20,
   isolation: 'worktree',
+  copy: ['.venv'],
   setup: './setup',
   protect: ['test/**'],
   checks: [{ name: 'syntax', run: './syntax\n## Twelve', paths: ['*.js'] }],
@@ -67,6 +68,7 @@ test('the doc says who works, on what budget, and how a change lands', () => {
     'Be brief.',
     "`'a b'`",
     '30 turns or 0.5 USD',
+    '`.venv`',
     './setup',
     '`test/**`',
     './syntax',
@@ -79,8 +81,8 @@ test('the doc says who works, on what budget, and how a change lands', () => {
 
 test.each([
   [{ runtime: { agent: 'pi', isolation: 'scratch' } }, 'Nothing lands', /lands only if|Prepare|may use|protected/],
-  [{ runtime: { protect: 'test/**' } }, 'If one does, stop', /worktree|agent/],
-  [{ runtime: LANDING, write_mode: 'diagnostic_only' }, 'Change nothing', /worktree|claude|USD|syntax|protected/],
+  [{ runtime: { protect: 'test/**' } }, 'If one does, stop', /checkout|agent/],
+  [{ runtime: LANDING, write_mode: 'diagnostic_only' }, 'Change nothing', /checkout|claude|USD|syntax|protected/],
 ])('%j says only what applies', (overrides, said, unsaid) => {
   const doc = docOf(overrides);
   expect(doc).toContain(said);
