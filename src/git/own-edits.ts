@@ -1,32 +1,13 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlessGone } from '../files/deletable.ts';
-import type { Clone } from './clone.ts';
+import { type Clone, SUBMODULE_MODE } from './clone.ts';
 import type { Git } from './git.ts';
+import { parseReflog, type ReflogEntry, startingPoints } from './reflog.ts';
+import { hasOriginalGitFolder } from './stage.ts';
 import { fetchCommits } from './transfer.ts';
 import type { Merge } from './trees.ts';
-import { mergeTrees } from './trees.ts';
-
-const MERGES = /^commit \(merge\):|: Merge made by /;
-const COMMITS = /^(commit|cherry-pick|revert|am)\b|^(rebase|pull)[^:]*\((pick|reword|edit|squash|fixup|continue)\):/;
-
-/**
- * The commits, made by others, that `heads` build on. The reflog tells which commits were made in the clone;
- * anything else that HEAD was moved to, or merged with, is someone else's.
- */
-export async function startingPoints(
-  heads: string[],
-  reflog: string,
-  mergedInto: (commit: string) => Promise<string[]>,
-): Promise<string[]> {
-  const known = new Map<string, string[]>();
-  const pointsOf = (commit: string): string[] => known.get(commit) ?? [commit];
-  for (const [, before = '', after = '', message = ''] of reflog.matchAll(/^(\w+) (\w+) [^\t\n]*\t(.*)$/gm)) {
-    if (MERGES.test(message)) known.set(after, [before, ...(await mergedInto(after))].flatMap(pointsOf));
-    else if (COMMITS.test(message)) known.set(after, /^0+$/.test(before) ? [] : pointsOf(before));
-  }
-  return [...new Set(heads.flatMap(pointsOf))];
-}
+import { diffTrees, mergeTrees } from './trees.ts';
 
 /** What merging `points` would give, which is what the worker's edits were made to. */
 async function combine(git: Git, [first = '', ...others]: string[]): Promise<Merge> {
@@ -37,26 +18,93 @@ async function combine(git: Git, [first = '', ...others]: string[]): Promise<Mer
   return merged;
 }
 
+/** Whether, where `one` and `other` differ, `tree` has some file as `one` does and none as `other` does. */
+async function takesAfter(git: Git, tree: string, one: string, other: string): Promise<boolean> {
+  const paths = async (from: string, to: string): Promise<string[]> =>
+    (await diffTrees(git, from, to))
+      // Moving HEAD leaves a submodule where it was, so it is no evidence.
+      .filter(({ mode, modeBefore }) => ![mode, modeBefore].includes(SUBMODULE_MODE))
+      .map(({ path }) => path);
+  const [telling, unlikeOne, unlikeOther] = await Promise.all([
+    paths(one, other),
+    paths(one, tree),
+    paths(other, tree),
+  ]);
+  const isAnyKept = (changed: Set<string>): boolean => telling.some((path) => !changed.has(path));
+  return isAnyKept(new Set(unlikeOne)) && !isAnyKept(new Set(unlikeOther));
+}
+
+/** For commits that the reflog missed, such as another worktree's: the commits of the project's that they build on. */
+async function projectCommitsUnder(theirs: Git, clone: Clone, points: string[]): Promise<string[]> {
+  const input = [clone.commit, ...clone.refs.map(({ id }) => id)].map((id) => `^${id}\n`).join('');
+  const found: string[] = [];
+  for (const point of points) {
+    const listed = await theirs.with({ input }).run('rev-list', '--boundary', '--stdin', point);
+    found.push(...(listed === '' ? [point] : (listed.match(/(?<=^-)\w+/gm) ?? [])));
+  }
+  return [...new Set(found)];
+}
+
+/** What the files were at `heads`, less the worker's own commits. Undefined if that is what the clone was given. */
+async function startOf(
+  clone: Clone,
+  theirs: Git,
+  git: Git,
+  reflog: ReflogEntry[],
+  heads: string[],
+): Promise<Merge | undefined> {
+  const isGiven = (points: string[]): boolean => points.every((point) => point === clone.commit);
+  const mergedInto = async (commit: string): Promise<string[]> =>
+    (await theirs.run('rev-parse', `${commit}^@`)).split('\n').slice(1);
+  let points = await startingPoints(heads, reflog, mergedInto);
+  // If it fetched nothing, every commit that the project lacks is its own.
+  if (!isGiven(points) && !existsSync(join(clone.gitFolder, 'FETCH_HEAD')))
+    points = await projectCommitsUnder(theirs, clone, points);
+  if (isGiven(points)) return undefined;
+
+  // It may have fetched these commits, so they are brought into the store.
+  await fetchCommits(git, clone.gitFolder, points);
+  return combine(git, points);
+}
+
 /**
  * `tree`, less what came from moving HEAD: the commit that the clone was given, with only its user's own edits.
  * Without this, a `git reset --hard HEAD~` would land as the reversal of somebody's commit.
  */
 export async function ownEdits(clone: Clone, tree: string, signal: AbortSignal): Promise<Merge> {
-  const read = (name: string): string => unlessGone(() => readFileSync(join(clone.gitFolder, name), 'utf8')) ?? '';
-  const [reflog, merging] = [read('logs/HEAD'), read('MERGE_HEAD').split('\n').filter(Boolean)];
-  if (reflog === '' && merging.length === 0 && read('HEAD').trim() === clone.commit) return { tree };
+  const { commit: given, template, gitFolder } = clone;
+  const git = template.git.with({ signal });
+  const editsSince = (start: string): Promise<Merge> => mergeTrees(git, start, given, tree);
 
-  const theirs = clone.template.project.with({ signal, env: { GIT_DIR: clone.gitFolder } });
-  const head = await theirs.try('rev-parse', '--verify', 'HEAD^{commit}');
-  if (head.failure) return { tree };
-  const mergedInto = async (commit: string): Promise<string[]> =>
-    (await theirs.run('rev-parse', `${commit}^@`)).split('\n').slice(1);
-  const points = await startingPoints([head.stdout, ...merging], reflog, mergedInto);
-  if (points.every((point) => point === clone.commit)) return { tree };
+  if (!hasOriginalGitFolder(clone)) {
+    // Its moves are lost, so only the files can show that the last commit was undone.
+    const parent = await git.try('rev-parse', '--verify', `${given}^`);
+    return !parent.failure && (await takesAfter(git, tree, parent.stdout, given))
+      ? editsSince(parent.stdout)
+      : { tree };
+  }
 
-  // It may have fetched these commits, so they are brought into the store.
-  const git = clone.template.git.with({ signal });
-  await fetchCommits(git, clone.gitFolder, points);
-  const start = await combine(git, points);
-  return 'tree' in start ? mergeTrees(git, start.tree, clone.commit, tree) : start;
+  const read = (name: string): string => unlessGone(() => readFileSync(join(gitFolder, name), 'utf8')) ?? '';
+  const [reflog, merging] = [parseReflog(read('logs/HEAD')), read('MERGE_HEAD').split('\n').filter(Boolean)];
+  if (reflog.length === 0 && merging.length === 0 && read('HEAD').trim() === given) return { tree };
+
+  const theirs = template.project.with({ signal, env: { GIT_DIR: gitFolder } });
+  const current = await theirs.try('rev-parse', '--verify', 'HEAD^{commit}');
+  const head = current.failure ? (reflog.at(-1)?.after ?? given) : current.stdout;
+  const start = await startOf(clone, theirs, git, reflog, [head, ...merging]);
+  if (start) {
+    if ('conflicts' in start) return start;
+    const edits = await editsSince(start.tree);
+    // A soft reset moves HEAD and leaves the files, and the reflog does not say which kind a reset was.
+    const wasSoft = 'conflicts' in edits && !template.isSparse && (await takesAfter(git, tree, given, start.tree));
+    return wasSoft ? { tree } : edits;
+  }
+
+  // Likewise, one may have brought HEAD back and left the files of another commit.
+  for (const { before, after, message } of reflog.toReversed()) {
+    if (!message.startsWith('reset:') || before === undefined || before === after) continue;
+    const left = await startOf(clone, theirs, git, reflog, [before]);
+    if (left && 'tree' in left && (await takesAfter(git, tree, left.tree, given))) return editsSince(left.tree);
+  }
+  return { tree };
 }

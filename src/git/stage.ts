@@ -2,8 +2,9 @@ import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlessGone } from '../files/deletable.ts';
 import { removeTree } from '../files/remove.ts';
+import { isPresent } from '../files/walk.ts';
 import { type Clone, SUBMODULE_MODE } from './clone.ts';
-import type { Git } from './git.ts';
+import { type Git, GitError } from './git.ts';
 import { parseRawDiff } from './trees.ts';
 
 /** The files of a clone, as a tree. */
@@ -31,21 +32,30 @@ async function reallyChanged(git: Git, top: string, paths: string[]): Promise<st
   }
 }
 
+/** False once its `.git` has been removed, or replaced by another repository's. */
+export const hasOriginalGitFolder = ({ gitFolder }: Clone): boolean =>
+  existsSync(join(gitFolder, 'objects/info/alternates'));
+
 /** Ignored files that were added with `git add --force`, and those taken out with `git rm --cached`. */
 async function ignoredButChosen(git: Git, clone: Clone): Promise<{ added: string[]; removed: string[] }> {
   const theirIndex = join(clone.gitFolder, 'index');
   const list = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'];
   const isUsed = existsSync(theirIndex) && !isSameFile(theirIndex, clone.index);
-  const listed = isUsed ? await git.with({ env: { GIT_INDEX_FILE: theirIndex } }).try(...list) : undefined;
+  const theirGit = git.with({ env: { GIT_INDEX_FILE: theirIndex } });
+  const listed = isUsed ? await theirGit.try(...list) : undefined;
   if (!listed || listed.failure) return { added: [], removed: [] };
 
   const theirs = new Set(listed.stdout.split('\0').filter(Boolean));
   const ours = new Set(await git.names(...list));
   const isFile = (path: string): boolean => unlessGone(() => lstatSync(join(clone.top, path)))?.isDirectory() === false;
-  return {
-    added: [...theirs].filter((path) => !ours.has(path) && isFile(path)),
-    removed: [...ours].filter((path) => !theirs.has(path)),
-  };
+  const added = [...theirs].filter((path) => !ours.has(path) && isFile(path));
+  const removed = [...ours].filter((path) => !theirs.has(path));
+  if (removed.length === 0 || !hasOriginalGitFolder(clone)) return { added, removed: [] };
+
+  // An index that was deleted lacks other files too, and says nothing of what is to be untracked.
+  const kept = new Set(await theirGit.names('ls-files', '-z'));
+  const isLost = (path: string): boolean => !kept.has(path) && !ours.has(path) && isFile(path);
+  return { added, removed: (await git.names('ls-files', '-z')).some(isLost) ? [] : removed };
 }
 
 /** Whether a submodule was moved to a commit that the project's copy of it has. */
@@ -57,6 +67,12 @@ async function isMovedToKnownCommit(clone: Clone, path: string, signal: AbortSig
   return !head.failure && head.stdout !== before && inside(repository.top).succeeds('cat-file', '-e', head.stdout);
 }
 
+/** Git's output is read as UTF-8, so any other name comes back as that of no file. */
+function requireUtf8(top: string, paths: string[]): void {
+  const garbled = paths.find((path) => path.includes('\uFFFD') && !isPresent(join(top, path)));
+  if (garbled) throw new GitError(`the name of ${garbled} is not valid UTF-8. Give the file another name.`);
+}
+
 /** Stores a clone's tracked and unignored files as they stand, committed or not. The clone is not disturbed. */
 export function stageFiles(
   clone: Clone,
@@ -65,7 +81,7 @@ export function stageFiles(
 ): Promise<StagedFiles> {
   return clone.withSpareIndex(signal, async (git) => {
     const differing = parseRawDiff(
-      await git.names('diff-files', '-z', '--raw', '--no-renames', '--ignore-submodules=untracked'),
+      await git.names('diff-files', '-z', '--raw', '--no-renames', '--ignore-submodules=none'),
     );
     const chosen = await ignoredButChosen(git, clone);
     const edited: string[] = [];
@@ -79,6 +95,7 @@ export function stageFiles(
       else leftOut.push(path);
     }
 
+    requireUtf8(clone.top, [...edited, ...removed]);
     const changed = await reallyChanged(
       git,
       clone.top,
@@ -94,6 +111,7 @@ export function stageFiles(
       ...untracked.filter((path) => !path.endsWith('/')),
       ...chosen.added.filter((path) => !isExcluded(path)),
     ];
+    requireUtf8(clone.top, added);
     await git.feed([...changed, ...movedSubmodules, ...added], 'update-index', '--add', '--replace', '-z', '--stdin');
     return { tree: await git.run('write-tree'), leftOut };
   });

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { removeTree } from '../files/remove.ts';
-import { type Git, GitError } from './git.ts';
+import type { Git } from './git.ts';
 
 /** How one path differs between two trees. */
 export interface FileChange {
@@ -91,11 +91,30 @@ export function treeWith(git: Git, base: string, changes: FileChange[]): Promise
   });
 }
 
-async function unmergedEntries(git: Git): Promise<{ mode: string; id: string; stage: string; path: string }[]> {
-  return (await git.names('ls-files', '-z', '--unmerged')).map((entry) => {
-    const [, mode = '', id = '', stage = '', path = ''] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(entry) ?? [];
-    return { mode, id, stage, path };
-  });
+/** Those of `files` that lie in a folder with the name of one of `others`. */
+function filesUnder(files: FileChange[], others: FileChange[]): FileChange[] {
+  const taken = new Set(others.flatMap(({ path, status }) => (status === 'D' ? [] : path)));
+  const isUnder = (path: string): boolean => path.includes('/') && (taken.has(dirname(path)) || isUnder(dirname(path)));
+  return files.filter(({ path, status }) => status !== 'D' && isUnder(path));
+}
+
+/** Sorts their changes by how they meet ours. Those that we made too are in no list. */
+export function compareChanges(
+  ours: FileChange[],
+  theirs: FileChange[],
+): { separate: FileChange[]; editedByBoth: string[]; conflicts: string[] } {
+  const oursAt = new Map(ours.map((change) => [change.path, change]));
+  const separate: FileChange[] = [];
+  const editedByBoth: string[] = [];
+  const conflicts = [...filesUnder(ours, theirs), ...filesUnder(theirs, ours)].map(({ path }) => path);
+  for (const change of theirs) {
+    const our = oursAt.get(change.path);
+    if (!our) separate.push(change);
+    else if (our.id === change.id && our.mode === change.mode) continue;
+    else if (our.status === 'M' && change.status === 'M') editedByBoth.push(change.path);
+    else conflicts.push(change.path);
+  }
+  return { separate, editedByBoth, conflicts: [...new Set(conflicts)] };
 }
 
 /** Makes the change from `base` to `theirs` on top of `ours`. It needs no checkout, and no git as new as `merge-tree`'s. */
@@ -105,17 +124,18 @@ export function mergeTrees(git: Git, base: string, ours: string, theirs: string)
     const written = await indexed.try('write-tree');
     if (!written.failure) return { tree: written.stdout };
 
-    // Both sides changed these files, so they are merged line by line.
-    const entries = await unmergedEntries(indexed);
-    const paths = [...new Set(entries.map(({ path }) => path))];
-    if (paths.length === 0) throw new GitError(written.failure);
-    if (entries.length < 3 * paths.length) return { conflicts: paths };
-    await setEntries(
-      indexed,
-      entries.filter(({ stage }) => stage === '2'),
+    // Git leaves unmerged a file that both sides changed, and also one that either turned into a folder or back.
+    const { separate, editedByBoth, conflicts } = compareChanges(
+      ...(await Promise.all([diffTrees(git, base, ours), diffTrees(git, base, theirs)])),
     );
-    await writePatch(indexed, base, theirs, join(folder, 'patch'), paths);
-    const applies = await indexed.succeeds('apply', '--cached', '--3way', '--whitespace=nowarn', 'patch');
-    return applies ? { tree: await indexed.run('write-tree') } : { conflicts: paths };
+    if (conflicts.length > 0) return { conflicts };
+    await indexed.run('read-tree', ours);
+    await setEntries(indexed, separate);
+    if (editedByBoth.length > 0) {
+      await writePatch(indexed, base, theirs, join(folder, 'patch'), editedByBoth);
+      if (!(await indexed.succeeds('apply', '--cached', '--3way', '--whitespace=nowarn', 'patch')))
+        return { conflicts: editedByBoth };
+    }
+    return { tree: await indexed.run('write-tree') };
   });
 }

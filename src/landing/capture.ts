@@ -1,5 +1,7 @@
 import { basename, dirname, extname } from 'node:path';
+import { expectedError } from '../errors.ts';
 import type { AttemptResult } from '../exec/attempt-result.ts';
+import { isInside } from '../files/relocate.ts';
 import { walk } from '../files/walk.ts';
 import type { Committer } from '../git/commit.ts';
 import { ownEdits } from '../git/own-edits.ts';
@@ -80,9 +82,12 @@ export async function withOmissions<Result extends AttemptResult>(
   signal: AbortSignal,
 ): Promise<Result> {
   if (result.outcome !== 'failed' && result.outcome !== 'finished') return result;
-  const ignored = (await ignoredFiles(checkout, change, signal)).filter(
-    (file) => !leftOut.some((folder) => file.startsWith(folder)),
-  );
+  const found = await ignoredFiles(checkout, change, signal).catch((error: unknown) => {
+    // The note is only a hint, so a folder that the worker left unreadable must not end the run.
+    if (expectedError(error)) return [];
+    throw error;
+  });
+  const ignored = found.filter((file) => !leftOut.some((folder) => isInside(file, folder)));
   const needed = mentionedIn(text, ignored);
   const list = (paths: string[]): string => oneLine(someOf(paths, 5).join(', '), 500);
   const notes = [

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
+import { join } from 'node:path';
 import pLimit from 'p-limit';
+import type { Clone } from '../git/clone.ts';
 import type { Committer } from '../git/commit.ts';
 import type { ChangeStore } from '../git/git-folder.ts';
-import { mergeTrees } from '../git/trees.ts';
+import { diffTrees, mergeTrees } from '../git/trees.ts';
 import type { Attempt, Checkpoint, Checkpoints } from '../journal/attempt.ts';
 import { captureChange } from './capture.ts';
 import type { Checkout } from './checkout/checkout.ts';
@@ -11,6 +13,22 @@ import type { Checkout } from './checkout/checkout.ts';
 export const refFor = (kind: 'steps' | 'queued', id: string): string =>
   `${kind}/${createHash('sha256').update(id).digest('hex').slice(0, 16)}`;
 
+/** An ignored file is part of a change only while the worker's index has it, as after `git add --force`. */
+async function addIgnoredFiles(clone: Clone, tree: string, signal: AbortSignal): Promise<void> {
+  const git = clone.git(signal);
+  const added = (await diffTrees(git, clone.commit, tree)).flatMap(({ path, status }) => (status === 'A' ? path : []));
+  if (added.length === 0) return;
+  const untracked = new Set(await git.names('ls-files', '-z', '--others', '--exclude-standard'));
+  await git.with({ env: { GIT_INDEX_FILE: join(clone.gitFolder, 'index') } }).feed(
+    added.filter((path) => !untracked.has(path)),
+    'update-index',
+    '--add',
+    '--replace',
+    '-z',
+    '--stdin',
+  );
+}
+
 /** Makes the change of `commit` in a checkout, uncommitted. False if it no longer applies. */
 export async function applyInCheckout({ clone }: Checkout, commit: string, signal: AbortSignal): Promise<boolean> {
   const git = clone.template.git.with({ signal });
@@ -18,6 +36,7 @@ export async function applyInCheckout({ clone }: Checkout, commit: string, signa
   const merged = isKept ? await mergeTrees(git, `${commit}^`, clone.commit, commit) : undefined;
   if (!merged || 'conflicts' in merged) return false;
   await clone.putFiles(merged.tree, signal);
+  await addIgnoredFiles(clone, merged.tree, signal);
   return true;
 }
 

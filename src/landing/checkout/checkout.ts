@@ -88,7 +88,9 @@ export class Checkout {
   async #tryToReuse(commit: string, signal: AbortSignal): Promise<boolean> {
     try {
       if (!this.exists() || (await this.#isOutdatedBy(commit, signal))) return false;
-      if (!this.#outputs?.restore(await this.#untracked(signal))) return false;
+      const untracked = await this.#untracked(signal);
+      // A name that is not UTF-8 is garbled in git's output, so that file could not be removed.
+      if (untracked.some((path) => path.includes('\uFFFD')) || !this.#outputs?.restore(untracked)) return false;
       await this.#checkOut(commit, signal);
       return true;
     } catch (error) {
