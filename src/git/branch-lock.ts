@@ -9,9 +9,15 @@ import { namesIn } from '../files/read.ts';
 import { isPresent } from '../files/walk.ts';
 import type { Repository } from './repository.ts';
 
+const FOLDER = 'create-loop-queue';
 const POLL_MS = 50;
 /** The number of a ticket whose owner is still picking one. It sorts before every other. */
-const PICKING = '0';
+const PICKING = 0;
+/** Numbers are padded, so that tickets sort by name. */
+const DIGITS = 12;
+
+/** Whether a loop holds the lock, waits for it, or died with it. */
+export const isBranchLockInUse = ({ gitFolder }: Repository): boolean => isPresent(join(gitFolder, FOLDER));
 
 /**
  * A mutex between the loops of one repository, served in order of arrival so that none starves (Lamport's bakery).
@@ -22,10 +28,10 @@ export async function withBranchLock<Result>(
   signal: AbortSignal,
   use: () => Promise<Result>,
 ): Promise<Result> {
-  const folder = join(gitFolder, 'create-loop-queue');
+  const folder = join(gitFolder, FOLDER);
   const owner = `${process.pid}-${randomUUID()}`;
-  const take = (number: string): string => {
-    const name = `${number}-${owner}`;
+  const take = (number: number): string => {
+    const name = `${String(number).padStart(DIGITS, '0')}-${owner}`;
     writeInFolder(join(folder, name), () => symlinkSync(String(processStartTime(process.pid)), join(folder, name)));
     return name;
   };
@@ -37,7 +43,7 @@ export async function withBranchLock<Result>(
   };
 
   const picking = take(PICKING);
-  const ticket = take(String(Date.now()));
+  const ticket = take(1 + Math.max(PICKING, ...namesIn(folder).map((name) => Number.parseInt(name, 10))));
   drop(picking);
   try {
     for (let ahead = [picking]; ahead.length > 0; ) {

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { isInside } from '../files/relocate.ts';
 import type { Git } from './git.ts';
@@ -29,8 +29,12 @@ function valueInClone({ key, value = '' }: Setting, { top, commonFolder }: Repos
   const isLocalRemote = /^remote\..*\.(push)?url$/.test(key) && /^(file:\/\/|(?!~)[^:]*(\/|$))/.test(value);
   if (!isLocalRemote) return value;
   const path = resolve(top, value.replace(/^file:\/\//, ''));
-  if (path === top || path === commonFolder) return '.';
-  return existsSync(path) && !value.startsWith('file:') ? path : value;
+  // Git adds the suffix if it has to. What is not there at all may be an alias from `url.<base>.insteadOf`.
+  const found = [path, `${path}.git`].find((each) => existsSync(each));
+  if (!found) return value;
+  const real = realpathSync(found);
+  if (real === top || [real, join(real, '.git')].includes(commonFolder)) return '.';
+  return value.startsWith('file:') ? value : path;
 }
 
 /** What a clone needs in order to behave as the project does: its settings, less those that every repository gets. */

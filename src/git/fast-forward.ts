@@ -36,15 +36,22 @@ export async function fastForward(
     join(commonFolder, `${branch || 'HEAD'}.lock`),
   ];
 
-  for (const deadline = Date.now() + LOCK_PATIENCE_MS; ; await sleep(RETRY_MS)) {
+  const obstacle = async (): Promise<FastForward | undefined> => {
     const operation = operationUnderWay(repository);
     if (operation) return { outcome: 'busy', cause: `a ${operation} is under way in the project` };
     if ((await currentBranch(git)) !== branch) return { outcome: 'branch_changed' };
-    if ((await tipOf(git, repository)).commit !== tip) return { outcome: 'tip_moved' };
+    return (await tipOf(git, repository)).commit === tip ? undefined : { outcome: 'tip_moved' };
+  };
 
+  for (const deadline = Date.now() + LOCK_PATIENCE_MS; ; await sleep(RETRY_MS)) {
+    const inTheWay = await obstacle();
+    if (inTheWay) return inTheWay;
     const held = locks.find((lock) => existsSync(lock));
     const failure = held ? `${held} is held` : (await merging.try('merge', ...flags, commit)).failure;
     if (!failure) return { outcome: 'done' };
+    // A person may have got in between the look and the merge.
+    const changed = await obstacle();
+    if (changed) return changed;
     if (!held && !/\b(index|HEAD)\.lock\b/.test(failure)) return { outcome: 'refused', cause: failure };
     if (Date.now() > deadline) return { outcome: 'busy', cause: oneLine(failure, 300) };
   }

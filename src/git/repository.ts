@@ -23,6 +23,7 @@ export interface Revision {
 const OPERATIONS = {
   MERGE_HEAD: 'merge',
   'rebase-merge': 'rebase',
+  'rebase-apply/applying': 'am',
   'rebase-apply': 'rebase',
   CHERRY_PICK_HEAD: 'cherry-pick',
   REVERT_HEAD: 'revert',
@@ -35,7 +36,7 @@ export const currentBranch = async (git: Git): Promise<string> => (await git.try
 export async function tipOf(git: Git, { branch }: Repository): Promise<Revision> {
   const ref = branch || 'HEAD';
   const [commit = '', tree = ''] = (
-    await git.run('log', '-1', '--no-show-signature', '--format=%H %T', ref, '--')
+    await git.run('log', '-1', '--no-show-signature', '--encoding=UTF-8', '--format=%H %T', ref, '--')
   ).split(' ');
   return { commit, tree };
 }

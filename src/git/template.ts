@@ -55,6 +55,8 @@ export class CloneTemplate {
   /** Runs with the project's settings, and writes its objects to the store. */
   readonly git: Git;
   readonly isSparse: boolean;
+  /** Where the project keeps its files in LFS. */
+  readonly lfsStorage: string;
   refs: Ref[] = [];
 
   private constructor(project: Git, repository: Repository, folder: string, store: ChangeStore, settings: Setting[]) {
@@ -63,6 +65,7 @@ export class CloneTemplate {
     this.folder = folder;
     this.project = project;
     this.isSparse = last('core.sparsecheckout')?.value === 'true';
+    this.lfsStorage = resolve(repository.commonFolder, last('lfs.storage')?.value ?? 'lfs');
     this.git = project.with({
       cwd: folder,
       env: { GIT_DIR: folder, GIT_OBJECT_DIRECTORY: join(store.folder, 'objects') },
@@ -70,7 +73,7 @@ export class CloneTemplate {
       settings: [
         'core.ignoreStat=false',
         'core.splitIndex=false',
-        `lfs.storage=${resolve(repository.commonFolder, last('lfs.storage')?.value ?? 'lfs')}`,
+        `lfs.storage=${this.lfsStorage}`,
       ],
     });
   }

@@ -1,10 +1,12 @@
+import { cpSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Clone } from './clone.ts';
 import type { Git } from './git.ts';
 import type { Ref } from './template.ts';
 import { readRefs } from './template.ts';
 
 const FETCH = [
-  ...['-c', 'protocol.file.allow=always', '-c', 'protocol.version=2', 'fetch'],
+  ...['-c', 'protocol.version=2', 'fetch'],
   ...[
     '--quiet',
     '--no-tags',
@@ -15,9 +17,12 @@ const FETCH = [
   ],
 ];
 
+/** The variable outranks every setting that limits transports, and replaces the user's own list. */
+const FROM_DISK = { env: { GIT_ALLOW_PROTOCOL: 'file' } };
+
 /** Copies commits, with their files, from another repository on this disk. It changes no ref. */
 export async function fetchCommits(git: Git, from: string, commits: string[]): Promise<void> {
-  await git.run(...FETCH, from, ...commits);
+  await git.with(FROM_DISK).run(...FETCH, from, ...commits);
 }
 
 /**
@@ -34,9 +39,14 @@ export async function copyRefsBack(
   const isNews = ({ name, id }: Ref): boolean =>
     name.startsWith('refs/heads/') ? known.get(name) !== id : name.startsWith('refs/tags/') && !known.has(name);
   const refs = await readRefs(project.with({ env: { GIT_DIR: gitFolder } }));
+  const news = refs.filter(isNews);
+  const largeFiles = join(gitFolder, 'lfs/objects');
+  // A fetch brings only the pointers to files in LFS.
+  if (news.length > 0 && existsSync(largeFiles))
+    cpSync(largeFiles, join(template.lfsStorage, 'objects'), { recursive: true, force: false });
   const refused: string[] = [];
   // Without `+`, git itself refuses to rewrite a ref, or to move a branch that any worktree has checked out.
-  for (const { name } of refs.filter(isNews))
-    if (!(await project.succeeds(...FETCH, gitFolder, `${name}:${name}`))) refused.push(name);
+  for (const { name } of news)
+    if (!(await project.with(FROM_DISK).succeeds(...FETCH, gitFolder, `${name}:${name}`))) refused.push(name);
   return refused;
 }

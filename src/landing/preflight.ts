@@ -2,6 +2,7 @@ import { join, relative, resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
 import type { CommandContext } from '../exec/variables.ts';
 import { isInside } from '../files/relocate.ts';
+import { isBranchLockInUse, withBranchLock } from '../git/branch-lock.ts';
 import type { Git } from '../git/git.ts';
 import type { Repository, Revision } from '../git/repository.ts';
 import { operationUnderWay, uncommittedFiles, untrackedPaths } from '../git/repository.ts';
@@ -28,7 +29,7 @@ const named = (names: string[]): string =>
   ).join('\n');
 
 /** Refuses a project in which changes could not land, before anything is written. */
-export async function requireLandable(git: Git, repository: Repository, { root, spec }: Loop): Promise<void> {
+export async function requireLandable(git: Git, repository: Repository, { root, spec }: Loop, signal = new AbortController().signal): Promise<void> {
   const operation = operationUnderWay(repository);
   if (operation) {
     const abort = operation === 'bisect' ? 'git bisect reset' : `git ${operation} --abort`;
@@ -37,9 +38,11 @@ export async function requireLandable(git: Git, repository: Repository, { root, 
     );
   }
   const own = [trailPath(spec.loop_slug), stateFileOf(spec)].map((path) => resolve(root, path));
-  const files = (await uncommittedFiles(git, repository))
-    .filter((path) => !own.includes(path))
-    .map((path) => relative(root, path));
+  const look = async (): Promise<string[]> =>
+    (await uncommittedFiles(git, repository)).filter((path) => !own.includes(path)).map((path) => relative(root, path));
+  let files = await look();
+  // Another loop that is landing changes the files a moment before the branch.
+  if (files.length > 0) files = await (isBranchLockInUse(repository) ? withBranchLock(repository, signal, look) : look());
   if (files.length === 0) return;
   throw new UsageError(
     `Changes land on this branch, and these files have uncommitted changes:\n${indent(named(files))}\nCommit or stash them first.`,

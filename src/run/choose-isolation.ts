@@ -48,7 +48,7 @@ export async function chooseIsolation(needs: Needs): Promise<IsolationOpener> {
 
   const project = await openProject(current.loop, runner, warn);
   const git = project.git.with({ signal });
-  await requireLandable(git, project.repository, current.loop);
+  await requireLandable(git, project.repository, current.loop, signal);
   const committer = await Committer.open(git, project.repository);
   return async (journal) => {
     const site = await CheckoutSite.open(current, project, {

@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { ending, MEND, markedLoop } from '../../support/marked-files.js';
+import { CLI } from '../../support/project.js';
+
+const STACK_TRACE = /^\s+at .*:\d+/m;
+const EMPTY_TMPDIR = '! mkdir ~/once 2>/dev/null || rm -rf "$TMPDIR"/*';
+
+test.each([
+  ['a worker', { worker: `${MEND}; ${EMPTY_TMPDIR}` }],
+  ['a check', { worker: MEND, checks: [{ name: 'clean', run: EMPTY_TMPDIR }] }],
+  ['a worker without isolation', { worker: `${MEND}; ${EMPTY_TMPDIR}`, isolation: 'none' }],
+])('when TMPDIR is emptied during %s, the run goes on or names the cause', async (_, runtime) => {
+  const project = await markedLoop(['a', 'b'], runtime);
+  const { exitCode, stderr, report } = await project.run();
+  expect(stderr).not.toMatch(STACK_TRACE);
+  if (exitCode !== 0) expect(JSON.stringify(report), stderr).toContain('TMPDIR');
+  expect(ending(await project.run())).toBe('done');
+});
+
+test.each([32, 48])('with ulimit -n %i, the run goes on or names the cause', async (limit) => {
+  const project = await markedLoop([...'abcdefgh'], { worker: `${MEND}; sleep 1`, parallel: 8 });
+  const { exitCode, stdout, stderr } = await 
+    project.exec('bash', ['-c', `ulimit -n ${limit}; exec "$@"`, '-', process.execPath, CLI, 'run', '--json']);
+  expect(stderr).not.toMatch(STACK_TRACE);
+  expect(JSON.parse(stdout), stderr).toMatchObject({ exit: exitCode });
+  if (exitCode !== 0) expect(stdout).toContain('ulimit -n');
+  expect(project.ledger().filter(({ outcome }) => outcome === 'failed')).toEqual([]);
+});
+
+test('a journal line that lacks a field is named, by every command that reads it', async () => {
+  const project = await markedLoop(['a'], { worker: MEND, isolation: 'none' });
+  await project.run();
+  const path = await project.sh('ls .loop/todo/runs/*/*.jsonl');
+  const entries = project.lines(path).map((line) => JSON.parse(line));
+  const damaged = entries.slice(0, -1).map(({ ids, ...entry }) => `${JSON.stringify(entry)}\n`);
+  project.write(path, damaged.join(''));
+  for (const command of ['status', 'report', 'run']) {
+    const { exitCode, stdout, stderr } = await project.cli([command, '--json']);
+    expect(exitCode, command).toBe(1);
+    expect(stderr).toMatch(/line \d+ has no "ids"/);
+    expect(stdout, command).toContain('has no');
+    expect(JSON.parse(stdout)).toBeTypeOf('object');
+  }
+});

@@ -1,0 +1,85 @@
+import { expect, test } from 'vitest';
+import { eachTarget, ending, LIST_MARKED, MEND, markedLoop } from '../../support/marked-files.js';
+
+const WORKER = `echo "$LOOP_TARGET_ID" >>~/attempts; ${MEND}`;
+const UNGUARDED = 'No test guards';
+
+const withProxy = (local_proxy_command, { names = ['a'], runtime, files } = {}) =>
+  markedLoop(names, { worker: WORKER, ...runtime }, { fields: { local_proxy_command }, files });
+
+test.each([
+  ['cannot start', '.venv/bin/python -m pytest', 'cannot start in a clean checkout', '.venv'],
+  ['passes only in the project', 'test -e .env', 'passes in the project', '.env'],
+])('a proxy that %s is a broken set-up, and the line that it suggests mends it', async (_, proxy, problem, path) => {
+  const ignored = path === '.env' ? { '.env': '' } : { '.venv/bin/python': '#!/bin/sh\n', '.venv/pyvenv.cfg': '' };
+  const project = await withProxy(proxy, { files: { '.gitignore': '.venv\n.env\n', ...ignored } });
+  const { exitCode, stderr } = await project.run();
+  expect([exitCode, project.noted('attempts')], stderr).toEqual([1, []]);
+  expect(stderr).toContain(problem);
+  expect(stderr).toContain(`copy: [${path}]`);
+
+  project.configure({ copy: [path] });
+  await project.sh('git commit -qam copy');
+  const mended = await project.run();
+  expect([ending(mended), mended.report.warnings]).toEqual(['done', undefined]);
+});
+
+test('when the proxy fails everywhere, changes land, and the start, the summary and the report say so', async () => {
+  const project = await withProxy('false');
+  const { all } = await project.cli(['run']);
+  expect(await project.subjects()).toHaveLength(1);
+  const landed = all.search(/resolved|landed/i);
+  expect(all.slice(0, landed), all).toContain(UNGUARDED);
+  expect(all.slice(landed), all).toContain(UNGUARDED);
+  for (const args of [[], ['--json'], ['--format', 'markdown'], ['--format', 'html']]) {
+    const { all: report } = await project.cli(['report', ...args]);
+    expect(report, args.join(' ')).toContain(UNGUARDED);
+  }
+});
+
+test.each([
+  ['exits 75', 'exit 75'],
+  ['times out', 'sleep 600'],
+])('a proxy that %s on the tip is an outage, which is not remembered', async (_, outage) => {
+  const project = await withProxy(`[ -e ~/up ] || ${outage}; grep -q BAD src/a`, { runtime: { timeout: '2s' } });
+  const first = await project.runOnce();
+  expect([first.exitCode, project.noted('attempts'), project.ledger()], first.stderr).toEqual([3, [], []]);
+  await project.sh('touch ~/up');
+  expect(eachTarget(await project.runOnce(), 'symptom')).toEqual({ 'src/a': 'the local proxy failed' });
+});
+
+test('a proxy that fails on each change, and exits 75 once on their parent, lets none land', async () => {
+  const proxy = '[ "$(cat src/*)" = "$(printf "BAD\\nBAD")" ] || exit 1; ! mkdir ~/once 2>/dev/null || exit 75';
+  const project = await withProxy(proxy, { names: ['a', 'b'] });
+  for (const run of [await project.runOnce(), await project.runOnce()]) expect(run.exitCode).not.toBe(0);
+  expect(await project.subjects()).toEqual([]);
+});
+
+test('a proxy that exits 75 on a change charges nothing', async () => {
+  const project = await withProxy('grep -q BAD src/a || exit 75');
+  await project.runOnce();
+  expect([await project.subjects(), project.outcomes('src/a')]).toEqual([[], ['infra']]);
+});
+
+test('a proxy that failed at the start guards again once a change has mended it', async () => {
+  const project = await withProxy('grep -q good src/a && grep -q BAD src/b', { names: ['a', 'b'] });
+  expect(eachTarget(await project.runOnce(), 'status')).toEqual({ 'src/a': 'resolved', 'src/b': 'open' });
+});
+
+test('a checkout that lists more than the project is a broken set-up, with the difference', async () => {
+  const fields = { target_discovery_command: `${LIST_MARKED}; [ -e dist ] || echo unbuilt` };
+  const project = await markedLoop(['a'], { worker: WORKER }, { fields, files: { '.gitignore': 'dist', dist: '' } });
+  const { exitCode, stderr } = await project.run();
+  expect([exitCode, project.noted('attempts')]).toEqual([1, []]);
+  expect(stderr).toMatch(/Only in the checkout, 1 target:\s+unbuilt.*copy: \[dist\]/s);
+});
+
+test('a list that differs only once is no obstacle, and an untracked or ignored target is only blocked', async () => {
+  const fields = { target_discovery_command: `${LIST_MARKED}; ! mkdir ~/once 2>/dev/null || echo passing` };
+  const files = { '.gitignore': 'ignored', 'src/ignored': 'BAD' };
+  const project = await markedLoop(['a'], { worker: WORKER }, { fields, files });
+  project.write('src/new', 'BAD');
+  const run = await project.run();
+  expect(eachTarget(run, 'status')).toEqual({ 'src/a': 'resolved', 'src/ignored': 'blocked', 'src/new': 'blocked' });
+  expect([run.exitCode, project.noted('attempts')]).toEqual([3, ['src/a']]);
+});

@@ -1,0 +1,78 @@
+import { spawnSync } from 'node:child_process';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
+import { ending, markedLoop } from '../../support/marked-files.js';
+
+const hasLfs = spawnSync('git', ['lfs', 'version']).status === 0;
+
+/** A scratch loop whose targets are done once its worker has got through them. */
+function scratchLoop(script, { ids = 'one', files } = {}) {
+  const worker = `set -e; ${script}\ntouch ~/done-$LOOP_TARGET_ID`;
+  const target_discovery_command = `for id in ${ids}; do [ -e ~/done-$id ] || echo $id; done`;
+  return markedLoop(['a'], { worker, isolation: 'scratch' }, { fields: { target_discovery_command }, files });
+}
+
+test("a worker pushes to the project's remotes, however they are spelled, through its pre-push hook", async () => {
+  const remotes = ['relative', 'suffix', 'alias', 'split'];
+  const project = await scratchLoop(`for remote in ${remotes.join(' ')}; do git push -q $remote HEAD:refs/heads/fix; done`);
+  await project.sh(`for name in ${remotes.join(' ')}; do git init -q --bare ../$name.git; done
+    git remote add relative ../relative.git; git remote add suffix ../suffix
+    git remote add alias here:alias.git; git config url."$PWD/../".insteadOf here:
+    git remote add split ../nowhere; git remote set-url --push split ../split.git`);
+  project.write('.git/hooks/pre-push', '#!/bin/sh\necho $1 >>~/pushes');
+  expect(ending(await project.runOnce())).toBe('done');
+  expect(project.noted('pushes')).toEqual(remotes);
+  await project.sh(`for name in ${remotes.join(' ')}; do git -C ../$name.git rev-parse --verify fix; done`);
+});
+
+test('a worker has the credentials that actions/checkout writes, in either form, once each', async () => {
+  const sent = {};
+  const server = createServer((request, response) => {
+    sent[request.url.split('/')[1]] = request.headersDistinct.authorization;
+    response.writeHead(200, { 'content-type': 'text/plain' }).end();
+  });
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => server.close());
+  const url = `http://127.0.0.1:${server.address().port}`;
+  const project = await scratchLoop(`for name in inline included global; do git ls-remote ${url}/$name/repo; done`);
+  await project.sh(`git config http.${url}/inline/.extraheader 'AUTHORIZATION: basic inline'
+    git config --file ~/credentials http.${url}/included/.extraheader 'AUTHORIZATION: basic included'
+    git config "includeIf.gitdir:$PWD/.git.path" ~/credentials
+    git config --global http.${url}/global/.extraheader 'AUTHORIZATION: basic global'`);
+  expect(ending(await project.runOnce())).toBe('done');
+  expect(sent).toEqual({ inline: ['basic inline'], included: ['basic included'], global: ['basic global'] });
+});
+
+test('scratch copies new tags, and new or fast-forwarded branches that are not checked out', async () => {
+  const project = await scratchLoop(`git commit -q --allow-empty -m work
+    for name in new/branch forward main elsewhere; do git branch -f $name; done
+    git tag light; git tag -am note annotated; git tag -f moved; git branch -D deleted
+    git commit -q --amend --allow-empty -m rewrite; git branch -f rewritten; echo x >src/a; git stash -q`);
+  await project.sh(`git branch forward; git branch deleted; git tag moved; git worktree add -q ~/elsewhere
+    git branch rewritten "$(git commit-tree -p HEAD -m theirs HEAD^{tree})"`);
+  expect(ending(await project.runOnce())).toBe('done');
+  expect((await project.sh('git for-each-ref --format="%(refname:short) %(subject)"')).split('\n')).toEqual([
+    'deleted start',
+    'elsewhere start',
+    'forward work',
+    'main start',
+    'new/branch work',
+    'rewritten theirs',
+    'annotated note',
+    'light work',
+    'moved start',
+  ]);
+  expect(await project.sh('git fsck --no-dangling; cat .loop/todo/runs/*/logs/1.log')).toMatch(
+    /Not copied.*elsewhere.*main.*rewritten/,
+  );
+});
+
+test.runIf(hasLfs)('files in LFS go with a branch that is pushed, or copied to the project', async () => {
+  const project = await scratchLoop(`git checkout -qb fix; echo new >new.bin; git add .; git commit -qm new
+    git push -q origin fix`);
+  await project.sh(`git lfs install; git lfs track '*.bin'; echo old >old.bin; git add .; git commit -qm lfs
+    git init -q --bare ~/origin; git remote add origin "file://$HOME/origin"`);
+  expect(ending(await project.runOnce())).toBe('done');
+  expect(await project.sh('git clone -qb fix "file://$HOME/origin" ~/theirs; cat ~/theirs/*.bin')).toBe('new\nold');
+  expect(await project.sh('git remote remove origin; git checkout -q fix; cat new.bin')).toBe('new');
+});
