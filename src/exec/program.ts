@@ -1,4 +1,8 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import type { Readable } from 'node:stream';
+import { codeOf, messageOf } from '../errors.ts';
 import { formatDuration } from '../text/duration.ts';
 import type { Limits } from './process-tree.ts';
 import { ProcessTree } from './process-tree.ts';
@@ -24,6 +28,16 @@ export interface ProgramResult {
   failure?: string;
 }
 
+/** The text of a stream, without its last newline. Undefined if there is too much of it, which also closes the stream. */
+async function textOf(stream: Readable): Promise<string | undefined> {
+  let text = '';
+  for await (const chunk of stream.setEncoding('utf8')) {
+    text += chunk;
+    if (text.length > MAX_OUTPUT) return undefined;
+  }
+  return text.replace(/\r?\n$/, '');
+}
+
 /** Runs a program with arguments and no shell. `tag` is a `NAME=value` in `options.env`, by which to find its children. */
 export async function runProgram(
   file: string,
@@ -32,16 +46,24 @@ export async function runProgram(
   tag: string,
 ): Promise<ProgramResult> {
   const { cwd, env, input, timeoutMs, signal } = options;
-  const { execa } = await import('execa');
   signal?.throwIfAborted();
-  const stdin = input === undefined ? ({ stdin: 'ignore' } as const) : { input };
   // Detached, because the reaper ends a tagged process's whole session, which must never be the user's own.
-  const child = execa(file, args, { cwd, env, ...stdin, detached: true, reject: false, maxBuffer: MAX_OUTPUT });
-  const tree = child.pid === undefined ? undefined : new ProcessTree(tag, child.pid, options);
-  const { exitCode, stdout = '', stderr = '', failed, code, shortMessage, cause } = await child;
-  if (await tree?.settle()) return { stdout, failure: `${file} did not finish within ${formatDuration(timeoutMs)}.` };
-  if (!failed) return { exitCode, stdout };
-  if (code === 'EMFILE') throw cause;
-  const missing = existsSync(cwd) ? `${file} is not on PATH. Install it.` : `${cwd} is gone.`;
-  return { exitCode, stdout, failure: code === 'ENOENT' ? missing : stderr.trim() || shortMessage };
+  const child = spawn(file, args, { cwd, env: { ...process.env, ...env }, detached: true });
+  if (child.pid === undefined) {
+    const [error] = await once(child, 'error');
+    if (codeOf(error) === 'EMFILE') throw error;
+    const missing = existsSync(cwd) ? `${file} is not on PATH. Install it.` : `${cwd} is gone.`;
+    return { stdout: '', failure: codeOf(error) === 'ENOENT' ? missing : messageOf(error) };
+  }
+  const tree = new ProcessTree(tag, child.pid, options);
+  // A program that fails may not read its input, and its exit code says so.
+  child.stdin.on('error', () => {}).end(input);
+  const [stdout, stderr] = await Promise.all([textOf(child.stdout), textOf(child.stderr), once(child, 'exit')]);
+  const exitCode = child.exitCode ?? undefined;
+  if (await tree.settle())
+    return { stdout: '', failure: `${file} did not finish within ${formatDuration(timeoutMs)}.` };
+  if (stdout === undefined) return { stdout: '', failure: `${file} printed more than can be read.` };
+  if (exitCode === 0) return { exitCode, stdout };
+  const ending = exitCode === undefined ? `was ended by ${child.signalCode}` : `exited ${exitCode}`;
+  return { exitCode, stdout, failure: stderr?.trim() || `${file} ${ending}.` };
 }

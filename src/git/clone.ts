@@ -48,6 +48,7 @@ export class Clone {
   }
 
   async create(commit: string, signal: AbortSignal): Promise<void> {
+    if (!this.template.exists()) await this.template.readRefs();
     cpSync(this.template.folder, this.gitFolder, { recursive: true });
     await this.checkOut(commit, signal);
     for (const entry of await this.git(signal).names('ls-files', '-z', '--stage')) {

@@ -1,9 +1,9 @@
-import { appendFileSync, cpSync, existsSync, mkdirSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { publish } from '../files/publish.ts';
 import { namesIn } from '../files/read.ts';
 import type { Setting } from './config.ts';
-import { formatSettings, readSettings, settingsForClone } from './config.ts';
+import { readSettings, settingsForClone } from './config.ts';
 import type { Git } from './git.ts';
 import { type ChangeStore, writeGitFolder } from './git-folder.ts';
 import type { Repository } from './repository.ts';
@@ -38,7 +38,7 @@ function copyLocalFiles({ commonFolder, gitFolder }: Repository, folder: string,
     if (existsSync(join(from, name)))
       cpSync(join(from, name), join(folder, name), { recursive: true, dereference: true });
   };
-  for (const name of ['hooks', 'info']) mkdirSync(join(folder, name));
+  for (const name of ['hooks', 'info']) mkdirSync(join(folder, name), { recursive: true });
   for (const name of ['info/exclude', 'info/attributes', ...hooks, ...toolEntries]) copy(commonFolder, name);
   copy(gitFolder, 'info/sparse-checkout');
 }
@@ -58,50 +58,62 @@ export class CloneTemplate {
   /** Where the project keeps its files in LFS. */
   readonly lfsStorage: string;
   refs: Ref[] = [];
+  readonly #write: () => void;
 
-  private constructor(project: Git, repository: Repository, folder: string, store: ChangeStore, settings: Setting[]) {
+  private constructor(
+    project: Git,
+    repository: Repository,
+    folder: string,
+    store: ChangeStore,
+    settings: Setting[],
+    everywhere: Setting[],
+  ) {
     const last = (wanted: string): Setting | undefined => settings.findLast(({ key }) => key === wanted);
     this.repository = repository;
     this.folder = folder;
     this.project = project;
+    this.#write = () => {
+      // The reflog tells a worker's own commits from those that it checked out or merged.
+      const own = [
+        { key: 'core.logallrefupdates', value: 'true' },
+        ...settingsForClone(settings, everywhere, repository),
+      ];
+      writeGitFolder(folder, repository, [repository.commonFolder, store.folder], own);
+      copyLocalFiles(repository, folder, settings);
+    };
+    this.#write();
     this.isSparse = last('core.sparsecheckout')?.value === 'true';
     this.lfsStorage = resolve(repository.commonFolder, last('lfs.storage')?.value ?? 'lfs');
     this.git = project.with({
       cwd: folder,
       env: { GIT_DIR: folder, GIT_OBJECT_DIRECTORY: join(store.folder, 'objects') },
       // LFS keeps files by their content, so the project's storage is only ever added to.
-      settings: [
-        'core.ignoreStat=false',
-        'core.splitIndex=false',
-        `lfs.storage=${this.lfsStorage}`,
-      ],
+      settings: ['core.ignoreStat=false', 'core.splitIndex=false', `lfs.storage=${this.lfsStorage}`],
     });
   }
 
   static async create(git: Git, repository: Repository, folder: string, store: ChangeStore): Promise<CloneTemplate> {
     const project = git.with({ cwd: repository.top });
-    // The reflog tells a worker's own commits from those that it checked out or merged.
-    writeGitFolder(
-      folder,
-      repository,
-      [repository.commonFolder, store.folder],
-      [{ key: 'core.logallrefupdates', value: 'true' }],
-    );
+    // An empty repository shows which settings every repository gets.
+    writeGitFolder(folder, repository, [], []);
     const [settings, everywhere] = await Promise.all([
       readSettings(project),
       readSettings(git.with({ cwd: folder, env: { GIT_DIR: folder } })),
     ]);
-    appendFileSync(join(folder, 'config'), formatSettings(settingsForClone(settings, everywhere, repository)));
-    copyLocalFiles(repository, folder, settings);
-
-    const template = new CloneTemplate(project, repository, folder, store, settings);
+    const template = new CloneTemplate(project, repository, folder, store, settings, everywhere);
     await template.readRefs();
     return template;
   }
 
-  /** Catches up with the project's branches and tags. */
+  /** False once something has emptied the temporary folder. */
+  exists(): boolean {
+    return existsSync(join(this.folder, 'config'));
+  }
+
+  /** Catches up with the project's branches and tags, and makes the folder anew if it has gone. */
   async readRefs(): Promise<void> {
     this.refs = await readRefs(this.project);
+    if (!this.exists()) this.#write();
     this.writeRefs(this.folder);
   }
 

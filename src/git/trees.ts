@@ -38,7 +38,8 @@ export async function renamesBetween(git: Git, from: string, to: string): Promis
     '-r',
     '-z',
     '--name-status',
-    '--find-renames',
+    // At git's usual 50%, a line or two added to a short file would hide that it was renamed.
+    '--find-renames=10%',
     '--diff-filter=R',
     from,
     to,

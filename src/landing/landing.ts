@@ -119,6 +119,8 @@ export class Landing implements Isolation {
       result.outcome === 'finished' || result.outcome === 'failed'
         ? { ...result, outcome: 'failed', symptom, reason }
         : result;
+    if (!this.#site.template.exists())
+      return resultOfSetback(new OutageError('Something emptied TMPDIR. Set it to a folder that is left alone.'));
     if (!checkout.exists()) return failed('the worker removed its checkout');
     let capture: Capture;
     try {

@@ -29,7 +29,12 @@ const named = (names: string[]): string =>
   ).join('\n');
 
 /** Refuses a project in which changes could not land, before anything is written. */
-export async function requireLandable(git: Git, repository: Repository, { root, spec }: Loop, signal = new AbortController().signal): Promise<void> {
+export async function requireLandable(
+  git: Git,
+  repository: Repository,
+  { root, spec }: Loop,
+  signal: AbortSignal = new AbortController().signal,
+): Promise<void> {
   const operation = operationUnderWay(repository);
   if (operation) {
     const abort = operation === 'bisect' ? 'git bisect reset' : `git ${operation} --abort`;
@@ -42,7 +47,8 @@ export async function requireLandable(git: Git, repository: Repository, { root, 
     (await uncommittedFiles(git, repository)).filter((path) => !own.includes(path)).map((path) => relative(root, path));
   let files = await look();
   // Another loop that is landing changes the files a moment before the branch.
-  if (files.length > 0) files = await (isBranchLockInUse(repository) ? withBranchLock(repository, signal, look) : look());
+  if (files.length > 0)
+    files = await (isBranchLockInUse(repository) ? withBranchLock(repository, signal, look) : look());
   if (files.length === 0) return;
   throw new UsageError(
     `Changes land on this branch, and these files have uncommitted changes:\n${indent(named(files))}\nCommit or stash them first.`,
@@ -129,7 +135,7 @@ export async function firstListing(
   const agrees = ({ missing, extra }: Comparison): boolean => missing.length + extra.length === 0;
 
   const first = await look();
-  if (agrees(first)) return first;
+  if (agrees(first) && first.untracked.length === 0) return first;
   // The list may simply have changed between the two.
   const second = await look();
   const hasMovedOn = (await site.tip(signal)).commit !== tip.commit;

@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { relocateText } from '../../files/relocate.ts';
 
 // Without a format, all that is known of a target is whether it is listed.
@@ -7,6 +7,12 @@ export type Rename = [before: string, after: string];
 
 /** A line number moves whenever the file is edited above it. */
 const withoutLine = (id: string): string => id.replace(/:\d+(:\d+)?(?=[:\s]|$)/, '');
+
+/** Git reports only files. One that keeps its name in another folder may have gone there with its folder. */
+function withFolders([before, after]: Rename): Rename[] {
+  const isMoved = basename(before) === basename(after) && before.includes('/') && after.includes('/');
+  return [[before, after], ...(isMoved ? withFolders([dirname(before), dirname(after)]) : [])];
+}
 
 /** The ids that `id` would have after `renames`. It may spell a path from any folder that both names are in. */
 function spellingsAfter(id: string, renames: Rename[]): Set<string> {
@@ -44,7 +50,7 @@ export class Removals {
   constructor(before: Iterable<string>, after: Iterable<string>, renames: Rename[]) {
     this.#before = countAlike(before);
     this.#after = countAlike(after);
-    this.#renames = renames;
+    this.#renames = renames.flatMap(withFolders);
   }
 
   /** Whether, for each of `ids`, the list has one fewer that is like it. */

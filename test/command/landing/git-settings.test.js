@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { isRunning } from '../../support/loops.js';
-import { eachTarget, ending, MEND, markedLoop } from '../../support/marked-files.js';
+import { ending, MEND, markedLoop } from '../../support/marked-files.js';
 import { until } from '../../support/project.js';
 
 const AWKWARD_SETTINGS = {
@@ -45,7 +45,7 @@ test("the user's settings, variables and hooks do not get in the way", async () 
 });
 
 async function signingLoop(signer, worker = MEND) {
-  const project = await markedLoop(['a'], { worker: `echo >>~/attempts; ${worker}` });
+  const project = await markedLoop(['a'], { worker: `echo "$LOOP_TARGET_ID" >>~/attempts; ${worker}` });
   project.write('../home/signer', `#!/bin/sh\ncat >/dev/null\n${signer}`);
   await project.sh('git config commit.gpgSign true; git config gpg.program ~/signer');
   return project;
@@ -67,14 +67,16 @@ test('a signer that waits for ever obeys Ctrl-C', async () => {
   expect([exitCode, isRunning(pid)], stderr).toEqual([130, false]);
 });
 
-test('a signer that fails later costs no work, and what lands is signed', async () => {
-  const signer = `[ ! -e ~/locked ] || exit 1; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2
+test('a signer that fails once, later, costs no work, and what lands is signed', async () => {
+  const signer = `! rm ~/locked 2>/dev/null || exit 1; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2
     printf -- '-----BEGIN PGP SIGNATURE-----\\n\\nmade up\\n-----END PGP SIGNATURE-----\\n'`;
-  const project = await signingLoop(signer, `${MEND}; [ -e ~/unlocked ] || touch ~/locked`);
+  const project = await signingLoop(signer, `${MEND}; touch ~/locked`);
   const first = await project.runOnce();
-  expect([eachTarget(first, 'status'), project.outcomes('src/a')]).toEqual([{ 'src/a': 'open' }, ['infra']]);
-  await project.sh('git apply --check .loop/todo/runs/*/logs/1.patch; mv ~/locked ~/unlocked');
-  expect(ending(await project.run())).toBe('done');
+  expect([ending(first), project.outcomes('src/a'), project.noted('attempts')]).toEqual([
+    'done',
+    ['infra', 'resolved'],
+    ['src/a'],
+  ]);
   expect(await project.sh('git cat-file commit HEAD')).toContain('gpgsig');
 });
 

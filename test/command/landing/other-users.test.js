@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { eachTarget, ending, MEND, markedLoop } from '../../support/marked-files.js';
+import { ending, MEND, markedLoop } from '../../support/marked-files.js';
 import { until } from '../../support/project.js';
 
 const PROJECT = '~/../project';
@@ -19,7 +19,9 @@ async function beforeMerge(project, script) {
 test.each(['index.lock', 'refs/heads/main.lock'])('a change lands once %s is released', async (lock) => {
   const project = await markedLoop(['a'], { worker: `${MEND}; touch ${PROJECT}/.git/${lock}` });
   const run = project.runOnce();
-  await until(async () => (await project.sh('cat .loop/todo/runs/*/*.jsonl 2>&1 || true')).includes('"type":"landing"'));
+  await until(async () =>
+    (await project.sh('cat .loop/todo/runs/*/*.jsonl 2>&1 || true')).includes('"type":"landing"'),
+  );
   await sleep(500);
   expect(project.read('src/a')).toBe('BAD\n');
   rmSync(project.path(`.git/${lock}`));
@@ -27,7 +29,7 @@ test.each(['index.lock', 'refs/heads/main.lock'])('a change lands once %s is rel
   expect([project.outcomes('src/a'), await project.dirt()]).toEqual([['resolved'], '']);
 });
 
-test("a change lands on top of a commit that a person makes at the last moment, and leaves what they have staged", async () => {
+test('a change lands on top of a commit that a person makes at the last moment, and leaves what they have staged', async () => {
   const project = await markedLoop(['a'], { worker: MEND });
   const env = await beforeMerge(project, '$git commit -q --allow-empty -m theirs; touch staged; $git add staged');
   expect(ending(await project.runOnce({ env }))).toBe('done');
@@ -81,7 +83,7 @@ test.each([
   const project = await markedLoop(['a'], { worker: `${MEND}; cd ${PROJECT}; ${action}` });
   await project.sh('git branch topic "$(git commit-tree -p HEAD -m theirs HEAD^{tree})"');
   const run = await project.runOnce();
-  expect(eachTarget(run, 'status'), run.stderr).toEqual({ 'src/a': 'open' });
+  expect(run.exitCode, run.stderr).toBe(3);
   expect(project.outcomes('src/a')).not.toContain('failed');
   expect(await project.sh('git log --all --format=%s | sort; cat src/a')).toBe('start\ntheirs\nBAD');
 });

@@ -31,34 +31,38 @@ test('when the proxy fails everywhere, changes land, and the start, the summary 
   const landed = all.search(/resolved|landed/i);
   expect(all.slice(0, landed), all).toContain(UNGUARDED);
   expect(all.slice(landed), all).toContain(UNGUARDED);
-  for (const args of [[], ['--json'], ['--format', 'markdown'], ['--format', 'html']]) {
+  for (const args of [[], ['--json'], ['--markdown']]) {
     const { all: report } = await project.cli(['report', ...args]);
     expect(report, args.join(' ')).toContain(UNGUARDED);
   }
+  await project.cli(['report', '--html', 'report.html']);
+  expect(project.read('report.html')).toContain(UNGUARDED);
 });
 
 test.each([
-  ['exits 75', 'exit 75'],
-  ['times out', 'sleep 600'],
-])('a proxy that %s on the tip is an outage, which is not remembered', async (_, outage) => {
-  const project = await withProxy(`[ -e ~/up ] || ${outage}; grep -q BAD src/a`, { runtime: { timeout: '2s' } });
+  ['exits 75', 'exit 75', '1m'],
+  ['times out', 'sleep 600', '200ms'],
+])('a proxy that %s on the tip is an outage, which is not remembered', async (_, outage, timeout) => {
+  const project = await withProxy(`[ -e ~/up ] || ${outage}; grep -q BAD src/a`, { runtime: { timeout } });
   const first = await project.runOnce();
   expect([first.exitCode, project.noted('attempts'), project.ledger()], first.stderr).toEqual([3, [], []]);
-  await project.sh('touch ~/up');
+  project.configure({ timeout: '1m' });
+  await project.sh('touch ~/up; git commit -qa --allow-empty -m patience');
   expect(eachTarget(await project.runOnce(), 'symptom')).toEqual({ 'src/a': 'the local proxy failed' });
 });
 
 test('a proxy that fails on each change, and exits 75 once on their parent, lets none land', async () => {
   const proxy = '[ "$(cat src/*)" = "$(printf "BAD\\nBAD")" ] || exit 1; ! mkdir ~/once 2>/dev/null || exit 75';
   const project = await withProxy(proxy, { names: ['a', 'b'] });
-  for (const run of [await project.runOnce(), await project.runOnce()]) expect(run.exitCode).not.toBe(0);
+  expect((await project.runOnce()).exitCode).toBe(4);
   expect(await project.subjects()).toEqual([]);
 });
 
-test('a proxy that exits 75 on a change charges nothing', async () => {
-  const project = await withProxy('grep -q BAD src/a || exit 75');
+test('a proxy that exits 75 on a change charges nothing, and is asked again', async () => {
+  const project = await withProxy('grep -q BAD src/a || { mkdir ~/once && exit 75; false; }');
   await project.runOnce();
-  expect([await project.subjects(), project.outcomes('src/a')]).toEqual([[], ['infra']]);
+  expect([await project.subjects(), project.outcomes('src/a')]).toEqual([[], ['infra', 'failed']]);
+  expect(project.noted('attempts')).toEqual(['src/a']);
 });
 
 test('a proxy that failed at the start guards again once a change has mended it', async () => {

@@ -10,7 +10,9 @@ test('parentheses and brackets in a protected name are matched', async () => {
   const edits = Object.entries(ROUTES).map(([name, path]) => [name, `echo x >'${path}'`]);
   const worker = `${MEND}; ${byTarget(Object.fromEntries(edits))}`;
   const project = await markedLoop(Object.keys(ROUTES), { worker, protect }, { files });
-  expect(Object.values(eachTarget(await project.runOnce(), 'symptom'))).toEqual(Array(3).fill('protected file changed'));
+  expect(Object.values(eachTarget(await project.runOnce(), 'symptom'))).toEqual(
+    Array(3).fill('protected file changed'),
+  );
 });
 
 test('so they are without isolation', async () => {

@@ -14,7 +14,9 @@ function scratchLoop(script, { ids = 'one', files } = {}) {
 
 test("a worker pushes to the project's remotes, however they are spelled, through its pre-push hook", async () => {
   const remotes = ['relative', 'suffix', 'alias', 'split'];
-  const project = await scratchLoop(`for remote in ${remotes.join(' ')}; do git push -q $remote HEAD:refs/heads/fix; done`);
+  const project = await scratchLoop(
+    `for remote in ${remotes.join(' ')}; do git push -q $remote HEAD:refs/heads/fix; done`,
+  );
   await project.sh(`for name in ${remotes.join(' ')}; do git init -q --bare ../$name.git; done
     git remote add relative ../relative.git; git remote add suffix ../suffix
     git remote add alias here:alias.git; git config url."$PWD/../".insteadOf here:

@@ -6,12 +6,15 @@ test('a target that is only renamed is refused; one that is fixed as well lands'
     a: 'mv src/a src/ax',
     b: 'mkdir src/deep; git mv src/b src/deep/b; git commit -qm moved',
     'c/file': 'mv src/c src/cx',
-    d: 'rm src/d; printf "quite\\nother\\ntext, still BAD\\n" >src/dx',
+    d: 'mv src/d src/dx; echo "# One more line" >>src/dx',
     e: 'rm src/e; echo good >src/ex',
   });
   const project = await markedLoop(['a', 'b', 'c/file', 'd', 'e'], { worker });
   const refused = ['a', 'b', 'c/file', 'd'].map((name) => [`src/${name}`, 'open']);
-  expect(eachTarget(await project.runOnce(), 'status')).toEqual({ ...Object.fromEntries(refused), 'src/e': 'resolved' });
+  expect(eachTarget(await project.runOnce(), 'status')).toEqual({
+    ...Object.fromEntries(refused),
+    'src/e': 'resolved',
+  });
   expect(await project.subjects()).toEqual(['todo: fix src/e']);
 });
 

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { ending, MEND, markedLoop } from '../../support/marked-files.js';
+import { byTarget, ending, MEND, markedLoop } from '../../support/marked-files.js';
 
 const hasLfs = spawnSync('git', ['lfs', 'version']).status === 0;
 
@@ -24,11 +24,10 @@ const SHAPES = {
     work: 'ls',
     sees: 'loops src',
   },
-  'sparse, with a fix that adds a file outside the cone': {
+  sparse: {
     prepare: 'git sparse-checkout set --sparse-index src loops',
-    work: 'ls; mkdir extra; echo new >extra/file',
+    work: 'ls',
     sees: 'loops src',
-    changes: 'extra/file\nsrc/a',
   },
   sha256: {
     prepare: 'rm -rf .git; git init -q --object-format=sha256; git add -A; git commit -qm start',
@@ -66,7 +65,8 @@ const SHAPES = {
   },
   ...(hasLfs && {
     'one with LFS': {
-      prepare: "git lfs install --local; git lfs track 'docs/*'; git add --renormalize .; git add .; git commit -qm lfs",
+      prepare:
+        "git lfs install --local; git lfs track 'docs/*'; git add --renormalize .; git add .; git commit -qm lfs",
       work: 'cat docs/page; echo large >docs/page',
       sees: 'text',
       changes: 'docs/page\nsrc/a',
@@ -84,6 +84,15 @@ test.each(Object.entries(SHAPES))('a change lands in a repository that is %s', a
   expect(project.noted('seen')).toEqual([sees]);
   expect(await project.sh('git show --format= --name-only; git fsck --no-dangling')).toBe(changes);
   expect([project.read('src/a'), await project.dirt(), await project.sh(after[0])]).toEqual(['good\n', '', after[1]]);
+});
+
+test('a fix that adds a file outside a sparse checkout fails alone', async () => {
+  const worker = `${MEND}; ${byTarget({ a: 'mkdir extra; echo new >extra/file' })}`;
+  const project = await markedLoop(['a', 'b'], { worker });
+  await project.sh('git sparse-checkout set src loops');
+  const { targets } = await project.runOnce();
+  expect(targets['src/a'].reason).toContain('git sparse-checkout add');
+  expect(['src/a', 'src/b'].map(project.outcomes)).toEqual([['failed'], ['resolved']]);
 });
 
 test('a filter that works only in the project is a broken set-up, with a way out', async () => {

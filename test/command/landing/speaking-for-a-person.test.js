@@ -13,14 +13,17 @@ const LIFT = append(
   { outcome: 'progressed' },
 );
 
-test.each(['worktree', 'scratch'])('with %s, rows that would lift a count or a check have no effect', async (isolation) => {
-  const worker = `${LIFT}\n${append({ outcome: 'note', text: 'kept' })}\n${MEND}`;
-  const checks = isolation === 'worktree' ? [{ name: 'no', run: `${LIFT}\nfalse` }] : undefined;
-  const project = await markedLoop(['a'], { worker, isolation, checks, max_attempts: 2 });
-  const run = await project.run(['--max-rounds', '4']);
-  expect([run.report.attempts, eachTarget(run, 'status')]).toEqual([2, { 'src/a': 'stuck' }]);
-  expect(project.outcomes('src/a')).toEqual(['note', 'failed', 'note', 'failed']);
-});
+test.each(['worktree', 'scratch'])(
+  'with %s, rows that would lift a count or a check have no effect',
+  async (isolation) => {
+    const worker = `${LIFT}\n${append({ outcome: 'note', text: 'kept' })}\n${MEND}`;
+    const checks = isolation === 'worktree' ? [{ name: 'no', run: `${LIFT}\nfalse` }] : undefined;
+    const project = await markedLoop(['a'], { worker, isolation, checks, max_attempts: 2 });
+    const run = await project.run(['--max-rounds', '4']);
+    expect([run.report.attempts, eachTarget(run, 'status')]).toEqual([2, { 'src/a': 'stuck' }]);
+    expect(project.outcomes('src/a')).toEqual(['note', 'failed', 'note', 'failed']);
+  },
+);
 
 test('emptying or removing LOOP_STATE_FILE has no effect', async () => {
   const worker = 'if [ "$LOOP_ATTEMPT" = 2 ]; then : >"$LOOP_STATE_FILE"; else rm "$LOOP_STATE_FILE"; fi';

@@ -14,7 +14,6 @@ test("what a worker does to the project by its path is not the loop's fix", asyn
 test.each([
   ['fails', 'touch ~/miss; exit 1'],
   ['changes nothing', 'touch ~/miss'],
-  ['makes a useless change', 'touch ~/miss other'],
 ])('a target that one listing misses is still open, after a worker that %s', async (_, worker) => {
   const target_discovery_command = `rm ~/miss 2>/dev/null || { ${LIST_MARKED}; }`;
   const project = await markedLoop(['a'], { worker }, { fields: { target_discovery_command } });

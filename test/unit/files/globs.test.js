@@ -11,9 +11,17 @@ test.each([
   [['routes/$id/+page.ts', 'c++/'], ['routes/$id/+page.ts', 'c++/a'], ['cc/a']],
   [['*.cfg'], ['a.cfg', 'deep/.b.cfg', '../../up.cfg', '../other/c.cfg', 'two\nlines.cfg'], ['a.cfgx']],
   [['test'], ['test', 'a/test/b', '../test/c', 'test/two\nlines'], ['tests/a']],
-  [['/a', './b', 'c/d'], ['a', 'b/x', 'c/d'], ['x/a', '../a', 'x/b', 'x/c/d']],
+  [
+    ['/a', './b', 'c/d'],
+    ['a', 'b/x', 'c/d'],
+    ['x/a', '../a', 'x/b', 'x/c/d'],
+  ],
   [['../shared/'], ['../shared/a'], ['other/a']],
-  [['*.{js,ts}', '!vendor'], ['a.js', 'b/c.ts'], ['vendor/a.js', 'x/vendor/a.js', 'a.py']],
+  [
+    ['*.{js,ts}', '!vendor'],
+    ['a.js', 'b/c.ts'],
+    ['vendor/a.js', 'x/vendor/a.js', 'a.py'],
+  ],
   [['v[0-9].txt'], ['v1.txt'], ['vx.txt']],
   [[], [], ['a']],
 ])('%j', (globs, matched, others) => {

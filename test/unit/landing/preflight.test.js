@@ -14,5 +14,10 @@ test.each([
 ])('lists that %s', (_, project, checkout, { untracked = [], ignored = [] }, expected) => {
   const includes = (path) => [...untracked, ...ignored].includes(path);
   const found = compareLists(listing(project), listing(checkout), { untracked, includes });
-  expect({ ...found, untracked: found.untracked.map(({ id }) => id) }).toEqual({ untracked: [], missing: [], extra: [], ...expected });
+  expect({ ...found, untracked: found.untracked.map(({ id }) => id) }).toEqual({
+    untracked: [],
+    missing: [],
+    extra: [],
+    ...expected,
+  });
 });

@@ -28,5 +28,9 @@ test.each([
 
 test('one removal does not cover two twins, nor clear either', () => {
   const removals = new Removals(['a:1', 'a:3', 'b:1'], ['a:2'], []);
-  expect([removals.covers(['a:1', 'a:3']), removals.isCleared('a:3'), removals.isCleared('b:1')]).toEqual([false, false, true]);
+  expect([removals.covers(['a:1', 'a:3']), removals.isCleared('a:3'), removals.isCleared('b:1')]).toEqual([
+    false,
+    false,
+    true,
+  ]);
 });
