@@ -27,6 +27,8 @@ export function time([file, ...args], { cwd, exitCode = 0 } = {}) {
   return performance.now() - startedAt;
 }
 
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
 /**
  * The median milliseconds of each named command. They take turns, so that a busy moment slows all of them alike.
  * `before` runs ahead of each one, untimed.
@@ -39,7 +41,7 @@ export function medians(commands, { runs = 5, before, ...options } = {}) {
       times.push(time(commands[name], options));
     }
   }
-  return Object.fromEntries(samples.map(([name, times]) => [name, times.sort((a, b) => a - b)[runs >> 1]]));
+  return Object.fromEntries(samples.map(([name, times]) => [name, median(times)]));
 }
 
 /** Prints one result as a ratio to its peer. A ratio past `atMost` makes the process exit 1. */

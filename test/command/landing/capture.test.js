@@ -6,6 +6,7 @@ import { runWorkerTable } from '../../support/worker-table.js';
 
 const NEST = (folder) =>
   `git init -q ${folder}; echo : >${folder}/x.sh; git -C ${folder} add .; git -C ${folder} commit -qm x`;
+const IS_ROOT = process.getuid() === 0;
 const ODD_NAMES = ['-rf', ':(top)*', 'a "b" \\c', 'café'];
 
 describe('the change', () => {
@@ -79,6 +80,11 @@ describe('the change', () => {
       'is refused, and leaves an ignored folder unreadable',
       'mkdir x.log; chmod 0 x.log; echo false >>main.sh',
       expect.stringContaining('check "main"'),
+    ],
+    [
+      'leaves a file unreadable',
+      'echo x >locked; chmod 0 locked',
+      IS_ROOT ? ['A locked'] : expect.stringMatching(/cannot be captured.*locked/),
     ],
     ['turns a file into a pipe', 'rm pipe; mkfifo pipe', expect.stringMatching(/cannot be captured.*pipe/)],
     [
