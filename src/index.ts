@@ -16,8 +16,8 @@ export { prepareWorkflow } from './artifacts/workflow.ts';
 export { jsonSchemas } from './cli/schemas/json-schemas.ts';
 export * from './deprecated.ts';
 export { EXIT, LoopError, UsageError } from './errors.ts';
-export type { Assignment, AttemptFiles, AttemptFolders } from './exec/attempt-files.ts';
-export type { AttemptResult, Halt } from './exec/attempt-result.ts';
+export type { AssignedTarget, Assignment, AttemptFiles, AttemptFolders } from './exec/attempt-files.ts';
+export type { AttemptResult, Halt, TargetResult } from './exec/attempt-result.ts';
 export type { Limits } from './exec/process-tree.ts';
 export type { ProgramOptions, ProgramResult } from './exec/program.ts';
 export type { Receipt } from './exec/receipt.ts';
@@ -33,6 +33,7 @@ export { type InspectOptions, inspectLoop } from './inspect/inspect.ts';
 export type { CheckReport, InspectEvent, Inspection, ListSummary, TargetSummary } from './inspect/report.ts';
 export type { Attempt, Checkpoint, Checkpoints, StepResult, Usage } from './journal/attempt.ts';
 export type {
+  AttemptedTarget,
   Effect,
   Ending,
   Explanation,
@@ -66,12 +67,13 @@ export { findStore } from './run/find-store.ts';
 export { resetTargets, waiveCheck } from './run/overrides.ts';
 export { type RepeatOptions, type RepeatReport, repeatPrompt } from './run/repeat.ts';
 export { replanLoop } from './run/replan/replan.ts';
-export type { RunReport, TargetReport } from './run/run-report.ts';
+export type { RuleProgress, RunReport, TargetReport } from './run/run-report.ts';
 export type { FleetOptions } from './run/serve-fleet.ts';
 export type { RunOptions } from './run/settings.ts';
 export type { AgentSettings } from './spec/agent.ts';
 export type { ValidFields } from './spec/cross-field.ts';
 export type { FailRule } from './spec/fail-rule.ts';
+export type { FormatName } from './spec/formats.ts';
 export type { LocateOptions } from './spec/locate.ts';
 export { type Loop, loadLoop } from './spec/loop.ts';
 export type { Problem } from './spec/problems.ts';
@@ -93,7 +95,7 @@ export type { Compiler, FieldPath, Runnable, StepKind } from './steps/kind.ts';
 export type { Extensions, Plugin, PluginTools } from './steps/plugins.ts';
 export type { Scope } from './steps/scope.ts';
 export type { DiscoveryOptions, Listing } from './targets/discover.ts';
-export type { Coverage, Finding, Silenced } from './targets/findings.ts';
+export type { Coverage, Finding, RuleCount, Silenced } from './targets/findings.ts';
 export type { Target } from './targets/identity.ts';
 export type { JsonObject } from './text/json.ts';
 export type { WorkerNeeds } from './workers/needs.ts';

@@ -1,6 +1,7 @@
 import runtime from 'handlebars/runtime.js';
 import template from '../../templates/prompt.md.hbs';
 import type { Assignment } from '../exec/attempt-files.ts';
+import { targetsOf } from '../exec/attempt-files.ts';
 import { toJson } from '../text/json.ts';
 
 export interface PromptOptions {
@@ -18,12 +19,18 @@ function fenced(text: string, language: string): string {
   return `${fence}${language}\n${text.trim()}\n${fence}`;
 }
 
-/** The prompt for one target. */
-export function renderPrompt({ target, evidence, waived }: Assignment, options: PromptOptions): string {
+/** The prompt for one target, or a batch. */
+export function renderPrompt(assignment: Assignment, options: PromptOptions): string {
+  const { evidence, waived } = assignment;
+  const targets = targetsOf(assignment).map(({ id, record }) => ({ id, record }));
+  const isBatch = targets.length > 1;
   return (runtime as typeof Handlebars).template(template)({
     ...options,
     doc: fenced(options.doc, 'markdown'),
-    target: fenced(toJson({ id: target.id, record: target.record }, 2), 'json'),
+    batch: isBatch && targets.length,
+    // One line a target keeps a large batch readable.
+    target: fenced(isBatch ? targets.map((target) => toJson(target)).join('\n') : toJson(targets[0], 2), 'json'),
+    hasPatch: assignment.patch !== undefined,
     evidence: evidence.trim() && fenced(evidence, 'markdown'),
     waived: waived.join(', '),
   });

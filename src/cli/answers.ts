@@ -6,6 +6,7 @@ import { blockingProblems } from '../spec/loop.ts';
 import { formatProblems } from '../spec/problems.ts';
 import { readAnswersFile, readAnswersStream } from '../spec/read.ts';
 import type { Resolution } from '../spec/resolve.ts';
+import { hasSteps } from '../spec/runtime.ts';
 import type { LoadOptions } from '../steps/load.ts';
 import type { JsonObject } from '../text/json.ts';
 import { printable } from '../text/phrases.ts';
@@ -79,7 +80,7 @@ export async function withStepProblems(
   options: Omit<LoadOptions, 'frozen'>,
 ): Promise<Resolution> {
   const { answers, valid, spec } = resolution;
-  if (!valid.runtime.steps && !valid.runtime.uses) return resolution;
+  if (!hasSteps(valid.runtime) && !valid.runtime.uses) return resolution;
   const { errors, warnings } = await (await import('../steps/load.ts')).loadSteps(answers, valid.runtime, options);
   return {
     ...resolution,

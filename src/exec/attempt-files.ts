@@ -15,9 +15,17 @@ import { toJson } from '../text/json.ts';
 import type { CommandContext } from './variables.ts';
 import type { Workspace } from './workspace.ts';
 
+export interface AssignedTarget {
+  id: string;
+  record: unknown;
+}
+
 /** What every per-target command is told. Plain data, so it can travel to another machine. */
 export interface Assignment {
-  target: { id: string; record: unknown };
+  /** For a batch, the first of them. */
+  target: AssignedTarget;
+  /** All the targets, on a rung that has `batch`. */
+  batch?: AssignedTarget[];
   round: number;
   /** Which try this is for the target, counting its failures in earlier runs. */
   number: number;
@@ -30,6 +38,9 @@ export interface Assignment {
   /** The absolute path of the last change that was refused. */
   patch?: string;
 }
+
+export const targetsOf = <Target>({ target, batch }: { target: Target; batch?: Target[] }): Target[] =>
+  batch ?? [target];
 
 /** The files through which one command learns of its target and reports back, and the context that names them. */
 export interface AttemptFiles {
@@ -64,15 +75,21 @@ export class AttemptFolders {
   }
 
   async use<Result>(assignment: Assignment, use: (files: AttemptFiles) => Promise<Result>): Promise<Result> {
-    const { target, round, number, writeMode, stateFile, evidence } = assignment;
+    const { target, batch, round, number, writeMode, stateFile, evidence } = assignment;
     const used = this.#free.pop();
     const folder = used && existsSync(used) ? used : this.#workspace.newFolder(ATTEMPT_FOLDER_PREFIX);
     const resultFile = `${folder}/${RESULT_FILE}`;
     const context = {
       ...{ round, writeMode, stateFile, resultFile },
       attempt: number,
-      targetId: target.id,
-      targetFile: overwrite(`${folder}/target.json`, `${toJson(target.record)}\n`),
+      ...(targetsOf(assignment).length === 1 && {
+        targetId: target.id,
+        targetFile: overwrite(`${folder}/target.json`, `${toJson(target.record)}\n`),
+      }),
+      ...(batch && {
+        batchIds: overwrite(`${folder}/batch-ids`, batch.map(({ id }) => `${id}\0`).join('')),
+        batchFile: overwrite(`${folder}/batch.json`, `${toJson(batch.map(({ id, record }) => ({ id, record })))}\n`),
+      }),
       evidenceFile: overwrite(`${folder}/evidence.md`, evidence),
       patchFile:
         assignment.patch &&

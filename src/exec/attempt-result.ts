@@ -25,6 +25,16 @@ export interface AttemptResult {
   patch?: string;
   /** What a diagnosis found. */
   findings?: string;
+  /** The target's findings fell. */
+  progressed?: boolean;
+  /** For a batch: the targets for which it ended otherwise. */
+  each?: TargetResult[];
+}
+
+export interface TargetResult extends Pick<AttemptResult, 'outcome' | 'symptom' | 'reason' | 'commit' | 'patch'> {
+  id: string;
+  /** It has not failed alone, so it is worked on again within the round. */
+  isUnsettled?: boolean;
 }
 
 export const TIMED_OUT: AttemptResult = { outcome: 'failed', symptom: 'timeout' };
@@ -32,4 +42,15 @@ export const TIMED_OUT: AttemptResult = { outcome: 'failed', symptom: 'timeout' 
 /** Whether a worker that ended like this puts its change forward for landing. */
 export function isOffered({ outcome, reportedFailure }: AttemptResult): boolean {
   return (outcome === 'finished' || outcome === 'failed') && !reportedFailure;
+}
+
+/** The result for a target of a batch that is to be worked on again. */
+export function unsettled(id: string, { symptom, reason }: AttemptResult): TargetResult {
+  return {
+    id,
+    outcome: 'interrupted',
+    isUnsettled: true,
+    symptom,
+    reason: ['It is worked on again in a smaller batch.', reason].join(' ').trim(),
+  };
 }

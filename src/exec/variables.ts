@@ -9,6 +9,8 @@ export type Variables = Record<string, string | undefined>;
 export interface CommandContext {
   targetId?: string;
   targetFile?: string;
+  batchIds?: string;
+  batchFile?: string;
   evidenceFile?: string;
   resultFile?: string;
   patchFile?: string;
@@ -31,6 +33,8 @@ export interface CommandContext {
 const NAMES: Record<Exclude<keyof CommandContext, 'saved'>, string> = {
   targetId: 'LOOP_TARGET_ID',
   targetFile: 'LOOP_TARGET_FILE',
+  batchIds: 'LOOP_BATCH_IDS',
+  batchFile: 'LOOP_BATCH_FILE',
   evidenceFile: 'LOOP_EVIDENCE_FILE',
   resultFile: 'LOOP_RESULT_FILE',
   patchFile: 'LOOP_PATCH_FILE',

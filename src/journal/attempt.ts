@@ -1,6 +1,7 @@
 import type { Assignment } from '../exec/attempt-files.ts';
 import type { CommandRunner } from '../exec/runner.ts';
 import type { Confinement } from '../exec/sandbox.ts';
+import type { Target } from '../targets/identity.ts';
 
 export interface StepResult {
   ok: boolean;
@@ -43,6 +44,10 @@ export interface Checkpoints {
 export interface Attempt extends Assignment {
   /** Unique across runs: `<run>/<serial>`. */
   key: string;
+  target: Target;
+  batch?: Target[];
+  /** Which of `runtime.workers` makes it. The default is the first. */
+  rung?: number;
   runner: CommandRunner;
   cwd: string;
   confinement?: Confinement;

@@ -1,8 +1,9 @@
 import type { AttemptResult } from '../exec/attempt-result.ts';
 import type { Answers, RunWriteMode } from '../spec/schema.ts';
+import type { RuleCount } from '../targets/findings.ts';
 import type { Checkpoint, Usage } from './attempt.ts';
 
-export const JOURNAL_VERSION = 1;
+export const JOURNAL_VERSION = 2;
 
 export type TargetStatus = 'resolved' | 'open' | 'waiting' | 'stuck' | 'blocked';
 
@@ -48,6 +49,15 @@ export interface RunOpening extends FrozenPlan {
   prompt?: string;
 }
 
+export interface AttemptedTarget {
+  id: string;
+  /** Its LOOP_ATTEMPT. */
+  number: number;
+  record?: unknown;
+  /** Its findings as the attempt started. */
+  finding_count?: number;
+}
+
 export interface QueuedChange {
   ids: string[];
   base: string;
@@ -76,7 +86,10 @@ export type RunEvent =
   | { type: 'listed'; ids: string[] }
   | ({ type: 'status'; id: string; status: TargetStatus } & Explanation)
   | { type: 'round_started'; round: number; targets: number }
-  | { type: 'attempt_started'; attempt: number; id: string; number: number; record?: unknown }
+  /** The findings of the targets whose count has changed, and of all by rule. */
+  | { type: 'counted'; targets: [id: string, count: number][]; by_rule: RuleCount[] }
+  /** `others` are the rest of a batch. */
+  | ({ type: 'attempt_started'; attempt: number; rung?: number; others?: AttemptedTarget[] } & AttemptedTarget)
   | ({ type: 'attempt_finished'; attempt: number; id: string; logged?: true } & AttemptResult)
   | ({ type: 'spent'; attempt: number } & Usage)
   | ({ type: 'step'; attempt: number; id: string } & Checkpoint)

@@ -29,6 +29,7 @@ const REQUIRED: Partial<Record<RunEvent['type'], string[]>> = {
   spent: ['attempt'],
   step: ['id', 'key', 'result'],
   steps_forgotten: ['id'],
+  counted: ['targets', 'by_rule'],
   queued: ['ids', 'base', 'commit'],
   landing: ['commit', 'targets'],
   verdict: ['id', 'attempt_key', 'outcome'],

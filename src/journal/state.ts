@@ -1,6 +1,8 @@
 import type { AttemptResult } from '../exec/attempt-result.ts';
+import type { RuleCount } from '../targets/findings.ts';
 import type { Checkpoint } from './attempt.ts';
 import type {
+  AttemptedTarget,
   Ending,
   Explanation,
   JournalEntry,
@@ -22,16 +24,20 @@ export interface TargetState extends Explanation {
   commit?: string;
   patch?: string;
   findings?: string;
+  finding_count?: number;
 }
 
 export interface StartedAttempt {
   serial: number;
+  /** For a batch, the first of `targets`. */
   id: string;
+  targets: AttemptedTarget[];
   startedAt: number;
-  record?: unknown;
 }
 
-export interface FinishedAttempt extends StartedAttempt {
+/** How an attempt ended for one of its targets. */
+export interface FinishedAttempt extends AttemptedTarget {
+  serial: number;
   result: AttemptResult;
   logged: boolean;
 }
@@ -89,6 +95,8 @@ export class RunState {
   readonly landed = new Map<string, LandedEffect>();
   /** Warnings that qualify the run's result. */
   readonly caveats = new Set<string>();
+  /** By rule, for a loop with a format: as the run began, and as last seen. */
+  findings?: { before: RuleCount[]; now: RuleCount[] };
   #lastAt = 0;
 
   apply(entry: JournalEntry): void {
@@ -120,19 +128,13 @@ export class RunState {
         this.round = newRound(entry.round, entry.targets, 'playing');
         if (this.roundsLeft) this.roundsLeft--;
         break;
-      case 'attempt_started': {
-        const target = this.#target(entry.id);
-        target.attempts++;
-        target.number = entry.number;
-        this.attempts++;
-        this.active.set(entry.attempt, {
-          serial: entry.attempt,
-          id: entry.id,
-          startedAt: entry.at,
-          record: entry.record,
-        });
+      case 'counted':
+        for (const [id, amount] of entry.targets) this.#target(id).finding_count = amount;
+        this.findings = { before: this.findings?.before ?? entry.by_rule, now: entry.by_rule };
         break;
-      }
+      case 'attempt_started':
+        this.#startAttempt(entry);
+        break;
       case 'attempt_finished':
         this.#finishAttempt(entry);
         break;
@@ -199,7 +201,7 @@ export class RunState {
 
   #forgetWork(id: string): void {
     this.checkpoints.delete(id);
-    this.queued.delete(id);
+    for (const each of this.queued.get(id)?.ids ?? []) this.queued.delete(each);
   }
 
   #land(): void {
@@ -213,29 +215,53 @@ export class RunState {
     this.landing = undefined;
   }
 
+  #startAttempt({
+    attempt: serial,
+    at: startedAt,
+    id,
+    number,
+    record,
+    finding_count,
+    others = [],
+  }: JournalEntry & { type: 'attempt_started' }): void {
+    const targets = [{ id, number, record, finding_count }, ...others];
+    for (const attempted of targets) {
+      const target = this.#target(attempted.id);
+      target.attempts++;
+      target.number = attempted.number;
+    }
+    this.attempts++;
+    this.active.set(serial, { serial, id, targets, startedAt });
+  }
+
   #finishAttempt(entry: JournalEntry & { type: 'attempt_finished' }): void {
-    const { attempt, id, logged, outcome, symptom, reason, commit, patch, findings, retry_at } = entry;
-    const started = this.active.get(attempt);
+    const { attempt: serial, logged = false, retry_at } = entry;
+    const started = this.active.get(serial);
     if (!started) return;
-    this.active.delete(attempt);
-    const { serial, startedAt, record } = started;
-    this.unjudged.set(id, {
-      serial,
-      id,
-      startedAt,
-      record,
-      result: { outcome, symptom, reason, commit, patch },
-      logged: logged ?? false,
-    });
-    const target = this.#target(id);
-    if (commit || patch || findings || target.patch)
-      Object.assign(target, { commit: commit ?? target.commit, patch, findings });
+    this.active.delete(serial);
     if (retry_at !== undefined) this.round.heldUntil = Math.max(retry_at, this.round.heldUntil ?? 0);
-    if (outcome === 'interrupted') return;
-    if (outcome !== 'infra') this.queued.delete(id);
-    this.checkpoints.delete(id);
-    this.round.worked.add(id);
-    tally(this.round.outcomes, outcome);
+    // The next batch may have other targets, so a batch's steps are not carried on.
+    if (started.targets.length > 1) this.checkpoints.delete(started.id);
+
+    const exceptions = new Map(entry.each?.map((result) => [result.id, result]));
+    for (const attempted of started.targets) {
+      const { id } = attempted;
+      const { outcome, symptom, reason, commit, patch, isUnsettled } = {
+        isUnsettled: false,
+        ...(exceptions.get(id) ?? entry),
+      };
+      this.unjudged.set(id, { ...attempted, serial, result: { outcome, symptom, reason, commit, patch }, logged });
+      const target = this.#target(id);
+      const { findings } = entry;
+      if (commit || patch || findings || target.patch)
+        Object.assign(target, { commit: commit ?? target.commit, patch, findings });
+      if (isUnsettled) this.queued.delete(id);
+      if (outcome === 'interrupted') continue;
+      if (outcome !== 'infra') this.queued.delete(id);
+      this.checkpoints.delete(id);
+      this.round.worked.add(id);
+      tally(this.round.outcomes, outcome);
+    }
   }
 
   #endRound(): void {

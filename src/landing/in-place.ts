@@ -13,6 +13,7 @@ import type { Attempt } from '../journal/attempt.ts';
 import { Store } from '../journal/store.ts';
 import type { Loop } from '../spec/loop.ts';
 import { ownFiles } from '../spec/own-files.ts';
+import { hasSteps } from '../spec/runtime.ts';
 import { oneLine } from '../text/phrases.ts';
 import type { CurrentLoop, Isolation, Workplace } from './isolation.ts';
 import type { World } from './world.ts';
@@ -169,7 +170,7 @@ export class InPlace implements Isolation {
     }
     const files = new Set([...this.#baseline.keys(), ...now.keys()]);
     const changed = [...files].filter((file) => this.#baseline.get(file)?.hash !== now.get(file)?.hash);
-    if (!this.#current.loop.spec.runtime.steps || !changed.some((file) => this.#own.includes(file))) return changed;
+    if (!hasSteps(this.#current.loop.spec.runtime) || !changed.some((file) => this.#own.includes(file))) return changed;
     // Steps are meant to be edited while they run, and the run goes by its frozen copy.
     this.#warn('The loop\'s own files have changed. This run keeps its plan until "create-loop replan".');
     return changed.filter((file) => !this.#own.includes(file));

@@ -32,6 +32,10 @@ export interface SubmissionResult extends AttemptResult {
 export interface Retry {
   /** For the attempt's log and its evidence. */
   why: string;
+  /** Whether the worker starts from its refused change, and not from the tip alone. */
+  keepsChange?: boolean;
+  /** That change, as a commit. */
+  commit?: string;
 }
 
 /** A way to keep workers apart from the project: one for each value of `runtime.isolation`. */

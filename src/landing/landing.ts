@@ -1,6 +1,8 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { codeOf, expectedError, messageOf, OutageError } from '../errors.ts';
+import { targetsOf } from '../exec/attempt-files.ts';
 import type { AttemptResult } from '../exec/attempt-result.ts';
 import { isOffered } from '../exec/attempt-result.ts';
 import type { CommandContext } from '../exec/variables.ts';
@@ -21,13 +23,15 @@ import { attemptInCheckout, CheckoutPool } from './checkout/pool.ts';
 import type { CheckoutSite } from './checkout/site.ts';
 import type { Refusal } from './gates/gate.ts';
 import { refusal } from './gates/gate.ts';
-import type { Change, Isolation, SubmissionResult, Workplace } from './isolation.ts';
+import type { Change, Isolation, Retry, SubmissionResult, Workplace } from './isolation.ts';
 import { LocalProxy } from './local-proxy.ts';
 import type { Fate } from './queue/land.ts';
 import { landSubmissions } from './queue/land.ts';
 import { LandingQueue } from './queue/queue.ts';
 import type { Submission } from './queue/stack.ts';
-import { refFor, restoreSnapshot, withSnapshots } from './snapshots.ts';
+import { partsOf } from './queue/stack.ts';
+import { logFate, resultOfFate } from './result.ts';
+import { applyInCheckout, refFor, restoreSnapshot, withSnapshots } from './snapshots.ts';
 import { TipWorld } from './tip-world.ts';
 import { projectWorld } from './world.ts';
 
@@ -78,7 +82,8 @@ export class Landing implements Isolation {
   async resume(attempt: Attempt): Promise<Change | undefined> {
     const queued = this.#journal.state.queued.get(attempt.target.id);
     const git = this.#site.template.git.with({ signal: attempt.signal });
-    if (!queued || !(await git.succeeds('cat-file', '-e', queued.commit))) return undefined;
+    const isSameJob = queued && isDeepStrictEqual(new Set(queued.ids), new Set(targetsOf(attempt).map(({ id }) => id)));
+    if (!isSameJob || !(await git.succeeds('cat-file', '-e', queued.commit))) return undefined;
     attempt.log('[landing] An earlier attempt had finished this change, so it is not made again.\n');
     const { base, commit, symptom } = queued;
     const change = { base, commit, files: await diffTrees(git, base, commit) };
@@ -86,7 +91,7 @@ export class Landing implements Isolation {
     return { submit: () => this.#submit(attempt, change, { outcome: 'finished', symptom }) };
   }
 
-  async open(attempt: Attempt): Promise<Workplace | AttemptResult> {
+  async open(attempt: Attempt, retry?: Retry): Promise<Workplace | AttemptResult> {
     const stopExpecting = this.#queue.expect();
     const checkout = await this.#pool.take(attempt).catch((error: unknown) => {
       stopExpecting();
@@ -96,7 +101,9 @@ export class Landing implements Isolation {
       stopExpecting();
       return checkout;
     }
-    await restoreSnapshot(attempt, checkout);
+    await (retry?.commit
+      ? applyInCheckout(checkout, retry.commit, attempt.signal)
+      : restoreSnapshot(attempt, checkout));
     const checkpoints = withSnapshots(attempt, checkout, this.#site.store, this.#committer);
     return {
       attempt: { ...attemptInCheckout(attempt, checkout), checkpoints },
@@ -149,8 +156,7 @@ export class Landing implements Isolation {
     const problem = isOffered(result) ? (capture.problem ?? this.#namesCheckout(patch)) : result;
     if (problem) return { ...problem, patch: patchOf(attempt) };
     return {
-      submit: () =>
-        this.#submit(attempt, change, result, (refused) => explain(refused, `${patch}\n${refused.output ?? ''}`)),
+      submit: () => this.#submit(attempt, change, result, (refused, output) => explain(refused, `${patch}\n${output}`)),
     };
   }
 
@@ -174,18 +180,19 @@ export class Landing implements Isolation {
     attempt: Attempt,
     change: CapturedChange,
     worked: AttemptResult,
-    explain?: (refused: Refusal) => Promise<SubmissionResult>,
+    explain?: (refused: SubmissionResult, output: string) => Promise<SubmissionResult>,
   ): Promise<SubmissionResult> {
     const { base, commit, files } = change;
     const patch = patchOf(attempt);
+    const targets = targetsOf(attempt);
     this.#site.store.keep(refFor('queued', attempt.target.id), commit);
-    this.#journal.emit({ type: 'queued', ids: [attempt.target.id], base, commit, symptom: worked.symptom });
+    this.#journal.emit({ type: 'queued', ids: targets.map(({ id }) => id), base, commit, symptom: worked.symptom });
     attempt.reached('landing');
 
-    const part = { files, targets: [attempt.target] };
+    const submission = { ...change, attempt, parts: partsOf(files, targets, this.#site.fromRoot) };
     let fate: Fate;
     try {
-      fate = await this.#queue.submit({ ...change, attempt, parts: [part] });
+      fate = await this.#queue.submit(submission);
     } catch (error) {
       if (attempt.signal.aborted) return { outcome: 'interrupted', patch };
       return {
@@ -196,18 +203,11 @@ export class Landing implements Isolation {
       };
     }
 
-    const refused = fate.refused.get(part);
-    if (!refused) {
-      attempt.log(
-        fate.commit
-          ? `[landing] Landed as ${fate.commit.slice(0, 7)}.\n`
-          : '[landing] Another change has done its work.\n',
-      );
-      if (fate.commit) rmSync(join(this.#site.current.loop.root, patch), { force: true });
-      return { outcome: 'finished', commit: fate.commit };
-    }
-    if (refused.output) attempt.log(refused.output);
-    const { output: _, ...result }: Refusal = (await explain?.(refused)) ?? refused;
-    return { ...result, symptom: result.retry ? result.symptom : (worked.symptom ?? result.symptom), patch };
+    const refusals = submission.parts.flatMap((part) => fate.refused.get(part) ?? []);
+    logFate(submission, fate, this.#site.fromRoot);
+    if (fate.commit && refusals.length === 0) rmSync(join(this.#site.current.loop.root, patch), { force: true });
+    const result = resultOfFate(submission, fate, worked, patch, (id) => this.#journal.state.landed.has(id));
+    if (result.retry?.keepsChange) return { ...result, retry: { ...result.retry, commit } };
+    return explain && result.patch ? explain(result, refusals[0]?.output ?? '') : result;
   }
 }

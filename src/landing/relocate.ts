@@ -1,16 +1,13 @@
-import type { Assignment } from '../exec/attempt-files.ts';
+import type { AssignedTarget, Assignment } from '../exec/attempt-files.ts';
 import type { Move } from '../files/relocate.ts';
 import { relocateText, relocateValue } from '../files/relocate.ts';
 import type { Attempt } from '../journal/attempt.ts';
 
 /** The same assignment for a copy of the project, with its paths leading into the copy. */
 export function relocate<Given extends Assignment>(assignment: Given, move: Move): Given {
-  const { target, evidence } = assignment;
-  return {
-    ...assignment,
-    target: { ...target, record: relocateValue(target.record, move) },
-    evidence: relocateText(evidence, move),
-  };
+  const { target, batch, evidence } = assignment;
+  const moved = (each: AssignedTarget): AssignedTarget => ({ ...each, record: relocateValue(each.record, move) });
+  return { ...assignment, target: moved(target), batch: batch?.map(moved), evidence: relocateText(evidence, move) };
 }
 
 export function attemptIn(root: string, attempt: Attempt): Attempt {

@@ -59,7 +59,7 @@ export class TipWorld implements World {
   }
 
   async verify(command: string, assignment: Assignment, signal: AbortSignal): Promise<CommandOutput> {
-    return this.#clean.verify((await this.#clean.site.tip(signal)).commit, command, assignment, signal);
+    return this.#clean.verify(await this.#clean.site.tip(signal), command, assignment, signal);
   }
 
   async localProxy(command: string, context: CommandContext, signal: AbortSignal): Promise<CommandOutput> {
@@ -73,6 +73,10 @@ export class TipWorld implements World {
       return this.remember(tip, listing);
     }
     const before = this.#known?.tree === tip.tree ? this.#known.listing : undefined;
+    // Findings depend on the files alone, so the discovery of what landed is the fresh list.
+    const age = Date.now() - (this.#known?.takenAt ?? 0);
+    if (before?.coverage && age < this.#clean.site.current.loop.spec.runtime.refresh_after) return before;
+
     const listing = await this.#clean.discover(tip.commit, context, signal);
     // No commit accounts for a target that vanishes while the tip stands still, so it is looked for once more.
     const hasLost = before !== undefined && [...before.targets.keys()].some((id) => !listing.targets.has(id));

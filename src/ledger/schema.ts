@@ -11,7 +11,19 @@ export const ledgerRowSchema = z.looseObject({
     .nullish()
     .meta({
       description: 'Absent means failed. An outcome that create-loop does not know has no effect.',
-      examples: ['failed', 'relapsed', 'blocked', 'resolved', 'reset', 'waiting', 'infra', 'interrupted'],
+      examples: [
+        'failed',
+        'relapsed',
+        'blocked',
+        'resolved',
+        'progressed',
+        'escalated',
+        'tried',
+        'reset',
+        'waiting',
+        'infra',
+        'interrupted',
+      ],
     }),
   symptom: z.unknown().optional().describe('What is still wrong, worded alike each time so that repeats add up.'),
   reason: z.unknown().optional().describe('Why a person is needed.'),

@@ -26,6 +26,13 @@ export interface Standing {
   seen?: JsonObject;
   /** The checks that a person has waived, until it is resolved. */
   waived?: string[];
+  /** Which of `runtime.workers` it has reached, and its attempts there without progress. */
+  rung?: number;
+  tries?: number;
+  /** The row of its last attempt that did not help, charged or not. */
+  lastTry?: LedgerRow;
+  /** Whether its last attempt lowered its findings. */
+  hasProgressed?: boolean;
   /** The last attempt that a row gave a verdict on. */
   judgedAttempt?: unknown;
 }
@@ -46,19 +53,48 @@ function withRow(before: Standing, row: LedgerRow): Standing {
     case 'resolved':
       // Relapses stay, so that a fix that keeps coming undone ends up stuck.
       return { failures: failures.filter(({ outcome }) => outcome === 'relapsed'), resolved: row };
+    case 'progressed':
+      return {
+        failures: failures.filter(({ outcome }) => outcome === 'relapsed'),
+        blocked,
+        notified: blocked && notified,
+        hasProgressed: true,
+      };
+    case 'escalated':
+    case 'tried':
+      return { failures, blocked, notified };
     case 'reset':
       return { failures: [] };
     case 'notified':
       return { ...before, notified: true };
     default:
       if (row.unjudged) return { ...before, unjudged: row };
-      return row.attempt ? { ...before, unjudged: undefined } : before;
+      return row.attempt ? { ...before, unjudged: undefined } : { ...before };
+  }
+}
+
+function climb(
+  { rung = 0, tries = 0, lastTry }: Standing,
+  row: LedgerRow,
+): Pick<Standing, 'rung' | 'tries' | 'lastTry'> {
+  switch (row.outcome) {
+    case 'resolved':
+    case 'reset':
+      return {};
+    case 'progressed':
+      return { rung };
+    case 'escalated':
+      return { rung: typeof row.rung === 'number' ? row.rung : rung + 1, lastTry: row };
+    case 'tried':
+      return { rung, tries: tries + 1, lastTry: row };
+    default:
+      return { rung, tries, lastTry: row.outcome === 'failed' ? row : lastTry };
   }
 }
 
 /** It takes over `before.failures`, so that a long ledger is folded in linear time. */
 function fold(before: Standing, row: LedgerRow): Standing {
-  const after = withRow(before, row);
+  const after = Object.assign(withRow(before, row), climb(before, row));
   after.judgedAttempt = row.attempt ?? before.judgedAttempt;
   if (row.outcome === 'waived') after.waived = [...(before.waived ?? []), String(row.check)];
   else if (before.waived && row.outcome !== 'resolved') after.waived = before.waived;

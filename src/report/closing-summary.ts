@@ -1,5 +1,5 @@
 import type { RunReport, TargetReport } from '../run/run-report.ts';
-import { count, indent, oneLine, printable } from '../text/phrases.ts';
+import { count, grouped, indent, oneLine, printable } from '../text/phrases.ts';
 import { commandLine } from './command-line.ts';
 import { type Paint, STATUS_COLOURS } from './paint.ts';
 
@@ -35,6 +35,21 @@ function explained(targets: TargetReport[], paint: Paint): string[] {
     : lines;
 }
 
+function findingLines({ finding_count = 0, finding_count_before: before, findings_by_rule = [] }: RunReport): string[] {
+  if (!before && !finding_count) return [];
+  const rows = findings_by_rule.slice(0, MAX_NAMED).map((each) => ({ ...each, rule: oneLine(each.rule, 60) }));
+  const width = Math.max(...rows.map(({ rule }) => rule.length));
+  const digits = grouped(before ?? 0).length;
+  const lines = rows.map(
+    (each) => `${each.rule.padEnd(width)}  ${grouped(each.before).padStart(digits)} → ${grouped(each.count)}`,
+  );
+  const more = findings_by_rule.length - rows.length;
+  return [
+    `Findings: ${grouped(before ?? 0)} → ${grouped(finding_count)}`,
+    ...[...lines, ...(more > 0 ? [`and ${count(more, 'more rule')}`] : [])].map((line) => indent(line)),
+  ];
+}
+
 /** What was fixed, what needs a person and why, and what is left. */
 export function closingSummary(report: RunReport, loopArgument: string, paint: Paint, stateFile?: string): string[] {
   const having = (...statuses: string[]): TargetReport[] =>
@@ -48,6 +63,7 @@ export function closingSummary(report: RunReport, loopArgument: string, paint: P
   const lines = [
     paint('bold', `${report.loop}: ${count(report.rounds, 'round')}, ${count(report.attempts, 'attempt')}${cost}`),
   ];
+  lines.push(...findingLines(report));
   if (fixed.length > 0) lines.push(`${paint('green', `Fixed ${fixed.length}`)}: ${names(fixed)}`);
   if (untouched.length > 0) lines.push(`Resolved, but not by the loop, ${untouched.length}: ${names(untouched)}`);
   if (left.length > 0) lines.push(paint('yellow', `Still to do, ${left.length}:`), ...explained(left, paint));

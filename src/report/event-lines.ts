@@ -4,6 +4,7 @@ import { isWholeStep } from '../steps/keys.ts';
 import { asText } from '../steps/scope.ts';
 import { formatDuration } from '../text/duration.ts';
 import { count, indent, oneLine } from '../text/phrases.ts';
+import { findingsPhrase } from '../text/rule-counts.ts';
 
 const because = (why: string | undefined): string => (why ? `: ${oneLine(why, 200)}` : '');
 
@@ -16,6 +17,13 @@ export function roundsLeftPhrase(roundsLeft: number | null): string {
   return roundsLeft === null ? 'unbounded' : `${roundsLeft} left`;
 }
 
+function finishedLine({ id, outcome, symptom, commit, each }: JournalEntry & { type: 'attempt_finished' }): string {
+  const name = each ? `the batch with ${oneLine(id)}` : oneLine(id);
+  const landed = commit ?? each?.find((result) => result.commit)?.commit;
+  if (landed) return `${name}: landed as ${landed.slice(0, 7)}`;
+  return `${name}: worker ${outcome === 'finished' ? 'ended' : `ended, ${outcome}`}${because(symptom)}`;
+}
+
 /** One line of plain text for an event, or undefined for one that is not worth a line. */
 export function eventLine(event: JournalEntry | PassingEvent, state: RunState): string | undefined {
   switch (event.type) {
@@ -25,11 +33,16 @@ export function eventLine(event: JournalEntry | PassingEvent, state: RunState): 
       return `${event.loop}: carrying on with the run that was cut short in ${unitOf(state)} ${state.round.number}`;
     case 'round_started':
       return `${unitOf(state)} ${event.round} (${roundsLeftPhrase(state.roundsLeft)})${unitOf(state) === 'round' ? `: ${count(event.targets, 'target')} to work on` : ''}`;
-    case 'attempt_started':
-      return `${oneLine(event.id)}: attempt ${event.number} started`;
+    case 'counted':
+      return findingsPhrase(event.by_rule);
+    case 'attempt_started': {
+      const rung = event.rung ? ` on rung ${event.rung + 1}` : '';
+      if (event.others)
+        return `a batch of ${count(event.others.length + 1, 'target')} with ${oneLine(event.id)}: started${rung}`;
+      return `${oneLine(event.id)}: attempt ${event.number} started${rung}`;
+    }
     case 'attempt_finished':
-      if (event.commit) return `${oneLine(event.id)}: landed as ${event.commit.slice(0, 7)}`;
-      return `${oneLine(event.id)}: worker ${event.outcome === 'finished' ? 'ended' : `ended, ${event.outcome}`}${because(event.symptom)}`;
+      return finishedLine(event);
     case 'step': {
       const { ok, value, symptom } = event.result;
       const step = `${event.step} ${event.iterations ?? ''}`.trim();

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UsageError } from '../errors.ts';
+import type { JournalEntry } from '../journal/events.ts';
 import { parseEntry, replayJournal } from '../journal/replay.ts';
 import { RunState } from '../journal/state.ts';
 import type { Store } from '../journal/store.ts';
@@ -48,6 +49,13 @@ async function chooseRun(store: Store, id: string | undefined, follow: boolean):
   );
 }
 
+/** A batch's start and end name its first target, and belong to each of the others too. */
+function asSeenBy(id: string | undefined, entry: JournalEntry, { active }: RunState): JournalEntry {
+  if (id === undefined || (entry.type !== 'attempt_started' && entry.type !== 'attempt_finished')) return entry;
+  const batch = entry.type === 'attempt_started' ? entry.others : active.get(entry.attempt)?.targets;
+  return batch?.some((target) => target.id === id) ? { ...entry, id } : entry;
+}
+
 /** A run's events with its attempts' output between them. With `follow`, until the run ends. */
 export async function* logLines(
   store: Store,
@@ -70,9 +78,10 @@ export async function* logLines(
   for (let isLastLook = false; !isLastLook; await sleep(isLastLook ? 0 : POLL_MS)) {
     isLastLook = !follow || !(await isGoing());
     for (const line of journal()) {
-      const entry = parseEntry(line);
-      if (!entry) continue;
-      state.apply(entry);
+      const parsed = parseEntry(line);
+      if (!parsed) continue;
+      const entry = asSeenBy(id, parsed, state);
+      state.apply(parsed);
       if (id !== undefined && !('id' in entry && entry.id === id)) continue;
       if (entry.type === 'attempt_started')
         logs.set(entry.id, lineFollower(join(store.root, store.logPath(run, entry.attempt))));
@@ -81,6 +90,6 @@ export async function* logLines(
       const text = entry.type === 'notice' ? oneLine(entry.text) : eventLine(entry, state);
       if (text) yield `${timestamp(entry.at)} ${text}`;
     }
-    for (const attempt of state.active.values()) yield* outputOf(attempt.id, isLastLook);
+    for (const attempt of state.active.values()) yield* outputOf(id ?? attempt.id, isLastLook);
   }
 }

@@ -2,7 +2,8 @@ import truncate from 'cli-truncate';
 import type { PassingEvent, TargetStatus } from '../journal/events.ts';
 import type { RunState } from '../journal/state.ts';
 import { formatDuration } from '../text/duration.ts';
-import { oneLine } from '../text/phrases.ts';
+import { count, oneLine } from '../text/phrases.ts';
+import { findingsPhrase } from '../text/rule-counts.ts';
 import { roundsLeftPhrase, unitOf } from './event-lines.ts';
 import { type Paint, STATUS_COLOURS } from './paint.ts';
 
@@ -51,9 +52,13 @@ function statusCounts({ state }: PanelState, paint: Paint): string {
 }
 
 function activeRows({ state, output, steps, now, columns, rows }: PanelState, paint: Paint): string[] {
-  const room = Math.max(1, Math.min(MAX_ACTIVE_ROWS, rows - 6));
-  const shown = [...state.active.values()].slice(0, room).map(({ id, serial, startedAt }) => {
-    const name = truncate(oneLine(id, 500), Math.max(8, Math.floor(columns / 3)), { position: 'start' });
+  const room = Math.max(1, Math.min(MAX_ACTIVE_ROWS, rows - 7));
+  const shown = [...state.active.values()].slice(0, room).map(({ id, targets, serial, startedAt }) => {
+    const name = truncate(
+      targets.length > 1 ? count(targets.length, 'target') : oneLine(id, 500),
+      Math.max(8, Math.floor(columns / 3)),
+      { position: 'start' },
+    );
     const step = steps.get(serial);
     return `${seconds(now - startedAt).padStart(7)}  ${name}  ${step ? `${paint('cyan', step)}  ` : ''}${paint('dim', oneLine(output.get(serial) ?? ''))}`;
   });
@@ -62,6 +67,12 @@ function activeRows({ state, output, steps, now, columns, rows }: PanelState, pa
 
 /** The live panel. No line is as wide as the terminal, so none wraps. */
 export function panelLines(panel: PanelState, paint: Paint): string[] {
-  const lines = [heading(panel, paint), bar(panel, paint), statusCounts(panel, paint), ...activeRows(panel, paint)];
+  const lines = [
+    heading(panel, paint),
+    bar(panel, paint),
+    statusCounts(panel, paint),
+    panel.state.findings ? findingsPhrase(panel.state.findings.now) : '',
+    ...activeRows(panel, paint),
+  ];
   return lines.filter(Boolean).map((line) => truncate(line, Math.max(1, panel.columns - 1)));
 }

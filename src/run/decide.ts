@@ -10,8 +10,9 @@ import type { Target } from '../targets/identity.ts';
 import { count } from '../text/phrases.ts';
 import type { Unjudged } from './attempts/unjudged.ts';
 import { explanationIn, fieldHashes, parkedRow, rowFor } from './rows.ts';
+import type { Settings } from './settings.ts';
 import type { Verdict } from './verdict.ts';
-import { GONE_UNVERIFIED, hasOpenHistory, isDone, isVerifyDue, judge, judgeReturn } from './verdict.ts';
+import { GONE_UNVERIFIED, hasOpenHistory, isDone, isVerifyDue, judge, judgeReturn, onRung } from './verdict.ts';
 
 /** One of the spec's commands, whose answer is needed before anything can be decided. */
 export type Question = 'pending' | 'verify' | 'blocker';
@@ -26,6 +27,7 @@ export interface Observation {
   /** The id of the run that is looking. */
   run: string;
   now: number;
+  rungs: Settings['rungs'];
   pending?: Answer;
   verify?: AttemptResult;
   /** The first blocker whose `when` holds. */
@@ -67,9 +69,9 @@ function wait({ target, attempt }: Observation, spec: Spec, reason: string): Dec
 }
 
 function asTheLedgerHasIt({ rows, standing }: Draft, { id }: Target, spec: Spec, verdict?: Verdict): Decision {
-  const { blocked, failures } = standing;
+  const { blocked, failures, lastTry } = standing;
   const status = ledgerStatus(id, standing, spec);
-  const why = explanationIn(blocked ?? failures.at(-1));
+  const why = explanationIn(blocked ?? failures.at(-1) ?? lastTry);
   if (status === 'open') {
     if (verdict?.outcome !== 'waiting' && verdict?.outcome !== 'infra') return { rows, status, why, isReady: true };
     return {
@@ -125,7 +127,7 @@ function screen(before: Draft, observation: Observation, spec: Spec, verdict?: V
 
 function afterAttempt(before: Draft, observation: Observation, attempt: Unjudged, spec: Spec): Decision | Question {
   const { target, isListed } = observation;
-  const verdict = judge(observation, attempt.result, spec.runtime);
+  const verdict = onRung(judge(observation, attempt.result, spec.runtime), before.standing, observation.rungs);
   // Only this row will remember the record of a target that is gone, and `verify` will need it again.
   const record = verdict.symptom === GONE_UNVERIFIED ? target.record : undefined;
   const draft = adding(

@@ -69,7 +69,7 @@ async function play({
   const observer = new Observer(plan, commands, world, journal, controls.signal);
   const notifier = new Notifier(plan, commands, ledger, journal);
   const surveyor = new Surveyor({ plan, journal, ledger, controls, list, observer, notifier });
-  const attempts = isolated && new Attempts({ plan, isolated, runner, commands, ledger, journal, controls });
+  const attempts = isolated && new Attempts({ plan, isolated, runner, commands, list, ledger, journal, controls });
   if (!attempts || plan.settings.writeMode === 'diagnostic_only')
     return runDiagnostic({ plan, journal, controls, list, surveyor }, trail, attempts);
 

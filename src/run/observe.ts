@@ -40,6 +40,7 @@ export class Observer {
       landed: this.#journal.state.landed.get(target.id)?.effect,
       run: this.#journal.id,
       now: Date.now(),
+      rungs: this.#plan.settings.rungs,
     };
   }
 

@@ -11,6 +11,7 @@ import { ledgerPathOf } from '../ledger/path.ts';
 import type { LedgerStatus } from '../ledger/standings.ts';
 import { ledgerStatus } from '../ledger/standings.ts';
 import type { Loop } from '../spec/loop.ts';
+import { RATCHET } from '../spec/runtime.ts';
 import { idPart } from '../targets/identity.ts';
 import { didYouMean, oneLine } from '../text/phrases.ts';
 import { liveRun } from './control/lock-file.ts';
@@ -64,7 +65,8 @@ export function waiveCheck(
   { why, ...choice }: LedgerChoice & { why: string },
 ): LedgerStatus {
   refuseInsideAttempt(loop, 'waive');
-  const names = loop.spec.runtime.checks.map(({ name }) => name);
+  const hasRatchet = loop.spec.target_discovery_command.some(({ format }) => format);
+  const names = [...loop.spec.runtime.checks.map(({ name }) => name), ...(hasRatchet ? [RATCHET] : [])];
   if (!names.includes(check)) {
     const known = names.length > 0 ? `Its checks are: ${names.join(', ')}.` : 'It has none.';
     throw new UsageError(

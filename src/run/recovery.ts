@@ -31,14 +31,15 @@ function resultFromReceipt(workspaceFolder: string, attemptKey: string, logPath:
 /** Closes the attempts that were under way when the run died, and clears away what it left. */
 export function recoverAttempts(journal: Journal, lock: Lock, { lands = false } = {}): void {
   const { state, store } = journal;
-  for (const { serial, id } of [...state.active.values()]) {
+  for (const { serial, id, targets } of [...state.active.values()]) {
     const log = join(store.root, store.logPath(journal.id, serial));
     const receipts = lock.dead.map(({ workspace }) =>
       resultFromReceipt(workspace.folder, journal.attemptKey(serial), log),
     );
     const received = receipts.find(Boolean);
-    // With landing, a worker's end is not the attempt's: its change had yet to be judged.
-    const isCutShort = !received || (lands && isOffered(received));
+    // With landing, a worker's end is not the attempt's: its change had yet to be judged. Nor has any target of a batch failed alone.
+    const isCutShort =
+      !received || (lands && isOffered(received)) || (targets.length > 1 && received.outcome !== 'finished');
     const result: AttemptResult = isCutShort ? { outcome: 'interrupted' } : received;
     journal.emit({
       type: 'attempt_finished',
@@ -55,9 +56,12 @@ export function recoverAttempts(journal: Journal, lock: Lock, { lands = false } 
 export function recoverVerdicts(journal: Journal, standings: Standings): void {
   for (const { serial, id, result } of [...journal.state.unjudged.values()]) {
     const attempt = journal.attemptKey(serial);
-    const { judgedAttempt, resolved, blocked, unjudged, failures } = standings.of(id);
+    const { judgedAttempt, resolved, blocked, unjudged, lastTry } = standings.of(id);
     if (judgedAttempt !== attempt) continue;
-    const row = [resolved, blocked, unjudged, failures.at(-1)].find((candidate) => candidate?.attempt === attempt);
-    journalVerdict(journal, row ?? { target: id, outcome: result.outcome, attempt });
+    const row = [resolved, blocked, unjudged, lastTry].find((candidate) => candidate?.attempt === attempt);
+    journalVerdict(
+      journal,
+      row ?? { target: id, outcome: standings.of(id).hasProgressed ? 'progressed' : result.outcome, attempt },
+    );
   }
 }

@@ -39,7 +39,13 @@ export function rowFor({ id, record }: Target, verdict: Verdict, spec: Spec, ext
 export const needsRecord = ({ pending, verify }: Runtime): boolean => pending !== undefined || verify !== undefined;
 
 /** The row that leaves an attempt in the ledger, for a later round or a later run to judge. */
-export function parkedRow(target: Target, { key, log, result }: Unjudged, spec: Spec): LedgerRow {
+export function parkedRow(target: Target, { key, log, result, findingCount }: Unjudged, spec: Spec): LedgerRow {
   const record = needsRecord(spec.runtime) ? target.record : undefined;
-  return rowFor(target, { outcome: 'waiting' }, spec, { attempt: key, log, unjudged: result, record });
+  return rowFor(target, { outcome: 'waiting' }, spec, {
+    attempt: key,
+    log,
+    unjudged: result,
+    record,
+    finding_count: findingCount,
+  });
 }

@@ -1,6 +1,8 @@
 import type { Ending, TargetStatus } from '../journal/events.ts';
 import type { RunState } from '../journal/state.ts';
 import type { RunWriteMode } from '../spec/schema.ts';
+import type { RuleCount } from '../targets/findings.ts';
+import { totalOf } from '../text/rule-counts.ts';
 
 export interface TargetReport {
   id: string;
@@ -15,7 +17,15 @@ export interface TargetReport {
   commit?: string;
   /** The last change that did not land. */
   patch?: string;
+  /** What a diagnosis found. */
   findings?: string;
+  /** With a format: the findings that it has left. */
+  finding_count?: number;
+}
+
+export interface RuleProgress extends RuleCount {
+  /** As the run began. */
+  before: number;
 }
 
 /** What `run --json` prints. */
@@ -27,9 +37,19 @@ export interface RunReport {
   rounds: number;
   attempts: number;
   cost_usd: number;
+  /** With a format: the findings that are left, those that the run began with, and both by rule. */
+  finding_count?: number;
+  finding_count_before?: number;
+  findings_by_rule?: RuleProgress[];
   /** What qualifies the result, such as that no test guarded the changes. Absent if nothing does. */
   warnings?: string[];
   targets: TargetReport[];
+}
+
+function findingCounts({ before, now }: NonNullable<RunState['findings']>): Partial<RunReport> {
+  const rules = new Map(before.map(({ rule, count }) => [rule, { rule, count: 0, before: count }]));
+  for (const { rule, count } of now) rules.set(rule, { rule, count, before: rules.get(rule)?.before ?? 0 });
+  return { finding_count: totalOf(now), finding_count_before: totalOf(before), findings_by_rule: [...rules.values()] };
 }
 
 export function runReport(loop: string, writeMode: RunWriteMode, state: RunState, { exit, reason }: Ending): RunReport {
@@ -46,6 +66,7 @@ export function runReport(loop: string, writeMode: RunWriteMode, state: RunState
     rounds: round.number,
     attempts,
     cost_usd: Number(costUsd.toFixed(6)),
+    ...(state.findings && findingCounts(state.findings)),
     ...(state.caveats.size > 0 && { warnings: [...state.caveats] }),
     targets,
   };

@@ -14,7 +14,7 @@ import { makeAttempt } from './attempts/attempt.ts';
 import { isolationWithoutLanding } from './choose-isolation.ts';
 import { localWorker } from './choose-worker.ts';
 import { withCleanUps } from './defer.ts';
-import { type RunOptions, refuseLandingRemotely, settingsFor } from './settings.ts';
+import { type RunOptions, refuseBatchesRemotely, refuseLandingRemotely, settingsFor } from './settings.ts';
 
 /** The flags of `worker`. */
 export interface FleetOptions extends Pick<RunOptions, 'worker' | 'agent' | 'writeMode' | 'parallel' | 'taskQueue'> {
@@ -28,7 +28,8 @@ export interface FleetOptions extends Pick<RunOptions, 'worker' | 'agent' | 'wri
 export async function serveFleet(loop: Loop, options: FleetOptions, renderDoc: DocRenderer): Promise<void> {
   const { temporal, taskQueue, signal, onLine: say = () => {}, ...local } = options;
   refuseLandingRemotely(loop);
-  const { writeMode, stateFile, parallel: slots } = settingsFor(loop, local);
+  const { writeMode, stateFile, rungs, parallel: slots } = settingsFor(loop, local);
+  refuseBatchesRemotely(rungs);
   const warn = (message: string): void => say(`warning: ${message}`);
   const server = new Server(temporal, loop.root, warn);
   const plan = await loadPlan(loop);

@@ -4,9 +4,11 @@ import type { LedgerChoice } from '../ledger/path.ts';
 import { ledgerPathOf } from '../ledger/path.ts';
 import { DEFAULT_MAX_ROUNDS } from '../spec/defaults.ts';
 import type { Loop } from '../spec/loop.ts';
-import { MAX_LOCAL_PARALLEL } from '../spec/runtime.ts';
+import type { Rung } from '../spec/runtime.ts';
+import { MAX_LOCAL_PARALLEL, rungsOf } from '../spec/runtime.ts';
 import type { RunWriteMode } from '../spec/schema.ts';
 import { idPart } from '../targets/identity.ts';
+import { replacesRungs } from '../workers/replaceable.ts';
 
 const MAX_FLEET_PARALLEL = 10_000;
 
@@ -39,6 +41,8 @@ export interface Settings {
   writeMode: RunWriteMode;
   maxRounds: number | null;
   parallel: number;
+  /** Cheapest first. There is always one. */
+  rungs: Pick<Rung, 'batch' | 'tries'>[];
   only?: Set<string>;
   /** Absolute. */
   stateFile: string;
@@ -79,6 +83,13 @@ export function refuseLandingRemotely({ spec }: Loop): void {
   );
 }
 
+export function refuseBatchesRemotely(rungs: Settings['rungs']): void {
+  if (rungs.every(({ batch }) => batch === undefined)) return;
+  throw new UsageError(
+    'A Temporal worker takes one target at a time, so batch cannot go with --temporal.\n  Drop it from runtime.workers, or run the loop locally.',
+  );
+}
+
 export function settingsFor(loop: Loop, options: RunOptions): Settings {
   const { runtime } = loop.spec;
   const writeMode = writeModeOf(loop, options.diagnose ? 'diagnostic_only' : options.writeMode);
@@ -94,6 +105,8 @@ export function settingsFor(loop: Loop, options: RunOptions): Settings {
       'A Temporal worker takes no command from a run.\n  Put it in the spec, or give --worker or --agent to "create-loop worker".',
     );
   }
+  const rungs = replacesRungs(options) || writeMode === 'diagnostic_only' ? [{}] : rungsOf(runtime);
+  if (options.temporal) refuseBatchesRemotely(rungs);
   if (watch && writeMode === 'diagnostic_only') {
     throw new UsageError('A diagnostic run reports once, so there is nothing to watch. Drop --watch.');
   }
@@ -101,6 +114,7 @@ export function settingsFor(loop: Loop, options: RunOptions): Settings {
     writeMode,
     maxRounds: maxRounds === 'unbounded' ? null : maxRounds,
     parallel,
+    rungs,
     only: options.only?.length ? new Set(options.only.map((id) => idPart(id, loop.root) ?? id)) : undefined,
     stateFile: ledgerPathOf(loop, options),
     skipLocalCheck: options.skipLocalCheck ?? false,

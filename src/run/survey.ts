@@ -68,6 +68,7 @@ export class Surveyor {
     const listed = [...targets.keys()].filter(isChosen);
     const fresh = listed.filter((id) => !journal.state.targets.has(id));
     if (fresh.length > 0) journal.emit({ type: 'listed', ids: fresh });
+    list.countFindings();
 
     const ready = new Set<string>();
     const amounts = { waiting: 0, needPerson: 0 };

@@ -1,5 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
+import { OutageError } from '../errors.ts';
 import type { Journal } from '../journal/writer.ts';
 import type { World } from '../landing/world.ts';
+import { DiscoveryError } from '../targets/command.ts';
+import { countByRule } from '../targets/findings.ts';
 import type { Target } from '../targets/identity.ts';
 import type { CurrentPlan } from './current-plan.ts';
 
@@ -11,6 +15,7 @@ export class TargetList {
   readonly #journal: Journal;
   readonly #stateFile: string;
   #takenAt = 0;
+  #counted?: Map<string, Target>;
 
   constructor(plan: CurrentPlan, world: World, journal: Journal, stateFile: string) {
     this.#plan = plan;
@@ -28,6 +33,34 @@ export class TargetList {
     return (this.#world.latest?.() ?? this).targets.get(id);
   }
 
+  /** Rebuilds it in the middle of a round. False if that failed: the survey that follows says whether the run can go on. */
+  async refresh(signal: AbortSignal): Promise<boolean> {
+    try {
+      await this.rebuild(signal);
+      return true;
+    } catch (error) {
+      if (error instanceof DiscoveryError || error instanceof OutageError) this.#journal.warn(error.message);
+      else if (!signal.aborted) throw error;
+      return false;
+    }
+  }
+
+  /** Journals the findings of the run's targets, if they have changed. */
+  countFindings(): void {
+    const { targets } = this.#world.latest?.() ?? this;
+    if (targets === this.#counted || !this.#plan.spec.target_discovery_command.some(({ format }) => format)) return;
+    this.#counted = targets;
+
+    const { state } = this.#journal;
+    const changed = [...state.targets.values()].flatMap(({ id, finding_count }): [string, number][] => {
+      const amount = targets.get(id)?.findings?.length ?? 0;
+      return amount === finding_count ? [] : [[id, amount]];
+    });
+    const by_rule = countByRule([...targets.values()].filter(({ id }) => this.#plan.settings.only?.has(id) ?? true));
+    if (changed.length > 0 || !isDeepStrictEqual(by_rule, state.findings?.now))
+      this.#journal.emit({ type: 'counted', targets: changed, by_rule });
+  }
+
   async rebuild(signal: AbortSignal): Promise<void> {
     const { settings } = this.#plan;
     const { number, phase } = this.#journal.state.round;
@@ -39,6 +72,7 @@ export class TargetList {
     const { targets, warnings } = await this.#world.list(context, signal);
     if (warnings.length > 0) this.#journal.warn(warnings.join('\n'));
     this.targets = targets;
+    this.#counted = undefined;
     this.#takenAt = Date.now();
   }
 }

@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import { BUILT_IN_AGENTS, unknownAgentMessage } from './agent.ts';
 import { formatErrors } from './format-rules.ts';
 import type { Problem } from './problems.ts';
-import { type Runtime, WORKER_KEYS } from './runtime.ts';
+import { fieldName } from './problems.ts';
+import { type Runtime, rungPath, rungsOf, WORKER_KEYS } from './runtime.ts';
 import type { Spec } from './schema.ts';
 
 /** The fields that passed their own schema. Rules across fields see only these, so every mistake is reported once. */
@@ -41,9 +42,12 @@ export function* crossFieldErrors({
       message: `repeats "${name}".\nA waiver names a check, so each needs a name of its own.`,
     };
   }
-  const agent = runtime.agent?.name;
-  if (agent !== undefined && !runtime.uses?.length && !BUILT_IN_AGENTS.includes(agent)) {
-    yield { field: 'runtime.agent', message: unknownAgentMessage(agent, BUILT_IN_AGENTS) };
+  for (const [index, { agent }] of rungsOf(runtime).entries()) {
+    if (!agent || runtime.uses?.length || BUILT_IN_AGENTS.includes(agent.name)) continue;
+    yield {
+      field: fieldName([...rungPath(runtime, index), 'agent']),
+      message: unknownAgentMessage(agent.name, BUILT_IN_AGENTS),
+    };
   }
   if (runtime.done_when === 'verified' && !runtime.verify) {
     yield {
@@ -89,6 +93,22 @@ export function* warnings({
         field: `runtime.${key}`,
         message: 'prepares a checkout, so it takes effect only with isolation: worktree or scratch.',
       };
+  }
+  for (const [index, { worker, batch = 1, tries }] of (runtime.workers ?? []).entries()) {
+    const field = `runtime.workers[${index}]`;
+    if (batch !== 1 && worker?.includes('LOOP_TARGET_ID') && !worker.includes('LOOP_BATCH_')) {
+      yield {
+        field,
+        message:
+          'has a batch, which gets no LOOP_TARGET_ID. Read the ids from LOOP_BATCH_IDS, as in: xargs -0 ./fix.sh <"$LOOP_BATCH_IDS"',
+      };
+    }
+    if (tries !== undefined && index + 1 === runtime.workers?.length) {
+      yield {
+        field,
+        message: 'is the last rung, so its tries has no effect. fail_condition_rule says when a target is stuck.',
+      };
+    }
   }
   for (const { run } of target_discovery_command) {
     const listing = /\bgh\s+(?:(?:pr|issue|run|repo)\s+(?:list|ls)|search\s+\w+)\b/.exec(run)?.[0];

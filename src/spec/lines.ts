@@ -3,12 +3,12 @@ import { isObject, type JsonObject } from '../text/json.ts';
 import { fieldName, type PlacedProblem, type Problem } from './problems.ts';
 
 /**
- * The source text of answers, keyed by their list of steps: the only part that is passed along without being copied.
+ * The source text of answers, keyed by their list of steps or workers: the only part that is passed along without being copied.
  */
 const sources = new WeakMap<object, string>();
 
 function stepsOf({ runtime }: JsonObject): object | undefined {
-  return isObject(runtime) && Array.isArray(runtime.steps) ? runtime.steps : undefined;
+  return isObject(runtime) ? [runtime.steps, runtime.workers].find(Array.isArray) : undefined;
 }
 
 export function rememberSource(answers: JsonObject, text: string): void {

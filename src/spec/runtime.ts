@@ -16,6 +16,17 @@ export const stepList = z
 
 const checkSchema = strictObject({ name: text, run: text, paths: oneOrMany(text, { min: 1 }).optional() });
 
+const rungSchema = strictObject({
+  worker: text.optional(),
+  agent: agentSchema.optional(),
+  steps: stepList.optional(),
+  batch: z.union([wholeNumber(1), choice(['all'], 'must be a whole number, or all.')]).optional(),
+  tries: wholeNumber(1).optional(),
+}).refine(
+  ({ worker, agent, steps }) => [worker, agent, steps].filter(Boolean).length === 1,
+  'needs exactly one of worker, agent and steps.',
+);
+
 /** How a loop runs. Every key is optional, and separate from the 13 fields that say what the loop is. */
 export const runtimeSchema = strictObject({
   worker: field(text.optional(), 'The command that works on one target.', 'npx eslint --fix "$LOOP_TARGET_ID"'),
@@ -25,6 +36,11 @@ export const runtimeSchema = strictObject({
     { run: './reproduce.sh' },
     { run: './fix.sh' },
   ]),
+  workers: field(
+    z.array(rungSchema).min(1, 'needs at least one worker.').optional(),
+    'Several workers, cheapest first. A target moves up when it stops progressing.',
+    [{ worker: 'xargs -0 eslint --fix <"$LOOP_BATCH_IDS"', batch: 'all' }, { agent: 'claude' }],
+  ),
   uses: field(oneOrMany(text).default([]), 'npm packages or local modules that add step kinds and agents.', [
     './loop-plugin.js',
   ]),
@@ -111,4 +127,21 @@ export type Check = z.output<typeof checkSchema>;
 export type Runtime = z.output<typeof runtimeSchema>;
 
 /** The keys that name a worker. A loop has at most one. */
-export const WORKER_KEYS = ['worker', 'agent', 'steps'] as const;
+export const WORKER_KEYS = ['worker', 'agent', 'steps', 'workers'] as const;
+
+/** One of a loop's workers. */
+export type Rung = z.output<typeof rungSchema>;
+
+/** A loop's workers, cheapest first. One without `workers` has a single rung, which may name nobody. */
+export function rungsOf({ workers, worker, agent, steps }: Partial<Runtime>): Rung[] {
+  return workers ?? [{ worker, agent, steps }];
+}
+
+/** Where a rung's keys are in the spec. */
+export const rungPath = ({ workers }: Partial<Runtime>, index: number): (string | number)[] =>
+  workers ? ['runtime', 'workers', index] : ['runtime'];
+
+export const hasSteps = (runtime: Partial<Runtime>): boolean => rungsOf(runtime).some(({ steps }) => steps);
+
+/** The name under which `waive` lets a target's change give other targets more findings. */
+export const RATCHET = 'ratchet';

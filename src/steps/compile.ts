@@ -187,7 +187,7 @@ class Compilation {
 
 export async function compileSteps(steps: unknown[], compileOptions: CompileOptions): Promise<Program> {
   const compilation = new Compilation(compileOptions);
-  const run = compilation.list(['runtime', 'steps'], steps, '');
+  const run = compilation.list(compileOptions.path, steps, '');
   await Promise.all(compilation.program.pendingValidations);
   const labels = new Map(compilation.steps.map(({ fingerprint, label }) => [fingerprint, label]));
   return { ...compilation.program, run, labels };

@@ -8,6 +8,7 @@ import { locateProblems } from '../spec/lines.ts';
 import type { PlacedProblem, Problem } from '../spec/problems.ts';
 import { decodeText } from '../spec/read.ts';
 import type { Runtime } from '../spec/runtime.ts';
+import { rungPath, rungsOf } from '../spec/runtime.ts';
 import type { Answers } from '../spec/schema.ts';
 import { compileSteps } from './compile.ts';
 import { builtInKinds } from './kinds/built-in.ts';
@@ -23,7 +24,8 @@ export interface LoadOptions {
 }
 
 export interface LoadedSteps {
-  program?: Program;
+  /** By rung. Undefined for one that is not made of steps. */
+  programs: (Program | undefined)[];
   agents: Map<string, Agent>;
   /** The prompt files that were read. */
   files: Record<string, string>;
@@ -47,7 +49,7 @@ export async function loadSteps(
   runtime: Partial<Runtime>,
   { root, loadPlugins, frozen }: LoadOptions,
 ): Promise<LoadedSteps> {
-  const { uses = [], steps, agent } = runtime;
+  const { uses = [] } = runtime;
   const kinds = new Map(builtInKinds.map((kind) => [kind.name, kind]));
   const agents = new Map(builtInAgents);
   const errors: PlacedProblem[] = [];
@@ -69,18 +71,26 @@ export async function loadSteps(
     }
   }
   const isPartial = uses.length > 0 && (!loadPlugins || errors.length > 0);
-  if (uses.length > 0 && !isPartial && agent && !agents.has(agent.name)) {
-    errors.push({ path: ['runtime', 'agent'], message: unknownAgentMessage(agent.name, [...agents.keys()]) });
-  }
-
   const files: Record<string, string> = {};
   const readFile = (name: string): string => (files[name] ??= frozen?.[name] ?? readPromptFile(root, name));
-  const program = steps && (await compileSteps(steps, { kinds, agents, isPartial, readFile }));
+  const programs: LoadedSteps['programs'] = [];
+  for (const [index, { agent, steps }] of rungsOf(runtime).entries()) {
+    const path = rungPath(runtime, index);
+    if (uses.length > 0 && !isPartial && agent && !agents.has(agent.name)) {
+      errors.push({ path: [...path, 'agent'], message: unknownAgentMessage(agent.name, [...agents.keys()]) });
+    }
+    programs.push(
+      steps && (await compileSteps(steps, { path: [...path, 'steps'], kinds, agents, isPartial, readFile })),
+    );
+  }
   return {
-    program,
+    programs,
     agents,
     files,
-    errors: locateProblems(answers, [...errors, ...(program?.errors ?? [])]),
-    warnings: locateProblems(answers, program?.warnings ?? []),
+    errors: locateProblems(answers, [...errors, ...programs.flatMap((program) => program?.errors ?? [])]),
+    warnings: locateProblems(
+      answers,
+      programs.flatMap((program) => program?.warnings ?? []),
+    ),
   };
 }

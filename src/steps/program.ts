@@ -1,8 +1,10 @@
 import type { Agent } from '../agents/agent.ts';
 import type { PlacedProblem } from '../spec/problems.ts';
-import type { Runnable, StepKind } from './kind.ts';
+import type { FieldPath, Runnable, StepKind } from './kind.ts';
 
 export interface CompileOptions {
+  /** Where the steps are in the spec. */
+  path: FieldPath;
   kinds: ReadonlyMap<string, StepKind>;
   agents: ReadonlyMap<string, Agent>;
   /** Whether there are plugins that have not been loaded, so that an unknown kind or agent may be theirs. */

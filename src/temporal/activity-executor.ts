@@ -110,12 +110,12 @@ export class ActivityExecutor {
   }
 
   #attemptFor(input: ActivityInput, { log, reached, spend, progress }: ActivityReport, signal: AbortSignal): Attempt {
-    const { key, id, round, number, writeMode, evidence, budgetLeftUsd: budget } = input;
+    const { key, id, round, number, rung, writeMode, evidence, budgetLeftUsd: budget } = input;
     // The ledger stays with the run. Commands that read LOOP_STATE_FILE still find a file.
     const stateFile = join(this.#runner.workspace.folder, 'ledger.jsonl');
     writeFileSync(stateFile, '');
     return {
-      ...{ key, round, number, writeMode, evidence, stateFile, signal, log, reached, spend },
+      ...{ key, round, number, rung, writeMode, evidence, stateFile, signal, log, reached, spend },
       target: { id, record: parseJson(input.record) },
       runner: this.#runner,
       cwd: input.root,

@@ -25,6 +25,7 @@ export const activityInputSchema = z.object({
   record: z.string(),
   round: z.int(),
   number: z.int(),
+  rung: z.int().min(0).optional(),
   writeMode: z.enum(['diagnostic_only', 'worker_owned_writes']),
   evidence: z.string(),
   budgetLeftUsd: z.number().optional(),
@@ -89,7 +90,7 @@ function shortened(evidence: string): string {
 }
 
 export function activityInputFor(attempt: Attempt, plan: ActivityInput['plan']): ActivityInput {
-  const { key, cwd: root, target, round, number, writeMode } = attempt;
+  const { key, cwd: root, target, round, number, rung, writeMode } = attempt;
   return {
     version: 1,
     plan,
@@ -99,6 +100,7 @@ export function activityInputFor(attempt: Attempt, plan: ActivityInput['plan']):
     record: toJson(target.record),
     round,
     number,
+    rung,
     writeMode,
     evidence: shortened(attempt.evidence),
     budgetLeftUsd: attempt.budgetLeftUsd(),

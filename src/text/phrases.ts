@@ -1,10 +1,12 @@
 import { stripVTControlCharacters } from 'node:util';
 import { closest, distance } from 'fastest-levenshtein';
 
+/** 1999 as "1,999". `toLocaleString` would load locale data, which costs a tenth of a start. */
+export const grouped = (amount: number): string => String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
+
 /** `count(2, 'round')` is "2 rounds". */
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  // toLocaleString would load locale data, which adds 10% to start-up.
-  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ',')} ${amount === 1 ? noun : plural}`;
+  return `${grouped(amount)} ${amount === 1 ? noun : plural}`;
 }
 
 /** The first `most` of `items`, and then how many more there are. */

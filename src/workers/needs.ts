@@ -1,12 +1,16 @@
+import { rungsOf } from '../spec/runtime.ts';
 import type { RunPlan } from './plan.ts';
 
 /** What must be installed and set, on a fresh machine, for a plan's worker to start. */
-export function needsOf({ loop, agents, program }: RunPlan): WorkerNeeds {
-  const own = agents.get(loop.spec.runtime.agent?.name ?? '');
-  const used = [...(own ? [own] : []), ...(program?.agents ?? [])];
+export function needsOf({ loop, agents, programs }: RunPlan): WorkerNeeds {
+  const named = rungsOf(loop.spec.runtime).flatMap(({ agent }) => agents.get(agent?.name ?? '') ?? []);
+  const used = [...new Set([...named, ...programs.flatMap((program) => [...(program?.agents ?? [])])])];
   return {
     installs: used.map(({ help }) => help.install),
-    secrets: [...used.flatMap(({ help }) => help.key ?? []), ...(program?.secrets ?? [])],
+    secrets: [
+      ...used.flatMap(({ help }) => help.key ?? []),
+      ...programs.flatMap((program) => [...(program?.secrets ?? [])]),
+    ],
   };
 }
 

@@ -4,6 +4,7 @@ import { builtInAgents } from '../agents/built-in.ts';
 import { UsageError } from '../errors.ts';
 import type { Loop } from '../spec/loop.ts';
 import { formatProblems } from '../spec/problems.ts';
+import { hasSteps } from '../spec/runtime.ts';
 import type { Program } from '../steps/program.ts';
 import { printable } from '../text/phrases.ts';
 
@@ -11,7 +12,8 @@ import { printable } from '../text/phrases.ts';
 export interface RunPlan {
   loop: Loop;
   agents: ReadonlyMap<string, Agent>;
-  program?: Program;
+  /** By rung. Undefined for one that is not made of steps. */
+  programs: (Program | undefined)[];
   files: Record<string, string>;
   warnings: string[];
 }
@@ -21,7 +23,8 @@ export async function loadPlan(
   { frozen, loadPlugins = true }: { frozen?: Record<string, string>; loadPlugins?: boolean } = {},
 ): Promise<RunPlan> {
   const { runtime } = loop.spec;
-  if (!runtime.steps && runtime.uses.length === 0) return { loop, agents: builtInAgents, files: {}, warnings: [] };
+  if (!hasSteps(runtime) && runtime.uses.length === 0)
+    return { loop, agents: builtInAgents, programs: [], files: {}, warnings: [] };
   const { loadSteps } = await import('../steps/load.ts');
   const { errors, warnings, ...loaded } = await loadSteps(loop.answers, runtime, {
     root: loop.root,

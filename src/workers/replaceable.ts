@@ -5,6 +5,8 @@ import type { AttemptResult } from '../exec/attempt-result.ts';
 import type { Attempt } from '../journal/attempt.ts';
 import type { AgentSettings } from '../spec/agent.ts';
 import type { Loop } from '../spec/loop.ts';
+import type { Rung } from '../spec/runtime.ts';
+import { rungsOf } from '../spec/runtime.ts';
 import { Replanned } from '../steps/result.ts';
 import { agentWorker } from './agent-worker.ts';
 import type { RunPlan } from './plan.ts';
@@ -22,26 +24,35 @@ export interface WorkerChoice {
   renderDoc: DocRenderer;
 }
 
-/** `--agent` keeps the spec's prompt and limits, and its model and arguments only if it names the same agent. */
+/** The spec's last agent, or that of `--agent`. That keeps the spec's prompt and limits, and for the same agent its model and arguments. */
 function agentSettings({ loop }: RunPlan, flag: string | undefined): AgentSettings | undefined {
-  const own = loop.spec.runtime.agent;
+  const agents = rungsOf(loop.spec.runtime).flatMap(({ agent }) => agent ?? []);
   const name = flag?.toLowerCase();
-  return name === undefined || name === own?.name ? own : { ...own, name, model: undefined, args: undefined };
+  if (name === undefined) return agents.at(-1);
+  return (
+    agents.findLast((agent) => agent.name === name) ?? { ...agents.at(-1), name, model: undefined, args: undefined }
+  );
 }
 
-/** Undefined if neither a flag nor the spec names an agent. */
-function chosenAgent(plan: RunPlan, choice: WorkerChoice, { diagnose = false } = {}): Worker | undefined {
-  const settings = agentSettings(plan, choice.agent);
-  if (!settings) return undefined;
+/** A `--worker` or `--agent` flag replaces the whole list. */
+export const replacesRungs = ({ worker, agent }: Pick<WorkerChoice, 'worker' | 'agent'>): boolean =>
+  (worker ?? agent) !== undefined;
+
+function workerForAgent(
+  plan: RunPlan,
+  settings: AgentSettings,
+  choice: WorkerChoice,
+  { diagnose = false } = {},
+): Worker {
   const agent = agentNamed(settings.name, plan.agents);
   for (const warning of limitWarnings(agent, settings, plan.loop.spec.runtime)) choice.warn(warning);
   return agentWorker(plan.loop, agent, settings, { doc: choice.renderDoc(plan.loop), diagnose });
 }
 
-/** The worker that a flag or the spec names. A replan replaces it. */
+/** The workers that a flag or the spec names, one for each rung. A replan replaces them. */
 export class ReplaceableWorker implements Worker {
   readonly #choice: WorkerChoice;
-  #current?: Worker;
+  #rungs: Worker[] = [];
 
   constructor(choice: WorkerChoice) {
     this.#choice = choice;
@@ -49,30 +60,37 @@ export class ReplaceableWorker implements Worker {
 
   /** Switches to a plan, or throws and keeps the current one. Running steps switch at their next boundary. */
   async adopt(plan: RunPlan): Promise<void> {
-    const next: Worker = await this.#choose(plan, () => this.#current !== next);
-    next.requireReady?.();
-    this.#current = next;
+    const { worker, agent } = this.#choice;
+    const flagged = worker === undefined ? { agent: agentSettings(plan, agent) } : { worker };
+    const next: Worker[] = [];
+    for (const [index, rung] of (replacesRungs(this.#choice) ? [flagged] : rungsOf(plan.loop.spec.runtime)).entries()) {
+      next.push(await this.#workerFor(plan, rung, index, () => this.#rungs !== next));
+    }
+    for (const each of next) each.requireReady?.();
+    this.#rungs = next;
   }
 
   async work(attempt: Attempt): Promise<AttemptResult> {
     for (;;) {
       try {
-        return await (this.#current as Worker).work(attempt);
+        return await ((this.#rungs[attempt.rung ?? 0] ?? this.#rungs.at(-1)) as Worker).work(attempt);
       } catch (error) {
         if (!(error instanceof Replanned)) throw error;
       }
     }
   }
 
-  async #choose(plan: RunPlan, isOutdated: () => boolean): Promise<Worker> {
-    const { loop, program } = plan;
-    const { worker: flag } = this.#choice;
-    const agent = flag === undefined ? chosenAgent(plan, this.#choice) : undefined;
-    if (agent) return agent;
-    if (flag === undefined && program)
-      return (await import('./steps-worker.ts')).stepsWorker(loop, program, isOutdated);
-    const command = flag ?? loop.spec.runtime.worker;
-    if (command?.trim()) return shellWorker(command, loop.spec.runtime.timeout);
+  async #workerFor(
+    plan: RunPlan,
+    { worker, agent, steps }: Rung,
+    index: number,
+    isOutdated: () => boolean,
+  ): Promise<Worker> {
+    const { loop } = plan;
+    const program = steps && plan.programs[index];
+    if (agent) return workerForAgent(plan, agent, this.#choice);
+    if (program) return (await import('./steps-worker.ts')).stepsWorker(loop, program, isOutdated);
+    if (worker?.trim()) return shellWorker(worker, loop.spec.runtime.timeout);
     throw new UsageError(
       `${loop.spec.loop_slug} has no worker.\n  Add --agent claude or --worker './fix.sh "$LOOP_TARGET_ID"', or set one under runtime in its spec.`,
     );
@@ -81,8 +99,10 @@ export class ReplaceableWorker implements Worker {
 
 /** The read-only agent of `--diagnose`. */
 export function diagnosingAgent(plan: RunPlan, choice: WorkerChoice): Worker {
-  const agent = chosenAgent(plan, choice, { diagnose: true });
-  if (!agent) throw new UsageError('--diagnose asks an agent. Add --agent claude, or set runtime.agent in the spec.');
+  const settings = agentSettings(plan, choice.agent);
+  if (!settings)
+    throw new UsageError('--diagnose asks an agent. Add --agent claude, or set runtime.agent in the spec.');
+  const agent = workerForAgent(plan, settings, choice, { diagnose: true });
   agent.requireReady?.();
   return agent;
 }

@@ -45,10 +45,14 @@ export const runReportSchema = z.looseObject({
   rounds: amount,
   attempts: amount,
   cost_usd: z.number().min(0).nullable(),
+  finding_count: amount.optional(),
+  finding_count_before: amount.optional(),
+  findings_by_rule: z.array(z.looseObject({ rule: z.string(), count: amount, before: amount })).optional(),
   warnings: z.array(z.string()).optional(),
   targets: z.array(
     z.looseObject({
       id: z.string(),
+      finding_count: amount.optional(),
       status: z.enum(['resolved', 'open', 'waiting', 'stuck', 'blocked']),
       attempts: amount.describe('In this run.'),
       symptom: z.string().nullable(),

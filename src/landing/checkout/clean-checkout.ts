@@ -6,6 +6,7 @@ import { OUTPUT_TAIL_BYTES } from '../../exec/runner.ts';
 import { Tail } from '../../exec/tail.ts';
 import type { CommandContext, Variables } from '../../exec/variables.ts';
 import { removeTree } from '../../files/remove.ts';
+import type { Revision } from '../../git/repository.ts';
 import { copyOfLedger } from '../../ledger/copy.ts';
 import type { Listing } from '../../targets/discover.ts';
 import { discover } from '../../targets/discover.ts';
@@ -69,7 +70,7 @@ export class CleanCheckout {
 
   /** Runs `verify` for one target. */
   verify(
-    commit: string,
+    { commit }: Revision,
     command: string,
     assignment: Assignment,
     signal: AbortSignal,

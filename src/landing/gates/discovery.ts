@@ -1,3 +1,4 @@
+import { targetsOf } from '../../exec/attempt-files.ts';
 import type { CommandContext } from '../../exec/variables.ts';
 import type { Revision } from '../../git/repository.ts';
 import { renamesBetween } from '../../git/trees.ts';
@@ -6,8 +7,10 @@ import type { Listing } from '../../targets/discover.ts';
 import { DiscoveryError } from '../../targets/discover.ts';
 import type { CleanCheckout } from '../checkout/clean-checkout.ts';
 import type { Part, Stack } from '../queue/stack.ts';
+import { objectionOfRatchet } from './findings.ts';
 import type { Gate } from './gate.ts';
 import { blame, refusal } from './gate.ts';
+import { Ratchet } from './ratchet.ts';
 import type { Rename } from './removal.ts';
 import { Removals } from './removal.ts';
 
@@ -36,6 +39,8 @@ export class DiscoveryGate {
     const after = await this.#discover(stack.top);
     if (after instanceof DiscoveryError) return refusal('broke discovery', 'discovery fails with it.', after.message);
 
+    if (after.coverage) return objectionOfRatchet(stack, new Ratchet(this.#before, after), this.#clean.site.fromRoot);
+
     const stillListed = stack.parts.filter(({ targets }) => targets.every(({ id }) => after.targets.has(id)));
     if (stillListed.length > 0)
       return blame(stillListed, refusal('still present', 'discovery still lists the target with it.'));
@@ -46,14 +51,24 @@ export class DiscoveryGate {
     return refusal('still present', 'discovery lists the same target under a new name or line number with it.');
   };
 
-  /** For a stack that has passed: the list that it leaves, and what it did to each target that it touched. */
+  /** For a stack that has passed: whether it takes a target off the list. */
+  async removes(stack: Stack, id: string): Promise<boolean> {
+    return this.#before.targets.has(id) && !((await this.#discover(stack.top)) as Listing).targets.has(id);
+  }
+
+  /** For a stack that has passed: the list that it leaves, and what it does to each target that it helps. */
   async outcomeOf(stack: Stack): Promise<{ listing: Listing; effects: Map<string, Effect> }> {
     const listing = (await this.#discover(stack.top)) as Listing;
-    const removals = await this.#removals(stack, listing);
-    const own = new Set(stack.parts.flatMap(({ targets }) => targets.map(({ id }) => id)));
+    const ratchet = listing.coverage && new Ratchet(this.#before, listing);
+    const removals = ratchet ? undefined : await this.#removals(stack, listing);
+    const own = new Set(stack.layers.flatMap(({ submission }) => targetsOf(submission.attempt).map(({ id }) => id)));
     const effects = new Map<string, Effect>();
     for (const id of this.#before.targets.keys()) {
-      if (!listing.targets.has(id) && (own.has(id) || removals.isCleared(id))) effects.set(id, 'removed');
+      if (listing.targets.has(id)) {
+        if (own.has(id) && ratchet && ratchet.change(id) < 0) effects.set(id, 'progressed');
+      } else if (own.has(id) || (removals?.isCleared(id) ?? true)) {
+        effects.set(id, 'removed');
+      }
     }
     return { listing, effects };
   }

@@ -7,7 +7,7 @@ import { refusalUnlessPassed } from './gate.ts';
 /** Asks `verify` of each target that `isDue`, at its change's own commit. */
 export function verifyGate(
   clean: CleanCheckout,
-  isDue: (target: Target, stack: Stack) => Promise<boolean>,
+  isDue: (target: Target, layer: Layer, stack: Stack) => Promise<boolean>,
   signal: AbortSignal,
 ): Gate {
   const answers = new Map<string, Refusal | undefined>();
@@ -19,7 +19,7 @@ export function verifyGate(
   ): Promise<Refusal | undefined> {
     const key = `${revision.tree} ${target.id}`;
     if (answers.has(key)) return answers.get(key);
-    const result = await clean.verify(revision.commit, command, { ...attempt, target }, signal, {
+    const result = await clean.verify(revision, command, { ...attempt, target, batch: undefined }, signal, {
       base: parent.commit,
     });
     if (result.answer === 'passed') attempt.log(`[verify] passed\n${result.output}`);
@@ -34,7 +34,7 @@ export function verifyGate(
     for (const layer of stack.layers) {
       for (const part of layer.parts) {
         for (const target of part.targets) {
-          const refused = (await isDue(target, stack)) && (await ask(verify, layer, target));
+          const refused = (await isDue(target, layer, stack)) && (await ask(verify, layer, target));
           if (refused) blamed.set(part, refused);
         }
       }

@@ -1,5 +1,8 @@
+import { targetsOf } from '../../exec/attempt-files.ts';
 import type { Committer } from '../../git/commit.ts';
 import type { Revision } from '../../git/repository.ts';
+import { RATCHET } from '../../spec/runtime.ts';
+import type { Target } from '../../targets/identity.ts';
 import { oneLine } from '../../text/phrases.ts';
 import { BrokenSetup } from '../broken-setup.ts';
 import type { CleanCheckout } from '../checkout/clean-checkout.ts';
@@ -13,7 +16,7 @@ import { verifyGate } from '../gates/verify.ts';
 import type { LocalProxy } from '../local-proxy.ts';
 import type { TipWorld } from '../tip-world.ts';
 import { sift } from './sift.ts';
-import type { Conflict, Part, Stack, Submission } from './stack.ts';
+import type { Conflict, Layer, Part, Stack, Submission } from './stack.ts';
 import { StackBuilder } from './stack.ts';
 
 export interface Judges {
@@ -42,6 +45,13 @@ function conflictRefusal({ conflicts }: Conflict): Refusal {
     retry: { why: 'The change conflicts with one that landed meanwhile. Starting again from the new tip.' },
   };
 }
+
+/** Such a change cannot land unless it removes the target, so `verify` need not wait for the costlier discovery. */
+const mustRemove = ({ findings }: Target, { submission }: Layer): boolean =>
+  !findings && targetsOf(submission.attempt).length === 1;
+
+/** What such a change gives to other targets would be blamed on its neighbours in a stack. */
+const goesAlone = ({ attempt }: Submission): boolean => attempt.waived.includes(RATCHET);
 
 /** `copy` and `setup` work on the tip, so if they fail on a change, that is the change's doing. */
 async function ask(gate: Gate, stack: Stack | Conflict, isAlone: boolean): Promise<Objection | undefined> {
@@ -72,8 +82,17 @@ export async function judgeSubmissions(
   const gates = [
     protectGate(site),
     checksGate(clean, signal),
-    verifyGate(clean, async () => true, signal),
-    ...(discovery ? [discovery.judge] : []),
+    verifyGate(clean, async (target, layer) => !discovery || mustRemove(target, layer), signal),
+    ...(discovery
+      ? [
+          discovery.judge,
+          verifyGate(
+            clean,
+            async (target, layer, stack) => !mustRemove(target, layer) && discovery.removes(stack, target.id),
+            signal,
+          ),
+        ]
+      : []),
     testsGate(proxy, loop.spec.local_proxy_command, context, signal),
   ];
 
@@ -81,6 +100,11 @@ export async function judgeSubmissions(
   const postponed: Submission[] = [];
   let parts: Part[] = [];
   for (const submission of submissions) {
+    const [first] = submissions as [Submission];
+    if (submission !== first && (goesAlone(first) || goesAlone(submission))) {
+      postponed.push(submission);
+      continue;
+    }
     const own = submission.parts.filter((part) => !refused.has(part) && (discovery?.isNeeded(part) ?? true));
     const stack = await builder.build([...parts, ...own]);
     if (!('conflicts' in stack)) parts = stack.parts;

@@ -1,16 +1,19 @@
 import { EXIT, OutageError } from '../../errors.ts';
+import { targetsOf } from '../../exec/attempt-files.ts';
 import type { FastForward } from '../../git/fast-forward.ts';
 import { fastForward } from '../../git/fast-forward.ts';
 import { fetchCommits } from '../../git/transfer.ts';
 import type { Journal } from '../../journal/writer.ts';
 import { oneLine } from '../../text/phrases.ts';
 import type { CheckoutSite } from '../checkout/site.ts';
+import type { Helped } from '../commit-message.ts';
 import { commitMessage } from '../commit-message.ts';
 import type { Refusal } from '../gates/gate.ts';
 import { blame } from '../gates/gate.ts';
 import type { Judgement, Judges } from './judge.ts';
 import { judgeSubmissions } from './judge.ts';
-import type { Part, Stack, Submission } from './stack.ts';
+import type { Layer, Part, Stack, Submission } from './stack.ts';
+import { targetsIn } from './stack.ts';
 
 /** How often the branch may move under one stack before that counts as an outage. */
 const MAX_TRIES = 10;
@@ -39,22 +42,19 @@ function overwriting({ parts }: Stack, cause: string): Map<Part, Refusal> {
   return blame(clashing.length > 0 ? clashing : parts, { outcome: 'blocked', reason });
 }
 
-/** The commits that land: the trees that were judged, signed if the user signs. */
+/** Makes the commits that land: the trees that were judged, with what each did in its message, signed if the user signs. */
 async function finalCommits(
   { clean: { site }, committer }: Judges,
   { tip, layers }: Stack,
+  helped: (layer: Layer) => Helped[],
   signal: AbortSignal,
 ): Promise<Map<Submission, string>> {
   const commits = new Map<Submission, string>();
   let parent = tip.commit;
-  for (const { submission, parts, revision } of layers) {
-    const message = commitMessage(
-      site.current.loop,
-      parts.flatMap(({ targets }) => targets),
-      submission.attempt.waived,
-    );
-    parent = await committer.commit(site.template.git.with({ signal }), revision.tree, parent, message);
-    commits.set(submission, parent);
+  for (const layer of layers) {
+    const message = commitMessage(site.current.loop, helped(layer), layer.submission.attempt.waived);
+    parent = await committer.commit(site.template.git.with({ signal }), layer.revision.tree, parent, message);
+    commits.set(layer.submission, parent);
   }
   return commits;
 }
@@ -67,17 +67,19 @@ async function deliver(
   signal: AbortSignal,
 ): Promise<Map<Submission, string> | FastForward> {
   const { template, repository } = judges.clean.site;
-  const commits = await finalCommits(judges, stack, signal);
+  const outcome = await discovery?.outcomeOf(stack);
+  const effects = outcome?.effects ?? new Map(targetsIn(stack.parts).map(({ id }) => [id, 'removed'] as const));
+  const helped = ({ submission }: Layer): Helped[] =>
+    targetsOf(submission.attempt).flatMap((target) =>
+      effects.has(target.id) ? { ...target, left: outcome?.listing.targets.get(target.id)?.findings?.length } : [],
+    );
+  const commits = await finalCommits(judges, stack, helped, signal);
   const top = [...commits.values()].at(-1) as string;
   await fetchCommits(template.project.with({ signal }), template.folder, [top]);
 
   const commitOf = new Map(
-    stack.layers.flatMap(({ submission, parts }) =>
-      parts.flatMap(({ targets }) => targets.map(({ id }) => [id, commits.get(submission)] as const)),
-    ),
+    stack.layers.flatMap((layer) => helped(layer).map(({ id }) => [id, commits.get(layer.submission)] as const)),
   );
-  const outcome = await discovery?.outcomeOf(stack);
-  const effects = outcome?.effects ?? new Map([...commitOf.keys()].map((id) => [id, 'removed'] as const));
   journal.emit({
     type: 'landing',
     commit: top,

@@ -21,6 +21,17 @@ export interface Part {
   targets: Target[];
 }
 
+export const targetsIn = (parts: Part[]): Target[] => [...new Set(parts.flatMap(({ targets }) => targets))];
+
+/** A batch's change comes apart by file if its targets' findings name every file that it touches. Any other is one part. */
+export function partsOf(files: FileChange[], targets: Target[], fromRoot: (path: string) => string): Part[] {
+  const byFile = new Map<string | undefined, Set<Target>>();
+  for (const target of targets)
+    for (const { file } of target.findings ?? []) byFile.set(file, (byFile.get(file) ?? new Set()).add(target));
+  const parts = files.map((file) => ({ files: [file], targets: [...(byFile.get(fromRoot(file.path)) ?? [])] }));
+  return targets.length > 1 && parts.every((part) => part.targets.length > 0) ? parts : [{ files, targets }];
+}
+
 /** One commit of a stack: the parts of one submission that are being tried. */
 export interface Layer {
   submission: Submission;
@@ -95,11 +106,7 @@ export class StackBuilder {
     if ('conflicts' in merged) return { submission, ...merged };
 
     const { tree } = merged;
-    const message = commitMessage(
-      this.#loop,
-      parts.flatMap(({ targets }) => targets),
-      attempt.waived,
-    );
+    const message = commitMessage(this.#loop, targetsIn(parts), attempt.waived);
     const [draft, files] = await Promise.all([
       this.#committer.draft(git, tree, parent.commit, message),
       diffTrees(git, parent.tree, tree),

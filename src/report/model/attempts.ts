@@ -10,10 +10,13 @@ export function kindOf({ opening }: RunState): RunSummary['kind'] {
 
 export const roundedCost = (usd: number): number => Number(usd.toFixed(6));
 
+const NO_RESULT = { symptom: undefined, reason: undefined, commit: undefined, patch: undefined };
+
 /** The attempts of several runs, read oldest first, since one run may give its verdict on another's attempt. */
 export class Attempts {
   readonly #store: Store;
-  readonly #byKey = new Map<string, AttemptSummary>();
+  /** By key, then by target: a batch is one attempt with a summary for each. */
+  readonly #byKey = new Map<string, Map<string, AttemptSummary>>();
   readonly #byTarget = new Map<string, AttemptSummary[]>();
   /**
    * The path of each attempt's log, which may not exist. `verify` can start a log that the journal does not mention.
@@ -48,27 +51,37 @@ export class Attempts {
     if (entry.type === 'run_resumed') this.abandon();
     if (entry.type === 'attempt_started') return this.#start(run, entry, state);
     if (entry.type !== 'verdict' && !('attempt' in entry)) return undefined;
-    const attempt = this.#byKey.get(entry.type === 'verdict' ? entry.attempt_key : `${run}/${entry.attempt}`);
-    if (!attempt) return undefined;
+    const summaries = this.#byKey.get(entry.type === 'verdict' ? entry.attempt_key : `${run}/${entry.attempt}`);
+    if (!summaries) return undefined;
 
-    if (entry.type === 'attempt_finished') this.#finish(attempt, entry, state);
-    if (entry.type === 'spent' && entry.cost_usd !== undefined)
-      attempt.cost_usd = roundedCost((attempt.cost_usd ?? 0) + entry.cost_usd);
-    if (entry.type === 'verdict')
-      Object.assign(attempt, { outcome: entry.outcome, symptom: entry.symptom, reason: entry.reason });
-    return attempt;
+    if (entry.type === 'attempt_finished') {
+      const exceptions = new Map(entry.each?.map((result) => [result.id, result]));
+      for (const [id, attempt] of summaries)
+        this.#finish(attempt, { ...entry, ...(exceptions.has(id) && NO_RESULT), ...exceptions.get(id) }, state);
+    } else if (entry.type === 'spent' && entry.cost_usd !== undefined) {
+      const share = entry.cost_usd / summaries.size;
+      for (const attempt of summaries.values()) attempt.cost_usd = roundedCost((attempt.cost_usd ?? 0) + share);
+    } else if (entry.type === 'verdict') {
+      Object.assign(summaries.get(entry.id) ?? {}, {
+        outcome: entry.outcome,
+        symptom: entry.symptom,
+        reason: entry.reason,
+      });
+    }
+    return summaries.values().next().value;
   }
 
-  #start(run: string, entry: JournalEntry & { type: 'attempt_started' }, state: RunState): AttemptSummary {
+  #start(run: string, entry: JournalEntry & { type: 'attempt_started' }, state: RunState): undefined {
     const started_at = new Date(entry.at).toISOString();
-    const attempt = { run, round: state.round.number, started_at, duration_ms: null, outcome: 'running' };
-    this.#byKey.set(`${run}/${entry.attempt}`, attempt);
-    this.#logPaths.set(attempt, this.#store.logPath(run, entry.attempt));
-    this.#underWay.add(attempt);
-    const others = this.#byTarget.get(entry.id);
-    if (others) others.push(attempt);
-    else this.#byTarget.set(entry.id, [attempt]);
-    return attempt;
+    const summaries = new Map<string, AttemptSummary>();
+    for (const { id } of [entry, ...(entry.others ?? [])]) {
+      const attempt = { run, round: state.round.number, started_at, duration_ms: null, outcome: 'running' };
+      summaries.set(id, attempt);
+      this.#logPaths.set(attempt, this.#store.logPath(run, entry.attempt));
+      this.#underWay.add(attempt);
+      if (!this.#byTarget.get(id)?.push(attempt)) this.#byTarget.set(id, [attempt]);
+    }
+    this.#byKey.set(`${run}/${entry.attempt}`, summaries);
   }
 
   #finish(attempt: AttemptSummary, entry: JournalEntry & { type: 'attempt_finished' }, state: RunState): void {

@@ -58,9 +58,9 @@ function historiesOf({ state }: ParsedRun, attempts: Attempts): TargetHistory[] 
 
 /** Updates `fixes` with one more run. A target that is listed again is no longer fixed. */
 function trackFixes(fixes: Map<string, Fix>, { state, summary }: ParsedRun, attempts: Attempts): void {
-  for (const { id, status, by_loop } of state.targets.values()) {
+  for (const { id, status, by_loop, commit } of state.targets.values()) {
     if (status !== 'resolved') fixes.delete(id);
-    else if (by_loop) fixes.set(id, { id, run: summary.id, commit: attempts.of(id).at(-1)?.commit });
+    else if (by_loop) fixes.set(id, { id, run: summary.id, commit: commit ?? attempts.of(id).at(-1)?.commit });
   }
 }
 

@@ -1,11 +1,14 @@
+import { join } from 'node:path';
 import { EXIT } from '../../errors.ts';
-import type { AttemptResult } from '../../exec/attempt-result.ts';
-import type { CommandOutput, CommandRunner } from '../../exec/runner.ts';
+import type { AttemptResult, TargetResult } from '../../exec/attempt-result.ts';
+import type { CommandRunner } from '../../exec/runner.ts';
 import type { Attempt } from '../../journal/attempt.ts';
+import type { AttemptedTarget } from '../../journal/events.ts';
 import type { Journal } from '../../journal/writer.ts';
 import type { Isolation, Retry, SubmissionResult } from '../../landing/isolation.ts';
 import { withCopyOfLedger } from '../../ledger/copy.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
+import type { Spec } from '../../spec/schema.ts';
 import type { Target } from '../../targets/identity.ts';
 import { count } from '../../text/phrases.ts';
 import type { Worker } from '../../workers/worker.ts';
@@ -14,8 +17,10 @@ import type { CurrentPlan } from '../current-plan.ts';
 import { inParallel } from '../in-parallel.ts';
 import { needsRecord } from '../rows.ts';
 import type { TargetCommands } from '../target-commands.ts';
+import type { TargetList } from '../target-list.ts';
 import { AttemptJournal } from './attempt-journal.ts';
-import { gatherEvidence, previousFailure, refusedPatch } from './evidence.ts';
+import { isBatchInDoubt, leftUnsettled, nextBatches } from './batch-result.ts';
+import { evidenceFor, refusedPatch } from './evidence.ts';
 
 export interface IsolatedWorker {
   worker: Worker;
@@ -47,7 +52,8 @@ export async function makeAttempt(attempt: Attempt, isolated: IsolatedWorker): P
   attempt.log(`[landing] ${retry.why}\n`);
   attempt.checkpoints.forget();
   const evidence = `${attempt.evidence}\n## This try\n\n${retry.why}\n`.trimStart();
-  const { retry: _, ...second } = await workAndSubmit({ ...attempt, evidence }, isolated, retry);
+  const patch = first.patch && join(attempt.cwd, first.patch);
+  const { retry: _, ...second } = await workAndSubmit({ ...attempt, evidence, patch }, isolated, retry);
   return second;
 }
 
@@ -56,6 +62,7 @@ interface Dependencies {
   isolated: IsolatedWorker;
   runner: CommandRunner;
   commands: TargetCommands;
+  list: TargetList;
   ledger: Ledger;
   journal: Journal;
   controls: Controls;
@@ -80,28 +87,68 @@ export class Attempts {
     });
   }
 
-  async attempt(target: Target): Promise<void> {
+  /** Makes one attempt. For a batch, it returns the smaller batches that are to be worked on again. */
+  async attempt(targets: [Target, ...Target[]], rung = 0): Promise<string[][]> {
     const { plan, isolated, runner, commands, ledger, journal, controls } = this.#uses;
     const { spec, root } = plan.loop;
-    const standing = ledger.standings.of(target.id);
-    const number = 1 + Math.max(journal.state.targets.get(target.id)?.number ?? 0, standing.failures.length);
-    const assignment = { ...commands.assignmentFor(target), number, patch: refusedPatch(standing, root) };
-    const record = needsRecord(spec.runtime) ? target.record : undefined;
+    const [target] = targets;
+    const [first, ...others] = targets.map((each) => this.#journalled(each)) as [AttemptedTarget, ...AttemptedTarget[]];
+    const batch = plan.settings.rungs[rung]?.batch === undefined ? undefined : targets;
+    const patch = others.length === 0 ? refusedPatch(ledger.standings.of(target.id), root) : undefined;
+    const assignment = { ...commands.assignmentFor(target), target, batch, number: first.number, patch };
+    const start = { ...first, ...(rung > 0 && { rung }), ...(others.length > 0 && { others }) };
 
-    const { halt } = await this.#journal.start({ id: target.id, number, record }, async (connection) => {
-      const run = (command: string): Promise<CommandOutput> =>
-        commands.run(command, assignment, { role: 'evidence', signal: connection.signal });
-      const evidence = [...(await gatherEvidence(spec.evidence_sources, run)), ...previousFailure(standing, root)].join(
-        '\n',
+    const result = await this.#journal.start(start, async (connection) => {
+      if (others.length > 0) connection.checkpoints.forget();
+      const evidence = await evidenceFor(targets, plan.loop, ledger.standings, (command, each) =>
+        commands.run(
+          command,
+          { ...commands.assignmentFor(each), number: journal.state.targets.get(each.id)?.number ?? 1 },
+          { role: 'evidence', signal: connection.signal },
+        ),
       );
-      const attempt = { ...assignment, ...connection, evidence, runner, cwd: root, budgetLeftUsd: this.#budgetLeftUsd };
-      if (!isolated.isolation.copiesLedger) return makeAttempt(attempt, isolated);
-      return withCopyOfLedger(ledger, runner.workspace, (stateFile) =>
-        makeAttempt({ ...attempt, stateFile }, isolated),
-      );
+      const attempt = {
+        ...assignment,
+        ...connection,
+        rung,
+        evidence,
+        runner,
+        cwd: root,
+        budgetLeftUsd: this.#budgetLeftUsd,
+      };
+      const made = await (isolated.isolation.copiesLedger
+        ? withCopyOfLedger(ledger, runner.workspace, (stateFile) => makeAttempt({ ...attempt, stateFile }, isolated))
+        : makeAttempt(attempt, isolated));
+      return others.length > 0 ? this.#settleBatch(targets, made, spec) : made;
     });
     this.holdToBudget();
-    if (halt) controls.halt(halt);
+    if (result.halt) controls.halt(result.halt);
+    return nextBatches(result, targets.length);
+  }
+
+  #journalled({ id, record, findings }: Target): AttemptedTarget {
+    const { plan, ledger, journal } = this.#uses;
+    const number = 1 + Math.max(journal.state.targets.get(id)?.number ?? 0, ledger.standings.of(id).failures.length);
+    return { id, number, record: needsRecord(plan.spec.runtime) ? record : undefined, finding_count: findings?.length };
+  }
+
+  async #settleBatch(targets: Target[], result: AttemptResult, { runtime }: Spec): Promise<AttemptResult> {
+    const { ledger, list, controls } = this.#uses;
+    if (!isBatchInDoubt(result, false)) return { each: [], ...result };
+    // Without landing, only a new discovery shows what the worker has done.
+    const isSeen = runtime.isolation !== 'worktree' && (await list.refresh(controls.attemptSignal));
+    const isBetter = ({ id, findings = [] }: Target): boolean => {
+      const now = list.current(id);
+      return !now || (now.findings ?? []).length < findings.length;
+    };
+    const improved = new Set(isSeen ? targets.filter(isBetter) : []);
+    const hasDoneGood = improved.size > 0 || targets.every(({ id }) => ledger.standings.of(id).hasProgressed);
+    if (!isBatchInDoubt(result, hasDoneGood)) return { each: [], ...result };
+    const each = result.each ?? [...improved].map(({ id }): TargetResult => ({ id, outcome: 'finished' }));
+    return leftUnsettled(
+      { ...result, each },
+      targets.map(({ id }) => id),
+    );
   }
 
   /** Waits for the attempts that went on elsewhere while the run was dead. */

@@ -2,9 +2,11 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CommandOutput } from '../../exec/runner.ts';
 import { readLogTail } from '../../journal/attempt-log.ts';
-import type { Standing } from '../../ledger/standings.ts';
+import type { Standing, Standings } from '../../ledger/standings.ts';
+import type { Loop } from '../../spec/loop.ts';
 import type { EvidenceSource } from '../../spec/schema.ts';
-import { printable } from '../../text/phrases.ts';
+import type { Target } from '../../targets/identity.ts';
+import { oneLine, printable } from '../../text/phrases.ts';
 import { explanationIn } from '../rows.ts';
 
 const PREVIOUS_LINES = 40;
@@ -14,13 +16,13 @@ const isOwnFile = (path: unknown): path is string =>
   typeof path === 'string' && /^\.loop\/[\w-]+\/runs\/\w+\/logs\/\d+\.(log|patch)$/.test(path);
 
 /** The path of the change that the last failure left, if it is still kept. */
-export function refusedPatch({ failures }: Standing, root: string): string | undefined {
-  const patch = failures.at(-1)?.patch;
+export function refusedPatch({ lastTry }: Standing, root: string): string | undefined {
+  const patch = lastTry?.patch;
   return isOwnFile(patch) && existsSync(resolve(root, patch)) ? resolve(root, patch) : undefined;
 }
 
-/** The text of LOOP_EVIDENCE_FILE for each of `sources`, in order. */
-export async function gatherEvidence(
+/** A section for each of `sources`, in order. */
+async function gatherEvidence(
   sources: EvidenceSource[],
   run: (command: string) => Promise<CommandOutput>,
 ): Promise<string[]> {
@@ -39,11 +41,33 @@ export async function gatherEvidence(
 }
 
 /** The section that follows them, if the target has failed before. */
-export function previousFailure({ failures }: Standing, root: string): string[] {
-  const row = failures.at(-1);
+function previousFailure({ failures, lastTry }: Standing, root: string): string[] {
+  const row = lastTry ?? failures.at(-1);
   if (!row) return [];
   const { symptom, reason, log } = explanationIn(row);
   const output = isOwnFile(log) ? readLogTail(resolve(root, log), PREVIOUS_LINES) : '';
   const lines = [symptom && `Symptom: ${symptom}`, reason && `Reason: ${reason}`, output].filter(Boolean);
   return [`## Previous failure\n\n${lines.join('\n')}\n`];
+}
+
+/** The text of LOOP_EVIDENCE_FILE. In a batch, each target's part has a heading. */
+export async function evidenceFor(
+  targets: Target[],
+  { spec, root }: Loop,
+  standings: Standings,
+  run: (command: string, target: Target) => Promise<CommandOutput>,
+): Promise<string> {
+  const isBatch = targets.length > 1;
+  // A source without a command reads the same for every target.
+  const shared = isBatch ? spec.evidence_sources.filter(({ command }) => !command) : [];
+  const own = spec.evidence_sources.filter((source) => !shared.includes(source));
+  const gather = (sources: EvidenceSource[], target: Target): Promise<string[]> =>
+    gatherEvidence(sources, (command) => run(command, target));
+
+  const parts = await gather(shared, targets[0] as Target);
+  for (const target of targets) {
+    const sections = [...(await gather(own, target)), ...previousFailure(standings.of(target.id), root)];
+    parts.push(...(isBatch && sections.length > 0 ? [`# ${oneLine(target.id)}\n`] : []), ...sections);
+  }
+  return parts.join('\n');
 }

@@ -46,7 +46,7 @@ export async function host(
   let answering = Promise.resolve();
 
   function announce(): void {
-    const active = [...state.active.values()].map(({ id }) => id);
+    const active = [...state.active.values()].flatMap(({ targets }) => targets.map(({ id }) => id));
     lock.announce({
       run: journal.id,
       state: state.activity,

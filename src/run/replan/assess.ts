@@ -26,8 +26,12 @@ const FIXED: [field: RegExp, why: string][] = [
   [/^runtime\.(isolation|sandbox)$/, 'Attempts have started under the old one.'],
 ];
 
-export function freeze({ loop, files, program }: RunPlan): FrozenPlan {
-  return { answers: loop.answers, files, fingerprints: [...(program?.labels.keys() ?? [])] };
+/** Every step's label by its fingerprint, in the order written. */
+const labelsOf = ({ programs }: RunPlan): Map<string, string> =>
+  new Map(programs.flatMap((program) => [...(program?.labels ?? [])]));
+
+export function freeze(plan: RunPlan): FrozenPlan {
+  return { answers: plan.loop.answers, files: plan.files, fingerprints: [...labelsOf(plan).keys()] };
 }
 
 function comparable({ answers, files = {} }: FrozenPlan): unknown {
@@ -44,7 +48,7 @@ function loopsUnderWay(checkpoints: Map<string, Checkpoint>): Checkpoint[] {
 export function assess(state: RunState, plan: RunPlan): Assessment {
   const old: FrozenPlan = state.opening ?? {};
   const found = differences(comparable(old), comparable(freeze(plan)));
-  const labels = plan.program?.labels ?? new Map<string, string>();
+  const labels = labelsOf(plan);
   const oldFingerprints = new Set(old.fingerprints);
   const isDisplaced = ({ key }: Checkpoint): boolean =>
     oldFingerprints.has(fingerprintIn(key)) && !labels.has(fingerprintIn(key));

@@ -41,14 +41,14 @@ async function replan(
     controls.end({ exit: EXIT.unfinished, reason: 'It was replanned as diagnostic_only.' }, { now: true });
     return { ok: true, message: `${change}\nThe loop may no longer write, so the run is ending.` };
   }
-  const { parallel, maxRounds } = settingsFor(plan.loop, { ...options, writeMode: settings.writeMode });
+  const { parallel, maxRounds, rungs } = settingsFor(plan.loop, { ...options, writeMode: settings.writeMode });
   await isolated.worker.adopt(plan);
   isolated.isolation.acceptOwnFiles?.();
   journal.emit({ type: 'replanned', change, ...freeze(plan) });
   if (maxRounds !== settings.maxRounds) {
     journal.emit({ type: 'budget', rounds_left: maxRounds && Math.max(0, maxRounds - journal.state.round.number) });
   }
-  current.replace(plan.loop, { ...settings, parallel, maxRounds });
+  current.replace(plan.loop, { ...settings, parallel, maxRounds, rungs });
   return { ok: true, message: `${change}\nReplanned. It takes effect at the next step.` };
 }
 

@@ -17,7 +17,7 @@ async function diagnoseAll({ plan, journal, controls, list }: Dependencies, atte
   journal.emit({ type: 'round_started', round: 1, targets: targets.length });
   journal.show({ type: 'doing', text: 'diagnosing' });
   await inParallel(controls, plan.settings.parallel, targets, async (target) => {
-    if ((await controls.mayProceed()) && journal.state.round.heldUntil === undefined) await attempts.attempt(target);
+    if ((await controls.mayProceed()) && journal.state.round.heldUntil === undefined) await attempts.attempt([target]);
   });
 
   const missing = targets.filter(({ id }) => !journal.state.targets.get(id)?.findings).length;

@@ -1,15 +1,16 @@
-import { OutageError } from '../../errors.ts';
 import type { Journal } from '../../journal/writer.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { ledgerStatus } from '../../ledger/standings.ts';
-import { DiscoveryError } from '../../targets/discover.ts';
 import type { Target } from '../../targets/identity.ts';
+import { toJson } from '../../text/json.ts';
 import type { Attempts } from '../attempts/attempt.ts';
 import type { Controls } from '../control/controls.ts';
 import type { CurrentPlan } from '../current-plan.ts';
 import { inParallel } from '../in-parallel.ts';
 import type { Surveyor } from '../survey.ts';
 import type { TargetList } from '../target-list.ts';
+import type { Batch } from './batches.ts';
+import { batchesOf } from './batches.ts';
 
 export interface RoundDependencies {
   plan: CurrentPlan;
@@ -22,52 +23,63 @@ export interface RoundDependencies {
 }
 
 /** Hands out targets as they stand now, from a list that is never older than `refresh_after`. */
-function freshTargets({
-  controls,
-  journal,
-  list,
-  surveyor,
-}: RoundDependencies): (id: string) => Promise<Target | undefined> {
+function freshTargets({ controls, list, surveyor }: RoundDependencies): (ids: string[]) => Promise<Target[]> {
   const surveyed = list.targets;
   let refreshing: Promise<void> | undefined;
   let isListUnknown = false;
 
   async function refresh(): Promise<void> {
-    try {
-      await list.rebuild(controls.attemptSignal);
-    } catch (error) {
-      // The round ends here. The discovery that follows it says whether the run can go on.
-      if (error instanceof DiscoveryError || error instanceof OutageError) journal.warn(error.message);
-      else if (!controls.attemptSignal.aborted) throw error;
-      isListUnknown = true;
-    } finally {
+    isListUnknown = !(await list.refresh(controls.attemptSignal).finally(() => {
       refreshing = undefined;
-    }
+    }));
   }
 
-  return async (id) => {
+  return async (ids) => {
     if (list.isStale && !isListUnknown) refreshing ??= refresh();
     if (refreshing) await refreshing;
-    const target = isListUnknown ? undefined : list.current(id);
-    if (!target || list.targets === surveyed) return target;
-    // What the survey said of its blockers and checks is as old as the list that was replaced.
-    return (await surveyor.settle(target, true)).isReady ? target : undefined;
+    const targets = isListUnknown ? [] : ids.flatMap((id) => list.current(id) ?? []);
+    if (list.targets === surveyed) return targets;
+    // What the survey said of their blockers and checks is as old as the list that was replaced.
+    const ready: Target[] = [];
+    for (const target of targets) if ((await surveyor.settle(target, true)).isReady) ready.push(target);
+    return ready;
   };
 }
 
-/** Gives each of `ids` one attempt, unless the run is ended first. */
+function batchesFor({ plan, ledger, journal, list }: RoundDependencies, ids: string[]): Batch[] {
+  const { rungs } = plan.settings;
+  const rungOf = (id: string): number => Math.min(ledger.standings.of(id).rung ?? 0, rungs.length - 1);
+  // A waiver is for one target, and a change that was finished before a crash is for just the batch that made it.
+  const apart = (id: string): string => toJson([ledger.standings.of(id).waived, journal.state.queued.get(id)?.commit]);
+  return batchesOf(
+    ids.flatMap((id) => list.targets.get(id) ?? []),
+    rungs,
+    rungOf,
+    apart,
+  );
+}
+
+/** Gives each of `ids` one attempt, alone or in a batch, unless the run is ended first. */
 export async function playRound(uses: RoundDependencies, ids: string[]): Promise<void> {
-  const { plan, journal, ledger, controls, attempts } = uses;
-  const currentTarget = freshTargets(uses);
+  const { plan, journal, ledger, controls, list, attempts } = uses;
+  const currentTargets = freshTargets(uses);
   journal.show({ type: 'doing', text: 'working' });
 
-  await inParallel(controls, plan.settings.parallel, ids, async (id) => {
+  async function play({ rung, ids: wanted }: Batch): Promise<void> {
     attempts.holdToBudget();
     if (!(await controls.mayProceed()) || journal.state.round.heldUntil !== undefined) return;
-    const target = await currentTarget(id);
-    // A person or a script may have blocked it since the survey.
+    const current = await currentTargets(wanted);
+    // A person or a script may have blocked one since the survey.
     ledger.refresh();
-    if (!target || ledgerStatus(id, ledger.standings.of(id), plan.spec) !== 'open') return;
-    if (await controls.mayProceed()) await attempts.attempt(target);
-  });
+    const [first, ...others] = current.filter(
+      ({ id }) => ledgerStatus(id, ledger.standings.of(id), plan.spec) === 'open',
+    );
+    if (!first || !(await controls.mayProceed())) return;
+
+    const again = await attempts.attempt([first, ...others], rung);
+    list.countFindings();
+    for (const smaller of again) await play({ rung, ids: smaller });
+  }
+
+  await inParallel(controls, plan.settings.parallel, batchesFor(uses, ids), play);
 }

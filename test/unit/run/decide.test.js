@@ -22,6 +22,7 @@ function next({ ledger = [], runtime = {}, blockers = [], ...observed }) {
     isListed: true,
     run: 'run',
     now: NOW,
+    rungs: [{}],
     ...observed,
   };
   const decision = decide(standings.of('a'), observation, spec);
@@ -100,4 +101,37 @@ test.each([
   ['not known', undefined, '[seen] blocked'],
 ])('a reopen_on field that is %s', (_, seen, expected) => {
   expect(next({ runtime: { reopen_on: 'sha' }, ledger: [{ outcome: 'blocked', seen }] })).toBe(expected);
+});
+
+const LEFT = { id: 'a', record: {}, findings: [{ rule: 'x', fatal: false }] };
+const RUNGS = [{ tries: 2 }, {}];
+
+test.each([
+  [{ attempt: ended('finished'), isListed: false }, '[resolved] resolved'],
+  [{ attempt: ended('interrupted', { commit: 'c' }), isListed: false }, '[resolved] resolved by the loop'],
+  [{ attempt: ended('finished', { commit: 'c', progressed: true }), isListed: false }, '[resolved] resolved'],
+  [{ landed: 'removed', isListed: false }, '[resolved] resolved by the loop'],
+  [{ target: { ...LEFT, obstacle: 'Commit it.' } }, '[] blocked'],
+  [
+    { target: LEFT, ledger: [FAILED, FAILED], attempt: ended('finished', { progressed: true }) },
+    '[progressed] open, ready',
+  ],
+  [{ target: LEFT, attempt: { ...ended('failed'), findingCount: 5 } }, '[failed] open, ready'],
+  [{ rungs: RUNGS, attempt: ended('failed') }, '[tried] open, ready'],
+  [{ rungs: RUNGS, ledger: [{ outcome: 'tried' }], attempt: ended('failed') }, '[escalated] open, ready'],
+  [
+    { rungs: RUNGS, ledger: [{ outcome: 'tried' }, { outcome: 'progressed' }], attempt: ended('failed') },
+    '[tried] open, ready',
+  ],
+  [
+    { rungs: RUNGS, ledger: [{ outcome: 'escalated' }, { outcome: 'progressed' }], attempt: ended('failed') },
+    '[failed] open, ready',
+  ],
+  [
+    { rungs: RUNGS, ledger: [{ outcome: 'escalated' }, { outcome: 'reset' }], attempt: ended('failed') },
+    '[tried] open, ready',
+  ],
+  [{ rungs: RUNGS, attempt: ended('infra') }, '[infra] open, ready'],
+])('with landing and rungs: %j', (situation, expected) => {
+  expect(next({ runtime: { isolation: 'worktree' }, ...situation })).toBe(expected);
 });
