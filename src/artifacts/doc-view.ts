@@ -1,8 +1,10 @@
 import { basename } from 'node:path';
 import { DEFAULT_MAX_ROUNDS, maxAttempts, stateFileOf, trailPath } from '../spec/defaults.ts';
+import { hasDefaultExitCodes, hasFormat } from '../spec/formats.ts';
 import type { Loop } from '../spec/loop.ts';
 import { driverPathOf } from '../spec/own-files.ts';
 import type { DiscoveryCommand, Sample, Spec } from '../spec/schema.ts';
+import { describeRules } from '../targets/describe-rules.ts';
 import { isLineKey } from '../targets/identity.ts';
 import { formatDuration } from '../text/duration.ts';
 import { type JsonObject, toJson } from '../text/json.ts';
@@ -22,18 +24,22 @@ function withCommand(text: string, lead: string, command: string | undefined): s
   return command ? `${inline(text)}\n\n${lead}${shell(command)}` : inline(text);
 }
 
-function discoveryView({ run, select, ok_exit_codes }: DiscoveryCommand): JsonObject {
+function discoveryView(command: DiscoveryCommand): JsonObject {
+  const { run, select, format, report, ok_exit_codes } = command;
   return {
     command: shell(run),
     select: select && code(select),
-    okExitCodes: ok_exit_codes.join() === '0' ? undefined : ok_exit_codes.join(' or '),
+    format: format && code(format),
+    report: report && code(report),
+    okExitCodes: hasDefaultExitCodes(command) ? undefined : ok_exit_codes.join(' or '),
   };
 }
 
-function sampleView({ taken_at, count: total, records }: Sample): JsonObject {
+function sampleView({ taken_at, count: total, findings_by_rule, records }: Sample): JsonObject {
   return {
     takenAt: inline(taken_at),
     total: count(total, 'target'),
+    findings: findings_by_rule && describeRules(findings_by_rule, code),
     isPartial: records.length < total,
     records: records.length > 0 && fence(records.map((record) => toJson(record)).join('\n'), 'json'),
   };
@@ -85,6 +91,7 @@ export function docView(loop: Loop): JsonObject {
       isCompound: spec.target_identity_key.length > 1,
       paths: codes(spec.target_identity_key),
     },
+    hasFormat: hasFormat(spec),
     sample: spec.sample && sampleView(spec.sample),
     criteria: spec.success_criteria.map((criterion) => listItem('-', inline(criterion))),
     staysListed: runtime.done_when === 'verified',

@@ -1,8 +1,9 @@
-import { posix } from 'node:path';
+import { basename, posix } from 'node:path';
 import template from '../../templates/driver.sh.hbs';
 import { statePaths } from '../inspect/state-paths.ts';
 import { evidenceLabel, localProxyLabel, reminder, SHOWN_ROWS, title } from '../inspect/wording.ts';
 import { maxAttempts, stateFileOf } from '../spec/defaults.ts';
+import { hasFormat } from '../spec/formats.ts';
 import type { Loop } from '../spec/loop.ts';
 import type { Spec } from '../spec/schema.ts';
 import { isLineKey } from '../targets/identity.ts';
@@ -70,13 +71,15 @@ function inspectionView(spec: Spec) {
 }
 
 /** What the driver's template gets: a flag for each feature that the loop uses, and users' text as shell words. */
-export function driverView({ spec }: Loop) {
+export function driverView({ spec, specPath }: Loop) {
   const { group_by } = spec.fail_condition_rule;
   const proxy = spec.local_proxy_command;
   const paths = [...spec.target_identity_key, ...group_by, ...spec.target_discovery_command.map((each) => each.select)];
   return {
     name: oneLine(spec.loop_name),
     slug: spec.loop_slug,
+    hasFormat: hasFormat(spec),
+    specFile: quote(basename(specPath)),
     title: quote(title(spec)),
     reminder: quote(reminder(spec)),
     specJson: specJson(spec),

@@ -1,4 +1,4 @@
-import type { InspectEvent, ListSummary } from '../inspect/report.ts';
+import type { InspectEvent, ListSummary, TargetSummary } from '../inspect/report.ts';
 import { SHOWN_ROWS, title } from '../inspect/wording.ts';
 import type { Spec } from '../spec/schema.ts';
 import { toJson } from '../text/json.ts';
@@ -8,14 +8,27 @@ function more(rows: unknown[]): string[] {
   return rows.length > SHOWN_ROWS ? [`  and ${rows.length - SHOWN_ROWS} more; --json lists them all`] : [];
 }
 
-function summaryLines({ discovered, targets, repeated_failures: groups }: ListSummary, threshold: number): string[] {
+function targetLine({ id, status, failures, finding_count }: TargetSummary): string {
+  const notes = [finding_count && `findings: ${finding_count}`, failures && `failures: ${failures}`].filter(Boolean);
+  return `  ${status.padEnd(8)} ${id}${notes.length > 0 ? `  (${notes.join(', ')})` : ''}`;
+}
+
+function ruleLines({ finding_count: total, findings_by_rule: rules }: ListSummary): string[] {
+  if (!rules) return [];
+  const width = String(rules[0]?.count).length;
+  const rows = rules.slice(0, SHOWN_ROWS).map(({ rule, count }) => `  ${String(count).padStart(width)}  ${rule}`);
+  return ['', `Findings: ${total}`, ...rows, ...more(rules)];
+}
+
+function summaryLines(summary: ListSummary, threshold: number): string[] {
+  const { discovered, targets, repeated_failures: groups } = summary;
+  const beforeDedupe = summary.findings_by_rule ? '' : ` (${discovered} before dedupe)`;
   const amount = (wanted: string): string => `${targets.filter(({ status }) => status === wanted).length} ${wanted}`;
   return [
+    ...ruleLines(summary),
     '',
-    `Targets: ${targets.length} (${discovered} before dedupe), ${amount('stuck')}, ${amount('blocked')}`,
-    ...targets
-      .slice(0, SHOWN_ROWS)
-      .map(({ id, status, failures }) => `  ${status.padEnd(8)} ${id}${failures ? `  (failures: ${failures})` : ''}`),
+    `Targets: ${targets.length}${beforeDedupe}, ${amount('stuck')}, ${amount('blocked')}`,
+    ...targets.slice(0, SHOWN_ROWS).map(targetLine),
     ...more(targets),
     '',
     `Repeated failures (stuck at ${threshold}):${groups.length === 0 ? ' none' : ''}`,

@@ -11,6 +11,7 @@ interface Flags {
   stateFile?: string;
   skipLocalCheck?: boolean;
   changes?: boolean;
+  against?: string;
   json?: boolean;
 }
 
@@ -23,6 +24,7 @@ export default async function check(name: string | undefined, flags: Flags): Pro
   }
   const { signal } = interruption;
   if (flags.changes) return (await import('./check-changes.ts')).previewChecks(loop, flags, signal);
+  if (flags.against) return (await import('./check-against.ts')).compareWithRef(loop, flags.against, flags, signal);
   const report = await inspectLoop(loop, {
     targets: flags.target,
     stateFile: flags.stateFile,

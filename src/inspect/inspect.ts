@@ -113,7 +113,10 @@ async function inspect(runner: CommandRunner, loop: Loop, options: InspectOption
   const place = { cwd: root, branch: head.stdout || null, state_file: stateFile };
   onEvent?.({ type: 'started', ...place });
 
-  const { targets, discovered, warnings } = await discover(runner, spec, { root, context, signal });
+  const listing = await discover(runner, spec, { root, context, signal });
+  const { targets, warnings } = listing;
+  if (listing.coverage?.isCutShort)
+    warnings.push('A fatal finding stopped the tool, so there may be more than is listed.');
   const ids = (options.targets ?? []).map((id) => idPart(id, root) ?? id);
   const histories = new Map(ids.map((id) => [id, [] as LedgerRow[]]));
   const standings = new Standings();
@@ -123,7 +126,7 @@ async function inspect(runner: CommandRunner, loop: Loop, options: InspectOption
   });
   if (unreadable.length > 0) warnings.push(unreadableWarning(stateFile, unreadable));
   warnings.forEach(warn);
-  const summary = { discovered, ...summarize(targets.keys(), standings, spec) };
+  const summary = summarize(listing, standings, spec);
   onEvent?.({ type: 'listed', ...summary });
 
   const inspected: Inspection[] = [];

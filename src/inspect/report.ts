@@ -2,11 +2,15 @@ import type { LedgerRow } from '../ledger/rows.ts';
 import type { FailureGroup, LedgerStatus, Standings } from '../ledger/standings.ts';
 import { failureGroups, ledgerStatus } from '../ledger/standings.ts';
 import type { Spec, WriteMode } from '../spec/schema.ts';
+import type { Listing } from '../targets/discover.ts';
+import { countByRule, type RuleCount } from '../targets/findings.ts';
 
 export interface TargetSummary {
   id: string;
   status: LedgerStatus;
   failures: number;
+  /** Only with a format. */
+  finding_count?: number;
 }
 
 export interface Inspection {
@@ -27,13 +31,19 @@ export interface CheckReport {
   state_file: string;
   /** Records before dedupe. */
   discovered: number;
+  /** Only with a format, as is `findings_by_rule`. */
+  finding_count?: number;
+  findings_by_rule?: RuleCount[];
   targets: TargetSummary[];
   repeated_failures: FailureGroup[];
   inspected: Inspection[];
   local_check: 'passed' | 'failed' | 'skipped' | 'none';
 }
 
-export type ListSummary = Pick<CheckReport, 'discovered' | 'targets' | 'repeated_failures'>;
+export type ListSummary = Pick<
+  CheckReport,
+  'discovered' | 'finding_count' | 'findings_by_rule' | 'targets' | 'repeated_failures'
+>;
 
 /** A check's progress, in the order that it happens. */
 export type InspectEvent =
@@ -46,14 +56,21 @@ export type InspectEvent =
   | { type: 'exited'; exitCode: number };
 
 /** The live targets' standing. Groups are ordered by count, then discovery order, then first appearance. */
-export function summarize(ids: Iterable<string>, standings: Standings, spec: Spec): Omit<ListSummary, 'discovered'> {
+export function summarize(listing: Listing, standings: Standings, spec: Spec): ListSummary {
   const targets: TargetSummary[] = [];
   const groups: FailureGroup[] = [];
-  for (const id of ids) {
+  for (const { id, findings } of listing.targets.values()) {
     const standing = standings.of(id);
     const failures = standing.failures.length;
-    targets.push({ id, status: ledgerStatus(id, standing, spec), failures });
+    targets.push({
+      id,
+      status: ledgerStatus(id, standing, spec),
+      failures,
+      ...(findings && { finding_count: findings.length }),
+    });
     if (failures > 0) for (const group of failureGroups(id, standing, spec)) groups.push(group);
   }
-  return { targets, repeated_failures: groups.sort((a, b) => b.count - a.count) };
+  const { discovered, coverage } = listing;
+  const counts = coverage && { finding_count: discovered, findings_by_rule: countByRule(listing.targets.values()) };
+  return { discovered, ...counts, targets, repeated_failures: groups.sort((a, b) => b.count - a.count) };
 }

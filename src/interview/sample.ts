@@ -1,5 +1,6 @@
 import type { Sample } from '../spec/schema.ts';
 import type { Listing } from '../targets/discover.ts';
+import { countByRule } from '../targets/findings.ts';
 import { isObject } from '../text/json.ts';
 
 const SHOWN = { records: 3, items: 3, keys: 20, characters: 160, depth: 4 };
@@ -22,9 +23,11 @@ export function abridge(value: unknown, root: string, depth = 0): unknown {
 }
 
 export function sampleOf({ targets }: Pick<Listing, 'targets'>, root: string, now = new Date()): Sample {
+  const rules = countByRule(targets.values());
   return {
     taken_at: now.toISOString().replace(/\.\d+Z$/, 'Z'),
     count: targets.size,
+    ...(rules.length > 0 && { findings_by_rule: rules }),
     records: [...targets.values()].slice(0, SHOWN.records).map(({ record }) => abridge(record, root)),
   };
 }

@@ -2,6 +2,7 @@ import { stringify as toYaml } from 'yaml';
 import type { FailRule } from '../spec/fail-rule.ts';
 import type { Resolution } from '../spec/resolve.ts';
 import { FIELD_NAMES } from '../spec/schema.ts';
+import { describeRules } from '../targets/describe-rules.ts';
 import { isObject, type JsonObject, toJson, valueAt } from '../text/json.ts';
 import { count, indent, printable } from '../text/phrases.ts';
 
@@ -44,7 +45,7 @@ function section(title: string, lines: string[]): string {
 }
 
 /** A summary of the valid fields, the defaults taken and the open questions. */
-export function summarize({ answers, assumptions, errors, openQuestions }: Resolution): string {
+export function summarize({ answers, assumptions, errors, openQuestions, valid }: Resolution): string {
   const given: JsonObject = answers;
   const mistaken = (name: string): boolean =>
     errors.some(({ field }) => `${field}.`.replace('[', '.').startsWith(`${name}.`));
@@ -57,6 +58,7 @@ export function summarize({ answers, assumptions, errors, openQuestions }: Resol
       'sample',
       answers.sample && `${count(answers.sample.count ?? 0, 'target')} at ${answers.sample.taken_at}`,
     ] as const,
+    ['sample.findings', valid.sample?.findings_by_rule && describeRules(valid.sample.findings_by_rule)] as const,
   ].filter(([name, value]) => value !== undefined && !mistaken(name));
 
   const width = Math.max(...rows.map(([name]) => name.length)) + 2;

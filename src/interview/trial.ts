@@ -3,9 +3,13 @@ import { resolve } from 'node:path';
 import { withRunner } from '../exec/runner.ts';
 import type { DiscoveryCommand, Sample } from '../spec/schema.ts';
 import { type DiscoveryOptions, runDiscoveryCommand } from '../targets/command.ts';
+import { describeRules } from '../targets/describe-rules.ts';
+import { countByRule, type Finding } from '../targets/findings.ts';
+import { groupFindings } from '../targets/group.ts';
 import { idOf, type Target } from '../targets/identity.ts';
 import { MAX_DISCOVERY_BYTES } from '../targets/limits.ts';
 import { jsonValues, readRecords, UnreadableOutput } from '../targets/records.ts';
+import { type FormattedCommand, runForFindings } from '../targets/run-for-findings.ts';
 import { isObject, toJson } from '../text/json.ts';
 import { count, indent, oneLine } from '../text/phrases.ts';
 import type { TrialRecords } from './keys.ts';
@@ -13,7 +17,8 @@ import { abridge, sampleOf } from './sample.ts';
 
 /** What the discovery commands printed, kept as text because how it reads depends on the key. */
 export interface Trial {
-  outputs: { text: string; select?: string }[];
+  /** A command with a format has `findings` in place of text. */
+  outputs: { text: string; select?: string; findings?: Finding[] }[];
   root: string;
 }
 
@@ -34,6 +39,24 @@ export async function tryCommand(
   return { text: new TextDecoder().decode(stdout), exitCode, stderr };
 }
 
+/** Runs a command that has a format. The format judges the exit code, so there is nothing to ask the user. */
+export async function tryForFindings(
+  command: FormattedCommand,
+  options: DiscoveryOptions & { timeoutMs: number },
+): Promise<Finding[]> {
+  const limits = { timeoutMs: options.timeoutMs, maxBytes: MAX_DISCOVERY_BYTES };
+  return (await withRunner((runner) => runForFindings(runner, command, options, limits))).findings;
+}
+
+/** Undefined if the commands have no format. Before there is a key, findings are grouped by file. */
+function targetsOfFindings({ outputs }: Trial, key: string[] = []): Map<string, Target> | undefined {
+  if (!outputs.some(({ findings }) => findings)) return undefined;
+  return groupFindings(
+    outputs.flatMap(({ findings = [] }) => findings),
+    key.length > 0 ? key : ['file'],
+  );
+}
+
 function unlessUnreadable<Value>(read: () => Value): Value | undefined {
   try {
     return read();
@@ -44,7 +67,10 @@ function unlessUnreadable<Value>(read: () => Value): Value | undefined {
 }
 
 /** The trial's records under a key; undefined if its output cannot be read that way. */
-export function recordsUnderKey({ outputs, root }: Trial, key: string[]): TrialRecords | undefined {
+export function recordsUnderKey(trial: Trial, key: string[]): TrialRecords | undefined {
+  const { outputs, root } = trial;
+  const targets = targetsOfFindings(trial, key);
+  if (targets) return { root, lists: [[...targets.values()].map(({ record }) => record)] };
   return unlessUnreadable(() => ({
     root,
     lists: outputs.map(({ text, select }) => [...readRecords(text, key, select)]),
@@ -89,6 +115,8 @@ export function describeTrial(trial: Trial): string {
   const { lists, isJson } = readTrial(trial);
   const records = lists.flat();
   if (records.length === 0) return 'It listed nothing, which a run takes as "no targets left".';
+  const targets = targetsOfFindings(trial);
+  if (targets) return `It listed ${describeRules(countByRule(targets.values()))}.`;
   const shown = records.slice(0, 3).map((record) => {
     const brief = abridge(record, trial.root);
     return oneLine(isJson ? toJson(brief) : (brief as { line: string }).line, 160);
@@ -112,6 +140,8 @@ export function lineKeyWarning(trial: Trial): string | undefined {
 
 /** Undefined if a discovery with this key would have failed. */
 export function sampleOfTrial(trial: Trial, key: string[]): Sample | undefined {
+  const grouped = targetsOfFindings(trial, key);
+  if (grouped) return sampleOf({ targets: grouped }, trial.root);
   const listed = recordsUnderKey(trial, key);
   if (!listed) return undefined;
   const targets = new Map<string, Target>();

@@ -1,9 +1,14 @@
 /** The reports that a discovery command's output can be read as. Each has a reader in `targets/formats`. */
-export const FORMAT_NAMES = ['eslint', 'findings'] as const;
+export const FORMAT_NAMES = ['eslint', 'tsc', 'sarif', 'gnu', 'junit', 'findings'] as const;
 export type FormatName = (typeof FORMAT_NAMES)[number];
 
 const EXIT_CODES: Record<FormatName, number[]> = {
   eslint: [0, 1],
+  tsc: [0, 1, 2],
+  sarif: [0, 1],
+  gnu: [0, 1],
+  // Mocha exits with its number of failures.
+  junit: Array.from({ length: 256 }, (_, code) => code),
   findings: [0, 1],
 };
 
@@ -23,6 +28,6 @@ export function hasFormat(spec: { target_discovery_command: { format?: FormatNam
 
 /** The fields of a format's findings that a target's id can be made from. */
 export function keyFieldsOf(format: FormatName): string[] {
-  const hasTests = format === 'findings';
+  const hasTests = format === 'junit' || format === 'findings';
   return ['file', 'rule', ...(hasTests ? ['test'] : []), 'message', 'line'];
 }

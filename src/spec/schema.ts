@@ -108,7 +108,12 @@ export const FIELDS = {
 export type FieldName = keyof typeof FIELDS;
 export const FIELD_NAMES = Object.keys(FIELDS) as FieldName[];
 
-const sampleSchema = strictObject({ taken_at: text, count: wholeNumber(0), records: z.array(z.unknown()) });
+const sampleSchema = strictObject({
+  taken_at: text,
+  count: wholeNumber(0),
+  findings_by_rule: z.array(strictObject({ rule: z.string(), count: wholeNumber(1) })).optional(),
+  records: z.array(z.unknown()),
+});
 export type Sample = z.output<typeof sampleSchema>;
 
 export const specSchema = strictObject({

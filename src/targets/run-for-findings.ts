@@ -20,7 +20,7 @@ import { readReport } from './read-report.ts';
 import { UnreadableOutput } from './records.ts';
 import { ReportFile } from './report-file.ts';
 
-type FormattedCommand = DiscoveryCommand & { format: FormatName };
+export type FormattedCommand = DiscoveryCommand & { format: FormatName };
 
 export const isFormatted = (command: DiscoveryCommand): command is FormattedCommand => command.format !== undefined;
 

@@ -27,7 +27,8 @@ async function askCommand(
     warning: (answer) => readOnlyWarning(answer) ?? session.preview(FIELD, answer).warning,
   });
   if (!run) return [];
-  // The old command's `ok_exit_codes` and `select` may not suit the new one.
+  // The old command's `ok_exit_codes` and `select` may not suit the new one. Its format stays, since the key relies on it.
+  if (earlier?.format) return [{ ...earlier, run }];
   return [run === earlier?.run ? earlier : { run, ok_exit_codes: [0] }];
 }
 

@@ -1,8 +1,17 @@
 import { confirm, select } from '@inquirer/prompts';
 import { LoopError } from '../../errors.ts';
-import { describeTrial, looksLikeFindings, proposeSelects, type Trial, tryCommand } from '../../interview/trial.ts';
+import {
+  describeTrial,
+  looksLikeFindings,
+  proposeSelects,
+  type Trial,
+  tryCommand,
+  tryForFindings,
+} from '../../interview/trial.ts';
+import { hasDefaultExitCodes } from '../../spec/formats.ts';
 import { runtimeSchema } from '../../spec/runtime.ts';
 import type { DiscoveryCommand } from '../../spec/schema.ts';
+import { isFormatted } from '../../targets/run-for-findings.ts';
 import { lastLines, oneLine } from '../../text/phrases.ts';
 import type { Session } from './session.ts';
 
@@ -13,21 +22,31 @@ class Interrupted extends Error {
 
 /** Saves commands in the shortest form that means the same. */
 export function setCommands(session: Session, commands: DiscoveryCommand[]): void {
-  const written = commands.map(({ run, select, ok_exit_codes }) => {
-    const extras = { ...(select && { select }), ...(ok_exit_codes.join() !== '0' && { ok_exit_codes }) };
+  const written = commands.map((command) => {
+    const { run, select, format, report, ok_exit_codes } = command;
+    const extras = {
+      ...(select && { select }),
+      ...(format && { format }),
+      ...(report && { report }),
+      ...(!hasDefaultExitCodes(command) && { ok_exit_codes }),
+    };
     return Object.keys(extras).length > 0 ? { run, ...extras } : run;
   });
   session.set('target_discovery_command', written.length === 1 ? written[0] : written);
 }
 
-async function runUntilInterrupted(session: Session, command: DiscoveryCommand): ReturnType<typeof tryCommand> {
+async function runUntilInterrupted<Command extends DiscoveryCommand, Result>(
+  session: Session,
+  command: Command,
+  run: (command: Command, options: Parameters<typeof tryCommand>[1]) => Promise<Result>,
+): Promise<Result> {
   const timeoutMs = session.resolve().valid.runtime.discovery_timeout ?? runtimeSchema.parse({}).discovery_timeout;
   const controller = new AbortController();
   const interrupt = (): void => controller.abort(new Interrupted());
   process.on('SIGINT', interrupt);
   try {
     session.say(`Running ${oneLine(command.run, 70)}`);
-    return await tryCommand(command, { root: session.root, signal: controller.signal, timeoutMs });
+    return await run(command, { root: session.root, signal: controller.signal, timeoutMs });
   } finally {
     process.off('SIGINT', interrupt);
   }
@@ -35,7 +54,8 @@ async function runUntilInterrupted(session: Session, command: DiscoveryCommand):
 
 /** Runs one command, and fills in the `ok_exit_codes` and `select` that it turns out to need. */
 async function tryAndAdjust(session: Session, command: DiscoveryCommand): Promise<Trial['outputs'][number]> {
-  const { text, exitCode, stderr } = await runUntilInterrupted(session, command);
+  if (isFormatted(command)) return { text: '', findings: await runUntilInterrupted(session, command, tryForFindings) };
+  const { text, exitCode, stderr } = await runUntilInterrupted(session, command, tryCommand);
   if (!command.ok_exit_codes.includes(exitCode)) {
     const printed = [text, stderr].flatMap((output) => oneLine(lastLines(output, 3), 200) || []);
     session.say(`It exited ${exitCode}, and printed ${printed.length ? `this:\n${printed.join('\n')}` : 'nothing.'}`);

@@ -28,7 +28,19 @@ export const checkReportSchema = z.looseObject({
   branch: z.string().nullable(),
   state_file: z.string(),
   discovered: amount.describe('Records before dedupe.'),
-  targets: z.array(z.looseObject({ id: z.string(), status: z.enum(['open', 'stuck', 'blocked']), failures: amount })),
+  finding_count: amount.optional().describe('Only with a format.'),
+  findings_by_rule: z
+    .array(z.looseObject({ rule: z.string(), count: amount }))
+    .optional()
+    .describe('Only with a format. The commonest rule first.'),
+  targets: z.array(
+    z.looseObject({
+      id: z.string(),
+      status: z.enum(['open', 'stuck', 'blocked']),
+      failures: amount,
+      finding_count: amount.optional(),
+    }),
+  ),
   repeated_failures: z
     .array(z.looseObject({ key: z.looseObject({ target: z.string() }), count: amount, stuck: z.boolean() }))
     .describe('Every group of a live target, highest count first.'),

@@ -27,8 +27,23 @@ export function addInspectingCommands(program: Command): void {
         'stateFile',
       ]),
     )
+    .addOption(
+      new Option(
+        '--against <ref>',
+        'instead, exit 1 if the working tree has a finding or target that this commit has not',
+      )
+        .argParser(nonEmpty)
+        .conflicts(['target', 'stateFile', 'changes']),
+    )
     .option('--json', 'print the report as JSON on stdout, and the text on stderr')
-    .addHelpText('after', examples('create-loop check', 'create-loop check fix-prs --target 7 --skip-local-check'))
+    .addHelpText(
+      'after',
+      examples(
+        'create-loop check',
+        'create-loop check fix-prs --target 7 --skip-local-check',
+        'create-loop check lint --against origin/main',
+      ),
+    )
     .action(lazy(() => import('../check.ts')));
 
   program

@@ -4,5 +4,9 @@ import type { Format } from './format.ts';
 /** Each reader is loaded when a loop names it, so that start-up pays for none. */
 export const FORMATS: Record<FormatName, () => Promise<Format>> = {
   eslint: async () => (await import('./eslint.ts')).eslint,
+  tsc: async () => (await import('./tsc.ts')).tsc,
+  sarif: async () => (await import('./sarif.ts')).sarif,
+  gnu: async () => (await import('./gnu.ts')).gnu,
+  junit: async () => (await import('./junit.ts')).junit,
   findings: async () => (await import('./findings.ts')).findings,
 };

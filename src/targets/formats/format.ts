@@ -29,8 +29,3 @@ export function notA(expected: string, printed: string, fix: string): Unreadable
     `${start ? `gave something other than ${expected}: ${start}` : `gave nothing where ${expected} was expected.`}\n${fix}`,
   );
 }
-
-/** The lines that are not empty, one at a time. */
-export function* linesOf(text: string): Generator<string> {
-  for (const [line] of text.matchAll(/[^\n]+/g)) yield line;
-}

@@ -21,7 +21,20 @@ const output = fc.array(rarely(badPage, page), { minLength: 1, maxLength: 3 }).m
 
 const outcome = fc.oneof(
   { weight: 4, arbitrary: fc.constantFrom('"failed"', '"FAILED"', 'null', '"relapsed"') },
-  { weight: 1, arbitrary: fc.constantFrom('"blocked"', '"Resolved"', '"resolved"', '"reset"', '"infra"', 'false') },
+  {
+    weight: 1,
+    arbitrary: fc.constantFrom(
+      '"blocked"',
+      '"Resolved"',
+      '"resolved"',
+      '"reset"',
+
+      '"escalated"',
+      '"tried"',
+      '"infra"',
+      'false',
+    ),
+  },
 );
 const symptom = fc.constantFrom('"x"', '"y"', '"came back"', 'null', 'false', '1', '"1"', '["x"]');
 const row = fc
