@@ -13,19 +13,22 @@ const FALLBACK_IDENTITY = ['-c', 'user.name=create-loop', '-c', 'user.email=crea
 export class Committer {
   readonly #identity: string[];
   readonly #signs: boolean;
+  /** The signer runs here, because its key or its program may be named by a relative path. */
+  readonly #top: string;
 
-  private constructor(identity: string[], signs: boolean) {
+  private constructor(identity: string[], signs: boolean, top: string) {
     this.#identity = identity;
     this.#signs = signs;
+    this.#top = top;
   }
 
   /** Makes one commit that is thrown away, so that a failing signer is found before any work is done. */
-  static async open(project: Git, { commonFolder }: Repository): Promise<Committer> {
+  static async open(project: Git, { top, commonFolder }: Repository): Promise<Committer> {
     const [hasIdentity, signing] = await Promise.all([
       project.succeeds('var', 'GIT_COMMITTER_IDENT'),
       project.try('config', '--type=bool', 'commit.gpgSign'),
     ]);
-    const committer = new Committer(hasIdentity ? [] : FALLBACK_IDENTITY, signing.stdout === 'true');
+    const committer = new Committer(hasIdentity ? [] : FALLBACK_IDENTITY, signing.stdout === 'true', top);
     const env = {
       GIT_OBJECT_DIRECTORY: project.runner.workspace.newFolder('objects-'),
       GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(commonFolder, 'objects')),
@@ -47,7 +50,7 @@ export class Committer {
   /** A commit that is meant to land. */
   commit(git: Git, tree: string, parent: string, message: string): Promise<string> {
     return this.#signs
-      ? this.#make(git.with({ timeoutMs: SIGNING_MS }), message, tree, '-p', parent, '-S')
+      ? this.#make(git.with({ cwd: this.#top, timeoutMs: SIGNING_MS }), message, tree, '-p', parent, '-S')
       : this.draft(git, tree, parent, message);
   }
 

@@ -15,6 +15,7 @@ const SETTINGS = [
   'core.fsmonitor=false',
   'submodule.recurse=false',
   'core.quotePath=false',
+  'core.safecrlf=false',
 ];
 
 /** Set when create-loop is started from a hook or an alias, these would point git at the wrong repository. */

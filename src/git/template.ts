@@ -82,7 +82,7 @@ export class CloneTemplate {
       copyLocalFiles(repository, folder, settings);
     };
     this.#write();
-    this.isSparse = last('core.sparsecheckout')?.value === 'true';
+    this.isSparse = /^(true|yes|on|1)$/i.test(last('core.sparsecheckout')?.value ?? '');
     this.lfsStorage = resolve(repository.commonFolder, last('lfs.storage')?.value ?? 'lfs');
     this.git = project.with({
       cwd: folder,

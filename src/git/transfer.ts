@@ -27,7 +27,7 @@ export async function fetchCommits(git: Git, from: string, commits: string[]): P
 
 /**
  * Gives the project the tags that were made in a clone, and the branches that were made or moved forward there.
- * Returns the branches that it could not take: those checked out, or rewritten.
+ * Returns the branches that it could not take: those checked out, rewritten, or without their history.
  */
 export async function copyRefsBack(
   { template, gitFolder }: Clone,
@@ -40,13 +40,14 @@ export async function copyRefsBack(
     name.startsWith('refs/heads/') ? known.get(name) !== id : name.startsWith('refs/tags/') && !known.has(name);
   const refs = await readRefs(project.with({ env: { GIT_DIR: gitFolder } }));
   const news = refs.filter(isNews);
+  if (news.length === 0) return [];
   const largeFiles = join(gitFolder, 'lfs/objects');
   // A fetch brings only the pointers to files in LFS.
-  if (news.length > 0 && existsSync(largeFiles))
+  if (existsSync(largeFiles))
     cpSync(largeFiles, join(template.lfsStorage, 'objects'), { recursive: true, force: false });
-  const refused: string[] = [];
   // Without `+`, git itself refuses to rewrite a ref, or to move a branch that any worktree has checked out.
-  for (const { name } of news)
-    if (!(await project.with(FROM_DISK).succeeds(...FETCH, gitFolder, `${name}:${name}`))) refused.push(name);
-  return refused;
+  for (const { name } of news) await project.with(FROM_DISK).try(...FETCH, gitFolder, `${name}:${name}`);
+  // The exit code would not do: it is 0 for a shallow branch that git has passed over.
+  const taken = new Map((await readRefs(project)).map(({ name, id }) => [name, id]));
+  return news.filter(({ name, id }) => taken.get(name) !== id).map(({ name }) => name);
 }

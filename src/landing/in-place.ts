@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { constants, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { EXIT, LoopError } from '../errors.ts';
@@ -71,6 +71,8 @@ export class InPlace implements Isolation {
       },
       close: () => {
         if (--this.#active === 0 && (isCleared || this.#changedFiles().length === 0)) this.#clearSuspicion();
+        // The worker may have deleted the file, as `git clean` does.
+        else this.#recordSuspicion();
       },
     };
   }
@@ -80,7 +82,11 @@ export class InPlace implements Isolation {
     this.#baseline = this.#look();
     if (this.#current.loop.spec.runtime.protect.length === 0) return;
     this.#suspected = this.#protectedHashes(this.#baseline);
-    publish(baselinePath(this.#current.loop), JSON.stringify(this.#suspected));
+    this.#recordSuspicion();
+  }
+
+  #recordSuspicion(): void {
+    if (this.#suspected) publish(baselinePath(this.#current.loop), JSON.stringify(this.#suspected));
   }
 
   #protectedHashes(seen: Map<string, Seen>): Record<string, string> {
@@ -158,7 +164,7 @@ export class InPlace implements Isolation {
 
   #read(file: string, stamp: string, mode: number): Seen {
     const content = readFileSync(`${this.#current.loop.root}/${file}`);
-    const hash = createHash('sha256').update(content).digest('hex');
+    const hash = createHash('sha256').update(content).digest('hex') + (mode & constants.S_IXUSR ? ' executable' : '');
     return { stamp, hash, mode, content: this.#own.includes(file) ? content : undefined };
   }
 

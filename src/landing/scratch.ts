@@ -25,7 +25,7 @@ export function inScratchCheckouts(site: CheckoutSite): Isolation {
             const refused = await oneAtATime(() => copyRefsBack(clone, before, attempt.signal));
             if (refused.length > 0)
               attempt.log(
-                `[scratch] Not copied to the project, as checked out there or rewritten: ${refused.join(', ')}\n`,
+                `[scratch] Not copied to the project, as checked out there, rewritten or shallow: ${refused.join(', ')}\n`,
               );
           } catch (error) {
             if (!(error instanceof GitError)) throw error;

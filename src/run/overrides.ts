@@ -17,7 +17,7 @@ import { didYouMean, oneLine } from '../text/phrases.ts';
 import { liveRun } from './control/lock-file.ts';
 
 /** A command that speaks for a person is refused to a worker, and to whatever one starts. */
-function refuseInsideAttempt(loop: Loop, command: string): void {
+export function refuseInsideAttempt(loop: Loop, command: string): void {
   const run = liveRun(new Store(loop.root, loop.spec.loop_slug));
   // A worker may have cleared its environment, but it cannot change who started it.
   const family = run ? findFamily(listProcesses(), `${ATTEMPT_VARIABLE}=${run.workspace.token}`, new Set()) : [];

@@ -9,6 +9,7 @@ import { loadPlan } from '../../workers/plan.ts';
 import { Lock } from '../control/lock.ts';
 import { liveRun } from '../control/lock-file.ts';
 import { sendRequest } from '../control/requests.ts';
+import { refuseInsideAttempt } from '../overrides.ts';
 import { assess, describeAssessment, freeze } from './assess.ts';
 import { UNCHANGED } from './live.ts';
 
@@ -31,6 +32,7 @@ async function replanUnfinished(store: Store, plan: RunPlan, dryRun: boolean): P
 
 /** Has the run that is under way, or unfinished, take up the spec as it is now. Returns what that means. */
 export async function replanLoop(loop: Loop, { dryRun = false } = {}): Promise<string> {
+  if (!dryRun) refuseInsideAttempt(loop, 'replan');
   const store = new Store(loop.root, loop.spec.loop_slug);
   if (liveRun(store)) return sendRequest(store, { action: 'replan', dryRun });
   const plan = await loadPlan(loop);

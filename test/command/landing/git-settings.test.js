@@ -6,7 +6,7 @@ import { until } from '../../support/project.js';
 const AWKWARD_SETTINGS = {
   'color.ui': 'always',
   'core.abbrev': '5',
-  'core.autocrlf': 'input',
+  'core.autocrlf': 'true',
   'core.safecrlf': 'true',
   'core.splitIndex': 'true',
   'core.untrackedCache': 'true',
@@ -41,13 +41,13 @@ test("the user's settings, variables and hooks do not get in the way", async () 
   expect(ending(await project.run(['--max-rounds', '2'], { env }))).toBe('done');
   await project.sh('cp ~/plain ~/.gitconfig');
   expect(await project.subjects()).toEqual(['todo: fix src/café.txt']);
-  expect([project.read('new'), await project.dirt(), project.noted('hooks')]).toEqual(['kept\n', '', []]);
+  expect([await project.sh('git show HEAD:new'), project.noted('hooks')]).toEqual(['kept', []]);
 });
 
 async function signingLoop(signer, worker = MEND) {
   const project = await markedLoop(['a'], { worker: `echo "$LOOP_TARGET_ID" >>~/attempts; ${worker}` });
-  project.write('../home/signer', `#!/bin/sh\ncat >/dev/null\n${signer}`);
-  await project.sh('git config commit.gpgSign true; git config gpg.program ~/signer');
+  project.write('.git/signer', `#!/bin/sh\ncat >/dev/null\n${signer}`);
+  await project.sh('git config commit.gpgSign true; git config gpg.program .git/signer');
   return project;
 }
 

@@ -56,6 +56,14 @@ test.each([
   expect(ending(await project.run(['--worker', MEND]))).toBe('done');
 });
 
+test.each([
+  ['is gutted by a worker that also runs git clean', ': >rules; git clean -fdxq'],
+  ['changes its mode', 'chmod +x rules'],
+])('a protected file that %s needs a person in the next run too', async (_, worker) => {
+  const project = await guttingLoop({ worker });
+  expect([(await project.run()).exitCode, (await project.run()).exitCode]).toEqual([3, 3]);
+});
+
 test('a person may edit a protected file after an interrupted attempt that left it alone', async () => {
   const project = await guttingLoop({}, 'true');
   await cutShort(project, 'SIGINT');

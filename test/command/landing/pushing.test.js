@@ -69,6 +69,14 @@ test('scratch copies new tags, and new or fast-forwarded branches that are not c
   );
 });
 
+test('scratch says so when a branch is too shallow to be copied', async () => {
+  const project = await scratchLoop('git fetch -q --depth 1 origin theirs:theirs');
+  await project.sh(`git clone -q . ~/origin; git remote add origin "file://$HOME/origin"; cd ~/origin
+    git checkout -qb theirs; for n in 1 2; do git commit -q --allow-empty -m $n; done`);
+  expect(ending(await project.runOnce())).toBe('done');
+  expect(await project.sh('git branch; cat .loop/todo/runs/*/logs/1.log')).toMatch(/^\* main\n.*Not copied.*theirs/);
+});
+
 test.runIf(hasLfs)('files in LFS go with a branch that is pushed, or copied to the project', async () => {
   const project = await scratchLoop(`git checkout -qb fix; echo new >new.bin; git add .; git commit -qm new
     git push -q origin fix`);

@@ -32,16 +32,20 @@ test('emptying or removing LOOP_STATE_FILE has no effect', async () => {
   expect(project.outcomes('src/a')).toEqual(['failed', 'failed', 'failed']);
 });
 
-test.each(['worktree', 'none'])('with %s, reset and waive refuse to run inside an attempt', async (isolation) => {
-  const worker = `cd ~/../project; {
+test.each(['worktree', 'none'])(
+  'with %s, reset, waive and replan refuse to run inside an attempt',
+  async (isolation) => {
+    const worker = `cd ~/../project; {
     create-loop reset todo src/a; echo $?
     create-loop waive todo src/a no --why mine; echo $?
+    create-loop replan todo; echo $?
     env -i PATH="$PATH" create-loop reset todo src/a; echo $?
   } >~/exits 2>~/errors`;
-  const checks = isolation === 'worktree' ? [{ name: 'no', run: 'false' }] : undefined;
-  const project = withCommandOnPath(await markedLoop(['a'], { worker, isolation, checks }));
-  await project.runOnce();
-  expect(project.noted('exits')).toEqual(['2', '2', '2']);
-  expect(project.noted('errors').filter((line) => line.includes('speaks for a person'))).toHaveLength(3);
-  expect((await project.cli(['reset', 'todo', 'src/a'])).exitCode).toBe(0);
-});
+    const checks = isolation === 'worktree' ? [{ name: 'no', run: 'false' }] : undefined;
+    const project = withCommandOnPath(await markedLoop(['a'], { worker, isolation, checks }));
+    await project.runOnce();
+    expect(project.noted('exits')).toEqual(['2', '2', '2', '2']);
+    expect(project.noted('errors').filter((line) => line.includes('speaks for a person'))).toHaveLength(4);
+    expect((await project.cli(['reset', 'todo', 'src/a'])).exitCode).toBe(0);
+  },
+);
