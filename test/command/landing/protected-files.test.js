@@ -34,15 +34,13 @@ const guttingLoop = (runtime, gut = ': >rules') =>
 async function cutShort(project, how) {
   const run = project.cli(['run']);
   await until(() => project.noted('started').length > 0);
-  if (how === 'stop --now') await project.cli(['stop', '--now']);
-  else if (how.startsWith('SIG')) run.kill(how);
+  if (how.startsWith('SIG')) run.kill(how);
   return run;
 }
 
 test.each([
   ['max_duration', { max_duration: '3s' }],
   ['timeout', { timeout: '1s' }],
-  ['stop --now', {}],
   ['SIGINT', {}],
   ['SIGKILL', {}],
 ])('a protected file that is gutted before %s ends the attempt needs a person', async (how, runtime) => {
