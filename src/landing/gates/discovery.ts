@@ -5,6 +5,7 @@ import { renamesBetween } from '../../git/trees.ts';
 import type { Effect } from '../../journal/events.ts';
 import type { Listing } from '../../targets/discover.ts';
 import { DiscoveryError } from '../../targets/discover.ts';
+import type { Target } from '../../targets/identity.ts';
 import type { CleanCheckout } from '../checkout/clean-checkout.ts';
 import type { Part, Stack } from '../queue/stack.ts';
 import { objectionOfRatchet } from './findings.ts';
@@ -51,9 +52,10 @@ export class DiscoveryGate {
     return refusal('still present', 'discovery lists the same target under a new name or line number with it.');
   };
 
-  /** For a stack that has passed: whether it takes a target off the list. */
-  async removes(stack: Stack, id: string): Promise<boolean> {
-    return this.#before.targets.has(id) && !((await this.#discover(stack.top)) as Listing).targets.has(id);
+  /** For a stack that has passed: the targets that it takes off the list, its own or not. */
+  async removed(stack: Stack): Promise<Target[]> {
+    const { effects } = await this.outcomeOf(stack);
+    return [...this.#before.targets.values()].filter(({ id }) => effects.get(id) === 'removed');
   }
 
   /** For a stack that has passed: the list that it leaves, and what it does to each target that it helps. */

@@ -1,44 +1,52 @@
 import type { Target } from '../../targets/identity.ts';
+import { oneLine } from '../../text/phrases.ts';
 import type { CleanCheckout } from '../checkout/clean-checkout.ts';
 import type { Layer, Part, Stack } from '../queue/stack.ts';
 import type { Gate, Refusal } from './gate.ts';
 import { refusalUnlessPassed } from './gate.ts';
 
-/** Asks `verify` of each target that `isDue`, at its change's own commit. */
-export function verifyGate(
-  clean: CleanCheckout,
-  isDue: (target: Target, layer: Layer, stack: Stack) => Promise<boolean>,
-  signal: AbortSignal,
-): Gate {
-  const answers = new Map<string, Refusal | undefined>();
+/** Asks `verify` of the targets that a stack removes: each at its own change's commit, or at the top if it has none. */
+export class VerifyGate {
+  readonly #clean: CleanCheckout;
+  readonly #command: string;
+  readonly #signal: AbortSignal;
+  readonly #answers = new Map<string, Refusal | undefined>();
 
-  async function ask(
-    command: string,
-    { submission: { attempt }, parent, revision }: Layer,
-    target: Target,
-  ): Promise<Refusal | undefined> {
-    const key = `${revision.tree} ${target.id}`;
-    if (answers.has(key)) return answers.get(key);
-    const result = await clean.verify(revision, command, { ...attempt, target, batch: undefined }, signal, {
-      base: parent.commit,
-    });
-    if (result.answer === 'passed') attempt.log(`[verify] passed\n${result.output}`);
-    answers.set(key, refusalUnlessPassed(result, 'verify'));
-    return answers.get(key);
+  constructor(clean: CleanCheckout, command: string, signal: AbortSignal) {
+    this.#clean = clean;
+    this.#command = command;
+    this.#signal = signal;
   }
 
-  return async (stack) => {
-    const { verify } = clean.site.current.loop.spec.runtime;
-    if (!verify) return undefined;
-    const blamed = new Map<Part, Refusal>();
-    for (const layer of stack.layers) {
-      for (const part of layer.parts) {
-        for (const target of part.targets) {
-          const refused = (await isDue(target, layer, stack)) && (await ask(verify, layer, target));
-          if (refused) blamed.set(part, refused);
-        }
+  /** A gate for the targets that `due` gives. An answer is shared by all such gates. */
+  of(due: (stack: Stack) => Promise<Target[]> | Target[]): Gate {
+    return async (stack) => {
+      const top = stack.layers.at(-1);
+      if (!top) return undefined;
+      const owners = new Map(
+        stack.layers.flatMap((layer) =>
+          layer.parts.flatMap((part) => part.targets.map(({ id }) => [id, { layer, part }] as const)),
+        ),
+      );
+      const blamed = new Map<Part, Refusal>();
+      for (const target of await due(stack)) {
+        const { layer = top, part } = owners.get(target.id) ?? {};
+        const refused = await this.#ask(layer, target);
+        if (refused && !part)
+          return { ...refused, reason: `${refused.reason} That was for ${oneLine(target.id)}, which it also removes.` };
+        if (refused && part) blamed.set(part, refused);
       }
-    }
-    return blamed.size > 0 ? blamed : undefined;
-  };
+      return blamed.size > 0 ? blamed : undefined;
+    };
+  }
+
+  async #ask({ submission: { attempt }, parent, revision }: Layer, target: Target): Promise<Refusal | undefined> {
+    const key = `${revision.tree} ${target.id}`;
+    if (this.#answers.has(key)) return this.#answers.get(key);
+    const assignment = { ...attempt, target, batch: undefined };
+    const result = await this.#clean.verify(revision, this.#command, assignment, this.#signal, { base: parent.commit });
+    if (result.answer === 'passed') attempt.log(`[verify] passed\n${result.output}`);
+    this.#answers.set(key, refusalUnlessPassed(result, 'verify'));
+    return this.#answers.get(key);
+  }
 }

@@ -1,22 +1,17 @@
-import { targetsOf } from '../../exec/attempt-files.ts';
 import type { Committer } from '../../git/commit.ts';
 import type { Revision } from '../../git/repository.ts';
 import { RATCHET } from '../../spec/runtime.ts';
-import type { Target } from '../../targets/identity.ts';
 import { oneLine } from '../../text/phrases.ts';
 import { BrokenSetup } from '../broken-setup.ts';
 import type { CleanCheckout } from '../checkout/clean-checkout.ts';
-import { checksGate } from '../gates/checks.ts';
 import { DiscoveryGate } from '../gates/discovery.ts';
 import type { Gate, Objection, Refusal } from '../gates/gate.ts';
 import { blame, refusal } from '../gates/gate.ts';
-import { protectGate } from '../gates/protect.ts';
-import { testsGate } from '../gates/tests.ts';
-import { verifyGate } from '../gates/verify.ts';
+import { gatesFor } from '../gates/order.ts';
 import type { LocalProxy } from '../local-proxy.ts';
 import type { TipWorld } from '../tip-world.ts';
 import { sift } from './sift.ts';
-import type { Conflict, Layer, Part, Stack, Submission } from './stack.ts';
+import type { Conflict, Part, Stack, Submission } from './stack.ts';
 import { StackBuilder } from './stack.ts';
 
 export interface Judges {
@@ -46,10 +41,6 @@ function conflictRefusal({ conflicts }: Conflict): Refusal {
   };
 }
 
-/** Such a change cannot land unless it removes the target, so `verify` need not wait for the costlier discovery. */
-const mustRemove = ({ findings }: Target, { submission }: Layer): boolean =>
-  !findings && targetsOf(submission.attempt).length === 1;
-
 /** What such a change gives to other targets would be blamed on its neighbours in a stack. */
 const goesAlone = ({ attempt }: Submission): boolean => attempt.waived.includes(RATCHET);
 
@@ -65,11 +56,12 @@ async function ask(gate: Gate, stack: Stack | Conflict, isAlone: boolean): Promi
 
 /** Puts submissions through the gates, cheapest first. Whenever a part is dropped, what is left starts again at the first. */
 export async function judgeSubmissions(
-  { clean, world, proxy, committer }: Judges,
+  judges: Judges,
   submissions: Submission[],
   tip: Revision,
   earlier: Map<Part, Refusal>,
 ): Promise<Judgement> {
+  const { clean, world, committer } = judges;
   const { site } = clean;
   const { loop } = site.current;
   const { signal, round, writeMode, stateFile } = (submissions[0] as Submission).attempt;
@@ -79,22 +71,7 @@ export async function judgeSubmissions(
     loop.spec.runtime.done_when === 'gone'
       ? new DiscoveryGate(clean, tip, await world.baseline(tip, context, signal), context, signal)
       : undefined;
-  const gates = [
-    protectGate(site),
-    checksGate(clean, signal),
-    verifyGate(clean, async (target, layer) => !discovery || mustRemove(target, layer), signal),
-    ...(discovery
-      ? [
-          discovery.judge,
-          verifyGate(
-            clean,
-            async (target, layer, stack) => !mustRemove(target, layer) && discovery.removes(stack, target.id),
-            signal,
-          ),
-        ]
-      : []),
-    testsGate(proxy, loop.spec.local_proxy_command, context, signal),
-  ];
+  const gates = gatesFor(judges, discovery, context, signal).map(({ gate }) => gate);
 
   const refused = new Map(earlier);
   const postponed: Submission[] = [];

@@ -49,3 +49,13 @@ test.each(['SIGKILL', 'SIGINT'])('a finished batch is not made again after %s', 
   expect([project.notes('works').length, await project.subjects()]).toEqual([1, ['todo: fix 3 findings in 3 targets']]);
   expect(project.exists('.loop/todo/changes.git')).toBe(false);
 });
+
+test('a target that a change removes on the side must pass verify too', async () => {
+  const project = await findingsLoop(files(2), {
+    worker: `${drop('x')}; rm src/f11`,
+    verify: 'test -e "$LOOP_TARGET_ID"',
+  });
+  const { targets } = await project.run(['--only', 'src/f10']);
+  expect(targets['src/f10'].reason).toContain('verify exited 1. That was for src/f11, which it also removes.');
+  expect(await project.subjects()).toEqual([]);
+});

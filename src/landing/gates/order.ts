@@ -1,0 +1,41 @@
+import { targetsOf } from '../../exec/attempt-files.ts';
+import type { CommandContext } from '../../exec/variables.ts';
+import type { Target } from '../../targets/identity.ts';
+import type { Judges } from '../queue/judge.ts';
+import type { Stack } from '../queue/stack.ts';
+import { targetsIn } from '../queue/stack.ts';
+import { checksGate } from './checks.ts';
+import type { DiscoveryGate } from './discovery.ts';
+import type { Gate } from './gate.ts';
+import { protectGate } from './protect.ts';
+import { testsGate } from './tests.ts';
+import { VerifyGate } from './verify.ts';
+
+export type GateName = 'files' | 'checks' | 'verify' | 'discovery' | 'local_proxy';
+
+/** The targets of changes that cannot land unless they remove them. For these, `verify` need not wait for the costlier discovery. */
+function sureToGo({ layers }: Stack): Target[] {
+  return layers.flatMap(({ submission: { attempt } }) =>
+    targetsOf(attempt).length > 1 || attempt.target.findings ? [] : attempt.target,
+  );
+}
+
+/** The gates, cheapest first. There is no `discovery` with `done_when: verified`. */
+export function gatesFor(
+  { clean, proxy }: Pick<Judges, 'clean' | 'proxy'>,
+  discovery: DiscoveryGate | undefined,
+  context: CommandContext,
+  signal: AbortSignal,
+): { name: GateName; gate: Gate }[] {
+  const { spec } = clean.site.current.loop;
+  const verify = spec.runtime.verify === undefined ? undefined : new VerifyGate(clean, spec.runtime.verify, signal);
+  const gates: [GateName, Gate | undefined][] = [
+    ['files', protectGate(clean.site)],
+    ['checks', checksGate(clean, signal)],
+    ['verify', verify?.of(discovery ? sureToGo : ({ parts }) => targetsIn(parts))],
+    ['discovery', discovery?.judge],
+    ['verify', discovery && verify?.of((stack) => discovery.removed(stack))],
+    ['local_proxy', testsGate(proxy, spec.local_proxy_command, context, signal)],
+  ];
+  return gates.flatMap(([name, gate]) => (gate ? { name, gate } : []));
+}
