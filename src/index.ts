@@ -74,6 +74,7 @@ export type { AgentSettings } from './spec/agent.ts';
 export type { ValidFields } from './spec/cross-field.ts';
 export type { FailRule } from './spec/fail-rule.ts';
 export type { FormatName } from './spec/formats.ts';
+export type { GuardSetting, PlainGuardName } from './spec/guards.ts';
 export type { LocateOptions } from './spec/locate.ts';
 export { type Loop, loadLoop } from './spec/loop.ts';
 export type { Problem } from './spec/problems.ts';

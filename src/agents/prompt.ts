@@ -13,7 +13,7 @@ export interface PromptOptions {
 }
 
 /** A code block that nothing in `text` can close. */
-function fenced(text: string, language: string): string {
+export function fenced(text: string, language: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
   return `${fence}${language}\n${text.trim()}\n${fence}`;

@@ -16,6 +16,8 @@ export interface ProgramOptions extends Limits {
   timeoutMs: number;
   /** Its stdin, which is otherwise closed. */
   input?: string | Uint8Array;
+  /** How to read its stdout. With latin1, each character is one byte. The default is UTF-8. */
+  encoding?: 'latin1';
   /** For a short program that must not be ended halfway, even if this process is. */
   outlivesCrash?: boolean;
 }
@@ -29,9 +31,9 @@ export interface ProgramResult {
 }
 
 /** The text of a stream, without its last newline. Undefined if there is too much of it, which also closes the stream. */
-async function textOf(stream: Readable): Promise<string | undefined> {
+async function textOf(stream: Readable, encoding: BufferEncoding = 'utf8'): Promise<string | undefined> {
   let text = '';
-  for await (const chunk of stream.setEncoding('utf8')) {
+  for await (const chunk of stream.setEncoding(encoding)) {
     text += chunk;
     if (text.length > MAX_OUTPUT) return undefined;
   }
@@ -58,7 +60,11 @@ export async function runProgram(
   const tree = new ProcessTree(tag, child.pid, options);
   // A program that fails may not read its input, and its exit code says so.
   child.stdin.on('error', () => {}).end(input);
-  const [stdout, stderr] = await Promise.all([textOf(child.stdout), textOf(child.stderr), once(child, 'exit')]);
+  const [stdout, stderr] = await Promise.all([
+    textOf(child.stdout, options.encoding),
+    textOf(child.stderr),
+    once(child, 'exit'),
+  ]);
   const exitCode = child.exitCode ?? undefined;
   if (await tree.settle())
     return { stdout: '', failure: `${file} did not finish within ${formatDuration(timeoutMs)}.` };

@@ -11,6 +11,7 @@ export interface FileChange {
   status: string;
   modeBefore: string;
   mode: string;
+  idBefore: string;
   id: string;
 }
 
@@ -20,8 +21,10 @@ export type Merge = { tree: string } | { conflicts: string[] };
 export function parseRawDiff(fields: string[]): FileChange[] {
   const changes: FileChange[] = [];
   for (let at = 0; at < fields.length; at += 2) {
-    const [modeBefore = '', mode = '', , id = '', status = ''] = (fields[at] as string).slice(1).split(' ');
-    changes.push({ path: fields[at + 1] as string, status, modeBefore, mode, id });
+    const [modeBefore = '', mode = '', idBefore = '', id = '', status = ''] = (fields[at] as string)
+      .slice(1)
+      .split(' ');
+    changes.push({ path: fields[at + 1] as string, status, modeBefore, mode, idBefore, id });
   }
   return changes;
 }

@@ -34,6 +34,8 @@ export interface Retry {
   why: string;
   /** Whether the worker starts from its refused change, and not from the tip alone. */
   keepsChange?: boolean;
+  /** The files in which it gave other targets findings, which the worker may now edit too. */
+  files?: string[];
   /** That change, as a commit. */
   commit?: string;
 }

@@ -107,7 +107,7 @@ export class Landing implements Isolation {
     const checkpoints = withSnapshots(attempt, checkout, this.#site.store, this.#committer);
     return {
       attempt: { ...attemptInCheckout(attempt, checkout), checkpoints },
-      capture: (result) => this.#capture(attempt, checkout, result).finally(stopExpecting),
+      capture: (result) => this.#capture(attempt, checkout, result, retry).finally(stopExpecting),
       close: () => {
         stopExpecting();
         this.#pool.giveBack(checkout);
@@ -121,7 +121,12 @@ export class Landing implements Isolation {
   }
 
   /** One attempt's mess fails that attempt, and never the run. */
-  async #capture(attempt: Attempt, checkout: Checkout, result: AttemptResult): Promise<Change | AttemptResult> {
+  async #capture(
+    attempt: Attempt,
+    checkout: Checkout,
+    result: AttemptResult,
+    retry?: Retry,
+  ): Promise<Change | AttemptResult> {
     const failed = (symptom: string, reason?: string): AttemptResult =>
       result.outcome === 'finished' || result.outcome === 'failed'
         ? { ...result, outcome: 'failed', symptom, reason }
@@ -156,7 +161,10 @@ export class Landing implements Isolation {
     const problem = isOffered(result) ? (capture.problem ?? this.#namesCheckout(patch)) : result;
     if (problem) return { ...problem, patch: patchOf(attempt) };
     return {
-      submit: () => this.#submit(attempt, change, result, (refused, output) => explain(refused, `${patch}\n${output}`)),
+      submit: () =>
+        this.#submit(attempt, { ...change, alsoAllowed: retry?.files }, result, (refused, output) =>
+          explain(refused, `${patch}\n${output}`),
+        ),
     };
   }
 
@@ -178,7 +186,7 @@ export class Landing implements Isolation {
 
   async #submit(
     attempt: Attempt,
-    change: CapturedChange,
+    change: CapturedChange & Pick<Submission, 'alsoAllowed'>,
     worked: AttemptResult,
     explain?: (refused: SubmissionResult, output: string) => Promise<SubmissionResult>,
   ): Promise<SubmissionResult> {

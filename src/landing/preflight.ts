@@ -12,10 +12,10 @@ import { ownFiles } from '../spec/own-files.ts';
 import type { Listing } from '../targets/discover.ts';
 import { DiscoveryError } from '../targets/discover.ts';
 import type { Target } from '../targets/identity.ts';
-import { isObject } from '../text/json.ts';
 import { count, indent, oneLine, someOf } from '../text/phrases.ts';
 import type { CleanCheckout } from './checkout/clean-checkout.ts';
 import type { CheckoutSite } from './checkout/site.ts';
+import { pathsOf } from './guards/scope.ts';
 import type { World } from './world.ts';
 
 const MAX_NAMED = 10;
@@ -65,15 +65,10 @@ export interface Comparison {
 
 /** The files, relative to the root, that the project has and no commit does. */
 export interface Uncommitted {
+  root: string;
   /** Those that git does not ignore, apart from the loop's own. */
   untracked: string[];
   includes(path: string): boolean;
-}
-
-/** The paths that a target may be about: its id, the start of that, and its record's own strings. */
-function pathsOf({ id, record }: Target): string[] {
-  const strings = isObject(record) ? Object.values(record).filter((value) => typeof value === 'string') : [];
-  return [id, id.split(':')[0] ?? id, ...strings];
 }
 
 export function compareLists(project: Listing, checkout: Listing, uncommitted: Uncommitted): Comparison {
@@ -81,7 +76,7 @@ export function compareLists(project: Listing, checkout: Listing, uncommitted: U
   const mayAllBeUntracked = uncommitted.untracked.length > 0 && checkout.targets.size > 0;
   const isUntracked = (target: Target): boolean =>
     mayAllBeUntracked ||
-    pathsOf(target).some(
+    pathsOf(target, uncommitted.root).some(
       (path) => uncommitted.includes(path) || uncommitted.untracked.some((file) => `/${file}`.endsWith(`/${path}`)),
     );
   const comparison: Comparison = { untracked: [], missing: [], extra: [] };
@@ -104,6 +99,7 @@ async function uncommittedIn(
   const untracked = (await git.names('ls-files', '-z', '--others', '--exclude-standard')).map(fromRoot);
   const folders = (await untrackedPaths(git)).map((path) => join(repository.top, path));
   return {
+    root: loop.root,
     untracked: untracked.filter((file) => !own.includes(file)),
     includes: (path) => folders.some((folder) => isInside(resolve(loop.root, path), folder)),
   };

@@ -8,7 +8,11 @@ import type { Fate } from './queue/land.ts';
 import type { Part, Submission } from './queue/stack.ts';
 
 /** What a refusal means for an attempt. The worker's own symptom says more, if it has one. */
-function refusedResult({ output: _, ...refused }: Refusal, worked: AttemptResult, patch: string): SubmissionResult {
+function refusedResult(
+  { output, by, isShared, ...refused }: Refusal,
+  worked: AttemptResult,
+  patch: string,
+): SubmissionResult {
   return { ...refused, symptom: refused.retry ? refused.symptom : (worked.symptom ?? refused.symptom), patch };
 }
 
@@ -39,7 +43,9 @@ export function resultOfFate(
     if (helped(id)) return [{ id, outcome: 'finished', commit }];
     if (!why) return [];
     return [
-      why.retry ? unsettled(id, why) : { id, outcome: why.outcome, symptom: why.symptom, reason: why.reason, patch },
+      why.retry || why.isShared
+        ? unsettled(id, why)
+        : { id, outcome: why.outcome, symptom: why.symptom, reason: why.reason, patch },
     ];
   });
   return { ...worked, halt: [...refusals.values()].find(({ halt }) => halt)?.halt, each };

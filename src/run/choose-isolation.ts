@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import { requireInstalled } from '../agents/installed.ts';
+import { agentNamed } from '../agents/named.ts';
 import { UsageError } from '../errors.ts';
 import type { CommandRunner } from '../exec/runner.ts';
 import { Committer } from '../git/commit.ts';
@@ -49,6 +51,8 @@ export async function chooseIsolation(needs: Needs): Promise<IsolationOpener> {
   const project = await openProject(current.loop, runner, warn);
   const git = project.git.with({ signal });
   await requireLandable(git, project.repository, current.loop, signal);
+  for (const guard of current.loop.spec.runtime.guards ?? [])
+    if (guard.name === 'review') requireInstalled(agentNamed(guard.review.name));
   const committer = await Committer.open(git, project.repository);
   return async (journal) => {
     const site = await CheckoutSite.open(current, project, {

@@ -10,6 +10,7 @@ import type { LedgerChoice } from '../ledger/path.ts';
 import { ledgerPathOf } from '../ledger/path.ts';
 import type { LedgerStatus } from '../ledger/standings.ts';
 import { ledgerStatus } from '../ledger/standings.ts';
+import { hasFormat } from '../spec/formats.ts';
 import type { Loop } from '../spec/loop.ts';
 import { RATCHET } from '../spec/runtime.ts';
 import { idPart } from '../targets/identity.ts';
@@ -65,8 +66,8 @@ export function waiveCheck(
   { why, ...choice }: LedgerChoice & { why: string },
 ): LedgerStatus {
   refuseInsideAttempt(loop, 'waive');
-  const hasRatchet = loop.spec.target_discovery_command.some(({ format }) => format);
-  const names = [...loop.spec.runtime.checks.map(({ name }) => name), ...(hasRatchet ? [RATCHET] : [])];
+  const { guards = [], checks } = loop.spec.runtime;
+  const names = [...[...checks, ...guards].map(({ name }) => name), ...(hasFormat(loop.spec) ? [RATCHET] : [])];
   if (!names.includes(check)) {
     const known = names.length > 0 ? `Its checks are: ${names.join(', ')}.` : 'It has none.';
     throw new UsageError(

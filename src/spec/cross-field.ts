@@ -49,6 +49,13 @@ export function* crossFieldErrors({
       message: unknownAgentMessage(agent.name, BUILT_IN_AGENTS),
     };
   }
+  for (const [index, guard] of (runtime.guards ?? []).entries()) {
+    if (guard.name !== 'review' || BUILT_IN_AGENTS.includes(guard.review.name)) continue;
+    yield {
+      field: `runtime.guards[${index}].review`,
+      message: unknownAgentMessage(guard.review.name, BUILT_IN_AGENTS),
+    };
+  }
   if (runtime.done_when === 'verified' && !runtime.verify) {
     yield {
       field: 'runtime.done_when',
@@ -81,9 +88,10 @@ export function* warnings({
   target_identity_key = [],
   runtime,
 }: ValidFields): Generator<Problem> {
-  if (runtime.checks?.length && runtime.isolation !== 'worktree') {
+  for (const key of runtime.isolation === 'worktree' ? [] : (['guards', 'checks'] as const)) {
+    if (!runtime[key]?.length) continue;
     yield {
-      field: 'runtime.checks',
+      field: `runtime.${key}`,
       message: 'hold a change back only with isolation: worktree. Without it, only check --changes runs them.',
     };
   }

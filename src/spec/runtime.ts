@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { agentSchema, dollars } from './agent.ts';
+import { guardsSchema } from './guards.ts';
 import { choice, duration, field, oneOrMany, positiveDuration, strictObject, text, wholeNumber } from './primitives.ts';
 
 export const MAX_LOCAL_PARALLEL = 100;
@@ -117,6 +118,13 @@ export const runtimeSchema = strictObject({
   protect: field(oneOrMany(text).default([]), 'Globs of files that no attempt may change.', [
     'eslint.config.js',
     'test/**',
+  ]),
+  guards: field(guardsSchema.optional(), 'Built-in checks that a change must pass before it lands.', [
+    'keep_code',
+    'no_suppressions',
+    'keep_tests',
+    'no_junk',
+    { max_lines: 500 },
   ]),
   checks: field(z.array(checkSchema).default([]), 'Commands that a change must pass before it lands.', [
     { name: 'syntax', run: 'echo "$LOOP_CHANGED_FILES" | xargs -n 1 node --check', paths: ['*.js'] },

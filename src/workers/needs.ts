@@ -3,7 +3,11 @@ import type { RunPlan } from './plan.ts';
 
 /** What must be installed and set, on a fresh machine, for a plan's worker to start. */
 export function needsOf({ loop, agents, programs }: RunPlan): WorkerNeeds {
-  const named = rungsOf(loop.spec.runtime).flatMap(({ agent }) => agents.get(agent?.name ?? '') ?? []);
+  const { runtime } = loop.spec;
+  const reviewers = (runtime.guards ?? []).flatMap((guard) => (guard.name === 'review' ? guard.review : []));
+  const named = [...rungsOf(runtime).map(({ agent }) => agent), ...reviewers].flatMap(
+    (agent) => agents.get(agent?.name ?? '') ?? [],
+  );
   const used = [...new Set([...named, ...programs.flatMap((program) => [...(program?.agents ?? [])])])];
   return {
     installs: used.map(({ help }) => help.install),

@@ -35,7 +35,7 @@ async function runChecks(
         ? undefined
         : await run(check.run, { role: 'check', context: { ...context, base: parent.commit } }, own);
       const refused = result && refusalUnlessPassed(result, `check "${check.name}"`);
-      if (refused) return refused;
+      if (refused) return { ...refused, by: check.name };
       attempt.log(`[check "${check.name}"] ${skipped || 'passed'}\n${result?.output ?? ''}`);
     }
     return undefined;

@@ -65,10 +65,10 @@ export function objectionOfRatchet(
   if (attempts.every(({ waived }) => waived.includes(RATCHET))) return undefined;
   const gains = ratchet.gainsElsewhere(new Set(attempts.flatMap(targetsOf).map(({ id }) => id)));
   if (gains.length === 0) return undefined;
-  const files = someOf([...new Set(gains.flatMap(({ file }) => file ?? []))], 20).join(', ');
-  const why = `Your change is already made in this folder. It was refused only because other targets gain findings: ${listGains(gains)}. Keep it, and mend those too. You may also edit ${oneLine(files) || 'the files that they are in'}.`;
+  const files = [...new Set(gains.flatMap(({ file }) => file ?? []))];
+  const why = `Your change is already made in this folder. It was refused only because other targets gain findings: ${listGains(gains)}. Keep it, and mend those too. You may also edit ${oneLine(someOf(files, 20).join(', ')) || 'the files that they are in'}.`;
   return {
     ...refusal('adds findings elsewhere', `it adds findings elsewhere: ${listGains(gains)}.`),
-    retry: { why, keepsChange: true },
+    retry: { why, keepsChange: true, files },
   };
 }

@@ -9,6 +9,10 @@ import type { Layer, Part, Stack } from '../queue/stack.ts';
 export interface Refusal extends SubmissionResult {
   /** What the gate printed. */
   output?: string;
+  /** The guard or check that refused it, where its gate has several. */
+  by?: string;
+  /** The part has not failed alone: it was only one too many for its batch. */
+  isShared?: boolean;
 }
 
 /** A gate's answer to a stack that does not pass: for each part, if it can tell which are at fault. */

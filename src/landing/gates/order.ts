@@ -6,8 +6,8 @@ import type { Stack } from '../queue/stack.ts';
 import { targetsIn } from '../queue/stack.ts';
 import { checksGate } from './checks.ts';
 import type { DiscoveryGate } from './discovery.ts';
+import { filesGate } from './files.ts';
 import type { Gate } from './gate.ts';
-import { protectGate } from './protect.ts';
 import { testsGate } from './tests.ts';
 import { VerifyGate } from './verify.ts';
 
@@ -30,7 +30,7 @@ export function gatesFor(
   const { spec } = clean.site.current.loop;
   const verify = spec.runtime.verify === undefined ? undefined : new VerifyGate(clean, spec.runtime.verify, signal);
   const gates: [GateName, Gate | undefined][] = [
-    ['files', protectGate(clean.site)],
+    ['files', filesGate(clean)],
     ['checks', checksGate(clean, signal)],
     ['verify', verify?.of(discovery ? sureToGo : ({ parts }) => targetsIn(parts))],
     ['discovery', discovery?.judge],

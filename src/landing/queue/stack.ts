@@ -12,6 +12,8 @@ import { commitMessage } from '../commit-message.ts';
 /** An attempt's change, as the queue has it. */
 export interface Submission extends CapturedChange {
   attempt: Attempt;
+  /** Files beside its targets' own that `only: targets` lets it change. */
+  alsoAllowed?: string[];
   parts: Part[];
 }
 

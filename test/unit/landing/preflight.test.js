@@ -13,7 +13,7 @@ test.each([
   ['differ by everything, beside an untracked file', ['a'], [], { untracked: ['xa'] }, { missing: ['a'] }],
 ])('lists that %s', (_, project, checkout, { untracked = [], ignored = [] }, expected) => {
   const includes = (path) => [...untracked, ...ignored].includes(path);
-  const found = compareLists(listing(project), listing(checkout), { untracked, includes });
+  const found = compareLists(listing(project), listing(checkout), { root: '/project', untracked, includes });
   expect({ ...found, untracked: found.untracked.map(({ id }) => id) }).toEqual({
     untracked: [],
     missing: [],

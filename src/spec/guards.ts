@@ -1,0 +1,35 @@
+import * as z from 'zod';
+import type { AgentSettings } from './agent.ts';
+import { agentSchema } from './agent.ts';
+import { choice, oneOrMany, strictObject, text, wholeNumber } from './primitives.ts';
+
+export const PLAIN_GUARDS = ['keep_code', 'no_suppressions', 'keep_tests', 'no_junk'] as const;
+export type PlainGuardName = (typeof PLAIN_GUARDS)[number];
+
+/** A built-in check on a change, as the spec sets it. */
+export type GuardSetting =
+  | { name: PlainGuardName }
+  | { name: 'only'; only: 'targets' | string[] }
+  | { name: 'max_lines'; max_lines: number }
+  | { name: 'review'; review: AgentSettings };
+
+const plain = choice(
+  PLAIN_GUARDS,
+  `must be one of ${PLAIN_GUARDS.join(', ')}, {only: ...}, {max_lines: N} or {review: AGENT}.`,
+);
+
+const withValue = strictObject({
+  only: oneOrMany(text, { min: 1 }).optional(),
+  max_lines: wholeNumber(1).optional(),
+  review: agentSchema.optional(),
+}).refine((given) => Object.keys(given).length === 1, 'takes one key. Make each guard an item of its own.');
+
+function settingOf(given: PlainGuardName | z.output<typeof withValue>): GuardSetting {
+  if (typeof given === 'string') return { name: given };
+  const { only = [], max_lines, review } = given;
+  if (review) return { name: 'review', review };
+  if (max_lines) return { name: 'max_lines', max_lines };
+  return { name: 'only', only: only.join().toLowerCase() === 'targets' ? 'targets' : only };
+}
+
+export const guardsSchema = z.array(z.union([plain, withValue])).transform((guards) => guards.map(settingOf));
