@@ -2,7 +2,7 @@ import type { Finding } from '../findings.ts';
 import type { Format } from './format.ts';
 
 /** `file:line[:column]:rest`. The file has no ": " in it, which rules out `make: *** [Makefile:3: all]`. */
-const LOCATED = /^(vet: )?([^\s:](?:[^:]|:(?! ))*?):(\d+)((?::\d+){0,3}):(.*)$/s;
+const LOCATED = /^(vet: )?([^\s:](?:[^:]|:(?! )){0,4096}?):(\d+)((?::\d+){0,3}):(.*)$/s;
 const TIMESTAMP = /^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d/;
 const INCLUDED_FROM = 'In file included from ';
 const SEVERITY = /^ (fatal error|error|warning|note|remark): /;

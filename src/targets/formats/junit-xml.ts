@@ -39,9 +39,10 @@ const parser = new XMLParser({
 
 /** One element that holds every report in `text`. What tests printed before or after them becomes its text. */
 function parse(text: string): Element {
-  const start = text.search(/<testsuites?[\s>/]/);
-  if (start < 0)
+  if (!text.includes('<testsuite'))
     throw notA('JUnit XML', text, 'Use its JUnit reporter. If that writes to a file, name the file in `report`.');
+  // A comment before the report may itself mention the tag.
+  const start = text.search(/<!--|<testsuite/);
   const lastTag = Math.max(text.lastIndexOf('<testsuite'), text.lastIndexOf('</testsuite'));
   const end = text.indexOf('>', lastTag) + 1 || text.length;
   const xml = `<reports>${text.slice(start, end).replaceAll(/<\?xml [^<>]*>/g, '')}</reports>`;

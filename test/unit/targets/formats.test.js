@@ -221,6 +221,15 @@ test.each([
   expect(report.silenced.map((each) => each.test)).toEqual(skipped);
 });
 
+test('junit: tags in a comment are not read', async () => {
+  const { findings } = await read('junit', `<!-- <testsuite> holds <testcase> -->${stored('mocha.xml')}`);
+  expect(findings).toHaveLength(1);
+});
+
+test('gnu: a huge line is passed over', async () => {
+  expect((await read('gnu', 'x'.repeat(20_000_000))).findings).toEqual([]);
+});
+
 test('junit: reports may be joined, and may hold any number of escapes', async () => {
   const many = `<testsuite>${'<testcase name="&lt;&#x41;&gt;"><failure/></testcase>'.repeat(5000)}</testsuite>`;
   const { findings } = await read('junit', stored('pytest.xml') + stored('vitest.xml') + many);
