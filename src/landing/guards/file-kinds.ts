@@ -1,0 +1,44 @@
+import { extname } from 'node:path/posix';
+
+/** The languages whose comments, strings and tests the guards can read. */
+export type Language = 'js' | 'python' | 'rust' | 'go' | 'shell';
+
+const EXTENSIONS: Record<Language, RegExp> = {
+  js: /^\.([cm]?[jt]s|[jt]sx|vue|svelte|astro)$/,
+  python: /^\.py[iw]?$/,
+  rust: /^\.rs$/,
+  go: /^\.go$/,
+  shell: /^\.((ba|da|k|z)?sh|bats)$/,
+};
+
+const INTERPRETERS: [Language, RegExp][] = [
+  ['js', /^#!.*\b(node|deno|bun|tsx)\b/],
+  ['python', /^#!.*\bpython[\d.]*\b/],
+  ['shell', /^#!.*\b((ba|da|k|z)?sh|bats)\b/],
+];
+
+const OTHER_SOURCE = /^\.([ch](c|pp|xx)?|cs|java|kts?|scala|swift|mm?|rb|php|p[lm]|lua|exs?|dart|zig|sql|s?css|less)$/;
+
+const TEST_FOLDER = /(^|\/)(tests?|__tests__|specs?|e2e)\//i;
+const TEST_NAME = /(^|\/)(test[_-][^/]*|(tests?|conftest)\.\w+|[^/]*[._-](test|spec|cy|test-d)\.\w+|[^/]*\.bats)$/i;
+const TEST_DATA = /(^|\/)(_*(fixtures?|snapshots|mocks)_*|testdata)\//i;
+
+/** By the extension, or for a file that has none, by the `#!` line of its `text`. */
+export function languageOf(path: string, text = ''): Language | undefined {
+  const extension = extname(path).toLowerCase();
+  if (!extension) return INTERPRETERS.find(([, pattern]) => pattern.test(text))?.[0];
+  return (Object.keys(EXTENSIONS) as Language[]).find((language) => EXTENSIONS[language].test(extension));
+}
+
+/** Code in any common language, tests included. A script with no extension is known only by its `text`. */
+export function isSourceFile(path: string, text?: string): boolean {
+  return languageOf(path, text) !== undefined || OTHER_SOURCE.test(extname(path).toLowerCase());
+}
+
+/** A file that tests read, such as a fixture or a snapshot. */
+export const isTestData = (path: string): boolean => TEST_DATA.test(path);
+
+/** A source file that is named as a test is, or lies in a folder of tests. */
+export function isTestFile(path: string, text?: string): boolean {
+  return isSourceFile(path, text) && !isTestData(path) && (TEST_FOLDER.test(path) || TEST_NAME.test(path));
+}
