@@ -63,8 +63,7 @@ const run = z.object({
     .nullish(),
   originalUriBaseIds: z.record(z.string(), artifactLocation).optional(),
   artifacts: z.array(z.object({ location: artifactLocation.optional() })).nullish(),
-  // A run without results is one whose tool did not get to look.
-  results: z.array(result),
+  results: z.array(result).nullish(),
 });
 
 export const logSchema = z.object({ runs: z.array(run).min(1) });

@@ -89,6 +89,8 @@ export const sarif: Format = {
     const logs = readDocuments(text, logSchema, 'a SARIF log with results', 'Ask the tool for SARIF 2.1.0.');
     for (const run of logs.flatMap(({ runs }) => runs)) {
       requireSuccess(run);
+      if (!run.results)
+        throw new UnreadableOutput('gave a SARIF run without results, so its tool did not look.\nRun it by hand to see why.');
       const ruleOf = ruleFinder(run);
       for (const result of run.results) {
         const rule = ruleOf(result);

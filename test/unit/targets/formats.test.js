@@ -109,7 +109,12 @@ test.each([
   ['eslint', [{ filePath: 'a' }], '[0].messages is missing'],
   ['tsc', stored('tsc-nope.txt'), 'checked nothing: error TS5058'],
   ['sarif', { runs: [] }, 'runs is missing'],
-  ['sarif', { runs: [{ tool: { driver: {} }, results: null }] }, 'runs[0].results'],
+  ['sarif', { runs: [{ tool: { driver: {} }, results: null }] }, 'a SARIF run without results'],
+  [
+    'sarif',
+    { runs: [{ tool: { driver: {} }, invocations: [{ executionSuccessful: false, toolExecutionNotifications: [{ message: { text: 'Out of memory.' } }] }] }] },
+    'its tool failed: Out of memory.',
+  ],
   [
     'sarif',
     { runs: [{ tool: { driver: {} }, results: [], invocations: [{ executionSuccessful: false }] }] },
