@@ -9,6 +9,7 @@ import { copyOfLedger } from '../ledger/copy.ts';
 import { ledgerPathOf } from '../ledger/path.ts';
 import type { Loop } from '../spec/loop.ts';
 import { DiscoveryError, discover, type Listing } from '../targets/discover.ts';
+import { watchTrackedFiles } from '../targets/tracked-files.ts';
 import { oneLine, shellQuote } from '../text/phrases.ts';
 import { type Gain, gainsBetween } from './gains.ts';
 
@@ -65,7 +66,7 @@ async function compare(
   const commit = await commitOf(git, ref);
   const ledgerPath = ledgerPathOf(loop);
   const context = { writeMode: 'diagnostic_only', stateFile: copyOfLedger(ledgerPath, runner.workspace) } as const;
-  const now = await discover(runner, spec, { root, context, signal });
+  const now = await watchTrackedFiles(runner, root, onWarning, () => discover(runner, spec, { root, context, signal }));
 
   const project = { git, repository, isSandboxed: await useSandbox(spec.runtime.sandbox, runner, onWarning) };
   const clean = new CleanCheckout(await CheckoutSite.open({ loop: withDependencies(loop) }, project, { ledgerPath }));

@@ -13,6 +13,7 @@ import { ledgerStatus, Standings } from '../ledger/standings.ts';
 import type { Loop } from '../spec/loop.ts';
 import { discover } from '../targets/discover.ts';
 import { idPart } from '../targets/identity.ts';
+import { watchTrackedFiles } from '../targets/tracked-files.ts';
 import { toJson } from '../text/json.ts';
 import { readOnlyProject } from './read-only-project.ts';
 import { type CheckReport, type InspectEvent, type Inspection, summarize } from './report.ts';
@@ -113,7 +114,7 @@ async function inspect(runner: CommandRunner, loop: Loop, options: InspectOption
   const place = { cwd: root, branch: head.stdout || null, state_file: stateFile };
   onEvent?.({ type: 'started', ...place });
 
-  const listing = await discover(runner, spec, { root, context, signal });
+  const listing = await watchTrackedFiles(runner, root, warn, () => discover(runner, spec, { root, context, signal }));
   const { targets, warnings } = listing;
   if (listing.coverage?.isCutShort)
     warnings.push('A fatal finding stopped the tool, so there may be more than is listed.');

@@ -65,7 +65,7 @@ async function play({
   isolated,
 }: OpenRun): Promise<Ending> {
   const commands = new TargetCommands(plan, runner, journal.state, ledger);
-  const list = new TargetList(plan, world, journal, ledger.path);
+  const list = new TargetList(plan, runner, world, journal, ledger.path);
   const observer = new Observer(plan, commands, world, journal, controls.signal);
   const notifier = new Notifier(plan, commands, ledger, journal);
   const surveyor = new Surveyor({ plan, journal, ledger, controls, list, observer, notifier });

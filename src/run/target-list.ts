@@ -1,24 +1,29 @@
 import { isDeepStrictEqual } from 'node:util';
 import { OutageError } from '../errors.ts';
+import type { CommandRunner } from '../exec/runner.ts';
 import type { Journal } from '../journal/writer.ts';
 import type { World } from '../landing/world.ts';
 import { DiscoveryError } from '../targets/command.ts';
+import type { Listing } from '../targets/discover.ts';
 import { countByRule } from '../targets/findings.ts';
 import type { Target } from '../targets/identity.ts';
+import { watchTrackedFiles } from '../targets/tracked-files.ts';
 import type { CurrentPlan } from './current-plan.ts';
 
 /** The latest discovery. */
 export class TargetList {
   targets = new Map<string, Target>();
   readonly #plan: CurrentPlan;
+  readonly #runner: CommandRunner;
   readonly #world: World;
   readonly #journal: Journal;
   readonly #stateFile: string;
   #takenAt = 0;
   #counted?: Map<string, Target>;
 
-  constructor(plan: CurrentPlan, world: World, journal: Journal, stateFile: string) {
+  constructor(plan: CurrentPlan, runner: CommandRunner, world: World, journal: Journal, stateFile: string) {
     this.#plan = plan;
+    this.#runner = runner;
     this.#world = world;
     this.#journal = journal;
     this.#stateFile = stateFile;
@@ -69,7 +74,12 @@ export class TargetList {
       writeMode: settings.writeMode,
       stateFile: this.#stateFile,
     };
-    const { targets, warnings } = await this.#world.list(context, signal);
+    const list = (): Promise<Listing> => this.#world.list(context, signal);
+    const warn = (text: string): void => this.#journal.caveat(text);
+    // Only the first is watched, since workers may be editing the project during a later one.
+    const { targets, warnings } = await (this.#takenAt === 0
+      ? watchTrackedFiles(this.#runner, this.#plan.loop.root, warn, list)
+      : list());
     if (warnings.length > 0) this.#journal.warn(warnings.join('\n'));
     this.targets = targets;
     this.#counted = undefined;

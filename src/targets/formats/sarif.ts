@@ -90,7 +90,9 @@ export const sarif: Format = {
     for (const run of logs.flatMap(({ runs }) => runs)) {
       requireSuccess(run);
       if (!run.results)
-        throw new UnreadableOutput('gave a SARIF run without results, so its tool did not look.\nRun it by hand to see why.');
+        throw new UnreadableOutput(
+          'gave a SARIF run without results, so its tool did not look.\nRun it by hand to see why.',
+        );
       const ruleOf = ruleFinder(run);
       for (const result of run.results) {
         const rule = ruleOf(result);

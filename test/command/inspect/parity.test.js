@@ -28,7 +28,7 @@ const outcome = fc.oneof(
       '"Resolved"',
       '"resolved"',
       '"reset"',
-
+      '"progressed"',
       '"escalated"',
       '"tried"',
       '"infra"',

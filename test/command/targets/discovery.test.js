@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { idsOf, inspectWithAll, loopWith } from '../../support/inspectors.js';
+import { committedLoop } from '../../support/repository.js';
 
 const byId = (command, key = 'id') => ({ target_discovery_command: command, target_identity_key: key });
 
@@ -111,4 +112,20 @@ test("the caller's terminal settings and an outer loop's target do not reach dis
   const project = await loopWith(byId('cat; echo "${FORCE_COLOR-}${LOOP_TARGET_ID-}$NO_COLOR $PAGER $TERM"', 'line'));
   const env = { FORCE_COLOR: '1', LOOP_TARGET_ID: 'outer', PAGER: 'less', TERM: 'xterm' };
   await expectIds(project, ['1 cat dumb'], { env, input: 'stdin is closed\n' });
+});
+
+test('check and run name the tracked files that a discovery changed, and no others', async () => {
+  const files = { clean: 'a', edited: 'a', rewritten: 'a', restored: 'a' };
+  const discovery = 'echo x | tee -a clean edited >untracked; printf b >rewritten; printf a >restored';
+  const project = await committedLoop(
+    [],
+    { isolation: 'none', worker: 'true' },
+    { files, fields: byId(discovery, 'line') },
+  );
+  for (const command of ['check', 'run']) {
+    for (const name of ['edited', 'rewritten', 'restored']) project.write(name, 'b');
+    const { exitCode, all } = await project.cli([command]);
+    expect(exitCode).toBe(0);
+    expect(all).toContain('3 tracked files changed while discovery ran: clean, edited, restored.');
+  }
 });

@@ -112,7 +112,16 @@ test.each([
   ['sarif', { runs: [{ tool: { driver: {} }, results: null }] }, 'a SARIF run without results'],
   [
     'sarif',
-    { runs: [{ tool: { driver: {} }, invocations: [{ executionSuccessful: false, toolExecutionNotifications: [{ message: { text: 'Out of memory.' } }] }] }] },
+    {
+      runs: [
+        {
+          tool: { driver: {} },
+          invocations: [
+            { executionSuccessful: false, toolExecutionNotifications: [{ message: { text: 'Out of memory.' } }] },
+          ],
+        },
+      ],
+    },
     'its tool failed: Out of memory.',
   ],
   [
