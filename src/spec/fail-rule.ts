@@ -20,6 +20,12 @@ const FILLER = new Set(
    of on pair per repeated repeats same stop strikes stuck the then time times tries try up when with`.split(/\s+/),
 );
 
+/** Ways to say what a stuck target always gets: no more attempts, and a report. */
+const CONSEQUENCES = [
+  /\b(?:(?:don['’]?t|do not|never) (?:keep |go on )?|stop |no more )(?:retry(?:ing)?|retries|trying)\b/g,
+  /\b(?:report(?: it)?|move on|mark(?: it)?(?: as)? stuck|(?:ask|tell|for|to) a (?:human|person))\b/g,
+];
+
 const KEY_WORDS = new Map([
   ['target', 'target'],
   ['symptom', 'symptom'],
@@ -32,10 +38,9 @@ function numberIn(word: string): number | undefined {
 /** Reads "3 failures on the same (target, symptom) pair". Returns what is unclear, if anything is. */
 function readSentence(sentence: string): FailRule | string {
   const bracketed = /\(\s*([\w.]+(?:\s*,\s*[\w.]+)*)\s*\)/.exec(sentence);
-  const words = sentence
-    .replace(bracketed?.[0] ?? '', ' ')
-    .toLowerCase()
-    .split(/[\s,+/]+|\.$/)
+  const rest = sentence.replace(bracketed?.[0] ?? '', ' ').toLowerCase();
+  const words = CONSEQUENCES.reduce((left, phrase) => left.replace(phrase, ' '), rest.replace(/\s+/g, ' '))
+    .split(/(?:[\s,+/;:→⇒—]|[-=]+>|[-–]+(?=\s)|[.!](?=\s|$))+/)
     .filter(Boolean);
   const [threshold, ...otherNumbers] = words.flatMap((word) => numberIn(word) ?? []);
   if (threshold === undefined) return 'names no number.';

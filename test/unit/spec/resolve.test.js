@@ -20,12 +20,19 @@ test('an assumption ends when its field is changed', () => {
 test.each([
   ['three strikes per target', { threshold: 3, group_by: ['target'] }],
   ['2 failures on the same (target, step) pair', { threshold: 2, group_by: ['target', 'step'] }],
+  [
+    "3 failures on the same (target, symptom) pair → stop and report, don't keep retrying",
+    { threshold: 3, group_by: ['target', 'symptom'] },
+  ],
+  ['2 failures per target -> Stop. Don’t  retry; ask a human!', { threshold: 2, group_by: ['target'] }],
 ])('the rule %j is understood', (sentence, rule) => {
   expect(resolve({ fail_condition_rule: sentence }).spec.fail_condition_rule).toEqual(rule);
 });
 
 test.each([
   [{ fail_condition_rule: '3 failures in 2 days' }, 'fail_condition_rule', 'more than one number'],
+  [{ fail_condition_rule: '3 failures per target → keep retrying' }, 'fail_condition_rule', 'unclear at "keep"'],
+  [{ fail_condition_rule: "3 failures per target → don't stop" }, 'fail_condition_rule', 'unclear at "don\'t"'],
   [{ loop_slug: '../up' }, 'loop_slug', 'kebab-case'],
   [{ success_criteria: 'none' }, 'success_criteria', 'what proves a fix'],
   [{ evidence_sources: [{ name: 'a', comand: 'b' }] }, 'evidence_sources[0]', 'Did you mean "command"?'],
