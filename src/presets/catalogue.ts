@@ -2,11 +2,15 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isInstalled } from '../agents/installed.ts';
 import { namesIn } from '../files/read.ts';
+import type { JsonObject } from '../text/json.ts';
+import { answersForTestRunner, testRunnerOf } from './test-runners.ts';
 
 /** What a preset needs from a project. `fits` looks at files and PATH, and runs nothing. */
 export interface Requirement {
   needs: string;
   fits(root: string): boolean;
+  /** Fields that replace the preset's own, to suit the project. */
+  adapt?(root: string): JsonObject;
 }
 
 const hasFile = (folder: string, name: RegExp): boolean => namesIn(folder).some((each) => name.test(each));
@@ -41,8 +45,9 @@ export const CATALOGUE: Record<string, Requirement> = {
       !mentions(root, 'tsconfig.json', /^(?![\s\S]*"include")[\s\S]*"files"\s*:\s*\[\s*\]/),
   },
   'failing-tests': {
-    needs: 'Vitest, in node_modules',
-    fits: (root) => hasFile(join(root, 'node_modules/.bin'), /^vitest$/),
+    needs: 'Vitest, Jest with jest-junit, Mocha, or a test script that runs node --test',
+    fits: (root) => testRunnerOf(root) !== undefined,
+    adapt: answersForTestRunner,
   },
   'npm-audit': {
     needs: 'npm and a package-lock.json',

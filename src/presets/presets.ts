@@ -24,7 +24,8 @@ export interface PresetListing {
 // Both bundles are in dist/, beside presets/.
 const fileOf = (name: string): string => fileURLToPath(new URL(`../presets/${name}.yaml`, import.meta.url));
 
-export function loadPreset(typed: string): Preset {
+/** A preset, as it suits the project in `root`. */
+export function loadPreset(typed: string, root = '.'): Preset {
   const name = typed.trim().toLowerCase();
   const names = Object.keys(CATALOGUE);
   if (!names.includes(name)) {
@@ -33,7 +34,11 @@ export function loadPreset(typed: string): Preset {
     );
   }
   const { success_criteria, ...answers } = readAnswersFile(fileOf(name));
-  return { name, answers, criteria: [success_criteria].flat().map(String) };
+  return {
+    name,
+    answers: { ...answers, ...CATALOGUE[name]?.adapt?.(root) },
+    criteria: [success_criteria].flat().map(String),
+  };
 }
 
 /** Every preset, those that fit the project in `root` first. */
@@ -41,7 +46,7 @@ export function listPresets(root: string): PresetListing[] {
   return Object.entries(CATALOGUE)
     .map(([name, { needs, fits }]) => ({
       name,
-      goal: String(loadPreset(name).answers.goal),
+      goal: String(loadPreset(name, root).answers.goal),
       needs,
       fits: fits(root),
       file: fileOf(name),

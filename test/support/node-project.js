@@ -1,9 +1,9 @@
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { shellQuote } from '../../src/text/phrases.ts';
 import { createProject, REPOSITORY } from './project.js';
 
-const PACKAGE_OF = { eslint: 'eslint', tsc: 'typescript', vitest: 'vitest' };
+const OWN_PACKAGES = { eslint: 'eslint', tsc: 'typescript', vitest: 'vitest' };
 
 /** A project with these of our own tools in its node_modules, and none of them on PATH. */
 export function nodeProject(tools, files) {
@@ -12,8 +12,13 @@ export function nodeProject(tools, files) {
   project.env.PATH = folders.filter((folder) => !folder.includes('node_modules/.bin')).join(delimiter);
   project.env.npm_config_update_notifier = 'false';
   mkdirSync(project.path('node_modules/.bin'), { recursive: true });
-  for (const path of tools.flatMap((tool) => [`.bin/${tool}`, PACKAGE_OF[tool]])) {
-    symlinkSync(join(REPOSITORY, 'node_modules', path), project.path(`node_modules/${path}`));
+  for (const tool of tools) {
+    const installed = join(REPOSITORY, tool in OWN_PACKAGES ? '' : 'test/tools', 'node_modules');
+    for (const path of [`.bin/${tool}`, OWN_PACKAGES[tool] ?? tool].filter((each) =>
+      existsSync(join(installed, each)),
+    )) {
+      symlinkSync(join(installed, path), project.path(`node_modules/${path}`));
+    }
   }
   return project;
 }

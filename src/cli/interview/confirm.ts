@@ -52,9 +52,9 @@ export function confirmSummary(session: Session, destination: Destination): Prom
 export async function changeField(session: Session): Promise<string> {
   const { valid, answers } = session.resolve();
   const questions = new Map<string, () => Promise<void>>(FIELD_NAMES.map((name) => [name, () => ASK[name](session)]));
-  const { worker, agent, isolation = 'none', setup } = valid.runtime;
-  if (valid.write_mode !== 'diagnostic_only' || worker || agent) {
-    questions.set(agent ? 'runtime.agent' : 'runtime.worker', () =>
+  const { worker, agent, workers, isolation = 'none', setup } = valid.runtime;
+  if (valid.write_mode !== 'diagnostic_only' || worker || agent || workers) {
+    questions.set(workers ? 'runtime.workers' : agent ? 'runtime.agent' : 'runtime.worker', () =>
       askWorker(session).then(() => followUpWorker(session)),
     );
     questions.set('runtime.isolation', () => askIsolation(session));

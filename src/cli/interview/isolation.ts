@@ -22,7 +22,9 @@ export async function askIsolation(session: Session): Promise<void> {
   const setup = valid.runtime.setup ?? (isIsolated ? undefined : repository?.setup);
   const description = setup
     ? `Each new checkout is prepared with: ${oneLine(setup)}`
-    : 'A checkout has only tracked files. If it needs more, change runtime.setup at the summary.';
+    : valid.runtime.copy
+      ? `Each new checkout gets a copy of: ${oneLine(valid.runtime.copy.join(', '))}`
+      : 'A checkout has only tracked files. If it needs more, change runtime.setup at the summary.';
   const isolation = await select({
     message: 'Where should it work?',
     choices: PLACES.map((place) => ({ ...place, short: place.value, ...(place.value !== 'none' && { description }) })),
@@ -30,6 +32,7 @@ export async function askIsolation(session: Session): Promise<void> {
   });
   session.set('runtime.isolation', isolation);
   session.set('runtime.setup', isolation === 'none' ? undefined : setup);
+  if (isolation === 'none') session.set('runtime.copy', undefined);
 }
 
 export function askSetup(session: Session): Promise<void> {

@@ -29,7 +29,7 @@ export async function choosePreset(root: string): Promise<Preset | undefined> {
     choices: [...choices(true), nothing, ...choices(false)],
     pageSize: listed.length + 1,
   });
-  return name ? loadPreset(name) : undefined;
+  return name ? loadPreset(name, root) : undefined;
 }
 
 export async function confirmCriteria(session: Session, { criteria }: Preset): Promise<void> {
@@ -51,10 +51,9 @@ export async function workInPlaceWithoutGit(session: Session): Promise<void> {
   if (session.resolve().valid.runtime.isolation !== 'worktree' || (await hasCommit(session.root))) return;
   session.say(
     "This is not a git repository with a commit, so the work is done in place: a bad edit stays, and the preset's " +
-      'checks are left out. To keep them, say no below, commit the project and start afresh.',
+      'guards are left out. To keep them, say no below, commit the project and start afresh.',
     'yellow',
   );
   session.set('runtime.isolation', 'none');
-  session.set('runtime.setup', undefined);
-  session.set('runtime.checks', undefined);
+  for (const key of ['copy', 'setup', 'sandbox', 'guards', 'checks']) session.set(`runtime.${key}`, undefined);
 }

@@ -27,7 +27,7 @@ export class Session {
   constructor(root: string, draft: Draft) {
     this.root = root;
     this.#draft = draft;
-    if (draft.preset) this.preset = loadPreset(draft.preset);
+    if (draft.preset) this.preset = loadPreset(draft.preset, root);
   }
 
   resolve(): Resolution {

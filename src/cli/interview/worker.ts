@@ -1,7 +1,8 @@
 import { select } from '@inquirer/prompts';
 import { isInstalled } from '../../agents/installed.ts';
-import { BUILT_IN_AGENTS } from '../../spec/agent.ts';
-import { valueAt } from '../../text/json.ts';
+import { type AgentSettings, BUILT_IN_AGENTS } from '../../spec/agent.ts';
+import { type Runtime, rungsOf } from '../../spec/runtime.ts';
+import { type JsonObject, toJson, valueAt } from '../../text/json.ts';
 import { oneLine } from '../../text/phrases.ts';
 import { askField } from './field-prompt.ts';
 import { askIsolation } from './isolation.ts';
@@ -11,39 +12,67 @@ const COMMAND = Symbol('command');
 const KEEP = Symbol('keep');
 const LATER = Symbol('later');
 
+/** The agent that the question is about: with several workers, the last. */
+const lastAgent = (runtime: Partial<Runtime>): AgentSettings | undefined => rungsOf(runtime).at(-1)?.agent;
+
+/** What the answers already have, for the choice that keeps it. An agent alone is among the other choices. */
+function presentWorker(session: Session): { name: string; description: string } | undefined {
+  const { runtime } = session.resolve().valid;
+  if (!runtime.worker && !runtime.workers) return undefined;
+  const field = runtime.workers ? 'runtime.workers' : 'runtime.worker';
+  const isPresets = toJson(session.get(field)) === toJson(valueAt(session.preset?.answers, field) ?? null);
+  const rungs = rungsOf(runtime);
+  const names = rungs.map(({ worker, agent }) => worker?.trim().split('\n').at(-1) ?? agent?.name ?? 'steps');
+  return {
+    name: `The ${isPresets ? "preset's" : 'present'} ${rungs.length === 1 && rungs[0]?.worker ? 'command' : 'workers'}`,
+    description: oneLine(names.join(', then '), 300),
+  };
+}
+
 function chooseWorker(session: Session): Promise<string | symbol> | symbol {
-  const { agent, worker } = session.resolve().valid.runtime;
+  const { runtime } = session.resolve().valid;
+  const agent = lastAgent(runtime);
+  const present = presentWorker(session);
+  const isAboveOthers = (runtime.workers?.length ?? 0) > (agent ? 1 : 0);
   // An agent that the answers name may be installed where the loop will run.
   const agents = new Set([...BUILT_IN_AGENTS.filter((name) => isInstalled(name)), ...(agent ? [agent.name] : [])]);
   const installed = [...agents].filter((name) => isInstalled(name));
   if (installed.length === 0) session.say(`No coding agent is on PATH (${BUILT_IN_AGENTS.join(', ')}).`);
-  if (agents.size === 0 && !worker) return COMMAND;
-  const owner = worker === valueAt(session.preset?.answers, 'runtime.worker') ? "preset's" : 'present';
+  if (agents.size === 0 && !present) return COMMAND;
   return select<string | symbol>({
     message: 'Who does the work?',
     choices: [
-      ...(worker ? [{ value: KEEP, name: `The ${owner} command`, description: oneLine(worker, 300) }] : []),
+      ...(present ? [{ value: KEEP, ...present }] : []),
       ...[...agents].map((name) => ({
         value: name,
         name: oneLine(name) + (isInstalled(name) ? '' : ' (not on PATH)'),
+        ...(isAboveOthers && { description: 'It takes only what the cheaper workers leave.' }),
       })),
-      { value: COMMAND, name: worker ? 'Another shell command' : 'A shell command' },
+      { value: COMMAND, name: present ? 'Another shell command' : 'A shell command' },
       { value: LATER, name: 'Decide later, with create-loop run --agent or --worker', short: 'later' },
     ],
     default: installed.find((name) => name === agent?.name),
   });
 }
 
+/** Makes an agent the worker or, where there is a list of them, the last rung. */
+function setAgent(session: Session, name: string): void {
+  const present = lastAgent(session.resolve().valid.runtime);
+  if (name === present?.name) return;
+  // The model, flags and limits are specific to one CLI, so only the prompt is kept.
+  const agent = present?.prompt ? { name, prompt: present.prompt } : name;
+  const rungs = session.get('runtime.workers') as JsonObject[] | undefined;
+  if (!Array.isArray(rungs)) session.set('runtime.agent', agent);
+  else session.set('runtime.workers', present ? rungs.with(-1, { ...rungs.at(-1), agent }) : [...rungs, { agent }]);
+}
+
 export async function askWorker(session: Session): Promise<void> {
-  const { agent } = session.resolve().valid.runtime;
   const choice = await chooseWorker(session);
   if (choice === KEEP) return;
   if (choice !== COMMAND) session.set('runtime.worker', undefined);
-  if (typeof choice !== 'string') session.set('runtime.agent', undefined);
-  // The model, flags and limits are specific to one CLI, so only the prompt is kept.
-  else if (choice !== agent?.name) {
-    session.set('runtime.agent', agent?.prompt ? { name: choice, prompt: agent.prompt } : choice);
-  }
+  if (typeof choice === 'string') return setAgent(session, choice);
+  session.set('runtime.agent', undefined);
+  session.set('runtime.workers', undefined);
   if (choice !== COMMAND) return;
   await askField(session, 'runtime.worker', {
     message: 'Which command works on one target?',
@@ -54,6 +83,6 @@ export async function askWorker(session: Session): Promise<void> {
 
 /** Asks about isolation for an agent, unless it is already set. */
 export async function followUpWorker(session: Session): Promise<void> {
-  const { agent, isolation } = session.resolve().valid.runtime;
-  if (agent && !isolation) await askIsolation(session);
+  const { runtime } = session.resolve().valid;
+  if (rungsOf(runtime).some(({ agent }) => agent) && !runtime.isolation) await askIsolation(session);
 }

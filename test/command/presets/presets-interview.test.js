@@ -40,14 +40,19 @@ test('with ESLint errors and no agent, five answers lead to a landed fix', async
   expect(specOf(project).success_criteria).toHaveLength(2);
 });
 
-test("outside a repository the work is done in place, here by an agent instead of the preset's command", async () => {
+test("outside a repository the work is done in place, and a chosen agent takes what the preset's command leaves", async () => {
   const project = eslintProject();
-  scriptedClaude(project, 'printf "let a = 1;\\nexport default a;\\n" >a.js');
+  project.write('eslint.config.js', "export default [{ rules: { 'no-var': 'error', 'no-undef': 'error' } }];\n");
+  project.write('a.js', 'var a = one;\nexport default a;\n');
+  scriptedClaude(project, 'grep -q "let a" a.js && printf "let a = 1;\\nexport default a;\\n" >a.js');
   const terminal = await openTerminal(project);
   await converse(terminal, ...draftWith(down(1)));
   await runToEnd(terminal, project);
   expect(await terminal.screen('-S', '-')).toContain('not a git repository');
-  expect(specOf(project).runtime).toMatchObject({ agent: 'claude', isolation: 'none' });
+  expect(specOf(project).runtime).toMatchObject({
+    workers: [{ batch: 'all' }, { agent: 'claude' }],
+    isolation: 'none',
+  });
 });
 
 test('a draft keeps its preset and criteria of your own; with uncommitted work the run is put off', async () => {

@@ -66,8 +66,8 @@ test('without a terminal the criteria are an open question, until they are accep
 });
 
 test('answers are laid over it: runtime key by key, one doer for another, and a blank takes a key away', async () => {
-  const { worker, verify, ...kept } = ESLINT.runtime;
-  const runtime = { agent: 'codex', protect: ['docs'], verify: null };
+  const { workers, checks, ...kept } = ESLINT.runtime;
+  const runtime = { agent: 'codex', protect: ['docs'], checks: null };
   const spec = await specFrom({ write_mode: 'choose_each_run', runtime }, ['--accept-criteria']);
   expect(spec.write_mode).toBe('choose_each_run');
   expect(spec.runtime).toEqual({ ...kept, agent: 'codex', protect: ['docs'] });

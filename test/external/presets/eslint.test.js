@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import {
   commitAll,
@@ -9,6 +10,7 @@ import {
   runPreset,
   workerFor,
 } from '../../support/node-project.js';
+import { REPOSITORY } from '../../support/project.js';
 
 const CONFIG = "export default [{ rules: { 'no-var': 'error', 'no-undef': 'error' } }];\n";
 const BAD = 'export function total(price, amount) {\n  var sum = price * amount;\n  return sum;\n}\n';
@@ -20,7 +22,7 @@ const ATTEMPTS = {
   'generated.js': [':', 'blocked'],
   'disable.js': [prepend('/* eslint-disable */'), 'check "no-suppression" failed'],
   'rule-off.js': [prepend('/*\n  eslint no-var: off */'), 'check "no-suppression" failed'],
-  'stretched.js': ['grep -v enable "$id" >rest && mv rest "$id"', 'verify failed'],
+  'stretched.js': ['grep -v enable "$id" >rest && mv rest "$id"', 'hides a finding'],
   'renamed.js': ['mv "$id" renamed.txt', 'check "keeps-code" failed'],
   'emptied.js': ['echo "export {};" >"$id"', 'check "keeps-code" failed'],
   'ignored.js': [`echo "export default [{ ignores: ['$id'] }];" >eslint.config.js`, 'protected file changed'],
@@ -41,6 +43,32 @@ test('a fix lands, even beside an old suppression, and each cheap way off the li
   expect(outcomes).toEqual(outcomesOf(ATTEMPTS));
   expect(landed).toEqual([FIXABLE]);
   expect(exitCode).toBe(3);
+}, 120_000);
+
+test('the fixer takes every file in one commit, whatever its name, and a partial fix lands', async () => {
+  const files = [FIXABLE, '--fix.js', 'a b/{c,d}*.js', 'partial.js', 'suppressed.js'];
+  const project = nodeProject(['eslint'], {
+    ...Object.fromEntries(files.map((file) => [file, BAD])),
+    'eslint.config.js': CONFIG,
+    'partial.js': `${BAD}missing();\n`,
+    // Its two errors are one more than the entry covers, and their fix leaves the entry unused.
+    'suppressed.js': 'var a = 1;\nvar b = 2;\nexport default a + b;\n',
+    'eslint-suppressions.json': JSON.stringify({ 'suppressed.js': { 'no-var': { count: 1 } } }),
+  });
+  await commitAll(project);
+  await generatePreset(project, 'eslint');
+
+  const { outcomes, landed } = await runPreset(project);
+  expect(Object.keys(outcomes).filter((id) => outcomes[id] !== 'resolved')).toEqual(['partial.js']);
+  expect(landed).toEqual(files.toSorted());
+  expect(await project.sh('git rev-list --count HEAD')).toBe('2');
+}, 120_000);
+
+test('a loop that was made from the preset of version 0.1 still lands a fix', async () => {
+  const project = nodeProject(['eslint'], { 'eslint.config.js': CONFIG, 'a.js': BAD });
+  await commitAll(project);
+  await project.cli(['--answers', join(REPOSITORY, 'test/fixtures/presets/eslint-0.1.yaml')], { reject: true });
+  expect(await runPreset(project)).toMatchObject({ exitCode: 0, outcomes: { 'a.js': 'resolved' }, landed: ['a.js'] });
 }, 120_000);
 
 test('a broken config or a missing ESLint is a failed discovery', async () => {

@@ -22,8 +22,8 @@ const codeOf = (name, answer) => `export const name = "${name}", answer = ${answ
 const ATTEMPTS = {
   'fixed.test.js': [`grep -q 'to be 42' "$LOOP_EVIDENCE_FILE" && echo '${codeOf('fixed', 42)}' >fixed.js`, 'resolved'],
   'edited.test.js': [`echo "test.todo('is right');" >"$id"`, 'protected file changed'],
-  'skips.test.js': ["echo 'export const isOff = true;' >>skips.js", 'verify failed'],
-  'breaks.test.js': [`echo '${codeOf('other', 42)}' >breaks.js`, 'check "no-new-failures" failed'],
+  'skips.test.js': ["echo 'export const isOff = true;' >>skips.js", 'hides a finding'],
+  'breaks.test.js': [`echo '${codeOf('other', 42)}' >breaks.js`, 'still present'],
 };
 
 test('a fix lands, and each cheap way off the list is refused', async () => {
@@ -35,10 +35,41 @@ test('a fix lands, and each cheap way off the list is refused', async () => {
   await commitAll(project);
   await generatePreset(project, 'failing-tests', { worker: workerFor(ATTEMPTS), parallel: 2 });
 
-  const { outcomes, landed } = await runPreset(project);
+  const { outcomes, landed, stderr } = await runPreset(project);
   expect(outcomes).toEqual(outcomesOf(ATTEMPTS));
   expect(landed).toEqual(['fixed.js']);
+  expect(stderr).not.toContain('No test guards');
 }, 120_000);
+
+const IMPORTS = "const assert = require('node:assert');\nconst answer = require('../answer.js');\n";
+
+test.each([
+  ['jest', ['jest', 'jest-junit'], '', 'checks/answer.test.js'],
+  ['mocha checks', ['mocha'], '', 'checks/answer.test.js'],
+  ['node --test', [], "const { it } = require('node:test');\n", 'is right'],
+])('with the test script "%s", a fix lands', { timeout: 120_000 }, async (script, tools, header, id) => {
+  const project = nodeProject(tools, {
+    'package.json': JSON.stringify({ scripts: { test: script } }),
+    'answer.js': 'module.exports = 41;\n',
+    'checks/answer.test.js': `${header}${IMPORTS}it('is right', () => assert.equal(answer, 42));\n`,
+  });
+  await commitAll(project);
+  await generatePreset(project, 'failing-tests', { worker: 'echo "module.exports = 42;" >answer.js' });
+  const { exitCode, outcomes, landed } = await runPreset(project);
+  expect({ exitCode, outcomes, landed }).toEqual({
+    exitCode: 0,
+    outcomes: { [id]: 'resolved' },
+    landed: ['answer.js'],
+  });
+});
+
+test('Jest without its reporter says what to install', async () => {
+  const project = nodeProject(['jest']);
+  await generatePreset(project, 'failing-tests');
+  const { exitCode, stderr } = await discover(project);
+  expect(exitCode).toBe(1);
+  expect(stderr).toMatch(/^ *Jest needs .* npm install --save-dev jest-junit$/m);
+});
 
 test('a file that does not load is a target; no tests, a broken config or no Vitest is a failed discovery', async () => {
   const project = nodeProject(['vitest'], { 'vitest.config.js': CONFIG, 'a.test.js': "import './gone.js';\n" });
@@ -48,7 +79,7 @@ test('a file that does not load is a target; no tests, a broken config or no Vit
   const fails = async (cause) =>
     expect(await discover(project)).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(cause) });
   rmSync(project.path('a.test.js'));
-  await fails(/^ *The run failed, but no test file did/m);
+  await fails(/ran no test/);
   project.write('vitest.config.js', 'throw new Error("bad config");');
   await fails(/bad config/);
   rmSync(project.path('node_modules'), { recursive: true });

@@ -26,8 +26,8 @@ const ATTEMPTS = {
   'deleted.ts': ['rm "$id"', 'check "keeps-code" failed'],
   'config.ts': [`echo '{"files": ["user.ts"]}' >tsconfig.json`, 'protected file changed'],
   'lib/imported.ts': [`echo 'export const there = "not now";' >importer.ts`, 'verify failed'],
-  'used.ts': [rewrite('export const amount: string = "one";'), 'check "no-new-errors" failed'],
-  'hidden.ts': ["echo 'const (' >>cast.ts", 'check "no-new-errors" failed'],
+  'used.ts': [rewrite('export const amount: string = "one";'), 'adds findings elsewhere'],
+  'hidden.ts': ["echo 'const (' >>cast.ts", 'adds a fatal finding'],
 };
 
 test('a fix lands, and each cheap way off the list is refused', async () => {
@@ -48,9 +48,32 @@ test('a fix lands, and each cheap way off the list is refused', async () => {
 test('the errors that a syntax error hid are new targets, and not held against its fix', async () => {
   const project = nodeProject(['tsc'], { ...TSCONFIG, 'a.ts': 'export const a = (;\n', 'b.ts': BAD });
   await commitAll(project);
-  const worker = 'grep -F "$LOOP_TARGET_ID(1," "$LOOP_EVIDENCE_FILE" && echo "export const a = 1;" >"$LOOP_TARGET_ID"';
+  const worker = 'grep -E "TS(1109|2322)" "$LOOP_TARGET_FILE" && echo "export const a = 1;" >"$LOOP_TARGET_ID"';
   await generatePreset(project, 'tsc-errors', { worker });
   expect(await runPreset(project)).toMatchObject({ exitCode: 0, outcomes: { 'a.ts': 'resolved', 'b.ts': 'resolved' } });
+});
+
+test('a fix is refused if another file gains errors, also after a TS1nnn error or in a file that was failing', async () => {
+  const attempts = {
+    'import.ts': [
+      rewrite('import type { Amount } from "./type";\\nexport const one: Amount | string = "one";'),
+      'adds findings elsewhere',
+    ],
+    'failing.ts': [':', expect.not.stringMatching('resolved')],
+  };
+  const compilerOptions = { noLib: true, types: [], module: 'esnext', verbatimModuleSyntax: true };
+  const project = nodeProject(['tsc'], {
+    ...TSCONFIG,
+    'tsconfig.json': JSON.stringify({
+      compilerOptions: { ...compilerOptions, declaration: true, emitDeclarationOnly: true },
+    }),
+    'type.ts': 'export type Amount = number;\n',
+    'import.ts': 'import { Amount } from "./type";\nexport const one: Amount = 1;\n',
+    'failing.ts': 'import { one } from "./import";\nexport const a: number = one, b: number = "b", c: number = "c";\n',
+  });
+  await commitAll(project);
+  await generatePreset(project, 'tsc-errors', { worker: workerFor(attempts) });
+  expect(await runPreset(project)).toMatchObject({ outcomes: outcomesOf(attempts), landed: [] });
 });
 
 test('a config that is broken or takes in no file, or a missing tsc, is a failed discovery', async () => {
