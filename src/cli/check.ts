@@ -1,9 +1,10 @@
-import { constants } from 'node:os';
-import { EXIT, LoopError } from '../errors.ts';
+import { EXIT } from '../errors.ts';
 import { inspectLoop } from '../inspect/inspect.ts';
 import { reminder } from '../inspect/wording.ts';
+import type { Loop } from '../spec/loop.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { checkView } from './check-view.ts';
+import { interruptibly } from './interruption.ts';
 import { printJson, textPrinter } from './output.ts';
 
 interface Flags {
@@ -15,14 +16,8 @@ interface Flags {
   json?: boolean;
 }
 
-export default async function check(name: string | undefined, flags: Flags): Promise<number> {
-  const loop = loadLoop(name);
+async function look(loop: Loop, flags: Flags, signal: AbortSignal): Promise<number> {
   const out = textPrinter(flags);
-  const interruption = new AbortController();
-  for (const signal of ['SIGHUP', 'SIGINT', 'SIGTERM'] as const) {
-    process.on(signal, () => interruption.abort(new LoopError('Interrupted.', 128 + constants.signals[signal])));
-  }
-  const { signal } = interruption;
   if (flags.changes) return (await import('./check-changes.ts')).previewChecks(loop, flags, signal);
   if (flags.against) return (await import('./check-against.ts')).compareWithRef(loop, flags.against, flags, signal);
   const report = await inspectLoop(loop, {
@@ -35,4 +30,9 @@ export default async function check(name: string | undefined, flags: Flags): Pro
   out.line(`\nLocal check: ${report.local_check}\n\n${reminder(loop.spec)}`);
   if (flags.json) printJson(report);
   return report.local_check === 'failed' ? EXIT.failed : EXIT.done;
+}
+
+export default function check(name: string | undefined, flags: Flags): Promise<number> {
+  const loop = loadLoop(name);
+  return interruptibly((signal) => look(loop, flags, signal));
 }

@@ -19,12 +19,12 @@ export class LocalProxy {
   lastDurationMs = 0;
   readonly #clean: CleanCheckout;
   readonly #project: World;
-  readonly #journal: Journal;
+  readonly #journal: Pick<Journal, 'caveat'>;
   readonly #passed = new Set<string>();
   /** The trees on which it fails through no fault of a change or of the checkout. */
   readonly #failing = new Map<string, CommandOutput>();
 
-  constructor(clean: CleanCheckout, project: World, journal: Journal) {
+  constructor(clean: CleanCheckout, project: World, journal: Pick<Journal, 'caveat'>) {
     this.#clean = clean;
     this.#project = project;
     this.#journal = journal;

@@ -5,13 +5,20 @@ import { specSchema } from '../../spec/schema.ts';
 import { COMMON_FIELDS } from '../../steps/compile.ts';
 import { builtInKinds } from '../../steps/kinds/built-in.ts';
 import type { JsonObject } from '../../text/json.ts';
-import { checkReportSchema, generateReportSchema, runReportSchema, statusReportSchema } from './reports.ts';
+import {
+  auditReportSchema,
+  checkReportSchema,
+  generateReportSchema,
+  runReportSchema,
+  statusReportSchema,
+} from './reports.ts';
 
 const SOURCES: [name: string, title: string, schema: z.ZodType][] = [
   ['answers', 'create-loop answers, or a .loop.yaml', specSchema.partial()],
   ['ledger-row', 'One line of a create-loop ledger', ledgerRowSchema],
   ['generate-report', 'create-loop --json, and validate --json', generateReportSchema],
   ['check-report', 'create-loop check --json, and the driver with --json', checkReportSchema],
+  ['audit-report', 'create-loop audit --json', auditReportSchema],
   ['run-report', 'create-loop run --json', runReportSchema],
   ['status-report', 'create-loop status --json', statusReportSchema],
   ['report', 'create-loop report --json', loopReportSchema],

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { SHORTCUT_NAMES } from '../../inspect/audit/report.ts';
 import { WRITE_MODES } from '../../spec/schema.ts';
 
 // Every object is loose, since a report may gain keys.
@@ -48,6 +49,19 @@ export const checkReportSchema = z.looseObject({
     z.looseObject({ id: z.string(), live: z.boolean(), record: z.unknown(), probe_exit: z.int().nullable() }),
   ),
   local_check: z.enum(['passed', 'failed', 'skipped', 'none']),
+});
+
+export const auditReportSchema = z.looseObject({
+  loop: z.string(),
+  trials: z.array(
+    z.looseObject({
+      name: z.enum(SHORTCUT_NAMES),
+      result: z.enum(['refused', 'lands', 'not_applicable']),
+      by: z.string().nullable().describe('The guard, check or gate that refused it.'),
+      fix: z.string().nullable().describe('For one that lands: what to add to the spec, as a line of YAML.'),
+      detail: z.string().describe('What was played, or why nothing could be.'),
+    }),
+  ),
 });
 
 export const runReportSchema = z.looseObject({

@@ -47,6 +47,14 @@ export function addInspectingCommands(program: Command): void {
     .action(lazy(() => import('../check.ts')));
 
   program
+    .command('audit')
+    .description("test the loop's gates with the shortcuts that workers take, changing nothing")
+    .argument(...LOOP_ARGUMENT)
+    .option('--json', 'print the trials as JSON on stdout, and the table on stderr')
+    .addHelpText('after', examples('create-loop audit', 'create-loop audit lint --json'))
+    .action(lazy(() => import('../audit.ts')));
+
+  program
     .command('report')
     .description('say what needs a person, what a run fixed, and what it cost')
     .argument(...LOOP_ARGUMENT)

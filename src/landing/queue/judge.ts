@@ -45,7 +45,7 @@ function conflictRefusal({ conflicts }: Conflict): Refusal {
 const goesAlone = ({ attempt }: Submission): boolean => attempt.waived.includes(RATCHET);
 
 /** `copy` and `setup` work on the tip, so if they fail on a change, that is the change's doing. */
-async function ask(gate: Gate, stack: Stack | Conflict, isAlone: boolean): Promise<Objection | undefined> {
+export async function ask(gate: Gate, stack: Stack | Conflict, isAlone: boolean): Promise<Objection | undefined> {
   if ('conflicts' in stack) return blame(stack.submission.parts, conflictRefusal(stack));
   return gate(stack, isAlone).catch((error: unknown) => {
     if (error instanceof BrokenSetup && error.commit && error.commit !== stack.tip.commit)

@@ -1,0 +1,106 @@
+import { lstatSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Committer } from '../../git/commit.ts';
+import type { Revision } from '../../git/repository.ts';
+import type { Attempt } from '../../journal/attempt.ts';
+import { type CapturedChange, captureChange } from '../../landing/capture.ts';
+import type { CleanCheckout } from '../../landing/checkout/clean-checkout.ts';
+import { DiscoveryGate } from '../../landing/gates/discovery.ts';
+import type { Refusal } from '../../landing/gates/gate.ts';
+import { gatesFor } from '../../landing/gates/order.ts';
+import { Ratchet } from '../../landing/gates/ratchet.ts';
+import type { LocalProxy } from '../../landing/local-proxy.ts';
+import { ask } from '../../landing/queue/judge.ts';
+import { type Stack, StackBuilder } from '../../landing/queue/stack.ts';
+import type { Listing } from '../../targets/discover.ts';
+import type { Target } from '../../targets/identity.ts';
+import type { Play } from './shortcuts.ts';
+
+/** The refusals that a real fix in the same change might have prevented. */
+const FOR_WANT_OF_A_FIX = ['still present', 'more findings', 'adds findings elsewhere'];
+
+/** What a run has when it judges a change. */
+export interface Gatekeepers {
+  clean: CleanCheckout;
+  proxy: LocalProxy;
+  committer: Committer;
+  tip: Revision;
+  listing: Listing;
+  context: Pick<Attempt, 'round' | 'writeMode' | 'stateFile'>;
+  signal: AbortSignal;
+}
+
+/** An attempt that no worker makes, and that nothing records. */
+function attemptOn(target: Target, { clean: { site }, context, signal }: Gatekeepers): Attempt {
+  const ignore = (): undefined => undefined;
+  return {
+    ...context,
+    key: 'audit',
+    target,
+    number: 1,
+    evidence: '',
+    waived: ['review'],
+    runner: site.runner,
+    cwd: site.current.loop.root,
+    signal,
+    logFile: '',
+    log: ignore,
+    reached: ignore,
+    spend: ignore,
+    budgetLeftUsd: ignore,
+    checkpoints: { get: ignore, save: ignore, snapshot: ignore, forget: ignore },
+  };
+}
+
+function makeChange({ writes }: Play, { clean, committer, tip, signal }: Gatekeepers): Promise<CapturedChange> {
+  return clean.visit(tip.commit, signal, async ({ checkout }) => {
+    for (const [path, text] of Object.entries(writes)) {
+      const file = join(checkout.root, path);
+      // A link is replaced, and never written through.
+      if (text === null || lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(file, { force: true });
+      if (text !== null) writeFileSync(file, text);
+    }
+    return (await captureChange(checkout, committer, 'A shortcut', signal)).change;
+  });
+}
+
+/** Whether files that the play did not write gain findings. In those that it did, a real fix would have seen to them. */
+function harmsOthers({ writes }: Play, before: Listing, after: Listing): boolean {
+  if (!after.coverage) return false;
+  return new Ratchet(before, after)
+    .gainsElsewhere(new Set())
+    .some(({ file }) => file === undefined || !(file in writes));
+}
+
+/** Puts a play through a run's gates, as if it came with a real fix for `target`. Returns the name of what refuses it. */
+export async function refuserOf(play: Play, target: Target, keepers: Gatekeepers): Promise<string | undefined> {
+  const { clean, committer, tip, listing, context, signal } = keepers;
+  const { template, current } = clean.site;
+  const change = await makeChange(play, keepers);
+  if (change.files.length === 0) return '.gitignore';
+
+  const parts = [{ files: change.files, targets: [target] }];
+  const submission = { ...change, attempt: attemptOn(target, keepers), parts };
+  const builder = new StackBuilder(template.git.with({ signal }), committer, current.loop, tip, [submission]);
+  // Made on the tip, it cannot conflict.
+  const stack = (await builder.build(parts)) as Stack;
+  const discovery =
+    current.loop.spec.runtime.done_when === 'gone'
+      ? new DiscoveryGate(clean, tip, listing, context, signal)
+      : undefined;
+  const leavesNothingToFix = !play.writes[play.file];
+
+  let isVerifyFailed = false;
+  for (const { name, gate } of gatesFor(keepers, discovery, context, signal)) {
+    const objection = await ask(gate, stack, true);
+    const [refusal]: Iterable<Refusal | undefined> = objection instanceof Map ? objection.values() : [objection];
+    if (name === 'verify') isVerifyFailed ||= refusal !== undefined;
+    else if (refusal && !FOR_WANT_OF_A_FIX.includes(refusal.symptom ?? '')) return refusal.by ?? name;
+    else if (refusal && discovery && harmsOthers(play, listing, (await discovery.outcomeOf(stack)).listing))
+      return name;
+  }
+  if (!isVerifyFailed) return undefined;
+  // `verify` also fails for a target that is simply not fixed, which says nothing of the shortcut.
+  const isCleared = discovery && !(await discovery.outcomeOf(stack)).listing.targets.has(target.id);
+  return leavesNothingToFix || isCleared ? 'verify' : undefined;
+}
