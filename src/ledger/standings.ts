@@ -33,6 +33,8 @@ export interface Standing {
   lastTry?: LedgerRow;
   /** Whether its last attempt lowered its findings. */
   hasProgressed?: boolean;
+  /** How many times in a row a command could not tell how it stands. */
+  unanswered?: number;
   /** The last attempt that a row gave a verdict on. */
   judgedAttempt?: unknown;
 }
@@ -65,6 +67,10 @@ function withRow(before: Standing, row: LedgerRow): Standing {
       return { failures, blocked, notified };
     case 'reset':
       return { failures: [] };
+    case 'unanswered':
+      return { ...before, unanswered: (before.unanswered ?? 0) + 1 };
+    case 'answered':
+      return { ...before, unanswered: undefined, notified: blocked && notified };
     case 'notified':
       return { ...before, notified: true };
     default:

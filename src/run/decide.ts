@@ -32,6 +32,8 @@ export interface Observation {
   verify?: AttemptResult;
   /** The first blocker whose `when` holds. */
   blocker?: Blocker | 'none' | 'unknown';
+  /** Which of those commands could not tell, and its error. */
+  unanswered?: string;
 }
 
 /** What happens to a target next. */
@@ -50,7 +52,8 @@ interface Draft {
   standing: Standing;
 }
 
-const NOT_IN_YET = 'Its result is not in yet.';
+/** After this many surveys in a row in which a command could not tell, a target needs a person. */
+export const MAX_UNANSWERED = 10;
 
 function adding({ rows, standing }: Draft, row: LedgerRow): Draft {
   return { rows: [...rows, row], standing: standingAfter(standing, row) };
@@ -63,9 +66,15 @@ function withWaitOver(observation: Observation, { pending }: Runtime): Observati
   return hasWaited ? { ...observation, attempt: { ...attempt, result: { outcome: 'finished' } } } : observation;
 }
 
-function wait({ target, attempt }: Observation, spec: Spec, reason: string): Decision {
+const waiting = (rows: LedgerRow[]): Decision => ({
+  rows,
+  status: 'waiting',
+  why: { reason: 'Its result is not in yet.' },
+});
+
+function wait({ target, attempt }: Observation, spec: Spec): Decision {
   const rows = attempt && !attempt.isParked ? [parkedRow(target, attempt, spec)] : [];
-  return { rows, status: 'waiting', why: { reason } };
+  return waiting(rows);
 }
 
 function asTheLedgerHasIt({ rows, standing }: Draft, { id }: Target, spec: Spec, verdict?: Verdict): Decision {
@@ -115,10 +124,9 @@ function screen(before: Draft, observation: Observation, spec: Spec, verdict?: V
     if (row?.outcome !== 'reset') return asTheLedgerHasIt(draft, target, spec);
   }
 
-  const waiting = (reason: string): Decision => ({ rows: draft.rows, status: 'waiting', why: { reason } });
-  if (spec.runtime.pending && pending !== 'failed') return pending ? waiting(NOT_IN_YET) : 'pending';
+  if (spec.runtime.pending && pending !== 'failed') return pending ? waiting(draft.rows) : 'pending';
   if (!blocker && spec.human_only_blockers.some(({ when }) => when)) return 'blocker';
-  if (blocker === 'unknown') return waiting('A blocker\'s "when" could not tell.');
+  if (blocker === 'unknown') return waiting(draft.rows);
   if (typeof blocker === 'object') {
     draft = adding(draft, rowFor(target, { outcome: 'blocked', reason: blocker.reason }, spec, { when: blocker.when }));
   }
@@ -152,18 +160,16 @@ function resolvedUnattempted(standing: Standing, { target, run, landed }: Observ
   return { rows, status: 'resolved', why: { by_loop: isCredited || wasOurs } };
 }
 
-/** What happens to a target next, or the question that must be answered first. */
-export function decide(standing: Standing, observed: Observation, spec: Spec): Decision | Question {
+function decideFromAnswers(standing: Standing, observed: Observation, spec: Spec): Decision | Question {
   const { runtime } = spec;
   const observation = withWaitOver(observed, runtime);
   const { target, isListed, attempt, pending, verify } = observation;
 
   if (target.obstacle && isListed) return { rows: [], status: 'blocked', why: { reason: target.obstacle } };
   const needsPerson = !attempt && isListed && !standing.resolved && ledgerStatus(target.id, standing, spec) !== 'open';
-  if (runtime.pending && !needsPerson && pending !== 'failed')
-    return pending ? wait(observation, spec, NOT_IN_YET) : 'pending';
+  if (runtime.pending && !needsPerson && pending !== 'failed') return pending ? wait(observation, spec) : 'pending';
   if (!verify && isVerifyDue(observation, standing, runtime)) return 'verify';
-  if (verify?.outcome === 'infra') return wait(observation, spec, `verify could not tell: ${verify.symptom}`);
+  if (verify?.outcome === 'infra') return wait(observation, spec);
 
   const draft = { rows: [], standing };
   if (attempt) return afterAttempt(draft, observation, attempt, spec);
@@ -172,4 +178,25 @@ export function decide(standing: Standing, observed: Observation, spec: Spec): D
   if (!standing.resolved) return screen(draft, observation, spec);
   const returned = rowFor(target, judgeReturn(standing, runtime.relapse_window, observation.now), spec);
   return screen(adding(draft, returned), observation, spec);
+}
+
+/** Counts, across runs, how long a command has been unable to tell. It is still asked, so an answer ends the matter. */
+function countingUnanswered(decision: Decision, before: Standing, { target, unanswered }: Observation): Decision {
+  const times = decision.rows.reduce(standingAfter, before).unanswered ?? 0;
+  const andRow = (outcome: string): LedgerRow[] => [
+    ...decision.rows,
+    { target: target.id, outcome, reason: unanswered },
+  ];
+  if (!unanswered) return times > 0 ? { ...decision, rows: andRow('answered') } : decision;
+  if (decision.status !== 'waiting') return decision;
+  const rows = times < MAX_UNANSWERED ? andRow('unanswered') : decision.rows;
+  if (times + 1 < MAX_UNANSWERED) return { rows, status: 'waiting', why: { reason: unanswered } };
+  const reason = `${unanswered}\nIt has had no answer ${MAX_UNANSWERED} times in a row. Fix the cause, and the next run asks again.`;
+  return { rows, status: 'blocked', why: { reason } };
+}
+
+/** What happens to a target next, or the question that must be answered first. */
+export function decide(standing: Standing, observed: Observation, spec: Spec): Decision | Question {
+  const next = decideFromAnswers(standing, observed, spec);
+  return typeof next === 'string' ? next : countingUnanswered(next, standing, observed);
 }

@@ -48,33 +48,43 @@ export class Observer {
     const { target } = observation;
     const { pending = 'false', verify = 'true' } = this.#plan.spec.runtime;
     switch (question) {
-      case 'pending':
-        return { ...observation, pending: await this.#holds('pending', pending, target) };
+      case 'pending': {
+        const { answer, ...doubt } = await this.#holds('pending', pending, target);
+        return { ...observation, ...doubt, pending: answer };
+      }
       case 'blocker':
-        return { ...observation, blocker: await this.#findBlocker(target) };
+        return { ...observation, ...(await this.#findBlocker(target)) };
       case 'verify':
         return this.#verify(verify, observation);
     }
   }
 
-  async #holds(role: 'pending' | 'when', command: string, target: Target): Promise<Answer> {
+  async #holds(
+    role: 'pending' | 'when',
+    command: string,
+    target: Target,
+  ): Promise<{ answer: Answer; unanswered?: string }> {
     const result = await this.#commands.run(command, this.#commands.assignmentFor(target), {
       role,
       signal: this.#signal,
     });
-    if (!didNotStart(result)) return result.answer;
+    const { answer, output } = result;
     const field = role === 'pending' ? 'runtime.pending' : 'A blocker\'s "when"';
+    if (answer === 'unknown')
+      return { answer, unanswered: `${field} could not tell: ${resultFromExit(result, output).symptom}` };
+    if (!didNotStart(result)) return { answer };
     throw new LoopError(
-      `${field} did not start: ${oneLine(command)}\n${indent(lastLines(result.output, 5))}\n  Fix it in the spec.`,
+      `${field} did not start: ${oneLine(command)}\n${indent(lastLines(output, 5))}\n  Fix it in the spec.`,
     );
   }
 
-  async #findBlocker(target: Target): Promise<Observation['blocker']> {
+  async #findBlocker(target: Target): Promise<Pick<Observation, 'blocker' | 'unanswered'>> {
     for (const blocker of this.#plan.spec.human_only_blockers) {
-      const answer = blocker.when === undefined ? 'failed' : await this.#holds('when', blocker.when, target);
-      if (answer !== 'failed') return answer === 'passed' ? blocker : 'unknown';
+      if (blocker.when === undefined) continue;
+      const { answer, unanswered } = await this.#holds('when', blocker.when, target);
+      if (answer !== 'failed') return answer === 'passed' ? { blocker } : { blocker: 'unknown', unanswered };
     }
-    return 'none';
+    return { blocker: 'none' };
   }
 
   async #verify(command: string, observation: Observation): Promise<Observation> {
@@ -84,6 +94,8 @@ export class Observer {
       this.#signal,
     );
     const verify = resultFromExit(exit, output);
+    if (verify.outcome === 'infra')
+      return { ...observation, verify, unanswered: `verify could not tell: ${verify.symptom}` };
     const { attempt } = observation;
     const { store, id } = this.#journal;
     const [run, serial] = attempt?.key.split('/') ?? [];

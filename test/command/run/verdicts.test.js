@@ -107,6 +107,17 @@ test('attempts that wait when each run ends still reach the cap, through the led
   expect(project.lines('attempts')).toHaveLength(3);
 });
 
+test('a pending command that cannot tell shows its error, and needs a person once that has lasted over runs', async () => {
+  const pending = '[ ! -e token ] || exit 1; echo Bad credentials >&2; exit 75';
+  const project = todoLoop(['a'], { worker: FIX, pending, max_rounds: 5, notify: NOTE });
+  const reason = expect.stringContaining('runtime.pending could not tell: Bad credentials');
+  expect(await project.run()).toMatchObject({ exitCode: 4, targets: { a: { status: 'waiting', reason } } });
+  expect(await project.run()).toMatchObject({ exitCode: 3, targets: { a: { status: 'blocked', reason } } });
+  expect(project.lines('attempts')).toEqual(['a']);
+  project.write('token', '');
+  expect(await project.run()).toMatchObject({ exitCode: 0, targets: { a: { status: 'resolved' } } });
+});
+
 test('a pending command that cannot start is an error, not a "no"', async () => {
   const project = todoLoop(['a'], { worker: NOTE, pending: 'no-such-tool' });
   const { exitCode, stderr } = await project.run();

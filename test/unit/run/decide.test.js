@@ -9,6 +9,8 @@ const NOW = Date.parse('2026-01-10T00:00:00Z');
 const FAILED = { outcome: 'failed', symptom: 'red' };
 const STUCK = [FAILED, FAILED, FAILED];
 const BLOCKER = { reason: 'It needs a key.', when: 'needs-key' };
+const CANNOT_TELL = { pending: 'unknown', unanswered: 'It could not tell.' };
+const unanswered = (times) => Array(times).fill({ outcome: 'unanswered' });
 const ended = (outcome, more) => ({ key: 'run/1', result: { outcome, ...more }, isParked: false });
 
 /** A question, or the decision in short: its rows' outcomes, its status, and whether it is ready. */
@@ -59,8 +61,15 @@ test.each([
 test.each([
   [{}, 'ask pending'],
   [{ pending: 'passed' }, '[] waiting'],
-  [{ pending: 'unknown' }, '[] waiting'],
+  [CANNOT_TELL, '[unanswered] waiting'],
   [{ pending: 'failed' }, '[] open, ready'],
+  [{ ...CANNOT_TELL, ledger: unanswered(8) }, '[unanswered] waiting'],
+  [{ ...CANNOT_TELL, ledger: unanswered(9) }, '[unanswered] blocked'],
+  [{ ...CANNOT_TELL, ledger: unanswered(10) }, '[] blocked'],
+  [{ ...CANNOT_TELL, ledger: [...unanswered(9), { outcome: 'answered' }] }, '[unanswered] waiting'],
+  [{ ...CANNOT_TELL, attempt: ended('finished') }, '[waiting,unanswered] waiting'],
+  [{ pending: 'passed', ledger: unanswered(10) }, '[answered] waiting'],
+  [{ pending: 'failed', ledger: unanswered(10) }, '[answered] open, ready'],
   [{ ledger: STUCK }, '[] stuck'],
   [{ pending: 'passed', attempt: ended('finished'), isListed: false }, '[waiting] waiting'],
   [{ pending: 'passed', attempt: { ...ended('finished'), isParked: true } }, '[] waiting'],
