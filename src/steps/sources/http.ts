@@ -8,9 +8,9 @@ import type { StepContext } from '../context.ts';
 import type { Compiler, FieldPath } from '../kind.ts';
 import { EndAttempt, StepFailure } from '../result.ts';
 import { decode } from './formats.ts';
+import { retryTime } from './retry-after.ts';
 
 const MAX_PAGES = 1000;
-const SEE_OTHER = 303;
 const OUTAGES = [429, 502, 503, 504];
 
 const requestSchema = strictObject({
@@ -60,6 +60,14 @@ function nextUrl(response: Response, url: URL, origin: string): URL | undefined 
   throw new StepFailure(`${origin} leads to another host`, `It points to ${target.origin}. Put that address in url.`);
 }
 
+/** As in a browser, a 303 is followed by a GET, and so is a 301 or 302 that answers a POST. */
+function redirected(request: RequestInit, status: number): RequestInit {
+  if (status !== 303 && !(request.method === 'POST' && (status === 301 || status === 302))) return request;
+  const headers = new Headers(request.headers);
+  headers.delete('content-type');
+  return { ...request, method: 'GET', headers, body: undefined };
+}
+
 async function fetchPages(first: string, init: RequestInit, origin: string): Promise<string[]> {
   let request = init;
   const pages: string[] = [];
@@ -77,9 +85,14 @@ async function fetchPages(first: string, init: RequestInit, origin: string): Pro
     url = response.status < 400 ? nextUrl(response, url, origin) : undefined;
     const symptom = `${origin} gave HTTP ${response.status}`;
     if (response.ok) pages.push(decode(Buffer.concat(chunks), origin));
-    else if (OUTAGES.includes(response.status)) throw new EndAttempt({ outcome: 'infra', symptom });
+    else if (OUTAGES.includes(response.status))
+      throw new EndAttempt({
+        outcome: 'infra',
+        symptom,
+        retry_at: retryTime(response.headers.get('retry-after'), Date.now()),
+      });
     else if (!url) throw new StepFailure(symptom, Buffer.concat(chunks).toString());
-    else if (response.status === SEE_OTHER) request = { ...request, method: 'GET', body: undefined };
+    else request = redirected(request, response.status);
   }
   return pages;
 }

@@ -1,4 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { todoLoop } from '../../support/loops.js';
+import { until } from '../../support/project.js';
 import { caught, keptText, runSteps, say, serve, stepsLoop } from '../../support/steps.js';
 
 const over = (http, reading = {}) => ({ for_each: { in: { http, ...reading }, do: [say('$LOOP_VAR_ITEM')] } });
@@ -67,6 +69,36 @@ describe('an HTTP source', () => {
     expect(out).toEqual(causes.map((cause) => expect.stringContaining(cause)));
     expect(symptom).toBe(`GET ${url}/denied gave HTTP 403`);
     expect(elsewhere.requests).toEqual([]);
+  });
+
+  it('sends a body again only where the redirect asks for that', async () => {
+    const { url, requests } = await serve((request) =>
+      request.url === '/list' ? { body: [] } : { status: Number(request.url.slice(1)), headers: { location: '/list' } },
+    );
+    await runSteps([
+      ...[301, 302, 307, 308].map((status) => over({ url: `${url}/${status}`, body: ['q'] })),
+      over({ url: `${url}/302`, method: 'PUT', body: ['q'] }),
+    ]);
+    const followed = requests.filter((request) => request.url === '/list');
+    expect(followed.map(({ method, body, headers }) => [method, body, headers['content-type']])).toEqual([
+      ...Array(2).fill(['GET', '', undefined]),
+      ...['POST', 'POST', 'PUT'].map((method) => [method, '["q"]', 'application/json']),
+    ]);
+  });
+
+  it('asks nothing more, for any target, until Retry-After has passed', async () => {
+    const { url, requests } = await serve(() => ({ status: 429, headers: { 'retry-after': '3600' } }));
+    const project = todoLoop(['a', 'b'], { steps: [over(url)] });
+    const running = project.cli(['run']);
+    let said = '';
+    running.all.on('data', (chunk) => {
+      said += chunk;
+    });
+    await until(() => said.includes('next round in'));
+    await project.cli(['stop']);
+    await running;
+    expect(said).toMatch(/next round in (1h|59m)/);
+    expect(requests).toHaveLength(1);
   });
 
   it('does not charge the target for an outage', async () => {
