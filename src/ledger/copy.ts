@@ -14,7 +14,7 @@ export function copyOfLedger(path: string, workspace: Workspace): string {
 }
 
 /** The outcomes that clear a count, skip a check, or silence `notify`. */
-const LIFTING = new Set(['reset', 'resolved', 'progressed', 'escalated', 'waived', 'notified', 'seen']);
+const LIFTING = new Set(['reset', 'resolved', 'progressed', 'escalated', 'waived', 'notified', 'seen', 'answered']);
 
 /** What may reach the ledger of a row that a worker wrote. The fields left out would get a block lifted, or pass for a verdict. */
 export function withoutAuthority({ when, seen, unjudged, attempt, ...row }: LedgerRow): LedgerRow | undefined {

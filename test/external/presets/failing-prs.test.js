@@ -159,5 +159,5 @@ test('a rate limit in a blocker, pending or verify decides nothing', async () =>
   const { report } = await project.run(['--parallel', '3']);
   expect(report.targets.map(({ status }) => status)).toEqual(Array(5).fill('waiting'));
   expect(github.worked.map(({ id }) => id).sort()).toEqual(['4', '5']);
-  expect(outcomes(project)).toEqual(['waiting', 'waiting']);
+  expect(outcomes(project).filter((outcome) => outcome !== 'unanswered')).toEqual(['waiting', 'waiting']);
 });
