@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, toJson } from '../text/json.ts';
-import { code, fence, inline, listItem } from './markdown.ts';
+import { code, fence, inline, listItem } from '../text/markdown.ts';
 
 // These work on steps as they are written, so that generating a doc need not load the code that runs them.
 

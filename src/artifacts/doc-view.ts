@@ -8,9 +8,9 @@ import { describeRules } from '../targets/describe-rules.ts';
 import { isLineKey } from '../targets/identity.ts';
 import { formatDuration } from '../text/duration.ts';
 import { type JsonObject, toJson } from '../text/json.ts';
+import { code, fence, inline, listItem, prose } from '../text/markdown.ts';
 import { count } from '../text/phrases.ts';
 import { stepList } from './describe-steps.ts';
-import { code, fence, inline, listItem, prose } from './markdown.ts';
 import { loopArgument, runCommandFor, typedPath } from './paths.ts';
 import { workView } from './work-view.ts';
 

@@ -1,8 +1,8 @@
 import type { AgentSettings } from '../spec/agent.ts';
 import type { Runtime } from '../spec/runtime.ts';
 import type { JsonObject } from '../text/json.ts';
+import { code, fence, inline, listItem } from '../text/markdown.ts';
 import { count, shellQuote } from '../text/phrases.ts';
-import { code, fence, inline, listItem } from './markdown.ts';
 
 /** An amount in words, not as `$5`: GitHub renders text between two dollar signs as a formula. */
 const dollars = (amount: number | undefined): string | undefined => (amount ? `${amount} USD` : undefined);

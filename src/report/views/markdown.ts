@@ -1,4 +1,4 @@
-import { code, fence, inline } from '../../artifacts/markdown.ts';
+import { code, fence, inline } from '../../text/markdown.ts';
 import { count, oneLine } from '../../text/phrases.ts';
 import type {
   AttemptSummary,

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { prepareLoop } from '../../../src/artifacts/loop-files.ts';
-import { code, fence, inline, prose } from '../../../src/artifacts/markdown.ts';
+import { code, fence, inline, prose } from '../../../src/text/markdown.ts';
 import { ANSWERS, createProject } from '../../support/project.js';
 
 const HEADINGS = `Goal, Real target, Success invariants, Fail condition, Evidence sources, Local proxy, Rebuild + rerun, \

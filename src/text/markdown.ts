@@ -1,4 +1,4 @@
-import { indent, oneLine, printable } from '../text/phrases.ts';
+import { indent, oneLine, printable } from './phrases.ts';
 
 const CODE_SPAN = /(?<!`)`[^`]+`(?!`)/g;
 const INLINE_MARKUP = /[`*\\~]|<\S|&#?\w+;|\][(:[]|\$.*\$|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/u;
