@@ -1,10 +1,10 @@
 // The library's calls that need parts from several folders, or a runner of their own.
-import { renderDoc } from './artifacts/doc.ts';
+import { renderBrief } from './artifacts/doc.ts';
 import { withRunner } from './exec/runner.ts';
-import { runLoop as runWithDoc } from './run/run-loop.ts';
+import { runLoop as runWithBrief } from './run/run-loop.ts';
 import type { RunReport } from './run/run-report.ts';
 import type { FleetOptions } from './run/serve-fleet.ts';
-import { serveFleet as serveWithDoc } from './run/serve-fleet.ts';
+import { serveFleet as serveWithBrief } from './run/serve-fleet.ts';
 import type { RunOptions } from './run/settings.ts';
 import type { Loop } from './spec/loop.ts';
 import type { Spec } from './spec/schema.ts';
@@ -13,12 +13,12 @@ import { discover as discoverWith } from './targets/discover.ts';
 
 /** Runs a loop to its end. It throws when it refuses to start; once it has, every ending is in the report. */
 export function runLoop(loop: Loop, options: RunOptions = {}): Promise<RunReport> {
-  return runWithDoc(loop, options, renderDoc);
+  return runWithBrief(loop, options, renderBrief);
 }
 
 /** Makes the attempts that `run --temporal` hands out, until it is shut down. Once in a process, as Temporal requires. */
 export function serveFleet(loop: Loop, options: FleetOptions): Promise<void> {
-  return serveWithDoc(loop, options, renderDoc);
+  return serveWithBrief(loop, options, renderBrief);
 }
 
 /** Runs a spec's discovery once. */

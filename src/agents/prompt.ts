@@ -7,7 +7,8 @@ import { toJson } from '../text/json.ts';
 export interface PromptOptions {
   /** The user's own words. */
   instructions?: string;
-  doc: string;
+  /** What the loop asks of an attempt, as Markdown. */
+  brief: string;
   diagnose: boolean;
   resultFile: string;
 }
@@ -26,7 +27,7 @@ export function renderPrompt(assignment: Assignment, options: PromptOptions): st
   const isBatch = targets.length > 1;
   return (runtime as typeof Handlebars).template(template)({
     ...options,
-    doc: fenced(options.doc, 'markdown'),
+    brief: options.brief.trim(),
     batch: isBatch && targets.length,
     // One line a target keeps a large batch readable.
     target: fenced(isBatch ? targets.map((target) => toJson(target)).join('\n') : toJson(targets[0], 2), 'json'),

@@ -3,7 +3,7 @@ import type { Loop } from '../spec/loop.ts';
 import type { Runtime } from '../spec/runtime.ts';
 import type { Agent } from './agent.ts';
 
-/** The spec's commands that the doc tells an agent to run to verify its work. */
+/** The spec's commands that its prompt tells an agent to run to verify its work. */
 export function ownCommands({ spec }: Loop): string[] {
   const commands = [
     ...spec.target_discovery_command.map(({ run }) => run),

@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, dirname, relative } from 'node:path';
 import { DEFAULT_MAX_ROUNDS, maxAttempts, stateFileOf, trailPath } from '../spec/defaults.ts';
 import { hasDefaultExitCodes, hasFormat } from '../spec/formats.ts';
 import type { Loop } from '../spec/loop.ts';
@@ -10,7 +10,7 @@ import { formatDuration } from '../text/duration.ts';
 import { type JsonObject, toJson } from '../text/json.ts';
 import { code, fence, inline, listItem, prose } from '../text/markdown.ts';
 import { count } from '../text/phrases.ts';
-import { stepList } from './describe-steps.ts';
+import { byHandView, hasTargetCommands, recordFields } from './by-hand.ts';
 import { loopArgument, runCommandFor, typedPath } from './paths.ts';
 import { workView } from './work-view.ts';
 
@@ -48,7 +48,7 @@ function sampleView({ taken_at, count: total, findings_by_rule, records }: Sampl
 function failureView(spec: Spec): JsonObject {
   const { threshold, group_by } = spec.fail_condition_rule;
   const row = { ts: EXAMPLE_TIME, target: '<id>', outcome: 'failed', symptom: '<what is still wrong>' };
-  const ownFields = group_by.filter((name) => !Object.hasOwn(row, name));
+  const ownFields = recordFields(spec);
   const cap = maxAttempts(spec);
   return {
     threshold: count(threshold, 'failure'),
@@ -62,6 +62,11 @@ function failureView(spec: Spec): JsonObject {
   };
 }
 
+function rootName({ spec, root, specPath }: Loop): string {
+  if (spec.root === '..') return `the folder that holds ${code(`${relative(root, dirname(specPath))}/`)}`;
+  return spec.root === '.' ? "this file's folder" : `${code(spec.root)}, relative to this file`;
+}
+
 /** The data for the doc's template. Every string in it is already escaped Markdown. */
 export function docView(loop: Loop): JsonObject {
   const { spec } = loop;
@@ -70,7 +75,6 @@ export function docView(loop: Loop): JsonObject {
   const maxRounds = runtime.max_rounds ?? DEFAULT_MAX_ROUNDS;
   const mayWrite = spec.write_mode !== 'diagnostic_only';
   const hasEvidenceCommands = spec.evidence_sources.some(({ command }) => command);
-  const hasBlockerCommands = spec.human_only_blockers.some(({ when }) => when);
   const trailRow = mayWrite
     ? ['round 1', '<what you did>', '<why>', '<log, commit or link>', '<what the new list shows>']
     : ['diagnose', '<what you found>', '<why>', '<log or link>', '<how many targets are listed>'];
@@ -84,6 +88,7 @@ export function docView(loop: Loop): JsonObject {
     motivation: prose(spec.motivation),
     scope: prose(spec.target_scope),
     root: code(spec.root),
+    rootName: rootName(loop),
     discovery: spec.target_discovery_command.map(discoveryView),
     merges: spec.target_discovery_command.length > 1,
     key: {
@@ -100,19 +105,17 @@ export function docView(loop: Loop): JsonObject {
       listItem(`${index + 1}.`, withCommand(name, '', command)),
     ),
     hasEvidenceCommands,
-    hasTargetCommands:
-      hasEvidenceCommands ||
-      hasBlockerCommands ||
-      [runtime.worker, runtime.steps, runtime.verify, runtime.pending, runtime.probe, runtime.notify].some(Boolean),
+    hasTargetCommands: hasTargetCommands(spec),
     blockers: spec.human_only_blockers.map(({ reason, when }) =>
       listItem('-', withCommand(reason, 'It applies when this exits 0:\n\n', when)),
     ),
+    blockerReasons: spec.human_only_blockers.map(({ reason }) => listItem('-', inline(reason))),
     localProxy: shell(spec.local_proxy_command),
     verify: shell(runtime.verify),
     pending: shell(runtime.pending),
     probe: shell(runtime.probe),
     ...(mayWrite && workView(runtime)),
-    steps: mayWrite && runtime.steps && stepList(runtime.steps),
+    byHand: byHandView(loop),
     notify: mayWrite && shell(runtime.notify),
     mutableState: codes(runtime.mutable_state),
     ledger: code(stateFileOf(spec)),

@@ -1,4 +1,5 @@
 import type MarkdownIt from 'markdown-it';
+import briefTemplate from '../../templates/brief.md.hbs';
 import template from '../../templates/doc.md.hbs';
 import { UsageError } from '../errors.ts';
 import type { Loop } from '../spec/loop.ts';
@@ -45,4 +46,9 @@ export function renderDoc(loop: Loop): string {
   const custom = customTemplate(loop, 'doc.md.hbs');
   if (custom) requireSections(doc, custom);
   return doc;
+}
+
+/** The part of the doc that an agent needs for one attempt. In the loop's own template, it stands for `{{> default}}`. */
+export function renderBrief(loop: Loop): string {
+  return fillTemplate(loop, 'doc.md.hbs', briefTemplate, docView(loop));
 }

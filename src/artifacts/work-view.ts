@@ -1,8 +1,10 @@
 import type { AgentSettings } from '../spec/agent.ts';
-import type { Runtime } from '../spec/runtime.ts';
+import { type Rung, type Runtime, rungsOf } from '../spec/runtime.ts';
 import type { JsonObject } from '../text/json.ts';
 import { code, fence, inline, listItem } from '../text/markdown.ts';
 import { count, shellQuote } from '../text/phrases.ts';
+import { describeGuard } from './describe-guards.ts';
+import { stepList } from './describe-steps.ts';
 
 /** An amount in words, not as `$5`: GitHub renders text between two dollar signs as a formula. */
 const dollars = (amount: number | undefined): string | undefined => (amount ? `${amount} USD` : undefined);
@@ -17,17 +19,38 @@ function agentView({ name, model, prompt, args, max_turns, budget_usd }: AgentSe
   };
 }
 
-/** The doc's data about the worker, its isolation and the checks that a change must pass. */
-export function workView({ worker, agent, budget_usd, isolation, copy, setup, protect, checks }: Runtime): JsonObject {
+function rungView({ worker, agent, steps, batch, tries = 1 }: Rung, index: number, all: Rung[]): JsonObject {
   return {
+    title: all.length > 1 ? `Worker ${index + 1}` : 'The worker',
     worker: worker && fence(worker, 'sh'),
     agent: agent && agentView(agent),
+    steps: steps && stepList(steps),
+    batch: batch && (batch === 'all' ? 'all its targets' : `up to ${count(batch, 'target')}`),
+    tries: index < all.length - 1 && count(tries, 'attempt'),
+  };
+}
+
+/** The doc's data about the workers, their isolation and what a change must pass. */
+export function workView(runtime: Runtime): JsonObject {
+  const { worker, agent, steps, budget_usd, isolation, copy, setup, protect, guards = [], checks } = runtime;
+  const rungs = rungsOf(runtime).filter((rung) => rung.worker ?? rung.agent ?? rung.steps);
+  return {
+    rungs: rungs.map(rungView),
+    hasRungs: rungs.length > 1,
+    hasBatches: rungs.some(({ batch }) => batch),
+    hasAgent: rungs.some((rung) => rung.agent),
+    // A user's own template may name a loop's single worker.
+    worker: worker && fence(worker, 'sh'),
+    agent: agent && agentView(agent),
+    steps: steps && stepList(steps),
     budget: dollars(budget_usd),
     isIsolated: isolation !== 'none',
     lands: isolation === 'worktree',
     copy: copy?.map(code).join(', '),
     setup: setup && fence(setup, 'sh'),
     protect: protect.map(code).join(', '),
+    guards: guards.map((guard) => `- ${describeGuard(guard)} (${code(guard.name)})`),
+    hasReview: guards.some(({ name }) => name === 'review'),
     checks: checks.map(({ name, run, paths }) => {
       const scope = paths ? `, for ${paths.map(code).join(', ')}` : '';
       return listItem('-', `${inline(name)}${scope}:\n\n${fence(run, 'sh')}`);

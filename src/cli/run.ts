@@ -1,4 +1,4 @@
-import { renderDoc } from '../artifacts/doc.ts';
+import { renderBrief } from '../artifacts/doc.ts';
 import { EXIT, expectedError } from '../errors.ts';
 import { RunState } from '../journal/state.ts';
 import { closingSummary } from '../report/closing-summary.ts';
@@ -26,7 +26,7 @@ export default async function run(name: string | undefined, flags: RunOptions & 
   const printer = textPrinter(flags);
 
   const report = await unattended(printer, (hooks) =>
-    runLoop(loop, { ...flags, writeMode, ...hooks }, renderDoc),
+    runLoop(loop, { ...flags, writeMode, ...hooks }, renderBrief),
   ).catch((error: unknown) => {
     const failure = expectedError(error);
     // A refusal prints no report, but a program that asked for JSON gets one for any other failure to start.

@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { renderDoc } from '../artifacts/doc.ts';
+import { renderBrief } from '../artifacts/doc.ts';
 import { timestamp } from '../report/event-lines.ts';
 import { type FleetOptions, serveFleet } from '../run/serve-fleet.ts';
 import { loadLoop } from '../spec/loop.ts';
@@ -9,6 +9,6 @@ import { endingSignal } from './unattended.ts';
 export default async function worker(name: string | undefined, flags: Omit<FleetOptions, 'signal'>): Promise<number> {
   const signal = endingSignal();
   const onLine = (line: string): void => textPrinter().line(`${timestamp(Date.now())} ${line}`);
-  await serveFleet(loadLoop(name), { ...flags, signal, onLine }, renderDoc);
+  await serveFleet(loadLoop(name), { ...flags, signal, onLine }, renderBrief);
   return 128 + constants.signals[signal.reason as NodeJS.Signals];
 }

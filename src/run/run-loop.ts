@@ -6,7 +6,7 @@ import { findUnfinished, openJournal } from '../journal/open.ts';
 import type { RunState } from '../journal/state.ts';
 import { Store } from '../journal/store.ts';
 import type { Loop } from '../spec/loop.ts';
-import type { DocRenderer } from '../workers/replaceable.ts';
+import type { BriefRenderer } from '../workers/replaceable.ts';
 import { chooseWorker } from './choose-worker.ts';
 import { suspension } from './control/host.ts';
 import { Lock } from './control/lock.ts';
@@ -29,7 +29,12 @@ function requireSameFleet({ opening, active }: RunState, { temporal, taskQueue }
   );
 }
 
-async function admitAndRun(loop: Loop, options: RunOptions, renderDoc: DocRenderer, defer: Defer): Promise<RunReport> {
+async function admitAndRun(
+  loop: Loop,
+  options: RunOptions,
+  renderBrief: BriefRenderer,
+  defer: Defer,
+): Promise<RunReport> {
   const { writeMode, stateFile } = settingsFor(loop, options);
   const store = new Store(loop.root, loop.spec.loop_slug);
   const runner = new CommandRunner();
@@ -53,7 +58,7 @@ async function admitAndRun(loop: Loop, options: RunOptions, renderDoc: DocRender
   const current = new CurrentPlan(plan.loop, settings);
   const warnings = [...plan.warnings];
   let warn = (text: string): void => void warnings.push(text);
-  const handle = await chooseWorker(plan, current, runner, { ...options, renderDoc, warn: (text) => warn(text) });
+  const handle = await chooseWorker(plan, current, runner, { ...options, renderBrief, warn: (text) => warn(text) });
   defer(() => handle?.worker.close?.());
   const lock = earlyLock ?? (await takeLock());
 
@@ -74,8 +79,8 @@ async function admitAndRun(loop: Loop, options: RunOptions, renderDoc: DocRender
 }
 
 /** Runs a loop to its end. It throws when it refuses to start; once it has, every ending is in the report. */
-export function runLoop(loop: Loop, options: RunOptions, renderDoc: DocRenderer): Promise<RunReport> {
-  return withCleanUps((defer) => admitAndRun(loop, options, renderDoc, defer)).catch((error: unknown) => {
+export function runLoop(loop: Loop, options: RunOptions, renderBrief: BriefRenderer): Promise<RunReport> {
+  return withCleanUps((defer) => admitAndRun(loop, options, renderBrief, defer)).catch((error: unknown) => {
     if (!options.signal?.aborted || error !== options.signal.reason) throw error;
     const { exit, reason } = suspension(error).ending;
     throw new LoopError(reason, exit);

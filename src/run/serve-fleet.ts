@@ -7,7 +7,7 @@ import { queueOf } from '../temporal/messages.ts';
 import { serve } from '../temporal/serve.ts';
 import { Server } from '../temporal/server.ts';
 import { loadPlan } from '../workers/plan.ts';
-import type { DocRenderer } from '../workers/replaceable.ts';
+import type { BriefRenderer } from '../workers/replaceable.ts';
 import { diagnosingAgent } from '../workers/replaceable.ts';
 import type { IsolatedWorker } from './attempts/attempt.ts';
 import { makeAttempt } from './attempts/attempt.ts';
@@ -25,7 +25,7 @@ export interface FleetOptions extends Pick<RunOptions, 'worker' | 'agent' | 'wri
 }
 
 /** Runs the attempts that `run --temporal` hands out, until it is shut down. Once in a process, as Temporal requires. */
-export async function serveFleet(loop: Loop, options: FleetOptions, renderDoc: DocRenderer): Promise<void> {
+export async function serveFleet(loop: Loop, options: FleetOptions, renderBrief: BriefRenderer): Promise<void> {
   const { temporal, taskQueue, signal, onLine: say = () => {}, ...local } = options;
   refuseLandingRemotely(loop);
   const { writeMode, stateFile, rungs, parallel: slots } = settingsFor(loop, local);
@@ -40,7 +40,7 @@ export async function serveFleet(loop: Loop, options: FleetOptions, renderDoc: D
     const runner = new CommandRunner();
     defer(() => runner.close());
     defer(() => server.close());
-    const choice = { ...local, warn, renderDoc };
+    const choice = { ...local, warn, renderBrief };
     const needs = { current: { loop }, runner, ledgerPath: stateFile, warn };
     const writer =
       writeMode === 'worker_owned_writes'

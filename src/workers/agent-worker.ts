@@ -23,9 +23,9 @@ export function agentWorker(
   loop: Loop,
   agent: Agent,
   settings: AgentSettings,
-  { doc, diagnose }: Pick<PromptOptions, 'doc' | 'diagnose'>,
+  { brief, diagnose }: Pick<PromptOptions, 'brief' | 'diagnose'>,
 ): Worker {
-  const briefing = { instructions: settings.prompt, doc, diagnose };
+  const briefing = { instructions: settings.prompt, brief, diagnose };
   const commands = ownCommands(loop);
   return {
     requireReady: () => requireInstalled(agent),

@@ -13,15 +13,15 @@ import type { RunPlan } from './plan.ts';
 import { shellWorker } from './shell-worker.ts';
 import type { Worker } from './worker.ts';
 
-/** Makes the loop's doc, which an agent's prompt includes. */
-export type DocRenderer = (loop: Loop) => string;
+/** Makes the part of an agent's prompt that describes the loop. */
+export type BriefRenderer = (loop: Loop) => string;
 
 export interface WorkerChoice {
   /** The flags `--worker` and `--agent`. */
   worker?: string;
   agent?: string;
   warn(message: string): void;
-  renderDoc: DocRenderer;
+  renderBrief: BriefRenderer;
 }
 
 /** The spec's last agent, or that of `--agent`. That keeps the spec's prompt and limits, and for the same agent its model and arguments. */
@@ -46,7 +46,7 @@ function workerForAgent(
 ): Worker {
   const agent = agentNamed(settings.name, plan.agents);
   for (const warning of limitWarnings(agent, settings, plan.loop.spec.runtime)) choice.warn(warning);
-  return agentWorker(plan.loop, agent, settings, { doc: choice.renderDoc(plan.loop), diagnose });
+  return agentWorker(plan.loop, agent, settings, { brief: choice.renderBrief(plan.loop), diagnose });
 }
 
 /** The workers that a flag or the spec names, one for each rung. A replan replaces them. */

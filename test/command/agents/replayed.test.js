@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { askIn, outcomes, runIn, total, VERDICT_SCHEMA } from '../../support/agent-harness.js';
 import { claudeReply, fakeCli, printing, recording, scriptedClaude } from '../../support/fake-agent.js';
+import { findingsLoop } from '../../support/findings.js';
 import { createProject } from '../../support/project.js';
 
 const ONE_ROUND = ['--max-rounds', '1'];
@@ -123,7 +124,7 @@ describe('limits', () => {
 });
 
 describe('prompts and replies', () => {
-  test('the prompt holds the instructions, the doc, the record as data and the last failure', async () => {
+  test('the prompt holds the instructions, the goal, the record as data and the last failure', async () => {
     const project = loopWith({ agent: { name: 'claude', prompt: 'Be {{brief}} & $(kind).' } }, { 'todo/```x': '' });
     const report = `echo '{"outcome": "failed", "symptom": "too heavy"}' > "$LOOP_RESULT_FILE"`;
     scriptedClaude(project, `echo "$prompt" > prompt.txt; ${report}`);
@@ -133,6 +134,29 @@ describe('prompts and replies', () => {
     expect(prompt).toContain('The to-do folder is empty.');
     expect(prompt).toMatch(/````json\n{\n {2}"id": "```x"/);
     expect(prompt).toMatch(/# Evidence and earlier attempts.*too heavy/s);
+    expect(prompt).not.toMatch(/ledger|trail/);
+  });
+
+  test("a batch's prompt lists each target with its findings", async () => {
+    const project = await findingsLoop({ a: 'bad:x bad:y', b: 'bad:z' }, { workers: [{ agent: 'claude', batch: 2 }] });
+    scriptedClaude(project, 'echo "$prompt" >~/prompt; sed -i /^bad/d src/*');
+    expect((await project.run()).exitCode).toBe(0);
+    const listed = project
+      .notes('prompt')
+      .filter((line) => line.startsWith('{"id"'))
+      .map((line) => JSON.parse(line));
+    expect(listed).toMatchObject([
+      {
+        id: 'src/a',
+        record: {
+          findings: [
+            { line: 2, rule: 'x' },
+            { line: 3, rule: 'y' },
+          ],
+        },
+      },
+      { id: 'src/b', record: { findings: [{ line: 2, rule: 'z' }] } },
+    ]);
   });
 
   test('a diagnosis is cut to 16 KB, between characters', async () => {

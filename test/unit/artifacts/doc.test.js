@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { renderBrief, renderDoc } from '../../../src/artifacts/doc.ts';
 import { prepareLoop } from '../../../src/artifacts/loop-files.ts';
 import { code, fence, inline, prose } from '../../../src/text/markdown.ts';
 import { ANSWERS, createProject } from '../../support/project.js';
@@ -79,8 +80,75 @@ test('the doc says who works, on what budget, and how a change lands', () => {
   expect(doc).not.toMatch(/undefined|\n\n\n|local proxy still passes/);
 });
 
+const RUNGS = {
+  target_discovery_command: { run: './lint', format: 'findings' },
+  target_identity_key: 'file',
+  human_only_blockers: [{ reason: 'It is generated.', when: './generated' }],
+  local_proxy_command: './test',
+  runtime: {
+    isolation: 'worktree',
+    workers: [
+      { worker: './fixer', batch: 'all' },
+      { steps: [{ run: './codemod' }], batch: 5, tries: 2 },
+      { agent: 'pi' },
+    ],
+    protect: ['lint.json'],
+    guards: ['keep_tests', { only: 'src/**' }, { max_lines: 1500 }, { review: 'codex' }],
+    checks: [{ name: 'syntax', run: './syntax' }],
+  },
+};
+
+test('the doc gives the rungs in order, with their batches, and then the guards and the ratchet', () => {
+  const doc = docOf(RUNGS);
+  const facts = [
+    'Worker 1',
+    './fixer',
+    'all its targets',
+    'LOOP_BATCH_IDS',
+    'after 1 attempt',
+    'Worker 2',
+    './codemod',
+  ];
+  const more = [
+    'up to 5 targets',
+    'after 2 attempts',
+    'Worker 3',
+    '`pi`',
+    '`keep_tests`',
+    'only `src',
+    '1,500 lines',
+    '`codex`',
+  ];
+  expect(doc).toMatch(new RegExp(['`progressed`', '`escalated`', ...facts, ...more, 'partial fix'].join('.*'), 's'));
+  expect(doc).not.toMatch(/undefined|\n\n\n/);
+});
+
+test("the doc gives a sample's findings by rule", () => {
+  const findings_by_rule = [
+    { rule: 'no-var', count: 9 },
+    { rule: 'eqeqeq', count: 3 },
+  ];
+  const { loop } = prepareLoop({ ...ANSWERS, ...RUNGS }, { cwd: createProject().dir });
+  loop.spec.sample = { taken_at: '2026-01-02', count: 2, records: [], findings_by_rule };
+  expect(renderDoc(loop)).toContain('12 findings: 9 `no-var`, 3 `eqeqeq`');
+});
+
+test("an agent's brief has what its change must pass, and nothing about running the loop", () => {
+  const brief = renderBrief(prepareLoop({ ...ANSWERS, ...RUNGS }, { cwd: createProject().dir }).loop);
+  const facts = [ANSWERS.goal, ...ANSWERS.success_criteria, './lint', './test', 'lint.json', 'keep_tests', './syntax'];
+  for (const fact of [...facts, 'It is generated.']) expect(brief).toContain(fact);
+  expect(brief).not.toMatch(/ledger|trail|stuck|\bround|fixer|codemod|undefined|\n\n\n/);
+});
+
+test("what a loop's own template adds to the doc is in the brief", () => {
+  const { dir } = createProject({ 'mine/doc.md.hbs': '{{> default}}\nUse tabs.\n' });
+  const brief = renderBrief(prepareLoop({ ...ANSWERS, templates: 'mine' }, { cwd: dir }).loop);
+  expect(brief).toMatch(/folder is empty.*Use tabs/s);
+  expect(brief).not.toContain('ledger');
+});
+
 test.each([
-  [{ runtime: { agent: 'pi', isolation: 'scratch' } }, 'Nothing lands', /lands only if|Prepare|may use|protected/],
+  [{ runtime: { agent: 'pi', isolation: 'scratch' } }, 'Nothing lands', /refused unless|prepares|may use|protected/],
   [{ runtime: { protect: 'test/**' } }, 'If one does, stop', /checkout|agent/],
   [{ runtime: LANDING, write_mode: 'diagnostic_only' }, 'Change nothing', /checkout|claude|USD|syntax|protected/],
 ])('%j says only what applies', (overrides, said, unsaid) => {
