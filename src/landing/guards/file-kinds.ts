@@ -26,7 +26,8 @@ const TEST_DATA = /(^|\/)(_*(fixtures?|snapshots|mocks)_*|testdata)\//i;
 /** By the extension, or for a file that has none, by the `#!` line of its `text`. */
 export function languageOf(path: string, text = ''): Language | undefined {
   const extension = extname(path).toLowerCase();
-  if (!extension) return INTERPRETERS.find(([, pattern]) => pattern.test(text))?.[0];
+  if (!extension)
+    return INTERPRETERS.find(([, pattern]) => pattern.test(text.slice(0, 200).replace(/^\uFEFF/, '')))?.[0];
   return (Object.keys(EXTENSIONS) as Language[]).find((language) => EXTENSIONS[language].test(extension));
 }
 
@@ -42,3 +43,6 @@ export const isTestData = (path: string): boolean => TEST_DATA.test(path);
 export function isTestFile(path: string, text?: string): boolean {
   return isSourceFile(path, text) && !isTestData(path) && (TEST_FOLDER.test(path) || TEST_NAME.test(path));
 }
+
+/** Whether a runner that goes by names alone would take it for a test. */
+export const hasTestName = (path: string): boolean => TEST_NAME.test(path);

@@ -1,0 +1,29 @@
+export interface Pairing<Item> {
+  pairs: [before: Item, after: Item][];
+  removed: Item[];
+  added: Item[];
+}
+
+export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** Pairs each item with one of the same key on the other side. Each of `keys` is tried in turn on what is left. */
+export function pairUp<Item>(before: Item[], after: Item[], ...keys: ((item: Item) => string)[]): Pairing<Item> {
+  const pairing: Pairing<Item> = { pairs: [], removed: before, added: after };
+  for (const keyOf of keys) {
+    const waiting = groupBy(pairing.removed, keyOf);
+    pairing.added = pairing.added.filter((item) => {
+      const partner = waiting.get(keyOf(item))?.shift();
+      if (partner !== undefined) pairing.pairs.push([partner, item]);
+      return partner === undefined;
+    });
+    pairing.removed = [...waiting.values()].flat();
+  }
+  return pairing;
+}
