@@ -2,8 +2,12 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { FORMAT_NAMES } from '../../../src/spec/formats.ts';
+import { guardsSchema, PLAIN_GUARDS } from '../../../src/spec/guards.ts';
 import { WRITE_MODES } from '../../../src/spec/schema.ts';
 import { createProject } from '../../support/project.js';
+
+const SOURCE = "exports.greet = (name) => ['Hello', name].join(', ');\n";
 
 let skill;
 let example;
@@ -17,10 +21,13 @@ beforeAll(async () => {
 
 test('every command in the skill runs, in order, on its example, and only the draft writes', async () => {
   const project = createProject({
-    'src/a.js': '// TODO: greet\n',
-    'package.json': '{"name":"a","scripts":{"test":"true"}}',
-    'package-lock.json': '{"lockfileVersion":3,"packages":{}}',
-    'fix.sh': '#!/bin/sh\necho "// hello" >"$LOOP_TARGET_ID"\n',
+    'src/a.js': `// TODO: greet\n${SOURCE}`,
+    'test/a.test.js':
+      "const assert = require('node:assert');\nassert.equal(require('../src/a.js').greet('you'), 'Hello, you');\n",
+    'package.json': '{"name":"a","scripts":{"test":"node test/a.test.js"}}',
+    '.gitignore': 'node_modules\n',
+    'node_modules/dependency.js': '',
+    'fix.sh': '#!/bin/sh\nsed -i /TODO/d "$LOOP_TARGET_ID"\n',
   });
   Object.assign(project.env, { npm_config_offline: 'true', npm_config_update_notifier: 'false' });
   await project.sh('git init -q && git add -A && git commit -qm start');
@@ -28,17 +35,20 @@ test('every command in the skill runs, in order, on its example, and only the dr
   writeFileSync(words.ANSWERS, example);
 
   const commands = skill.match(/(?<=^|`)create-loop [^`\n]+/gm);
-  expect(commands).toHaveLength(8);
+  expect(commands).toHaveLength(10);
   let isDrafted = false;
   for (const command of commands) {
     const [, ...args] = command.replace(/ANSWERS|SLUG/g, (word) => words[word]).split(' ');
-    const { exitCode, all } = await project.cli(args[0] === 'run' ? [...args, '--worker', './fix.sh'] : args);
+    // The skill only names this one, which leaves no target for the audit that follows.
+    if (args[0] === 'run') continue;
+    const { exitCode, all } = await project.cli(args);
     expect(exitCode, `${command}\n${all}`).toBe(0);
     expect(all).not.toContain('warning:');
     isDrafted ||= args.includes('--sample');
     expect(project.exists('loops'), command).toBe(isDrafted);
   }
-  expect(project.read('src/a.js')).toBe('// hello\n');
+  expect((await project.cli(['run', '--worker', './fix.sh'])).exitCode).toBe(0);
+  expect(project.read('src/a.js')).toBe(SOURCE);
 });
 
 test('what the skill must not decide comes back as an open question, in the keys that it names', async () => {
@@ -52,6 +62,12 @@ test('what the skill must not decide comes back as an open question, in the keys
     expect(skill).toContain(`\`${key}\``);
     expect(report).toHaveProperty(key);
   }
+});
+
+test('it names every format, and only guards that a spec takes', () => {
+  for (const name of [...FORMAT_NAMES, ...PLAIN_GUARDS]) expect(skill).toContain(`| \`${name}\` |`);
+  const withValues = skill.match(/(?<=`)\{\w+: [^`]+/g).map((guard) => parse(guard));
+  expect(guardsSchema.parse(withValues).map(({ name }) => name)).toEqual(['only', 'only', 'max_lines', 'review']);
 });
 
 test('the write modes and runtime keys that it names are the real ones', async () => {
