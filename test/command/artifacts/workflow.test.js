@@ -29,6 +29,18 @@ test('under choose_each_run, only the job that a person asks for may write, or g
   expect(said).toMatch(/gh secret set ANTHROPIC_API_KEY.*lost when the job ends/s);
 });
 
+test("every rung's agent is installed and gets its key, once", async () => {
+  const workers = [
+    { worker: 'true', batch: 'all' },
+    { agent: 'codex', batch: 5 },
+    { agent: 'claude' },
+    { agent: 'codex' },
+  ];
+  const { work } = (await withWorkflow({ answers: { runtime: { workers } } })).workflow.jobs;
+  expect(JSON.stringify(work).match(/@openai\/codex|claude-code/g)).toEqual(['@openai/codex', 'claude-code']);
+  expect(Object.keys(stepNamed(work, 'Run the loop').env)).toEqual(['CODEX_API_KEY', 'ANTHROPIC_API_KEY']);
+});
+
 test('a project that depends on create-loop runs its own copy', async () => {
   const { workflow } = await withWorkflow(LOOPS.dependent);
   expect(workflow.jobs.look.steps[2].run).toBe('npm ci\necho "$PWD/node_modules/.bin" >>"$GITHUB_PATH"');
