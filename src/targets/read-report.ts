@@ -33,7 +33,7 @@ function portable({ root, move }: Place): <Entry extends Partial<Finding>>(entry
 
 /** Reads a tool's output in a format, with every path made relative to the project's root. */
 export async function readReport(format: Format, output: Uint8Array, place: Place): Promise<Required<Report>> {
-  const text = stripVTControlCharacters(new TextDecoder().decode(output)).replaceAll('\r\n', '\n');
+  const text = stripVTControlCharacters(new TextDecoder().decode(output)).replace(/\r\n?/g, '\n');
   const { findings, silenced = [], passed = [], isCutShort = false } = await format.read(text, place.root);
   const clean = portable(place);
   return { findings: findings.map(clean), silenced: silenced.map(clean), passed: passed.map(clean), isCutShort };

@@ -33,13 +33,15 @@ function mismatch(
   format: Format,
   captured: Captured,
   { findings }: Report,
+  reportFile?: Buffer,
 ): string | undefined {
   const { exitCode, stdout, stderr } = captured;
   if (!command.ok_exit_codes.includes(exitCode) && !findings.some(({ fatal }) => fatal))
     return exitProblem(command, captured);
   if (exitCode === 0 || findings.length > 0) return undefined;
   const printed = stdout.subarray(-2000).toString().trim();
-  if (exitCode === 1 && format.exitsOneWhenEmpty && printed === '') return undefined;
+  const isSilent = printed === '' && stderr.trim() === '' && !reportFile?.toString().trim();
+  if (exitCode === 1 && format.exitsOneWhenEmpty && isSilent) return undefined;
   if (didNotStart(captured)) return exitProblem(command, captured);
   const ending =
     printed && !stderr.includes(printed) ? `\nIts output ends:\n${indent(lastLines(printed.slice(-500), 10))}` : '';
@@ -60,12 +62,9 @@ async function runAndRead(
   if (!command.ok_exit_codes.includes(exitCode) && exitCode !== format.fatalExitCode)
     throw failure(exitProblem(command, captured));
   try {
-    const report = await readReport(
-      format,
-      file?.read((bytes) => spendBytes(command, limits, bytes)) ?? stdout,
-      options,
-    );
-    const problem = mismatch(command, format, captured, report);
+    const written = file?.read((bytes) => spendBytes(command, limits, bytes));
+    const report = await readReport(format, written ?? stdout, options);
+    const problem = mismatch(command, format, captured, report, written);
     if (problem) throw failure(problem);
     return report;
   } catch (error) {

@@ -100,6 +100,8 @@ test.each([
 test.each([
   [{ run: 'grep -rn TODO src missing', format: 'gnu' }, 'exited 2'],
   [{ run: 'echo "bad config" >&2; exit 1', format: 'gnu' }, 'no finding in the format gnu'],
+  [{ run: '{ echo "bad config" >&2; exit 1; } >out', format: 'gnu', report: 'out' }, 'no finding in the format gnu'],
+  [{ run: 'echo "bad config" >out; exit 1', format: 'gnu', report: 'out' }, 'no finding in the format gnu'],
   [{ run: 'echo []; exit 1', format: 'eslint' }, 'no finding in the format eslint'],
   [{ run: 'no-such-runner', format: 'junit' }, 'installed and on PATH'],
   [{ run: `echo '${PASSING}'; exit 1`, format: 'junit' }, 'no finding in the format junit'],

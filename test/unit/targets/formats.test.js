@@ -85,6 +85,7 @@ describe.each(REAL_OUTPUTS)('%s reads %s', (format, name, isCutShort, expected) 
     const report = await read(format, text);
     const decorated = `\uFEFF${text.replace(/^.+$/gm, '\x1b[1m$&\x1b[0m').replaceAll('\n', '\r\n')}`;
     expect(await read(format, decorated)).toEqual(report);
+    expect(await read(format, text.replaceAll('\n', '\r'))).toEqual(report);
     const checkout = { root: '/copy/1', move: { from: '/copy/1', to: '/project' } };
     expect(await read(format, text.replaceAll('/project', '/copy/1'), checkout)).toEqual(report);
     expect(JSON.stringify(report)).not.toContain('/project');
