@@ -3,8 +3,10 @@ import { dirname, relative } from 'node:path';
 import { conflictsIn, describeWrites, type LoopFiles, prepareLoop, writeLoopFiles } from '../artifacts/loop-files.ts';
 import { loopArgument, runCommandFor, typedPath } from '../artifacts/paths.ts';
 import { EXIT, messageOf, UsageError } from '../errors.ts';
-import { sampleOf } from '../interview/sample.ts';
+import { isAuditable } from '../interview/enforcement.ts';
+import { summarize } from '../interview/summary.ts';
 import { withProposal } from '../presets/overlay.ts';
+import { hasFormat } from '../spec/formats.ts';
 import { findLoopsFolder, LOOPS_FOLDER } from '../spec/locate.ts';
 import { driverPathOf } from '../spec/own-files.ts';
 import { type Resolution, resolveAnswers } from '../spec/resolve.ts';
@@ -42,16 +44,11 @@ const NO_ANSWERS = `The interview needs a terminal, and cannot be used with --js
   create-loop --preset NAME             one of those that "create-loop presets" lists
   create-loop schema                    describes every field`;
 
-async function takeSample(spec: Spec, report: AnswersReport): Promise<Sample> {
-  const [{ discover }, { withRunner }] = await Promise.all([
-    import('../targets/discover.ts'),
-    import('../exec/runner.ts'),
-  ]);
-  const root = realpathSync('.');
+async function sampleFor(spec: Spec, report: AnswersReport): Promise<Sample> {
+  const { takeSample } = await import('../interview/sample.ts');
+  const warn = (warning: string): void => reportWarning(report, 'target_discovery_command', warning);
   try {
-    const listing = await withRunner((runner) => discover(runner, spec, { root }));
-    for (const warning of listing.warnings) reportWarning(report, 'target_discovery_command', warning);
-    return sampleOf(listing, root);
+    return await takeSample(spec, { root: realpathSync('.') }, warn);
   } catch (error) {
     report.errors.push({ field: 'target_discovery_command', message: messageOf(error) });
     throw error;
@@ -66,12 +63,15 @@ function refuseConflicts(prepared: LoopFiles, report: AnswersReport): void {
   throw new UsageError(`${conflicts.join('\n')}\nNothing was written. ${fix}`);
 }
 
-function nextCommands({ loop }: LoopFiles, out: string, wasAsked: boolean): [purpose: string, command: string][] {
+type Step = [purpose: string, command: string];
+
+function nextCommands({ loop }: LoopFiles, out: string, wasAsked: boolean): Step[] {
   const outFlag = out === findLoopsFolder() ? '' : ` --out ${shellQuote(out)}`;
   const repeat = `create-loop --answers ${typedPath(loop, loop.specPath)}${outFlag}`;
-  const commands: [string, string][] = [
+  const commands: Step[] = [
     ['List the targets', `create-loop check ${loopArgument(loop)}`],
-    ['  with only bash and jq', typedPath(loop, driverPathOf(loop))],
+    [hasFormat(loop.spec) ? '  with its driver' : '  with only bash and jq', typedPath(loop, driverPathOf(loop))],
+    ...(isAuditable(loop.spec) ? [['Test its guards', `create-loop audit ${loopArgument(loop)}`] as Step] : []),
     [loop.spec.write_mode === 'diagnostic_only' ? 'Report on them' : 'Work through them', runCommandFor(loop)],
   ];
   return wasAsked ? [...commands, ['Repeat without prompts', repeat]] : commands;
@@ -100,6 +100,10 @@ function write(resolution: Resolution, options: GenerateOptions, report: Answers
   return prepared;
 }
 
+async function summaryForTerminal(resolution: Resolution): Promise<string> {
+  return summarize(resolution, { fit: (await import('./wrapping.ts')).fitToTerminal });
+}
+
 export default function generate(flags: GenerateFlags): Promise<number> {
   const options = { ...flags, out: flags.out ?? findLoopsFolder() };
   return reporting(options, async (report) => {
@@ -121,12 +125,12 @@ export default function generate(flags: GenerateFlags): Promise<number> {
       resolution = resolveAnswers({ ...resolution.answers, templates: relative('.', options.templates) || '.' });
     }
     if (resolution.spec && options.sample) {
-      resolution = resolveAnswers({ ...resolution.answers, sample: await takeSample(resolution.spec, report) });
+      resolution = resolveAnswers({ ...resolution.answers, sample: await sampleFor(resolution.spec, report) });
     }
     if (given.preset) resolution = withProposal(resolution, given.preset);
     reportResolution(report, resolution);
     if (!confirmed) {
-      textPrinter(options).line(`${report.summary}\n`);
+      textPrinter(options).line(`${canAsk ? await summaryForTerminal(resolution) : report.summary}\n`);
       reportWarnings(report, resolution);
     }
     if (!resolution.spec) throw refusal(sourceName(options.answers ?? given.preset?.name ?? 'answers'), resolution);
@@ -139,6 +143,7 @@ export default function generate(flags: GenerateFlags): Promise<number> {
     );
     if (!confirmed || options.dryRun) return EXIT.done;
     confirmed.discardDraft();
-    return (await import('./interview/first-run.ts')).offerRun(loop);
+    const { offerRun } = await import('./interview/first-run.ts');
+    return offerRun(loop, { ...confirmed.followUp, ...(options.sample && { sample: 'fresh' }) });
   });
 }

@@ -10,6 +10,9 @@ export interface EdgeCase {
 
 const mayWrite = ({ write_mode }: ValidFields): boolean => write_mode !== undefined && write_mode !== 'diagnostic_only';
 
+const isGuarded = ({ runtime }: ValidFields): boolean =>
+  runtime.isolation === 'worktree' && Boolean(runtime.guards?.length);
+
 export const discoveryUses =
   (tools: RegExp) =>
   ({ target_discovery_command = [] }: ValidFields): boolean =>
@@ -29,7 +32,7 @@ export const EDGE_CASES: EdgeCase[] = [
     concern: 'Under cron or CI there is nobody to ask, so a run there needs --write-mode.',
   },
   {
-    applies: mayWrite,
+    applies: (fields) => mayWrite(fields) && !isGuarded(fields),
     concern: 'A target also leaves the list when it is deleted, closed or silenced, and that would pass for a fix.',
     remedy: { key: 'verify', question: 'Which command proves that one target is really fixed?' },
   },
@@ -44,7 +47,8 @@ export const EDGE_CASES: EdgeCase[] = [
     remedy: { key: 'pending', question: "Which command exits 0 while a target's result is not in yet?" },
   },
   {
-    applies: readsData,
+    // A linter's `-c rules.json` or `--report out.json` is not stored data.
+    applies: (fields) => readsData(fields) && !fields.target_discovery_command?.some(({ format }) => format),
     concern: 'Discovery reads stored data. A dry run against the live copy could use up the target that it tests.',
     remedy: { key: 'mutable_state', question: 'Which files should be copied before a dry run?' },
   },

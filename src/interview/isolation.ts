@@ -1,39 +1,99 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { isInstalled } from '../agents/installed.ts';
 import { UsageError } from '../errors.ts';
 import { withRunner } from '../exec/runner.ts';
+import { isInside } from '../files/relocate.ts';
 import { Git } from '../git/git.ts';
 import { openRepository } from '../git/repository.ts';
 import { requireLandable } from '../landing/preflight.ts';
 import type { ValidFields } from '../spec/cross-field.ts';
+import { PLAIN_GUARDS } from '../spec/guards.ts';
 import type { Loop } from '../spec/loop.ts';
 import type { Runtime } from '../spec/runtime.ts';
+import { type JsonObject, parseJson, valueAt } from '../text/json.ts';
 import { discoveryUses, isRemote } from './edge-cases.ts';
+import { configurationOf } from './tools.ts';
 
-/** For each language, the first lock file found decides. Cargo and Go fetch what they need, so they have no row. */
-const INSTALLERS: Record<string, string>[] = [
+interface Ecosystem {
+  /** Where a project keeps its installed dependencies. */
+  folders: string[];
+  /** By lock file. The first that is found decides. */
+  installers: Record<string, string>;
+}
+
+/** Cargo and Go fetch what they need, so they have no row. */
+const ECOSYSTEMS: Ecosystem[] = [
   {
-    'pnpm-lock.yaml': 'pnpm install --frozen-lockfile',
-    'yarn.lock': 'yarn install --frozen-lockfile',
-    'bun.lock': 'bun install --frozen-lockfile',
-    'bun.lockb': 'bun install --frozen-lockfile',
-    'package-lock.json': 'npm ci',
-    'npm-shrinkwrap.json': 'npm ci',
+    folders: ['node_modules'],
+    installers: {
+      'pnpm-lock.yaml': 'pnpm install --frozen-lockfile',
+      'yarn.lock': 'yarn install --frozen-lockfile',
+      'bun.lock': 'bun install --frozen-lockfile',
+      'bun.lockb': 'bun install --frozen-lockfile',
+      'package-lock.json': 'npm ci',
+      'npm-shrinkwrap.json': 'npm ci',
+    },
   },
-  { 'uv.lock': 'uv sync --frozen', 'poetry.lock': 'poetry install', 'Pipfile.lock': 'pipenv sync --dev' },
-  { 'Gemfile.lock': 'bundle install' },
-  { 'composer.lock': 'composer install' },
-  { 'mix.lock': 'mix deps.get' },
+  {
+    folders: ['.venv', 'venv'],
+    installers: { 'uv.lock': 'uv sync --frozen', 'poetry.lock': 'poetry install', 'Pipfile.lock': 'pipenv sync --dev' },
+  },
+  { folders: ['vendor/bundle'], installers: { 'Gemfile.lock': 'bundle install' } },
+  { folders: ['vendor'], installers: { 'composer.lock': 'composer install' } },
+  { folders: ['deps'], installers: { 'mix.lock': 'mix deps.get' } },
 ];
+
+/** What the guesses go by. Paths are relative to the loop's root. */
+export interface Project {
+  tracked: string[];
+  exists(path: string): boolean;
+  isInstalled(program: string): boolean;
+  /** The `test` script of its package.json. */
+  testScript?: string;
+}
+
+/** What a checkout needs, and what would test a change in it. */
+export interface Survey {
+  copy?: string[];
+  setup?: string;
+  tests?: string;
+}
 
 const readsDatabase = discoveryUses(/\b(?:sqlite3|duckdb|psql|mysql|redis-cli)\s/);
 
 const withGit = <Result>(cwd: string, use: (git: Git) => Promise<Result>): Promise<Result> =>
   withRunner((runner) => use(new Git(runner, { cwd })));
 
-export function guessSetup(files: string[]): string | undefined {
-  const commands = INSTALLERS.flatMap(
-    (table) => Object.entries(table).find(([file]) => files.includes(file))?.[1] ?? [],
-  );
-  return commands.join(' && ') || undefined;
+/** Installed dependencies are copied, which needs no network. Only where there are none does a lock file's installer run. */
+export function guessDependencies({ tracked, exists, isInstalled }: Project): Pick<Survey, 'copy' | 'setup'> {
+  const isUntracked = (folder: string): boolean => exists(folder) && !tracked.some((file) => isInside(file, folder));
+  const copy = ECOSYSTEMS.flatMap(({ folders }) => folders.filter(isUntracked));
+  const commands = ECOSYSTEMS.filter(({ folders }) => !folders.some(isUntracked))
+    .flatMap(({ installers }) => Object.entries(installers).find(([file]) => tracked.includes(file))?.[1] ?? [])
+    .filter((command) => isInstalled(command.replace(/ .*/, '')));
+  return { copy: copy.length > 0 ? copy : undefined, setup: commands.join(' && ') || undefined };
+}
+
+export function guessTests({ tracked, exists, isInstalled, testScript }: Project): string | undefined {
+  const hasPythonTests = tracked.some((file) => /(?:^|\/)test_[^/]*\.py$|_test\.py$/.test(file));
+  const pytest = ['.venv/bin/pytest', 'venv/bin/pytest'].find(exists) ?? (isInstalled('pytest') && 'pytest');
+  const commands = [
+    // The script that `npm init` writes only fails.
+    testScript && !testScript.includes('no test specified') && 'npm test',
+    hasPythonTests && pytest && `${pytest} -q`,
+    tracked.includes('Cargo.toml') && isInstalled('cargo') && 'cargo test',
+    tracked.includes('go.mod') && isInstalled('go') && 'go test ./...',
+  ];
+  return commands.filter(Boolean).join(' && ') || undefined;
+}
+
+function testScriptIn(root: string): string | undefined {
+  try {
+    return String(valueAt(parseJson(readFileSync(join(root, 'package.json'), 'utf8')), 'scripts.test') ?? '');
+  } catch {
+    return undefined;
+  }
 }
 
 /** A change lands only if discovery sees the fix in a checkout, which it cannot when it asks a server or a database. */
@@ -42,10 +102,40 @@ export function proposeIsolation(fields: ValidFields): Runtime['isolation'] {
   return readsDatabase(fields) ? 'none' : 'worktree';
 }
 
-/** Undefined outside a git repository. Only tracked lock files count, since a checkout has no others. */
-export async function surveyRepository(root: string): Promise<{ setup?: string } | undefined> {
-  const { stdout, failure } = await withGit(root, (git) => git.try('ls-files', ...INSTALLERS.flatMap(Object.keys)));
-  return failure ? undefined : { setup: guessSetup(stdout.split('\n')) };
+/** The settings that come with an isolation, by field. Those that the loop has decided on already are left out. */
+export function proposeSafeguards(
+  isolation: Runtime['isolation'],
+  fields: ValidFields,
+  survey: Survey = {},
+): JsonObject {
+  const { runtime, target_discovery_command: commands = [] } = fields;
+  const before = runtime.isolation ?? 'none';
+  const configuration = [...new Set(commands.flatMap(({ run }) => configurationOf(run)))];
+  // Where failing tests are the targets, the tests as a whole cannot pass until the end.
+  const tests = commands.some(({ format }) => format === 'junit') ? undefined : survey.tests;
+  const proposal = {
+    ...(isolation === 'worktree' &&
+      before !== 'worktree' && {
+        'runtime.guards': [...PLAIN_GUARDS],
+        'runtime.protect': configuration.length > 0 ? configuration : undefined,
+        local_proxy_command: tests,
+      }),
+    ...(isolation !== 'none' && before === 'none' && { 'runtime.copy': survey.copy, 'runtime.setup': survey.setup }),
+  };
+  return Object.fromEntries(Object.entries(proposal).filter(([, value]) => value !== undefined));
+}
+
+/** Undefined outside a git repository. Only tracked lock files and tests count, since a checkout has no others. */
+export async function surveyRepository(root: string): Promise<Survey | undefined> {
+  const { stdout, failure } = await withGit(root, (git) => git.try('ls-files', '-z'));
+  if (failure) return undefined;
+  const project: Project = {
+    tracked: stdout.split('\0'),
+    exists: (path) => existsSync(join(root, path)),
+    isInstalled,
+    testScript: testScriptIn(root),
+  };
+  return { ...guessDependencies(project), tests: guessTests(project) };
 }
 
 export async function hasCommit(root: string): Promise<boolean> {

@@ -1,7 +1,10 @@
-import type { Sample } from '../spec/schema.ts';
-import type { Listing } from '../targets/discover.ts';
+import { withRunner } from '../exec/runner.ts';
+import type { Sample, Spec } from '../spec/schema.ts';
+import { type DiscoveryOptions, discover, type Listing } from '../targets/discover.ts';
 import { countByRule } from '../targets/findings.ts';
+import { watchTrackedFiles } from '../targets/tracked-files.ts';
 import { isObject } from '../text/json.ts';
+import { count } from '../text/phrases.ts';
 
 const SHOWN = { records: 3, items: 3, keys: 20, characters: 160, depth: 4 };
 
@@ -30,4 +33,23 @@ export function sampleOf({ targets }: Pick<Listing, 'targets'>, root: string, no
     ...(rules.length > 0 && { findings_by_rule: rules }),
     records: [...targets.values()].slice(0, SHOWN.records).map(({ record }) => abridge(record, root)),
   };
+}
+
+/** Runs the loop's discovery once. */
+export async function takeSample(
+  spec: Spec,
+  options: DiscoveryOptions,
+  warn: (message: string) => void,
+): Promise<Sample> {
+  const listing = await withRunner((runner) =>
+    watchTrackedFiles(runner, options.root, warn, () => discover(runner, spec, options)),
+  );
+  for (const warning of listing.warnings) warn(warning);
+  return sampleOf(listing, options.root);
+}
+
+/** Such as "12 targets with 37 findings". */
+export function describeCounts(sample: Sample): string {
+  const findings = sample.findings_by_rule?.reduce((sum, each) => sum + each.count, 0);
+  return count(sample.count, 'target') + (findings ? ` with ${count(findings, 'finding')}` : '');
 }

@@ -1,74 +1,87 @@
-import { stringify as toYaml } from 'yaml';
-import type { FailRule } from '../spec/fail-rule.ts';
+import type { ValidFields } from '../spec/cross-field.ts';
 import type { Resolution } from '../spec/resolve.ts';
 import { FIELD_NAMES } from '../spec/schema.ts';
-import { describeRules } from '../targets/describe-rules.ts';
-import { isObject, type JsonObject, toJson, valueAt } from '../text/json.ts';
-import { count, indent, printable } from '../text/phrases.ts';
+import { isObject, valueAt } from '../text/json.ts';
+import { indent, printable } from '../text/phrases.ts';
+import { ownGates, unenforced } from './enforcement.ts';
+import { describeField, type ShowCommand } from './plain-words.ts';
 
-export function describeRule({ threshold, group_by }: FailRule): string {
-  return `${count(threshold, 'failure')} on the same (${group_by.join(', ')})`;
+export interface SummaryStyle {
+  /** Names a field. Without it, a field goes by its key in the spec. */
+  label?(field: string): string;
+  /** Wraps text that will start `margin` columns from the left. */
+  fit?(text: string, margin: number): string;
+  show?: ShowCommand;
 }
 
-const isNested = (value: unknown): boolean => isObject(value) || (Array.isArray(value) && value.some(isObject));
+const MARGIN = 2;
 
-function describeItem(item: unknown): string {
-  if (!isObject(item)) return typeof item === 'string' ? item.trim() : toJson(item);
-  return Object.entries(item)
-    .map(([key, value], index) => `${index ? '  ' : ''}${key}: ${indent(describeItem(value), '    ').trimStart()}`)
-    .join('\n');
+function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value.trim()];
+  return typeof value === 'object' && value ? Object.values(value).flatMap(stringsIn) : [];
 }
 
-/** An answer as it was given, one item a line. */
-export function describeAnswer(value: unknown): string {
-  // Deeply nested values, such as steps, are readable only as YAML.
-  if (Array.isArray(value) && value.some((item) => isObject(item) && Object.values(item).some(isNested)))
-    return printable(toYaml(value, { lineWidth: 0 })).trimEnd();
-  if (isObject(value) && Array.isArray(value.group_by)) return describeRule(value as unknown as FailRule);
-  return printable([value].flat().map(describeItem).join('\n')) || 'none';
+/** Shows each unchanged multi-line script of a preset as a note, so that the summary fits on a screen. */
+export function foldingScriptsOf(preset: unknown): ShowCommand {
+  const scripts = new Set(stringsIn(preset));
+  return (command) => {
+    const run = command.trim();
+    const lines = run.split('\n').length;
+    return lines > 1 && scripts.has(run) ? `(the preset's script, ${lines} lines)` : run;
+  };
 }
 
-/** Replaces each unchanged multi-line script of the preset with a note, so that the summary fits on a screen. */
-export function foldScripts(value: unknown, preset: unknown): unknown {
-  if (Array.isArray(value)) return value.map((item, index) => foldScripts(item, valueAt(preset, String(index))));
-  if (isObject(value)) {
-    return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [key, foldScripts(item, valueAt(preset, key))]),
-    );
-  }
-  const lines = typeof value === 'string' && value === preset ? value.trim().split('\n').length : 1;
-  return lines > 1 ? `(the preset's script, ${lines} lines)` : value;
+/** Fields and their values, in two columns. */
+export function fieldTable(fields: string[], resolution: Resolution, style: SummaryStyle = {}): string[] {
+  const { label = (field) => field, fit = (text) => text, show } = style;
+  const width = Math.max(...fields.map((field) => label(field).length)) + 2;
+  return fields.map((field) => {
+    const value = fit(describeField(field, resolution, show), MARGIN + width);
+    return label(field).padEnd(width) + indent(value, ' '.repeat(width)).trimStart();
+  });
 }
 
-function section(title: string, lines: string[]): string {
-  return lines.length > 0 ? `${title}\n${indent(lines.join('\n'))}` : `${title}: none`;
+function describeGaps(valid: ValidFields): string[] {
+  const gaps = unenforced(valid);
+  if (gaps.length === 0) return [];
+  const own = ownGates(valid).join(' or ');
+  const lines = gaps.map(({ text, remedy }) => `"${text}"${remedy ? `\n  Add ${remedy}.` : ''}`);
+  if (own) return [...lines, `No built-in gate tests ${gaps.length > 1 ? 'these' : 'this'}, so see that ${own} can.`];
+  const advice = 'A command in runtime.verify can test what no guard does, or the review guard can judge it.';
+  return gaps.every(({ remedy }) => remedy) ? lines : [...lines, advice];
 }
 
-/** A summary of the valid fields, the defaults taken and the open questions. */
-export function summarize({ answers, assumptions, errors, openQuestions, valid }: Resolution): string {
-  const given: JsonObject = answers;
-  const mistaken = (name: string): boolean =>
+/** A summary of the valid fields, the criteria that nothing enforces, the defaults taken and the open questions. */
+export function summarize(resolution: Resolution, style: SummaryStyle = {}): string {
+  const { answers, assumptions, errors, openQuestions, valid } = resolution;
+  const { label = (field) => field, fit = (text) => text } = style;
+  const isMistaken = (name: string): boolean =>
     errors.some(({ field }) => `${field}.`.replace('[', '.').startsWith(`${name}.`));
-  const rows = [
-    ...FIELD_NAMES.map((name) => [name, given[name]] as const),
-    ...Object.entries(isObject(given.runtime) ? given.runtime : {}).map(
-      ([key, value]) => [`runtime.${key}`, value] as const,
-    ),
-    [
-      'sample',
-      answers.sample && `${count(answers.sample.count ?? 0, 'target')} at ${answers.sample.taken_at}`,
-    ] as const,
-    ['sample.findings', valid.sample?.findings_by_rule && describeRules(valid.sample.findings_by_rule)] as const,
-  ].filter(([name, value]) => value !== undefined && !mistaken(name));
-
-  const width = Math.max(...rows.map(([name]) => name.length)) + 2;
-  const fields = rows.map(
-    ([name, value]) => name.padEnd(width) + indent(describeAnswer(value), ' '.repeat(width)).trimStart(),
+  const settings = Object.keys(isObject(answers.runtime) ? answers.runtime : {}).map((key) => `runtime.${key}`);
+  const fields = [...FIELD_NAMES, ...settings, 'sample'].filter(
+    (name) => valueAt(answers, name) !== undefined && !isMistaken(name),
   );
-  const questions = openQuestions.map(({ field, question }) => `${field}: ${question}`);
+
+  const section = (title: string, lines: string[]): string =>
+    lines.length > 0 ? `${title}\n${indent(lines.join('\n'))}` : `${title}: none`;
+  const prose = (title: string, lines: string[]): string =>
+    section(
+      title,
+      lines.map((line) => fit(printable(line), MARGIN)),
+    );
+  const gaps = describeGaps(valid);
+  const gapsTitle =
+    ownGates(valid).length > 0 ? 'Criteria left to your own commands' : 'Criteria that nothing enforces';
   return [
-    section('Summary', fields),
-    section('Defaults taken', assumptions.map(printable)),
-    section('Open questions', questions),
+    section('Summary', fieldTable(fields, resolution, style)),
+    ...(gaps.length > 0 ? [prose(gapsTitle, gaps)] : []),
+    prose(
+      'Defaults taken',
+      assumptions.map((assumption) => assumption.replace(/^[a-z]+_\w+(?=: )/, label)),
+    ),
+    prose(
+      'Open questions',
+      openQuestions.map(({ field, question }) => `${label(field)}: ${question}`),
+    ),
   ].join('\n\n');
 }

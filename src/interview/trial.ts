@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { withRunner } from '../exec/runner.ts';
+import { type CommandRunner, withRunner } from '../exec/runner.ts';
 import type { DiscoveryCommand, Sample } from '../spec/schema.ts';
-import { type DiscoveryOptions, runDiscoveryCommand } from '../targets/command.ts';
+import { capture, DiscoveryError, type DiscoveryOptions, type Limits, problemWith } from '../targets/command.ts';
 import { describeRules } from '../targets/describe-rules.ts';
 import { countByRule, type Finding } from '../targets/findings.ts';
 import { groupFindings } from '../targets/group.ts';
@@ -10,9 +10,11 @@ import { idOf, type Target } from '../targets/identity.ts';
 import { MAX_DISCOVERY_BYTES } from '../targets/limits.ts';
 import { jsonValues, readRecords, UnreadableOutput } from '../targets/records.ts';
 import { type FormattedCommand, runForFindings } from '../targets/run-for-findings.ts';
+import { watchTrackedFiles } from '../targets/tracked-files.ts';
 import { isObject, toJson } from '../text/json.ts';
 import { count, indent, oneLine } from '../text/phrases.ts';
-import type { TrialRecords } from './keys.ts';
+import { type KeyProposal, proposeKeys, type TrialRecords } from './keys.ts';
+import { type Recognised, recogniseFormat } from './recognise.ts';
 import { abridge, sampleOf } from './sample.ts';
 
 /** What the discovery commands printed, kept as text because how it reads depends on the key. */
@@ -26,26 +28,38 @@ const LINE_KEY = ['line'];
 /** From 126 up, an exit code means that the command did not run, or was killed. */
 const OWN_EXIT_CODES = Array.from({ length: 126 }, (_, code) => code);
 
-/** Runs a command as a discovery would, but returns a non-zero exit code for the user to judge. */
+export interface TrialOptions extends DiscoveryOptions {
+  timeoutMs: number;
+  /** Told if tracked files change while the command runs. */
+  onWarning(message: string): void;
+}
+
+function watched<Result>(
+  { root, timeoutMs, onWarning }: TrialOptions,
+  run: (runner: CommandRunner, limits: Limits) => Promise<Result>,
+): Promise<Result> {
+  const limits = { timeoutMs, maxBytes: MAX_DISCOVERY_BYTES };
+  return withRunner((runner) => watchTrackedFiles(runner, root, onWarning, () => run(runner, limits)));
+}
+
+/** Runs a command that has no format yet, and returns a non-zero exit code for the user to judge. */
 export async function tryCommand(
   command: DiscoveryCommand,
-  options: DiscoveryOptions & { timeoutMs: number },
-): Promise<{ text: string; exitCode: number; stderr: string }> {
+  options: TrialOptions,
+): Promise<{ text: string; exitCode: number; stderr: string; recognised?: Recognised }> {
+  const captured = await watched(options, (runner, limits) => capture(runner, command, options, limits));
+  const output = { ...captured, text: new TextDecoder().decode(captured.stdout) };
+  const recognised = command.select ? undefined : await recogniseFormat(output, options.root);
   const lenient = { ...command, ok_exit_codes: [...OWN_EXIT_CODES, ...command.ok_exit_codes] };
-  const limits = { timeoutMs: options.timeoutMs, maxBytes: MAX_DISCOVERY_BYTES };
-  const { stdout, stderr, exitCode } = await withRunner((runner) =>
-    runDiscoveryCommand(runner, lenient, options, limits),
-  );
-  return { text: new TextDecoder().decode(stdout), exitCode, stderr };
+  // Some tools print their findings on stderr alone, which from any other command is an error.
+  const problem = problemWith(lenient, recognised ? { ...captured, stderr: '' } : captured);
+  if (problem) throw new DiscoveryError(command, problem, captured.stderr);
+  return { ...output, recognised };
 }
 
 /** Runs a command that has a format. The format judges the exit code, so there is nothing to ask the user. */
-export async function tryForFindings(
-  command: FormattedCommand,
-  options: DiscoveryOptions & { timeoutMs: number },
-): Promise<Finding[]> {
-  const limits = { timeoutMs: options.timeoutMs, maxBytes: MAX_DISCOVERY_BYTES };
-  return (await withRunner((runner) => runForFindings(runner, command, options, limits))).findings;
+export async function tryForFindings(command: FormattedCommand, options: TrialOptions): Promise<Finding[]> {
+  return (await watched(options, (runner, limits) => runForFindings(runner, command, options, limits))).findings;
 }
 
 /** Undefined if the commands have no format. Before there is a key, findings are grouped by file. */
@@ -82,6 +96,20 @@ export function readTrial(trial: Trial): TrialRecords & { isJson: boolean } {
   const json = recordsUnderKey(trial, []);
   if (json?.lists.every((records) => records.every(isObject))) return { ...json, isJson: true };
   return { ...(recordsUnderKey(trial, LINE_KEY) as TrialRecords), isJson: false };
+}
+
+/** The keys that would name the trial's targets, best first. */
+export function keysOfTrial(trial: Trial): KeyProposal[] {
+  const { lists, isJson } = readTrial(trial);
+  const findings = trial.outputs.flatMap((output) => output.findings ?? []);
+  if (!isJson)
+    return [{ key: LINE_KEY, example: (lists.flat()[0] as { line: string } | undefined)?.line ?? '', isUnique: true }];
+  if (!targetsOfFindings(trial)) return proposeKeys({ lists, root: trial.root });
+  const keys = findings.some(({ test }) => test) ? [['test'], ['file']] : [['file'], ['file', 'rule'], ['rule']];
+  return keys.map((key) => {
+    const ids = [...groupFindings(findings, key).keys()];
+    return { key, example: ids[0] ?? '', isUnique: ids.length === findings.length };
+  });
 }
 
 function arrayPaths(value: unknown, depth = 0): string[] {

@@ -57,7 +57,8 @@ export function exitProblem(command: DiscoveryCommand, captured: Captured): stri
   return `exited ${exitCode}.\nIf that is how it says "found something" or "found nothing", write it as {run: ..., ok_exit_codes: [${codes}]}.`;
 }
 
-function problemWith(command: DiscoveryCommand, captured: Captured): string | undefined {
+/** Why the output of a command without a format cannot be trusted, if it cannot. */
+export function problemWith(command: DiscoveryCommand, captured: Captured): string | undefined {
   const { exitCode, stdout, stderr } = captured;
   if (!command.ok_exit_codes.includes(exitCode)) return exitProblem(command, captured);
   const onlyComplained = exitCode !== 0 && stderr.trim() !== '' && stdout.every((byte) => byte <= 0x20);

@@ -1,74 +1,118 @@
 import { relative } from 'node:path';
 import { select } from '@inquirer/prompts';
+import { diffOf } from '../../artifacts/diff.ts';
+import type { PreparedFile } from '../../artifacts/files.ts';
 import { conflictsIn, prepareLoop } from '../../artifacts/loop-files.ts';
 import { EDGE_CASES } from '../../interview/edge-cases.ts';
-import { describeAnswer, foldScripts, summarize } from '../../interview/summary.ts';
+import { isAuditable } from '../../interview/enforcement.ts';
+import { describeField, labelOf } from '../../interview/plain-words.ts';
+import { foldingScriptsOf, summarize } from '../../interview/summary.ts';
 import type { Resolution } from '../../spec/resolve.ts';
-import { type Answers, FIELD_NAMES } from '../../spec/schema.ts';
-import { valueAt } from '../../text/json.ts';
-import { oneLine } from '../../text/phrases.ts';
+import { FIELD_NAMES } from '../../spec/schema.ts';
+import { oneLine, printable } from '../../text/phrases.ts';
 import { textPrinter } from '../output.ts';
+import { fitToTerminal } from '../wrapping.ts';
 import { askRemedy } from './edge-cases.ts';
-import { askIsolation, askSetup } from './isolation.ts';
+import { askCopy, askGuards, askIsolation, askProtect, askSetup } from './isolation.ts';
 import { ASK } from './questions.ts';
 import type { Session } from './session.ts';
 import { askWorker, followUpWorker } from './worker.ts';
 
-export type Decision = 'write' | 'replace' | 'change' | 'leave';
+export type Decision = 'write' | 'audit' | 'replace' | 'replaceAndAudit' | 'change' | 'leave';
 
 export interface Destination {
   out: string;
   force?: boolean;
+  dryRun?: boolean;
 }
 
-function conflictingFiles({ spec, answers }: Resolution, { out, force }: Destination): string[] {
-  return spec && !force ? conflictsIn(prepareLoop(answers, { out })).map(({ path }) => relative('.', path)) : [];
+const CHOICES: Record<Decision | 'compare', string> = {
+  write: 'Yes',
+  audit: 'Yes, and audit it: see which shortcuts would get past its guards',
+  change: 'Change a field',
+  compare: 'Show the difference',
+  replace: 'Replace those files',
+  replaceAndAudit: 'Replace those files, and audit the loop',
+  leave: 'No, keep my answers for later',
+};
+
+function conflictingFiles({ spec, answers }: Resolution, { out, force }: Destination): PreparedFile[] {
+  return spec && !force ? conflictsIn(prepareLoop(answers, { out })) : [];
+}
+
+function showDifferences(conflicts: PreparedFile[]): void {
+  const { line, paint } = textPrinter();
+  for (const file of conflicts) {
+    for (const text of printable(diffOf(file, relative('.', file.path))).split('\n')) {
+      line(/^[+-]/.test(text) ? paint(text.startsWith('+') ? 'green' : 'red', text) : text);
+    }
+  }
+}
+
+function menuFor({ valid }: Resolution, { dryRun }: Destination, hasConflicts: boolean): (keyof typeof CHOICES)[] {
+  const canAudit = !dryRun && isAuditable(valid);
+  if (hasConflicts) return ['change', 'compare', 'replace', ...(canAudit ? ['replaceAndAudit' as const] : []), 'leave'];
+  return ['write', ...(canAudit ? ['audit' as const] : []), 'change', 'leave'];
 }
 
 /** Shows the summary and asks whether to write. */
-export function confirmSummary(session: Session, destination: Destination): Promise<Decision> {
+export async function confirmSummary(session: Session, destination: Destination): Promise<Decision> {
   const resolution = session.resolve();
-  const answers = foldScripts(resolution.answers, session.preset?.answers) as Answers;
-  textPrinter().line(`\n${summarize({ ...resolution, answers })}\n`);
+  const show = foldingScriptsOf(session.preset?.answers);
+  textPrinter().line(`\n${summarize(resolution, { label: labelOf, fit: fitToTerminal, show })}\n`);
   for (const { field, message } of resolution.warnings) session.say(`${field}: ${message}`, 'yellow');
   for (const { field, message } of resolution.errors) session.say(`${field}: ${message}`, 'red');
 
-  const change = { value: 'change', name: 'Change a field' } as const;
-  const leave = { value: 'leave', name: 'No, keep my answers for later' } as const;
-  const yes = { value: 'write', name: 'Yes', disabled: !resolution.spec && '(mend the mistakes first)' } as const;
-  const replace = { value: 'replace', name: 'Replace those files' } as const;
   const conflicts = conflictingFiles(resolution, destination);
   if (conflicts.length > 0) {
-    session.say(
-      `These exist with other content: ${conflicts.join(', ')}. Another loop_slug would keep them.`,
-      'yellow',
-    );
+    const names = conflicts.map(({ path }) => relative('.', path)).join(', ');
+    session.say(`These exist with other content: ${names}. Other file names would keep them.`, 'yellow');
   }
-  const choices = conflicts.length > 0 ? [change, replace, leave] : [yes, change, leave];
-  return select<Decision>({ message: 'Ready to draft?', choices });
+  const choices = menuFor(resolution, destination, conflicts.length > 0).map((value) => ({
+    value,
+    name: CHOICES[value],
+    short: CHOICES[value].replace(/:.*/, ''),
+    disabled: !resolution.spec && (value === 'write' || value === 'audit') && '(mend the mistakes first)',
+  }));
+  for (;;) {
+    const choice = await select({ message: 'Ready to draft?', choices });
+    if (choice !== 'compare') return choice;
+    showDifferences(conflicts);
+  }
 }
 
-/** Lets the person pick a field and answer it again. Returns its name. */
-export async function changeField(session: Session): Promise<string> {
-  const { valid, answers } = session.resolve();
+function questionsFor(session: Session): Map<string, () => Promise<void>> {
+  const { valid } = session.resolve();
   const questions = new Map<string, () => Promise<void>>(FIELD_NAMES.map((name) => [name, () => ASK[name](session)]));
-  const { worker, agent, workers, isolation = 'none', setup } = valid.runtime;
+  const { worker, agent, workers, isolation = 'none', setup, copy, guards } = valid.runtime;
   if (valid.write_mode !== 'diagnostic_only' || worker || agent || workers) {
     questions.set(workers ? 'runtime.workers' : agent ? 'runtime.agent' : 'runtime.worker', () =>
       askWorker(session).then(() => followUpWorker(session)),
     );
     questions.set('runtime.isolation', () => askIsolation(session));
+    questions.set('runtime.protect', () => askProtect(session));
   }
+  if (isolation === 'worktree' || guards) questions.set('runtime.guards', () => askGuards(session));
+  if (isolation !== 'none' || copy) questions.set('runtime.copy', () => askCopy(session));
   if (isolation !== 'none' || setup) questions.set('runtime.setup', () => askSetup(session));
   for (const { applies, remedy } of EDGE_CASES) {
-    if (!remedy || !(applies(valid) || remedy.key in valid.runtime)) continue;
-    questions.set(`runtime.${remedy.key}`, () => askRemedy(session, remedy));
+    if (!remedy) continue;
+    // Guards make `verify` less urgent, but it is still how to enforce any other criterion.
+    const isUseful = applies(valid) || (remedy.key === 'verify' && valid.write_mode !== 'diagnostic_only');
+    if (isUseful || remedy.key in valid.runtime)
+      questions.set(`runtime.${remedy.key}`, () => askRemedy(session, remedy));
   }
+  return questions;
+}
 
+/** Lets the person pick a field and answer it again. Returns its name. */
+export async function changeField(session: Session): Promise<string> {
+  const resolution = session.resolve();
+  const questions = questionsFor(session);
   const choices = [...questions.keys()].map((name) => ({
     value: name,
-    short: name,
-    name: name.padEnd(26) + oneLine(describeAnswer(valueAt(answers, name) ?? []), 50),
+    short: labelOf(name),
+    name: labelOf(name).padEnd(20) + oneLine(describeField(name, resolution), 56),
   }));
   const name = await select({
     message: 'Which field?',

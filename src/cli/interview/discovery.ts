@@ -1,18 +1,52 @@
 import { select } from '@inquirer/prompts';
+import { toolOf } from '../../interview/command-line.ts';
+import { amendCommand, junitReportOf } from '../../interview/tools.ts';
 import { lineKeyWarning, readTrial } from '../../interview/trial.ts';
 import { readOnlyWarning } from '../../interview/warnings.ts';
+import { defaultExitCodes, type FormatName, keyFieldsOf } from '../../spec/formats.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import type { DiscoveryCommand } from '../../spec/schema.ts';
+import { oneLine } from '../../text/phrases.ts';
 import { NEEDS_ANSWER } from './field-prompt.ts';
 import type { Session } from './session.ts';
 import { askText } from './text-prompt.ts';
 import { runTrial, setCommands } from './trial.ts';
 
 const FIELD = 'target_discovery_command';
-const HINT = `It prints JSON, or one target a line. A paste of several lines is one command.
-e.g. gh pr list --search status:failure --limit 500 --json number,title`;
+const HINT = `A linter, a test runner, a search, or anything that prints JSON or lines.
+e.g. ruff check, or gh pr list --limit 500 --json number,title
+It is then tried once in this folder, so it must only read.`;
 
-const commandsOf = (session: Session): DiscoveryCommand[] => session.resolve().valid[FIELD] ?? [];
+export const commandsOf = (session: Session): DiscoveryCommand[] => session.resolve().valid[FIELD] ?? [];
+
+/** A key that was chosen for a tool's own records, such as `filePath`, would not fit its findings. */
+function mayUseFormat(session: Session): boolean {
+  const key = session.resolve().valid.target_identity_key ?? [];
+  return key.every((field) => keyFieldsOf('findings').includes(field));
+}
+
+function commandFor(run: string, known?: FormatName): DiscoveryCommand {
+  const report = junitReportOf(run);
+  const format = report ? 'junit' : known;
+  return { run, format, report, ok_exit_codes: defaultExitCodes(format) };
+}
+
+/** Offers the options with which a known tool only reads, and prints a format. */
+async function amend(typed: string): Promise<DiscoveryCommand> {
+  const { run, format } = amendCommand(typed);
+  if (run === typed) return commandFor(run, format);
+  return select({
+    message: 'Add the options that a loop needs?',
+    choices: [
+      {
+        value: commandFor(run, format),
+        name: oneLine(run),
+        description: 'With these, it only reads, and its findings can be counted.',
+      },
+      { value: commandFor(typed), name: 'No, run it as I typed it' },
+    ],
+  });
+}
 
 async function askCommand(
   session: Session,
@@ -27,23 +61,44 @@ async function askCommand(
     warning: (answer) => readOnlyWarning(answer) ?? session.preview(FIELD, answer).warning,
   });
   if (!run) return [];
-  // The old command's `ok_exit_codes` and `select` may not suit the new one. Its format stays, since the key relies on it.
-  if (earlier?.format) return [{ ...earlier, run }];
-  return [run === earlier?.run ? earlier : { run, ok_exit_codes: [0] }];
+  if (run === earlier?.run) return [earlier];
+  // The key relies on the format, which a trial that lists nothing could not recognise again.
+  const isSameTool = earlier?.format && toolOf(run) === toolOf(earlier.run);
+  if (isSameTool && session.get('target_identity_key')) return [{ ...earlier, run }];
+  return [mayUseFormat(session) ? await amend(run) : { run, ok_exit_codes: [0] }];
 }
 
-function replaceCommands(session: Session, commands: DiscoveryCommand[]): void {
+async function tryCommands(session: Session, { mayRecognise = mayUseFormat(session) } = {}): Promise<void> {
+  session.trial = await runTrial(session, commandsOf(session), { mayRecognise });
+  const warning = session.trial && !readTrial(session.trial).isJson && lineKeyWarning(session.trial);
+  if (warning) session.say(warning, 'yellow');
+}
+
+/** A line break may have been pasted where Enter was not meant, and a write could do harm. */
+const needsConsent = ({ run }: DiscoveryCommand): boolean => run.includes('\n') || Boolean(readOnlyWarning(run));
+
+async function replaceCommands(session: Session, commands: DiscoveryCommand[]): Promise<void> {
   if (JSON.stringify(commands) === JSON.stringify(commandsOf(session))) return;
   setCommands(session, commands);
   session.set('sample', undefined);
   session.trial = undefined;
+  if (!commands.some(needsConsent)) await tryCommands(session);
 }
 
-async function editCommands(session: Session): Promise<void> {
+/** Asks for the discovery commands, and tries them if they changed. */
+export async function editCommands(session: Session): Promise<void> {
   const [first, ...others] = commandsOf(session);
   const commands = await askCommand(session, first);
   for (const other of others) commands.push(...(await askCommand(session, other, true)));
-  replaceCommands(session, commands);
+  await replaceCommands(session, commands);
+}
+
+function dropFormats(session: Session): Promise<void> {
+  setCommands(
+    session,
+    commandsOf(session).map(({ run }) => ({ run, ok_exit_codes: [0] })),
+  );
+  return tryCommands(session, { mayRecognise: false });
 }
 
 const ACTIONS = {
@@ -51,32 +106,40 @@ const ACTIONS = {
   retry: 'Try it again',
   skip: 'Go on without a trial',
   keep: 'Yes, go on',
+  reword: 'Change the key, name, goal or scope',
   edit: 'Change the command',
   add: 'Add another command, whose targets are merged in',
+  plain: 'Read its output as plain records or lines, not as findings',
 };
+type Action = keyof typeof ACTIONS;
 
-function menuFor({ trial }: Session): { message: string; actions: (keyof typeof ACTIONS)[] } {
-  if (trial) return { message: 'Are those the targets?', actions: ['keep', 'edit', 'add'] };
-  if (trial === null) return { message: 'What now?', actions: ['edit', 'retry', 'skip'] };
+function menuFor(session: Session, hasProposal: boolean): { message: string; actions: Action[] } {
+  const { trial } = session;
+  const plain: Action[] = commandsOf(session).some(({ format }) => format) ? ['plain'] : [];
+  if (hasProposal) return { message: 'Is that right?', actions: ['keep', 'reword', 'edit', 'add', ...plain] };
+  if (trial) return { message: 'Are those the targets?', actions: ['keep', 'edit', 'add', ...plain] };
+  if (trial === null) return { message: 'What now?', actions: ['edit', 'retry', 'skip', ...plain] };
   return { message: 'Try the command, to see what comes back?', actions: ['try', 'skip', 'edit', 'add'] };
 }
 
-/** Offers to try or edit the discovery commands, until the user moves on. Nothing runs without the user's consent. */
-export async function offerTrial(session: Session): Promise<void> {
+/**
+ * Offers to try or edit the discovery commands, until the user moves on. `showProposal` may add to what is confirmed,
+ * and returns whether it did.
+ */
+export async function offerTrial(session: Session, showProposal = () => false): Promise<'keep' | 'reword' | 'skip'> {
   for (;;) {
-    const { message, actions } = menuFor(session);
+    const { message, actions } = menuFor(session, showProposal());
     const action = await select({ message, choices: actions.map((value) => ({ value, name: ACTIONS[value] })) });
-    if (action === 'keep' || action === 'skip') break;
     if (action === 'edit') await editCommands(session);
-    else if (action === 'add') {
-      replaceCommands(session, [...commandsOf(session), ...(await askCommand(session, undefined, true))]);
-    } else {
-      session.trial = await runTrial(session, commandsOf(session));
-      const warning = session.trial && !readTrial(session.trial).isJson && lineKeyWarning(session.trial);
-      if (warning) session.say(warning, 'yellow');
+    else if (action === 'add')
+      await replaceCommands(session, [...commandsOf(session), ...(await askCommand(session, undefined, true))]);
+    else if (action === 'plain') await dropFormats(session);
+    else if (action === 'try' || action === 'retry') await tryCommands(session);
+    else {
+      session.trial ??= null;
+      return action;
     }
   }
-  session.trial ??= null;
 }
 
 export async function askDiscovery(session: Session): Promise<void> {

@@ -1,4 +1,4 @@
-import { describeAnswer } from '../../interview/summary.ts';
+import { printable } from '../../text/phrases.ts';
 import type { Session } from './session.ts';
 import { askText, type TextQuestion } from './text-prompt.ts';
 
@@ -19,7 +19,7 @@ export async function askField(session: Session, field: string, question: FieldQ
   const { example, ifSkipped, read = (answer) => answer } = question;
   const present = session.get(field);
   const answer = await askText({
-    initial: present === undefined ? undefined : describeAnswer(present),
+    initial: typeof present === 'string' ? printable(present).trim() : undefined,
     ...question,
     hint: `e.g. ${example}${ifSkipped ? `\nLeave it empty ${ifSkipped}.` : ''}`,
     validate(text) {

@@ -3,20 +3,61 @@ import { confirm } from '@inquirer/prompts';
 import { loopArgument, runCommandFor } from '../../artifacts/paths.ts';
 import { EXIT } from '../../errors.ts';
 import { repositoryProblem } from '../../interview/isolation.ts';
+import { describeCounts, takeSample } from '../../interview/sample.ts';
 import { lacksWorker } from '../../spec/defaults.ts';
 import type { Loop } from '../../spec/loop.ts';
-import { textPrinter } from '../output.ts';
+import type { Sample } from '../../spec/schema.ts';
+import { DiscoveryError } from '../../targets/command.ts';
+import { showAudit } from '../audit.ts';
+import { interruptibly } from '../interruption.ts';
+import { textPrinter, warn } from '../output.ts';
 import run from '../run.ts';
+import { fitToTerminal } from '../wrapping.ts';
 
-/** Offers to run the new loop, if it is ready to run. Returns the exit code. */
-export async function offerRun(loop: Loop): Promise<number> {
+/** What the interview settled about the time after the files are written. */
+export interface FollowUp {
+  wantsAudit: boolean;
+  /** `fresh` if the spec's sample was just taken, and `declined` if the commands are not to run unasked. */
+  sample: 'fresh' | 'needed' | 'declined';
+}
+
+async function currentSample({ spec, root }: Loop, { sample }: FollowUp): Promise<Sample | undefined> {
+  if (sample !== 'needed') return sample === 'fresh' ? spec.sample : undefined;
+  const { line, paint } = textPrinter();
+  line(paint('dim', 'Listing the targets…'));
+  return interruptibly((signal) => takeSample(spec, { root, signal }, warn));
+}
+
+/** Says how much there is to do. Returns why the loop cannot run, if it cannot. */
+async function sizeUp(loop: Loop, followUp: FollowUp): Promise<string | undefined> {
+  try {
+    const sample = await currentSample(loop, followUp);
+    textPrinter().line(
+      sample
+        ? `It lists ${describeCounts(sample)}.`
+        : 'Its command has not been tried, so its targets are not counted.',
+    );
+    return undefined;
+  } catch (error) {
+    if (error instanceof DiscoveryError) return error.message;
+    throw error;
+  }
+}
+
+/** Audits the new loop if that was asked for, and offers to run it if it is ready to run. Returns the exit code. */
+export async function offerRun(loop: Loop, followUp: FollowUp): Promise<number> {
   const { line, paint } = textPrinter();
   const { loop_slug } = loop.spec;
+  if (followUp.wantsAudit) {
+    line();
+    await showAudit(loop);
+  }
   if (lacksWorker(loop.spec)) return EXIT.done;
   line();
-  const obstacle = await repositoryProblem(loop);
+  // The repository is looked at last, since a discovery that writes would leave it unfit.
+  const obstacle = (await sizeUp(loop, followUp)) ?? (await repositoryProblem(loop));
   if (obstacle) {
-    line(paint('yellow', `It cannot run yet. ${obstacle}`));
+    line(paint('yellow', fitToTerminal(`It cannot run yet. ${obstacle}`)));
     line(`Then start it with: ${paint('cyan', runCommandFor(loop))}`);
     return EXIT.done;
   }

@@ -1,6 +1,13 @@
 import { select } from '@inquirer/prompts';
-import { keyError, keyWarning, proposeKeys, unstableKeys, whyUnstable } from '../../interview/keys.ts';
-import { lineKeyWarning, readTrial, recordsUnderKey, sampleOfTrial, type Trial } from '../../interview/trial.ts';
+import { type KeyProposal, keyError, keyWarning, unstableKeys, whyUnstable } from '../../interview/keys.ts';
+import {
+  keysOfTrial,
+  lineKeyWarning,
+  readTrial,
+  recordsUnderKey,
+  sampleOfTrial,
+  type Trial,
+} from '../../interview/trial.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import { isLineKey } from '../../targets/identity.ts';
 import { oneLine } from '../../text/phrases.ts';
@@ -32,19 +39,22 @@ function typeKey(session: Session): Promise<void> {
   });
 }
 
+function explain({ key, example, isUnique }: KeyProposal): string {
+  if (isLineKey(key)) return 'each line is a target';
+  return `${isUnique ? 'unique' : 'those that share it are one target'}${example && `; e.g. ${oneLine(example, 40)}`}`;
+}
+
 /** Undefined when the trial suggests no key, or the person wants another. */
 async function pickKey(session: Session, trial: Trial): Promise<string[] | undefined> {
   const listed = readTrial(trial);
   for (const path of listed.isJson ? unstableKeys(listed) : []) {
     session.say(`Not "${path}": it is unique here, but it ${whyUnstable(path)}.`, 'yellow');
   }
-  const choices = listed.isJson
-    ? proposeKeys(listed).map(({ key, example, isUnique }) => ({
-        value: key,
-        short: key.join(', '),
-        name: `${key.join(', ')}  (${isUnique ? 'unique' : 'records that share it are one target'}; e.g. ${oneLine(example, 40)})`,
-      }))
-    : [{ value: ['line'], short: 'line', name: 'line  (each line is a target)' }];
+  const choices = keysOfTrial(trial).map((proposal) => ({
+    value: proposal.key,
+    short: proposal.key.join(', '),
+    name: `${proposal.key.join(', ')}  (${explain(proposal)})`,
+  }));
   if (choices.length === 0) return undefined;
   return select<string[] | undefined>({
     message: QUESTIONS[FIELD],
@@ -52,7 +62,7 @@ async function pickKey(session: Session, trial: Trial): Promise<string[] | undef
   });
 }
 
-function saveSample(session: Session): boolean {
+export function saveSample(session: Session): boolean {
   const key = session.resolve().valid[FIELD];
   const sample = session.trial && key && sampleOfTrial(session.trial, key);
   if (sample) session.set('sample', sample);
@@ -74,7 +84,8 @@ export async function recheckIdentity(session: Session): Promise<void> {
   const key = session.resolve().valid[FIELD];
   if (!key || !session.trial) return;
   const isJsonAsLines = isLineKey(key) && readTrial(session.trial).isJson && lineKeyWarning(session.trial);
-  const problem = isJsonAsLines || errorAgainst(session.trial, key);
+  const misfit = session.resolve().errors.find(({ field }) => field === FIELD)?.message;
+  const problem = misfit || isJsonAsLines || errorAgainst(session.trial, key);
   if (!problem) return void saveSample(session);
   session.say(problem, 'yellow');
   await askIdentity(session);

@@ -1,14 +1,17 @@
 import { realpathSync } from 'node:fs';
 import { LoopError } from '../../errors.ts';
 import { discardDraft, loadDraft } from '../../interview/draft.ts';
+import { readOnlyWarning } from '../../interview/warnings.ts';
 import { namesWorker } from '../../presets/overlay.ts';
 import type { Resolution } from '../../spec/resolve.ts';
-import { FIELD_NAMES, type FieldName } from '../../spec/schema.ts';
+import type { FieldName } from '../../spec/schema.ts';
 import type { JsonObject } from '../../text/json.ts';
 import type { Given } from '../answers.ts';
 import { textPrinter } from '../output.ts';
 import { changeField, confirmSummary, type Destination } from './confirm.ts';
 import { showEdgeCases } from './edge-cases.ts';
+import type { FollowUp } from './first-run.ts';
+import { startFromCommand } from './from-command.ts';
 import { confirmCriteria, workInPlaceWithoutGit } from './preset.ts';
 import { ASK } from './questions.ts';
 import { Session } from './session.ts';
@@ -24,9 +27,12 @@ export interface InterviewResult {
   resolution: Resolution;
   /** Whether the person chose to replace files that exist. */
   force: boolean;
+  followUp: FollowUp;
   /** Call it once the files are written. */
   discardDraft(): void;
 }
+
+const mayWrite = (session: Session): boolean => session.resolve().valid.write_mode !== 'diagnostic_only';
 
 async function askOpenQuestions(session: Session): Promise<void> {
   const { preset } = session;
@@ -38,18 +44,20 @@ async function askOpenQuestions(session: Session): Promise<void> {
   }
 }
 
-async function followUpWriteMode(session: Session, { mayAsk }: { mayAsk: boolean }): Promise<void> {
-  if (mayAsk && session.resolve().valid.write_mode !== 'diagnostic_only') {
-    await session.once('runtime.worker', () => askWorker(session));
+async function askFields(session: Session, { isFull }: { isFull: boolean }): Promise<void> {
+  if (isFull) {
+    await startFromCommand(session);
+    if (mayWrite(session)) await session.once('runtime.worker', () => askWorker(session));
     await followUpWorker(session);
   }
-  await showEdgeCases(session, { mayAsk });
+  await askOpenQuestions(session);
+  await showEdgeCases(session, { mayAsk: isFull });
 }
 
-async function askFields(session: Session, { isFull }: { isFull: boolean }): Promise<void> {
-  for (const field of isFull ? FIELD_NAMES : []) await session.once(field, () => ASK[field](session));
-  await askOpenQuestions(session);
-  await followUpWriteMode(session, { mayAsk: isFull });
+async function followUpWriteMode(session: Session): Promise<void> {
+  if (mayWrite(session) && !namesWorker({ runtime: session.get('runtime') })) await askWorker(session);
+  await followUpWorker(session);
+  await showEdgeCases(session, { mayAsk: true });
 }
 
 /** Asks what a preset cannot know: the success criteria and the worker. A preset already covers the edge cases. */
@@ -61,24 +69,41 @@ async function completePreset(session: Session, own: JsonObject = {}): Promise<v
   await workInPlaceWithoutGit(session);
 }
 
-async function confirmOrChange(session: Session, destination: Destination): Promise<InterviewResult | undefined> {
+/** A command that was declined a trial, or that looks like a write, does not run unasked. */
+function sampleState({ trial, preset }: Session, { valid }: Resolution, { own }: Given): FollowUp['sample'] {
+  if (trial && valid.sample) return 'fresh';
+  const isVouchedFor = Boolean(preset || own?.target_discovery_command || valid.sample);
+  const looksLikeWrite = valid.target_discovery_command?.some(({ run }) => readOnlyWarning(run));
+  return trial !== null && isVouchedFor && !looksLikeWrite ? 'needed' : 'declined';
+}
+
+async function confirmOrChange(
+  session: Session,
+  given: Given,
+  destination: Destination,
+): Promise<InterviewResult | undefined> {
   for (;;) {
     const decision = await confirmSummary(session, destination);
     if (decision === 'leave') return undefined;
     if (decision !== 'change') {
+      const resolution = session.resolve();
       return {
-        resolution: session.resolve(),
-        force: decision === 'replace',
+        resolution,
+        force: decision === 'replace' || decision === 'replaceAndAudit',
+        followUp: {
+          wantsAudit: decision === 'audit' || decision === 'replaceAndAudit',
+          sample: sampleState(session, resolution, given),
+        },
         discardDraft: () => discardDraft(session.root),
       };
     }
     const changed = await changeField(session);
     await askOpenQuestions(session);
-    if (changed === 'write_mode') await followUpWriteMode(session, { mayAsk: true });
+    if (changed === 'write_mode') await followUpWriteMode(session);
   }
 }
 
-/** Asks everything or, with answers or a preset, only what they leave open. Undefined if the person says no. */
+/** Starts from a command or, with answers or a preset, asks only what they leave open. Undefined if the person says no. */
 export async function interview(given: Given, destination: Destination): Promise<InterviewResult | undefined> {
   const out = textPrinter();
   const root = realpathSync('.');
@@ -91,7 +116,7 @@ export async function interview(given: Given, destination: Destination): Promise
     const session = new Session(root, await startingPoint(root, given));
     if (session.preset) await completePreset(session, given.own);
     else await askFields(session, { isFull: !given.own });
-    const confirmed = await confirmOrChange(session, destination);
+    const confirmed = await confirmOrChange(session, given, destination);
     if (!confirmed) out.line(exitMessage());
     return confirmed;
   } catch (error) {

@@ -1,38 +1,64 @@
-import { select } from '@inquirer/prompts';
-import { proposeIsolation, surveyRepository } from '../../interview/isolation.ts';
+import { checkbox, select } from '@inquirer/prompts';
+import { proposeIsolation, proposeSafeguards, surveyRepository } from '../../interview/isolation.ts';
+import { describeField, describeGuard, labelOf } from '../../interview/plain-words.ts';
+import { PLAIN_GUARDS } from '../../spec/guards.ts';
+import { resolveAnswers } from '../../spec/resolve.ts';
 import type { Runtime } from '../../spec/runtime.ts';
+import { isObject, type JsonObject } from '../../text/json.ts';
 import { oneLine } from '../../text/phrases.ts';
-import { askField } from './field-prompt.ts';
+import { fitToTerminal } from '../wrapping.ts';
+import { askField, commaList } from './field-prompt.ts';
 import type { Session } from './session.ts';
 
 const PLACES: { value: Runtime['isolation']; name: string }[] = [
-  { value: 'worktree', name: 'In a private clone: only a verified change lands on this branch (worktree)' },
-  { value: 'scratch', name: 'In a private clone, and it pushes its own work: nothing lands here (scratch)' },
+  { value: 'worktree', name: 'In a private clone, with guards: only a verified change lands (worktree)' },
+  { value: 'scratch', name: 'In a private clone, and it pushes its own work: nothing lands (scratch)' },
   { value: 'none', name: 'In this folder: a bad edit stays (none)' },
 ];
 
-/** Asks where attempts should work. It shows a guessed setup command, which can be changed from the summary. */
+/** The settings that have no effect under an isolation. */
+const IDLE: Record<Runtime['isolation'], string[]> = {
+  worktree: [],
+  scratch: ['runtime.guards'],
+  none: ['runtime.guards', 'runtime.copy', 'runtime.setup'],
+};
+
+function describeSafeguards({ local_proxy_command, ...settings }: JsonObject): string {
+  const runtime = Object.fromEntries(Object.entries(settings).map(([field, value]) => [field.split('.')[1], value]));
+  const resolution = resolveAnswers({ local_proxy_command, runtime });
+  const fields = [...Object.keys(settings), ...(local_proxy_command ? ['local_proxy_command'] : [])];
+  const lines = fields.map(
+    (field) =>
+      `${labelOf(field)}: ${oneLine(describeField(field, resolution).replace(/ \(\w+\)(\n|$)/g, '; ')).replace(/;$/, '')}`,
+  );
+  return fitToTerminal(lines.join('\n'));
+}
+
+/** Asks where attempts should work. Each choice shows the settings that come with it, which the summary can change. */
 export async function askIsolation(session: Session): Promise<void> {
   const { valid } = session.resolve();
-  const repository = await surveyRepository(session.root);
-  if (!repository && !valid.runtime.isolation) {
+  const survey = await surveyRepository(session.root);
+  if (!survey && !valid.runtime.isolation) {
     return session.say('This is not a git repository, so the work is done in place, and a bad edit stays.', 'yellow');
   }
-  const isIsolated = (valid.runtime.isolation ?? 'none') !== 'none';
-  const setup = valid.runtime.setup ?? (isIsolated ? undefined : repository?.setup);
-  const description = setup
-    ? `Each new checkout is prepared with: ${oneLine(setup)}`
-    : valid.runtime.copy
-      ? `Each new checkout gets a copy of: ${oneLine(valid.runtime.copy.join(', '))}`
-      : 'A checkout has only tracked files. If it needs more, change runtime.setup at the summary.';
+  const safeguardsFor = (isolation: Runtime['isolation']): JsonObject =>
+    Object.fromEntries(
+      Object.entries(proposeSafeguards(isolation, valid, survey)).filter(([field]) => session.get(field) === undefined),
+    );
   const isolation = await select({
     message: 'Where should it work?',
-    choices: PLACES.map((place) => ({ ...place, short: place.value, ...(place.value !== 'none' && { description }) })),
+    choices: PLACES.map((place) => ({
+      ...place,
+      short: place.value,
+      description: describeSafeguards(safeguardsFor(place.value)) || undefined,
+    })),
     default: valid.runtime.isolation ?? proposeIsolation(valid),
   });
   session.set('runtime.isolation', isolation);
-  session.set('runtime.setup', isolation === 'none' ? undefined : setup);
-  if (isolation === 'none') session.set('runtime.copy', undefined);
+  for (const field of IDLE[isolation]) session.set(field, undefined);
+  for (const [field, value] of Object.entries(safeguardsFor(isolation))) session.set(field, value);
+  if (isolation === 'worktree' && !survey?.tests && session.get('local_proxy_command') === undefined)
+    session.say('No tests were found. To hold back a change that breaks yours, set "Local tests" below.', 'yellow');
 }
 
 export function askSetup(session: Session): Promise<void> {
@@ -41,4 +67,31 @@ export function askSetup(session: Session): Promise<void> {
     example: 'npm ci',
     ifSkipped: 'to do without',
   });
+}
+
+function askGlobs(session: Session, key: 'copy' | 'protect', message: string, example: string): Promise<void> {
+  const initial = session.resolve().valid.runtime[key]?.join(', ');
+  return askField(session, `runtime.${key}`, { message, example, initial, ifSkipped: 'for none', read: commaList });
+}
+
+export const askCopy = (session: Session): Promise<void> =>
+  askGlobs(session, 'copy', 'Which ignored files does a checkout need?', 'node_modules, .venv');
+
+export const askProtect = (session: Session): Promise<void> =>
+  askGlobs(session, 'protect', 'Which files must no attempt change?', 'pyproject.toml, tests/');
+
+/** Asks about the guards that take no value. Any others are kept. */
+export async function askGuards(session: Session): Promise<void> {
+  const present = session.resolve().valid.runtime.guards ?? [];
+  const chosen = await checkbox({
+    message: 'Which guards must a change pass?',
+    choices: PLAIN_GUARDS.map((name) => ({
+      value: name,
+      short: name,
+      name: `${describeGuard({ name })} (${name})`,
+      checked: present.some((guard) => guard.name === name),
+    })),
+  });
+  const guards = [...chosen, ...[session.get('runtime.guards')].flat().filter(isObject)];
+  session.set('runtime.guards', guards.length > 0 ? guards : undefined);
 }

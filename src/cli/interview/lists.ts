@@ -55,12 +55,28 @@ async function askList(session: Session, field: FieldName, question: ListQuestio
   }
 }
 
+/** Drops the bullets of a pasted list, and the backslash that may end a typed line. */
+const criteriaIn = (answer: string): string[] =>
+  answer.split('\n').flatMap((line) => line.replace(/^\s*(?:[-*•]|\d+[.)])\s+|\\$/g, '').trim() || []);
+
 export function askCriteria(session: Session): Promise<void> {
   return askList(session, 'success_criteria', {
     examples: ['All required checks pass on the head commit', 'No test was deleted or skipped to get there'],
     isRequired: true,
     firstItemWarning: (criterion) => criterionWarning(criterion, session.resolve().valid.goal ?? ''),
   });
+}
+
+/** Asks for all the criteria in one answer, one a line. */
+export async function askCriteriaAtOnce(session: Session): Promise<void> {
+  const goal = session.resolve().valid.goal ?? '';
+  const answer = await askText({
+    message: QUESTIONS.success_criteria,
+    hint: 'e.g. The tests still pass, and no warning was silenced\nFor more than one, start a new line with Alt-Enter.',
+    validate: (text) => (criteriaIn(text).length === 0 || criteriaIn(text).some(isNone) ? NEEDS_ANSWER : undefined),
+    warning: (text) => criterionWarning(text, goal),
+  });
+  session.set('success_criteria', criteriaIn(answer));
 }
 
 export function askBlockers(session: Session): Promise<void> {

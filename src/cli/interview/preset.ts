@@ -23,7 +23,11 @@ export async function choosePreset(root: string): Promise<Preset | undefined> {
         name: oneLine(name.padEnd(width) + goal, columns - POINTER_WIDTH),
         description: fitting ? 'It fits this folder.' : `It needs ${needs}.`,
       }));
-  const nothing = { value: '', name: 'Start from nothing', description: 'Describe a loop of your own.' };
+  const nothing = {
+    value: '',
+    name: 'Start from nothing',
+    description: 'Give a command that lists what is left to do.',
+  };
   const name = await select({
     message: 'Start from a preset?',
     choices: [...choices(true), nothing, ...choices(false)],

@@ -4,6 +4,7 @@ import { slugFrom } from '../../spec/defaults.ts';
 import { exampleOf } from '../../spec/primitives.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import { FIELDS, type FieldName, type WriteMode } from '../../spec/schema.ts';
+import { count } from '../../text/phrases.ts';
 import { askDiscovery } from './discovery.ts';
 import { askField } from './field-prompt.ts';
 import { askIdentity, recheckIdentity } from './identity.ts';
@@ -60,13 +61,16 @@ export const ASK: Record<FieldName, Ask> = {
   success_criteria: askCriteria,
   human_only_blockers: askBlockers,
   evidence_sources: askEvidence,
-  fail_condition_rule: (session) =>
-    askField(session, 'fail_condition_rule', {
+  fail_condition_rule(session) {
+    const rule = session.resolve().valid.fail_condition_rule;
+    return askField(session, 'fail_condition_rule', {
       message: QUESTIONS.fail_condition_rule,
       example: '2 failures on the same target',
       fallback: USUAL_RULE,
+      initial: rule && `${count(rule.threshold, 'failure')} on the same (${rule.group_by.join(', ')})`,
       read: readRule,
-    }),
+    });
+  },
   local_proxy_command: (session) =>
     askField(session, 'local_proxy_command', {
       ...questionFor('local_proxy_command'),

@@ -6,6 +6,7 @@ import { type Resolution, resolveAnswers } from '../../spec/resolve.ts';
 import { isObject, type JsonObject, valueAt } from '../../text/json.ts';
 import { indent, printable } from '../../text/phrases.ts';
 import { textPrinter, warn } from '../output.ts';
+import { fitToTerminal } from '../wrapping.ts';
 
 function withValue(answers: JsonObject, field: string, value: unknown): JsonObject {
   const [key = field, innerKey] = field.split('.');
@@ -61,7 +62,7 @@ export class Session {
 
   say(text: string, colour?: 'yellow' | 'red'): void {
     const { line, paint } = textPrinter();
-    const shown = indent(printable(text));
+    const shown = indent(fitToTerminal(printable(text), 2));
     line(colour ? paint(colour, shown) : shown);
   }
 

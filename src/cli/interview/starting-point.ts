@@ -16,7 +16,8 @@ function isSameLoop(draft: Draft, { preset, own }: Given): boolean {
 }
 
 function wantsToResume({ answers }: Draft): Promise<boolean> {
-  const name = oneLine(String(answers.loop_name ?? 'a loop'), 50);
+  const { target_discovery_command: command } = answers;
+  const name = oneLine(String(answers.loop_name ?? (typeof command === 'string' ? command : 'a loop')), 50);
   const answered = count(FIELD_NAMES.filter((field) => field in answers).length, 'answer');
   return confirm({ message: `Carry on with "${name}", from last time (${answered})?` });
 }

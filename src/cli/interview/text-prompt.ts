@@ -12,6 +12,7 @@ import {
 } from '@inquirer/core';
 import { indent, printable } from '../../text/phrases.ts';
 import { textPrinter } from '../output.ts';
+import { fitToTerminal } from '../wrapping.ts';
 
 export interface TextQuestion {
   message: string;
@@ -118,12 +119,19 @@ export const askText: AskText = createPrompt<string, TextQuestion>((question, do
   const title = `${prefix} ${theme.style.message(question.message, status)}`;
   if (answer !== undefined) {
     const taken = answer || question.emptyMeans;
-    const shown = taken ? theme.style.answer(printable(taken)) : paint('dim', '-');
-    return answer.includes('\n') ? `${title}\n${indent(shown)}` : `${title} ${shown}`;
+    if (!taken) return `${title} ${paint('dim', '-')}`;
+    const shown = printable(taken);
+    const fitsBeside = !fitToTerminal(`${title} ${shown}`).includes('\n');
+    return fitsBeside
+      ? `${title} ${theme.style.answer(shown)}`
+      : `${title}\n${indent(theme.style.answer(fitToTerminal(shown, 2)))}`;
   }
   const notes = [question.hint, question.fallback && `Enter takes: ${question.fallback}`].filter(Boolean).join('\n');
   const typed = lines
     .slice(-VISIBLE_LINES)
     .map((line) => `${paint('cyan', '>')} ${printable(line).replaceAll('\t', ' ')}`);
-  return [[title, ...(notes ? [paint('dim', indent(printable(notes)))] : []), ...typed].join('\n'), indent(remark)];
+  return [
+    [title, ...(notes ? [paint('dim', indent(fitToTerminal(printable(notes), 2)))] : []), ...typed].join('\n'),
+    indent(fitToTerminal(remark, 2)),
+  ];
 });

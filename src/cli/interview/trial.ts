@@ -1,14 +1,17 @@
 import { confirm, select } from '@inquirer/prompts';
 import { LoopError } from '../../errors.ts';
+import { noMatchExitCodes } from '../../interview/command-line.ts';
 import {
   describeTrial,
   looksLikeFindings,
   proposeSelects,
   type Trial,
+  type TrialOptions,
   tryCommand,
   tryForFindings,
 } from '../../interview/trial.ts';
-import { hasDefaultExitCodes } from '../../spec/formats.ts';
+import { formatErrors } from '../../spec/format-rules.ts';
+import { defaultExitCodes, hasDefaultExitCodes } from '../../spec/formats.ts';
 import { runtimeSchema } from '../../spec/runtime.ts';
 import type { DiscoveryCommand } from '../../spec/schema.ts';
 import { isFormatted } from '../../targets/run-for-findings.ts';
@@ -38,7 +41,7 @@ export function setCommands(session: Session, commands: DiscoveryCommand[]): voi
 async function runUntilInterrupted<Command extends DiscoveryCommand, Result>(
   session: Session,
   command: Command,
-  run: (command: Command, options: Parameters<typeof tryCommand>[1]) => Promise<Result>,
+  run: (command: Command, options: TrialOptions) => Promise<Result>,
 ): Promise<Result> {
   const timeoutMs = session.resolve().valid.runtime.discovery_timeout ?? runtimeSchema.parse({}).discovery_timeout;
   const controller = new AbortController();
@@ -46,24 +49,54 @@ async function runUntilInterrupted<Command extends DiscoveryCommand, Result>(
   process.on('SIGINT', interrupt);
   try {
     session.say(`Running ${oneLine(command.run, 70)}`);
-    return await run(command, { root: session.root, signal: controller.signal, timeoutMs });
+    const onWarning = (warning: string): void => session.say(warning, 'yellow');
+    return await run(command, { root: session.root, signal: controller.signal, timeoutMs, onWarning });
   } finally {
     process.off('SIGINT', interrupt);
   }
 }
 
-/** Runs one command, and fills in the `ok_exit_codes` and `select` that it turns out to need. */
-async function tryAndAdjust(session: Session, command: DiscoveryCommand): Promise<Trial['outputs'][number]> {
+function allowExitCodes(command: DiscoveryCommand, codes: number[]): void {
+  command.ok_exit_codes = [...new Set([...command.ok_exit_codes, ...codes])];
+}
+
+interface Exit {
+  exitCode: number;
+  text: string;
+  stderr: string;
+}
+
+async function confirmExitCode(session: Session, { exitCode, text, stderr }: Exit, isLikely: boolean): Promise<void> {
+  const printed = [text, stderr].flatMap((output) => oneLine(lastLines(output, 3), 200) || []);
+  session.say(`It exited ${exitCode}, and printed ${printed.length ? `this:\n${printed.join('\n')}` : 'nothing.'}`);
+  const message = `Is exit ${exitCode} normal for it, as when a linter finds something?`;
+  if (!(await confirm({ message, default: isLikely })))
+    throw new LoopError('A run would stop here: the list is unknown.');
+}
+
+/** Runs one command, and fills in the `format`, `ok_exit_codes` and `select` that it turns out to need. */
+async function tryAndAdjust(
+  session: Session,
+  command: DiscoveryCommand,
+  mayRecognise: boolean,
+): Promise<Trial['outputs'][number]> {
   if (isFormatted(command)) return { text: '', findings: await runUntilInterrupted(session, command, tryForFindings) };
-  const { text, exitCode, stderr } = await runUntilInterrupted(session, command, tryCommand);
+  const output = await runUntilInterrupted(session, command, tryCommand);
+  const { text, exitCode } = output;
+  const recognised = mayRecognise ? output.recognised : undefined;
+  if (recognised && exitCode !== 0 && recognised.findings.length === 0)
+    throw new LoopError(`It exited ${exitCode}, but its report has no finding. Run it by hand to see why it fails.`);
+  command.format = recognised?.format;
+  allowExitCodes(command, [...defaultExitCodes(command.format), ...noMatchExitCodes(command.run)]);
   if (!command.ok_exit_codes.includes(exitCode)) {
-    const printed = [text, stderr].flatMap((output) => oneLine(lastLines(output, 3), 200) || []);
-    session.say(`It exited ${exitCode}, and printed ${printed.length ? `this:\n${printed.join('\n')}` : 'nothing.'}`);
-    const message = `Is exit ${exitCode} normal for it, as when a linter finds something or grep finds nothing?`;
-    const isNormal = await confirm({ message, default: looksLikeFindings(text, session.root, command.select) });
-    if (!isNormal) throw new LoopError('A run would stop here: the list is unknown.');
-    command.ok_exit_codes = [...command.ok_exit_codes, exitCode];
+    await confirmExitCode(
+      session,
+      output,
+      Boolean(recognised) || looksLikeFindings(text, session.root, command.select),
+    );
+    allowExitCodes(command, [exitCode]);
   }
+  if (recognised) return { text: '', findings: recognised.findings };
   const paths = command.select ? [] : proposeSelects(text);
   if (paths.length > 0) {
     command.select = await select<string | undefined>({
@@ -78,16 +111,24 @@ async function tryAndAdjust(session: Session, command: DiscoveryCommand): Promis
 }
 
 /** Tries every discovery command and shows what came back. `null` if one failed. */
-export async function runTrial(session: Session, commands: DiscoveryCommand[]): Promise<Trial | null> {
+export async function runTrial(
+  session: Session,
+  commands: DiscoveryCommand[],
+  { mayRecognise }: { mayRecognise: boolean },
+): Promise<Trial | null> {
   const trial: Trial = { outputs: [], root: session.root };
   try {
-    for (const command of commands) trial.outputs.push(await tryAndAdjust(session, command));
+    for (const command of commands) trial.outputs.push(await tryAndAdjust(session, command, mayRecognise));
+    const [mismatch] = formatErrors(commands);
+    if (mismatch) throw new LoopError(`One command ${mismatch.message}`);
   } catch (error) {
     if (!(error instanceof LoopError)) throw error;
     session.say(error.message, 'red');
     return null;
   }
   setCommands(session, commands);
+  const formats = [...new Set(commands.flatMap(({ format }) => format ?? []))];
+  if (formats.length > 0) session.say(`Its output is read in the format ${formats.join(' and ')}.`);
   session.say(describeTrial(trial));
   return trial;
 }

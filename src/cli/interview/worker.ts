@@ -11,6 +11,7 @@ import type { Session } from './session.ts';
 const COMMAND = Symbol('command');
 const KEEP = Symbol('keep');
 const LATER = Symbol('later');
+const NOBODY = Symbol('nobody');
 
 /** The agent that the question is about: with several workers, the last. */
 const lastAgent = (runtime: Partial<Runtime>): AgentSettings | undefined => rungsOf(runtime).at(-1)?.agent;
@@ -30,7 +31,7 @@ function presentWorker(session: Session): { name: string; description: string } 
 }
 
 function chooseWorker(session: Session): Promise<string | symbol> | symbol {
-  const { runtime } = session.resolve().valid;
+  const { runtime, write_mode } = session.resolve().valid;
   const agent = lastAgent(runtime);
   const present = presentWorker(session);
   const isAboveOthers = (runtime.workers?.length ?? 0) > (agent ? 1 : 0);
@@ -38,7 +39,7 @@ function chooseWorker(session: Session): Promise<string | symbol> | symbol {
   const agents = new Set([...BUILT_IN_AGENTS.filter((name) => isInstalled(name)), ...(agent ? [agent.name] : [])]);
   const installed = [...agents].filter((name) => isInstalled(name));
   if (installed.length === 0) session.say(`No coding agent is on PATH (${BUILT_IN_AGENTS.join(', ')}).`);
-  if (agents.size === 0 && !present) return COMMAND;
+  if (agents.size === 0 && !present && write_mode) return COMMAND;
   return select<string | symbol>({
     message: 'Who does the work?',
     choices: [
@@ -50,6 +51,7 @@ function chooseWorker(session: Session): Promise<string | symbol> | symbol {
       })),
       { value: COMMAND, name: present ? 'Another shell command' : 'A shell command' },
       { value: LATER, name: 'Decide later, with create-loop run --agent or --worker', short: 'later' },
+      ...(write_mode ? [] : [{ value: NOBODY, name: 'Nobody: only look, and report', short: 'nobody' }]),
     ],
     default: installed.find((name) => name === agent?.name),
   });
@@ -66,8 +68,11 @@ function setAgent(session: Session, name: string): void {
   else session.set('runtime.workers', present ? rungs.with(-1, { ...rungs.at(-1), agent }) : [...rungs, { agent }]);
 }
 
+/** While the write mode is open, the answer settles that too. */
 export async function askWorker(session: Session): Promise<void> {
   const choice = await chooseWorker(session);
+  if (session.get('write_mode') === undefined)
+    session.set('write_mode', choice === NOBODY ? 'diagnostic_only' : 'worker_owned_writes');
   if (choice === KEEP) return;
   if (choice !== COMMAND) session.set('runtime.worker', undefined);
   if (typeof choice === 'string') return setAgent(session, choice);
@@ -81,8 +86,8 @@ export async function askWorker(session: Session): Promise<void> {
   });
 }
 
-/** Asks about isolation for an agent, unless it is already set. */
+/** Asks about isolation, unless it is already set. */
 export async function followUpWorker(session: Session): Promise<void> {
-  const { runtime } = session.resolve().valid;
-  if (rungsOf(runtime).some(({ agent }) => agent) && !runtime.isolation) await askIsolation(session);
+  const { runtime, write_mode } = session.resolve().valid;
+  if (write_mode !== 'diagnostic_only' && !runtime.isolation) await askIsolation(session);
 }

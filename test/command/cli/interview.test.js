@@ -2,6 +2,8 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { labelOf } from '../../../src/interview/plain-words.ts';
+import { FIELD_NAMES } from '../../../src/spec/schema.ts';
 import { converse, down, open, reach } from '../../support/conversation.js';
 import { ANSWERS, createProject, until } from '../../support/project.js';
 
@@ -28,46 +30,32 @@ async function finish(terminal, { hasWorker = false } = {}) {
 const WHOLE_INTERVIEW = [
   [
     ['from a preset[^]*❯ Start from nothing', ''],
-    ['be called', 'Dead jobs'],
-  ],
-  [['files be called', '']],
-  [['nothing left to do', 'No job is dead.']],
-  [['Why does', 'They pile up.']],
-  [['watch', 'The queue']],
-  [
     ['lists the targets', 'cat jobs.json'],
-    ['Try the command', ''],
-    ['Are those', ''],
   ],
-  [['names a target', '']],
+  [['Is that right', '']],
+  [['really done', ['-l', '--', '- Its invoice reached the customer\r- It was sent once\r']]],
   [
-    ['really done', 'Its invoice reached the customer'],
-    ['Anything else', ''],
+    ['Who does', ''],
+    ['works on one target', './retry.sh'],
   ],
-  [['left to a person', '']],
-  [
-    ['look first', 'Its log'],
-    ['prints that', 'cat log'],
-    ['Anything else', ''],
-  ],
-  [['give up', '']],
-  [['local command', '']],
-  [['change things', down(1)]],
-  [['works on one target', './retry.sh']],
   [['really fixed', '']],
   [['be copied', 'jobs.json']],
   [['dry run of one', '']],
 ];
 
 const WHOLE_SPEC = {
-  loop_slug: 'dead-jobs',
-  goal: 'No job is dead.',
+  loop_name: 'Clear jobs.json',
+  loop_slug: 'clear-jobs-json',
+  goal: 'Nothing from jobs.json is left to do.',
+  motivation: expect.stringContaining('2 targets'),
+  target_scope: 'The items listed by: cat jobs.json',
   target_discovery_command: 'cat jobs.json',
   target_identity_key: 'number',
-  success_criteria: ['Its invoice reached the customer'],
+  success_criteria: ['Its invoice reached the customer', 'It was sent once'],
   human_only_blockers: [],
-  evidence_sources: [{ name: 'Its log', command: 'cat log' }],
+  evidence_sources: [],
   fail_condition_rule: { threshold: 3, group_by: ['target', 'symptom'] },
+  local_proxy_command: 'none',
   write_mode: 'worker_owned_writes',
   runtime: { worker: './retry.sh', mutable_state: ['jobs.json'] },
   sample: { count: 2 },
@@ -75,19 +63,20 @@ const WHOLE_SPEC = {
 
 test('a whole interview writes a loop only after a yes, and prints a command that repeats it', async () => {
   const project = createProject({ 'jobs.json': JOBS });
-  const terminal = await open(project, [], { rows: 90 });
+  const terminal = await open(project, [], { rows: 120 });
   await converse(terminal, ...WHOLE_INTERVIEW.flat());
   const screen = await reach(terminal, 'Ready to draft');
-  expect(screen).toContain('files be called? dead-jobs');
   expect(screen).toContain('No coding agent is on PATH');
   expect(screen).toContain('It listed 2 JSON records');
-  expect(screen).toContain('Not "line"');
-  expect(screen).toMatch(/Defaults taken\n {2}loop_slug: dead-jobs/);
+  for (const field of FIELD_NAMES) expect(screen.split('Summary')[1]).toContain(`\n  ${labelOf(field)}  `);
+  expect(screen).toMatch(/nothing enforces\n {2}"Its invoice reached the customer"/);
+  expect(screen).toMatch(/Defaults taken\n {2}Left to a person: none/);
   expect(project.exists('loops')).toBe(false);
 
   await finish(terminal, { hasWorker: true });
+  expect(await terminal.screen()).toMatch(/It lists 2 targets\.\n✔ Run it now/);
   expect(project.exists('.loop')).toBe(false);
-  expect(specOf(project, 'dead-jobs')).toMatchObject(WHOLE_SPEC);
+  expect(specOf(project, 'clear-jobs-json')).toMatchObject(WHOLE_SPEC);
   expect(readdirSync(join(project.home, '.local/state/create-loop/drafts'))).toEqual([]);
   const [, repeat] = /Repeat without prompts +create-loop (.*)/.exec(await terminal.screen());
   expect((await project.cli(repeat.trim().split(' '))).stdout.match(/^Unchanged/gm)).toHaveLength(3);
@@ -103,19 +92,19 @@ test('Ctrl-C at each question exits 130, writes nothing, and the next start carr
     expect(readdirSync(project.dir)).toEqual(['jobs.json']);
 
     terminal = await open(project);
-    if (index > 0) await converse(terminal, ['Carry on with "Dead jobs"', '']);
+    if (index > 0) await converse(terminal, ['Carry on with "(cat|Clear) jobs.json"', '']);
     // A trial's output is not kept, so it is offered again where it is needed.
-    if (steps[0][0] === 'names a target') await converse(terminal, ['Try the command', ''], ['Are those', '']);
+    if (steps[0][0] === 'Is that right') await converse(terminal, ['Try the command', '']);
     await converse(terminal, ...steps);
   }
-  await converse(terminal, ['Run it now', '']);
-  expect(await terminal.exitCode()).toBe(0);
-  expect(specOf(project, 'dead-jobs')).toMatchObject(WHOLE_SPEC);
+  await converse(terminal, ['Run it now', ['C-c']]);
+  expect(await terminal.exitCode()).toBe(130);
+  expect(specOf(project, 'clear-jobs-json')).toMatchObject(WHOLE_SPEC);
 }, 120_000);
 
 test('Ctrl-C during a trial ends the command', async () => {
   const { project, terminal } = await completing(['target_discovery_command']);
-  await converse(terminal, ['lists the targets', 'echo $BASHPID >pid; exec sleep 500'], ['Try the command', '']);
+  await converse(terminal, ['lists the targets', 'echo $BASHPID >pid; exec sleep 500']);
   const [pid] = await until(() => project.lines('pid').length && project.lines('pid'));
   await terminal.press('C-c');
   expect(await terminal.exitCode()).toBe(130);
@@ -163,7 +152,6 @@ test('a trial learns the exit code and where the records are, and holds a typed 
   await converse(
     terminal,
     ['lists the targets', 'cat report; exit 1'],
-    ['Try the command', ''],
     ['Is exit 1 normal', ''],
     ['Which list', down(1)],
     ['Are those', ''],
@@ -179,29 +167,18 @@ test('a trial learns the exit code and where the records are, and holds a typed 
   });
 });
 
-test('files in the way are pointed out, and a no leaves them alone', async () => {
+test('files in the way are pointed out, their difference can be shown, and a no leaves them alone', async () => {
   const { project, terminal } = await completing(['goal'], { 'loops/todo.md': 'mine' });
   await converse(terminal, ['nothing left to do', 'Empty.']);
   await terminal.waitFor('These exist with other content: loops/todo.md');
-  await converse(terminal, ['Ready to draft', down(2)]);
+  await converse(terminal, ['Ready to draft', down(1)]);
+  await terminal.waitFor(/^\? Ready to draft.*❯ Change a field/ms);
+  expect(await terminal.screen('-S', '-')).toMatch(/^--- loops\/todo.md.*^-mine.*^\+# Clear the to-do folder/ms);
+  await converse(terminal, ['Ready to draft', down(3)]);
   expect(await terminal.exitCode()).toBe(0);
   expect(readdirSync(project.path('loops'))).toEqual(['todo.md']);
   expect(project.read('loops/todo.md')).toBe('mine');
 });
-
-/** Answers up to the write mode, which is the last question before who does the work. */
-async function reachWorker(project, agents, discovery = 'ls') {
-  const terminal = await open(project, [], { agents, rows: 120 });
-  await converse(
-    terminal,
-    ...WHOLE_INTERVIEW.slice(0, 5).flat(),
-    ['lists the targets', discovery],
-    ['Try the command', down(1)],
-    ['names a target', 'line'],
-    ...WHOLE_INTERVIEW.slice(7, 13).flat(),
-  );
-  return terminal;
-}
 
 async function repository(files) {
   const project = createProject(files);
@@ -209,59 +186,160 @@ async function repository(files) {
   return project;
 }
 
-const change = (field) => [
-  ['Ready to draft', down(1)],
-  ['Which field', ['-l', field]],
-  [`Which field[^]*❯ ${field}`, ''],
+/** Answers up to the question of who does the work. */
+async function reachWorker(project, agents, discovery = 'ls') {
+  const terminal = await open(project, [], { agents, rows: 160 });
+  await converse(
+    terminal,
+    ['from a preset[^]*❯ Start from nothing', ''],
+    ['lists the targets', discovery],
+    ['Is that right', ''],
+    ['really done', 'A customer can log in'],
+  );
+  return terminal;
+}
+
+const onlySpecOf = (project) =>
+  parse(project.read(`loops/${readdirSync(project.path('loops')).find((name) => name.endsWith('.yaml'))}`));
+
+const change = (label) => [
+  ['Ready to draft', ['-l', 'Change']],
+  ['Ready to draft[^]*❯ Change', ''],
+  ['Which field', ['-l', label]],
+  [`Which field[^]*❯ ${label}`, ''],
 ];
 
-test('only installed agents are offered; one in a repository gets a checkout and a setup, which can be changed', async () => {
+test('only installed agents are offered; one in a repository gets a checkout, guards and a setup, which can be changed', async () => {
   const project = await repository({ 'pnpm-lock.yaml': '' });
   project.write('uv.lock', 'not tracked');
-  const terminal = await reachWorker(project, ['codex', 'pi']);
+  const terminal = await reachWorker(project, ['codex', 'pi', 'pnpm', 'uv']);
   expect(await reach(terminal, 'Who does')).toMatch(/work\?\n❯ codex\n {2}pi\n {2}A shell command\n {2}Decide later/);
   await converse(terminal, ['Who does', '']);
-  expect(await reach(terminal, 'Where should it work')).toContain('prepared with: pnpm install --frozen-lockfile');
+  expect(await reach(terminal, 'Where should it work')).toContain('Setup: pnpm install --frozen-lockfile');
   await converse(
     terminal,
     ['Where should it work', ''],
-    ['really fixed', ''],
-    ...change('runtime.setup'),
+    ...change('Setup'),
     ['prepares a new', ' --silent'],
-    ...change('runtime.agent'),
+    ...change('Guards'),
+    ['Which guards', ['Space', 'Enter']],
+    ...change('Agent'),
     ['Who does', down(1)],
   );
   await finish(terminal, { hasWorker: true });
-  expect(specOf(project, 'dead-jobs').runtime).toEqual({
+  expect(onlySpecOf(project).runtime).toEqual({
     agent: 'pi',
     isolation: 'worktree',
+    guards: ['no_suppressions', 'keep_tests', 'no_junk'],
     setup: 'pnpm install --frozen-lockfile --silent',
   });
 });
 
 test('work on pull requests is proposed a scratch checkout, and a change of mind leaves nothing behind', async () => {
-  const project = await repository({ 'uv.lock': '' });
-  const terminal = await reachWorker(project, ['claude'], 'gh pr list --limit 500');
+  const project = await repository({ gh: `#!/bin/sh\necho '${JOBS}'\n` });
+  project.write('.venv/pyvenv.cfg', '');
+  const terminal = await reachWorker(project, ['claude'], './gh pr list --limit 500');
   await converse(terminal, ['Who does', ''], ['Where should it work', ''], ['really fixed', ''], ['not in yet', '']);
-  expect(await reach(terminal, 'Ready to draft')).toMatch(/runtime.isolation +scratch\n +runtime.setup +uv sync/);
+  expect(await reach(terminal, 'Ready to draft')).toMatch(/Isolation .*\(scratch\)\n +Copied in +\.venv/);
   await converse(
     terminal,
-    ...change('runtime.agent'),
+    ...change('Agent'),
     ['Who does', down(1)],
     ['works on one target', './push.sh'],
-    ...change('runtime.isolation'),
+    ...change('Isolation'),
     ['Where should it work', down(1)],
   );
   await finish(terminal, { hasWorker: true });
-  expect(specOf(project, 'dead-jobs').runtime).toEqual({ worker: './push.sh', isolation: 'none' });
+  expect(specOf(project, 'clear-listed-pull-requests').runtime).toEqual({ worker: './push.sh', isolation: 'none' });
 });
 
 test('outside a repository an agent works in place, and the choice can be put off', async () => {
-  const project = createProject();
+  const project = createProject({ a: '' });
   const terminal = await reachWorker(project, ['opencode']);
   await converse(terminal, ['Who does', '']);
   expect(await reach(terminal, 'really fixed')).toContain('not a git repository');
-  await converse(terminal, ['really fixed', ''], ...change('runtime.agent'), ['Who does', down(2)]);
+  await converse(terminal, ['really fixed', ''], ...change('Agent'), ['Who does', down(2)]);
   await finish(terminal);
-  expect(specOf(project, 'dead-jobs')).not.toHaveProperty('runtime');
+  expect(onlySpecOf(project)).not.toHaveProperty('runtime');
+});
+
+test('a loop over grep -rl still works once nothing matches', async () => {
+  const project = await repository({ 'src/a.txt': 'old name\n', 'src/b.txt': 'the old name\n' });
+  const terminal = await reachWorker(project, [], 'grep -rl old src');
+  await converse(
+    terminal,
+    ['Who does', ''],
+    ['works on one target', 'sed -i s/old/new/ "$LOOP_TARGET_ID"'],
+    ['Where should it work', ''],
+    ['Ready to draft', ''],
+    ['Run it now', 'y'],
+  );
+  expect(await terminal.exitCode()).toBe(0);
+  expect(onlySpecOf(project).target_discovery_command).toEqual({ run: 'grep -rl old src', ok_exit_codes: [0, 1] });
+  expect(await project.sh('git show HEAD:src/b.txt')).toBe('the new name');
+});
+
+test('a trial that changes tracked files is reported; the proposal can be reworded, and nobody need do the work', async () => {
+  const project = await repository({
+    'a.py': '',
+    lint: '#!/bin/sh\necho fixed >a.py; echo "a.py:1:1: F401 unused"; exit 1\n',
+  });
+  const terminal = await open(project, [], { rows: 120 });
+  await converse(terminal, ['from a preset', ''], ['lists the targets', './lint']);
+  expect(await reach(terminal, 'Is that right')).toContain('1 tracked file changed while discovery ran: a.py');
+  await converse(
+    terminal,
+    ['Is that right', down(1)],
+    ['names a target', down(1)],
+    ['be called', ' now'],
+    ['nothing left to do', ''],
+    ['watch', ''],
+    ['Why does', ''],
+    ['really done', 'A customer can log in'],
+    ['Who does', down(2)],
+  );
+  await finish(terminal, { hasWorker: true });
+  expect(await terminal.screen()).toContain('It lists 1 target with 1 finding.');
+  expect(specOf(project, 'clear-lint-findings-now')).toMatchObject({
+    target_discovery_command: { run: './lint', format: 'gnu' },
+    target_identity_key: ['file', 'rule'],
+    write_mode: 'diagnostic_only',
+  });
+});
+
+test('a command that looks like a write never runs unasked, and every field is then asked for', async () => {
+  const project = createProject({ a: '' });
+  const terminal = await open(project, [], { rows: 120 });
+  await converse(terminal, ['from a preset', ''], ['lists the targets', 'rm -v a']);
+  await terminal.waitFor('looks like a write');
+  await converse(
+    terminal,
+    ['lists the targets', ''],
+    ['Try the command', down(1)],
+    ['names a target', 'line'],
+    ['be called', 'Tidy'],
+    ['nothing left to do', 'It is tidy.'],
+    ['watch', 'Files'],
+    ['Why does', 'They pile up.'],
+    ['really done', 'A customer can log in'],
+    ['Who does', down(2)],
+  );
+  await finish(terminal, { hasWorker: true });
+  expect(await terminal.screen()).toContain('has not been tried');
+  expect(project.exists('a')).toBe(true);
+});
+
+test('a loop that was only to look is asked for its worker once it may write', async () => {
+  const project = createProject({ a: '' });
+  const terminal = await reachWorker(project, []);
+  await converse(
+    terminal,
+    ['Who does', down(2)],
+    ...change('Write mode'),
+    ['change things', down(1)],
+    ['works on one target', './fix.sh'],
+    ['really fixed', ''],
+  );
+  await finish(terminal, { hasWorker: true });
+  expect(onlySpecOf(project)).toMatchObject({ write_mode: 'worker_owned_writes', runtime: { worker: './fix.sh' } });
 });

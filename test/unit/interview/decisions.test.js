@@ -1,9 +1,15 @@
 import { expect, test } from 'vitest';
 import { EDGE_CASES } from '../../../src/interview/edge-cases.ts';
-import { guessSetup, proposeIsolation } from '../../../src/interview/isolation.ts';
+import {
+  guessDependencies,
+  guessTests,
+  proposeIsolation,
+  proposeSafeguards,
+} from '../../../src/interview/isolation.ts';
 import { keyWarning, proposeKeys } from '../../../src/interview/keys.ts';
 import { looksLikeFindings } from '../../../src/interview/trial.ts';
 import { criterionWarning, readOnlyWarning } from '../../../src/interview/warnings.ts';
+import { PLAIN_GUARDS } from '../../../src/spec/guards.ts';
 import { resolveAnswers } from '../../../src/spec/resolve.ts';
 import { REPOSITORY } from '../../support/project.js';
 
@@ -63,11 +69,53 @@ test.each([
   expect(proposeIsolation(resolveAnswers({ target_discovery_command }).valid)).toBe(isolation);
 });
 
-test('the setup has one installer a language', () => {
-  expect(guessSetup(['package-lock.json', 'pnpm-lock.yaml', 'uv.lock'])).toBe(
-    'pnpm install --frozen-lockfile && uv sync --frozen',
-  );
-  expect(guessSetup(['Cargo.lock'])).toBeUndefined();
+const projectWith = ({ tracked = [], untracked = [], missing = [], testScript }) => ({
+  tracked,
+  exists: (path) => [...tracked, ...untracked].some((file) => `${file}/`.startsWith(`${path}/`)),
+  isInstalled: (program) => !missing.includes(program),
+  testScript,
+});
+
+test.each([
+  [
+    { tracked: ['package-lock.json', 'pnpm-lock.yaml', 'uv.lock'] },
+    { setup: 'pnpm install --frozen-lockfile && uv sync --frozen' },
+  ],
+  [
+    { tracked: ['package-lock.json', 'uv.lock'], untracked: ['.venv/bin/python'] },
+    { copy: ['.venv'], setup: 'npm ci' },
+  ],
+  [{ tracked: ['uv.lock'], missing: ['uv'] }, {}],
+  [{ tracked: ['vendor/modules.txt', 'Cargo.lock'] }, {}],
+])('a checkout of %j gets %j', (project, dependencies) => {
+  expect(guessDependencies(projectWith(project))).toEqual(dependencies);
+});
+
+test.each([
+  [{ testScript: 'vitest run' }, 'npm test'],
+  [{ testScript: 'echo "Error: no test specified" && exit 1' }, undefined],
+  [{ tracked: ['tests/test_a.py'], untracked: ['.venv/bin/pytest'] }, '.venv/bin/pytest -q'],
+  [{ tracked: ['tests/test_a.py'], missing: ['pytest'] }, undefined],
+  [{ tracked: ['a.py', 'go.mod'] }, 'go test ./...'],
+])('the tests of %j are %j', (project, command) => {
+  expect(guessTests(projectWith(project))).toBe(command);
+});
+
+const GUARDED = { 'runtime.guards': PLAIN_GUARDS, 'runtime.copy': ['.venv'] };
+test.each([
+  [
+    'worktree',
+    'uv run ruff check',
+    {},
+    { ...GUARDED, 'runtime.protect': ['pyproject.toml', 'ruff.toml', '.ruff.toml'], local_proxy_command: 'pytest' },
+  ],
+  ['worktree', { run: './test.sh', format: 'junit' }, {}, GUARDED],
+  ['worktree', 'ruff check', { isolation: 'worktree' }, {}],
+  ['scratch', 'ruff check', {}, { 'runtime.copy': ['.venv'] }],
+  ['none', 'ruff check', {}, {}],
+])('with %s, %j and the settings %j are proposed %j', (isolation, target_discovery_command, runtime, proposal) => {
+  const { valid } = resolveAnswers({ target_discovery_command, runtime });
+  expect(proposeSafeguards(isolation, valid, { copy: ['.venv'], tests: 'pytest' })).toEqual(proposal);
 });
 
 test.each([
