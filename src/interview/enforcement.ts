@@ -14,6 +14,8 @@ interface Demand {
   words: RegExp;
   isMet(fields: ValidFields): boolean;
   remedy: string;
+  /** Whether it also holds without `isolation: worktree`. */
+  worksInPlace?: boolean;
 }
 
 const lands = ({ runtime }: ValidFields): boolean => runtime.isolation === 'worktree';
@@ -30,30 +32,36 @@ const hasGuard = (fields: ValidFields, name: GuardSetting['name']): boolean =>
 const byGuard = (name: GuardSetting['name'], words: RegExp): Demand => ({
   words,
   isMet: (fields) => hasGuard(fields, name),
-  remedy: `the guard ${name}, with isolation: worktree`,
+  remedy: `the guard ${name}`,
 });
 
 const DEMANDS: Demand[] = [
   byGuard(
     'no_suppressions',
-    /noqa|nolint|silenc|suppress|type: ?ignore|@ts-|-disable|allow\(|(?:ignore|disable) comment|\bcasts?\b/,
+    /noqa|nolint|silenc|suppress|type: ?ignore|@ts-|-disable|allow\(|(?:ignore|disable) comment|\bcasts?\b|\bnew any\b/,
   ),
   byGuard(
     'keep_tests',
     /\b(?:tests?|assertions?)\b.*\b(?:delet|remov|skip|weaken|drop|keep|kept)|\b(?:skipp|weaken|xfail)/,
   ),
   {
-    words: /\bconfig|\brules?\b.*\b(?:off|disabled|relaxed|loosened)\b/,
+    words: /\bconfig|\b(?:options?|settings?) (?:\w+ )?changed|\brules?\b.*\b(?:off|disabled|relaxed|loosened)\b/,
     isMet: ({ runtime }) => Boolean(runtime.protect?.length),
     remedy: 'those files to protect',
+    worksInPlace: true,
   },
   byGuard('keep_code', /\bkeeps? its code|\b(?:code|files?)\b.*\b(?:deleted|emptied|gutted|renamed)\b/),
-  byGuard('no_junk', /\b(?:secret|junk|stray file|build output)/),
-  byGuard('only', /\bno other files?\b|\bonly\b.*\bfiles?\b.*\b(?:change|edit|touch)/),
+  byGuard('no_junk', /\b(?:secret|junk|stray file|build output|ci config)/),
+  byGuard('only', /\b(?:no other|only)\b.*\bfiles?\b.*\b(?:change|edit|touch)/),
+  {
+    words: /\bno other (?:file|target)s? (?:\w+ )?gain/,
+    isMet: (fields) => lands(fields) && Boolean(fields.target_discovery_command?.some(({ format }) => format)),
+    remedy: 'a format to the discovery command',
+  },
   {
     words: /\b(?:tests?|suite|pytest)\b.*\b(?:pass|green)/,
     isMet: (fields) => runsTests(fields) || (lands(fields) && fields.local_proxy_command !== undefined),
-    remedy: 'your tests as local_proxy_command, with isolation: worktree',
+    remedy: 'your tests as local_proxy_command',
   },
 ];
 
@@ -73,14 +81,17 @@ function gapIn(text: string, fields: ValidFields): Gap | undefined {
   const demands = DEMANDS.filter(({ words }) => words.test(clause));
   if (demands.length === 0) return isUpToDiscovery(clause, fields) ? undefined : { text };
   const unmet = demands.find(({ isMet }) => !isMet(fields));
-  return unmet && { text, remedy: unmet.remedy };
+  if (!unmet) return undefined;
+  // What is pushed from a scratch checkout passes no gate, and landing it instead would be another loop.
+  if (fields.runtime.isolation === 'scratch') return { text };
+  return { text, remedy: unmet.remedy + (lands(fields) || unmet.worksInPlace ? '' : ', with isolation: worktree') };
 }
 
 /** A list such as "deleted, skipped or weakened" is one clause, so a comma alone does not split. */
 const clausesOf = (criterion: string): string[] =>
   criterion
     .split(
-      /[;.]\s+|,?\s+(?:and|but)\s+(?=\S+\s+\S)|,?\s+with\s+(?=no\b)|,?\s+(?=without\b)|,\s+(?=(?:no|the|all|every|its?|tests)\b)/i,
+      /[;.]\s+|,?\s+(?:and|but)\s+(?=\S+\s+(?!with\b)\S)|,?\s+with\s+(?=no\b)|,?\s+(?=without \w+ing\b)|,\s+(?=(?:no|the|all|every|its?|tests)\b)/i,
     )
     .map((clause) => clause.trim())
     .filter(Boolean);

@@ -46,7 +46,7 @@ function describeGaps(valid: ValidFields): string[] {
   if (gaps.length === 0) return [];
   const own = ownGates(valid).join(' or ');
   const lines = gaps.map(({ text, remedy }) => `"${text}"${remedy ? `\n  Add ${remedy}.` : ''}`);
-  if (own) return [...lines, `No built-in gate tests ${gaps.length > 1 ? 'these' : 'this'}, so see that ${own} can.`];
+  if (own) return [...lines, `Only ${own} could enforce ${gaps.length > 1 ? 'these' : 'this'}.`];
   const advice = 'A command in runtime.verify can test what no guard does, or the review guard can judge it.';
   return gaps.every(({ remedy }) => remedy) ? lines : [...lines, advice];
 }

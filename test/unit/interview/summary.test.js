@@ -28,6 +28,7 @@ test.each([
 
 test.each([
   ['Ruff reports no error in the file', []],
+  ['The test now runs and passes, with no noqa added', []],
   ['The API returns no errors', ['The API returns no errors']],
   ['No noqa was added, the docs are right and the tests pass', ['the docs are right']],
   ['The docs are right and the names are clear', ['The docs are right and the names are clear']],
@@ -38,6 +39,10 @@ test.each([
 test('guards enforce nothing without a worktree, and the review guard judges every criterion', () => {
   expect(gapsIn('No noqa was added', { runtime: { guards: ['no_suppressions'] } })).toHaveLength(1);
   expect(gapsIn('It reads well', { runtime: { isolation: 'worktree', guards: [{ review: 'claude' }] } })).toEqual([]);
+});
+
+test('a loop that pushes its own work is not told to land it', () => {
+  expect(gapsIn('No noqa was added', { runtime: { isolation: 'scratch' } })).toEqual([{ text: 'No noqa was added' }]);
 });
 
 test('a summary does not say that nothing enforces what verify may test', () => {
