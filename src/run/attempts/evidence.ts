@@ -40,12 +40,13 @@ async function gatherEvidence(
   return sections;
 }
 
-/** The section that follows them, if the target has failed before. */
-function previousFailure({ failures, lastTry }: Standing, root: string): string[] {
+/** The section that follows them, if the target has failed before. Targets that failed together share a log, which is quoted once. */
+function previousFailure({ failures, lastTry }: Standing, root: string, quotedLogs: Set<unknown>): string[] {
   const row = lastTry ?? failures.at(-1);
   if (!row) return [];
   const { symptom, reason, log } = explanationIn(row);
-  const output = isOwnFile(log) ? readLogTail(resolve(root, log), PREVIOUS_LINES) : '';
+  const output = isOwnFile(log) && !quotedLogs.has(log) ? readLogTail(resolve(root, log), PREVIOUS_LINES) : '';
+  quotedLogs.add(log);
   const lines = [symptom && `Symptom: ${symptom}`, reason && `Reason: ${reason}`, output].filter(Boolean);
   return [`## Previous failure\n\n${lines.join('\n')}\n`];
 }
@@ -65,8 +66,9 @@ export async function evidenceFor(
     gatherEvidence(sources, (command) => run(command, target));
 
   const parts = await gather(shared, targets[0] as Target);
+  const quotedLogs = new Set();
   for (const target of targets) {
-    const sections = [...(await gather(own, target)), ...previousFailure(standings.of(target.id), root)];
+    const sections = [...(await gather(own, target)), ...previousFailure(standings.of(target.id), root, quotedLogs)];
     parts.push(...(isBatch && sections.length > 0 ? [`# ${oneLine(target.id)}\n`] : []), ...sections);
   }
   return parts.join('\n');

@@ -137,14 +137,19 @@ describe('prompts and replies', () => {
     expect(prompt).not.toMatch(/ledger|trail/);
   });
 
-  test("a batch's prompt lists each target with its findings", async () => {
-    const project = await findingsLoop({ a: 'bad:x bad:y', b: 'bad:z' }, { workers: [{ agent: 'claude', batch: 2 }] });
+  test("a batch's prompt lists each target with its findings, and the first rung's output once", async () => {
+    const workers = [
+      { worker: 'echo No fix is known', batch: 'all' },
+      { agent: 'claude', batch: 2 },
+    ];
+    const project = await findingsLoop({ a: 'bad:x bad:y', b: 'bad:z' }, { workers });
     scriptedClaude(project, 'echo "$prompt" >~/prompt; sed -i /^bad/d src/*');
     expect((await project.run()).exitCode).toBe(0);
     const listed = project
       .notes('prompt')
       .filter((line) => line.startsWith('{"id"'))
       .map((line) => JSON.parse(line));
+    expect(project.notes('prompt').filter((line) => line === 'No fix is known')).toHaveLength(1);
     expect(listed).toMatchObject([
       {
         id: 'src/a',
