@@ -21,6 +21,8 @@ export interface Proposal extends Wording {
 /** Programs that only read what an argument names, which then says more than their own name. */
 const READERS = /^(?:cat|ls|find|jq|sqlite3|duckdb|head|tail|sort|cut|awk|sed|node|bash|sh|python[\d.]*)$/;
 
+const UNNAMED_RULES = ['finding', 'error', 'warning'];
+
 function sourceOf(run: string, root: string): string {
   const tool = toolOf(run);
   const isPath = (word: string): boolean => /\w/.test(word) && existsSync(resolve(root, word));
@@ -45,7 +47,7 @@ function wordingFor({ run, format }: DiscoveryCommand, sample: Sample, root: str
     };
   }
   if (format) {
-    const rules = (sample.findings_by_rule ?? []).filter(({ rule }) => rule !== 'finding').slice(0, 3);
+    const rules = (sample.findings_by_rule ?? []).filter(({ rule }) => !UNNAMED_RULES.includes(rule)).slice(0, 3);
     const examples = rules.length > 0 ? `, such as ${oneLine(rules.map(({ rule }) => rule).join(', '), 80)}` : '';
     return {
       loop_name: `Clear ${source} findings`,
@@ -64,12 +66,15 @@ function wordingFor({ run, format }: DiscoveryCommand, sample: Sample, root: str
 
 /** Undefined if the trial suggests no key, as when it listed nothing. */
 export function proposeFields(command: DiscoveryCommand, trial: Trial): Proposal | undefined {
-  const [best] = keysOfTrial(trial);
-  const sample = best && sampleOfTrial(trial, best.key);
+  const key = command.format === 'junit' ? ['test'] : keysOfTrial(trial)[0]?.key;
+  const sample = key && sampleOfTrial(trial, key);
   if (!sample || (sample.count === 0 && !command.format)) return undefined;
   return {
     ...wordingFor(command, sample, trial.root),
-    motivation: `A first trial listed ${describeCounts(sample)}, and each fix should be verified.`,
-    target_identity_key: best.key.length === 1 ? best.key.join() : best.key,
+    motivation:
+      sample.count > 0
+        ? `A first trial listed ${describeCounts(sample)}, and each fix should be verified.`
+        : 'Nothing is listed now, and it should stay that way.',
+    target_identity_key: key.length === 1 ? key.join() : key,
   };
 }

@@ -27,7 +27,9 @@ const TOOLS: Record<string, Tool> = {
   },
   mypy: {
     format: 'gnu',
-    leaveAlone: /--output|\s-O/,
+    // With `pretty = true`, a message and its rule are spread over several lines.
+    options: '--no-pretty',
+    leaveAlone: /--output|\s-O|--pretty/,
     configuration: [...PYTHON_CONFIGURATION, 'mypy.ini', '.mypy.ini'],
   },
   pytest: {
@@ -64,7 +66,7 @@ export function amendCommand(run: string): { run: string; format?: FormatName } 
   const mayFix = program === 'ruff' && subcommand === 'check' && !/\s--(?:no-)?fix(?:\s|$)/.test(run);
   const safe = mayFix ? `${run} --no-fix` : run;
   if (tool.leaveAlone?.test(run)) return { run: safe };
-  return { run: tool.options ? `${safe} ${tool.options}` : safe, format: tool.format };
+  return { run: tool.options && !run.includes(tool.options) ? `${safe} ${tool.options}` : safe, format: tool.format };
 }
 
 /** The file under the root that a test runner's options tell it to write JUnit XML to. */

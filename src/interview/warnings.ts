@@ -34,3 +34,11 @@ export function readOnlyWarning(command: string): string | undefined {
   const writing = WRITING.exec(command)?.[0];
   return writing && `"${writing}" looks like a write. This command runs in every write mode, so it must only read.`;
 }
+
+/** A warning for a `grep -r` of the whole root, which would come to list the loop that is being made. */
+export function searchScopeWarning(command: string): string | undefined {
+  const searchesRoot = /^[ef]?grep\s(?:.*\s)?-[a-zA-Z]*[rR]\w*\s.*\s\.\/?\s*(?:$|\|)/.test(command);
+  return searchesRoot && !/--include|--exclude-dir/.test(command)
+    ? "This also searches .git, ignored folders and the loop's own files, which will hold the pattern. Name the folders to search."
+    : undefined;
+}

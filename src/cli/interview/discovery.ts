@@ -2,7 +2,7 @@ import { select } from '@inquirer/prompts';
 import { toolOf } from '../../interview/command-line.ts';
 import { amendCommand, junitReportOf } from '../../interview/tools.ts';
 import { lineKeyWarning, readTrial } from '../../interview/trial.ts';
-import { readOnlyWarning } from '../../interview/warnings.ts';
+import { readOnlyWarning, searchScopeWarning } from '../../interview/warnings.ts';
 import { defaultExitCodes, type FormatName, keyFieldsOf } from '../../spec/formats.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import type { DiscoveryCommand } from '../../spec/schema.ts';
@@ -58,7 +58,8 @@ async function askCommand(
     hint: isOptional ? `${HINT}\nLeave it empty to do without it.` : HINT,
     initial: earlier?.run,
     validate: (answer) => (answer || isOptional ? undefined : NEEDS_ANSWER),
-    warning: (answer) => readOnlyWarning(answer) ?? session.preview(FIELD, answer).warning,
+    warning: (answer) =>
+      readOnlyWarning(answer) ?? searchScopeWarning(answer) ?? session.preview(FIELD, answer).warning,
   });
   if (!run) return [];
   if (run === earlier?.run) return [earlier];

@@ -8,7 +8,7 @@ import {
 } from '../../../src/interview/isolation.ts';
 import { keyWarning, proposeKeys } from '../../../src/interview/keys.ts';
 import { looksLikeFindings } from '../../../src/interview/trial.ts';
-import { criterionWarning, readOnlyWarning } from '../../../src/interview/warnings.ts';
+import { criterionWarning, readOnlyWarning, searchScopeWarning } from '../../../src/interview/warnings.ts';
 import { PLAIN_GUARDS } from '../../../src/spec/guards.ts';
 import { resolveAnswers } from '../../../src/spec/resolve.ts';
 import { REPOSITORY } from '../../support/project.js';
@@ -26,6 +26,15 @@ test.each([
 test('a command that looks like a write is doubted', () => {
   expect(readOnlyWarning('eslint --fix .')).toContain('--fix');
   expect(readOnlyWarning('docker run --rm lint --fix-dry-run src/rm.js')).toBeUndefined();
+});
+
+test.each([
+  ['grep -rl old .', true],
+  ['grep -i -R "old name" ./ | sort', true],
+  ['grep -rl old ./src', false],
+  ['grep -rl --include=*.py old .', false],
+])('the search %j would find the loop itself: %s', (command, isDoubted) => {
+  expect(Boolean(searchScopeWarning(command))).toBe(isDoubted);
 });
 
 const keysFor = (...lists) => proposeKeys({ lists, root: '/p' }).map(({ key }) => key.join('+'));

@@ -37,7 +37,8 @@ test.each([
   ['ruff check | head', undefined, undefined],
   ['ruff check -- src', undefined, undefined],
   ['npx eslint "src/**/*.(js|ts)"', 'npx eslint "src/**/*.(js|ts)" --format json', 'eslint'],
-  ['mypy src', undefined, 'gnu'],
+  ['mypy src', 'mypy src --no-pretty', 'gnu'],
+  ['mypy --no-pretty src', undefined, 'gnu'],
   ['constructor', undefined, undefined],
 ])('%j is amended to %j, in the format %s', (typed, amended, format) => {
   expect(amendCommand(typed)).toEqual({ run: amended ?? typed, format });
@@ -80,7 +81,7 @@ const finding = { file: 'a.py', rule: 'F401', message: '', fatal: false };
 
 test.each([
   ['uv run ruff check', 'sarif', { findings: [finding] }, ['file', 'Clear ruff findings', 'ruff reports no finding.']],
-  ['pytest', 'junit', { findings: [{ ...finding, test: 't' }] }, ['test', 'Fix failing tests', 'Every test passes.']],
+  ['pytest', 'junit', { findings: [] }, ['test', 'Fix failing tests', 'Every test passes.']],
   ['grep -rl old .', undefined, { text: 'a\nb\n' }, ['line', 'Clear grep matches', 'The search finds no match.']],
   ['gh issue list', undefined, { text: '[{"number":1}]' }, ['number', 'Clear listed issues', 'gh lists no issue.']],
   ['ls docs', undefined, { text: 'a\n' }, ['line', 'Clear docs', 'Nothing from docs is left to do.']],
