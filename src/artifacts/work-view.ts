@@ -50,6 +50,7 @@ export function workView(runtime: Runtime): JsonObject {
     setup: setup && fence(setup, 'sh'),
     protect: protect.map(code).join(', '),
     guards: guards.map((guard) => `- ${describeGuard(guard)} (${code(guard.name)})`),
+    hasOnlyTargets: guards.some((guard) => guard.name === 'only' && guard.only === 'targets'),
     hasReview: guards.some(({ name }) => name === 'review'),
     checks: checks.map(({ name, run, paths }) => {
       const scope = paths ? `, for ${paths.map(code).join(', ')}` : '';

@@ -11,9 +11,12 @@ export async function previewChecks(loop: Loop, flags: { json?: boolean }, signa
     out.line(`${oneLine(name)}: ${out.paint(status === 'failed' ? 'red' : 'green', result)}`);
   };
   const report = await checkChanges(loop, { signal, onResult, onOutput: (chunk) => out.stream.write(chunk) });
+  const { violations = [] } = report;
+  for (const { by, text } of violations) out.line(`${by}: ${out.paint('red', `it ${oneLine(text)}`)}`);
+  if (report.violations?.length === 0) out.line(`guards: ${out.paint('green', 'passed')}`);
   out.line(`${count(report.changed_files.length, 'changed file')}, ${count(report.checks.length, 'check')}.`);
   if (report.protected_files.length > 0)
     warn(`an attempt may not change ${oneLine(report.protected_files.join(', '))}.`);
   if (flags.json) printJson(report);
-  return report.checks.some(({ status }) => status === 'failed') ? EXIT.failed : EXIT.done;
+  return violations.length > 0 || report.checks.some(({ status }) => status === 'failed') ? EXIT.failed : EXIT.done;
 }

@@ -2,10 +2,12 @@ import { filesFor, runOnFiles } from '../exec/on-files.ts';
 import { type CommandRunner, withRunner } from '../exec/runner.ts';
 import { changedFiles } from '../git/changed-files.ts';
 import { Git } from '../git/git.ts';
+import type { NamedViolation } from '../landing/guards/built-in.ts';
 import { copyOfLedger } from '../ledger/copy.ts';
 import { ledgerPathOf } from '../ledger/path.ts';
 import type { Loop } from '../spec/loop.ts';
 import { protectedAmong } from '../spec/own-files.ts';
+import { previewGuards } from './guard-preview.ts';
 
 export interface CheckResult {
   name: string;
@@ -19,6 +21,8 @@ export interface ChangesReport {
   changed_files: string[];
   protected_files: string[];
   checks: CheckResult[];
+  /** Only for a loop with guards: what they refuse. */
+  violations?: NamedViolation[];
 }
 
 export interface ChangesOptions {
@@ -33,7 +37,9 @@ async function runChecks(
   { signal, onOutput = () => {}, onResult }: ChangesOptions,
 ): Promise<ChangesReport> {
   const { spec, root } = loop;
-  const changed = await changedFiles(new Git(runner, { cwd: root, signal }), loop, 'check --changes');
+  const git = new Git(runner, { cwd: root, signal });
+  const changed = await changedFiles(git, loop, 'check --changes');
+  const guarded = spec.runtime.guards && { violations: await previewGuards(git, loop, changed) };
   const stateFile = copyOfLedger(ledgerPathOf(loop), runner.workspace);
   const checks: CheckResult[] = [];
   for (const check of spec.runtime.checks) {
@@ -51,10 +57,16 @@ async function runChecks(
     onResult?.(result);
     checks.push(result);
   }
-  return { loop: spec.loop_slug, changed_files: changed, protected_files: protectedAmong(changed, loop), checks };
+  return {
+    loop: spec.loop_slug,
+    changed_files: changed,
+    protected_files: protectedAmong(changed, loop),
+    checks,
+    ...guarded,
+  };
 }
 
-/** Runs the spec's `checks` on the working tree, as landing would on an attempt's change. */
+/** Runs the spec's guards and `checks` on the working tree, as landing would on an attempt's change. */
 export function checkChanges(loop: Loop, options: ChangesOptions = {}): Promise<ChangesReport> {
   return withRunner((runner) => runChecks(runner, loop, options));
 }

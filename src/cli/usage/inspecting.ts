@@ -22,7 +22,7 @@ export function addInspectingCommands(program: Command): void {
     .option('--state-file <path>', "read this ledger instead of the loop's own", nonEmpty)
     .option('--skip-local-check', 'do not run the local proxy')
     .addOption(
-      new Option('--changes', "instead, run the spec's checks on the working tree's changes").conflicts([
+      new Option('--changes', "instead, run the spec's guards and checks on the working tree's changes").conflicts([
         'target',
         'stateFile',
       ]),

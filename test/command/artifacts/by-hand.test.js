@@ -2,6 +2,7 @@ import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import { drop, findingsLoop, forEachFile } from '../../support/findings.js';
 import { createProject, withCommandOnPath } from '../../support/project.js';
+import { committedLoop } from '../../support/repository.js';
 
 /** A reader of the loop's doc, who pastes its blocks into one shell. Any command that fails unexpectedly ends that. */
 function readerOf(project) {
@@ -100,4 +101,26 @@ test('a diagnosis changes nothing but the trail', async () => {
   );
   expect(project.lines('.audit/todo.tsv')[1]).toMatch(/^\S+Z\tdiagnose(\tx){4}$/);
   expect(await project.sh('ls -A')).toBe('.audit\nloops\ntodo');
+});
+
+test('the guards refuse by hand what they refuse in a run, and the repository gains nothing from the test', async () => {
+  const files = { 'a.py': 'import os\n', 'b.py': 'print(1)\n' };
+  const guards = ['keep_code', 'no_suppressions', 'no_junk'];
+  const project = withCommandOnPath(await committedLoop(['a'], { guards }, { files }));
+  await project.cli(['render', '--force'], { reject: true });
+  const check = () => project.exec('bash', ['-c', `${readerOf(project).under('must exit 0').trim()} --json`]);
+  project.write('a.py', 'import sys\n');
+  expect(await check()).toMatchObject({ exitCode: 0, stderr: expect.stringContaining('guards: passed') });
+
+  await project.sh('echo "import os  # noqa" >a.py; rm b.py; echo KEY=1 >.env; git init -q nested');
+  const repository = () => project.sh('find .git -type f -exec cksum {} + | sort');
+  const before = await repository();
+  const { exitCode, stdout } = await check();
+  expect(exitCode).toBe(1);
+  expect(JSON.parse(stdout).violations.map(({ by, file }) => [by, file])).toEqual([
+    ['keep_code', 'b.py'],
+    ['no_suppressions', 'a.py'],
+    ['no_junk', '.env'],
+  ]);
+  expect(await repository()).toBe(before);
 });
