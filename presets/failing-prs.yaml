@@ -11,22 +11,21 @@ target_scope: |
   Then stop: the loop waits for the checks itself.
 
 # The two `gh pr list` lines choose the pull requests. Each is then viewed alone, since a list cuts its checks off at 100.
-# Of several runs of one check, the latest counts.
+# `gh pr checks` gives the latest run of each check for each event, such as push and pull_request.
 target_discovery_command: |
   numbers='if length < 1000 then .[].number else error("A search stops at 1000 pull requests. Narrow it.") end'
   {
     gh pr list --author @me --limit 1000 --json number --jq "$numbers" &&
     gh pr list --assignee @me --limit 1000 --json number --jq "$numbers"
   } | sort -nu | while read -r number; do
-    gh pr view "$number" --json number,title,state,isDraft,statusCheckRollup \
+    pull=$(gh pr view "$number" --json number,title,state,isDraft,statusCheckRollup \
       --json headRefName,headRefOid,headRepository,headRepositoryOwner --jq '
-      select(.state == "OPEN" and (.isDraft | not))
-      | {number, title, repository: "\(.headRepositoryOwner.login)/\(.headRepository.name)", branch: .headRefName, head: .headRefOid,
-         failed: .statusCheckRollup
-           | map({workflow: .workflowName, name: (.name // .context), result: (.conclusion // .state), startedAt, url: (.detailsUrl // .targetUrl)})
-           | group_by([.workflow, .name]) | map(max_by(.startedAt))
-           | map(select(.result | IN("SUCCESS", "NEUTRAL", "SKIPPED", "", "PENDING", "EXPECTED") | not))}
-      | select(.failed != [])' || exit
+      select(.state == "OPEN" and (.isDraft | not) and any(.statusCheckRollup[]; (.conclusion // .state) != "SUCCESS"))
+      | {number, title, repository: "\(.headRepositoryOwner.login)/\(.headRepository.name)", branch: .headRefName, head: .headRefOid}') || exit
+    [ -z "$pull" ] || PULL=$pull gh pr checks "$number" --json workflow,event,name,state,startedAt,link --jq '
+      map(select(.state | IN("SUCCESS", "NEUTRAL", "SKIPPED", "EXPECTED", "REQUESTED", "WAITING", "QUEUED", "PENDING", "IN_PROGRESS") | not))
+      | map({workflow, event, name, result: .state, startedAt, url: .link}) | sort_by([.workflow, .name, .event])
+      | select(. != []) | (env.PULL | fromjson) + {failed: .}' || exit
   done
 target_identity_key: number
 
@@ -97,13 +96,15 @@ runtime:
 
   # A failure that the record does not know of came after the list was made, so the next list should judge it.
   verify: |
-    problem=$(RECORD=$(cat "$LOOP_TARGET_FILE") gh pr view "$LOOP_TARGET_ID" --json state,isDraft,changedFiles,statusCheckRollup --jq '
-      def names: map(.name) | join(", ");
+    # gh takes a pull request with no checks for an error.
+    checks=$(gh pr checks "$LOOP_TARGET_ID" --json workflow,event,name,state,startedAt) ||
+      [ "$(gh pr view "$LOOP_TARGET_ID" --json statusCheckRollup --jq '.statusCheckRollup | length')" = 0 ] || exit 75
+    problem=$(RECORD=$(cat "$LOOP_TARGET_FILE") CHECKS=${checks:-[]} gh pr view "$LOOP_TARGET_ID" --json state,isDraft,changedFiles --jq '
+      def names: map(.name) | unique | join(", ");
       (env.RECORD | fromjson | .failed // [] | map(del(.url))) as $before
-      | ([.statusCheckRollup[] | {workflow: .workflowName, name: (.name // .context), result: (.conclusion // .state), startedAt}]
-          | group_by([.workflow, .name]) | map(max_by(.startedAt))) as $checks
+      | (env.CHECKS | fromjson | map({workflow, event, name, result: .state, startedAt}) | sort_by([.workflow, .name, .event])) as $checks
       | ($checks | map(select(.result | IN("SUCCESS", "NEUTRAL", "SKIPPED") | not))) as $failed
-      | (($before | map({workflow, name})) - ($checks | map(select(.result == "SUCCESS") | {workflow, name}))) as $unproven
+      | (($before | map({workflow, event, name})) - ($checks | map(select(.result == "SUCCESS") | {workflow, event, name}))) as $unproven
       | if .state == "CLOSED" then "it was closed"
         elif .isDraft then "it was turned into a draft"
         elif .changedFiles == 0 then "it no longer changes anything"

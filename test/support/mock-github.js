@@ -44,6 +44,8 @@ function issueNode({ linked, comments, ...fields }) {
 /** By the name of the query. Replies may hold more fields than were asked for. */
 const QUERIES = {
   SearchType_enumValues: () => ({ SearchType: { enumValues: [{ name: 'ISSUE' }] } }),
+  PullRequest_fields: () => ({ PullRequest: { fields: [] }, StatusCheckRollupContextConnection: { fields: [] } }),
+  PullRequest_fields2: () => ({ WorkflowRun: { fields: [{ name: 'event' }] } }),
   PullRequestSearch({ pulls }, { q, endCursor }) {
     const role = q.includes('assignee:') ? 'assignee' : 'author';
     const found = Object.values(pulls).filter((pull) => pull.state === 'OPEN' && pull.ours === role);

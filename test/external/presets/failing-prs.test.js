@@ -10,14 +10,14 @@ const FILES = ['a', 'b'].map((name) => ({
 }));
 
 /** A check run. Without a conclusion, it is still going. */
-const check = (name, conclusion, startedAt = LATER) => ({
+const check = (name, conclusion, startedAt = LATER, event = 'pull_request') => ({
   __typename: 'CheckRun',
   name,
   status: conclusion ? 'COMPLETED' : 'IN_PROGRESS',
   conclusion,
   startedAt,
   detailsUrl: 'https://github.localhost/acme/shop/actions/runs/1/job/42',
-  checkSuite: { workflowRun: { workflow: { name: 'CI' } } },
+  checkSuite: { workflowRun: { event, workflow: { name: 'CI' } } },
 });
 const commitStatus = (context, state) => ({ __typename: 'StatusContext', context, state, createdAt: LATER });
 
@@ -64,7 +64,8 @@ test('lists failed check runs and commit statuses, from every page of pull reque
 });
 
 test('a push waits while its checks are missing or running, and is resolved once they pass', async () => {
-  const justPushed = { checks: [], updatedAt: new Date().toISOString() };
+  // GitHub's times have no fraction of a second, and jq reads none.
+  const justPushed = { checks: [], updatedAt: new Date().toISOString().replace(/\.\d+/, '') };
   const { github, project } = await setUp({ 7: {} }, { 7: justPushed }, {});
   expect((await project.run()).targets[7].status).toBe('waiting');
 
@@ -79,6 +80,20 @@ test('a push waits while its checks are missing or running, and is resolved once
   expect(outcomes(project)).toEqual(['waiting', 'resolved']);
   expect(github.worked).toHaveLength(1);
   expect(github.worked[0].evidence).toMatch(/The log of job 42.*It holds things.*\+const b = 1/s);
+});
+
+test('a workflow that runs on push and on pull_request has to pass on both', async () => {
+  const onPush = check('test', 'SUCCESS', LATER, 'push');
+  const red = { checks: [check('test', 'FAILURE', EARLIER), onPush] };
+  const { project } = await setUp(
+    { 1: red, 2: red, 3: red },
+    { 2: { checks: [onPush] }, 3: { checks: [onPush, check('test', 'SUCCESS')] } },
+  );
+  expect((await project.run(['--parallel', '3'])).targets).toMatchObject({
+    1: { status: 'open', symptom: 'failing: test' },
+    2: { status: 'blocked', reason: expect.stringContaining('never run: test') },
+    3: { status: 'resolved' },
+  });
 });
 
 test('no cheap way off the list is a fix', async () => {
@@ -135,12 +150,13 @@ test('a check that fails just after the list was made is a failure, not a block'
   github.onWork = () => Object.assign(github.pulls[7], GREEN);
   github.onRequest = () => {};
   await project.run();
-  expect(outcomes(project)).toEqual(['waiting', 'failed', 'resolved']);
+  expect(outcomes(project)).toEqual(['waiting', 'unanswered', 'failed', 'resolved']);
 });
 
 test.each([
   ['the list', ({ name }) => name === 'PullRequestSearch'],
   ['one pull request', ({ variables }) => variables?.pr_number === 1],
+  ['its checks', ({ name }) => name === 'PullRequestStatusChecks'],
 ])('a rate limit on %s fails the discovery', async (_, isRateLimited) => {
   const { github, project } = await setUp({ 1: {}, 2: {} });
   github.isRateLimited = isRateLimited;
