@@ -32,6 +32,7 @@ const isJson = (text: string): boolean => /^\s*[[{]/.test(text);
 const SIGNS: Record<FormatName, (text: string, findings: Finding[], root: string) => boolean> = {
   sarif: (text) => text.includes('"driver"'),
   eslint: (text) => text.includes('"filePath"'),
+  cargo: (text) => text.includes('"build-finished"'),
   findings: (text, findings) => findings.length > 0 && [...readRecords(text, [])].every(isFinding),
   junit: (text) => !isJson(text),
   tsc: (text, findings) => !isJson(text) && findings.length > 0,

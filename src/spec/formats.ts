@@ -1,5 +1,5 @@
 /** The reports that a discovery command's output can be read as. Each has a reader in `targets/formats`. */
-export const FORMAT_NAMES = ['eslint', 'tsc', 'sarif', 'gnu', 'junit', 'findings'] as const;
+export const FORMAT_NAMES = ['eslint', 'tsc', 'sarif', 'gnu', 'junit', 'cargo', 'findings'] as const;
 export type FormatName = (typeof FORMAT_NAMES)[number];
 
 const EXIT_CODES: Record<FormatName, number[]> = {
@@ -9,6 +9,7 @@ const EXIT_CODES: Record<FormatName, number[]> = {
   gnu: [0, 1],
   // Mocha exits with its number of failures.
   junit: Array.from({ length: 256 }, (_, code) => code),
+  cargo: [0, 101],
   findings: [0, 1],
 };
 

@@ -8,5 +8,6 @@ export const FORMATS: Record<FormatName, () => Promise<Format>> = {
   sarif: async () => (await import('./sarif.ts')).sarif,
   gnu: async () => (await import('./gnu.ts')).gnu,
   junit: async () => (await import('./junit.ts')).junit,
+  cargo: async () => (await import('./cargo.ts')).cargo,
   findings: async () => (await import('./findings.ts')).findings,
 };
