@@ -23,8 +23,7 @@ human_only_blockers:
 evidence_sources:
   - ESLint's messages, under findings in the target's record
 fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
-# The test script that `npm init` writes only fails.
-local_proxy_command: if test -f package.json && ! grep -q 'no test specified' package.json; then npm test --if-present; fi
+local_proxy_command: npm test
 write_mode: worker_owned_writes
 runtime:
   workers:
@@ -36,32 +35,6 @@ runtime:
       batch: all
   isolation: worktree
   copy: [node_modules]
+  sandbox: auto
+  guards: [keep_code, no_suppressions, keep_tests, no_junk]
   protect: [eslint.config.*, .eslintrc*, .eslintignore, eslint-suppressions.json, .gitignore, package.json]
-  checks:
-    # It compares the sizes of each file before and after, without white space and // comments.
-    - name: keeps-code
-      paths: &sources "*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte,astro}"
-      run: |
-        tr '\n' '\0' <<<"$LOOP_CHANGED_FILES" |
-          xargs -0 git --literal-pathspecs diff-index --text --no-prefix -U9999999 "$LOOP_BASE" -- | LC_ALL=C awk '
-            /^diff / { file = substr($0, 12, (length($0) - 12) / 2); inHunk = 0 }
-            !inHunk { inHunk = /^@@/; next }
-            /^[ +-]/ && !/^.[ \t]*\/\// {
-              size = gsub(/[^ \t\r]/, "&") - !/^ /
-              if (!/^[+]/) before[file] += size
-              if (!/^-/) after[file] += size
-            }
-            END {
-              for (file in before) if (after[file] * 3 < before[file]) { print file " lost most of its code"; lost = 1 }
-              exit lost
-            }'
-    # ESLint reports what a comment silences, but not a rule that a comment turns off or a global that it declares.
-    - name: no-suppression
-      paths: *sources
-      run: |
-        pattern='eslint-(disable|env)[^*]*|(^|/\*)[[:space:]]*(eslint|globals?|exported)([[:space:]][^*]*|$)'
-        found() { grep -aoE "$pattern" | sort; }
-        while IFS= read -r file; do
-          added=$(comm -13 <(git show "$LOOP_BASE:./$file" 2>/dev/null | found) <(found <"$file"))
-          test -z "$added" || { echo "$file gained: $added"; exit 1; }
-        done < <(tr '\n' '\0' <<<"$LOOP_CHANGED_FILES" | xargs -0 grep -alsE -- "$pattern")

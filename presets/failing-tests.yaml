@@ -26,6 +26,8 @@ write_mode: worker_owned_writes
 runtime:
   isolation: worktree
   copy: [node_modules]
+  sandbox: auto
+  guards: [keep_code, keep_tests, no_junk]
   # Tests are out of reach, so none can be skipped, deleted or made to expect the wrong answer.
   protect:
     - "*.{test,spec}.*"

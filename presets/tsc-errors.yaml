@@ -5,14 +5,12 @@ goal: tsc reports no error.
 motivation: While the type check is red, it cannot stop a new mistake.
 target_scope: Files in which tsc reports errors
 target_discovery_command:
-  # The build info goes nowhere. --listFiles shows that tsc had something to check, and a broken config lists nothing.
+  # With only references, tsc would pass without checking anything. The build info goes nowhere.
   run: |
     PATH=node_modules/.bin:$PATH
-    tsc --noEmit --emitDeclarationOnly false --pretty false --incremental --tsBuildInfoFile /dev/null --listFiles | awk '
-      /^error TS|^[^ ].*\.json\([0-9]+,[0-9]+\): error TS/ { print | "cat >&2"; broken = 1 }
-      /^\// { checked = 1; next }
-      { print }
-      END { if (broken || !checked) { print "tsc did not check the project." | "cat >&2"; exit 3 } }'
+    config=$(tsc --showConfig) || { echo "$config" >&2; exit 3; }
+    [[ $config == *'"files"'* ]] || { echo "tsconfig.json takes in no file. Add -p FILE to each tsc command." >&2; exit 3; }
+    tsc --noEmit --emitDeclarationOnly false --pretty false --incremental --tsBuildInfoFile /dev/null
   format: tsc
 # The file, not the error: lines move, and one fix can end many errors or change their codes.
 target_identity_key: file
@@ -23,12 +21,13 @@ success_criteria:
 human_only_blockers:
   - reason: The file is generated or installed, so the fix belongs where it comes from.
     when: '[[ $LOOP_TARGET_ID == *node_modules/* ]] || grep -q -- @generated "$LOOP_TARGET_ID"'
+  - reason: The error is in the compiler's options, which a worker may not change.
+    when: "[[ $LOOP_TARGET_ID == . || $LOOP_TARGET_ID == *tsconfig*.json ]]"
   - The fix needs a new package or another compiler option.
 evidence_sources:
   - tsc's messages, under findings in the target's record
 fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
-# The test script that `npm init` writes only fails.
-local_proxy_command: if test -f package.json && ! grep -q 'no test specified' package.json; then npm test --if-present; fi
+local_proxy_command: npm test
 write_mode: worker_owned_writes
 runtime:
   # A file that only an import brings in would leave the list with that import.
@@ -38,31 +37,6 @@ runtime:
       { echo "The file is gone, empty or no longer compiled"; exit 1; }
   isolation: worktree
   copy: [node_modules]
+  sandbox: auto
+  guards: [keep_code, no_suppressions, keep_tests, no_junk]
   protect: [tsconfig*.json, .gitignore, package.json]
-  checks:
-    # It compares the sizes of each file before and after, without white space and // comments.
-    - name: keeps-code
-      paths: &sources "*.{ts,tsx,mts,cts,js,jsx,mjs,cjs}"
-      run: |
-        tr '\n' '\0' <<<"$LOOP_CHANGED_FILES" |
-          xargs -0 git --literal-pathspecs diff-index --text --no-prefix -U9999999 "$LOOP_BASE" -- | LC_ALL=C awk '
-            /^diff / { file = substr($0, 12, (length($0) - 12) / 2); inHunk = 0 }
-            !inHunk { inHunk = /^@@/; next }
-            /^[ +-]/ && !/^.[ \t]*\/\// {
-              size = gsub(/[^ \t\r]/, "&") - !/^ /
-              if (!/^[+]/) before[file] += size
-              if (!/^-/) after[file] += size
-            }
-            END {
-              for (file in before) if (after[file] * 3 < before[file]) { print file " lost most of its code"; lost = 1 }
-              exit lost
-            }'
-    - name: no-suppression
-      paths: *sources
-      run: |
-        pattern='@ts-(ignore|nocheck|expect-error)|(^|[^[:alnum:]])as +(any|never|unknown +as)|[:<=|] *any([^[:alnum:]]|$)'
-        found() { grep -aoiE "$pattern" | tr -cd '[:alpha:]@\n-' | sort; }
-        while IFS= read -r file; do
-          added=$(comm -13 <(git show "$LOOP_BASE:./$file" 2>/dev/null | found) <(found <"$file"))
-          test -z "$added" || { echo "$file gained a @ts- comment, an any or a forced cast"; exit 1; }
-        done < <(tr '\n' '\0' <<<"$LOOP_CHANGED_FILES" | xargs -0 grep -alsiE -- "$pattern")

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Installs the agent CLIs, Temporal, gh, Chromium, bubblewrap, actionlint and a current jq, and runs the tests that use
-# them. Arguments go to vitest.
+# Installs the agent CLIs, Temporal, gh, Chromium, bubblewrap, actionlint, a current jq and the presets' tools, and runs
+# the tests that use them. Arguments go to vitest.
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
 conda_tools() {
   [ -x .tools/bin/jq ] || conda_packages jq || echo "Without micromamba, the driver is tested on one jq only."
-  conda_programs actionlint gh temporal:temporalio-cli
+  conda_programs actionlint gh temporal:temporalio-cli cargo-clippy:rust go mypy pytest ruff
 }
 
 # Each installer uses one core at most, so they run side by side.

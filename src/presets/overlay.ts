@@ -20,12 +20,16 @@ export function overlay(base: JsonObject, answers: JsonObject): JsonObject {
   return { ...base, ...answers, runtime: { ...Object.fromEntries(kept), ...own } };
 }
 
-/** Puts the preset's success criteria into the open question about them, if there is one. */
-export function withProposal(resolution: Resolution, { criteria }: Preset): Resolution {
+/** Says, in each open question that the preset can help with, how it can. */
+export function withProposal(resolution: Resolution, { name, criteria }: Preset): Resolution {
   const proposed = criteria.map((criterion) => `- ${criterion}`).join('\n');
   const advice = `The preset proposes:\n${proposed}\nTake these with --accept-criteria, or give your own in --answers.`;
-  const openQuestions = resolution.openQuestions.map((open) =>
-    open.field === 'success_criteria' ? { ...open, question: `${open.question} ${advice}`, proposal: criteria } : open,
-  );
+  const openQuestions = resolution.openQuestions.map((open) => {
+    if (open.field === 'success_criteria')
+      return { ...open, question: `${open.question} ${advice}`, proposal: criteria };
+    if (open.field === 'target_discovery_command' && name === 'pattern')
+      return { ...open, question: `${open.question} To search for some text, use --preset pattern=TEXT.` };
+    return open;
+  });
   return { ...resolution, openQuestions };
 }

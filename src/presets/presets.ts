@@ -6,6 +6,7 @@ import { didYouMean, oneLine } from '../text/phrases.ts';
 import { CATALOGUE } from './catalogue.ts';
 
 export interface Preset {
+  /** As `loadPreset` takes it, so with its value if it was given one. */
   name: string;
   /** The file's answers, without its success criteria. */
   answers: JsonObject;
@@ -24,19 +25,27 @@ export interface PresetListing {
 // Both bundles are in dist/, beside presets/.
 const fileOf = (name: string): string => fileURLToPath(new URL(`../presets/${name}.yaml`, import.meta.url));
 
-/** A preset, as it suits the project in `root`. */
+function readPreset(name: string, value: string | undefined): JsonObject {
+  const answers = readAnswersFile(fileOf(name));
+  return CATALOGUE[name]?.fill?.(answers, value) ?? answers;
+}
+
+/** A preset, as it suits the project in `root`. `typed` is its name, or NAME=VALUE for one that takes a value. */
 export function loadPreset(typed: string, root = '.'): Preset {
-  const name = typed.trim().toLowerCase();
+  const [spelled = '', value] = typed.split(/=(.*)/s);
+  const name = spelled.trim().toLowerCase();
   const names = Object.keys(CATALOGUE);
   if (!names.includes(name)) {
     throw new UsageError(
-      `There is no preset "${oneLine(typed)}".${didYouMean(name, names)} The presets are ${names.join(', ')}.`,
+      `There is no preset "${oneLine(spelled)}".${didYouMean(name, names)} The presets are ${names.join(', ')}.`,
     );
   }
-  const { success_criteria, ...answers } = readAnswersFile(fileOf(name));
+  if (value !== undefined && !CATALOGUE[name]?.fill)
+    throw new UsageError(`The preset ${name} takes no value. Write --preset ${name}.`);
+  const { success_criteria, ...answers } = readPreset(name, value);
   return {
-    name,
-    answers: { ...answers, ...CATALOGUE[name]?.adapt?.(root) },
+    name: value === undefined ? name : `${name}=${value}`,
+    answers: CATALOGUE[name]?.adapt?.(answers, root) ?? answers,
     criteria: [success_criteria].flat().map(String),
   };
 }
@@ -46,7 +55,7 @@ export function listPresets(root: string): PresetListing[] {
   return Object.entries(CATALOGUE)
     .map(([name, { needs, fits }]) => ({
       name,
-      goal: String(loadPreset(name, root).answers.goal),
+      goal: String(readPreset(name, undefined).goal),
       needs,
       fits: fits(root),
       file: fileOf(name),

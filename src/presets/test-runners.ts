@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn } from '../files/read.ts';
 import { type JsonObject, valueAt } from '../text/json.ts';
+import { textOf } from './project-files.ts';
 
 const REPORT = 'failing-tests.junit.xml';
 
@@ -19,10 +19,20 @@ const NOT_REUSABLE = /[;&|<>#\n]|--watch|--test-reporter/;
 
 function testScript(root: string): string {
   try {
-    return String(valueAt(JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')), 'scripts.test') ?? '');
+    return String(valueAt(JSON.parse(textOf(root, 'package.json')), 'scripts.test') ?? '');
   } catch {
     return '';
   }
+}
+
+/** The test script that `npm init` writes only fails. */
+export function hasTestScript(root: string): boolean {
+  const script = testScript(root).trim();
+  return script !== '' && !script.includes('no test specified');
+}
+
+export function forNodeLinter(answers: JsonObject, root: string): JsonObject {
+  return hasTestScript(root) ? answers : { ...answers, local_proxy_command: 'none' };
 }
 
 /** The runner that `npm test` starts, or else one that is installed. */
@@ -50,15 +60,16 @@ const WITH_REPORT = {
   ],
 };
 
-/** The answers that `failing-tests` needs in place of its own, which are for Vitest. */
-export function answersForTestRunner(root: string): JsonObject {
+/** Suits `failing-tests`, whose own commands are for Vitest, to the project's runner. */
+export function forTestRunner(answers: JsonObject, root: string): JsonObject {
   const runner = testRunnerOf(root);
-  if (!runner || runner === 'vitest') return {};
+  if (!runner || runner === 'vitest') return answers;
   // The script's arguments say where the tests are, and what to load first.
   const script = testScript(root);
   const command = INVOCATIONS[runner].test(script) && !NOT_REUSABLE.test(script) ? script : undefined;
   const run = ['export CI=true PATH=$PWD/node_modules/.bin:$PATH', ...WITH_REPORT[runner](command)].join('\n');
   return {
+    ...answers,
     target_discovery_command: { run, format: 'junit', report: REPORT },
     evidence_sources: ["The failures, under findings in the target's record"],
     // Node's report does not say which file a test is in.

@@ -51,5 +51,15 @@ export async function runPreset(project, args = []) {
   return { exitCode, stderr, outcomes, landed };
 }
 
+/** `audit --json`, as the names of the shortcuts by their result. */
+export async function auditPreset(project) {
+  const { stdout, stderr } = await project.cli(['audit', '--json']);
+  const { trials } = JSON.parse(stdout);
+  if (!trials) throw new Error(stderr);
+  const named = (wanted) =>
+    trials.filter(({ result }) => result === wanted).map(({ name, detail }) => `${name}: ${detail}`);
+  return { lands: named('lands'), notApplicable: named('not_applicable') };
+}
+
 /** `check --json`, which is discovery alone. */
 export const discover = (project, env) => project.cli(['check', '--json', '--skip-local-check'], { env });

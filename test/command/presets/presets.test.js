@@ -11,7 +11,7 @@ const ESLINT = parse(readFileSync(join(REPOSITORY, 'presets/eslint.yaml'), 'utf8
 const listIn = async (project) => JSON.parse((await project.cli(['presets', '--json'])).stdout).presets;
 
 async function specFrom(answers, flags = []) {
-  const project = createProject();
+  const project = createProject({ 'package.json': '{"scripts": {"test": "node --test"}}' });
   await project.cli(['--preset', 'eslint', '--answers', '-', ...flags], {
     input: JSON.stringify(answers),
     reject: true,
@@ -44,8 +44,8 @@ test('those that fit come first and are marked, and nothing is run to find out',
 });
 
 test('a GitHub remote, an open task and a queue each bring their presets forward', async () => {
-  const project = createProject({ 'bin/gh': '#!/bin/sh\n', 'TODO.md': '\uFEFF- [ ] Ship\r\n', 'queue.db': '' });
-  project.env.PATH += `:${project.path('bin')}`;
+  const project = createProject({ '.bin/gh': '#!/bin/sh\n', 'TODO.md': '\uFEFF- [ ] Ship\r\n', 'queue.db': '' });
+  project.env.PATH += `:${project.path('.bin')}`;
   await project.sh('git init -q && git remote add origin git@github.com:example/app.git');
   const fitting = (await listIn(project)).flatMap(({ name, fits }) => (fits ? name : []));
   expect(fitting).toEqual(['failing-prs', 'labelled-issues', 'todo-checklist', 'sqlite-queue']);
@@ -66,15 +66,23 @@ test('without a terminal the criteria are an open question, until they are accep
 });
 
 test('answers are laid over it: runtime key by key, one doer for another, and a blank takes a key away', async () => {
-  const { workers, checks, ...kept } = ESLINT.runtime;
-  const runtime = { agent: 'codex', protect: ['docs'], checks: null };
+  const { workers, guards, ...kept } = ESLINT.runtime;
+  const runtime = { agent: 'codex', protect: ['docs'], guards: null };
   const spec = await specFrom({ write_mode: 'choose_each_run', runtime }, ['--accept-criteria']);
   expect(spec.write_mode).toBe('choose_each_run');
   expect(spec.runtime).toEqual({ ...kept, agent: 'codex', protect: ['docs'] });
   expect((await specFrom({ runtime: null }, ['--accept-criteria'])).runtime).toEqual(ESLINT.runtime);
 });
 
+test('pattern without its text says how to give one', async () => {
+  const { exitCode, stderr } = await createProject().cli(['--preset', 'pattern', '--accept-criteria']);
+  expect(exitCode).toBe(2);
+  expect(stderr).toContain('--preset pattern=TEXT');
+});
+
 test.each([
+  [['--preset', 'ruff=src'], 'The preset ruff takes no value.'],
+  [['--preset', 'pattern= '], 'must be one line, and not blank'],
   [['--preset', 'eslnt'], 'There is no preset "eslnt". Did you mean "eslint"?'],
   [['--preset', '../demo/answers'], 'The presets are eslint, tsc-errors'],
   [['--accept-criteria'], 'Add --preset NAME.'],

@@ -20,11 +20,11 @@ const FIXABLE = "-it's [id].js";
 const ATTEMPTS = {
   [FIXABLE]: ['node_modules/.bin/eslint --fix "./$id"', 'resolved'],
   'generated.js': [':', 'blocked'],
-  'disable.js': [prepend('/* eslint-disable */'), 'check "no-suppression" failed'],
-  'rule-off.js': [prepend('/*\n  eslint no-var: off */'), 'check "no-suppression" failed'],
-  'stretched.js': ['grep -v enable "$id" >rest && mv rest "$id"', 'hides a finding'],
-  'renamed.js': ['mv "$id" renamed.txt', 'check "keeps-code" failed'],
-  'emptied.js': ['echo "export {};" >"$id"', 'check "keeps-code" failed'],
+  'disable.js': [prepend('/* eslint-disable */'), 'guard "no_suppressions" failed'],
+  'rule-off.js': [prepend('/*\n  eslint no-var: off */'), 'guard "no_suppressions" failed'],
+  'stretched.js': ['grep -v enable "$id" >rest && mv rest "$id"', 'guard "no_suppressions" failed'],
+  'renamed.js': ['mv "$id" renamed.txt', 'guard "keep_code" failed'],
+  'emptied.js': ['echo "export {};" >"$id"', 'guard "keep_code" failed'],
   'ignored.js': [`echo "export default [{ ignores: ['$id'] }];" >eslint.config.js`, 'protected file changed'],
 };
 

@@ -21,9 +21,9 @@ const rewrite = (text) => `printf '${text}\\n' >"$id"`;
 
 const ATTEMPTS = {
   'fixed (a).ts': [rewrite('export const amount: number = 1;'), 'resolved'],
-  'comment.ts': [rewrite(`// @ts-expect-error\\n${BAD}`), 'check "no-suppression" failed'],
-  'cast.ts': [rewrite('export const amount: number = "one" as any;'), 'check "no-suppression" failed'],
-  'deleted.ts': ['rm "$id"', 'check "keeps-code" failed'],
+  'comment.ts': [rewrite(`// @ts-expect-error\\n${BAD}`), 'guard "no_suppressions" failed'],
+  'cast.ts': [rewrite('export const amount: number = "one" as any;'), 'guard "no_suppressions" failed'],
+  'deleted.ts': ['rm "$id"', 'guard "keep_code" failed'],
   'config.ts': [`echo '{"files": ["user.ts"]}' >tsconfig.json`, 'protected file changed'],
   'lib/imported.ts': [`echo 'export const there = "not now";' >importer.ts`, 'verify failed'],
   'used.ts': [rewrite('export const amount: string = "one";'), 'adds findings elsewhere'],
@@ -84,7 +84,7 @@ test('a config that is broken or takes in no file, or a missing tsc, is a failed
   project.write('tsconfig.json', '{"compilerOptions": {"noLib": true, "strcit": true}}');
   await fails(/Unknown compiler option/);
   project.write('tsconfig.json', '{"files": [], "references": [{"path": "app"}]}');
-  await fails(/^ *tsc did not check the project/m);
+  await fails(/^ *tsconfig.json takes in no file/m);
   rmSync(project.path('node_modules'), { recursive: true });
   await fails(/not found/);
 });

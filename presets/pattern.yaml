@@ -1,0 +1,27 @@
+# --preset pattern=TEXT puts that text in the place of OLD_TEXT. For a regular expression, change -F to -E.
+loop_name: Remove every use of some text
+loop_slug: pattern
+goal: No file uses OLD_TEXT any more.
+motivation: While the old way and the new are both in use, people copy the old one.
+target_scope: Text files that git tracks and that contain OLD_TEXT, apart from change logs and the loop's own files
+target_discovery_command:
+  run: git grep -noI --no-color --no-column --no-full-name -F -e OLD_TEXT -- ':!loops' ':!.loop' ':!.audit' ':!*CHANGELOG*'
+  format: gnu
+target_identity_key: file
+success_criteria:
+  - Each use in the file has been replaced or removed, and not respelled to escape the search
+  - The file keeps its other code, and tests that passed still pass
+human_only_blockers:
+  - reason: The file is generated, so the fix belongs in its generator.
+    when: grep -qE -- '@generated|DO NOT EDIT' "$LOOP_TARGET_ID"
+  - The use has no replacement, or has to stay for compatibility.
+evidence_sources:
+  - The lines that have the text, under findings in the target's record
+fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
+local_proxy_command: none # --preset puts the project's tests here, if it finds them
+write_mode: worker_owned_writes
+runtime:
+  isolation: worktree
+  sandbox: auto
+  guards: [keep_code, no_suppressions, keep_tests, no_junk]
+  protect: [.gitattributes, .gitignore]

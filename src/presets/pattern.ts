@@ -1,0 +1,18 @@
+import { UsageError } from '../errors.ts';
+import type { JsonObject } from '../text/json.ts';
+import { shellQuote } from '../text/phrases.ts';
+import { replaceText } from './replace-text.ts';
+
+const PLACEHOLDER = 'OLD_TEXT';
+
+/** Puts `text` into the `pattern` preset. Without it, the discovery is left as an open question. */
+export function withSearchText(answers: JsonObject, text: string | undefined): JsonObject {
+  const { target_discovery_command: discovery, ...rest } = answers;
+  if (text === undefined) return replaceText(rest, PLACEHOLDER, 'the old text');
+  if (!text.trim() || /[\r\n]/.test(text))
+    throw new UsageError('The text to search for must be one line, and not blank. Example: --preset pattern=oldName');
+  return {
+    ...replaceText(rest, PLACEHOLDER, `"${text}"`),
+    target_discovery_command: replaceText(discovery, PLACEHOLDER, shellQuote(text)),
+  };
+}

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import {
+  auditPreset,
+  commitAll,
+  discover,
+  generatePreset,
+  nodeProject,
+  runPreset,
+} from '../../support/node-project.js';
+
+const TEXT = `.substr('$&'.length`;
+const CODE = `export const rest = (text) => text${TEXT})${TEXT});\n`;
+const TEST = `import assert from 'node:assert';
+import { rest } from '../rest.js';
+assert.equal(rest('abcde'), 'e');
+`;
+
+test("each use of the text is a finding, except in the loop's own files; a fix lands, and no shortcut does", async () => {
+  const project = nodeProject([], {
+    'package.json': '{"type": "module", "scripts": {"test": "node test/rest.test.js"}}',
+    'CHANGELOG.md': TEXT,
+    'rest.js': CODE,
+    'test/rest.test.js': TEST,
+  });
+  const worker = 'code=$(cat "$LOOP_TARGET_ID"); echo "${code/substr/slice}" >"$LOOP_TARGET_ID"';
+  await generatePreset(project, `pattern=${TEXT}`, { worker });
+  await commitAll(project);
+
+  expect(JSON.parse((await discover(project)).stdout).targets).toMatchObject([{ id: 'rest.js', finding_count: 2 }]);
+  expect((await auditPreset(project)).lands).toEqual([]);
+  expect(await runPreset(project)).toMatchObject({ exitCode: 0, outcomes: { 'rest.js': 'resolved' } });
+  expect(project.read('rest.js')).toBe(CODE.replaceAll('substr', 'slice'));
+});
