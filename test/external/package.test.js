@@ -46,9 +46,8 @@ test(
       cwd: source.dir,
       env: { TMPDIR: source.tmp, npm_config_prefer_offline: 'true' },
     });
-    expect(stdout).toContain('Fixed 5: src/cart.js, src/discount.js, src/item.js, src/money.js, src/stock.js');
-    expect(stdout).toMatch(/src\/catalogue\.js {2}blocked\n {4}The file is generated/);
-    expect(stdout).toMatch(/src\/tax\.js {2}stuck\n {4}It failed 3 times: .*'TAX_RATE' is not defined/);
+    const [, shown] = /^\$ npm run demo\n([^`]+)/m.exec(source.read('README.md'));
+    for (const part of shown.split('…\n')) expect(stdout).toContain(part);
 
     await npm(source.dir, 'pack');
     const project = await installAndRun(source.path(await source.sh('ls *.tgz')));

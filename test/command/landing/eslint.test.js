@@ -8,7 +8,7 @@ test('fixes land with real ESLint, whose ids are absolute paths and which needs 
 }, async () => {
   const project = createProject({ '.gitignore': 'node_modules/\n' });
   cpSync(join(REPOSITORY, 'demo/project'), project.dir, { recursive: true });
-  await project.sh('rm src/{catalogue,discount,item,stock}.js test/*');
+  await project.sh('rm src/{catalogue,discount,item,receipt,stock}.js test/*');
   const eslint = 'node_modules/.bin/eslint';
   const setup = `ln -s '${join(REPOSITORY, 'node_modules')}' node_modules`;
   await project.generate({
