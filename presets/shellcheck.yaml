@@ -4,7 +4,7 @@ goal: ShellCheck reports nothing.
 motivation: A script with an unquoted variable works until the day that a name has a space in it.
 target_scope: Shell scripts that git tracks, and in which ShellCheck finds something
 target_discovery_command:
-  run: git ls-files -z -- '*.sh' '*.bash' | xargs -0 shellcheck --format gcc --
+  run: git ls-files -z -- ':!loops' '*.sh' '*.bash' | xargs -0 shellcheck --format gcc --
   format: gnu
   ok_exit_codes: [0, 1, 123] # xargs turns ShellCheck's 1 into 123, except on macOS
 target_identity_key: file

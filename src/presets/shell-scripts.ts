@@ -26,8 +26,9 @@ function scriptsWithoutExtension(root: string): string[] {
   return findFiles(root, '**').filter((file) => !extname(file) && hasShebang(join(root, file)));
 }
 
+/** The drivers of other loops do not count. */
 export function hasShellScripts(root: string): boolean {
-  return findFiles(root, '**/*.{sh,bash}').length > 0 || scriptsWithoutExtension(root).length > 0;
+  return findFiles(root, '**/*.{sh,bash}').some((file) => !file.startsWith('loops/'));
 }
 
 export function forShellCheck(answers: JsonObject, root: string): JsonObject {

@@ -44,8 +44,8 @@ test('those that fit come first and are marked, and nothing is run to find out',
 });
 
 test('a GitHub remote, an open task and a queue each bring their presets forward', async () => {
-  const project = createProject({ '.bin/gh': '#!/bin/sh\n', 'TODO.md': '\uFEFF- [ ] Ship\r\n', 'queue.db': '' });
-  project.env.PATH += `:${project.path('.bin')}`;
+  const project = createProject({ 'bin/gh': '#!/bin/sh\n', 'TODO.md': '\uFEFF- [ ] Ship\r\n', 'queue.db': '' });
+  project.env.PATH += `:${project.path('bin')}`;
   await project.sh('git init -q && git remote add origin git@github.com:example/app.git');
   const fitting = (await listIn(project)).flatMap(({ name, fits }) => (fits ? name : []));
   expect(fitting).toEqual(['failing-prs', 'labelled-issues', 'todo-checklist', 'sqlite-queue']);
