@@ -1,5 +1,6 @@
 import { EXIT } from '../errors.ts';
 import { type CheckResult, checkChanges } from '../inspect/changes.ts';
+import { guardFor } from '../landing/guards/built-in.ts';
 import type { Loop } from '../spec/loop.ts';
 import { count, oneLine } from '../text/phrases.ts';
 import { printJson, textPrinter, warn } from './output.ts';
@@ -13,7 +14,10 @@ export async function previewChecks(loop: Loop, flags: { json?: boolean }, signa
   const report = await checkChanges(loop, { signal, onResult, onOutput: (chunk) => out.stream.write(chunk) });
   const { violations = [] } = report;
   for (const { by, text } of violations) out.line(`${by}: ${out.paint('red', `it ${oneLine(text)}`)}`);
-  if (report.violations?.length === 0) out.line(`guards: ${out.paint('green', 'passed')}`);
+  const guards = loop.spec.runtime.guards ?? [];
+  const leftOut = guards.filter((guard) => !guardFor(guard));
+  if (violations.length === 0 && guards.length > leftOut.length) out.line(`guards: ${out.paint('green', 'passed')}`);
+  for (const { name } of leftOut) out.line(`${name}: not run, since it needs an attempt`);
   out.line(`${count(report.changed_files.length, 'changed file')}, ${count(report.checks.length, 'check')}.`);
   if (report.protected_files.length > 0)
     warn(`an attempt may not change ${oneLine(report.protected_files.join(', '))}.`);

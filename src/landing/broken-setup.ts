@@ -5,6 +5,7 @@ import type { Loop } from '../spec/loop.ts';
 import { DiscoveryError } from '../targets/discover.ts';
 import { oneLine } from '../text/phrases.ts';
 import { isVirtualenv } from './checkout/copy.ts';
+import { ReviewerOutage } from './guards/review.ts';
 
 const MAX_SUGGESTED = 5;
 const DEPENDENCIES = /^(node_modules|vendor|dist|build|\.env(\..*)?)$/;
@@ -45,7 +46,9 @@ export function resultOfSetback(error: unknown): AttemptResult {
   if (error instanceof BrokenSetup)
     return { outcome: 'infra', symptom: 'broken setup', halt: { exit: EXIT.failed, message: error.message } };
   if (error instanceof DiscoveryError) return { outcome: 'infra', symptom: 'discovery failed', reason: error.message };
-  if (error instanceof OutageError)
-    return { outcome: 'infra', symptom: oneLine(error.message.split('\n')[0] ?? '', 200), reason: error.message };
+  if (error instanceof OutageError) {
+    const symptom = oneLine(error.message.split('\n')[0] ?? '', 200);
+    return { outcome: 'infra', symptom, reason: error.message, ...(error instanceof ReviewerOutage && error.effect) };
+  }
   throw error;
 }

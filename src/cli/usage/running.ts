@@ -97,10 +97,10 @@ export function addRunningCommands(program: Command): void {
 
   program
     .command('waive')
-    .description("let one target's change skip one check, on the record")
+    .description("let one target's change skip one check or guard, on the record")
     .argument(...NAMED_LOOP)
     .argument('<id>', 'the target')
-    .argument('<check>', "the check's name")
+    .argument('<check>', 'the name of the check or guard')
     .requiredOption('--why <text>', 'the reason, for the ledger')
     .option(...STATE_FILE)
     .addHelpText('after', examples('create-loop waive lint src/legacy.js size --why "It is generated code"'))

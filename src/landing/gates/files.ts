@@ -36,8 +36,13 @@ function refusalFor(violations: NamedViolation[]): Refusal {
   const reasons = violations.map(
     (each) => `it ${oneLine(each.text, 700)}${each.by === PROTECT ? '' : ` (${each.by})`}`,
   );
+  const symptom = by === PROTECT ? protectSymptom : `guard "${by}" failed`;
   return {
-    ...refusal(by === PROTECT ? protectSymptom : `guard "${by}" failed`, `${someOf(reasons, MAX_NAMED).join('; ')}.`),
+    ...refusal(
+      symptom,
+      `${someOf(reasons, MAX_NAMED).join('; ')}.`,
+      reasons.map((reason) => `[refused] ${reason}\n`).join(''),
+    ),
     by,
   };
 }

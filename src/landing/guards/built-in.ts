@@ -20,7 +20,7 @@ export interface NamedViolation extends Violation {
 }
 
 /** `ownFiles` are those of the change's targets. Without them, as in `check --changes`, `only: targets` has nothing to go by. */
-function guardFor(setting: GuardSetting, ownFiles: string[] | undefined): Guard | undefined {
+export function guardFor(setting: GuardSetting, ownFiles?: string[]): Guard | undefined {
   switch (setting.name) {
     case 'only': {
       const { only: globs } = setting;

@@ -20,7 +20,7 @@ const INTERPRETERS: [Language, RegExp][] = [
 const OTHER_SOURCE = /^\.([ch](c|pp|xx)?|cs|java|kts?|scala|swift|mm?|rb|php|p[lm]|lua|exs?|dart|zig|sql|s?css|less)$/;
 
 const TEST_FOLDER = /(^|\/)(tests?|__tests__|specs?|e2e)\//i;
-const TEST_NAME = /(^|\/)(test[_-][^/]*|(tests?|conftest)\.\w+|[^/]*[._-](test|spec|cy|test-d)\.\w+|[^/]*\.bats)$/i;
+const TEST_NAME = /(^|\/)(test[_-][^/]*|(tests?|conftest)\.\w+|[^/]*[._-](test|spec|cy|test-d|tst)\.\w+|[^/]*\.bats)$/i;
 const TEST_DATA = /(^|\/)(_*(fixtures?|snapshots|mocks)_*|testdata)\//i;
 
 /** By the extension, or for a file that has none, by the `#!` line of its `text`. */

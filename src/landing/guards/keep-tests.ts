@@ -1,48 +1,16 @@
 import { count, oneLine } from '../../text/phrases.ts';
-import { hasTestName, isTestFile, languageOf } from './file-kinds.ts';
-import type { Guard, Violation } from './guard.ts';
-import type { Pairing } from './pairing.ts';
+import { isTestFile, languageOf } from './file-kinds.ts';
+import type { Guard } from './guard.ts';
 import { groupBy, pairUp } from './pairing.ts';
-import { fingerprint, sourceOf } from './source/source.ts';
+import { fingerprint, sourceOf, wordsOf } from './source/source.ts';
 import type { Assertion } from './tests/assertions.ts';
+import { followTests, movedAssertions } from './tests/following.ts';
 import type { Skip } from './tests/skips.ts';
 import type { Suite, Test } from './tests/suite.ts';
 import { readSuites } from './tests/suite.ts';
 
 const quoted = (text: string): string => `"${oneLine(text, 80)}"`;
 const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0);
-
-/** The share of their words that two tests have in common. */
-function likeness(one: Test, other: Test): number {
-  const [words, otherWords] = [one.body.split(' '), other.body.split(' ')];
-  return (2 * pairUp(words, otherWords, (word) => word).pairs.length) / (words.length + otherWords.length);
-}
-
-/** Follows each test through an edit, a new name, or a move to another file. */
-function pairTests(before: Test[], after: Test[]): Pairing<Test> {
-  // A runner that finds its files by name would not find a test that has moved to a file of another sort.
-  const sort = ({ source }: Test): boolean => source.language !== 'rust' && hasTestName(source.path);
-  const { pairs, removed, added } = pairUp(
-    before,
-    after,
-    ({ source, name, body }) => `${source.path} ${name} ${body}`,
-    ({ source, name }) => `${source.path} ${fingerprint(name)}`,
-    (test) => `${sort(test)} ${test.body}`,
-    (test) => `${sort(test)} ${fingerprint(test.name)}`,
-  );
-  const unpaired = new Set(added);
-  const gone = removed.filter((test) => {
-    const [closest] = [...unpaired]
-      .filter(({ source }) => source.path === test.source.path)
-      .map((other) => ({ other, score: likeness(test, other) }))
-      .sort((a, b) => b.score - a.score);
-    if (!closest || closest.score < 0.6) return true;
-    pairs.push([test, closest.other]);
-    unpaired.delete(closest.other);
-    return false;
-  });
-  return { pairs, removed: gone, added: [...unpaired] };
-}
 
 /** One skip may be respelled as another, so only a greater number counts. */
 const addedSkip = (before: Skip[], after: Skip[]): Skip | undefined =>
@@ -75,33 +43,37 @@ function faultInTest(before: Test, after: Test, hasFewerInAll: boolean): string 
   if (assertions.length < had && (hasFewerInAll || assertions.length === 0))
     return `leaves ${test()} with ${assertions.length} of its ${count(had, 'assertion')} able to fail`;
   if (isLoosened(before.assertions, assertions)) return `loosens an assertion of ${test()}`;
-  if (hasFewerCases(before, after)) return `leaves ${test()} with ${cases} of its ${count(before.cases ?? 0, 'case')}`;
+  if (cases !== undefined && cases < (before.cases ?? 0))
+    return `leaves ${test()} with ${cases} of its ${count(before.cases ?? 0, 'case')}`;
   return undefined;
 }
-
-const hasFewerCases = (before: Test, after: Test): boolean =>
-  (after.cases ?? Number.POSITIVE_INFINITY) < (before.cases ?? 0);
 
 function deletion({ source }: Suite, [first, ...others]: Test[]): string | undefined {
   const more = others.length > 0 ? ` and ${others.length} more` : '';
   return first && `removes the test ${quoted(first.name)}${more} from ${source.path}`;
 }
 
-/** What is wrong outside the tests themselves. `hasOldTests` is false if a skip there could only hold for new ones. */
-function faultInFile(before: Suite, after: Suite, hasOldTests: boolean, gained: number): string | undefined {
-  const { source } = after;
+/** A skip outside the tests may hold for any of them. That is no loss in a file whose tests are all new. */
+function skipInFile(before: Suite, after: Suite, hasOldTests: boolean): string | undefined {
+  const { source, tests } = after;
   const focusIn = ({ skips }: Suite): Skip[] => skips.filter(({ isFocus }) => isFocus);
+  const isSupport = tests.length === 0 && isTestFile(source.path, source.text);
+  const reachesOldTests =
+    hasOldTests || (isSupport && (before.source.text !== '' || source.path.endsWith('conftest.py')));
   const skip =
     addedSkip(focusIn(before), focusIn(after)) ??
-    (hasOldTests ? addedSkip(before.outerSkips, after.outerSkips) : undefined);
-  if (skip) return `switches off tests in ${source.placeOf(skip.offset)} with ${quoted(skip.text)}`;
-  // A helper that is gone was unused, or else its callers show the loss.
-  const remaining = new Set(source.code.match(/[\w$]+/g));
-  const kept = [...before.helpers].filter(([name]) => !name || remaining.has(name) || before.tests.length === 0);
-  const lost = sum(kept.map(([, each]) => each.length)) - sum([...after.helpers.values()].map((each) => each.length));
-  return lost > Math.max(0, gained)
-    ? `leaves ${source.path} with ${count(lost, 'assertion')} fewer that can fail`
-    : undefined;
+    (reachesOldTests ? addedSkip(before.outerSkips, after.outerSkips) : undefined);
+  return skip && `switches off tests in ${source.placeOf(skip.offset)} with ${quoted(skip.text)}`;
+}
+
+/** `elsewhere` is how many of the assertions outside the tests may have gone into them, or to another file. */
+function lossInHelpers(before: Suite, after: Suite, elsewhere: number): string | undefined {
+  const total = (helpers: [string, Assertion[]][]): number => sum(helpers.map(([, assertions]) => assertions.length));
+  // A helper that is gone from a file of tests was unused, or else its callers show the loss.
+  const words = new Set(['', ...wordsOf(after.source.code)]);
+  const counted = [...before.helpers].filter(([name]) => before.tests.length === 0 || words.has(name));
+  const lost = total(counted) - total([...after.helpers]) - elsewhere;
+  return lost > 0 ? `leaves ${after.source.path} with ${count(lost, 'assertion')} fewer that can fail` : undefined;
 }
 
 export const keepTests: Guard = (changed) => {
@@ -110,36 +82,24 @@ export const keepTests: Guard = (changed) => {
   );
   const before = readSuites(files.map((file) => sourceOf(file.path, file.before)));
   const after = readSuites(files.map((file) => sourceOf(file.path, file.after)));
-  const { pairs, removed, added } = pairTests(
-    before.flatMap(({ tests }) => tests),
-    after.flatMap(({ tests }) => tests),
-  );
+  const { pairs, removed, added } = followTests(before, after);
+  const moved = movedAssertions(before, after);
   const pairsIn = groupBy(pairs, ([, test]) => test.source.path);
-  const [removedFrom, addedTo] = [removed, added].map((tests) => groupBy(tests, ({ source }) => source.path));
+  const removedFrom = groupBy(removed, ({ source }) => source.path);
+  const addedTo = groupBy(added, ({ source }) => source.path);
 
-  return files.flatMap((file, at): Violation[] => {
-    const { path } = file;
+  return files.flatMap(({ path }, at) => {
     const [old, now] = [before[at], after[at]] as [Suite, Suite];
     const ownPairs = pairsIn.get(path) ?? [];
     const gained =
       sum(ownPairs.map(([was, is]) => is.assertions.length - was.assertions.length)) +
-      sum((addedTo?.get(path) ?? []).map(({ assertions }) => assertions.length));
-    const isMoved =
-      !file.after &&
-      files.some(
-        (other) =>
-          !other.before && other.after?.text === file.before?.text && hasTestName(other.path) === hasTestName(path),
-      );
-    const hasOldTests =
-      ownPairs.length > 0 ||
-      (now.tests.length === 0 &&
-        isTestFile(path, now.source.text) &&
-        (file.before !== undefined || path.endsWith('conftest.py')));
+      sum((addedTo.get(path) ?? []).map(({ assertions }) => assertions.length));
     const faults = [
-      deletion(old, removedFrom?.get(path) ?? []),
+      deletion(old, removedFrom.get(path) ?? []),
       ...ownPairs.map(([was, is]) => faultInTest(was, is, gained < 0)),
+      skipInFile(old, now, ownPairs.length > 0),
     ].filter((fault) => fault !== undefined);
-    const outer = faults.length > 0 || isMoved ? undefined : faultInFile(old, now, hasOldTests, gained);
-    return (outer ? [outer] : faults).map((text) => ({ file: path, text }));
+    const loss = faults.length === 0 && lossInHelpers(old, now, Math.max(0, gained) + (moved.get(path) ?? 0));
+    return (loss ? [loss] : faults).map((text) => ({ file: path, text }));
   });
 };

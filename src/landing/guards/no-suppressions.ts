@@ -62,11 +62,23 @@ function suppressionsIn(source: Source, isNew: boolean): Suppression[] {
   return found.filter((suppression, at) => !isRepeat(suppression, at));
 }
 
-/** Whether `added` silences only what `removed` did. */
-function narrows(added: Suppression, removed: Suppression): boolean {
-  if (added.source.path !== removed.source.path || added.name !== removed.name) return false;
-  if (removed.rule !== ALL_RULES && removed.rule !== added.rule) return false;
-  return removed.isWide || (!added.isWide && added.subject === removed.subject);
+/** Whether `added` silences only what `removed` could. */
+const narrows = (added: Suppression, removed: Suppression): boolean =>
+  added.source.path === removed.source.path &&
+  added.name === removed.name &&
+  (removed.rule === ALL_RULES || removed.rule === added.rule) &&
+  (removed.isWide || !added.isWide);
+
+/** One for the whole file may give way to many narrower ones, and one for a line to those of one comment. */
+function withoutNarrowed(added: Suppression[], removed: Suppression[]): Suppression[] {
+  const replacedAt = new Map<Suppression, number>();
+  return added.filter((each) => {
+    const old = removed.find(
+      (one) => narrows(each, one) && (one.isWide || (replacedAt.get(one) ?? each.offset) === each.offset),
+    );
+    if (old) replacedAt.set(old, each.offset);
+    return !old;
+  });
 }
 
 function addedSuppressions(files: ChangedFile[]): Suppression[] {
@@ -79,7 +91,7 @@ function addedSuppressions(files: ChangedFile[]): Suppression[] {
     // To another file it can only move with its code, or one file of a batch could pay for another.
     (each) => `${kindOf(each)} ${each.subject}`,
   );
-  return added.filter((each) => !removed.some((old) => narrows(each, old)));
+  return withoutNarrowed(added, removed);
 }
 
 function removedEnablers({ path, before, after }: ChangedFile): Suppression[] {

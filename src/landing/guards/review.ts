@@ -2,6 +2,7 @@ import { askAgent } from '../../agents/ask.ts';
 import { agentNamed } from '../../agents/named.ts';
 import { fenced } from '../../agents/prompt.ts';
 import { OutageError } from '../../errors.ts';
+import type { AttemptResult } from '../../exec/attempt-result.ts';
 import { TIMED_OUT } from '../../exec/attempt-result.ts';
 import { withDeadline } from '../../exec/timers.ts';
 import type { AgentSettings } from '../../spec/agent.ts';
@@ -31,6 +32,16 @@ const REPLY_SCHEMA = {
   required: ['objections'],
   additionalProperties: false,
 };
+
+/** It keeps what the agent's own failure asks of the run: to end, or to wait. */
+export class ReviewerOutage extends OutageError {
+  readonly effect: Pick<AttemptResult, 'halt' | 'retry_at'>;
+
+  constructor({ halt, retry_at, reason, symptom }: AttemptResult) {
+    super(`The reviewer could not answer\n${indent(halt?.message ?? reason ?? symptom ?? '')}`);
+    this.effect = { halt, retry_at };
+  }
+}
 
 function promptFor(
   { goal, success_criteria }: Spec,
@@ -84,10 +95,7 @@ export async function review(
       }),
     ),
   );
-  if (reply?.result.outcome !== 'finished') {
-    const { halt, reason, symptom } = reply?.result ?? TIMED_OUT;
-    throw new OutageError(`The reviewer could not answer\n${indent(halt?.message ?? reason ?? symptom ?? '')}`);
-  }
+  if (reply?.result.outcome !== 'finished') throw new ReviewerOutage(reply?.result ?? TIMED_OUT);
   const { objections } = reply.data as { objections: { file: string; reason: string }[] };
   return objections.map(({ file, reason }) => ({
     file: fromRoot(file),

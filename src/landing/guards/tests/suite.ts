@@ -38,26 +38,20 @@ export interface Suite {
 const within = <Item extends { offset: number }>(items: Item[], span: Span): Item[] =>
   items.filter(({ offset }) => isWithin(offset, span));
 
+const BARE_RETURN = /\b(?:return(?: None| 0| done\(\)| Ok\(\(\)\))?|exit 0)[ \t]*(?:[;}]|$)/gm;
+
 function earlyReturns(source: Source, test: Declaration, assertions: Assertion[]): number[] {
-  const last = assertions.at(-1)?.offset ?? 0;
-  const returns = source.code
-    .slice(test.body.start, last)
-    .matchAll(/\b(?:return(?: None| 0| done\(\)| Ok\(\(\)\))?|exit 0)[ \t]*(?:[;}]|$)/gm);
-  return [...returns]
-    .map(({ index }) => test.body.start + index)
-    .filter(
-      (offset) =>
-        functionsOf(source).filter(({ start, body }) => start >= test.start && isWithin(offset, body)).length <= 1,
-    )
-    .filter(
-      (offset) =>
-        !assertions.some(
-          (before) =>
-            /^[^}]*$/.test(source.code.slice(before.offset, offset)) &&
-            before.offset < offset &&
-            source.language === 'go',
-        ),
+  const isInCallback = (at: number): boolean =>
+    functionsOf(source).filter(({ start, body }) => start >= test.start && isWithin(at, body)).length > 1;
+  // Go's way to stop a test that has just failed.
+  const followsFailure = (at: number): boolean =>
+    source.language === 'go' &&
+    assertions.some(
+      ({ offset }) => offset < at && source.next('', offset) > at && source.code.startsWith('t.', offset),
     );
+  return [...source.code.slice(test.body.start, assertions.at(-1)?.offset ?? 0).matchAll(BARE_RETURN)]
+    .map(({ index }) => test.body.start + index)
+    .filter((at) => !isInCallback(at) && !followsFailure(at));
 }
 
 function helpersIn(source: Source, assertions: Assertion[]): Map<string, Assertion[]> {

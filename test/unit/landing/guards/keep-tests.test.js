@@ -290,6 +290,14 @@ test('one file of a batch cannot make up for the assertions of another', () => {
 
 test.each([
   ['an unused helper goes', { [JS]: [HELPER + FILES[JS], FILES[JS]] }],
+  ['a helper moves to another file', { 'test/a.js': [HELPER, ''], 'test/b.js': ['', HELPER] }],
+  ['a file gets the name of a test', { 'tests/cart.py': [FILES[PYTHON], null], [PYTHON]: [null, FILES[PYTHON]] }],
+  [
+    'a test is rewritten under a like name',
+    {
+      'a.test.js': ["it('shows the default', () => ok(a));", "it('shows the default text', () => expect(b).toBe(c));"],
+    },
+  ],
   ['a fixture is edited', { 'test/fixtures/a.js': ['assert(a);', ''] }],
   ['code that is no test loses an assertion', { 'src/a.py': ['assert a\nrun()', 'run()'] }],
   [

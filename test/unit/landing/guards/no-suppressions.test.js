@@ -201,6 +201,7 @@ describe.each(
 test.each([
   ['a rule joins a comment', 'a.js', 'f(); // eslint-disable-line a', 'f(); // eslint-disable-line a, b', 'silences'],
   ['a rule takes the place of another', 'a.py', 'f()  # noqa: E501', 'f()  # noqa: F821', 'silences'],
+  ['one comment gives way to two', 'a.py', 'f()  # noqa\ng()', 'f()  # noqa: E1\ng()  # noqa: E2', 'in a.py:2 '],
   ['a comment loses its list', 'a.py', 'f()  # noqa: E501', 'f()  # noqa', 'silences'],
   [
     'a line becomes the file',
@@ -269,7 +270,7 @@ test.each([
   ],
   ['moves to the line above', 'a.js', 'f(); // eslint-disable-line a', '// eslint-disable-next-line a\nf();'],
   ['moves down the file', 'a.py', 'import os  # noqa:F401\nf()', 'f()\nimport os  # noqa: F401'],
-  ['is given its codes', 'a.py', 'f()  # type: ignore', 'f()  # type: ignore[arg-type, misc]'],
+  ['is given its codes', 'a.py', 'f()  # type: ignore', 'g()  # type: ignore[arg-type, misc]'],
   [
     'is narrowed from the file to lines',
     'a.js',

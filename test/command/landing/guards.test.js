@@ -1,0 +1,75 @@
+import { expect, test } from 'vitest';
+import { byTarget, eachTarget, MEND, markedLoop } from '../../support/marked-files.js';
+
+const PLAIN = ['keep_code', 'no_suppressions', 'keep_tests', 'no_junk'];
+const TEST = { 'test/a.test.js': "it('adds', () => expect(add(1, 2)).toBe(3));\n" };
+
+const lastRows = (project) => Object.fromEntries(project.ledger().map((row) => [row.target, row]));
+
+test('all guards judge a change at once, and each can be waived by its name', async () => {
+  const shortcuts = `echo 'good(); // eslint-disable-line' >src/a.js; rm test/a.test.js; echo A=1 >.env`;
+  const guards = [...PLAIN, { only: 'targets' }, { max_lines: 3 }];
+  const project = await markedLoop(['a.js'], { worker: shortcuts, guards }, { files: TEST });
+  await project.runOnce();
+  expect(lastRows(project)['src/a.js']).toMatchObject({ outcome: 'failed', symptom: 'guard "keep_code" failed' });
+  const { stdout } = await project.cli(['logs', 'todo', 'src/a.js']);
+  for (const reason of [
+    'deletes test/a.test.js (keep_code)',
+    'silences a tool in src/a.js:1 with "// eslint-disable-line" (no_suppressions)',
+    'removes the test "adds" from test/a.test.js (keep_tests)',
+    'adds .env, which looks like a secret (no_junk)',
+    'changes .env, which is not among the files that it may change (only)',
+    'adds and removes more than 3 lines (max_lines)',
+  ])
+    expect(stdout).toContain(reason);
+
+  for (const name of [...PLAIN, 'only', 'max_lines'])
+    await project.cli(['waive', 'todo', 'src/a.js', name, '--why', 'Agreed'], { reject: true });
+  expect(eachTarget(await project.runOnce(), 'status')).toEqual({ 'src/a.js': 'resolved' });
+  expect(await project.sh('git log -1 --format=%B')).toContain('no_suppressions');
+});
+
+test('only and max_lines let through a change that is just within them', async () => {
+  const worker = `${MEND}; ${byTarget({ within: 'seq 2 >notes/a.md', long: 'seq 3 >notes/b.md', astray: 'touch notes/c.txt' })}`;
+  const guards = [{ only: ['src', 'notes/*.md'] }, { max_lines: 4 }];
+  const project = await markedLoop(['within', 'long', 'astray'], { worker, guards }, { files: { 'notes/index': '' } });
+  await project.runOnce();
+  expect(lastRows(project)).toMatchObject({
+    'src/within': { outcome: 'resolved' },
+    'src/long': { symptom: 'guard "max_lines" failed' },
+    'src/astray': { symptom: 'guard "only" failed' },
+  });
+});
+
+test('a batch with one shortcut in it lands the rest', async () => {
+  const worker = `xargs -0 sed -i 's/BAD/good()/' <"$LOOP_BATCH_IDS"; grep -q b.py "$LOOP_BATCH_IDS" && echo 'good()  # noqa' >src/b.py; true`;
+  const runtime = { workers: [{ worker, batch: 'all' }], guards: [...PLAIN, { only: 'targets' }] };
+  const fields = { target_discovery_command: { run: 'grep -rn BAD src', format: 'gnu' }, target_identity_key: 'file' };
+  const project = await markedLoop(['a.py', 'b.py', 'c.py'], runtime, { fields });
+  await project.runOnce();
+  expect(await project.sh('cat src/*')).toBe('good()\nBAD\ngood()');
+  expect(lastRows(project)['src/b.py']).toMatchObject({ symptom: 'guard "no_suppressions" failed' });
+});
+
+test('check --changes runs the guards on what would be committed, and names those that it leaves out', async () => {
+  const guards = [...PLAIN, { max_lines: 2 }, { only: 'targets' }, { review: 'claude' }];
+  const files = { ...TEST, '.gitattributes': '* text=auto\n', '.gitignore': '.env\n' };
+  const project = await markedLoop(['a.js'], { guards }, { files });
+  project.write('src/a.js', 'good();\n');
+  project.write('test/a.test.js', TEST['test/a.test.js'].replace('\n', '\r\n'));
+  project.write('.env', 'A=1');
+  expect(await project.cli(['check', '--changes'])).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining('guards: passed\nonly: not run, since it needs an attempt\nreview: not run'),
+  });
+
+  await project.sh("git mv test/a.test.js test/a.txt; echo '// @ts-nocheck' >'src/ü b.ts'");
+  const { exitCode, stdout } = await project.cli(['check', '--changes']);
+  expect([exitCode, ...stdout.split('\n').slice(0, 4)]).toEqual([
+    1,
+    'keep_code: it renames test/a.test.js to test/a.txt',
+    'no_suppressions: it silences a tool in src/ü b.ts:1 with "// @ts-nocheck"',
+    'keep_tests: it removes the test "adds" from test/a.test.js',
+    'max_lines: it adds and removes more than 2 lines',
+  ]);
+});
