@@ -4,16 +4,17 @@ import { hasDefaultExitCodes, hasFormat } from '../spec/formats.ts';
 import type { Loop } from '../spec/loop.ts';
 import { driverPathOf } from '../spec/own-files.ts';
 import type { DiscoveryCommand, Sample, Spec } from '../spec/schema.ts';
-import { describeRules } from '../targets/describe-rules.ts';
 import { isLineKey } from '../targets/identity.ts';
 import { formatDuration } from '../text/duration.ts';
 import { type JsonObject, toJson } from '../text/json.ts';
 import { code, fence, inline, listItem, prose } from '../text/markdown.ts';
 import { count } from '../text/phrases.ts';
+import { findingsPhrase } from '../text/rule-counts.ts';
 import { byHandView, hasTargetCommands, recordFields } from './by-hand.ts';
 import { loopArgument, runCommandFor, typedPath } from './paths.ts';
 import { workView } from './work-view.ts';
 
+const SHOWN_RULES = 20;
 const EXAMPLE_TIME = '2026-01-02T03:04:05Z';
 
 const codes = (words: string[], separator = ', '): string => words.map(code).join(separator);
@@ -39,7 +40,7 @@ function sampleView({ taken_at, count: total, findings_by_rule, records }: Sampl
   return {
     takenAt: inline(taken_at),
     total: count(total, 'target'),
-    findings: findings_by_rule && describeRules(findings_by_rule, code),
+    findings: findings_by_rule && findingsPhrase(findings_by_rule, { most: SHOWN_RULES, spell: code }),
     isPartial: records.length < total,
     records: records.length > 0 && fence(records.map((record) => toJson(record)).join('\n'), 'json'),
   };

@@ -5,9 +5,9 @@ import { hasDefaultExitCodes } from '../spec/formats.ts';
 import type { GuardSetting } from '../spec/guards.ts';
 import type { Rung, Runtime } from '../spec/runtime.ts';
 import type { DiscoveryCommand, WriteMode } from '../spec/schema.ts';
-import { describeRules } from '../targets/describe-rules.ts';
 import { isObject, valueAt } from '../text/json.ts';
 import { count, indent, printable } from '../text/phrases.ts';
+import { findingsPhrase } from '../text/rule-counts.ts';
 
 const LABELS: Record<string, string> = {
   loop_name: 'Name',
@@ -135,7 +135,7 @@ function linesOf(field: string, valid: ValidFields, given: unknown, show: ShowCo
       return (
         sample && [
           `${count(sample.count, 'target')} at ${sample.taken_at}`,
-          ...(sample.findings_by_rule ? [describeRules(sample.findings_by_rule)] : []),
+          ...(sample.findings_by_rule ? [findingsPhrase(sample.findings_by_rule)] : []),
         ]
       );
     default:

@@ -3,7 +3,6 @@ import { resolve } from 'node:path';
 import { type CommandRunner, withRunner } from '../exec/runner.ts';
 import type { DiscoveryCommand, Sample } from '../spec/schema.ts';
 import { capture, DiscoveryError, type DiscoveryOptions, type Limits, problemWith } from '../targets/command.ts';
-import { describeRules } from '../targets/describe-rules.ts';
 import { countByRule, type Finding } from '../targets/findings.ts';
 import { groupFindings } from '../targets/group.ts';
 import { idOf, type Target } from '../targets/identity.ts';
@@ -13,6 +12,7 @@ import { type FormattedCommand, runForFindings } from '../targets/run-for-findin
 import { watchTrackedFiles } from '../targets/tracked-files.ts';
 import { isObject, toJson } from '../text/json.ts';
 import { count, indent, oneLine } from '../text/phrases.ts';
+import { findingsPhrase } from '../text/rule-counts.ts';
 import { type KeyProposal, proposeKeys, type TrialRecords } from './keys.ts';
 import { type Recognised, recogniseFormat } from './recognise.ts';
 import { abridge, sampleOf } from './sample.ts';
@@ -144,7 +144,7 @@ export function describeTrial(trial: Trial): string {
   const records = lists.flat();
   if (records.length === 0) return 'It listed nothing, which a run takes as "no targets left".';
   const targets = targetsOfFindings(trial);
-  if (targets) return `It listed ${describeRules(countByRule(targets.values()))}.`;
+  if (targets) return `It listed ${findingsPhrase(countByRule(targets.values()))}.`;
   const shown = records.slice(0, 3).map((record) => {
     const brief = abridge(record, trial.root);
     return oneLine(isJson ? toJson(brief) : (brief as { line: string }).line, 160);
