@@ -54,6 +54,8 @@ export type {
 export type { FinishedAttempt, RoundState, RunState, StartedAttempt, TargetState } from './journal/state.ts';
 export type { RunOutcome, Store } from './journal/store.ts';
 export type { RunListener } from './journal/writer.ts';
+export type { NamedViolation } from './landing/guards/built-in.ts';
+export type { Violation } from './landing/guards/guard.ts';
 export type { LedgerChoice } from './ledger/path.ts';
 export type { LedgerRow } from './ledger/rows.ts';
 export type { FailureGroup, LedgerStatus } from './ledger/standings.ts';
