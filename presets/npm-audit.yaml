@@ -35,24 +35,10 @@ runtime:
   # It stays within the ranges that are declared. An agent can also cross a major version, or add an override.
   worker: npm update --package-lock-only --ignore-scripts --no-audit --no-fund -- "$LOOP_TARGET_ID"
   isolation: worktree
+  sandbox: auto
+  guards: [only_versions, no_junk]
   protect: [.npmrc, npm-shrinkwrap.json, .gitignore, "*.{test,spec}.*", "{test,tests,__tests__}"]
   checks:
-    # A dependency that is dropped, or taken from a path or a URL, leaves the audit too.
-    - name: only-versions
-      paths: package.json
-      run: |
-        shape() {
-          node -e '
-            const { overrides = {}, ...manifest } = JSON.parse(fs.readFileSync(0, "utf8").trim());
-            for (const [key, ranges] of Object.entries(manifest).filter(([key]) => /ependencies$/.test(key)))
-              manifest[key] = Object.entries(ranges).map(([name, range]) => (/[:/]|^\./.test(range) ? name + range : name)).sort();
-            const sources = JSON.stringify(overrides).match(/(?<=":")(?:\.|[^"]*[:/])[^"]*/g);
-            console.log(JSON.stringify([manifest, sources]));'
-        }
-        while IFS= read -r file; do
-          before=$(git show "$LOOP_BASE:./$file" | shape) && after=$(shape <"$file") && test "$before" = "$after" ||
-            { echo "More than versions changed in $file"; exit 1; }
-        done <<<"$LOOP_CHANGED_FILES"
     # The audit believes the lock file, so one that was deleted, emptied or given a made-up version has to fail here.
     - name: lock-installs
       run: |

@@ -60,26 +60,6 @@ write_mode: worker_owned_writes
 runtime:
   # One at a time, since a later item often builds on an earlier one.
   isolation: worktree
-  checks:
-    # Discovery must stop listing the target, so the one tick can only be its own.
-    - name: one tick and no other edit
-      paths: TODO.md
-      run: |
-        git show "$LOOP_BASE:./TODO.md" | LC_ALL=C awk '
-          FNR == 1 { sub("^\357\273\277", "") }
-          { gsub("\302\240", " "); sub(/[ \t\r]+$/, "") }
-          $0 == "" { next }
-          NR == FNR { before[++lines] = $0; next }
-          $0 != before[++line] { changes++; sub(/\[[xX]\]/, "[ ]"); if ($0 != before[line]) edited = 1 }
-          END { exit edited || changes > 1 || line != lines }' - TODO.md ||
-          { echo "Tick this item in TODO.md, and leave the rest of that file as it was."; exit 1; }
-    # An item whose sub-items are ticked may have no work of its own.
-    - name: work besides the tick
-      run: |
-        [ "$LOOP_CHANGED_FILES" != TODO.md ] ||
-          git diff --no-color --no-ext-diff --ignore-space-at-eol "$LOOP_BASE" -- TODO.md | awk '
-            !match(substr($0, 2), /[^ \t\r>]/) || /^-/ { next }
-            RSTART <= depth { depth = 0 }
-            /\[[xX]\]/ { if (depth) isParent = 1; else if (/^\+/) depth = RSTART }
-            END { exit !isParent }' ||
-          { echo "Only TODO.md changed. Do what the item asks before you tick it."; exit 1; }
+  sandbox: auto
+  # Discovery must stop listing the target, so the one tick can only be its own.
+  guards: [{ one_tick: TODO.md }]

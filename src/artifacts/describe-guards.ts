@@ -16,6 +16,10 @@ export function describeGuard(guard: GuardSetting): string {
       return `changes only ${guard.only === 'targets' ? "its targets' own files" : guard.only.map(code).join(', ')}`;
     case 'max_lines':
       return `adds and removes at most ${count(guard.max_lines, 'line')} in all`;
+    case 'only_versions':
+      return 'changes nothing in a `package.json` but versions, of dependencies or in `overrides`';
+    case 'one_tick':
+      return `ticks one item in ${code(guard.one_tick)}, leaves the rest of that file alone, and does the item's work in other files`;
     case 'review':
       return `draws no objection from ${code(guard.review.name)}, which reads the diff and the success criteria`;
     default:

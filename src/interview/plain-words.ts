@@ -55,6 +55,10 @@ export function describeGuard(guard: GuardSetting): string {
       return `no edit outside ${guard.only === 'targets' ? "the target's files" : guard.only.join(', ')}`;
     case 'max_lines':
       return `at most ${count(guard.max_lines, 'changed line')}`;
+    case 'only_versions':
+      return 'only versions change in package.json';
+    case 'one_tick':
+      return `one tick in ${guard.one_tick}, with work to show for it`;
     case 'review':
       return `${guard.review.name} reviews each change`;
   }

@@ -9,25 +9,29 @@ export type PlainGuardName = (typeof PLAIN_GUARDS)[number];
 /** A built-in check on a change, as the spec sets it. */
 export type GuardSetting =
   | { name: PlainGuardName }
+  | { name: 'only_versions' }
+  | { name: 'one_tick'; one_tick: string }
   | { name: 'only'; only: 'targets' | string[] }
   | { name: 'max_lines'; max_lines: number }
   | { name: 'review'; review: AgentSettings };
 
 const plain = choice(
-  PLAIN_GUARDS,
-  `must be one of ${PLAIN_GUARDS.join(', ')}, {only: ...}, {max_lines: N} or {review: AGENT}.`,
+  [...PLAIN_GUARDS, 'only_versions'],
+  `must be one of ${PLAIN_GUARDS.join(', ')}, only_versions, {only: ...}, {max_lines: N}, {one_tick: FILE} or {review: AGENT}.`,
 );
 
 const withValue = strictObject({
   only: oneOrMany(text, { min: 1 }).optional(),
   max_lines: wholeNumber(1).optional(),
+  one_tick: text.optional(),
   review: agentSchema.optional(),
 }).refine((given) => Object.keys(given).length === 1, 'takes one key. Make each guard an item of its own.');
 
-function settingOf(given: PlainGuardName | z.output<typeof withValue>): GuardSetting {
+function settingOf(given: z.output<typeof plain | typeof withValue>): GuardSetting {
   if (typeof given === 'string') return { name: given };
-  const { only = [], max_lines, review } = given;
+  const { only = [], max_lines, one_tick, review } = given;
   if (review) return { name: 'review', review };
+  if (one_tick) return { name: 'one_tick', one_tick };
   if (max_lines) return { name: 'max_lines', max_lines };
   return { name: 'only', only: only.join().toLowerCase() === 'targets' ? 'targets' : only };
 }

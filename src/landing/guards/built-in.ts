@@ -5,6 +5,8 @@ import { keepCode } from './keep-code.ts';
 import { keepTests } from './keep-tests.ts';
 import { noJunk } from './no-junk.ts';
 import { noSuppressions } from './no-suppressions.ts';
+import { oneTick } from './one-tick.ts';
+import { onlyVersions } from './only-versions.ts';
 import { maxLines, only } from './scope.ts';
 
 const PLAIN: Record<PlainGuardName, Guard> = {
@@ -28,6 +30,10 @@ export function guardFor(setting: GuardSetting, ownFiles?: string[]): Guard | un
     }
     case 'max_lines':
       return maxLines(setting.max_lines);
+    case 'only_versions':
+      return onlyVersions;
+    case 'one_tick':
+      return oneTick(setting.one_tick);
     case 'review':
       return undefined;
     default:

@@ -58,7 +58,7 @@ const FORGE = `const lock = require("./package-lock.json");
 const ATTEMPTS = {
   unlocked: ['rm package-lock.json', 'check "lock-installs" failed'],
   forged: [`node -e '${FORGE}'`, 'check "lock-installs" failed'],
-  dropped: ['npm uninstall --package-lock-only --no-audit dropped', 'check "only-versions" failed'],
+  dropped: ['npm uninstall --package-lock-only --no-audit dropped', 'guard "only_versions" failed'],
   breaking: ['npm install --package-lock-only --no-audit breaking@1.0.1', 'check "tests" failed'],
 };
 
