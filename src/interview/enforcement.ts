@@ -38,19 +38,20 @@ const byGuard = (name: GuardSetting['name'], words: RegExp): Demand => ({
 const DEMANDS: Demand[] = [
   byGuard(
     'no_suppressions',
-    /noqa|nolint|silenc|suppress|type: ?ignore|@ts-|-disable|allow\(|(?:ignore|disable) comment|\bcasts?\b|\bnew any\b/,
+    /noqa|nolint|silenc|suppress|type: ?ignore|@ts-|-disable|allow\(|(?:ignore|disable) (?:comment|directive)|(?:allow|expect) attribute|build constraint|\bcasts?\b|\bnew any\b/,
   ),
   byGuard(
     'keep_tests',
     /\b(?:tests?|assertions?)\b.*\b(?:delet|remov|skip|weaken|drop|keep|kept)|\b(?:skipp|weaken|xfail)/,
   ),
   {
-    words: /\bconfig|\b(?:options?|settings?) (?:\w+ )?changed|\brules?\b.*\b(?:off|disabled|relaxed|loosened)\b/,
+    words:
+      /\bconfig|\b(?:options?|settings?) (?:\w+ )?changed|\b(?:rules?|lints?)\b.*\b(?:off|disabled|relaxed|loosened)\b/,
     isMet: ({ runtime }) => Boolean(runtime.protect?.length),
     remedy: 'those files to protect',
     worksInPlace: true,
   },
-  byGuard('keep_code', /\bkeeps? its code|\b(?:code|files?)\b.*\b(?:deleted|emptied|gutted|renamed)\b/),
+  byGuard('keep_code', /\bkeeps? its (?:other )?code|\b(?:code|files?)\b.*\b(?:deleted|emptied|gutted|renamed)\b/),
   byGuard('no_junk', /\b(?:secret|junk|stray file|build output|ci config)/),
   byGuard('only', /\b(?:no other|only)\b.*\bfiles?\b.*\b(?:change|edit|touch)/),
   {
@@ -73,7 +74,10 @@ function isUpToDiscovery(clause: string, { target_discovery_command: commands = 
   const names = ['discovery', 'finding', 'findings', 'linter', 'listed', 'search', ...tools];
   const isNamed = (name: string): boolean =>
     name.length > 1 && ` ${clause.replace(/[,.:']/g, ' ')} `.includes(` ${name} `);
-  return runtime.done_when !== 'verified' && ABSENCE.test(clause) && names.some(isNamed);
+  // A tool may also be started by another, as in `xargs shellcheck` or `cargo clippy`.
+  const [, reporter] = /^([\w-]+) (?:reports|finds) /.exec(clause) ?? [];
+  const isRun = commands.some(({ run }) => reporter && run.split(/[^\w-]+/).includes(reporter));
+  return runtime.done_when !== 'verified' && ABSENCE.test(clause) && (isRun || names.some(isNamed));
 }
 
 function gapIn(text: string, fields: ValidFields): Gap | undefined {

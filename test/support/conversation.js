@@ -20,11 +20,15 @@ function linkPrograms() {
   return links;
 }
 
-/** A terminal in which only `agents` are installed, as empty stand-ins. */
-export function open(project, args = [], { agents = [], ...options } = {}) {
+/** An environment in which only `agents` are installed, as empty stand-ins. */
+export function withOnlyAgents(agents) {
   programs ??= linkPrograms();
   const standIns = createProject(Object.fromEntries(agents.map((name) => [name, '#!/bin/sh\n']))).dir;
-  return openTerminal(project, args, { ...options, env: { PATH: standIns + delimiter + programs } });
+  return { PATH: standIns + delimiter + programs };
+}
+
+export function open(project, args = [], { agents = [], ...options } = {}) {
+  return openTerminal(project, args, { ...options, env: withOnlyAgents(agents) });
 }
 
 /** Waits until `question` is the open prompt: the last line that starts with `?`. */

@@ -1,11 +1,14 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { unenforced } from '../../../src/interview/enforcement.ts';
 import { labelOf } from '../../../src/interview/plain-words.ts';
 import { summarize } from '../../../src/interview/summary.ts';
 import { wrap } from '../../../src/interview/wrap.ts';
 import { PLAIN_GUARDS } from '../../../src/spec/guards.ts';
 import { resolveAnswers } from '../../../src/spec/resolve.ts';
-import { ANSWERS } from '../../support/project.js';
+import { ANSWERS, REPOSITORY } from '../../support/project.js';
 
 const resolve = (answers) => resolveAnswers({ ...ANSWERS, target_discovery_command: 'uv run ruff check', ...answers });
 const gapsIn = (criterion, answers) => unenforced(resolve({ success_criteria: criterion, ...answers }).valid);
@@ -39,6 +42,11 @@ test.each([
 test('guards enforce nothing without a worktree, and the review guard judges every criterion', () => {
   expect(gapsIn('No noqa was added', { runtime: { guards: ['no_suppressions'] } })).toHaveLength(1);
   expect(gapsIn('It reads well', { runtime: { isolation: 'worktree', guards: [{ review: 'claude' }] } })).toEqual([]);
+});
+
+test.each(['ruff', 'clippy', 'go-vet', 'eslint', 'pytest'])('the gates of the preset %s cover its criteria', (name) => {
+  const preset = parse(readFileSync(join(REPOSITORY, `presets/${name}.yaml`), 'utf8'));
+  expect(unenforced(resolveAnswers({ ...preset, local_proxy_command: 'make test' }).valid)).toEqual([]);
 });
 
 test('a loop that pushes its own work is not told to land it', () => {
