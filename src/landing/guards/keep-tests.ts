@@ -43,8 +43,9 @@ function faultInTest(before: Test, after: Test, hasFewerInAll: boolean): string 
   if (assertions.length < had && (hasFewerInAll || assertions.length === 0))
     return `leaves ${test()} with ${assertions.length} of its ${count(had, 'assertion')} able to fail`;
   if (isLoosened(before.assertions, assertions)) return `loosens an assertion of ${test()}`;
-  if (cases !== undefined && cases < (before.cases ?? 0))
-    return `leaves ${test()} with ${cases} of its ${count(before.cases ?? 0, 'case')}`;
+  const distinct = new Set(before.cases).size;
+  if (cases && cases.length < distinct)
+    return `leaves ${test()} with ${cases.length} of its ${count(distinct, 'case')}`;
   return undefined;
 }
 

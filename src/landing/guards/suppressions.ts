@@ -109,7 +109,7 @@ const python: Forms = {
     { name: 'cast', pattern: /\b(?:t|tp|typing|typing_extensions)\.cast\(/g },
     { name: 'cast', pattern: /(?<![\w.])cast\(/g, appliesTo: importsCast },
     // `*args: Any` and `dict[str, Any]` are how such things are written.
-    { name: 'Any', pattern: /(?::(?<!\*\w+\s*:)|->)[ \t]*(?:\w+\.)?Any(?=\s*[=,):]|[ \t]*$)/gm },
+    { name: 'Any', pattern: /(?::(?<!\*\w+\s*:)|->)[ \t]*(?:\(\s*)?(?:\w+\.)?Any(?!\s*\|)(?=\s*[=,):]|[ \t]*$)/gm },
     { name: 'unchecked', pattern: /@(?:\w+\.)?no_type_check\b|\bif not (?:\w+\.)?TYPE_CHECKING\b/g },
   ],
   enablers: [{ name: 'type checker', pattern: /^#\s*(?:pyright|mypy):\s*(?<rules>strict\b|disallow[\w-]*)/g }],

@@ -9,7 +9,8 @@ export interface Token extends Span {
   kind: 'comment' | 'string';
 }
 
-const LINE_COMMENT = /\/\/.*/;
+/** A URL in JSX text is none. */
+const LINE_COMMENT = /\/\/(?<!\bhttps?:\/\/).*/;
 const BLOCK_COMMENT = /\/\*[\s\S]*?\*\//;
 /** It ends with its line, so a stray apostrophe, as in JSX text, hides no more than that. */
 const QUOTED = /"(?:[^"\\\n]|\\[\s\S])*"|'(?:[^'\\\n]|\\[\s\S])*'/;

@@ -97,8 +97,8 @@ const TABLES: Partial<Record<Language, RegExp>> = {
   go: /(?:\[\]|map\[string\])struct\s*\{[^{}]*\}\s*\{/g,
 };
 
-/** How many different cases the tables written in a test have. Undefined if it has none. */
-export function casesOf(source: Source, { start, end }: Span): number | undefined {
+/** The rows of the tables of cases that are written in a test. Undefined if it has none, or they are computed. */
+export function casesOf(source: Source, { start, end }: Span): string[] | undefined {
   const pattern = source.language && TABLES[source.language];
   const tables = pattern ? [...source.code.slice(start, end).matchAll(pattern)] : [];
   const rows = tables.flatMap(({ 0: head, index }, table) =>
@@ -107,5 +107,5 @@ export function casesOf(source: Source, { start, end }: Span): number | undefine
       .map((row) => `${table} ${source.uncommented.slice(row.start, row.end).replace(/^\s+|\s+$|\n\s*|(?<=,) /g, '')}`),
   );
   const isComputed = rows.some((row) => /^\d+ (?:\.\.\.|\*)|\sfor\s.*\sin\s/.test(row));
-  return tables.length === 0 || isComputed ? undefined : new Set(rows).size;
+  return tables.length === 0 || isComputed ? undefined : rows;
 }

@@ -21,7 +21,7 @@ export interface Test {
   skips: Skip[];
   /** Where it returns with assertions still to come. */
   earlyReturns: number[];
-  cases: number | undefined;
+  cases: string[] | undefined;
 }
 
 /** The tests of one version of a file. */

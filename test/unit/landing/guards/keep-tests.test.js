@@ -233,6 +233,7 @@ test.each([
   [JS, 'expect(cart.total).toBe(5);', 'try { $& } catch (error) { close(); throw error; }'],
   [JS, 'test.each', "it.skipIf(isWindows)('is new', () => { expect(fill()).toBe(0); });\n  $&"],
   [JS, /\[\n[\s\S]*\n {2}\]/, 'NAMES'],
+  [JS, 'fill(2, 3)', 'fill(<a>http://shop.example</a>, (\n 3))'],
   [PYTHON, ' == True', ''],
   [PYTHON, 'cart.total == 5', '(\n        5 == cart.total\n    ), "the total"'],
   [PYTHON, 'self.assertEqual(name_of(size), name)', 'assert name_of(size) == name'],

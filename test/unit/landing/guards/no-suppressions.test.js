@@ -174,6 +174,7 @@ describe.each(
       '# A noqa comment would hide this.',
       'def f(*args: Any, **kwargs: Any) -> dict[str, Any]: ...',
       'column.cast(Integer)',
+      'x: (Any\n    | None) = f()',
       'x = []  # type: List[int]',
       '# mypy: disallow-untyped-defs',
       '# pyright: strict',
