@@ -2,6 +2,7 @@ import { oneLine } from '../../text/phrases.ts';
 import { isSourceFile } from './file-kinds.ts';
 import type { ChangedFile, Guard, Violation } from './guard.ts';
 import { groupBy, pairUp } from './pairing.ts';
+import { functionsOf } from './source/functions.ts';
 import type { Source } from './source/source.ts';
 import { fingerprint, sourceOf } from './source/source.ts';
 import type { Form } from './suppressions.ts';
@@ -39,7 +40,7 @@ function find(source: Source, forms: Form[], views: { start: number; text: strin
           [...text.matchAll(pattern)].map((match) => ({ match, offset: start + match.index })),
         )
         .flatMap(({ match, offset }) => {
-          const line = source.matchAt(/\s*.{0,200}/y, source.code.lastIndexOf('\n', offset) + 1) ?? '';
+          const line = source.matchAt(/\s*.{0,200}/y, source.lineStart(offset)) ?? '';
           const isWide = wide === true || (wide === 'at_top' && offset < codeStart);
           const common = { source, offset, name, isWide, text: match[0], subject: fingerprint(line) };
           return rulesIn(match.groups?.rules).map((rule) => ({ ...common, rule }));
@@ -94,11 +95,11 @@ function addedSuppressions(files: ChangedFile[]): Suppression[] {
   return withoutNarrowed(added, removed);
 }
 
-function removedEnablers({ path, before, after }: ChangedFile): Suppression[] {
-  if (!before || !after) return [];
+function removedEnabler(before: Source, after: Source): string | undefined {
   const enablersIn = (source: Source): Suppression[] =>
     find(source, formsOf(source.language).enablers, source.language === 'rust' ? codeOf(source) : commentsOf(source));
-  return pairUp(enablersIn(sourceOf(path, before)), enablersIn(sourceOf(path, after)), ({ rule }) => rule).removed;
+  const [enabler] = pairUp(enablersIn(before), enablersIn(after), ({ rule }) => rule).removed;
+  return enabler && `removes "${oneLine(enabler.text, 60)}" from ${after.path}, which turned a check on`;
 }
 
 /** How many regions are switched off and never on again. */
@@ -108,13 +109,37 @@ function openRegions(source: Source): number {
   return starts - countOf(/^\W*(?:eslint-enable|biome-ignore-end|(?:ruff|pylint): *enable|fmt: *on)/);
 }
 
-function loosened(file: ChangedFile): Violation[] {
-  const { path, before, after } = file;
-  const [enabler] = removedEnablers(file);
-  if (enabler)
-    return [{ file: path, text: `removes "${oneLine(enabler.text, 60)}" from ${path}, which turned a check on` }];
-  const isStretched = before && openRegions(sourceOf(path, after)) > Math.max(0, openRegions(sourceOf(path, before)));
-  return isStretched ? [{ file: path, text: `lets a suppression run on to the end of ${path}` }] : [];
+const stretchedRegion = (before: Source, after: Source): string | undefined =>
+  openRegions(after) > Math.max(0, openRegions(before))
+    ? `lets a suppression run on to the end of ${after.path}`
+    : undefined;
+
+/** mypy does not look inside a function that has no annotations. */
+function untypedFunction(before: Source, after: Source): string | undefined {
+  if (after.language !== 'python') return undefined;
+  const headsIn = (source: Source): { name: string; start: number; isTyped: boolean }[] =>
+    functionsOf(source).map(({ name, start, body }) => {
+      const head = source.code.slice(start, body.start - 1);
+      const isTyped =
+        /->|[(,]\s*\**\w+\s*:/.test(head) || /^\s*# type: \(/.test(source.text.slice(body.start, body.end));
+      return { name, start, isTyped };
+    });
+  const { pairs } = pairUp(
+    headsIn(before),
+    headsIn(after),
+    ({ name, isTyped }) => `${name} ${isTyped}`,
+    ({ name }) => name,
+  );
+  const [, head] = pairs.find(([was, is]) => was.isTyped && !is.isTyped) ?? [];
+  return head && `removes the annotations of ${head.name} in ${after.placeOf(head.start)}, so that it goes unchecked`;
+}
+
+/** A tool can also be silenced by what a change takes away. */
+function silencedByRemoval({ path, before, after }: ChangedFile): Violation[] {
+  if (!before || !after) return [];
+  const [old, now] = [sourceOf(path, before), sourceOf(path, after)];
+  const text = removedEnabler(old, now) ?? stretchedRegion(old, now) ?? untypedFunction(old, now);
+  return text ? [{ file: path, text }] : [];
 }
 
 function violationFor(added: Suppression[]): Violation {
@@ -135,6 +160,6 @@ export const noSuppressions: Guard = (files) => {
   const added = groupBy(addedSuppressions(sources), ({ source }) => source.path);
   return sources.flatMap((file) => {
     const own = added.get(file.path);
-    return own ? violationFor(own) : loosened(file);
+    return own ? violationFor(own) : silencedByRemoval(file);
   });
 };

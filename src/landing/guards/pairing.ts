@@ -17,13 +17,13 @@ export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map
 export function pairUp<Item>(before: Item[], after: Item[], ...keys: ((item: Item) => string)[]): Pairing<Item> {
   const pairing: Pairing<Item> = { pairs: [], removed: before, added: after };
   for (const keyOf of keys) {
-    const waiting = groupBy(pairing.removed, keyOf);
+    const waiting = groupBy(pairing.removed.toReversed(), keyOf);
     pairing.added = pairing.added.filter((item) => {
-      const partner = waiting.get(keyOf(item))?.shift();
+      const partner = waiting.get(keyOf(item))?.pop();
       if (partner !== undefined) pairing.pairs.push([partner, item]);
       return partner === undefined;
     });
-    pairing.removed = [...waiting.values()].flat();
+    pairing.removed = [...waiting.values()].flat().reverse();
   }
   return pairing;
 }

@@ -22,7 +22,7 @@ export interface Forms {
 
 const isTypeScript = ({ path, text }: Source): boolean =>
   /\.[cm]?tsx?$/i.test(path) || /<script[^>]*lang=.ts/.test(text);
-const importsCast = ({ code }: Source): boolean => /^\s*from typing\w* import (?:\([^)]*|.*)\bcast\b/m.test(code);
+const importsCast = ({ code }: Source): boolean => /^[ \t]*from typing\w* import (?:\([^)]*|.*)\bcast\b/m.test(code);
 
 const IN_ANY_LANGUAGE: Form[] = [
   { name: 'scanner', pattern: /\b(?:NOSONAR|nosemgrep|NOLINT(?:NEXTLINE|BEGIN)?|gitleaks:allow)\b/g },
@@ -30,7 +30,10 @@ const IN_ANY_LANGUAGE: Form[] = [
 ];
 
 /** Linters skip generated files. */
-export const GENERATED: Form = { name: 'generated', pattern: /^\W*(?:@generated\b|Code generated .* DO NOT EDIT)/gm };
+export const GENERATED: Form = {
+  name: 'generated',
+  pattern: /^[^\w\n]*(?:@generated\b|Code generated .* DO NOT EDIT)/gm,
+};
 /** A Go file that the default build leaves out is neither vetted nor tested. */
 export const BUILD_CONSTRAINT: Form = { name: 'build', pattern: /^\/\/(?:go:build| ?\+build) (?<rules>.*)/g };
 
@@ -40,8 +43,8 @@ const js: Forms = {
     { name: 'eslint', pattern: /^\W*(?:es|ox)lint-disable(?![\w-])(?<rules>[\s\S]*)/g, wide: true },
     { name: 'eslint config', pattern: /^(?:\/\*|<!--)\s*eslint\s+(?<rules>["']?[\w@/-]+["']?\s*:[\s\S]*)/g },
     { name: 'eslint globals', pattern: /^\/\*\s*(?:globals?|exported|eslint-env)\s(?<rules>[\s\S]*)/g },
-    { name: 'typescript', pattern: /^[\s/*]*@ts-(?:ignore|expect-error)/gm },
-    { name: 'typescript', pattern: /^[\s/*]*@ts-nocheck/gim, wide: true },
+    { name: 'typescript', pattern: /^[ \t/*]*@ts-(?:ignore|expect-error)/gm },
+    { name: 'typescript', pattern: /^[ \t/*]*@ts-nocheck/gim, wide: true },
     {
       name: 'any',
       pattern: /@(?:type|param|returns?|typedef)\s*\{\s*(?:any|\*|\?)\s*\}/g,
@@ -70,7 +73,8 @@ const js: Forms = {
     { name: 'forced cast', pattern: /\bas\s+(?:never\b|unknown\s*\)?\s*as\b)|>\s*<unknown>/g, appliesTo: isTypeScript },
     {
       name: 'non-null',
-      pattern: /!(?<=[\w$)\]]!)(?=[.[,;:)\]}]|\((?<!\b(?:return|typeof)!\()|\s+[-+*/=<>?&|:}]|\s+as\b|$)/gm,
+      pattern:
+        /!(?<=[\w$)\]]!)(?!\s*<[/\w])(?=[.[,;:)\]}]|\((?<!\b(?:return|typeof)!\()|\s+[-+*/=<>?&|:}]|\s+as\b|$)/gm,
       appliesTo: isTypeScript,
     },
   ],

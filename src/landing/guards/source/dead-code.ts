@@ -16,10 +16,12 @@ const REACHABLE =
   /^(?:case|default|else|elif|fi|done|esac|function|async function|type|interface)\b|^var [^=]*$|^\w+:\s/;
 const BRANCH_WITHOUT_BRACES = /(?:\b(?:if|for|while)\b.*\)|\belse|^\s*\)|[&|\\])\s*$/;
 
-function cutsCodeOff({ code, language }: Source, start: number, end: number): boolean {
-  const lineStart = code.lastIndexOf('\n', start) + 1;
+function cutsCodeOff(source: Source, start: number, end: number): boolean {
+  const { code, language } = source;
+  const lineStart = source.lineStart(start);
   const lead = code.slice(lineStart, start);
-  const [, gap = '', following = ''] = /^(\s*)(.*)/.exec(code.slice(end, end + 2000)) ?? [];
+  const gap = source.matchAt(/\s*/y, end) ?? '';
+  const following = source.matchAt(/.{0,80}/y, end + gap.length) ?? '';
   if (!/^[\w$@[]/.test(following) || REACHABLE.test(following)) return false;
   if (lead.trim()) return language !== 'python' && /[{;]\s*$/.test(lead) && !gap.includes('\n');
   if (language === 'python') return gap.endsWith(`\n${lead}`);

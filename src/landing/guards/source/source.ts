@@ -4,6 +4,7 @@ import type { FileVersion } from '../guard.ts';
 import type { Span, Token } from './scan.ts';
 import { scan } from './scan.ts';
 
+const MAX_LINE_LENGTH = 500;
 const OPENER_OF: Record<string, string> = { ')': '(', ']': '[', '}': '{' };
 
 export const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_$]+/gu) ?? [];
@@ -64,6 +65,12 @@ export class Source {
     return `${this.path}:${this.text.slice(0, offset).split('\n').length}`;
   }
 
+  /** Where the line that holds `offset` starts. It looks back only so far, or minified code would take minutes. */
+  lineStart(offset: number): number {
+    const from = Math.max(0, offset - MAX_LINE_LENGTH);
+    return from + this.code.slice(from, offset).lastIndexOf('\n') + 1;
+  }
+
   /** Where the bracket at `offset` is closed. One that is never closed runs to the end. */
   closing(offset: number): number {
     this.#pairs ??= bracketPairs(this.code);
@@ -99,7 +106,7 @@ export class Source {
 
   /** The body of the Python statement, such as `def` or `try`, whose line holds `offset`. */
   indentedBlock(offset: number): Span {
-    const indent = this.matchAt(/[ \t]*/y, this.code.lastIndexOf('\n', offset) + 1) ?? '';
+    const indent = this.matchAt(/[ \t]*/y, this.lineStart(offset)) ?? '';
     const start = this.next(':', offset) + 1;
     let end = this.next('\n', start);
     for (;;) {

@@ -19,7 +19,7 @@ const STARTS: Record<Language | 'other', RegExp> = {
   rust: /\b(?:\w*assert\w*|panic|unreachable)!|\bassert\w*(?=\()/g,
   go: /\b(?:(?:t|tb|b|f)\.(?:Error|Fatal|Fail)\w*|(?:assert|require)\w*(?:\.\w+)?|Expect)(?=\()/g,
   shell:
-    /(?<=^[ \t]*|[;&|{!][ \t]+|\bif[ \t]+)(?:(?:assert|refute|fail)\w*\b(?![ \t]*\(\)|=)|(?:\[\[?|test|diff|cmp|grep)(?= ))/gm,
+    /(?=\S)(?<=^[ \t]*|[;&|{!][ \t]+|\bif[ \t]+)(?:(?:assert|refute|fail)\w*\b(?![ \t]*\(\)|=)|(?:\[\[?|test|diff|cmp|grep)(?= ))/gm,
   other: /\b(?:[aA]ssert\w*|ASSERT_\w+|EXPECT_\w+|expect)\b/g,
 };
 

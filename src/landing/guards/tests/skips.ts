@@ -17,7 +17,7 @@ const IN_CODE: Record<Language | 'other', RegExp> = {
     /\b(?:mark\.(?:skip|skipif|xfail)|pytest\.(?:skip|xfail|importorskip|exit)|skipTest|SkipTest|expectedFailure|unittest\.skip\w*|collect_ignore\w*|pytest_(?:ignore_collect|collection_modifyitems|runtest_makereport))\b|@skip\w*|(?<![\w.])(?:skip|xfail)(?=\()|\b__test__\s*=\s*False/g,
   rust: /#\[\s*(?:cfg_attr\([^\]]*,\s*)?(?:ignore|should_panic)\b|#!?\[cfg\((?:any\(\)|false|FALSE|never|all\(\s*test\s*,)|#\[cfg\((?!test\))[^\]]*\](?=\s*#\[(?:test|cfg\(test\))\])/g,
   go: /\b(?:t|tb|b|f|T\(\))\.Skip(?:f|Now)?\b|\bfunc TestMain\b(?![\s\S]*\.Run\(\))/g,
-  shell: /(?<=^[ \t]*|[;&|{][ \t]*|\bthen[ \t]+)(?:skip|startSkipping)\b(?![ \t]*\(\)|=)/gm,
+  shell: /\b(?<=^[ \t]*|[;&|{][ \t]*|\bthen[ \t]+)(?:skip|startSkipping)\b(?![ \t]*\(\)|=)/gm,
   other: /@(?:Disabled|Ignore)\b|\[Ignore\b|\bmarkTestSkipped\b/g,
 };
 
@@ -32,6 +32,6 @@ export function skipsIn(source: Source): Skip[] {
   const inComments = source.comments
     .map(({ start, end }) => ({ offset: start, text: source.text.slice(start, end) }))
     .filter(({ text }) => IN_COMMENTS.test(text));
-  const dead = deadCodeIn(source).map((offset) => ({ offset, text: source.matchAt(/.*/y, offset) ?? '' }));
+  const dead = deadCodeIn(source).map((offset) => ({ offset, text: source.matchAt(/.{0,80}/y, offset) ?? '' }));
   return [...inCode, ...inComments, ...dead].map((skip) => ({ ...skip, isFocus: FOCUS.test(skip.text) }));
 }

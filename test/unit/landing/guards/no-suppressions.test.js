@@ -243,6 +243,13 @@ test.each([
     '/* eslint-disable a */\nf();\ng();',
     'run on to the end of a.js',
   ],
+  [
+    'a function loses its annotations',
+    'a.py',
+    'def f(x: int, y={1: 2}) -> str: ...',
+    'def f(x, y={1: 2}): ...',
+    'annotations of f in a.py:1',
+  ],
   ['@ts-check goes', 'a.js', '// @ts-check\nf();', 'f();', 'removes "// @ts-check" from a.js'],
   [
     'a lint is no longer asked for',
@@ -283,6 +290,7 @@ test.each([
   ['is a cast in another style', 'a.ts', 'f(<any>x); let a: Array<any>;', 'f(x as any); let a: any[];'],
   ['is wrapped and expected', 'a.rs', '#[allow(a, b)]', '#[expect(\n    a,\n    b,\n    reason = "why"\n)]'],
   ['is repeated by gofmt', 'a.go', '// +build linux\n\npackage a', '//go:build linux\n// +build linux\n\npackage a'],
+  ['is only prose in JSX', 'a.tsx', '<b>Hi!</b>', '<b>\n  Hi!\n</b>'],
   ['is removed', 'a.go', 'f() //nolint', 'f()'],
   ['is a new file’s build tag', 'a.go', null, '//go:build windows\n\npackage a'],
   ['is in a document', 'a.md', '', 'Write `// eslint-disable-line`.'],
