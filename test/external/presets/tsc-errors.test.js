@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import {
   commitAll,
@@ -74,6 +74,27 @@ test('a fix is refused if another file gains errors, also after a TS1nnn error o
   await commitAll(project);
   await generatePreset(project, 'tsc-errors', { worker: workerFor(attempts) });
   expect(await runPreset(project)).toMatchObject({ outcomes: outcomesOf(attempts), landed: [] });
+});
+
+test('TypeScript 5.4 lists errors despite emitDeclarationOnly, and writes nothing', async () => {
+  const compilerOptions = { noLib: true, types: [], declaration: true, emitDeclarationOnly: true };
+  const project = nodeProject(['typescript-5.4'], {
+    ...TSCONFIG,
+    'tsconfig.json': JSON.stringify({ compilerOptions }),
+    'a.ts': BAD,
+  });
+  symlinkSync('../typescript-5.4/bin/tsc', project.path('node_modules/.bin/tsc'));
+  await generatePreset(project, 'tsc-errors');
+  await commitAll(project);
+  expect(JSON.parse((await discover(project)).stdout).targets).toMatchObject([{ id: 'a.ts', finding_count: 1 }]);
+  expect(await project.sh('git status --short')).toBe('');
+});
+
+test('an error in the options goes to a person, since no worker may fix it', async () => {
+  const project = nodeProject(['tsc'], { ...TSCONFIG, 'tsconfig.json': '{"compilerOptions": {}' });
+  await commitAll(project);
+  await generatePreset(project, 'tsc-errors', { worker: 'true' });
+  expect(await runPreset(project)).toMatchObject({ exitCode: 3, outcomes: { 'tsconfig.json': 'blocked' } });
 });
 
 test('a config that is broken or takes in no file, or a missing tsc, is a failed discovery', async () => {

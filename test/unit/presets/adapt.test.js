@@ -28,6 +28,10 @@ describe('the Python presets', () => {
     expect(adapted('pytest', files).target_discovery_command.run).toContain(setting);
   });
 
+  test('find tests three folders down', () => {
+    expect(adapted('ruff', { 'libs/shop/tests/cart_test.py': '' }).local_proxy_command).toContain('pytest');
+  });
+
   test("do not take an installed package's tests for the project's", () => {
     const files = { 'venv/pyvenv.cfg': '', 'venv/lib/test_a.py': '', 'a.py': '' };
     expect(adapted('ruff', files).local_proxy_command).toBe('none');
