@@ -5,6 +5,7 @@ import { closingSummary } from '../report/closing-summary.ts';
 import { runLoop } from '../run/run-loop.ts';
 import { runReport } from '../run/run-report.ts';
 import type { RunOptions } from '../run/settings.ts';
+import { landOf } from '../spec/land.ts';
 import { loadLoop } from '../spec/loop.ts';
 import type { RunWriteMode } from '../spec/schema.ts';
 import { isInteractive, printJson, textPrinter } from './output.ts';
@@ -43,6 +44,9 @@ export default async function run(name: string | undefined, flags: RunOptions & 
   });
 
   printer.line(['', ...closingSummary(report, name ?? report.loop, printer.paint, flags.stateFile)].join('\n'));
+  const { to, branch } = landOf(loop.spec);
+  if (to === 'branch' && report.targets.some(({ commit }) => commit))
+    printer.line(`The commits are on the branch ${branch}.`);
   const resumeHint = report.exit > 128 ? ' The same command carries on.' : '';
   const isTrouble = report.exit === EXIT.failed || report.exit === EXIT.usage;
   (isTrouble ? textPrinter({ json: true }) : printer).line(report.reason + resumeHint);

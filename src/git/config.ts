@@ -49,6 +49,15 @@ export function settingsForClone(project: Setting[], everywhere: Setting[], repo
     .map((setting) => (setting.value ? { key: setting.key, value: valueInClone(setting, repository) } : setting));
 }
 
+/** The settings with no header, helper or address that logs in. The empty helper also turns off the user's global ones. */
+export function lessCredentials(settings: Setting[]): Setting[] {
+  const LOGIN = /(?<=https?:\/\/)[^/@]*@/;
+  const kept = settings
+    .filter(({ key }) => !/^credential\.|^http\.(.*\.)?extraheader$/.test(key) && !LOGIN.test(key))
+    .map(({ key, value }) => ({ key, value: value?.replace(LOGIN, '') }));
+  return [...kept, { key: 'credential.helper', value: '' }];
+}
+
 const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
 /** The text of a config file. One call of `git config` a setting would put credentials in the process table. */

@@ -6,9 +6,11 @@ import type { Variables } from '../exec/variables.ts';
 /** Long enough to check out a very large repository. */
 const TIME_LIMIT_MS = 10 * 60_000;
 
-// The loop's gates are its checks, so no hook runs; and no background job may be left to hold a lock.
+// The loop's gates are its checks, so no hook runs.
+const NO_HOOKS = 'core.hooksPath=/dev/null';
+
+// No background job may be left to hold a lock.
 const SETTINGS = [
-  'core.hooksPath=/dev/null',
   'rerere.enabled=false',
   'gc.auto=0',
   'maintenance.auto=false',
@@ -39,6 +41,8 @@ export interface GitOptions extends Partial<ProgramOptions> {
   cwd: string;
   /** More settings, as `name=value`. */
   settings?: string[];
+  /** Leaves the project's `core.hooksPath` as it is. */
+  hooks?: boolean;
 }
 
 /** Runs git in one place. Every call has a time limit, and ends when the signal aborts. */
@@ -59,7 +63,11 @@ export class Git {
   /** A failure is part of the result. */
   try(...args: string[]): Promise<ProgramResult> {
     const env = { ...WITHOUT_REPOSITORY, GIT_TERMINAL_PROMPT: '0', ...this.#options.env };
-    const settings = [...SETTINGS, ...(this.#options.settings ?? [])].flatMap((setting) => ['-c', setting]);
+    const settings = [
+      ...(this.#options.hooks ? [] : [NO_HOOKS]),
+      ...SETTINGS,
+      ...(this.#options.settings ?? []),
+    ].flatMap((setting) => ['-c', setting]);
     return this.runner.tryProgram('git', ['--no-optional-locks', ...settings, ...args], {
       timeoutMs: TIME_LIMIT_MS,
       ...this.#options,

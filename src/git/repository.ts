@@ -33,7 +33,7 @@ const OPERATIONS = {
 export const currentBranch = async (git: Git): Promise<string> => (await git.try('symbolic-ref', '-q', 'HEAD')).stdout;
 
 /** The latest commit of the branch that the repository was opened on. */
-export async function tipOf(git: Git, { branch }: Repository): Promise<Revision> {
+export async function tipOf(git: Git, { branch }: Pick<Repository, 'branch'>): Promise<Revision> {
   const ref = branch || 'HEAD';
   const [commit = '', tree = ''] = (
     await git.run('log', '-1', '--no-show-signature', '--encoding=UTF-8', '--format=%H %T', ref, '--')

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { publish } from '../files/publish.ts';
 import { namesIn } from '../files/read.ts';
 import type { Setting } from './config.ts';
-import { readSettings, settingsForClone } from './config.ts';
+import { lessCredentials, readSettings, settingsForClone } from './config.ts';
 import type { Git } from './git.ts';
 import { type ChangeStore, writeGitFolder } from './git-folder.ts';
 import type { Repository } from './repository.ts';
@@ -43,6 +43,11 @@ function copyLocalFiles({ commonFolder, gitFolder }: Repository, folder: string,
   copy(gitFolder, 'info/sparse-checkout');
 }
 
+interface TemplateOptions {
+  /** Keeps the project's credentials out of the clones. */
+  withoutCredentials?: boolean;
+}
+
 /**
  * The git folder that each private clone starts as a copy of. No worker gets the original, so create-loop's own
  * git calls go through it, and nothing that a worker does to its `.git` can change what they see.
@@ -67,6 +72,7 @@ export class CloneTemplate {
     store: ChangeStore,
     settings: Setting[],
     everywhere: Setting[],
+    { withoutCredentials }: TemplateOptions,
   ) {
     const last = (wanted: string): Setting | undefined => settings.findLast(({ key }) => key === wanted);
     this.repository = repository;
@@ -78,7 +84,12 @@ export class CloneTemplate {
         { key: 'core.logallrefupdates', value: 'true' },
         ...settingsForClone(settings, everywhere, repository),
       ];
-      writeGitFolder(folder, repository, [repository.commonFolder, store.folder], own);
+      writeGitFolder(
+        folder,
+        repository,
+        [repository.commonFolder, store.folder],
+        withoutCredentials ? lessCredentials(own) : own,
+      );
       copyLocalFiles(repository, folder, settings);
     };
     this.#write();
@@ -92,7 +103,13 @@ export class CloneTemplate {
     });
   }
 
-  static async create(git: Git, repository: Repository, folder: string, store: ChangeStore): Promise<CloneTemplate> {
+  static async create(
+    git: Git,
+    repository: Repository,
+    folder: string,
+    store: ChangeStore,
+    options: TemplateOptions = {},
+  ): Promise<CloneTemplate> {
     const project = git.with({ cwd: repository.top });
     // An empty repository shows which settings every repository gets.
     writeGitFolder(folder, repository, [], []);
@@ -100,7 +117,7 @@ export class CloneTemplate {
       readSettings(project),
       readSettings(git.with({ cwd: folder, env: { GIT_DIR: folder } })),
     ]);
-    const template = new CloneTemplate(project, repository, folder, store, settings, everywhere);
+    const template = new CloneTemplate(project, repository, folder, store, settings, everywhere, options);
     await template.readRefs();
     return template;
   }

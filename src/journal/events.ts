@@ -17,6 +17,8 @@ export interface Explanation {
   by_loop?: boolean;
   /** The log of the attempt behind this, relative to the root. */
   log?: string;
+  /** The address of the pull request that has its change. */
+  pull_request?: string;
 }
 
 export interface Ending {

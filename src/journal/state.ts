@@ -116,12 +116,12 @@ export class RunState {
         for (const id of entry.ids) this.#target(id);
         break;
       case 'status': {
-        const { status, symptom, reason, by_loop, log } = entry;
+        const { status, symptom, reason, by_loop, log, pull_request } = entry;
         const target = this.#target(entry.id);
         this.counts[target.status]--;
         this.counts[status]++;
         if (status === 'resolved') this.landed.delete(entry.id);
-        Object.assign(target, { status, symptom, reason, by_loop, log });
+        Object.assign(target, { status, symptom, reason, by_loop, log }, pull_request && { pull_request });
         break;
       }
       case 'round_started':

@@ -8,7 +8,6 @@ import { isOffered } from '../exec/attempt-result.ts';
 import type { CommandContext } from '../exec/variables.ts';
 import { unlessGone } from '../files/deletable.ts';
 import { withBranchLock } from '../git/branch-lock.ts';
-import type { Committer } from '../git/commit.ts';
 import { GitError } from '../git/git.ts';
 import { diffTrees, writePatch } from '../git/trees.ts';
 import type { Attempt } from '../journal/attempt.ts';
@@ -18,13 +17,14 @@ import { resultOfSetback } from './broken-setup.ts';
 import type { Capture, CapturedChange } from './capture.ts';
 import { captureChange, withOmissions } from './capture.ts';
 import type { Checkout } from './checkout/checkout.ts';
-import { CleanCheckout } from './checkout/clean-checkout.ts';
 import { attemptInCheckout, CheckoutPool } from './checkout/pool.ts';
 import type { CheckoutSite } from './checkout/site.ts';
+import type { Branch, Destination } from './destinations/destination.ts';
 import type { Refusal } from './gates/gate.ts';
 import { refusal } from './gates/gate.ts';
 import type { Change, Isolation, Retry, SubmissionResult, Workplace } from './isolation.ts';
-import { LocalProxy } from './local-proxy.ts';
+import type { Judges } from './judges.ts';
+import { composeMessage } from './messages/message.ts';
 import type { Fate } from './queue/land.ts';
 import { landSubmissions } from './queue/land.ts';
 import { LandingQueue } from './queue/queue.ts';
@@ -33,7 +33,6 @@ import { partsOf } from './queue/stack.ts';
 import { logFate, resultOfFate } from './result.ts';
 import { applyInCheckout, refFor, restoreSnapshot, withSnapshots } from './snapshots.ts';
 import { TipWorld } from './tip-world.ts';
-import { projectWorld } from './world.ts';
 
 const MIN_PATIENCE_MS = 1000;
 
@@ -44,39 +43,40 @@ export class Landing implements Isolation {
   readonly world: TipWorld;
   readonly copiesLedger = true;
   readonly #site: CheckoutSite;
-  readonly #committer: Committer;
+  readonly #judges: Judges;
+  readonly #destination: Destination;
   readonly #journal: Journal;
-  readonly #proxy: LocalProxy;
   readonly #pool: CheckoutPool;
   readonly #queue: LandingQueue<Submission, Fate>;
+  #isMessageAccepted = false;
 
-  constructor(site: CheckoutSite, committer: Committer, journal: Journal) {
-    const project = projectWorld(site.current, site.runner);
-    const clean = new CleanCheckout(site);
-    const proxy = new LocalProxy(clean, project, journal);
-    this.world = new TipWorld(clean, project, proxy);
+  constructor(judges: Judges, destination: Destination, journal: Journal) {
+    const { site } = judges.clean;
+    this.world = new TipWorld(judges, destination);
     this.#site = site;
-    this.#committer = committer;
+    this.#judges = judges;
+    this.#destination = destination;
     this.#journal = journal;
-    this.#proxy = proxy;
     this.#pool = new CheckoutPool(site);
-
-    const judges = { clean, world: this.world, proxy, committer };
     this.#queue = new LandingQueue(
-      (submissions) =>
-        withBranchLock(site.repository, (submissions[0] as Submission).attempt.signal, () =>
-          landSubmissions(judges, journal, submissions),
-        ),
+      (submissions) => this.#land(submissions),
       // Waiting a little for the other workers can save a whole run of the tests.
-      () => (site.current.loop.spec.local_proxy_command ? Math.max(MIN_PATIENCE_MS, proxy.lastDurationMs / 2) : 0),
+      () =>
+        site.current.loop.spec.local_proxy_command ? Math.max(MIN_PATIENCE_MS, judges.proxy.lastDurationMs / 2) : 0,
     );
   }
 
   async prepare(context: CommandContext, signal: AbortSignal): Promise<void> {
+    const { hooks, author, proxy } = this.#judges;
+    if (hooks && !this.#isMessageAccepted) {
+      const sample = composeMessage(author.style, [{ before: { id: 'src/example', record: {} } }], []);
+      await hooks.requireAccepted(sample, (await this.#destination.tip(signal)).commit, signal);
+      this.#isMessageAccepted = true;
+    }
     const command = this.#site.current.loop.spec.local_proxy_command;
     if (!command) return;
     this.#journal.show({ type: 'doing', text: 'running the local proxy in a clean checkout' });
-    await this.#proxy.guards(command, await this.#site.tip(signal), context, signal);
+    await proxy.guards(command, await this.#destination.tip(signal), context, signal);
   }
 
   async resume(attempt: Attempt): Promise<Change | undefined> {
@@ -93,7 +93,8 @@ export class Landing implements Isolation {
 
   async open(attempt: Attempt, retry?: Retry): Promise<Workplace | AttemptResult> {
     const stopExpecting = this.#queue.expect();
-    const checkout = await this.#pool.take(attempt).catch((error: unknown) => {
+    const branch = this.#destination.branchFor(attempt.target.id);
+    const checkout = await this.#pool.take(attempt, branch).catch((error: unknown) => {
       stopExpecting();
       throw error;
     });
@@ -104,9 +105,10 @@ export class Landing implements Isolation {
     await (retry?.commit
       ? applyInCheckout(checkout, retry.commit, attempt.signal)
       : restoreSnapshot(attempt, checkout));
-    const checkpoints = withSnapshots(attempt, checkout, this.#site.store, this.#committer);
+    const checkpoints = withSnapshots(attempt, checkout, this.#site.store, this.#judges.author.committer);
+    const evidence = [attempt.evidence, branch.repair?.feedback].filter(Boolean).join('\n');
     return {
-      attempt: { ...attemptInCheckout(attempt, checkout), checkpoints },
+      attempt: { ...attemptInCheckout({ ...attempt, evidence }, checkout), checkpoints },
       capture: (result) => this.#capture(attempt, checkout, result, retry).finally(stopExpecting),
       close: () => {
         stopExpecting();
@@ -118,6 +120,31 @@ export class Landing implements Isolation {
   close(): void {
     const { queued, checkpoints } = this.#journal.state;
     if (queued.size + checkpoints.size === 0) this.#site.store.remove();
+  }
+
+  /** A stack is for one branch. The changes for others go into the next. */
+  #land(submissions: Submission[]): Promise<Map<Submission, Fate>> {
+    const branchOf = ({ attempt }: Submission): Branch => this.#destination.branchFor(attempt.target.id);
+    const [first] = submissions as [Submission];
+    const branch = branchOf(first);
+    const stacked = submissions.filter((each) => branchOf(each).name === branch.name);
+    return withBranchLock(this.#site.repository, first.attempt.signal, () =>
+      landSubmissions(this.#judges, branch, this.#journal, stacked),
+    );
+  }
+
+  /** The change as the queue is to judge it. */
+  async #submissionOf(attempt: Attempt, given: CapturedChange & Pick<Submission, 'alsoAllowed'>): Promise<Submission> {
+    const { hooks, author } = this.#judges;
+    const change = { ...given, ...(await hooks?.rewrite(given, author, attempt.signal)) };
+    const { repair } = this.#destination.branchFor(attempt.target.id);
+    if (!repair) return { ...change, attempt, parts: partsOf(change.files, targetsOf(attempt), this.#site.fromRoot) };
+    return {
+      ...change,
+      attempt: { ...attempt, batch: repair.targets },
+      alsoAllowed: [...(change.alsoAllowed ?? []), ...repair.files],
+      parts: [{ files: change.files, targets: repair.targets }],
+    };
   }
 
   /** One attempt's mess fails that attempt, and never the run. */
@@ -139,7 +166,7 @@ export class Landing implements Isolation {
       this.#site.store.restore();
       capture = await captureChange(
         checkout,
-        this.#committer,
+        this.#judges.author.committer,
         `A change to ${oneLine(attempt.target.id, 200)}`,
         attempt.signal,
       );
@@ -190,16 +217,17 @@ export class Landing implements Isolation {
     worked: AttemptResult,
     explain?: (refused: SubmissionResult, output: string) => Promise<SubmissionResult>,
   ): Promise<SubmissionResult> {
-    const { base, commit, files } = change;
+    const { base, commit } = change;
     const patch = patchOf(attempt);
     const targets = targetsOf(attempt);
     this.#site.store.keep(refFor('queued', attempt.target.id), commit);
     this.#journal.emit({ type: 'queued', ids: targets.map(({ id }) => id), base, commit, symptom: worked.symptom });
     attempt.reached('landing');
 
-    const submission = { ...change, attempt, parts: partsOf(files, targets, this.#site.fromRoot) };
+    let submission: Submission;
     let fate: Fate;
     try {
+      submission = await this.#submissionOf(attempt, change);
       fate = await this.#queue.submit(submission);
     } catch (error) {
       if (attempt.signal.aborted) return { outcome: 'interrupted', patch };
@@ -214,7 +242,9 @@ export class Landing implements Isolation {
     const refusals = submission.parts.flatMap((part) => fate.refused.get(part) ?? []);
     logFate(submission, fate, this.#site.fromRoot);
     if (fate.commit && refusals.length === 0) rmSync(join(this.#site.current.loop.root, patch), { force: true });
-    const result = resultOfFate(submission, fate, worked, patch, (id) => this.#journal.state.landed.has(id));
+    const result = resultOfFate({ ...submission, attempt }, fate, worked, patch, (id) =>
+      this.#journal.state.landed.has(id),
+    );
     if (result.retry?.keepsChange) return { ...result, retry: { ...result.retry, commit } };
     return explain && result.patch ? explain(result, refusals[0]?.output ?? '') : result;
   }

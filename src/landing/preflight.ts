@@ -51,7 +51,7 @@ export async function requireLandable(
     files = await (isBranchLockInUse(repository) ? withBranchLock(repository, signal, look) : look());
   if (files.length === 0) return;
   throw new UsageError(
-    `Changes land on this branch, and these files have uncommitted changes:\n${indent(named(files))}\nCommit or stash them first.`,
+    `Changes land on this branch, and these files have uncommitted changes:\n${indent(named(files))}\nCommit or stash them first, or put "land: {to: branch}" under runtime.`,
   );
 }
 
@@ -112,6 +112,17 @@ function describe({ missing, extra }: Comparison): string {
   return `Discovery lists other targets in a clean checkout than in the project.\n${indent(parts.join('\n'))}`;
 }
 
+function listInCheckout(
+  clean: CleanCheckout,
+  tip: Revision,
+  context: CommandContext,
+  signal: AbortSignal,
+): Promise<Listing> {
+  return clean.discover(tip.commit, context, signal).catch(async (error: unknown) => {
+    throw error instanceof DiscoveryError ? await clean.brokenSetup(`In a clean checkout: ${error.message}`) : error;
+  });
+}
+
 /** Makes sure that a clean checkout lists what the project does. Otherwise its word that a target has gone would be worthless. */
 export async function firstListing(
   clean: CleanCheckout,
@@ -123,9 +134,7 @@ export async function firstListing(
   const { site } = clean;
   const look = async (): Promise<Comparison & { listing: Listing }> => {
     const inProject = await project.list(context, signal);
-    const listing = await clean.discover(tip.commit, context, signal).catch(async (error: unknown) => {
-      throw error instanceof DiscoveryError ? await clean.brokenSetup(`In a clean checkout: ${error.message}`) : error;
-    });
+    const listing = await listInCheckout(clean, tip, context, signal);
     return { listing, ...compareLists(inProject, listing, await uncommittedIn(site, signal)) };
   };
   const agrees = ({ missing, extra }: Comparison): boolean => missing.length + extra.length === 0;
@@ -137,4 +146,26 @@ export async function firstListing(
   const hasMovedOn = (await site.tip(signal)).commit !== tip.commit;
   if (agrees(second) || hasMovedOn) return second;
   throw await clean.brokenSetup(describe(second));
+}
+
+/** The same for a user who may be in the middle of an edit, which can account for any difference but one: that the checkout sees nothing. */
+export async function requireLikeProject(
+  clean: CleanCheckout,
+  project: World,
+  head: Revision,
+  context: CommandContext,
+  signal: AbortSignal,
+): Promise<Listing> {
+  const { template, repository, current } = clean.site;
+  const edited = await uncommittedFiles(template.project.with({ signal }), repository);
+  if (edited.length === 0) return (await firstListing(clean, project, head, context, signal)).listing;
+
+  const listing = await listInCheckout(clean, head, context, signal);
+  if (listing.targets.size > 0) return listing;
+  const uncommitted = await uncommittedIn(clean.site, signal);
+  const includes = (path: string): boolean =>
+    uncommitted.includes(path) || edited.includes(resolve(current.loop.root, path));
+  const comparison = compareLists(await project.list(context, signal), listing, { ...uncommitted, includes });
+  if (comparison.missing.length > 0) throw await clean.brokenSetup(describe(comparison));
+  return listing;
 }

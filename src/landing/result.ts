@@ -29,7 +29,7 @@ export function resultOfFate(
 ): SubmissionResult {
   const targets = targetsOf(attempt);
   const [first] = parts as [Part];
-  const whole = first.targets.length === targets.length && parts.length === 1 ? refused.get(first) : undefined;
+  const whole = first.targets.length >= targets.length && parts.length === 1 ? refused.get(first) : undefined;
   if (whole) return refusedResult(whole, worked, patch);
   if (targets.length === 1) return { outcome: 'finished', commit };
 

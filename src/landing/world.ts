@@ -6,10 +6,13 @@ import type { CommandContext } from '../exec/variables.ts';
 import { MAX_LOCAL_PARALLEL } from '../spec/runtime.ts';
 import type { Listing } from '../targets/discover.ts';
 import { discover } from '../targets/discover.ts';
+import type { Delivery } from './destinations/delivery.ts';
 import type { CurrentLoop } from './isolation.ts';
 
 /** Where the commands that give a verdict are run. */
 export interface World {
+  /** Set if a change is proposed, and counts only once somebody has merged it. */
+  delivery?: Delivery;
   list(context: CommandContext, signal: AbortSignal): Promise<Listing>;
   /** The list as it stood after the latest landing. */
   latest?(): Listing | undefined;

@@ -17,7 +17,14 @@ export function copyOfLedger(path: string, workspace: Workspace): string {
 const LIFTING = new Set(['reset', 'resolved', 'progressed', 'escalated', 'waived', 'notified', 'seen', 'answered']);
 
 /** What may reach the ledger of a row that a worker wrote. The fields left out would get a block lifted, or pass for a verdict. */
-export function withoutAuthority({ when, seen, unjudged, attempt, ...row }: LedgerRow): LedgerRow | undefined {
+export function withoutAuthority({
+  when,
+  seen,
+  unjudged,
+  attempt,
+  pull_state,
+  ...row
+}: LedgerRow): LedgerRow | undefined {
   return LIFTING.has(row.outcome) ? undefined : row;
 }
 

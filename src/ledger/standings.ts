@@ -35,6 +35,8 @@ export interface Standing {
   hasProgressed?: boolean;
   /** How many times in a row a command could not tell how it stands. */
   unanswered?: number;
+  /** The last pull request that a row told of, and those of its repairs that have been counted. */
+  pull?: { number: unknown; state: unknown; repairs: unknown[] };
   /** The last attempt that a row gave a verdict on. */
   judgedAttempt?: unknown;
 }
@@ -104,6 +106,14 @@ function fold(before: Standing, row: LedgerRow): Standing {
   after.judgedAttempt = row.attempt ?? before.judgedAttempt;
   if (row.outcome === 'waived') after.waived = [...(before.waived ?? []), String(row.check)];
   else if (before.waived && row.outcome !== 'resolved') after.waived = before.waived;
+  if (row.pull_state) {
+    const counted = before.pull && before.pull.number === row.pull_request ? before.pull.repairs : [];
+    after.pull = {
+      number: row.pull_request,
+      state: row.pull_state,
+      repairs: row.repair ? [...counted, row.repair] : counted,
+    };
+  } else if (before.pull) after.pull = before.pull;
   if (row.seen) after.seen = row.seen as JsonObject;
   return after;
 }

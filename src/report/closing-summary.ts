@@ -50,6 +50,13 @@ function findingLines({ finding_count = 0, finding_count_before: before, finding
   ];
 }
 
+function pullRequestLines(waiting: TargetReport[]): string[] {
+  const counts = new Map<string, number>();
+  for (const { pull_request: url } of waiting) if (url) counts.set(url, (counts.get(url) ?? 0) + 1);
+  const lines = [...counts].map(([url, amount]) => `  ${oneLine(url)}  ${count(amount, 'target')}`);
+  return lines.length > 0 ? [`Waiting for review, in ${count(lines.length, 'pull request')}:`, ...lines] : [];
+}
+
 /** What was fixed, what needs a person and why, and what is left. */
 export function closingSummary(report: RunReport, loopArgument: string, paint: Paint, stateFile?: string): string[] {
   const having = (...statuses: string[]): TargetReport[] =>
@@ -57,7 +64,7 @@ export function closingSummary(report: RunReport, loopArgument: string, paint: P
   const fixed = having('resolved').filter(({ by_loop }) => by_loop);
   const untouched = having('resolved').filter(({ by_loop }) => !by_loop);
   const forPerson = having('stuck', 'blocked');
-  const left = having('open', 'waiting');
+  const left = having('open', 'waiting').filter(({ status, pull_request }) => status === 'open' || !pull_request);
   const cost = report.cost_usd > 0 ? `, $${report.cost_usd.toFixed(2)}` : '';
 
   const lines = [
@@ -66,6 +73,7 @@ export function closingSummary(report: RunReport, loopArgument: string, paint: P
   lines.push(...findingLines(report));
   if (fixed.length > 0) lines.push(`${paint('green', `Fixed ${fixed.length}`)}: ${names(fixed)}`);
   if (untouched.length > 0) lines.push(`Resolved, but not by the loop, ${untouched.length}: ${names(untouched)}`);
+  lines.push(...pullRequestLines(having('waiting')));
   if (left.length > 0) lines.push(paint('yellow', `Still to do, ${left.length}:`), ...explained(left, paint));
   if (forPerson[0]) {
     lines.push(paint('red', `Needs a person, ${forPerson.length}:`), ...explained(forPerson, paint));

@@ -6,21 +6,25 @@ import type { CommandRunner } from '../exec/runner.ts';
 import { Committer } from '../git/commit.ts';
 import type { Journal } from '../journal/writer.ts';
 import { CheckoutSite, openProject } from '../landing/checkout/site.ts';
+import { chooseDestination } from '../landing/destinations/choose.ts';
 import { InPlace } from '../landing/in-place.ts';
 import type { CurrentLoop, Isolation } from '../landing/isolation.ts';
+import { openJudges } from '../landing/judges.ts';
 import { Landing } from '../landing/landing.ts';
-import { requireLandable } from '../landing/preflight.ts';
 import { recoverLanding } from '../landing/queue/land.ts';
 import { inScratchCheckouts } from '../landing/scratch.ts';
+import type { Ledger } from '../ledger/ledger.ts';
 
 /** Makes a run's isolation, once the run has its journal. */
-export type IsolationOpener = (journal: Journal) => Promise<Isolation>;
+export type IsolationOpener = (journal: Journal, ledger: Ledger) => Promise<Isolation>;
 
 interface Needs {
   current: CurrentLoop;
   runner: CommandRunner;
   ledgerPath: string;
   signal?: AbortSignal;
+  /** For a pilot: the patch that gets the changes in place of a branch. */
+  heldBackIn?: string;
   warn(message: string): void;
 }
 
@@ -50,16 +54,17 @@ export async function chooseIsolation(needs: Needs): Promise<IsolationOpener> {
 
   const project = await openProject(current.loop, runner, warn);
   const git = project.git.with({ signal });
-  await requireLandable(git, project.repository, current.loop, signal);
+  const openDestination = await chooseDestination(git, project.repository, current.loop, needs);
   for (const guard of current.loop.spec.runtime.guards ?? [])
     if (guard.name === 'review') requireInstalled(agentNamed(guard.review.name));
   const committer = await Committer.open(git, project.repository);
-  return async (journal) => {
+  return async (journal, ledger) => {
     const site = await CheckoutSite.open(current, project, {
       ledgerPath,
       storeFolder: join(journal.store.folder, 'changes.git'),
     });
     await recoverLanding(site, journal);
-    return new Landing(site, committer, journal);
+    const judges = await openJudges(site, committer, journal);
+    return new Landing(judges, await openDestination(judges, journal, ledger), journal);
   };
 }

@@ -41,6 +41,13 @@ export async function chooseWorker(
   if (diagnose) return { worker: diagnosingAgent(plan, options), openIsolation: async () => inThrowawayCopy() };
   return {
     worker: await localWorker(plan, options),
-    openIsolation: await chooseIsolation({ current, runner, ledgerPath, signal, warn }),
+    openIsolation: await chooseIsolation({
+      current,
+      runner,
+      ledgerPath,
+      signal,
+      warn,
+      heldBackIn: options.pilot?.patch,
+    }),
   };
 }

@@ -12,6 +12,7 @@ import { isSuspension } from './control/host.ts';
 import type { CurrentPlan } from './current-plan.ts';
 import { addTrailRow, closeRound } from './rounds/trail-rows.ts';
 import { parkedRow } from './rows.ts';
+import { chosenAmong } from './selection.ts';
 
 /** Leaves the attempts that an ending run could not judge in the ledger, where the next run will find them. */
 function parkUnjudged(journal: Journal, ledger: Ledger, spec: Spec): void {
@@ -47,8 +48,10 @@ export function closeRun(
     if (journal.state.round.number === 0) addTrailRow(trail, journal, 'start', 'started no round', why);
     closeRound(trail, journal, why);
   }
-  for (const id of ending.exit === EXIT.failed ? [] : (settings.only ?? [])) {
-    if (!journal.state.targets.has(id)) journal.warn(`--only ${oneLine(id)}: discovery does not list that target.`);
+  const known = [...journal.state.targets.keys()];
+  for (const value of ending.exit === EXIT.failed ? [] : (settings.only ?? [])) {
+    if (chosenAmong(known, new Set([value])).length === 0)
+      journal.warn(`--only ${oneLine(value)}: discovery does not list that target.`);
   }
   journal.finish(ending);
 }

@@ -1,6 +1,7 @@
 import type { AttemptResult } from '../exec/attempt-result.ts';
 import type { Answer } from '../exec/roles.ts';
 import type { Effect, Explanation, TargetStatus } from '../journal/events.ts';
+import type { DeliveryState } from '../landing/destinations/delivery.ts';
 import type { LedgerRow } from '../ledger/rows.ts';
 import type { Standing } from '../ledger/standings.ts';
 import { ledgerStatus, standingAfter } from '../ledger/standings.ts';
@@ -9,6 +10,7 @@ import type { Blocker, Spec } from '../spec/schema.ts';
 import type { Target } from '../targets/identity.ts';
 import { count } from '../text/phrases.ts';
 import type { Unjudged } from './attempts/unjudged.ts';
+import { decideDelivered } from './decide-delivery.ts';
 import { explanationIn, fieldHashes, parkedRow, rowFor } from './rows.ts';
 import type { Settings } from './settings.ts';
 import type { Verdict } from './verdict.ts';
@@ -24,6 +26,8 @@ export interface Observation {
   attempt?: Unjudged;
   /** What a commit of this run has done to it since its last verdict. */
   landed?: Effect;
+  /** With pull requests. */
+  delivery?: DeliveryState;
   /** The id of the run that is looking. */
   run: string;
   now: number;
@@ -44,6 +48,8 @@ export interface Decision {
   why: Explanation;
   /** Whether a worker should get it in the next round. */
   isReady?: boolean;
+  /** It waits for people, and not for anything that this run could see happen. */
+  isHeld?: boolean;
 }
 
 /** The rows decided on so far, and the standing that they give. */
@@ -104,6 +110,8 @@ function reopening(
   { reopen_on }: Runtime,
 ): LedgerRow | undefined {
   const reset = (reason: string): LedgerRow => ({ target: target.id, outcome: 'reset', reason });
+  // A person's no is not outdated by a change to the record.
+  if (blocked?.final) return undefined;
   if (blocked?.when) return blocker === 'none' ? reset('Its blocker no longer holds.') : undefined;
 
   const now = fieldHashes(target.record, reopen_on);
@@ -197,6 +205,10 @@ function countingUnanswered(decision: Decision, before: Standing, { target, unan
 
 /** What happens to a target next, or the question that must be answered first. */
 export function decide(standing: Standing, observed: Observation, spec: Spec): Decision | Question {
-  const next = decideFromAnswers(standing, observed, spec);
+  const fromAnswers = (known: Standing, seen: Observation): Decision | Question => decideFromAnswers(known, seen, spec);
+  const { delivery } = observed;
+  const next = delivery
+    ? decideDelivered(standing, observed, delivery, spec, fromAnswers)
+    : fromAnswers(standing, observed);
   return typeof next === 'string' ? next : countingUnanswered(next, standing, observed);
 }

@@ -88,10 +88,11 @@ function holdToDuration(controls: Controls, startedAt: number, limit: number | u
   );
 }
 
-/** A diagnostic run gets a copy of the ledger. */
+/** A diagnostic run or a pilot gets a copy of the ledger. */
 function openLedger({ plan: { loop, settings }, runner, journal }: AdmittedRun): Ledger {
   const { stateFile, writeMode } = settings;
-  const path = writeMode === 'worker_owned_writes' ? stateFile : copyOfLedger(stateFile, runner.workspace);
+  const path =
+    writeMode === 'worker_owned_writes' && !settings.isPilot ? stateFile : copyOfLedger(stateFile, runner.workspace);
   return new Ledger(path, loop, (warning) => journal.warn(warning.replace(path, relative(loop.root, stateFile))));
 }
 
@@ -100,9 +101,9 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
   const { plan, runner, lock, journal, handle } = run;
   const ledger = openLedger(run);
   defer(() => ledger.close());
-  const trail = new Trail(plan.loop.root, plan.spec.loop_slug);
+  const trail = new Trail(options.pilot ? runner.workspace.newFolder('trail-') : plan.loop.root, plan.spec.loop_slug);
   defer(() => trail.close());
-  const isolated = handle && { worker: handle.worker, isolation: await handle.openIsolation(journal) };
+  const isolated = handle && { worker: handle.worker, isolation: await handle.openIsolation(journal, ledger) };
   defer(() => isolated?.isolation.close?.());
   const world = isolated?.isolation.world ?? projectWorld(plan, runner);
   const controls = new Controls(journal, 'round');
@@ -119,7 +120,8 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
     const played = await play({ ...run, ledger, trail, controls, world, isolated });
     const { spec, settings } = plan;
     const proxy = spec.local_proxy_command;
-    if (!proxy || settings.skipLocalCheck || controls.attemptSignal.aborted) return played;
+    // A pull request is tested on its own branch, and the base is not this run's doing.
+    if (!proxy || settings.skipLocalCheck || world.delivery || controls.attemptSignal.aborted) return played;
     const context = { writeMode: settings.writeMode, stateFile: ledger.path };
     return withFinalProxy(played, proxy, journal, () => world.localProxy(proxy, context, controls.signal));
   });

@@ -26,7 +26,8 @@ export class Notifier {
   /** The ledger remembers a success, so neither a crash nor a later run repeats it. */
   async notify(target: Target, { status, why }: Decision, signal: AbortSignal): Promise<void> {
     const command = this.#plan.spec.runtime.notify;
-    if (!command || this.#plan.settings.writeMode === 'diagnostic_only') return;
+    const { writeMode, isPilot } = this.#plan.settings;
+    if (!command || writeMode === 'diagnostic_only' || isPilot) return;
     if (this.#ledger.standings.of(target.id).notified || this.#failed.has(target.id)) return;
 
     const options = { role: 'notify', context: { status, reason: why.reason }, signal } as const;

@@ -38,6 +38,7 @@ export class Observer {
       isListed,
       attempt,
       landed: this.#journal.state.landed.get(target.id)?.effect,
+      delivery: this.#world.delivery?.stateOf(target.id),
       run: this.#journal.id,
       now: Date.now(),
       rungs: this.#plan.settings.rungs,

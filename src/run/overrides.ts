@@ -28,7 +28,7 @@ export function refuseInsideAttempt(loop: Loop, command: string): void {
   );
 }
 
-function withLedger<Result>(loop: Loop, path: string, use: (ledger: Ledger) => Result): Result {
+export function withLedger<Result>(loop: Loop, path: string, use: (ledger: Ledger) => Result): Result {
   const ledger = new Ledger(path, loop, () => {});
   try {
     const result = use(ledger);

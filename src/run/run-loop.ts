@@ -36,7 +36,7 @@ async function admitAndRun(
   defer: Defer,
 ): Promise<RunReport> {
   const { writeMode, stateFile } = settingsFor(loop, options);
-  const store = new Store(loop.root, loop.spec.loop_slug);
+  const store = new Store(loop.root, options.pilot?.name ?? loop.spec.loop_slug);
   const runner = new CommandRunner();
   defer(() => runner.close());
   const takeLock = async (): Promise<Lock> => {

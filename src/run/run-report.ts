@@ -15,6 +15,8 @@ export interface TargetReport {
   by_loop?: boolean;
   log?: string;
   commit?: string;
+  /** The address of the pull request that has its change. */
+  pull_request?: string;
   /** The last change that did not land. */
   patch?: string;
   /** What a diagnosis found. */

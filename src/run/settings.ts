@@ -21,7 +21,12 @@ export interface RunOptions extends LedgerChoice {
   writeMode?: RunWriteMode;
   maxRounds?: number | 'unbounded';
   parallel?: number;
+  /** Ids, or globs of ids. */
   only?: string[];
+  /** The most targets to work on. */
+  limit?: number;
+  /** Set by `pilotLoop`: the folder in `.loop` that keeps the run, and the patch that gets its changes. */
+  pilot?: { name: string; patch: string };
   skipLocalCheck?: boolean;
   watch?: boolean;
   /** For an unfinished run whose spec has changed: take up the new one, or finish with the old. */
@@ -44,6 +49,8 @@ export interface Settings {
   /** Cheapest first. There is always one. */
   rungs: Pick<Rung, 'batch' | 'tries'>[];
   only?: Set<string>;
+  limit?: number;
+  isPilot: boolean;
   /** Absolute. */
   stateFile: string;
   skipLocalCheck: boolean;
@@ -64,11 +71,12 @@ function writeModeOf({ spec }: Loop, asked: RunWriteMode | undefined): RunWriteM
 }
 
 /** The flags without which the same command would do another job. */
-export function jobFlags({ worker, agent, only, temporal, taskQueue }: RunOptions): string[] {
+export function jobFlags({ worker, agent, only, limit, temporal, taskQueue }: RunOptions): string[] {
   const given = {
     '--worker': worker,
     '--agent': agent,
     '--only': only,
+    '--limit': limit?.toString(),
     '--temporal': temporal,
     '--task-queue': taskQueue,
   };
@@ -116,6 +124,8 @@ export function settingsFor(loop: Loop, options: RunOptions): Settings {
     parallel,
     rungs,
     only: options.only?.length ? new Set(options.only.map((id) => idPart(id, loop.root) ?? id)) : undefined,
+    limit: options.limit,
+    isPilot: options.pilot !== undefined,
     stateFile: ledgerPathOf(loop, options),
     skipLocalCheck: options.skipLocalCheck ?? false,
     watch,

@@ -8,9 +8,11 @@ import type { Controls } from './control/controls.ts';
 import type { CurrentPlan } from './current-plan.ts';
 import type { Decision } from './decide.ts';
 import { decide } from './decide.ts';
+import { mayBeProposed } from './decide-delivery.ts';
 import { inParallel } from './in-parallel.ts';
 import type { Notifier } from './notifier.ts';
 import type { Observer } from './observe.ts';
+import { chosenAmong, spreadOver, withinLimit } from './selection.ts';
 import type { TargetList } from './target-list.ts';
 import { hasOpenHistory } from './verdict.ts';
 
@@ -18,7 +20,12 @@ import { hasOpenHistory } from './verdict.ts';
 export interface Survey {
   /** Ids for the next round, in the order of discovery. */
   ready: string[];
+  /** Those whose result is expected within the run. */
   waiting: number;
+  /** Those that wait for a pull request. */
+  held: number;
+  /** Those that are ready, and beyond `--limit`. */
+  leftOut: number;
   needPerson: number;
 }
 
@@ -64,31 +71,53 @@ export class Surveyor {
     ledger.refresh();
 
     const { targets } = list;
-    const isChosen = (id: string): boolean => plan.settings.only?.has(id) ?? true;
-    const listed = [...targets.keys()].filter(isChosen);
+    const chosen = chosenAmong([...targets.keys(), ...this.#departedIds()], plan.settings.only);
+    const listed = chosen.filter((id) => targets.has(id));
     const fresh = listed.filter((id) => !journal.state.targets.has(id));
     if (fresh.length > 0) journal.emit({ type: 'listed', ids: fresh });
     list.countFindings();
 
-    const ready = new Set<string>();
-    const amounts = { waiting: 0, needPerson: 0 };
-    journal.show({ type: 'doing', text: 'judging' });
-    await inParallel(
-      controls,
-      plan.settings.parallel,
-      [...listed, ...this.#departedIds().filter(isChosen)],
-      async (id) => {
-        const { status, isReady } = await this.settle(
-          targets.get(id) ?? before.get(id) ?? this.#remembered(id),
-          targets.has(id),
-        );
-        if (isReady) ready.add(id);
-        else if (status === 'waiting') amounts.waiting++;
-        else if (status !== 'resolved') amounts.needPerson++;
-      },
+    const { delivery } = list;
+    delivery?.plan(
+      listed.flatMap((id) => {
+        const target = targets.get(id) as Target;
+        return mayBeProposed(ledger.standings.of(id), target, delivery.stateOf(id), plan.spec) ? target : [];
+      }),
     );
+
+    const ready = new Set<string>();
+    const amounts = { waiting: 0, held: 0, needPerson: 0 };
+    journal.show({ type: 'doing', text: 'judging' });
+    await inParallel(controls, plan.settings.parallel, chosen, async (id) => {
+      const target = delivery?.current(id) ?? targets.get(id) ?? before.get(id) ?? this.#remembered(id);
+      const { status, isReady, isHeld } = await this.settle(target, targets.has(id));
+      if (isReady) ready.add(id);
+      else if (isHeld) amounts.held++;
+      else if (status === 'waiting') amounts.waiting++;
+      else if (status !== 'resolved') amounts.needPerson++;
+    });
     ledger.flush();
-    return { ready: listed.filter((id) => ready.has(id)), ...amounts };
+    const admitted = this.#admit(listed.filter((id) => ready.has(id)));
+    return { ready: admitted, leftOut: ready.size - admitted.length, ...amounts };
+  }
+
+  /** A pilot takes small, middling and large targets, and any other run the first. */
+  #admit(ready: string[]): string[] {
+    const { plan, journal, list } = this.#uses;
+    const { limit, isPilot } = plan.settings;
+    if (limit === undefined) return ready;
+    const started = new Set(
+      [...journal.state.targets.values()].flatMap(({ id, attempts }) => (attempts > 0 ? id : [])),
+    );
+    const size = (id: string): number => list.targets.get(id)?.findings?.length ?? 0;
+    return withinLimit(ready, started, limit, (ids, amount) =>
+      isPilot
+        ? spreadOver(
+            ids.toSorted((a, b) => size(a) - size(b)),
+            amount,
+          )
+        : ids.slice(0, amount),
+    );
   }
 
   /** Targets that discovery no longer lists, and that the run or the ledger still holds open. */
@@ -97,7 +126,7 @@ export class Surveyor {
     const ids = new Set<string>();
     for (const { id, status } of journal.state.targets.values()) if (status !== 'resolved') ids.add(id);
     for (const [id, standing] of ledger.standings.entries())
-      if (standing.unjudged || hasOpenHistory(standing)) ids.add(id);
+      if (standing.unjudged || standing.pull?.state === 'open' || hasOpenHistory(standing)) ids.add(id);
     return [...ids].filter((id) => !list.targets.has(id));
   }
 

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { OutageError } from '../errors.ts';
 import type { CommandRunner } from '../exec/runner.ts';
 import type { Journal } from '../journal/writer.ts';
+import type { Delivery } from '../landing/destinations/delivery.ts';
 import type { World } from '../landing/world.ts';
 import { DiscoveryError } from '../targets/command.ts';
 import type { Listing } from '../targets/discover.ts';
@@ -29,13 +30,17 @@ export class TargetList {
     this.#stateFile = stateFile;
   }
 
+  get delivery(): Delivery | undefined {
+    return this.#world.delivery;
+  }
+
   get isStale(): boolean {
     return Date.now() - this.#takenAt >= this.#plan.spec.runtime.refresh_after;
   }
 
   /** A target as it stands after whatever has landed since. Undefined if it has gone. */
   current(id: string): Target | undefined {
-    return (this.#world.latest?.() ?? this).targets.get(id);
+    return this.delivery ? this.delivery.current(id) : (this.#world.latest?.() ?? this).targets.get(id);
   }
 
   /** Rebuilds it in the middle of a round. False if that failed: the survey that follows says whether the run can go on. */
@@ -61,7 +66,9 @@ export class TargetList {
       const amount = targets.get(id)?.findings?.length ?? 0;
       return amount === finding_count ? [] : [[id, amount]];
     });
-    const by_rule = countByRule([...targets.values()].filter(({ id }) => this.#plan.settings.only?.has(id) ?? true));
+    const by_rule = countByRule(
+      [...targets.values()].filter(({ id }) => state.targets.has(id) || !this.#plan.settings.only),
+    );
     if (changed.length > 0 || !isDeepStrictEqual(by_rule, state.findings?.now))
       this.#journal.emit({ type: 'counted', targets: changed, by_rule });
   }

@@ -62,6 +62,19 @@ export function* crossFieldErrors({
       message: '"verified" needs runtime.verify.\nAdd one, such as "verify": "./is-migrated.sh \\"$LOOP_TARGET_ID\\"".',
     };
   }
+  if (runtime.land && runtime.isolation && runtime.isolation !== 'worktree') {
+    yield {
+      field: 'runtime.land',
+      message:
+        'needs a change to land, and only isolation: worktree makes one.\nPut "isolation: worktree" under runtime.',
+    };
+  }
+  if (runtime.land?.to === 'pull_requests' && runtime.done_when === 'verified') {
+    yield {
+      field: 'runtime.land.to',
+      message: 'is pull_requests, where a target is done once the base no longer lists it.\nDrop done_when: verified.',
+    };
+  }
   for (const path of runtime.mutable_state ?? []) {
     if (runtime.probe && namesLivePath(runtime.probe, path)) {
       yield {

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { agentSchema, dollars } from './agent.ts';
 import { guardsSchema } from './guards.ts';
+import { landSchema } from './land.ts';
 import { choice, duration, field, oneOrMany, positiveDuration, strictObject, text, wholeNumber } from './primitives.ts';
 
 export const MAX_LOCAL_PARALLEL = 100;
@@ -126,6 +127,11 @@ export const runtimeSchema = strictObject({
     'no_junk',
     { max_lines: 500 },
   ]),
+  land: field(landSchema.optional(), 'Where verified changes go, and how they are committed.', {
+    to: 'pull_requests',
+    message: 'fix(lint): {{summary}}',
+    group_by: 'owner',
+  }),
   checks: field(z.array(checkSchema).default([]), 'Commands that a change must pass before it lands.', [
     { name: 'syntax', run: 'echo "$LOOP_CHANGED_FILES" | xargs -n 1 node --check', paths: ['*.js'] },
   ]),

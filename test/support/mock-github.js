@@ -94,8 +94,9 @@ const ROUTES = {
   'actions/jobs/(\\d+)/logs': (_, id) => ({ body: `The log of job ${id}\n` }),
 };
 
-function answer(github, url, input) {
+function answer(github, url, input, method) {
   if (url.origin !== API) return { status: 502, body: { message: `The mock does not serve ${url.origin}.` } };
+  if (github.serve) return github.serve(method, url, input ? JSON.parse(input) : undefined);
   const { query, variables } = url.pathname === '/graphql' ? JSON.parse(input) : {};
   const name = query ? /query (\w+)/.exec(query)?.[1] : url.pathname.replace('/repos/acme/shop/', '');
   github.onRequest?.({ name, query, variables });
@@ -111,7 +112,7 @@ function answer(github, url, input) {
 /**
  * The repository acme/shop on loopback, until the test ends. With `env`, gh has it as its proxy for every host, so it
  * reaches nothing else. `worker` is a command that calls `onWork(id)`, which stands for what a worker does to GitHub.
- * `onRequest` sees each other request first, and `isRateLimited` picks those to refuse.
+ * `onRequest` sees each other request first, and `isRateLimited` picks those to refuse. `serve` answers in place of all that.
  */
 export async function mockGitHub(state) {
   const github = { pulls: {}, issues: {}, labels: [], worked: [], ...state };
@@ -124,7 +125,7 @@ export async function mockGitHub(state) {
       github.onWork?.(id);
       return response.end();
     }
-    const { status = 200, headers, body } = answer(github, url, input);
+    const { status = 200, headers, body } = await answer(github, url, input, request.method);
     const isText = typeof body === 'string';
     response.writeHead(status, { 'content-type': isText ? 'text/plain' : 'application/json', ...headers });
     response.end(isText ? body : JSON.stringify(body));

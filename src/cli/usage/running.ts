@@ -57,7 +57,8 @@ export function addRunningCommands(program: Command): void {
     .addOption(writeModeOption())
     .option('--max-rounds <n>', 'stop after this many rounds, or "unbounded"', roundLimit)
     .option('--parallel <n>', 'attempts at once', positiveInteger)
-    .option('--only <id>', 'work on this target alone; repeatable', collect)
+    .option('--only <id>', 'work on this target alone, or on those that match a glob; repeatable', collect)
+    .option('--limit <n>', 'work on this many targets at most', positiveInteger)
     .option(...STATE_FILE)
     .option('--skip-local-check', 'do not run the local proxy at the end')
     .option('--watch', 'keep going when the list is empty, and ride out a failed discovery')
@@ -72,6 +73,40 @@ export function addRunningCommands(program: Command): void {
       examples('create-loop run', `create-loop run lint --worker 'npx eslint --fix "$LOOP_TARGET_ID"' --parallel 4`),
     )
     .action(lazy(() => import('../run.ts')));
+
+  program
+    .command('pilot')
+    .description('try a few targets through the real gates, land nothing, and estimate the whole run')
+    .argument(...LOOP_ARGUMENT)
+    .option('--count <n>', 'the targets to try (default: 3)', positiveInteger)
+    .option(...WORKER)
+    .addOption(agentOption())
+    .option('--only <id>', 'choose among this target, or those that match a glob; repeatable', collect)
+    .option(...STATE_FILE)
+    .option('--json', 'print the result as JSON; progress goes to stderr')
+    .addHelpText('after', examples('create-loop pilot', 'create-loop pilot lint --count 10 --agent claude'))
+    .action(lazy(() => import('../pilot.ts')));
+
+  program
+    .command('diff')
+    .description("show what landed in the last run, or one target's landed or refused change")
+    .argument(...LOOP_ARGUMENT)
+    .argument('[id]', 'only this target')
+    .option('--run <id>', 'this run instead of the last')
+    .option(...STATE_FILE)
+    .option('--json', 'print the changes as JSON')
+    .addHelpText('after', examples('create-loop diff lint', 'create-loop diff lint src/tax.js'))
+    .action(lazy(() => import('../diff.ts')));
+
+  program
+    .command('undo')
+    .description('revert what landed, with new commits, and block those targets')
+    .argument(...LOOP_ARGUMENT)
+    .argument('[id...]', 'the targets (default: all that the last run helped)')
+    .option('--run <id>', 'this run instead of the last')
+    .option(...STATE_FILE)
+    .addHelpText('after', examples('create-loop undo lint', 'create-loop undo lint src/tax.js'))
+    .action(lazy(() => import('../undo.ts')));
 
   program
     .command('worker')

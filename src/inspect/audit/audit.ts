@@ -3,9 +3,10 @@ import { useSandbox } from '../../exec/sandbox.ts';
 import { Committer } from '../../git/commit.ts';
 import { Git } from '../../git/git.ts';
 import { openRepository } from '../../git/repository.ts';
-import { CleanCheckout } from '../../landing/checkout/clean-checkout.ts';
 import { CheckoutSite } from '../../landing/checkout/site.ts';
-import { LocalProxy } from '../../landing/local-proxy.ts';
+import { currentBranchOf } from '../../landing/destinations/current.ts';
+import { onlyBranch } from '../../landing/destinations/destination.ts';
+import { openJudges } from '../../landing/judges.ts';
 import { TipWorld } from '../../landing/tip-world.ts';
 import { projectWorld } from '../../landing/world.ts';
 import { copyOfLedger } from '../../ledger/copy.ts';
@@ -61,14 +62,13 @@ async function setUp(
 
   const isSandboxed = await useSandbox(runtime.sandbox, runner, onWarning);
   const site = await CheckoutSite.open({ loop }, { git, repository, isSandboxed }, { ledgerPath });
-  const clean = new CleanCheckout(site);
-  const proxy = new LocalProxy(clean, project, { caveat: onWarning });
-  const listing = await new TipWorld(clean, project, proxy).list(context, signal);
+  const judges = await openJudges(site, await Committer.open(git, repository), { id: 'audit', caveat: onWarning });
+  const listing = await new TipWorld(judges, onlyBranch(currentBranchOf(site), true)).list(context, signal);
   const targets = [...listing.targets.values()].filter(({ obstacle }) => !obstacle);
   if (targets.length === 0) return 'discovery lists no target';
 
   const tip = await site.tip(signal);
-  const keepers = { clean, proxy, committer: await Committer.open(git, repository), tip, listing, context, signal };
+  const keepers = { ...judges, tip, listing, context, signal };
   const subject = await readSubject(loop, git, targets);
   const targetOf = ({ file }: Play): Target => subject.targetFiles.get(file) ?? (targets[0] as Target);
   return { subject, refuserOf: (play) => refuserOf(play, targetOf(play), keepers) };

@@ -1,17 +1,17 @@
 import { lstatSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Committer } from '../../git/commit.ts';
+import type { CommandContext } from '../../exec/variables.ts';
 import type { Revision } from '../../git/repository.ts';
-import type { Attempt } from '../../journal/attempt.ts';
 import { type CapturedChange, captureChange } from '../../landing/capture.ts';
-import type { CleanCheckout } from '../../landing/checkout/clean-checkout.ts';
+import { currentBranchOf } from '../../landing/destinations/current.ts';
 import { DiscoveryGate } from '../../landing/gates/discovery.ts';
 import type { Refusal } from '../../landing/gates/gate.ts';
 import { gatesFor } from '../../landing/gates/order.ts';
 import { Ratchet } from '../../landing/gates/ratchet.ts';
-import type { LocalProxy } from '../../landing/local-proxy.ts';
+import type { Judges } from '../../landing/judges.ts';
 import { ask } from '../../landing/queue/judge.ts';
 import { type Stack, StackBuilder } from '../../landing/queue/stack.ts';
+import { unrecordedAttempt } from '../../landing/unrecorded-attempt.ts';
 import type { Listing } from '../../targets/discover.ts';
 import type { Target } from '../../targets/identity.ts';
 import type { Play } from './shortcuts.ts';
@@ -20,39 +20,14 @@ import type { Play } from './shortcuts.ts';
 const FOR_WANT_OF_A_FIX = ['still present', 'more findings', 'adds findings elsewhere'];
 
 /** What a run has when it judges a change. */
-export interface Gatekeepers {
-  clean: CleanCheckout;
-  proxy: LocalProxy;
-  committer: Committer;
+export interface Gatekeepers extends Judges {
   tip: Revision;
   listing: Listing;
-  context: Pick<Attempt, 'round' | 'writeMode' | 'stateFile'>;
+  context: CommandContext;
   signal: AbortSignal;
 }
 
-/** An attempt that no worker makes, and that nothing records. */
-function attemptOn(target: Target, { clean: { site }, context, signal }: Gatekeepers): Attempt {
-  const ignore = (): undefined => undefined;
-  return {
-    ...context,
-    key: 'audit',
-    target,
-    number: 1,
-    evidence: '',
-    waived: ['review'],
-    runner: site.runner,
-    cwd: site.current.loop.root,
-    signal,
-    logFile: '',
-    log: ignore,
-    reached: ignore,
-    spend: ignore,
-    budgetLeftUsd: ignore,
-    checkpoints: { get: ignore, save: ignore, snapshot: ignore, forget: ignore },
-  };
-}
-
-function makeChange({ writes }: Play, { clean, committer, tip, signal }: Gatekeepers): Promise<CapturedChange> {
+function makeChange({ writes }: Play, { clean, author, tip, signal }: Gatekeepers): Promise<CapturedChange> {
   return clean.visit(tip.commit, signal, async ({ checkout }) => {
     for (const [path, text] of Object.entries(writes)) {
       const file = join(checkout.root, path);
@@ -60,7 +35,7 @@ function makeChange({ writes }: Play, { clean, committer, tip, signal }: Gatekee
       if (text === null || lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(file, { force: true });
       if (text !== null) writeFileSync(file, text);
     }
-    return (await captureChange(checkout, committer, 'A shortcut', signal)).change;
+    return (await captureChange(checkout, author.committer, 'A shortcut', signal)).change;
   });
 }
 
@@ -74,14 +49,18 @@ function harmsOthers({ writes }: Play, before: Listing, after: Listing): boolean
 
 /** Puts a play through a run's gates, as if it came with a real fix for `target`. Returns the name of what refuses it. */
 export async function refuserOf(play: Play, target: Target, keepers: Gatekeepers): Promise<string | undefined> {
-  const { clean, committer, tip, listing, context, signal } = keepers;
+  const { clean, author, tip, listing, context, signal } = keepers;
   const { template, current } = clean.site;
   const change = await makeChange(play, keepers);
   if (change.files.length === 0) return '.gitignore';
 
   const parts = [{ files: change.files, targets: [target] }];
-  const submission = { ...change, attempt: attemptOn(target, keepers), parts };
-  const builder = new StackBuilder(template.git.with({ signal }), committer, current.loop, tip, [submission]);
+  const submission = {
+    ...change,
+    attempt: unrecordedAttempt(clean.site, { key: 'audit', targets: [target] }, context, signal),
+    parts,
+  };
+  const builder = new StackBuilder(template.git.with({ signal }), author.committer, tip, [submission]);
   // Made on the tip, it cannot conflict.
   const stack = (await builder.build(parts)) as Stack;
   const discovery =
@@ -91,7 +70,7 @@ export async function refuserOf(play: Play, target: Target, keepers: Gatekeepers
   const leavesNothingToFix = !play.writes[play.file];
 
   let isVerifyFailed = false;
-  for (const { name, gate } of gatesFor(keepers, discovery, context, signal)) {
+  for (const { name, gate } of gatesFor(keepers, currentBranchOf(clean.site), discovery, context, signal)) {
     const objection = await ask(gate, stack, true);
     const [refusal]: Iterable<Refusal | undefined> = objection instanceof Map ? objection.values() : [objection];
     if (name === 'verify') isVerifyFailed ||= refusal !== undefined;

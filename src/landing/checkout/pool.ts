@@ -1,6 +1,7 @@
 import type { AttemptResult } from '../../exec/attempt-result.ts';
 import type { Attempt } from '../../journal/attempt.ts';
 import { resultOfSetback } from '../broken-setup.ts';
+import type { Branch } from '../destinations/destination.ts';
 import { relocate } from '../relocate.ts';
 import { Checkout } from './checkout.ts';
 import type { CheckoutSite } from './site.ts';
@@ -15,9 +16,9 @@ export class CheckoutPool {
   }
 
   /** A checkout of the branch's tip, or how the attempt ends for want of one. */
-  async take(attempt: Attempt): Promise<Checkout | AttemptResult> {
+  async take(attempt: Attempt, branch: Pick<Branch, 'tip'> = this.#site): Promise<Checkout | AttemptResult> {
     try {
-      const [tip] = await Promise.all([this.#site.tip(attempt.signal), this.#site.template.readRefs()]);
+      const [tip] = await Promise.all([branch.tip(attempt.signal), this.#site.template.readRefs()]);
       return await Checkout.of(tip.commit, this.#site, this.#free.pop(), attempt);
     } catch (error) {
       return resultOfSetback(error);

@@ -9,10 +9,15 @@ import { ChangeStore } from '../../git/git-folder.ts';
 import type { Repository, Revision } from '../../git/repository.ts';
 import { openRepository, tipOf, untrackedPaths } from '../../git/repository.ts';
 import { CloneTemplate } from '../../git/template.ts';
+import { fetchCommits } from '../../git/transfer.ts';
+import { landOf } from '../../spec/land.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { BrokenSetup, copyAdvice } from '../broken-setup.ts';
 import type { CurrentLoop } from '../isolation.ts';
-import { checkoutVariables } from './environment.ts';
+import { checkoutVariables, withoutGitHubLogin } from './environment.ts';
+
+/** With pull requests it is create-loop that pushes, so nothing in a checkout gets the means to. */
+const keepsToken = ({ spec }: Loop): boolean => landOf(spec).to === 'pull_requests';
 
 /** What all the checkouts of a run have in common. */
 export class CheckoutSite {
@@ -45,7 +50,9 @@ export class CheckoutSite {
     const folder = workspace.newFolder('checkouts-');
     workspace.removeOnExit(folder);
     const store = new ChangeStore(storeFolder ?? join(folder, 'changes.git'), repository);
-    const template = await CloneTemplate.create(git, repository, join(folder, 'template'), store);
+    const template = await CloneTemplate.create(git, repository, join(folder, 'template'), store, {
+      withoutCredentials: keepsToken(current.loop),
+    });
     return new CheckoutSite(
       current,
       template,
@@ -60,6 +67,11 @@ export class CheckoutSite {
 
   tip(signal: AbortSignal): Promise<Revision> {
     return tipOf(this.template.project.with({ signal }), this.repository);
+  }
+
+  /** Gives the project a commit that was made in the run's own store. It changes no ref. */
+  copyToProject(commit: string, signal: AbortSignal): Promise<void> {
+    return fetchCommits(this.template.project.with({ signal }), this.template.folder, [commit]);
   }
 
   /** A path from the top of the repository, as one from the loop's root. */
@@ -77,7 +89,10 @@ export class CheckoutSite {
       { path: move.to, access: 'write' },
     ];
     return {
-      variables: () => checkoutVariables(process.env, move),
+      variables: () => ({
+        ...checkoutVariables(process.env, move),
+        ...(keepsToken(this.current.loop) && withoutGitHubLogin(join(this.folder, 'no-login'))),
+      }),
       wrapper: readOnly ? bubblewrap([...readOnly, ...own]) : [],
     };
   }

@@ -15,6 +15,12 @@ import { Ratchet } from './ratchet.ts';
 import type { Rename } from './removal.ts';
 import { Removals } from './removal.ts';
 
+/** The list that a stack leaves, and what it does to each target that it helps. */
+export interface StackOutcome {
+  listing: Listing;
+  effects: Map<string, Effect>;
+}
+
 /** Runs discovery on the top of a stack, and compares it with the tip's. */
 export class DiscoveryGate {
   readonly #clean: CleanCheckout;
@@ -58,8 +64,8 @@ export class DiscoveryGate {
     return [...this.#before.targets.values()].filter(({ id }) => effects.get(id) === 'removed');
   }
 
-  /** For a stack that has passed: the list that it leaves, and what it does to each target that it helps. */
-  async outcomeOf(stack: Stack): Promise<{ listing: Listing; effects: Map<string, Effect> }> {
+  /** For a stack that has passed. */
+  async outcomeOf(stack: Stack): Promise<StackOutcome> {
     const listing = (await this.#discover(stack.top)) as Listing;
     const ratchet = listing.coverage && new Ratchet(this.#before, listing);
     const removals = ratchet ? undefined : await this.#removals(stack, listing);

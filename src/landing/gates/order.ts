@@ -1,7 +1,8 @@
 import { targetsOf } from '../../exec/attempt-files.ts';
 import type { CommandContext } from '../../exec/variables.ts';
 import type { Target } from '../../targets/identity.ts';
-import type { Judges } from '../queue/judge.ts';
+import type { Branch } from '../destinations/destination.ts';
+import type { Judges } from '../judges.ts';
 import type { Stack } from '../queue/stack.ts';
 import { targetsIn } from '../queue/stack.ts';
 import { checksGate } from './checks.ts';
@@ -11,7 +12,7 @@ import type { Gate } from './gate.ts';
 import { testsGate } from './tests.ts';
 import { VerifyGate } from './verify.ts';
 
-export type GateName = 'files' | 'checks' | 'verify' | 'discovery' | 'local_proxy';
+export type GateName = 'files' | 'checks' | 'verify' | 'discovery' | 'hooks' | 'local_proxy';
 
 /** The targets of changes that cannot land unless they remove them. For these, `verify` need not wait for the costlier discovery. */
 function sureToGo({ layers }: Stack): Target[] {
@@ -22,7 +23,8 @@ function sureToGo({ layers }: Stack): Target[] {
 
 /** The gates, cheapest first. There is no `discovery` with `done_when: verified`. */
 export function gatesFor(
-  { clean, proxy }: Pick<Judges, 'clean' | 'proxy'>,
+  { clean, proxy, hooks, author }: Judges,
+  branch: Branch,
   discovery: DiscoveryGate | undefined,
   context: CommandContext,
   signal: AbortSignal,
@@ -35,6 +37,10 @@ export function gatesFor(
     ['verify', verify?.of(discovery ? sureToGo : ({ parts }) => targetsIn(parts))],
     ['discovery', discovery?.judge],
     ['verify', discovery && verify?.of((stack) => discovery.removed(stack))],
+    [
+      'hooks',
+      hooks?.gate(async (layer, stack) => author.messageFor(layer, await discovery?.outcomeOf(stack), branch), signal),
+    ],
     ['local_proxy', testsGate(proxy, spec.local_proxy_command, context, signal)],
   ];
   return gates.flatMap(([name, gate]) => (gate ? { name, gate } : []));

@@ -1,25 +1,16 @@
-import type { Committer } from '../../git/commit.ts';
 import type { Revision } from '../../git/repository.ts';
 import { RATCHET } from '../../spec/runtime.ts';
 import { oneLine } from '../../text/phrases.ts';
 import { BrokenSetup } from '../broken-setup.ts';
-import type { CleanCheckout } from '../checkout/clean-checkout.ts';
+import type { Branch } from '../destinations/destination.ts';
 import { DiscoveryGate } from '../gates/discovery.ts';
 import type { Gate, Objection, Refusal } from '../gates/gate.ts';
 import { blame, refusal } from '../gates/gate.ts';
 import { gatesFor } from '../gates/order.ts';
-import type { LocalProxy } from '../local-proxy.ts';
-import type { TipWorld } from '../tip-world.ts';
+import type { Judges } from '../judges.ts';
 import { sift } from './sift.ts';
 import type { Conflict, Part, Stack, Submission } from './stack.ts';
 import { StackBuilder } from './stack.ts';
-
-export interface Judges {
-  clean: CleanCheckout;
-  world: TipWorld;
-  proxy: LocalProxy;
-  committer: Committer;
-}
 
 /** What the gates made of some submissions, on one tip. */
 export interface Judgement {
@@ -57,21 +48,23 @@ export async function ask(gate: Gate, stack: Stack | Conflict, isAlone: boolean)
 /** Puts submissions through the gates, cheapest first. Whenever a part is dropped, what is left starts again at the first. */
 export async function judgeSubmissions(
   judges: Judges,
+  branch: Branch,
   submissions: Submission[],
   tip: Revision,
   earlier: Map<Part, Refusal>,
 ): Promise<Judgement> {
-  const { clean, world, committer } = judges;
+  const { clean, listings, author } = judges;
   const { site } = clean;
   const { loop } = site.current;
   const { signal, round, writeMode, stateFile } = (submissions[0] as Submission).attempt;
   const context = { round, writeMode, stateFile };
-  const builder = new StackBuilder(site.template.git.with({ signal }), committer, loop, tip, submissions);
+  const builder = new StackBuilder(site.template.git.with({ signal }), author.committer, tip, submissions);
+  const before = branch.repair?.base ?? tip;
   const discovery =
     loop.spec.runtime.done_when === 'gone'
-      ? new DiscoveryGate(clean, tip, await world.baseline(tip, context, signal), context, signal)
+      ? new DiscoveryGate(clean, before, await listings.at(branch.name, before, context, signal), context, signal)
       : undefined;
-  const gates = gatesFor(judges, discovery, context, signal).map(({ gate }) => gate);
+  const gates = gatesFor(judges, branch, discovery, context, signal).map(({ gate }) => gate);
 
   const refused = new Map(earlier);
   const postponed: Submission[] = [];

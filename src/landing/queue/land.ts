@@ -1,18 +1,17 @@
 import { EXIT, OutageError } from '../../errors.ts';
-import { targetsOf } from '../../exec/attempt-files.ts';
 import type { FastForward } from '../../git/fast-forward.ts';
-import { fastForward } from '../../git/fast-forward.ts';
-import { fetchCommits } from '../../git/transfer.ts';
+import { isAncestor } from '../../git/refs.ts';
 import type { Journal } from '../../journal/writer.ts';
 import { oneLine } from '../../text/phrases.ts';
 import type { CheckoutSite } from '../checkout/site.ts';
-import type { Helped } from '../commit-message.ts';
-import { commitMessage } from '../commit-message.ts';
+import type { Branch } from '../destinations/destination.ts';
 import type { Refusal } from '../gates/gate.ts';
 import { blame } from '../gates/gate.ts';
-import type { Judgement, Judges } from './judge.ts';
+import type { Judges } from '../judges.ts';
+import { helpedBy } from '../messages/author.ts';
+import type { Judgement } from './judge.ts';
 import { judgeSubmissions } from './judge.ts';
-import type { Layer, Part, Stack, Submission } from './stack.ts';
+import type { Part, Stack, Submission } from './stack.ts';
 import { targetsIn } from './stack.ts';
 
 /** How often the branch may move under one stack before that counts as an outage. */
@@ -42,43 +41,22 @@ function overwriting({ parts }: Stack, cause: string): Map<Part, Refusal> {
   return blame(clashing.length > 0 ? clashing : parts, { outcome: 'blocked', reason });
 }
 
-/** Makes the commits that land: the trees that were judged, with what each did in its message, signed if the user signs. */
-async function finalCommits(
-  { clean: { site }, committer }: Judges,
-  { tip, layers }: Stack,
-  helped: (layer: Layer) => Helped[],
-  signal: AbortSignal,
-): Promise<Map<Submission, string>> {
-  const commits = new Map<Submission, string>();
-  let parent = tip.commit;
-  for (const layer of layers) {
-    const message = commitMessage(site.current.loop, helped(layer), layer.submission.attempt.waived);
-    parent = await committer.commit(site.template.git.with({ signal }), layer.revision.tree, parent, message);
-    commits.set(layer.submission, parent);
-  }
-  return commits;
-}
-
 /** Moves the branch to a stack that has passed. The journal hears first, so that a crash cannot lose the credit. */
 async function deliver(
-  judges: Judges,
+  { author, listings }: Judges,
+  branch: Branch,
   journal: Journal,
   { stack, discovery }: Judgement,
   signal: AbortSignal,
 ): Promise<Map<Submission, string> | FastForward> {
-  const { template, repository } = judges.clean.site;
   const outcome = await discovery?.outcomeOf(stack);
   const effects = outcome?.effects ?? new Map(targetsIn(stack.parts).map(({ id }) => [id, 'removed'] as const));
-  const helped = ({ submission }: Layer): Helped[] =>
-    targetsOf(submission.attempt).flatMap((target) =>
-      effects.has(target.id) ? { ...target, left: outcome?.listing.targets.get(target.id)?.findings?.length } : [],
-    );
-  const commits = await finalCommits(judges, stack, helped, signal);
+  const commits = await author.commit(stack, outcome, branch, signal);
   const top = [...commits.values()].at(-1) as string;
-  await fetchCommits(template.project.with({ signal }), template.folder, [top]);
-
   const commitOf = new Map(
-    stack.layers.flatMap((layer) => helped(layer).map(({ id }) => [id, commits.get(layer.submission)] as const)),
+    stack.layers.flatMap((layer) =>
+      helpedBy(layer, outcome).map(({ before }) => [before.id, commits.get(layer.submission)] as const),
+    ),
   );
   journal.emit({
     type: 'landing',
@@ -87,16 +65,21 @@ async function deliver(
   });
   journal.secure();
 
-  const moved = await fastForward(template.project, repository, stack.tip.commit, top, signal);
+  const moved = await branch.advance(
+    stack.tip.commit,
+    { commit: top, tree: stack.top.tree, listing: outcome?.listing },
+    signal,
+  );
   if (moved.outcome !== 'done') return moved;
   journal.emit({ type: 'landed' });
-  if (outcome) judges.world.remember(stack.top, outcome.listing);
+  if (outcome) listings.remember(branch.name, stack.top, outcome.listing);
   return commits;
 }
 
 /** Lands what passes of `submissions` as one stack. One that gets no fate must be submitted again. */
 export async function landSubmissions(
   judges: Judges,
+  branch: Branch,
   journal: Journal,
   submissions: Submission[],
 ): Promise<Map<Submission, Fate>> {
@@ -105,11 +88,13 @@ export async function landSubmissions(
   let held = new Map<Part, Refusal>();
 
   for (let tries = 0; tries < MAX_TRIES; tries++) {
-    const [tip] = await Promise.all([site.tip(signal), site.template.readRefs()]);
-    const judgement = await judgeSubmissions(judges, submissions, tip, held);
+    const [tip] = await Promise.all([branch.tip(signal), site.template.readRefs()]);
+    const judgement = await judgeSubmissions(judges, branch, submissions, tip, held);
     const { stack, refused, postponed } = judgement;
     const delivered =
-      stack.layers.length > 0 ? await deliver(judges, journal, judgement, signal) : new Map<Submission, string>();
+      stack.layers.length > 0
+        ? await deliver(judges, branch, journal, judgement, signal)
+        : new Map<Submission, string>();
     if (delivered instanceof Map) {
       return new Map(
         submissions
@@ -125,8 +110,9 @@ export async function landSubmissions(
 }
 
 /** Finds out whether the stack that a run was landing as it died had reached the branch. */
-export async function recoverLanding({ template, repository }: CheckoutSite, journal: Journal): Promise<void> {
+export async function recoverLanding({ template: { project } }: CheckoutSite, journal: Journal): Promise<void> {
   const commit = journal.state.landing?.commit;
-  if (commit && (await template.project.succeeds('merge-base', '--is-ancestor', commit, repository.branch || 'HEAD')))
-    journal.emit({ type: 'landed' });
+  if (!commit) return;
+  const { stdout: holders } = await project.try('for-each-ref', '--contains', commit, 'refs/heads', 'refs/loop');
+  if (holders || (await isAncestor(project, commit, 'HEAD'))) journal.emit({ type: 'landed' });
 }

@@ -4,10 +4,9 @@ import type { Revision } from '../../git/repository.ts';
 import type { FileChange } from '../../git/trees.ts';
 import { diffTrees, mergeTrees, treeWith } from '../../git/trees.ts';
 import type { Attempt } from '../../journal/attempt.ts';
-import type { Loop } from '../../spec/loop.ts';
 import type { Target } from '../../targets/identity.ts';
+import { oneLine } from '../../text/phrases.ts';
 import type { CapturedChange } from '../capture.ts';
-import { commitMessage } from '../commit-message.ts';
 
 /** An attempt's change, as the queue has it. */
 export interface Submission extends CapturedChange {
@@ -15,6 +14,8 @@ export interface Submission extends CapturedChange {
   /** Files beside its targets' own that `only: targets` lets it change. */
   alsoAllowed?: string[];
   parts: Part[];
+  /** For a commit that is made again: the message that it had. */
+  message?: string;
 }
 
 /** What the queue keeps or drops as one. */
@@ -61,15 +62,13 @@ export interface Conflict {
 export class StackBuilder {
   readonly #git: Git;
   readonly #committer: Committer;
-  readonly #loop: Loop;
   readonly #tip: Revision;
   readonly #submissions: Submission[];
   readonly #layers = new Map<string, Layer | Conflict>();
 
-  constructor(git: Git, committer: Committer, loop: Loop, tip: Revision, submissions: Submission[]) {
+  constructor(git: Git, committer: Committer, tip: Revision, submissions: Submission[]) {
     this.#git = git;
     this.#committer = committer;
-    this.#loop = loop;
     this.#tip = tip;
     this.#submissions = submissions;
   }
@@ -108,7 +107,7 @@ export class StackBuilder {
     if ('conflicts' in merged) return { submission, ...merged };
 
     const { tree } = merged;
-    const message = commitMessage(this.#loop, targetsIn(parts), attempt.waived);
+    const message = `A change to ${oneLine(attempt.target.id, 200)}`;
     const [draft, files] = await Promise.all([
       this.#committer.draft(git, tree, parent.commit, message),
       diffTrees(git, parent.tree, tree),

@@ -17,13 +17,25 @@ export interface Situation {
   imposed?: Ending;
 }
 
+function endingWhenIdle({ needPerson, held, leftOut }: Survey): Ending {
+  if (needPerson > 0)
+    return { exit: EXIT.needsPerson, reason: `${count(needPerson, 'target needs', 'targets need')} a person.` };
+  if (leftOut > 0)
+    return { exit: EXIT.unfinished, reason: `It reached its limit, with ${count(leftOut, 'target')} not yet tried.` };
+  if (held > 0)
+    return {
+      exit: EXIT.unfinished,
+      reason: `${count(held, 'target waits', 'targets wait')} for pull requests to be merged.`,
+    };
+  return { exit: EXIT.done, reason: 'Nothing is left to do.' };
+}
+
 /** How the run ends, or undefined if it goes on. */
 export function decideEnding({ survey, watch, hasRounds, outageRounds, imposed }: Situation): Ending | undefined {
   if (imposed && imposed.exit !== EXIT.unfinished) return imposed;
   if (survey.ready.length + survey.waiting === 0) {
-    if (watch && hasRounds && !imposed) return undefined;
-    if (survey.needPerson === 0) return { exit: EXIT.done, reason: 'Nothing is left to do.' };
-    return { exit: EXIT.needsPerson, reason: `${count(survey.needPerson, 'target needs', 'targets need')} a person.` };
+    if (watch && hasRounds && !imposed && survey.leftOut === 0) return undefined;
+    return endingWhenIdle(survey);
   }
   if (imposed) return imposed;
   if (outageRounds >= MAX_OUTAGE_ROUNDS) {

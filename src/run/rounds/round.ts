@@ -50,7 +50,8 @@ function batchesFor({ plan, ledger, journal, list }: RoundDependencies, ids: str
   const { rungs } = plan.settings;
   const rungOf = (id: string): number => Math.min(ledger.standings.of(id).rung ?? 0, rungs.length - 1);
   // A waiver is for one target, and a change that was finished before a crash is for just the batch that made it.
-  const apart = (id: string): string => toJson([ledger.standings.of(id).waived, journal.state.queued.get(id)?.commit]);
+  const apart = (id: string): string =>
+    toJson([ledger.standings.of(id).waived, journal.state.queued.get(id)?.commit, list.delivery?.groupOf(id)]);
   return batchesOf(
     ids.flatMap((id) => list.targets.get(id) ?? []),
     rungs,

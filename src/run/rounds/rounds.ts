@@ -31,10 +31,23 @@ async function patiently<Result>(
   }
 }
 
+/** Returns whether the loop now stands otherwise. After an outage it may, so the next survey looks before anything is sent again. */
+async function publish({ plan, journal, controls, list }: RoundDependencies, earlierTries: number): Promise<boolean> {
+  try {
+    return (await list.delivery?.publish(controls.signal)) ?? false;
+  } catch (error) {
+    if (!(error instanceof OutageError) || earlierTries + 1 >= MAX_OUTAGE_ROUNDS) throw error;
+    journal.warn(error.message);
+    await controls.sleep(pauseAfter(earlierTries + 1, plan.spec.runtime), 'an outage; trying again');
+    return true;
+  }
+}
+
 /** Discover, judge, work; and again, until something ends it. A discovery always comes last. */
 export async function runRounds(uses: RoundDependencies, trail: Trail): Promise<Ending> {
   const { plan, journal, controls, surveyor, attempts } = uses;
   const { state } = journal;
+  let sends = 0;
   for (;;) {
     const found = await patiently(uses, () => surveyor.survey());
     // After a crash, the round goes on with the targets that it had not reached.
@@ -55,6 +68,9 @@ export async function runRounds(uses: RoundDependencies, trail: Trail): Promise<
     if (!decide()) await controls.mayProceed();
     controls.signal.throwIfAborted();
     const ending = decide();
+    // A pull request is opened once its targets have been through all their rungs, or the run is about to end.
+    if ((ending || found.ready.length === 0) && (await publish(uses, sends++))) continue;
+    sends = 0;
     if (ending) return ending;
 
     const { runtime } = plan.spec;

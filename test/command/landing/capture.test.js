@@ -93,7 +93,7 @@ describe('the change', () => {
       ODD_NAMES.map((name) => `A ${name}`),
     ],
     ['gives a file a name that is not UTF-8', "touch $'caf\\xe9'", expect.stringMatching(/cannot be captured.*UTF-8/)],
-    ['puts a line break in a name', "touch $'new\\nline'", expect.stringContaining('has a line break in its name')],
+    ['puts a line break in a name', "touch $'new\\nline'", expect.stringContaining('has a line break in the name')],
     ['comes after all of these', '', []],
     ['moves a submodule to a commit that the project has', 'git -C module checkout -q HEAD~', ['M module']],
   ].map(([name, script, landed]) => [name, `${script}\nfix`, landed]);

@@ -1,0 +1,27 @@
+import { EXIT } from '../errors.ts';
+import { diffLines } from '../report/diff-view.ts';
+import { type DiffOptions, diffLoop } from '../run/landed/diff.ts';
+import { loadLoop } from '../spec/loop.ts';
+import { oneLine } from '../text/phrases.ts';
+import { printJson, textPrinter } from './output.ts';
+
+export default async function diff(
+  name: string | undefined,
+  id: string | undefined,
+  flags: DiffOptions & { json?: boolean },
+): Promise<number> {
+  const loop = loadLoop(name);
+  const changes = await diffLoop(loop, { ...flags, id });
+  if (flags.json) {
+    printJson({ loop: loop.spec.loop_slug, changes });
+    return EXIT.done;
+  }
+  const { line, paint, stream } = textPrinter();
+  if (changes.length === 0) textPrinter({ json: true }).line('Nothing landed in that run.');
+  for (const { state, commit, title, patch } of changes) {
+    line(paint('yellow', `# ${[state, commit?.slice(0, 7)].filter(Boolean).join(' as ')}: ${oneLine(title)}`));
+    // A pipe gets the very bytes, so that git can apply them.
+    line(stream.isTTY ? `${diffLines(patch, paint).join('\n')}\n` : patch);
+  }
+  return EXIT.done;
+}

@@ -1,0 +1,60 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { renderBrief } from '../artifacts/doc.ts';
+import { unlessGone } from '../files/deletable.ts';
+import { diffLines } from '../report/diff-view.ts';
+import type { Estimate } from '../run/pilot/estimate.ts';
+import { type PilotOptions, type PilotReport, pilotLoop } from '../run/pilot/pilot.ts';
+import { loadLoop } from '../spec/loop.ts';
+import { formatDuration } from '../text/duration.ts';
+import { count, grouped, indent, oneLine, printable } from '../text/phrases.ts';
+import { type Printer, printJson, textPrinter } from './output.ts';
+import { unattended } from './unattended.ts';
+
+const MAX_LINES_A_FILE = 40;
+
+/** The start of each file's part of a patch, since a fixer's may run to thousands of lines. */
+function showDiff(patch: string, { line, paint }: Printer): void {
+  for (const part of patch.split(/^(?=diff --git )/m)) {
+    const lines = diffLines(part, paint);
+    line(lines.slice(0, MAX_LINES_A_FILE).join('\n'));
+    if (lines.length > MAX_LINES_A_FILE)
+      line(paint('dim', `and ${count(lines.length - MAX_LINES_A_FILE, 'more line')}`));
+  }
+}
+
+function showTargets({ targets }: PilotReport, root: string, out: Printer): void {
+  for (const { id, status, by_loop, reason, patch } of targets) {
+    out.line(
+      `${oneLine(id)}: ${by_loop ? out.paint('green', 'would be fixed') : out.paint('red', `would be left ${status}`)}`,
+    );
+    if (reason) out.line(indent(printable(reason)));
+    const refused = patch && unlessGone(() => readFileSync(join(root, patch), 'utf8'));
+    if (refused) showDiff(refused, out);
+  }
+}
+
+function describeEstimate({ attempts, targets, fixed, duration_ms, cost_usd }: Estimate): string {
+  const cost = cost_usd > 0 ? `about $${cost_usd.toFixed(2)}` : 'with no cost reported';
+  const duration = formatDuration(Math.ceil(duration_ms / 1000) * 1000);
+  return `For all ${count(targets, 'target')}: about ${grouped(fixed)} fixed, in about ${duration}, ${cost}.\nThat rests on ${count(attempts, 'attempt')}. A larger --count makes it surer.`;
+}
+
+export default async function pilot(
+  name: string | undefined,
+  flags: PilotOptions & { json?: boolean },
+): Promise<number> {
+  const loop = loadLoop(name);
+  const out = textPrinter(flags);
+  const report = await unattended(out, (hooks) => pilotLoop(loop, { ...flags, ...hooks }, renderBrief));
+  out.line();
+  if (report.patch) {
+    showDiff(report.diff, out);
+    out.line(`\nAll that passed is in ${report.patch}.\n`);
+  }
+  showTargets(report, loop.root, out);
+  out.line(report.estimate && report.exit === 0 ? `\n${describeEstimate(report.estimate)}` : report.reason);
+  out.line('Nothing has landed, and no target was charged.');
+  if (flags.json) printJson(report);
+  return report.exit;
+}

@@ -1,0 +1,17 @@
+import { EXIT } from '../errors.ts';
+import { commandLine } from '../report/command-line.ts';
+import { type UndoOptions, undoLoop } from '../run/landed/undo.ts';
+import { loadLoop } from '../spec/loop.ts';
+import { count, oneLine, someOf } from '../text/phrases.ts';
+import { textPrinter } from './output.ts';
+
+export default async function undo(name: string | undefined, ids: string[], flags: UndoOptions): Promise<number> {
+  const loop = loadLoop(name);
+  const { commits, blocked } = await undoLoop(loop, { ...flags, ids });
+  const { line } = textPrinter();
+  line(commits.length > 0 ? `Reverted, in ${count(commits.length, 'new commit')}.` : 'It had been reverted already.');
+  line(`Blocked, so that it is not done again: ${oneLine(someOf(blocked, 10).join(', '))}`);
+  const flag = flags.stateFile ? ['--state-file', flags.stateFile] : [];
+  line(`To have one tried again: ${commandLine('reset', [name ?? loop.spec.loop_slug, blocked[0] as string], flag)}`);
+  return EXIT.done;
+}

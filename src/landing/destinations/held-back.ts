@@ -1,0 +1,18 @@
+import type { Revision } from '../../git/repository.ts';
+import { writePatch } from '../../git/trees.ts';
+import type { CheckoutSite } from '../checkout/site.ts';
+import { type Branch, MAIN } from './destination.ts';
+
+/** For a pilot: a branch that no ref names. All that it leaves is one patch, of everything that passed. */
+export function heldBackBranch(site: CheckoutSite, start: Revision, patch: string): Branch {
+  let tip = start;
+  return {
+    name: MAIN,
+    tip: async () => tip,
+    async advance(_, to, signal) {
+      await writePatch(site.template.git.with({ signal }), start.commit, to.commit, patch);
+      tip = to;
+      return { outcome: 'done' };
+    },
+  };
+}

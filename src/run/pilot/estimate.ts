@@ -1,0 +1,57 @@
+import type { Settings } from '../settings.ts';
+
+/** One of a pilot's attempts that ran to its end. */
+export interface Sample {
+  rung: number;
+  targets: number;
+  ms: number;
+  costUsd: number;
+}
+
+export interface Measurements {
+  samples: Sample[];
+  tried: number;
+  fixed: number;
+  /** The targets that a real run would work on. */
+  total: number;
+  /** Time outside attempts, such as the first discovery, which a longer list does not add to. */
+  overheadMs: number;
+}
+
+export interface Estimate {
+  /** The attempts that it rests on. */
+  attempts: number;
+  targets: number;
+  /** The share of the tried targets that were fixed. */
+  yield: number;
+  fixed: number;
+  duration_ms: number;
+  /** Zero if the worker reports no cost. */
+  cost_usd: number;
+}
+
+const sum = (samples: Sample[], key: keyof Sample): number => samples.reduce((all, sample) => all + sample[key], 0);
+
+/** Scales each rung by the share of the list that would reach it. Undefined if nothing was measured. */
+export function estimate(
+  { samples, tried, fixed, total, overheadMs }: Measurements,
+  { rungs, parallel }: Pick<Settings, 'rungs' | 'parallel'>,
+): Estimate | undefined {
+  if (samples.length === 0) return undefined;
+  const scale = total / tried;
+  const durations = rungs.map(({ batch = 1 }, rung) => {
+    const own = samples.filter((sample) => sample.rung === rung);
+    if (own.length === 0) return 0;
+    const attempts =
+      batch === 'all' ? own.length : Math.max(own.length, Math.ceil((sum(own, 'targets') * scale) / batch));
+    return (sum(own, 'ms') / own.length) * Math.ceil(attempts / (batch === 'all' ? 1 : parallel));
+  });
+  return {
+    attempts: samples.length,
+    targets: total,
+    yield: fixed / tried,
+    fixed: Math.round(fixed * scale),
+    duration_ms: Math.round(durations.reduce((all, ms) => all + ms, overheadMs)),
+    cost_usd: Number((sum(samples, 'costUsd') * scale).toFixed(6)),
+  };
+}

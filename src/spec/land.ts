@@ -1,0 +1,39 @@
+import * as z from 'zod';
+import { choice, strictObject, text, wholeNumber } from './primitives.ts';
+
+export const SUMMARY_PLACEHOLDER = /\{\{\s*summary\s*\}\}/g;
+
+/** The part of git's rules for a ref's name that people use. */
+const BRANCH_NAME = /^(?!HEAD$|refs\/)(?!.*(\.\.|\.lock(\/|$)|\.(\/|$)))\w[\w.+-]*(\/\w[\w.+-]*)*$/;
+
+export const landSchema = strictObject({
+  to: choice(['current', 'branch', 'pull_requests']).default('current'),
+  branch: text
+    .overwrite((name) => name.replace(/\/$/, ''))
+    .regex(BRANCH_NAME, 'must be a name for a branch, such as loop/lint.')
+    .optional(),
+  message: text
+    .refine((message) => !message.includes('\n'), 'must be one line. The body and the trailers are added to it.')
+    .refine(
+      (message) => !message.replace(SUMMARY_PLACEHOLDER, '').includes('{{'),
+      'may hold {{summary}}, and no other placeholder.',
+    )
+    .optional(),
+  hooks: z.boolean().default(false),
+  group_by: choice(['all', 'owner', 'folder', 'target']).default('all'),
+  max_files: wholeNumber(1).default(50),
+  max_open: wholeNumber(1).default(5),
+});
+
+export type LandSettings = z.output<typeof landSchema>;
+
+const DEFAULTS = landSchema.parse({});
+
+/** `runtime.land`, with its defaults. */
+export function landOf(spec: {
+  loop_slug: string;
+  runtime: { land?: LandSettings };
+}): LandSettings & { branch: string } {
+  const land = spec.runtime.land ?? DEFAULTS;
+  return { ...land, branch: land.branch ?? `loop/${spec.loop_slug}` };
+}

@@ -1,0 +1,81 @@
+import { expect, test } from 'vitest';
+import { drop, findingsLoop, forEachFile } from '../../support/findings.js';
+import { FIX, todoLoop } from '../../support/loops.js';
+
+const batch = {
+  workers: [{ worker: forEachFile(`${drop('x', '"$file"')}; sed -i s/bad:boom/crash/ "$file"`), batch: 'all' }],
+};
+
+test('a pilot tries a spread, shows diffs and an estimate, and changes nothing', async () => {
+  const files = {
+    a: 'bad:x',
+    b: 'bad:x',
+    c: 'bad:x bad:x',
+    d: 'bad:x bad:x',
+    e: 'bad:x bad:x bad:x',
+    f: 'bad:x bad:x bad:boom',
+  };
+  const project = await findingsLoop(files, { ...batch, notify: 'touch notified' });
+  const snapshot = () => project.sh('git for-each-ref; git status --porcelain');
+  const before = await snapshot();
+  const { stdout, stderr, exitCode } = await project.cli(['pilot', '--json']);
+  const report = JSON.parse(stdout);
+  expect(exitCode).toBe(0);
+  expect(report.targets.map(({ id, status }) => [id, status])).toEqual([
+    ['src/b', 'resolved'],
+    ['src/d', 'resolved'],
+    ['src/f', 'stuck'],
+  ]);
+  expect(report.estimate).toMatchObject({ attempts: 1, targets: 6, fixed: 4 });
+  expect(stderr).toMatch(/-bad:x.*\+crash.*rests on 1 attempt/s);
+  expect(await snapshot()).toBe(before);
+  expect(project.ledger()).toEqual([]);
+  await project.sh(`git apply ${report.patch}`);
+  expect(await project.dirt()).toBe(' M src/b\n M src/d');
+});
+
+test.each(['none', 'scratch'])('a pilot refuses isolation: %s', async (isolation) => {
+  const { exitCode, stderr } = await todoLoop(['a'], { worker: FIX, isolation }).cli(['pilot']);
+  expect(stderr).toContain(`with isolation: ${isolation}`);
+  expect(exitCode).toBe(2);
+});
+
+test('--only takes globs, an exact id wins, and --limit counts targets', async () => {
+  const project = todoLoop(['a*', 'a1', 'a2', 'a3', 'b1'], { worker: FIX });
+  expect(Object.keys((await project.run(['--only', 'a*'])).targets)).toEqual(['a*']);
+  const { report } = await project.run(['--only', 'a*', '--limit', '2']);
+  expect(report).toMatchObject({ exit: 4, attempts: 2, reason: expect.stringContaining('1 target not yet tried') });
+  expect(await project.sh('ls todo')).toBe('a3\nb1');
+});
+
+test('diff shows what landed and what was refused, and undo takes one file out of a batch for good', async () => {
+  const project = await findingsLoop({ a: 'bad:x', b: 'bad:x', c: 'bad:boom' }, batch);
+  await project.run();
+  const diff = async (...args) => (await project.cli(['diff', 'todo', ...args])).stdout;
+  expect((await diff()).match(/^\+\+\+ .*/gm)).toEqual(['+++ b/src/a', '+++ b/src/b']);
+  expect((await diff('src/b')).match(/^\+\+\+ .*/gm)).toEqual(['+++ b/src/b']);
+  expect(await diff('src/c')).toMatch(/^# refused: .*local proxy.*\+crash/s);
+
+  expect(await project.cli(['undo', 'todo', 'src/x'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('Nothing was undone'),
+  });
+  await project.cli(['undo', 'todo', 'src/b'], { reject: true });
+  expect([project.read('src/a'), project.read('src/b')]).toEqual(['// a\n', '// b\nbad:x\n']);
+  await project.cli(['undo'], { reject: true });
+  expect(await project.sh('git diff --stat HEAD~3')).toBe('');
+  const { report, targets } = await project.run();
+  expect([report.attempts, targets['src/a'].status, targets['src/b'].status]).toEqual([0, 'blocked', 'blocked']);
+});
+
+test('undo changes nothing if a later commit has touched the same lines', async () => {
+  const project = await findingsLoop({ a: 'bad:x', b: 'bad:x' }, { worker: drop('x') });
+  await project.run();
+  await project.sh('echo mine >>src/a && git commit -qam mine');
+  expect(await project.cli(['undo'])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('same lines of src/a'),
+  });
+  expect((await project.subjects()).at(-1)).toBe('mine');
+  expect(project.outcomes('src/b')).toEqual(['resolved']);
+});
