@@ -33,6 +33,8 @@ export type LimitSupport = 'flag' | 'counted' | 'none';
 
 /** The parts of a request that go on the command line. */
 export interface AgentCall extends Pick<AgentRequest, 'cwd' | 'access' | 'after' | 'folder' | 'commands'> {
+  /** The commands that the agent may run, with any further arguments. Empty for one that only reads. */
+  allow: string[];
   model?: string;
   maxTurns?: number;
   budgetUsd?: number;
@@ -66,6 +68,11 @@ export type AgentEvent =
   | { type: 'trouble'; trouble: AgentError }
   /** The model has finished. `data` is its structured reply, where the CLI parses that itself. */
   | { type: 'done'; data?: unknown };
+
+/** For a CLI whose shell tool has a time limit: a day, so that only the attempt's `timeout` ends a long test run. */
+export function withoutShellTimeout(...variables: string[]): Variables {
+  return Object.fromEntries(variables.map((name) => [name, process.env[name] ?? String(24 * 3_600_000)]));
+}
 
 /** `[flag, value]`, or nothing if there is no value. */
 export function option(flag: string, value: string | number | undefined): string[] {

@@ -10,6 +10,8 @@ import { splitLines } from './lines.ts';
 import { replyValidator, schemaInstruction } from './reply-schema.ts';
 import { OUT_OF_BUDGET, Transcript } from './transcript.ts';
 
+const VERIFY_COMMAND = 'create-loop verify';
+
 function save(folder: string, name: string, text: string): string {
   const path = join(folder, name);
   try {
@@ -26,7 +28,8 @@ function prepare(agent: Agent, request: AgentRequest, budgetUsd: number | undefi
   const { model, max_turns: maxTurns, args = [] } = request.settings;
   const json = replySchema && agent.supports.schema?.(replySchema) ? toJson(replySchema) : undefined;
   const schema = json === undefined ? undefined : { json, file: save(scratch, 'schema.json', json) };
-  const call = { cwd, access, after, folder, commands, model, maxTurns, budgetUsd, args, schema };
+  const allow = access === 'write' ? [VERIFY_COMMAND, ...(request.allow ?? [])] : [];
+  const call = { cwd, access, after, folder, commands, allow, model, maxTurns, budgetUsd, args, schema };
   const invocation = agent.invoke(call);
   return {
     read: agent.reader(call),

@@ -1,5 +1,13 @@
 import { isObject, type JsonObject, toJson } from '../text/json.ts';
-import { type Agent, type AgentCall, type AgentError, type AgentEvent, type Limit, option } from './agent.ts';
+import {
+  type Agent,
+  type AgentCall,
+  type AgentError,
+  type AgentEvent,
+  type Limit,
+  option,
+  withoutShellTimeout,
+} from './agent.ts';
 import { classifyError } from './errors.ts';
 import { numberAt, objectsAt, summarizeInput, textAt } from './fields.ts';
 
@@ -16,10 +24,10 @@ const KINDS: Record<string, AgentError['kind']> = {
 /** In a permission rule, a parenthesis would end the rule and a star would widen it. */
 const fitsInRule = (command: string): boolean => !/[()*\n]/.test(command);
 
-function permissions({ access, commands = [] }: AgentCall): string[] {
+function permissions({ access, allow, commands = [] }: AgentCall): string[] {
   if (access === 'read') return ['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob', '--strict-mcp-config'];
-  const rules = commands.filter(fitsInRule).flatMap((command) => ['--allowedTools', `Bash(${command})`]);
-  return ['--permission-mode', 'acceptEdits', ...rules];
+  const rules = [...commands.filter(fitsInRule), ...allow.map((command) => `${command} *`)];
+  return ['--permission-mode', 'acceptEdits', ...rules.flatMap((rule) => ['--allowedTools', `Bash(${rule})`])];
 }
 
 function refusal(denial: JsonObject): AgentEvent {
@@ -134,6 +142,7 @@ export const claude: Agent = {
       ...['--print', '--output-format', 'stream-json', '--verbose'],
       ...call.args,
     ],
+    env: withoutShellTimeout('BASH_DEFAULT_TIMEOUT_MS', 'BASH_MAX_TIMEOUT_MS'),
   }),
   reader,
 };

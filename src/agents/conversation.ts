@@ -13,8 +13,10 @@ export interface AgentRequest
   context: CommandContext;
   /** A folder outside `cwd` that the agent may use too, such as the one that holds LOOP_RESULT_FILE. */
   folder?: string;
-  /** Commands that a writing agent may run, where its CLI would otherwise ask first. */
+  /** Commands that a writing agent may run exactly as they are, where its CLI would otherwise ask first. */
   commands?: string[];
+  /** The same, with any further arguments. */
+  allow?: string[];
   /** A JSON Schema that the reply must match. */
   replySchema?: JsonObject;
   /** An earlier conversation to continue. Without it, a new one starts. */

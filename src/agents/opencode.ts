@@ -1,5 +1,5 @@
 import { type JsonObject, toJson, valueAt } from '../text/json.ts';
-import { type Agent, type AgentCall, type AgentError, type AgentEvent, option } from './agent.ts';
+import { type Agent, type AgentCall, type AgentError, type AgentEvent, option, withoutShellTimeout } from './agent.ts';
 import { classifyError } from './errors.ts';
 import { numberAt, summarizeInput, textAt } from './fields.ts';
 
@@ -70,8 +70,12 @@ export const opencode: Agent = {
       ...option('--model', call.model),
       ...call.args,
     ],
-    // It takes its folder from PWD.
-    env: { PWD: call.cwd, OPENCODE_PERMISSION: toJson(permissions(call)) },
+    env: {
+      // It takes its folder from PWD.
+      PWD: call.cwd,
+      OPENCODE_PERMISSION: toJson(permissions(call)),
+      ...withoutShellTimeout('OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS'),
+    },
   }),
   reader: () => read,
 };
