@@ -26,6 +26,7 @@ export type { CommandOptions, CommandOutput, CommandResult, CommandRunner } from
 export type { Confinement } from './exec/sandbox.ts';
 export type { BashOptions, OutputHandlers } from './exec/shell.ts';
 export type { CommandContext, Variables } from './exec/variables.ts';
+export type { VerifyReply } from './exec/verify-channel.ts';
 export type { Workspace, WorkspaceId } from './exec/workspace.ts';
 export type { Move } from './files/relocate.ts';
 export { type AuditOptions, auditLoop } from './inspect/audit/audit.ts';

@@ -1,8 +1,13 @@
+import { readFileSync } from 'node:fs';
 import runtime from 'handlebars/runtime.js';
 import template from '../../templates/prompt.md.hbs';
 import type { Assignment } from '../exec/attempt-files.ts';
 import { targetsOf } from '../exec/attempt-files.ts';
+import { unlessGone } from '../files/deletable.ts';
+import type { Attempt } from '../journal/attempt.ts';
 import { toJson } from '../text/json.ts';
+
+const MAX_PATCH_LENGTH = 16_000;
 
 export interface PromptOptions {
   /** The user's own words. */
@@ -21,9 +26,10 @@ export function fenced(text: string, language: string): string {
 }
 
 /** The prompt for one target, or a batch. */
-export function renderPrompt(assignment: Assignment, options: PromptOptions): string {
+export function renderPrompt(assignment: Assignment & Pick<Attempt, 'verify'>, options: PromptOptions): string {
   const { evidence, waived } = assignment;
   const targets = targetsOf(assignment).map(({ id, record }) => ({ id, record }));
+  const patch = unlessGone(() => assignment.patch && readFileSync(assignment.patch, 'utf8')) ?? '';
   const isBatch = targets.length > 1;
   return (runtime as typeof Handlebars).template(template)({
     ...options,
@@ -31,8 +37,10 @@ export function renderPrompt(assignment: Assignment, options: PromptOptions): st
     batch: isBatch && targets.length,
     // One line a target keeps a large batch readable.
     target: fenced(isBatch ? targets.map((target) => toJson(target)).join('\n') : toJson(targets[0], 2), 'json'),
-    hasPatch: assignment.patch !== undefined,
+    patch: patch && fenced(patch.slice(0, MAX_PATCH_LENGTH), 'diff'),
+    isPatchCut: patch.length > MAX_PATCH_LENGTH,
     evidence: evidence.trim() && fenced(evidence, 'markdown'),
+    canVerify: assignment.verify !== undefined,
     waived: waived.join(', '),
   });
 }

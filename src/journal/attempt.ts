@@ -1,6 +1,7 @@
 import type { Assignment } from '../exec/attempt-files.ts';
 import type { CommandRunner } from '../exec/runner.ts';
 import type { Confinement } from '../exec/sandbox.ts';
+import type { VerifyReply } from '../exec/verify-channel.ts';
 import type { Target } from '../targets/identity.ts';
 
 export interface StepResult {
@@ -61,6 +62,8 @@ export interface Attempt extends Assignment {
   checkpoints: Checkpoints;
   /** Tells the progress display which step is starting, and any line of output that is not in the log yet. */
   reached(step: string, line?: string): void;
+  /** Where a change lands: answers the worker's `create-loop verify`. */
+  verify?(): Promise<VerifyReply>;
   /** Journals what has been used since the last call. */
   spend(usage: Usage): void;
   /** What is left of the run's `budget_usd`, if it has one. */

@@ -49,6 +49,13 @@ export async function captureChange(
   return { change, leftOut, problem: refusal('the worker moved HEAD', why) };
 }
 
+/** Why a change cannot be offered at all. One that names its checkout would pass while that is there, and be broken ever after. */
+export function problemWith({ problem }: Capture, patch: string, checkoutsFolder: string): Refusal | undefined {
+  const isNamed = patch.split('\n').some((line) => line.startsWith('+') && line.includes(checkoutsFolder));
+  if (problem || !isNamed) return problem;
+  return refusal('names its checkout', 'it holds the path of a temporary checkout. Use a relative path.');
+}
+
 /** The files that a worker made and git ignores, relative to the top. */
 async function ignoredFiles(checkout: Checkout, { files }: CapturedChange, signal: AbortSignal): Promise<string[]> {
   const changed = new Set(files.map(({ path }) => path));

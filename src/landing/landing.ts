@@ -15,13 +15,12 @@ import type { Journal } from '../journal/writer.ts';
 import { indent, oneLine } from '../text/phrases.ts';
 import { resultOfSetback } from './broken-setup.ts';
 import type { Capture, CapturedChange } from './capture.ts';
-import { captureChange, withOmissions } from './capture.ts';
+import { captureChange, problemWith, withOmissions } from './capture.ts';
 import type { Checkout } from './checkout/checkout.ts';
 import { attemptInCheckout, CheckoutPool } from './checkout/pool.ts';
 import type { CheckoutSite } from './checkout/site.ts';
 import type { Branch, Destination } from './destinations/destination.ts';
-import type { Refusal } from './gates/gate.ts';
-import { refusal } from './gates/gate.ts';
+import { landedExample } from './example.ts';
 import type { Change, Isolation, Retry, SubmissionResult, Workplace } from './isolation.ts';
 import type { Judges } from './judges.ts';
 import { composeMessage } from './messages/message.ts';
@@ -29,10 +28,11 @@ import type { Fate } from './queue/land.ts';
 import { landSubmissions } from './queue/land.ts';
 import { LandingQueue } from './queue/queue.ts';
 import type { Submission } from './queue/stack.ts';
-import { partsOf } from './queue/stack.ts';
 import { logFate, resultOfFate } from './result.ts';
 import { applyInCheckout, refFor, restoreSnapshot, withSnapshots } from './snapshots.ts';
+import { type OfferedChange, submissionOf } from './submission.ts';
 import { TipWorld } from './tip-world.ts';
+import { Verification } from './verification.ts';
 
 const MIN_PATIENCE_MS = 1000;
 
@@ -106,10 +106,16 @@ export class Landing implements Isolation {
       ? applyInCheckout(checkout, retry.commit, attempt.signal)
       : restoreSnapshot(attempt, checkout));
     const checkpoints = withSnapshots(attempt, checkout, this.#site.store, this.#judges.author.committer);
-    const evidence = [attempt.evidence, branch.repair?.feedback].filter(Boolean).join('\n');
+    const isRetry = retry !== undefined || attempt.number > 1 || attempt.patch !== undefined;
+    const example = isRetry && (await landedExample(this.#site, checkout.clone.commit, attempt));
+    const evidence = [attempt.evidence, branch.repair?.feedback, example].filter(Boolean).join('\n');
+    const verification = new Verification(this.#judges, branch, attempt, checkout, retry?.files);
     return {
-      attempt: { ...attemptInCheckout({ ...attempt, evidence }, checkout), checkpoints },
-      capture: (result) => this.#capture(attempt, checkout, result, retry).finally(stopExpecting),
+      attempt: { ...attemptInCheckout({ ...attempt, evidence }, checkout), checkpoints, verify: verification.answer },
+      capture: (result) =>
+        this.#capture(attempt, checkout, result, { alsoAllowed: retry?.files, verifiedBy: verification.gates }).finally(
+          stopExpecting,
+        ),
       close: () => {
         stopExpecting();
         this.#pool.giveBack(checkout);
@@ -133,26 +139,12 @@ export class Landing implements Isolation {
     );
   }
 
-  /** The change as the queue is to judge it. */
-  async #submissionOf(attempt: Attempt, given: CapturedChange & Pick<Submission, 'alsoAllowed'>): Promise<Submission> {
-    const { hooks, author } = this.#judges;
-    const change = { ...given, ...(await hooks?.rewrite(given, author, attempt.signal)) };
-    const { repair } = this.#destination.branchFor(attempt.target.id);
-    if (!repair) return { ...change, attempt, parts: partsOf(change.files, targetsOf(attempt), this.#site.fromRoot) };
-    return {
-      ...change,
-      attempt: { ...attempt, batch: repair.targets },
-      alsoAllowed: [...(change.alsoAllowed ?? []), ...repair.files],
-      parts: [{ files: change.files, targets: repair.targets }],
-    };
-  }
-
   /** One attempt's mess fails that attempt, and never the run. */
   async #capture(
     attempt: Attempt,
     checkout: Checkout,
     result: AttemptResult,
-    retry?: Retry,
+    extras: Omit<OfferedChange, keyof CapturedChange>,
   ): Promise<Change | AttemptResult> {
     const failed = (symptom: string, reason?: string): AttemptResult =>
       result.outcome === 'finished' || result.outcome === 'failed'
@@ -185,22 +177,14 @@ export class Landing implements Isolation {
     if (change.files.length === 0) return explain(result, attempt.target.id);
 
     const patch = await this.#keepPatch(attempt, change);
-    const problem = isOffered(result) ? (capture.problem ?? this.#namesCheckout(patch)) : result;
+    const problem = isOffered(result) ? problemWith(capture, patch, this.#site.folder) : result;
     if (problem) return { ...problem, patch: patchOf(attempt) };
     return {
       submit: () =>
-        this.#submit(attempt, { ...change, alsoAllowed: retry?.files }, result, (refused, output) =>
+        this.#submit(attempt, { ...change, ...extras }, result, (refused, output) =>
           explain(refused, `${patch}\n${output}`),
         ),
     };
-  }
-
-  /** Such a change would pass while the checkout is there, and be broken ever after. */
-  #namesCheckout(patch: string): Refusal | undefined {
-    const isNamed = patch.split('\n').some((line) => line.startsWith('+') && line.includes(this.#site.folder));
-    return isNamed
-      ? refusal('names its checkout', 'it holds the path of a temporary checkout. Use a relative path.')
-      : undefined;
   }
 
   /** Written before any gate runs, so that the work outlives whatever happens next. Returns its text. */
@@ -213,7 +197,7 @@ export class Landing implements Isolation {
 
   async #submit(
     attempt: Attempt,
-    change: CapturedChange & Pick<Submission, 'alsoAllowed'>,
+    change: OfferedChange,
     worked: AttemptResult,
     explain?: (refused: SubmissionResult, output: string) => Promise<SubmissionResult>,
   ): Promise<SubmissionResult> {
@@ -227,7 +211,7 @@ export class Landing implements Isolation {
     let submission: Submission;
     let fate: Fate;
     try {
-      submission = await this.#submissionOf(attempt, change);
+      submission = await submissionOf(this.#judges, this.#destination.branchFor(attempt.target.id), attempt, change);
       fate = await this.#queue.submit(submission);
     } catch (error) {
       if (attempt.signal.aborted) return { outcome: 'interrupted', patch };

@@ -3,6 +3,7 @@ import type { AttemptResult } from '../exec/attempt-result.ts';
 import { TIMED_OUT } from '../exec/attempt-result.ts';
 import { withResultFile } from '../exec/result-file.ts';
 import { withDeadline } from '../exec/timers.ts';
+import { answeringVerify } from '../exec/verify-channel.ts';
 import type { Attempt } from '../journal/attempt.ts';
 
 /** Runs a worker's task with the attempt's files and a time limit. The result file overrides the task's result. */
@@ -12,7 +13,9 @@ export function supervise(
   task: (files: AttemptFiles, signal: AbortSignal) => Promise<AttemptResult>,
 ): Promise<AttemptResult> {
   return attempt.runner.attemptFolders.use(attempt, async (files) => {
-    const observed = await withDeadline(timeoutMs, attempt.signal, (signal) => task(files, signal));
+    const work = (): Promise<AttemptResult | undefined> =>
+      withDeadline(timeoutMs, attempt.signal, (signal) => task(files, signal));
+    const observed = await (attempt.verify ? answeringVerify(files.folder, attempt.verify, work) : work());
     return withResultFile(observed ?? TIMED_OUT, files.resultFile);
   });
 }

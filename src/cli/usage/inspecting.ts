@@ -55,6 +55,12 @@ export function addInspectingCommands(program: Command): void {
     .action(lazy(() => import('../audit.ts')));
 
   program
+    .command('verify')
+    .description("for a worker, inside an attempt: put the change so far through the loop's gates")
+    .addHelpText('after', examples('create-loop verify'))
+    .action(lazy(() => import('../verify.ts')));
+
+  program
     .command('report')
     .description('say what needs a person, what a run fixed, and what it cost')
     .argument(...LOOP_ARGUMENT)

@@ -4,9 +4,8 @@ import type { CommandContext } from '../../exec/variables.ts';
 import type { Revision } from '../../git/repository.ts';
 import { type CapturedChange, captureChange } from '../../landing/capture.ts';
 import { currentBranchOf } from '../../landing/destinations/current.ts';
-import { DiscoveryGate } from '../../landing/gates/discovery.ts';
 import type { Refusal } from '../../landing/gates/gate.ts';
-import { gatesFor } from '../../landing/gates/order.ts';
+import { openGates } from '../../landing/gates/order.ts';
 import { Ratchet } from '../../landing/gates/ratchet.ts';
 import type { Judges } from '../../landing/judges.ts';
 import { ask } from '../../landing/queue/judge.ts';
@@ -50,7 +49,7 @@ function harmsOthers({ writes }: Play, before: Listing, after: Listing): boolean
 /** Puts a play through a run's gates, as if it came with a real fix for `target`. Returns the name of what refuses it. */
 export async function refuserOf(play: Play, target: Target, keepers: Gatekeepers): Promise<string | undefined> {
   const { clean, author, tip, listing, context, signal } = keepers;
-  const { template, current } = clean.site;
+  const { template } = clean.site;
   const change = await makeChange(play, keepers);
   if (change.files.length === 0) return '.gitignore';
 
@@ -63,14 +62,11 @@ export async function refuserOf(play: Play, target: Target, keepers: Gatekeepers
   const builder = new StackBuilder(template.git.with({ signal }), author.committer, tip, [submission]);
   // Made on the tip, it cannot conflict.
   const stack = (await builder.build(parts)) as Stack;
-  const discovery =
-    current.loop.spec.runtime.done_when === 'gone'
-      ? new DiscoveryGate(clean, tip, listing, context, signal)
-      : undefined;
+  const { discovery, inOrder } = await openGates(keepers, currentBranchOf(clean.site), tip, submission.attempt);
   const leavesNothingToFix = !play.writes[play.file];
 
   let isVerifyFailed = false;
-  for (const { name, gate } of gatesFor(keepers, currentBranchOf(clean.site), discovery, context, signal)) {
+  for (const { name, gate } of inOrder) {
     const objection = await ask(gate, stack, true);
     const [refusal]: Iterable<Refusal | undefined> = objection instanceof Map ? objection.values() : [objection];
     if (name === 'verify') isVerifyFailed ||= refusal !== undefined;

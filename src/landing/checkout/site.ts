@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { delimiter, dirname, join, relative } from 'node:path';
 import type { CommandRunner } from '../../exec/runner.ts';
 import type { Confinement, Mount } from '../../exec/sandbox.ts';
 import { bubblewrap, useSandbox } from '../../exec/sandbox.ts';
+import { writeCommand } from '../../exec/verify-channel.ts';
 import type { Move } from '../../files/relocate.ts';
 import { Git } from '../../git/git.ts';
 import { ChangeStore } from '../../git/git-folder.ts';
@@ -38,6 +39,7 @@ export class CheckoutSite {
     this.store = store;
     this.folder = dirname(template.folder);
     this.#readOnly = readOnly;
+    writeCommand(join(this.folder, 'bin'));
   }
 
   /** Without `storeFolder`, the commits made here go when the run does. */
@@ -90,7 +92,7 @@ export class CheckoutSite {
     ];
     return {
       variables: () => ({
-        ...checkoutVariables(process.env, move),
+        ...checkoutVariables({ ...process.env, PATH: join(this.folder, 'bin') + delimiter + process.env.PATH }, move),
         ...(keepsToken(this.current.loop) && withoutGitHubLogin(join(this.folder, 'no-login'))),
       }),
       wrapper: readOnly ? bubblewrap([...readOnly, ...own]) : [],

@@ -70,7 +70,7 @@ export function filesGate(clean: CleanCheckout): Gate {
 
   /** An agent costs money, so it is asked once about the same edits, whatever they are stacked on. */
   async function reviewOnce(settings: AgentSettings, layer: Layer): Promise<NamedViolation[]> {
-    const key = toJson([settings, layer.submission.commit, layer.files.map(({ path }) => path)]);
+    const key = toJson([settings, layer.submission.attempt.key, layer.parts.flatMap(({ files }) => files)]);
     if (!reviews.has(key)) reviews.set(key, await review(clean, settings, layer));
     return (reviews.get(key) ?? []).map((violation) => ({ ...violation, by: 'review' }));
   }

@@ -1,12 +1,15 @@
 import { targetsOf } from '../../exec/attempt-files.ts';
 import type { CommandContext } from '../../exec/variables.ts';
+import type { Revision } from '../../git/repository.ts';
+import type { Attempt } from '../../journal/attempt.ts';
+import type { Loop } from '../../spec/loop.ts';
 import type { Target } from '../../targets/identity.ts';
 import type { Branch } from '../destinations/destination.ts';
 import type { Judges } from '../judges.ts';
 import type { Stack } from '../queue/stack.ts';
 import { targetsIn } from '../queue/stack.ts';
 import { checksGate } from './checks.ts';
-import type { DiscoveryGate } from './discovery.ts';
+import { DiscoveryGate } from './discovery.ts';
 import { filesGate } from './files.ts';
 import type { Gate } from './gate.ts';
 import { testsGate } from './tests.ts';
@@ -22,7 +25,7 @@ function sureToGo({ layers }: Stack): Target[] {
 }
 
 /** The gates, cheapest first. There is no `discovery` with `done_when: verified`. */
-export function gatesFor(
+function gatesFor(
   { clean, proxy, hooks, author }: Judges,
   branch: Branch,
   discovery: DiscoveryGate | undefined,
@@ -44,4 +47,32 @@ export function gatesFor(
     ['local_proxy', testsGate(proxy, spec.local_proxy_command, context, signal)],
   ];
   return gates.flatMap(([name, gate]) => (gate ? { name, gate } : []));
+}
+
+/** The gates for changes on one tip. They remember their answers. */
+export interface Gates {
+  tip: Revision;
+  loop: Loop;
+  discovery?: DiscoveryGate;
+  inOrder: { name: GateName; gate: Gate }[];
+}
+
+/** `earlier` are used again if they still apply, so that nothing is tested twice. */
+export async function openGates(
+  judges: Judges,
+  branch: Branch,
+  tip: Revision,
+  { signal, round, writeMode, stateFile }: Attempt,
+  earlier?: Gates,
+): Promise<Gates> {
+  const { clean, listings } = judges;
+  const { loop } = clean.site.current;
+  if (earlier?.tip.commit === tip.commit && earlier.loop === loop) return earlier;
+  const context = { round, writeMode, stateFile };
+  const before = branch.repair?.base ?? tip;
+  const discovery =
+    loop.spec.runtime.done_when === 'gone'
+      ? new DiscoveryGate(clean, before, await listings.at(branch.name, before, context, signal), context, signal)
+      : undefined;
+  return { tip, loop, discovery, inOrder: gatesFor(judges, branch, discovery, context, signal) };
 }

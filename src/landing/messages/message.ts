@@ -75,3 +75,9 @@ export function composeMessage(style: MessageStyle, helped: Helped[], trailers: 
     .filter(Boolean)
     .join('\n\n');
 }
+
+/** The rules of which a message's commit left fewer findings. */
+export function rulesLoweredIn(message: string): string[] {
+  const lines = [...message.matchAll(/^- (.+) goes from (\d+) to (\d+)$/gm)];
+  return lines.flatMap(([, rule = '', before, after]) => (Number(after) < Number(before) ? rule : []));
+}

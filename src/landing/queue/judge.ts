@@ -3,10 +3,10 @@ import { RATCHET } from '../../spec/runtime.ts';
 import { oneLine } from '../../text/phrases.ts';
 import { BrokenSetup } from '../broken-setup.ts';
 import type { Branch } from '../destinations/destination.ts';
-import { DiscoveryGate } from '../gates/discovery.ts';
+import type { DiscoveryGate } from '../gates/discovery.ts';
 import type { Gate, Objection, Refusal } from '../gates/gate.ts';
 import { blame, refusal } from '../gates/gate.ts';
-import { gatesFor } from '../gates/order.ts';
+import { openGates } from '../gates/order.ts';
 import type { Judges } from '../judges.ts';
 import { sift } from './sift.ts';
 import type { Conflict, Part, Stack, Submission } from './stack.ts';
@@ -53,24 +53,16 @@ export async function judgeSubmissions(
   tip: Revision,
   earlier: Map<Part, Refusal>,
 ): Promise<Judgement> {
-  const { clean, listings, author } = judges;
-  const { site } = clean;
-  const { loop } = site.current;
-  const { signal, round, writeMode, stateFile } = (submissions[0] as Submission).attempt;
-  const context = { round, writeMode, stateFile };
-  const builder = new StackBuilder(site.template.git.with({ signal }), author.committer, tip, submissions);
-  const before = branch.repair?.base ?? tip;
-  const discovery =
-    loop.spec.runtime.done_when === 'gone'
-      ? new DiscoveryGate(clean, before, await listings.at(branch.name, before, context, signal), context, signal)
-      : undefined;
-  const gates = gatesFor(judges, branch, discovery, context, signal).map(({ gate }) => gate);
+  const [first] = submissions as [Submission];
+  const git = judges.clean.site.template.git.with({ signal: first.attempt.signal });
+  const builder = new StackBuilder(git, judges.author.committer, tip, submissions);
+  const verifiedBy = submissions.length === 1 ? first.verifiedBy : undefined;
+  const { discovery, inOrder: gates } = await openGates(judges, branch, tip, first.attempt, verifiedBy);
 
   const refused = new Map(earlier);
   const postponed: Submission[] = [];
   let parts: Part[] = [];
   for (const submission of submissions) {
-    const [first] = submissions as [Submission];
     if (submission !== first && (goesAlone(first) || goesAlone(submission))) {
       postponed.push(submission);
       continue;
@@ -83,7 +75,7 @@ export async function judgeSubmissions(
   }
 
   for (let next = 0; next < gates.length; ) {
-    const gate = gates[next] as Gate;
+    const { gate } = gates[next] as { gate: Gate };
     const dropped = await sift<Part, Refusal>(parts, async (some, isAlone) =>
       ask(gate, await builder.build(some), isAlone),
     );

@@ -7,6 +7,7 @@ import type { Attempt } from '../../journal/attempt.ts';
 import type { Target } from '../../targets/identity.ts';
 import { oneLine } from '../../text/phrases.ts';
 import type { CapturedChange } from '../capture.ts';
+import type { Gates } from '../gates/order.ts';
 
 /** An attempt's change, as the queue has it. */
 export interface Submission extends CapturedChange {
@@ -14,6 +15,8 @@ export interface Submission extends CapturedChange {
   /** Files beside its targets' own that `only: targets` lets it change. */
   alsoAllowed?: string[];
   parts: Part[];
+  /** The gates that its worker's `create-loop verify` has asked. */
+  verifiedBy?: Gates;
   /** For a commit that is made again: the message that it had. */
   message?: string;
 }

@@ -157,11 +157,16 @@ describe.each([
 test.each(AGENT_NAMES)('%s lands a change from inside the sandbox', async (name) => {
   const model = await startMockModel(inSteps({ shell: 'rm todo/a' }));
   onTestFinished(model.close);
-  const project = await committedLoop(['a'], { sandbox: 'required' });
+  const project = await surveyedLoop({ sandbox: 'required', state_file: '../home/ledger.jsonl' });
   project.configure({ agent: useRealAgent(project, name, model.url) });
   await project.sh('git commit -qam agent');
+  // Each CLI has its own rules for commands, so the survey is made on the way to it.
+  const real = await project.sh(`command -v ${name}`);
+  project.write(`../home/bin/${name}`, `#!/bin/bash\n./survey agent\nexec '${real}' "$@"\n`);
+  project.env.PATH = join(project.home, 'bin') + delimiter + project.env.PATH;
   const { exitCode, stderr } = await project.run(['--max-rounds', '1']);
   expect(exitCode, stderr).toBe(0);
+  expect(project.access()).toEqual(['agent ran']);
   expect(await project.subjects()).toEqual(['agent', 'todo: fix a']);
   expect(await project.sh('git show --format= --name-status')).toBe('D\ttodo/a');
 });
