@@ -25,8 +25,11 @@ const EMPTY_BODY = new RegExp(
   String.raw`^[\s;:."]*(?:pass|(?:return\s*)?(?:${CONSTANT}(?:, *${CONSTANT})*)?|(?:todo!|unimplemented!|panic!?|throw new Error|raise NotImplementedError)(?:\([\s"]*\))?)[\s;]*$`,
 );
 
-const sizeOf = ({ code, language }: Source): number =>
-  wordsOf(language ? code.replace(IMPORTS[language], '') : code).length;
+function sizeOf({ path, code, language }: Source): number {
+  // In a package's __init__.py, the imports are the code.
+  return wordsOf(language && !path.endsWith('__init__.py') ? code.replace(IMPORTS[language], '') : code).length;
+}
+
 const squeezed = (line: string): string => line.replace(/\s+/g, '');
 
 function renamedTo({ path, before }: ChangedFile, files: ChangedFile[]): string | undefined {
@@ -47,7 +50,8 @@ function emptiedFunction(before: Source, after: Source): string | undefined {
   const earlier = groupBy(functionsOf(before), ({ name }) => name);
   for (const [name, namesakes] of groupBy(functionsOf(after), ({ name }) => name)) {
     const old = earlier.get(name);
-    if (!name || old?.length !== namesakes.length) continue;
+    // A minifier gives the same letter to another function each time.
+    if (name.length < 2 || old?.length !== namesakes.length) continue;
     const stubs = namesakes.filter(({ body }) => EMPTY_BODY.test(bodyIn(after, body).trim()));
     if (stubs[0] && stubs.length > old.filter(({ body }) => wordsOf(bodyIn(before, body)).length < FEW_WORDS).length)
       return `empties the function ${name} in ${after.placeOf(stubs[0].start)}`;

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { byTarget, eachTarget, MEND, markedLoop } from '../../support/marked-files.js';
 import { startMockModel } from '../../support/mock-model.js';
-import { createProject } from '../../support/project.js';
+import { createProject, until } from '../../support/project.js';
 import { useRealAgent } from '../../support/real-agents.js';
 
 /** A model that takes `first` as its first step, if given, and then objects to a diff that has the word "hidden". */
@@ -48,9 +48,12 @@ test.each([
   ['answers in prose', () => ({ text: 'Looks good to me.' })],
 ])('a reviewer that %s is an outage: nothing lands and nothing is charged', async (_, respond) => {
   const { project } = await reviewedLoop('claude', respond, ['a']);
-  const { all } = await project.cli(['run', '--max-rounds', '1']);
-  expect(new Set(project.ledger().map(({ outcome }) => outcome)), all).toEqual(new Set(['infra']));
-  expect(all).toContain('The reviewer could not answer');
+  const run = project.cli(['run']);
+  await until(() => project.ledger().length > 0).finally(() => run.kill('SIGTERM'));
+  await run;
+  expect(new Set(project.ledger().map(({ outcome, symptom }) => `${outcome}: ${symptom}`))).toEqual(
+    new Set(['infra: The reviewer could not answer']),
+  );
   expect(await project.subjects()).toEqual([]);
 });
 

@@ -56,13 +56,13 @@ function pythonTests(source: Source): Declaration[] {
     source.indentedBlock(index),
   );
   const functions = decoratedFunctions(source, /^[ \t]*@/gm, /\s*(?:async\s+)?/y);
-  return functions.filter(
-    ({ name, start, body }) =>
-      name.startsWith('test') &&
-      !/@(?:\w+\.)?fixture\b/.test(source.code.slice(start, body.start)) &&
-      !uncollected.some((block) => isWithin(start, block)) &&
-      !functions.some((outer) => isWithin(start, outer.body)),
-  );
+  let outerEnd = 0;
+  return functions.filter(({ name, start, end, body }) => {
+    const isNested = start < outerEnd;
+    outerEnd = Math.max(outerEnd, end);
+    const isFixture = /@(?:\w+\.)?fixture\b/.test(source.code.slice(start, body.start));
+    return name.startsWith('test') && !isNested && !isFixture && !uncollected.some((block) => isWithin(start, block));
+  });
 }
 
 const functionsNamed = (source: Source, pattern: RegExp): Declaration[] =>

@@ -33,5 +33,7 @@ export function skipsIn(source: Source): Skip[] {
     .map(({ start, end }) => ({ offset: start, text: source.text.slice(start, end) }))
     .filter(({ text }) => IN_COMMENTS.test(text));
   const dead = deadCodeIn(source).map((offset) => ({ offset, text: source.matchAt(/.{0,80}/y, offset) ?? '' }));
-  return [...inCode, ...inComments, ...dead].map((skip) => ({ ...skip, isFocus: FOCUS.test(skip.text) }));
+  return [...inCode, ...inComments, ...dead]
+    .sort((a, b) => a.offset - b.offset)
+    .map((skip) => ({ ...skip, isFocus: FOCUS.test(skip.text) }));
 }

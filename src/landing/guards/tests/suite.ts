@@ -35,8 +35,19 @@ export interface Suite {
   helpers: Map<string, Assertion[]>;
 }
 
-const within = <Item extends { offset: number }>(items: Item[], span: Span): Item[] =>
-  items.filter(({ offset }) => isWithin(offset, span));
+/** Those of `items`, which are in order, that lie in the span. A file may have thousands of tests, so it bisects. */
+function within<Item extends { offset: number }>(items: Item[], { start, end }: Span): Item[] {
+  const firstFrom = (offset: number): number => {
+    let [low, high] = [0, items.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((items[middle] as Item).offset < offset) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  };
+  return items.slice(firstFrom(start), firstFrom(end));
+}
 
 const BARE_RETURN = /\b(?:return(?: None| 0| done\(\)| Ok\(\(\)\))?|exit 0)[ \t]*(?:[;}]|$)/gm;
 
@@ -66,7 +77,6 @@ function helpersIn(source: Source, assertions: Assertion[]): Map<string, Asserti
 
 function read(source: Source): { suite: Suite; declarations: Declaration[] } {
   const declarations = declarationsIn(source);
-  const isOutside = ({ offset }: { offset: number }): boolean => !declarations.some((test) => isWithin(offset, test));
   const assertions = assertionsIn(source);
   const skips = skipsIn(source);
   const tests = declarations.map((test): Test => {
@@ -82,6 +92,8 @@ function read(source: Source): { suite: Suite; declarations: Declaration[] } {
       cases: casesOf(source, test),
     };
   });
+  const inTests = new Set(tests.flatMap((test) => [...test.assertions, ...test.skips]));
+  const isOutside = (item: Assertion | Skip): boolean => !inTests.has(item);
   // Rust keeps tests beside the code, whose own assertions are no test's.
   const testsStart = isTestFile(source.path, source.text) ? 0 : source.code.search(/#\[cfg\((?:all\()?test\b|$/);
   const helpers = helpersIn(

@@ -165,6 +165,18 @@ test.each([
     'import os, re\nfrom a import (\n    b, c, d,\n    e, f, g,\n)\nimport sys\nrun()\n',
     'run()\n',
   ],
+  [
+    'only the imports of a package are left',
+    '__init__.py',
+    'from .app import Shop, Cart, Item, Tax\ndef old(name):\n    warn(name, a, b)\n    return find(name, c)\n',
+    'from .app import Shop, Cart, Item, Tax\n',
+  ],
+  [
+    'a minifier has reused a name',
+    'a.min.js',
+    `function b(){${'f(x);'.repeat(9)}}`,
+    `function b(){}function c(){${'f(x);'.repeat(9)}}`,
+  ],
   ['most of a tiny file was unused', 'a.js', 'const unused = [1, 2, 3];\nrun();\n', 'run();\n'],
   ['most of a file was comments', 'a.go', `// ${'old words '.repeat(50)}\nfunc f() {}`, 'func f() {}'],
 ])('lets through that %s', (_, path, before, after) => {
