@@ -102,6 +102,8 @@ export const codex: Agent = {
     return {
       args: [
         ...['exec', '--json', '--skip-git-repo-check'],
+        // A login shell resets PATH, which has `create-loop` and the checkout's own tools.
+        ...['--config', 'allow_login_shell=false'],
         ...option('--sandbox', choosesSandbox && access === 'write' ? undefined : sandbox),
         ...option('--add-dir', access === 'write' ? folder : undefined),
         ...option('--model', model),
