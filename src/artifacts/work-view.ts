@@ -1,5 +1,5 @@
 import type { AgentSettings } from '../spec/agent.ts';
-import { type Rung, type Runtime, rungsOf } from '../spec/runtime.ts';
+import { type Check, hasCommand, type Rung, type Runtime, rungsOf } from '../spec/runtime.ts';
 import type { JsonObject } from '../text/json.ts';
 import { code, fence, inline, listItem } from '../text/markdown.ts';
 import { count, shellQuote } from '../text/phrases.ts';
@@ -30,6 +30,12 @@ function rungView({ worker, agent, steps, batch, tries = 1 }: Rung, index: numbe
   };
 }
 
+function checkItem({ name, say, run, paths }: Check): string {
+  const scope = paths ? `, for ${paths.map(code).join(', ')}` : '';
+  const title = `${inline(name)}${scope}:${say ? ` ${inline(say)}` : ''}`;
+  return listItem('-', run ? `${title}\n\n${fence(run, 'sh')}` : title);
+}
+
 /** The doc's data about the workers, their isolation and what a change must pass. */
 export function workView(runtime: Runtime): JsonObject {
   const { worker, agent, steps, budget_usd, isolation, copy, setup, protect, guards = [], checks } = runtime;
@@ -52,9 +58,9 @@ export function workView(runtime: Runtime): JsonObject {
     guards: guards.map((guard) => `- ${describeGuard(guard)} (${code(guard.name)})`),
     hasOnlyTargets: guards.some((guard) => guard.name === 'only' && guard.only === 'targets'),
     hasReview: guards.some(({ name }) => name === 'review'),
-    checks: checks.map(({ name, run, paths }) => {
-      const scope = paths ? `, for ${paths.map(code).join(', ')}` : '';
-      return listItem('-', `${inline(name)}${scope}:\n\n${fence(run, 'sh')}`);
-    }),
+    checks: checks.map(checkItem),
+    rules: checks.filter(({ say }) => say).map((check) => checkItem({ ...check, run: undefined })),
+    hasCheckCommands: checks.some(hasCommand),
+    hasRulesToReview: !checks.every(hasCommand),
   };
 }

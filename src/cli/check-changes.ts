@@ -18,6 +18,8 @@ export async function previewChecks(loop: Loop, flags: { json?: boolean }, signa
   const leftOut = guards.filter((guard) => !guardFor(guard));
   if (violations.length === 0 && guards.length > leftOut.length) out.line(`guards: ${out.paint('green', 'passed')}`);
   for (const { name } of leftOut) out.line(`${name}: not run, since it needs an attempt`);
+  for (const { name, run } of loop.spec.runtime.checks)
+    if (!run) out.line(`${oneLine(name)}: not run, since it has no command`);
   out.line(`${count(report.changed_files.length, 'changed file')}, ${count(report.checks.length, 'check')}.`);
   if (report.protected_files.length > 0)
     warn(`an attempt may not change ${oneLine(report.protected_files.join(', '))}.`);

@@ -7,6 +7,7 @@ import { copyOfLedger } from '../ledger/copy.ts';
 import { ledgerPathOf } from '../ledger/path.ts';
 import type { Loop } from '../spec/loop.ts';
 import { protectedAmong } from '../spec/own-files.ts';
+import { hasCommand } from '../spec/runtime.ts';
 import { previewGuards } from './guard-preview.ts';
 
 export interface CheckResult {
@@ -42,7 +43,7 @@ async function runChecks(
   const guarded = spec.runtime.guards && { violations: await previewGuards(git, loop, changed) };
   const stateFile = copyOfLedger(ledgerPathOf(loop), runner.workspace);
   const checks: CheckResult[] = [];
-  for (const check of spec.runtime.checks) {
+  for (const check of spec.runtime.checks.filter(hasCommand)) {
     const files = filesFor(check, changed);
     const { answer } = await runOnFiles(runner, check.run, files, {
       role: 'check',

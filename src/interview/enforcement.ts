@@ -114,5 +114,5 @@ export function unenforced(fields: ValidFields): Gap[] {
 /** The loop's own commands that judge a fix. Nothing here can tell what they test. */
 export function ownGates(fields: ValidFields): string[] {
   const { verify, checks } = fields.runtime;
-  return [...(verify ? ['verify'] : []), ...(lands(fields) && checks?.length ? ['the checks'] : [])];
+  return [...(verify ? ['verify'] : []), ...(lands(fields) && checks?.some(({ run }) => run) ? ['the checks'] : [])];
 }

@@ -130,9 +130,10 @@ function linesOf(field: string, valid: ValidFields, given: unknown, show: ShowCo
     case 'runtime.guards':
       return runtime.guards?.map((guard) => `${describeGuard(guard)} (${guard.name})`);
     case 'runtime.checks':
-      return runtime.checks?.flatMap(({ name, run, paths }) => [
+      return runtime.checks?.flatMap(({ name, say, run, paths }) => [
         name,
-        ...note('runs:', show(run)),
+        ...note('says:', say),
+        ...note('runs:', run && show(run)),
         ...note('for changes to', paths?.join(', ')),
       ]);
     case 'sample':

@@ -3,7 +3,7 @@ import { BUILT_IN_AGENTS, unknownAgentMessage } from './agent.ts';
 import { formatErrors } from './format-rules.ts';
 import type { Problem } from './problems.ts';
 import { fieldName } from './problems.ts';
-import { type Runtime, rungPath, rungsOf, WORKER_KEYS } from './runtime.ts';
+import { hasCommand, type Runtime, rungPath, rungsOf, WORKER_KEYS } from './runtime.ts';
 import type { Spec } from './schema.ts';
 
 /** The fields that passed their own schema. Rules across fields see only these, so every mistake is reported once. */
@@ -106,6 +106,14 @@ export function* warnings({
     yield {
       field: `runtime.${key}`,
       message: 'hold a change back only with isolation: worktree. Without it, only check --changes runs them.',
+    };
+  }
+  for (const [index, check] of (runtime.checks ?? []).entries()) {
+    if (hasCommand(check) || runtime.guards?.some(({ name }) => name === 'review')) continue;
+    yield {
+      field: `runtime.checks[${index}]`,
+      message:
+        'has no run, and there is no review guard, so nothing enforces it. Give it a run, or add {review: claude} to runtime.guards.',
     };
   }
   for (const key of (runtime.isolation ?? 'none') === 'none' ? (['copy', 'setup'] as const) : []) {

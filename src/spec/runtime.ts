@@ -16,7 +16,12 @@ export const stepList = z
   .min(1, 'needs at least one step.')
   .meta({ items: { $ref: '#/definitions/step' } });
 
-const checkSchema = strictObject({ name: text, run: text, paths: oneOrMany(text, { min: 1 }).optional() });
+export const checkSchema = strictObject({
+  name: text,
+  say: text.optional().describe('The rule in a sentence, for the agent. Without run, the review guard judges it.'),
+  run: text.optional(),
+  paths: oneOrMany(text, { min: 1 }).optional(),
+}).refine(({ say, run }) => say ?? run, 'needs a command in run, a rule in say, or both.');
 
 const rungSchema = strictObject({
   worker: text.optional(),
@@ -132,13 +137,16 @@ export const runtimeSchema = strictObject({
     message: 'fix(lint): {{summary}}',
     group_by: 'owner',
   }),
-  checks: field(z.array(checkSchema).default([]), 'Commands that a change must pass before it lands.', [
+  checks: field(z.array(checkSchema).default([]), 'Commands and rules that a change must pass before it lands.', [
     { name: 'syntax', run: 'echo "$LOOP_CHANGED_FILES" | xargs -n 1 node --check', paths: ['*.js'] },
   ]),
 });
 
 export type Check = z.output<typeof checkSchema>;
 export type Runtime = z.output<typeof runtimeSchema>;
+
+/** Whether a check is a command. Any other is only a sentence, which the `review` guard judges. */
+export const hasCommand = (check: Check): check is Check & { run: string } => check.run !== undefined;
 
 /** The keys that name a worker. A loop has at most one. */
 export const WORKER_KEYS = ['worker', 'agent', 'steps', 'workers'] as const;

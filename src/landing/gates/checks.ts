@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { filesFor } from '../../exec/on-files.ts';
 import { isPresent } from '../../files/walk.ts';
+import { hasCommand } from '../../spec/runtime.ts';
 import { oneLine } from '../../text/phrases.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import type { CleanCheckout, Visit } from '../checkout/clean-checkout.ts';
@@ -21,6 +22,11 @@ function outsideSparseCheckout({ files }: Layer, { move }: Checkout): Refusal | 
   );
 }
 
+/** A command may fail without a word, and the rule then tells the next attempt what was wrong. */
+function withRule(refused: Refusal, say: string | undefined): Refusal {
+  return say ? { ...refused, reason: `${refused.reason} The rule: ${oneLine(say)}` } : refused;
+}
+
 async function runChecks(
   { submission: { attempt }, parent, files }: Layer,
   { checkout, run }: Visit,
@@ -28,14 +34,14 @@ async function runChecks(
 ): Promise<Refusal | undefined> {
   const changed = files.map(({ path }) => site.fromRoot(path));
   return site.runner.attemptFolders.use(relocate(attempt, checkout.move), async ({ context }) => {
-    for (const check of site.current.loop.spec.runtime.checks) {
+    for (const check of site.current.loop.spec.runtime.checks.filter(hasCommand)) {
       const own = filesFor(check, changed);
       const skipped = own.length === 0 ? 'not applicable' : attempt.waived.includes(check.name) && 'waived';
       const result = skipped
         ? undefined
         : await run(check.run, { role: 'check', context: { ...context, base: parent.commit } }, own);
       const refused = result && refusalUnlessPassed(result, `check "${check.name}"`);
-      if (refused) return { ...refused, by: check.name };
+      if (refused) return { ...withRule(refused, check.say), by: check.name };
       attempt.log(`[check "${check.name}"] ${skipped || 'passed'}\n${result?.output ?? ''}`);
     }
     return undefined;
@@ -47,7 +53,7 @@ export function checksGate(clean: CleanCheckout, signal: AbortSignal): Gate {
   const { site } = clean;
   const { isSparse } = site.template;
   return eachLayer(async (layer) => {
-    if (!isSparse && site.current.loop.spec.runtime.checks.length === 0) return undefined;
+    if (!isSparse && !site.current.loop.spec.runtime.checks.some(hasCommand)) return undefined;
     return clean.visit(
       layer.revision.commit,
       signal,
