@@ -35,7 +35,7 @@ export type { AuditReport, AuditTrial, ShortcutName } from './inspect/audit/repo
 export { type ChangesOptions, type ChangesReport, type CheckResult, checkChanges } from './inspect/changes.ts';
 export { type InspectOptions, inspectLoop } from './inspect/inspect.ts';
 export type { CheckReport, InspectEvent, Inspection, ListSummary, TargetSummary } from './inspect/report.ts';
-export type { Attempt, Checkpoint, Checkpoints, StepResult, Usage } from './journal/attempt.ts';
+export type { Approved, Attempt, Checkpoint, Checkpoints, StepResult, Usage } from './journal/attempt.ts';
 export type {
   AttemptedTarget,
   Effect,
@@ -67,6 +67,7 @@ export { buildReport, type ReportOptions } from './report/model/build.ts';
 export type { LoopReport } from './report/schema.ts';
 export { htmlReport } from './report/views/html/page.ts';
 export { markdownReport } from './report/views/markdown.ts';
+export { type Answered, type AnswerOptions, approveTargets, rejectTarget } from './run/approval/answers.ts';
 export { type ControlRequest, sendRequest } from './run/control/requests.ts';
 export { type StatusReport, statusOf } from './run/control/status.ts';
 export { findStore } from './run/find-store.ts';

@@ -64,6 +64,7 @@ const KINDS: Record<string, (value: JsonObject, raw: unknown) => Description> = 
       block,
     ];
   },
+  approve: (_, question) => [`Stop until a person says yes to this: ${inline(String(question))}`],
   blocked: (_, reason) => [`Stop, and report the target as blocked: ${inline(String(reason))}`],
   for_each: (loop) => describeLoop(`For ${describeSource(loop.in)}, as ${shown(loop.as ?? 'item')}`, loop),
   while: (loop) => describeLoop(`While ${shown(loop.if)}, at most ${loop.max} times`, loop),
@@ -94,7 +95,7 @@ const KINDS: Record<string, (value: JsonObject, raw: unknown) => Description> = 
 };
 
 function describeStep(step: JsonObject): string {
-  const { id, save, timeout, on_fail, ...own } = step;
+  const { id, save, timeout, on_fail, on_ok, ...own } = step;
   const kind = Object.keys(own).find((key) => Object.hasOwn(KINDS, key));
   const [sentence, ...blocks] = (kind && KINDS[kind]?.(fieldsOf(own[kind]), own[kind])) || [
     `Do the plugin's step ${shown(own)}.`,
@@ -104,6 +105,10 @@ function describeStep(step: JsonObject): string {
     sentence,
     when(save, `Save the result as ${shown(save)}.`),
     when(timeout, `Give up after ${timeout}.`),
+    when(
+      on_ok,
+      on_ok === 'end' ? 'If it succeeds, go to the end of this list.' : `If it succeeds, go to ${shown(on_ok)}.`,
+    ),
     when(on_fail, `If it fails, go to ${shown(on_fail)}.`),
   ];
   return [sentences.filter(Boolean).join(' '), ...blocks].filter(Boolean).join('\n\n');

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { codeOf, EXIT, expectedError } from '../errors.ts';
 import { addAuthoringCommands } from './usage/authoring.ts';
 import { addControllingCommands } from './usage/controlling.ts';
+import { addDecidingCommands } from './usage/deciding.ts';
 import { addInspectingCommands } from './usage/inspecting.ts';
 import { addIntegratingCommands } from './usage/integrating.ts';
 import { addRunningCommands } from './usage/running.ts';
@@ -33,6 +34,7 @@ addAuthoringCommands(program);
 addInspectingCommands(program);
 addRunningCommands(program);
 addControllingCommands(program);
+addDecidingCommands(program);
 addIntegratingCommands(program);
 
 program.parseAsync().catch((error) => {

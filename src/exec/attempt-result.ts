@@ -1,3 +1,5 @@
+import type { Checkpoint } from './checkpoint.ts';
+
 /** Something that no other target would escape, such as a failed login. It ends the run. */
 export interface Halt {
   exit: number;
@@ -23,6 +25,10 @@ export interface AttemptResult {
   commit?: string;
   /** Where a change that did not land is kept, relative to the root. */
   patch?: string;
+  /** The work waits for a person's approval, under this name. */
+  held?: string;
+  /** Set by an `approve` step: itself, as it is journalled after a yes. */
+  resumesAfter?: Checkpoint;
   /** What a diagnosis found. */
   findings?: string;
   /** The target's findings fell. */
@@ -31,7 +37,8 @@ export interface AttemptResult {
   each?: TargetResult[];
 }
 
-export interface TargetResult extends Pick<AttemptResult, 'outcome' | 'symptom' | 'reason' | 'commit' | 'patch'> {
+export interface TargetResult
+  extends Pick<AttemptResult, 'outcome' | 'symptom' | 'reason' | 'commit' | 'patch' | 'held'> {
   id: string;
   /** It has not failed alone, so it is worked on again within the round. */
   isUnsettled?: boolean;

@@ -143,3 +143,13 @@ export function mergeTrees(git: Git, base: string, ours: string, theirs: string)
     return { tree: await indexed.run('write-tree') };
   });
 }
+
+/** The tree of `base` with patch files applied, by a three-way merge where it has moved on. Undefined if one does not apply. */
+export function treeWithPatches(git: Git, base: string, patches: string[]): Promise<string | undefined> {
+  return withIndex(git, async (indexed) => {
+    await indexed.run('read-tree', base);
+    for (const patch of patches)
+      if (!(await indexed.succeeds('apply', '--cached', '--3way', '--whitespace=nowarn', patch))) return undefined;
+    return indexed.run('write-tree');
+  });
+}

@@ -1,35 +1,17 @@
 import type { Assignment } from '../exec/attempt-files.ts';
+import type { Checkpoint, StepResult } from '../exec/checkpoint.ts';
 import type { CommandRunner } from '../exec/runner.ts';
 import type { Confinement } from '../exec/sandbox.ts';
 import type { VerifyReply } from '../exec/verify-channel.ts';
 import type { Target } from '../targets/identity.ts';
 
-export interface StepResult {
-  ok: boolean;
-  value: unknown;
-  /** For a failure: short and stable. */
-  symptom?: string;
-  /** For a failure: what the next try should know. */
-  detail?: string;
-  /** For an agent's step: what a later step can continue. */
-  conversation?: string;
-}
+export type { Checkpoint, StepResult };
 
 export interface Usage {
   /** Absent where the agent does not report one. */
   cost_usd?: number;
   input_tokens: number;
   output_tokens: number;
-}
-
-/** A finished step, or a part of one. */
-export interface Checkpoint {
-  key: string;
-  step: string;
-  iterations?: string;
-  result: StepResult;
-  /** In a checkout: a commit of its files as they stood. */
-  snapshot?: string;
 }
 
 /** What this attempt has finished, or an interrupted one on the same target did. */
@@ -40,6 +22,13 @@ export interface Checkpoints {
   snapshot(): string | undefined;
   /** For when the files that those steps made are gone. */
   forget(): void;
+}
+
+export interface Approved {
+  /** The absolute paths of its patches. */
+  patches: string[];
+  /** Whether it is steps that were held, which go on from these files. Otherwise it is the finished change. */
+  isUnfinished: boolean;
 }
 
 export interface Attempt extends Assignment {
@@ -62,6 +51,8 @@ export interface Attempt extends Assignment {
   checkpoints: Checkpoints;
   /** Tells the progress display which step is starting, and any line of output that is not in the log yet. */
   reached(step: string, line?: string): void;
+  /** What a person has approved, which this attempt lands or carries on from. */
+  approved?: Approved;
   /** Where a change lands: answers the worker's `create-loop verify`. */
   verify?(): Promise<VerifyReply>;
   /** Journals what has been used since the last call. */

@@ -19,6 +19,8 @@ export interface Explanation {
   log?: string;
   /** The address of the pull request that has its change. */
   pull_request?: string;
+  /** For a target that waits for approval: the patch of what is held, relative to the root. */
+  held?: string;
 }
 
 export interface Ending {

@@ -116,12 +116,12 @@ export class RunState {
         for (const id of entry.ids) this.#target(id);
         break;
       case 'status': {
-        const { status, symptom, reason, by_loop, log, pull_request } = entry;
+        const { status, symptom, reason, by_loop, log, pull_request, held } = entry;
         const target = this.#target(entry.id);
         this.counts[target.status]--;
         this.counts[status]++;
         if (status === 'resolved') this.landed.delete(entry.id);
-        Object.assign(target, { status, symptom, reason, by_loop, log }, pull_request && { pull_request });
+        Object.assign(target, { status, symptom, reason, by_loop, log, held }, pull_request && { pull_request });
         break;
       }
       case 'round_started':
@@ -246,11 +246,16 @@ export class RunState {
     const exceptions = new Map(entry.each?.map((result) => [result.id, result]));
     for (const attempted of started.targets) {
       const { id } = attempted;
-      const { outcome, symptom, reason, commit, patch, isUnsettled } = {
+      const { outcome, symptom, reason, commit, patch, held, isUnsettled } = {
         isUnsettled: false,
         ...(exceptions.get(id) ?? entry),
       };
-      this.unjudged.set(id, { ...attempted, serial, result: { outcome, symptom, reason, commit, patch }, logged });
+      this.unjudged.set(id, {
+        ...attempted,
+        serial,
+        result: { outcome, symptom, reason, commit, patch, held },
+        logged,
+      });
       const target = this.#target(id);
       const { findings } = entry;
       if (commit || patch || findings || target.patch)

@@ -10,7 +10,8 @@ import { unlessGone } from '../files/deletable.ts';
 import { withBranchLock } from '../git/branch-lock.ts';
 import { GitError } from '../git/git.ts';
 import { diffTrees, writePatch } from '../git/trees.ts';
-import type { Attempt } from '../journal/attempt.ts';
+import type { Approved, Attempt } from '../journal/attempt.ts';
+import { HeldStore } from '../journal/held.ts';
 import type { Journal } from '../journal/writer.ts';
 import { indent, oneLine } from '../text/phrases.ts';
 import { resultOfSetback } from './broken-setup.ts';
@@ -21,11 +22,12 @@ import { attemptInCheckout, CheckoutPool } from './checkout/pool.ts';
 import type { CheckoutSite } from './checkout/site.ts';
 import type { Branch, Destination } from './destinations/destination.ts';
 import { landedExample } from './example.ts';
+import { changeFromPatches, withHeld } from './holding.ts';
 import type { Change, Isolation, Retry, SubmissionResult, Workplace } from './isolation.ts';
 import type { Judges } from './judges.ts';
 import { composeMessage } from './messages/message.ts';
 import type { Fate } from './queue/land.ts';
-import { landSubmissions } from './queue/land.ts';
+import { holdSubmissions, landSubmissions } from './queue/land.ts';
 import { LandingQueue } from './queue/queue.ts';
 import type { Submission } from './queue/stack.ts';
 import { logFate, resultOfFate } from './result.ts';
@@ -80,6 +82,7 @@ export class Landing implements Isolation {
   }
 
   async resume(attempt: Attempt): Promise<Change | undefined> {
+    if (attempt.approved && !attempt.approved.isUnfinished) return this.#resumeApproved(attempt, attempt.approved);
     const queued = this.#journal.state.queued.get(attempt.target.id);
     const git = this.#site.template.git.with({ signal: attempt.signal });
     const isSameJob = queued && isDeepStrictEqual(new Set(queued.ids), new Set(targetsOf(attempt).map(({ id }) => id)));
@@ -102,9 +105,7 @@ export class Landing implements Isolation {
       stopExpecting();
       return checkout;
     }
-    await (retry?.commit
-      ? applyInCheckout(checkout, retry.commit, attempt.signal)
-      : restoreSnapshot(attempt, checkout));
+    await this.#restoreFiles(attempt, checkout, retry);
     const checkpoints = withSnapshots(attempt, checkout, this.#site.store, this.#judges.author.committer);
     const isRetry = retry !== undefined || attempt.number > 1 || attempt.patch !== undefined;
     const example = isRetry && (await landedExample(this.#site, checkout.clone.commit, attempt));
@@ -128,12 +129,43 @@ export class Landing implements Isolation {
     if (queued.size + checkpoints.size === 0) this.#site.store.remove();
   }
 
-  /** A stack is for one branch. The changes for others go into the next. */
+  /** If it no longer applies, the worker makes it again, and a person is asked again. */
+  async #resumeApproved(attempt: Attempt, { patches }: Approved): Promise<Change | undefined> {
+    const tip = await this.#destination.branchFor(attempt.target.id).tip(attempt.signal);
+    const change = await changeFromPatches(this.#judges, patches, tip.commit, attempt.signal);
+    attempt.log(
+      `[landing] ${change ? 'A person has approved this change.' : 'The approved change no longer applies, so it is made again.'}\n`,
+    );
+    if (!change) return undefined;
+    await this.#keepPatch(attempt, change);
+    // It was within its bounds when it was held, with whatever files that attempt was allowed.
+    const alsoAllowed = change.files.map(({ path }) => this.#site.fromRoot(path));
+    return {
+      submit: () => this.#submit(attempt, { ...change, alsoAllowed, isApproved: true }, { outcome: 'finished' }),
+    };
+  }
+
+  /** Gives a checkout the work that its attempt carries on from. */
+  async #restoreFiles(attempt: Attempt, checkout: Checkout, retry?: Retry): Promise<void> {
+    const { approved, checkpoints, signal } = attempt;
+    if (retry?.commit) await applyInCheckout(checkout, retry.commit, signal);
+    else if (retry || !approved?.isUnfinished || checkpoints.snapshot()) await restoreSnapshot(attempt, checkout);
+    else {
+      const change = await changeFromPatches(this.#judges, approved.patches, checkout.clone.commit, signal);
+      if (!change || !(await applyInCheckout(checkout, change.commit, signal))) checkpoints.forget();
+    }
+  }
+
+  /** A stack is for one branch, and is either all landed or all held. Other changes go into the next. */
   #land(submissions: Submission[]): Promise<Map<Submission, Fate>> {
     const branchOf = ({ attempt }: Submission): Branch => this.#destination.branchFor(attempt.target.id);
     const [first] = submissions as [Submission];
     const branch = branchOf(first);
-    const stacked = submissions.filter((each) => branchOf(each).name === branch.name);
+    const stacked = submissions.filter(
+      (each) => branchOf(each).name === branch.name && each.isApproved === first.isApproved,
+    );
+    if (this.#site.current.loop.spec.runtime.approve && !first.isApproved && !branch.isTrial)
+      return holdSubmissions(this.#judges, branch, new HeldStore(this.#journal.store), stacked);
     return withBranchLock(this.#site.repository, first.attempt.signal, () =>
       landSubmissions(this.#judges, branch, this.#journal, stacked),
     );
@@ -225,10 +257,12 @@ export class Landing implements Isolation {
 
     const refusals = submission.parts.flatMap((part) => fate.refused.get(part) ?? []);
     logFate(submission, fate, this.#site.fromRoot);
-    if (fate.commit && refusals.length === 0) rmSync(join(this.#site.current.loop.root, patch), { force: true });
+    if ((fate.commit ?? fate.held) && refusals.length === 0)
+      rmSync(join(this.#site.current.loop.root, patch), { force: true });
     const result = resultOfFate({ ...submission, attempt }, fate, worked, patch, (id) =>
       this.#journal.state.landed.has(id),
     );
+    if (fate.held) return withHeld(result, fate.held, targets.length > 1);
     if (result.retry?.keepsChange) return { ...result, retry: { ...result.retry, commit } };
     return explain && result.patch ? explain(result, refusals[0]?.output ?? '') : result;
   }

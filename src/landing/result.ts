@@ -54,11 +54,12 @@ export function resultOfFate(
 /** A gate's output comes last, where the next attempt's evidence is taken from. */
 export function logFate(
   { attempt, parts }: Submission,
-  { commit, refused }: Fate,
+  { commit, held, refused }: Fate,
   fromRoot: (path: string) => string,
 ): void {
   const dropped = parts.filter((part) => refused.has(part));
   if (commit) attempt.log(`[landing] Landed as ${commit.slice(0, 7)}.\n`);
+  else if (held) attempt.log('[landing] It has passed, and is held for approval.\n');
   else if (dropped.length === 0) attempt.log('[landing] Another change has done its work.\n');
   for (const part of dropped) {
     const { reason, output = '' } = refused.get(part) as Refusal;

@@ -14,7 +14,19 @@ export function copyOfLedger(path: string, workspace: Workspace): string {
 }
 
 /** The outcomes that clear a count, skip a check, or silence `notify`. */
-const LIFTING = new Set(['reset', 'resolved', 'progressed', 'escalated', 'waived', 'notified', 'seen', 'answered']);
+const LIFTING = new Set([
+  'reset',
+  'resolved',
+  'progressed',
+  'escalated',
+  'waived',
+  'notified',
+  'seen',
+  'answered',
+  'held',
+  'approved',
+  'rejected',
+]);
 
 /** What may reach the ledger of a row that a worker wrote. The fields left out would get a block lifted, or pass for a verdict. */
 export function withoutAuthority({

@@ -5,6 +5,8 @@ import type { LedgerRow } from './rows.ts';
 
 export const RELAPSE_SYMPTOM = 'came back';
 
+const MAX_NOTES = 5;
+
 export interface FailureGroup {
   key: JsonObject;
   count: number;
@@ -35,6 +37,11 @@ export interface Standing {
   hasProgressed?: boolean;
   /** How many times in a row a command could not tell how it stands. */
   unanswered?: number;
+  /** The row of its work that waits for approval, or has it and is still to land. */
+  held?: LedgerRow;
+  isApproved?: boolean;
+  /** What people have said on rejecting or resetting it, oldest first, until it is resolved. */
+  notes?: string[];
   /** The last pull request that a row told of, and those of its repairs that have been counted. */
   pull?: { number: unknown; state: unknown; repairs: unknown[] };
   /** The last attempt that a row gave a verdict on. */
@@ -69,6 +76,12 @@ function withRow(before: Standing, row: LedgerRow): Standing {
       return { failures, blocked, notified };
     case 'reset':
       return { failures: [] };
+    case 'held':
+      return { failures, blocked, held: row };
+    case 'approved':
+      return { ...before, isApproved: before.held !== undefined && before.held.held === row.held };
+    case 'rejected':
+      return { failures, blocked };
     case 'unanswered':
       return { ...before, unanswered: (before.unanswered ?? 0) + 1 };
     case 'answered':
@@ -93,6 +106,9 @@ function climb(
       return { rung };
     case 'escalated':
       return { rung: typeof row.rung === 'number' ? row.rung : rung + 1, lastTry: row };
+    // A fixer would only make the same change again.
+    case 'rejected':
+      return { rung: rung + 1, lastTry: row };
     case 'tried':
       return { rung, tries: tries + 1, lastTry: row };
     default:
@@ -106,6 +122,9 @@ function fold(before: Standing, row: LedgerRow): Standing {
   after.judgedAttempt = row.attempt ?? before.judgedAttempt;
   if (row.outcome === 'waived') after.waived = [...(before.waived ?? []), String(row.check)];
   else if (before.waived && row.outcome !== 'resolved') after.waived = before.waived;
+  const isNote = (row.outcome === 'rejected' || row.outcome === 'reset') && row.by && typeof row.reason === 'string';
+  if (isNote) after.notes = [...(before.notes ?? []), row.reason as string].slice(-MAX_NOTES);
+  else if (before.notes && row.outcome !== 'resolved') after.notes = before.notes;
   if (row.pull_state) {
     const counted = before.pull && before.pull.number === row.pull_request ? before.pull.repairs : [];
     after.pull = {

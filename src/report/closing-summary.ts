@@ -64,7 +64,10 @@ export function closingSummary(report: RunReport, loopArgument: string, paint: P
   const fixed = having('resolved').filter(({ by_loop }) => by_loop);
   const untouched = having('resolved').filter(({ by_loop }) => !by_loop);
   const forPerson = having('stuck', 'blocked');
-  const left = having('open', 'waiting').filter(({ status, pull_request }) => status === 'open' || !pull_request);
+  const left = having('open', 'waiting').filter(
+    ({ status, pull_request, held }) => status === 'open' || !(pull_request ?? held),
+  );
+  const flags = stateFile ? ['--state-file', stateFile] : [];
   const cost = report.cost_usd > 0 ? `, $${report.cost_usd.toFixed(2)}` : '';
 
   const lines = [
@@ -74,12 +77,18 @@ export function closingSummary(report: RunReport, loopArgument: string, paint: P
   if (fixed.length > 0) lines.push(`${paint('green', `Fixed ${fixed.length}`)}: ${names(fixed)}`);
   if (untouched.length > 0) lines.push(`Resolved, but not by the loop, ${untouched.length}: ${names(untouched)}`);
   lines.push(...pullRequestLines(having('waiting')));
+  const held = having('waiting').filter((target) => target.held);
+  if (held[0]) {
+    const forFirst = (command: string): string => commandLine(command, [loopArgument, held[0]?.id ?? ''], flags);
+    lines.push(paint('yellow', `Held for approval, ${held.length}:`), ...explained(held, paint));
+    lines.push(`To read one: ${forFirst('diff')}`, `To let it land: ${forFirst('approve')}`);
+  }
   if (left.length > 0) lines.push(paint('yellow', `Still to do, ${left.length}:`), ...explained(left, paint));
   if (forPerson[0]) {
     lines.push(paint('red', `Needs a person, ${forPerson.length}:`), ...explained(forPerson, paint));
     // The example prefers a stuck target, since a blocked one may be blocked again at once.
     const { id } = having('stuck')[0] ?? forPerson[0];
-    const reset = commandLine('reset', [loopArgument, id], stateFile ? ['--state-file', stateFile] : []);
+    const reset = commandLine('reset', [loopArgument, id], flags);
     lines.push(`To have one tried again: ${reset}`);
   }
   return [...lines, ...(report.warnings ?? []).map((text) => `${paint('yellow', 'Warning')}: ${printable(text)}`)];

@@ -12,7 +12,11 @@ export function applyDecision(ledger: Ledger, journal: Journal, id: string, { ro
   }
   const known = journal.state.targets.get(id);
   const isNews =
-    known?.status !== status || known.symptom !== why.symptom || known.reason !== why.reason || known.log !== why.log;
+    known?.status !== status ||
+    known.symptom !== why.symptom ||
+    known.reason !== why.reason ||
+    known.log !== why.log ||
+    known.held !== why.held;
   if (isNews) journal.emit({ type: 'status', id, status, ...why });
 }
 

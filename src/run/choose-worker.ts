@@ -1,3 +1,4 @@
+import { UsageError } from '../errors.ts';
 import type { CommandRunner } from '../exec/runner.ts';
 import { elsewhere } from '../landing/isolation.ts';
 import { inThrowawayCopy } from '../landing/throwaway.ts';
@@ -35,6 +36,10 @@ export async function chooseWorker(
   if (writeMode === 'diagnostic_only' && !diagnose) return undefined;
   if (temporal !== undefined) {
     refuseLandingRemotely(plan.loop);
+    if (plan.programs.some((program) => program?.asksApproval))
+      throw new UsageError(
+        'A Temporal worker keeps no finished steps, so an approve step cannot go with --temporal.\n  Run the loop locally.',
+      );
     const { Dispatcher } = await import('../temporal/dispatcher.ts');
     return { worker: await Dispatcher.connect(plan, { ...options, temporal }), openIsolation: async () => elsewhere };
   }

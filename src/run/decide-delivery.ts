@@ -77,7 +77,8 @@ export function decideDelivered(
     };
 
   const reason = isListed ? whyHeld(state, target.id) : undefined;
-  if (reason) return { rows: [...rows, ...verdict], status: 'waiting', why: { reason, pull_request }, isHeld: true };
+  if (reason)
+    return { rows: [...rows, ...verdict], status: 'waiting', why: { reason, pull_request }, waitsFor: 'merge' };
 
   // If it has gone from the base with no merge, that is not the doing of a commit that is still on a branch.
   const uncredited = attempt && !isListed ? { ...attempt, result: { ...attempt.result, commit: undefined } } : attempt;
@@ -85,5 +86,5 @@ export function decideDelivered(
   if (typeof next === 'string') return next;
   const decision = { ...next, rows: [...rows, ...next.rows] };
   if (!next.isReady || !state.obstacle) return decision;
-  return { rows: decision.rows, status: 'waiting', why: { reason: state.obstacle }, isHeld: true };
+  return { rows: decision.rows, status: 'waiting', why: { reason: state.obstacle }, waitsFor: 'merge' };
 }

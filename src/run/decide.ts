@@ -1,6 +1,7 @@
 import type { AttemptResult } from '../exec/attempt-result.ts';
 import type { Answer } from '../exec/roles.ts';
 import type { Effect, Explanation, TargetStatus } from '../journal/events.ts';
+import { heldPatchPath } from '../journal/held.ts';
 import type { DeliveryState } from '../landing/destinations/delivery.ts';
 import type { LedgerRow } from '../ledger/rows.ts';
 import type { Standing } from '../ledger/standings.ts';
@@ -48,8 +49,8 @@ export interface Decision {
   why: Explanation;
   /** Whether a worker should get it in the next round. */
   isReady?: boolean;
-  /** It waits for people, and not for anything that this run could see happen. */
-  isHeld?: boolean;
+  /** What it waits for, if that is nothing that this run could see happen. */
+  waitsFor?: 'approval' | 'merge' | 'dependency';
 }
 
 /** The rows decided on so far, and the standing that they give. */
@@ -84,9 +85,18 @@ function wait({ target, attempt }: Observation, spec: Spec): Decision {
 }
 
 function asTheLedgerHasIt({ rows, standing }: Draft, { id }: Target, spec: Spec, verdict?: Verdict): Decision {
-  const { blocked, failures, lastTry } = standing;
+  const { blocked, failures, lastTry, held, isApproved } = standing;
   const status = ledgerStatus(id, standing, spec);
   const why = explanationIn(blocked ?? failures.at(-1) ?? lastTry);
+  if (status === 'open' && held && !isApproved) {
+    const reason = `It waits for approval${held.reason ? `: ${held.reason}` : '.'}`;
+    return {
+      rows,
+      status: 'waiting',
+      why: { reason, held: heldPatchPath(spec.loop_slug, String(held.held)) },
+      waitsFor: 'approval',
+    };
+  }
   if (status === 'open') {
     if (verdict?.outcome !== 'waiting' && verdict?.outcome !== 'infra') return { rows, status, why, isReady: true };
     return {

@@ -39,23 +39,39 @@ export function withLedger<Result>(loop: Loop, path: string, use: (ledger: Ledge
   }
 }
 
-/** Gives targets a new start. If any id is unknown to the ledger, nothing is written. */
-export function resetTargets(loop: Loop, given: string[], choice: LedgerChoice = {}): void {
+/** Who the ledger names for what a person has decided. */
+export const personName = (): string => process.env.SUDO_USER || process.env.USER || process.env.LOGNAME || 'a person';
+
+/**
+ * Gives targets a new start, and returns their ids. `all` means those that are stuck or blocked, and `why` goes to their
+ * next attempts. If any id is unknown to the ledger, nothing is written.
+ */
+export function resetTargets(
+  loop: Loop,
+  given: string[] | 'all',
+  { why, ...choice }: LedgerChoice & { why?: string } = {},
+): string[] {
   refuseInsideAttempt(loop, 'reset');
   const path = ledgerPathOf(loop, choice);
   if (!existsSync(path)) throw new UsageError(`There is nothing to reset: ${path} does not exist yet.`);
-  const ids = new Set(given.map((id) => idPart(id, loop.root) ?? id));
-  withLedger(loop, path, (ledger) => {
-    const known = [...ledger.standings.entries()].map(([id]) => id);
-    const unknown = [...ids].filter((id) => !known.includes(id));
+  const reset = withLedger(loop, path, (ledger) => {
+    const { standings } = ledger;
+    const known = [...standings.entries()].map(([id]) => id);
+    const needsPerson = (id: string): boolean => ledgerStatus(id, standings.of(id), loop.spec) !== 'open';
+    const ids =
+      given === 'all' ? known.filter(needsPerson) : [...new Set(given.map((id) => idPart(id, loop.root) ?? id))];
+    const unknown = given === 'all' ? [] : ids.filter((id) => !known.includes(id));
     if (unknown.length > 0) {
       const lines = unknown.map((id) => `The ledger has no row for "${oneLine(id)}".${didYouMean(id, known)}`);
       throw new UsageError(`${lines.join('\n')}\nNothing was reset. "create-loop check" lists the ids.`);
     }
-    for (const target of ids) ledger.append({ target, outcome: 'reset' });
+    for (const target of ids)
+      ledger.append({ target, outcome: 'reset', reason: why?.trim() || undefined, by: personName() });
+    return ids;
   });
   // The person has looked, so protected files count from how they stand now.
   rmSync(baselinePath(loop), { force: true });
+  return reset;
 }
 
 /** Lets one target's change skip one check, until the target is resolved. Returns the target's status. */
@@ -78,7 +94,7 @@ export function waiveCheck(
   if (!target || !why.trim()) throw new UsageError('A waiver needs an id, and a reason after --why.');
   new Store(loop.root, loop.spec.loop_slug).prepare();
   return withLedger(loop, ledgerPathOf(loop, choice), (ledger) => {
-    ledger.append({ target, outcome: 'waived', check, reason: why, by: process.env.USER });
+    ledger.append({ target, outcome: 'waived', check, reason: why, by: personName() });
     return ledgerStatus(target, ledger.standings.of(target), loop.spec);
   });
 }

@@ -17,6 +17,8 @@ export interface TargetReport {
   commit?: string;
   /** The address of the pull request that has its change. */
   pull_request?: string;
+  /** For a target that waits for approval: the patch of what is held. */
+  held?: string;
   /** The last change that did not land. */
   patch?: string;
   /** What a diagnosis found. */

@@ -1,3 +1,4 @@
+import type { TargetStatus } from '../journal/events.ts';
 import type { Journal } from '../journal/writer.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Standing } from '../ledger/standings.ts';
@@ -9,6 +10,7 @@ import type { CurrentPlan } from './current-plan.ts';
 import type { Decision } from './decide.ts';
 import { decide } from './decide.ts';
 import { mayBeProposed } from './decide-delivery.ts';
+import { DependencyGraph, type Obstacle } from './dependencies.ts';
 import { inParallel } from './in-parallel.ts';
 import type { Notifier } from './notifier.ts';
 import type { Observer } from './observe.ts';
@@ -22,8 +24,8 @@ export interface Survey {
   ready: string[];
   /** Those whose result is expected within the run. */
   waiting: number;
-  /** Those that wait for a pull request. */
-  held: number;
+  /** Those that wait for something else. */
+  waitingFor: Record<NonNullable<Decision['waitsFor']>, number>;
   /** Those that are ready, and beyond `--limit`. */
   leftOut: number;
   needPerson: number;
@@ -47,7 +49,7 @@ export class Surveyor {
     this.#uses = uses;
   }
 
-  async settle(target: Target, isListed: boolean): Promise<Decision> {
+  async settle(target: Target, isListed: boolean, obstacle?: Obstacle): Promise<Decision> {
     const { plan, ledger, journal, controls, observer, notifier } = this.#uses;
     const standing = (): Standing => ledger.standings.of(target.id);
     let observation = observer.observe(target, isListed, standing());
@@ -56,9 +58,11 @@ export class Surveyor {
       observation = await observer.answer(next, observation);
       next = decide(standing(), observation, plan.spec);
     }
-    applyDecision(ledger, journal, target.id, next);
-    if (next.status === 'stuck' || next.status === 'blocked') await notifier.notify(target, next, controls.signal);
-    return next;
+    const needsPerson = next.status === 'stuck' || next.status === 'blocked' || next.waitsFor === 'approval';
+    const decision = next.isReady && obstacle ? { rows: next.rows, ...obstacle } : next;
+    applyDecision(ledger, journal, target.id, decision);
+    if (needsPerson) await notifier.notify(target, decision, controls.signal);
+    return decision;
   }
 
   /** Discovers afresh, gives finished attempts their verdicts, and sorts out what to work on next. */
@@ -86,16 +90,19 @@ export class Surveyor {
     );
 
     const ready = new Set<string>();
-    const amounts = { waiting: 0, held: 0, needPerson: 0 };
-    journal.show({ type: 'doing', text: 'judging' });
-    await inParallel(controls, plan.settings.parallel, chosen, async (id) => {
+    const amounts = { waiting: 0, needPerson: 0, waitingFor: { approval: 0, merge: 0, dependency: 0 } };
+    const graph = new DependencyGraph(targets, plan.spec.runtime.depends_on, plan.loop.root);
+    const statusOf = (id: string): TargetStatus | undefined => journal.state.targets.get(id)?.status;
+    const settle = async (id: string): Promise<void> => {
       const target = delivery?.current(id) ?? targets.get(id) ?? before.get(id) ?? this.#remembered(id);
-      const { status, isReady, isHeld } = await this.settle(target, targets.has(id));
+      const { status, isReady, waitsFor } = await this.settle(target, targets.has(id), graph.obstacleOf(id, statusOf));
       if (isReady) ready.add(id);
-      else if (isHeld) amounts.held++;
+      else if (waitsFor) amounts.waitingFor[waitsFor]++;
       else if (status === 'waiting') amounts.waiting++;
       else if (status !== 'resolved') amounts.needPerson++;
-    });
+    };
+    journal.show({ type: 'doing', text: 'judging' });
+    for (const layer of graph.inOrder(chosen)) await inParallel(controls, plan.settings.parallel, layer, settle);
     ledger.flush();
     const admitted = this.#admit(listed.filter((id) => ready.has(id)));
     return { ready: admitted, leftOut: ready.size - admitted.length, ...amounts };

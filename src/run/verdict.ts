@@ -17,6 +17,7 @@ export interface Verdict {
     | 'failed'
     | 'blocked'
     | 'waiting'
+    | 'held'
     | 'infra'
     | 'interrupted'
     | 'relapsed'
@@ -24,6 +25,8 @@ export interface Verdict {
   symptom?: string;
   reason?: string;
   by_loop?: boolean;
+  /** For `held`: the name that the work is kept under. */
+  held?: string;
   /** For `escalated`: the rung that it moves to. */
   rung?: number;
 }
@@ -69,7 +72,7 @@ export function onRung(verdict: Verdict, { rung = 0, tries = 0 }: Standing, rung
 /** The verdict on an attempt. What the worker said matters only once the world has said "not done". */
 export function judge(
   observation: Observation,
-  { outcome, symptom, reason, commit, progressed }: AttemptResult,
+  { outcome, symptom, reason, commit, progressed, held }: AttemptResult,
   runtime: Runtime,
 ): Verdict {
   // With landing, a fix is the loop's only if a commit that it landed made it.
@@ -79,6 +82,7 @@ export function judge(
     const why = `Discovery no longer lists it, but verify fails: ${observation.verify?.symptom}`;
     return { outcome: 'blocked', symptom: GONE_UNVERIFIED, reason: why };
   }
+  if (held) return { outcome: 'held', held, reason };
   if (outcome !== 'blocked' && hasProgressed(observation, runtime)) {
     return { outcome: 'progressed', reason: `${count(observation.target.findings?.length ?? 0, 'finding')} left.` };
   }
@@ -95,6 +99,6 @@ export function judgeReturn({ resolved }: Standing, relapseWindowMs: number, now
 }
 
 /** Whether the ledger holds something against a target that its going away should clear. */
-export function hasOpenHistory({ failures, blocked, resolved }: Standing): boolean {
-  return !resolved && (blocked !== undefined || failures.length > 0);
+export function hasOpenHistory({ failures, blocked, resolved, held }: Standing): boolean {
+  return !resolved && (blocked !== undefined || held !== undefined || failures.length > 0);
 }

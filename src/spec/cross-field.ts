@@ -69,6 +69,12 @@ export function* crossFieldErrors({
         'needs a change to land, and only isolation: worktree makes one.\nPut "isolation: worktree" under runtime.',
     };
   }
+  if (runtime.approve && runtime.isolation && runtime.isolation !== 'worktree') {
+    yield {
+      field: 'runtime.approve',
+      message: 'holds a change back, and only isolation: worktree can.\nPut "isolation: worktree" under runtime.',
+    };
+  }
   if (runtime.land?.to === 'pull_requests' && runtime.done_when === 'verified') {
     yield {
       field: 'runtime.land.to',

@@ -101,9 +101,15 @@ export const runtimeSchema = strictObject({
     'Record fields whose change gives a stuck or blocked target a new start.',
     ['headRefOid'],
   ),
+  depends_on: field(
+    text.optional(),
+    'A record field that lists ids. A target waits while one of those is listed.',
+    'blocked_by',
+  ),
+  approve: field(z.boolean().optional(), 'Hold each change that passes its gates until a person approves it.', true),
   notify: field(
     text.optional(),
-    'A command that runs once when a target turns stuck or blocked.',
+    'A command that runs once when a target turns stuck or blocked, or waits for approval.',
     './page.sh "$LOOP_TARGET_ID is $LOOP_STATUS: $LOOP_REASON"',
   ),
   isolation: field(

@@ -5,7 +5,9 @@ import { didYouMean } from '../text/phrases.ts';
 import { fieldTools } from './field-tools.ts';
 import { hash, withoutNestedSteps } from './fingerprint.ts';
 import { runList, type Step } from './interpret.ts';
+import { jumpWarnings } from './jump-warnings.ts';
 import { type FieldPath, type Runnable, type StepKind, variableName } from './kind.ts';
+import { APPROVE, approve } from './kinds/approve.ts';
 import type { CompileOptions, Program } from './program.ts';
 import { success } from './result.ts';
 import { shellName } from './scope.ts';
@@ -17,6 +19,7 @@ export const COMMON_FIELDS = {
   save: variableName.optional(),
   timeout: positiveDuration.optional(),
   on_fail: text.optional(),
+  on_ok: text.optional(),
 };
 
 const NO_OP: Runnable = async () => success(null);
@@ -66,6 +69,9 @@ class Compilation {
       (step, index) => this.#step([...path, first + index], step, `${number}${first + index + 1}`, ids) ?? [],
     );
     this.#depth--;
+    if (steps.length === written.length)
+      for (const { index, message } of jumpWarnings(steps))
+        this.program.warnings.push({ path: [...path, first + index, 'on_fail'], message });
     this.#mix('end of list');
     return (context) => runList(steps, context);
   }
@@ -83,7 +89,12 @@ class Compilation {
       });
     }
     const step = kind && parsed?.success ? this.#compile(path, kind, given, parsed.data, number) : undefined;
-    if (step) step.onFail = this.#jumpTarget(path, given.on_fail, siblings);
+    if (step) step.onFail = this.#jumpTarget([...path, 'on_fail'], given.on_fail, siblings);
+    // A plugin's kind may have a field of that name.
+    if (step && !kind?.fields.on_ok) {
+      const endsList = given.on_ok === 'end' && !siblings.includes('end');
+      step.onOk = endsList ? siblings.length : this.#jumpTarget([...path, 'on_ok'], given.on_ok, siblings);
+    }
     // Declared even by a faulty step, so that one mistake is reported once.
     if (typeof given.save === 'string') this.#declare([...path, 'save'], given.save);
     return step;
@@ -91,7 +102,11 @@ class Compilation {
 
   #kindOf(path: FieldPath, step: JsonObject): StepKind | undefined {
     const { kinds, isPartial } = this.#compileOptions;
-    const named = Object.keys(step).filter((key) => kinds.has(key));
+    const candidates = Object.keys(step).filter((key) => kinds.has(key));
+    // A plugin's kind may have a field with the name of a newer built-in one.
+    const named = candidates.filter(
+      (key) => key !== APPROVE || !candidates.some((other) => other !== key && kinds.get(other)?.fields[key]),
+    );
     if (named.length === 1) return kinds.get(named[0] as string);
     const stranger = Object.keys(step).find((key) => !(key in COMMON_FIELDS));
     const known = [...kinds.keys()];
@@ -107,6 +122,7 @@ class Compilation {
     const { id, save, timeout } = fields as Pick<Step, 'id' | 'save' | 'timeout'>;
     if (id && this.steps.some((other) => other.id === id))
       this.#error([...path, 'id'], `repeats "${id}". Each id names one step.`);
+    if (kind === approve) this.program.asksApproval = true;
     this.#mix(toJson(withoutNestedSteps(written)));
     const step: Step = {
       label: id ?? `${kind.name} ${number}`,
@@ -169,10 +185,7 @@ class Compilation {
     if (typeof id !== 'string') return undefined;
     if (siblings.includes(id)) return siblings.indexOf(id);
     const known = siblings.filter((sibling) => typeof sibling === 'string');
-    this.#error(
-      [...path, 'on_fail'],
-      `jumps to "${id}", and no step in the same list has that id.${didYouMean(id, known)}`,
-    );
+    this.#error(path, `jumps to "${id}", and no step in the same list has that id.${didYouMean(id, known)}`);
     return undefined;
   }
 

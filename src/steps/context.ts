@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AttemptFiles } from '../exec/attempt-files.ts';
 import type { CommandContext, Variables } from '../exec/variables.ts';
 import { loopVariables } from '../exec/variables.ts';
-import type { Attempt, StepResult } from '../journal/attempt.ts';
+import type { Attempt, Checkpoint, StepResult } from '../journal/attempt.ts';
 import type { Loop } from '../spec/loop.ts';
 import { isObject, type JsonObject } from '../text/json.ts';
 import { runShell, type ShellOptions } from './command.ts';
@@ -82,14 +82,13 @@ export class StepContext {
 
   /** Journals a step's result, or with `part` something that it must not do twice. */
   async checkpoint(result: StepResult, part = ''): Promise<StepResult> {
-    const safe = this.stage.redact(result);
-    await this.stage.attempt.checkpoints.save({
-      key: this.#key(part),
-      step: this.step.label,
-      iterations: this.iterations || undefined,
-      result: safe,
-    });
-    return safe;
+    const checkpoint = this.asCheckpoint(this.stage.redact(result), part);
+    await this.stage.attempt.checkpoints.save(checkpoint);
+    return checkpoint.result;
+  }
+
+  asCheckpoint(result: StepResult, part = ''): Checkpoint {
+    return { key: this.#key(part), step: this.step.label, iterations: this.iterations || undefined, result };
   }
 
   /** @deprecated Use `checkpoint`. */

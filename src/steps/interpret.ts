@@ -21,6 +21,8 @@ export interface Step {
   timeout?: number;
   /** The index of the sibling to go to after a failure. */
   onFail?: number;
+  /** The same after a success. The length of the list ends it. */
+  onOk?: number;
 }
 
 let stepsStarted = 0;
@@ -78,13 +80,16 @@ export async function runList(steps: Step[], outer: StepContext): Promise<StepRe
     last = await runStep(step, outer.with({ step, last, iter, position }));
     if (step.save) outer.scope.set(step.save, last.value);
     if (step.id && last.conversation) outer.scope.conversations.set(step.id, last.conversation);
-    if (last.ok) index++;
-    else if (step.onFail === undefined) return last;
-    else if (++jumps > MAX_JUMPS) return failure(`${step.label} still fails after 1,000 jumps`, last.detail);
-    else {
-      index = step.onFail;
-      iter = { ...iter, previous: last.detail };
-      position = `${outer.position}>${jumps}.${step.fingerprint}`;
+    const next = last.ok ? step.onOk : step.onFail;
+    if (next === undefined && !last.ok) return last;
+    if (next === undefined) {
+      index++;
+      continue;
     }
+    if (++jumps > MAX_JUMPS)
+      return failure(`${step.label} ${last.ok ? 'is still repeating' : 'still fails'} after 1,000 jumps`, last.detail);
+    index = next;
+    if (!last.ok) iter = { ...iter, previous: last.detail };
+    position = `${outer.position}>${jumps}.${step.fingerprint}`;
   }
 }

@@ -1,6 +1,8 @@
 import type { StepResult } from '../journal/attempt.ts';
 import { choice, duration, wholeNumber } from '../spec/primitives.ts';
+import { grouped } from '../text/phrases.ts';
 import type { StepContext } from './context.ts';
+import type { FieldPath } from './kind.ts';
 import { type Compiler, cel, type Runnable, stepList } from './kind.ts';
 import { success, waitForAll } from './result.ts';
 import { Scope } from './scope.ts';
@@ -9,6 +11,16 @@ export const MAX_ITERATIONS = 10_000;
 export const MAX_AT_ONCE = 100;
 
 export const bound = wholeNumber(1, MAX_ITERATIONS);
+const LONG_LOOP = 1000;
+
+export function warnIfLong(path: FieldPath, length: number, compiler: Compiler): void {
+  if (length <= LONG_LOOP) return;
+  compiler.warn(
+    path,
+    `has ${grouped(length)} items, which share one attempt, its timeout and its verdict. If each is a job of its own, list them in the discovery.`,
+  );
+}
+
 export const atOnce = wholeNumber(1, MAX_AT_ONCE).default(1);
 
 /** The fields that all four kinds of loop step share. */

@@ -7,10 +7,12 @@ import { unknownAgentMessage } from '../spec/agent.ts';
 import { locateProblems } from '../spec/lines.ts';
 import type { PlacedProblem, Problem } from '../spec/problems.ts';
 import { decodeText } from '../spec/read.ts';
-import type { Runtime } from '../spec/runtime.ts';
+import type { Rung, Runtime } from '../spec/runtime.ts';
 import { rungPath, rungsOf } from '../spec/runtime.ts';
 import type { Answers } from '../spec/schema.ts';
 import { compileSteps } from './compile.ts';
+import type { StepKind } from './kind.ts';
+import { APPROVE, approve, refusedApprove } from './kinds/approve.ts';
 import { builtInKinds } from './kinds/built-in.ts';
 import { loadPlugin } from './plugins.ts';
 import type { Program } from './program.ts';
@@ -43,6 +45,16 @@ function readPromptFile(root: string, name: string): string {
   }
 }
 
+function approveFor({ isolation }: Partial<Runtime>, batch: Rung['batch'] = 1): StepKind {
+  if (isolation === 'scratch')
+    return refusedApprove(
+      'cannot go with isolation: scratch, whose checkout is gone by the time that a person answers.\nUse isolation: worktree or none.',
+    );
+  return batch === 1
+    ? approve
+    : refusedApprove('holds one target, so it cannot go with batch.\nDrop batch, or use runtime.approve.');
+}
+
 /** Loads the plugins and compiles the steps, which finds every mistake that can be found before anything runs. */
 export async function loadSteps(
   answers: Answers,
@@ -50,7 +62,8 @@ export async function loadSteps(
   { root, loadPlugins, frozen }: LoadOptions,
 ): Promise<LoadedSteps> {
   const { uses = [] } = runtime;
-  const kinds = new Map(builtInKinds.map((kind) => [kind.name, kind]));
+  // A plugin may have had the name `approve` before create-loop did, so that kind is added after the plugins'.
+  const kinds = new Map(builtInKinds.flatMap((kind) => (kind === approve ? [] : [[kind.name, kind] as const])));
   const agents = new Map(builtInAgents);
   const errors: PlacedProblem[] = [];
 
@@ -74,13 +87,14 @@ export async function loadSteps(
   const files: Record<string, string> = {};
   const readFile = (name: string): string => (files[name] ??= frozen?.[name] ?? readPromptFile(root, name));
   const programs: LoadedSteps['programs'] = [];
-  for (const [index, { agent, steps }] of rungsOf(runtime).entries()) {
+  for (const [index, { agent, steps, batch }] of rungsOf(runtime).entries()) {
     const path = rungPath(runtime, index);
     if (uses.length > 0 && !isPartial && agent && !agents.has(agent.name)) {
       errors.push({ path: [...path, 'agent'], message: unknownAgentMessage(agent.name, [...agents.keys()]) });
     }
+    const ownKinds = isPartial ? kinds : new Map([[APPROVE, approveFor(runtime, batch)], ...kinds]);
     programs.push(
-      steps && (await compileSteps(steps, { path: [...path, 'steps'], kinds, agents, isPartial, readFile })),
+      steps && (await compileSteps(steps, { path: [...path, 'steps'], kinds: ownKinds, agents, isPartial, readFile })),
     );
   }
   return {

@@ -15,6 +15,8 @@ export interface CompileOptions {
 /** Steps that are ready to run, if there are no errors. */
 export interface Program {
   run: Runnable;
+  /** Whether it has an `approve` step. */
+  asksApproval?: boolean;
   errors: PlacedProblem[];
   warnings: PlacedProblem[];
   /** `errors` is complete once these have settled. */

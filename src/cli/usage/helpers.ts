@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from 'commander';
+import { UsageError } from '../../errors.ts';
 
 export const LOOP_ARGUMENT = ['[loop]', "a slug in loops/, or a spec's path; optional when there is only one"] as const;
 
@@ -23,4 +24,9 @@ export function collect(value: string, earlier: string[] = []): string[] {
 export function positiveInteger(value: string): number {
   if (/^[1-9]\d{0,14}$/.test(value)) return Number(value);
   throw new InvalidArgumentError('Give a whole number, 1 or more.');
+}
+
+export function idsOrAll(ids: string[], { all = false }: { all?: boolean }): string[] | 'all' {
+  if (all === ids.length > 0) throw new UsageError('Give either the ids of targets, or --all.');
+  return all ? 'all' : ids;
 }

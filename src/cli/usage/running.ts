@@ -3,7 +3,7 @@ import { parseDuration } from '../../text/duration.ts';
 import { collect, examples, LOOP_ARGUMENT, lazy, positiveInteger } from './helpers.ts';
 
 export const NAMED_LOOP = ['<loop>', "a slug in loops/, or a spec's path"] as const;
-const STATE_FILE = ['--state-file <path>', "a ledger to use instead of the spec's"] as const;
+export const STATE_FILE = ['--state-file <path>', "a ledger to use instead of the spec's"] as const;
 const WORKER = ['--worker <command>', "the command that works on one target, instead of the spec's worker"] as const;
 const TASK_QUEUE = ['--task-queue <name>', "Temporal's task queue (default: create-loop/<slug>)"] as const;
 
@@ -89,7 +89,7 @@ export function addRunningCommands(program: Command): void {
 
   program
     .command('diff')
-    .description("show what landed in the last run, or one target's landed or refused change")
+    .description("show what landed in the last run, or one target's landed, held or refused change")
     .argument(...LOOP_ARGUMENT)
     .argument('[id]', 'only this target')
     .option('--run <id>', 'this run instead of the last')
@@ -97,16 +97,6 @@ export function addRunningCommands(program: Command): void {
     .option('--json', 'print the changes as JSON')
     .addHelpText('after', examples('create-loop diff lint', 'create-loop diff lint src/tax.js'))
     .action(lazy(() => import('../diff.ts')));
-
-  program
-    .command('undo')
-    .description('revert what landed, with new commits, and block those targets')
-    .argument(...LOOP_ARGUMENT)
-    .argument('[id...]', 'the targets (default: all that the last run helped)')
-    .option('--run <id>', 'this run instead of the last')
-    .option(...STATE_FILE)
-    .addHelpText('after', examples('create-loop undo lint', 'create-loop undo lint src/tax.js'))
-    .action(lazy(() => import('../undo.ts')));
 
   program
     .command('worker')
@@ -120,26 +110,6 @@ export function addRunningCommands(program: Command): void {
     .addOption(writeModeOption())
     .addHelpText('after', examples('create-loop worker --temporal localhost:7233 --parallel 5'))
     .action(lazy(() => import('../worker.ts')));
-
-  program
-    .command('reset')
-    .description('give stuck or blocked targets a new start')
-    .argument(...NAMED_LOOP)
-    .argument('<id...>', 'the targets')
-    .option(...STATE_FILE)
-    .addHelpText('after', examples('create-loop reset fix-prs 7 9'))
-    .action(lazy(() => import('../reset.ts')));
-
-  program
-    .command('waive')
-    .description("let one target's change skip one check or guard, on the record")
-    .argument(...NAMED_LOOP)
-    .argument('<id>', 'the target')
-    .argument('<check>', 'the name of the check or guard')
-    .requiredOption('--why <text>', 'the reason, for the ledger')
-    .option(...STATE_FILE)
-    .addHelpText('after', examples('create-loop waive lint src/legacy.js size --why "It is generated code"'))
-    .action(lazy(() => import('../waive.ts')));
 
   program
     .command('repeat')

@@ -32,6 +32,8 @@ export interface Branch {
   name: string;
   /** Only the loop commits to it, and may make its commits again on a new base. */
   isLoopsOwn?: boolean;
+  /** Nothing on it counts, so nobody is asked to approve. */
+  isTrial?: boolean;
   trailers?: Trailer[];
   repair?: Repair;
   tip(signal: AbortSignal): Promise<Revision>;

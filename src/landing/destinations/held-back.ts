@@ -8,6 +8,7 @@ export function heldBackBranch(site: CheckoutSite, start: Revision, patch: strin
   let tip = start;
   return {
     name: MAIN,
+    isTrial: true,
     tip: async () => tip,
     async advance(_, to, signal) {
       await writePatch(site.template.git.with({ signal }), start.commit, to.commit, patch);

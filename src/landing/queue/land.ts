@@ -1,12 +1,14 @@
 import { EXIT, OutageError } from '../../errors.ts';
 import type { FastForward } from '../../git/fast-forward.ts';
 import { isAncestor } from '../../git/refs.ts';
+import type { HeldStore } from '../../journal/held.ts';
 import type { Journal } from '../../journal/writer.ts';
 import { oneLine } from '../../text/phrases.ts';
 import type { CheckoutSite } from '../checkout/site.ts';
 import type { Branch } from '../destinations/destination.ts';
 import type { Refusal } from '../gates/gate.ts';
 import { blame } from '../gates/gate.ts';
+import { holdLayer } from '../holding.ts';
 import type { Judges } from '../judges.ts';
 import { helpedBy } from '../messages/author.ts';
 import type { Judgement } from './judge.ts';
@@ -20,6 +22,8 @@ const MAX_TRIES = 10;
 /** What became of a submission. A part that neither landed nor was refused had nothing left to do. */
 export interface Fate {
   commit?: string;
+  /** By target: the name under which its change waits for approval. */
+  held?: Map<string, string>;
   refused: Map<Part, Refusal>;
 }
 
@@ -85,11 +89,11 @@ export async function landSubmissions(
 ): Promise<Map<Submission, Fate>> {
   const { site } = judges.clean;
   const { signal } = (submissions[0] as Submission).attempt;
-  let held = new Map<Part, Refusal>();
+  let stopped = new Map<Part, Refusal>();
 
   for (let tries = 0; tries < MAX_TRIES; tries++) {
     const [tip] = await Promise.all([branch.tip(signal), site.template.readRefs()]);
-    const judgement = await judgeSubmissions(judges, branch, submissions, tip, held);
+    const judgement = await judgeSubmissions(judges, branch, submissions, tip, stopped);
     const { stack, refused, postponed } = judgement;
     const delivered =
       stack.layers.length > 0
@@ -103,10 +107,28 @@ export async function landSubmissions(
       );
     }
     if (delivered.outcome === 'busy') throw new OutageError(`The branch cannot be moved: ${delivered.cause}.`);
-    if (delivered.outcome === 'branch_changed') held = new Map([...refused, ...blame(stack.parts, BRANCH_CHANGED)]);
-    if (delivered.outcome === 'refused') held = new Map([...refused, ...overwriting(stack, delivered.cause)]);
+    if (delivered.outcome === 'branch_changed') stopped = new Map([...refused, ...blame(stack.parts, BRANCH_CHANGED)]);
+    if (delivered.outcome === 'refused') stopped = new Map([...refused, ...overwriting(stack, delivered.cause)]);
   }
   throw new OutageError('The branch moved each time that a change was about to land.');
+}
+
+/** Judges `submissions` as one stack, and keeps what passes for a person to approve. */
+export async function holdSubmissions(
+  judges: Judges,
+  branch: Branch,
+  store: HeldStore,
+  submissions: Submission[],
+): Promise<Map<Submission, Fate>> {
+  const tip = await branch.tip((submissions[0] as Submission).attempt.signal);
+  const { stack, refused, postponed, discovery } = await judgeSubmissions(judges, branch, submissions, tip, new Map());
+  const fates = new Map<Submission, Fate>(
+    submissions.filter((each) => !postponed.includes(each)).map((each) => [each, { refused }]),
+  );
+  const outcome = await discovery?.outcomeOf(stack);
+  for (const layer of stack.layers)
+    fates.set(layer.submission, { refused, held: await holdLayer(judges.clean.site, store, layer, outcome) });
+  return fates;
 }
 
 /** Finds out whether the stack that a run was landing as it died had reached the branch. */

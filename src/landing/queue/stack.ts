@@ -15,6 +15,8 @@ export interface Submission extends CapturedChange {
   /** Files beside its targets' own that `only: targets` lets it change. */
   alsoAllowed?: string[];
   parts: Part[];
+  /** A person has said yes to these very edits. */
+  isApproved?: boolean;
   /** The gates that its worker's `create-loop verify` has asked. */
   verifiedBy?: Gates;
   /** For a commit that is made again: the message that it had. */

@@ -12,6 +12,7 @@ import type { Spec } from '../../spec/schema.ts';
 import type { Target } from '../../targets/identity.ts';
 import { count } from '../../text/phrases.ts';
 import type { Worker } from '../../workers/worker.ts';
+import { holdSteps, takeUpApproved } from '../approval/held-attempts.ts';
 import type { Controls } from '../control/controls.ts';
 import type { CurrentPlan } from '../current-plan.ts';
 import { inParallel } from '../in-parallel.ts';
@@ -93,7 +94,7 @@ export class Attempts {
     const { spec, root } = plan.loop;
     const [target] = targets;
     const [first, ...others] = targets.map((each) => this.#journalled(each)) as [AttemptedTarget, ...AttemptedTarget[]];
-    const batch = plan.settings.rungs[rung]?.batch === undefined ? undefined : targets;
+    const batch = plan.settings.rungs[rung]?.batch === undefined && others.length === 0 ? undefined : targets;
     const patch = others.length === 0 ? refusedPatch(ledger.standings.of(target.id), root) : undefined;
     const assignment = { ...commands.assignmentFor(target), target, batch, number: first.number, patch };
     const start = { ...first, ...(rung > 0 && { rung }), ...(others.length > 0 && { others }) };
@@ -107,7 +108,9 @@ export class Attempts {
           { role: 'evidence', signal: connection.signal },
         ),
       );
+      const ids = targets.map(({ id }) => id);
       const attempt = {
+        approved: await takeUpApproved(journal, ledger.standings, ids, connection.checkpoints),
         ...assignment,
         ...connection,
         rung,
@@ -119,7 +122,7 @@ export class Attempts {
       const made = await (isolated.isolation.copiesLedger
         ? withCopyOfLedger(ledger, runner.workspace, (stateFile) => makeAttempt({ ...attempt, stateFile }, isolated))
         : makeAttempt(attempt, isolated));
-      return others.length > 0 ? this.#settleBatch(targets, made, spec) : made;
+      return others.length > 0 ? this.#settleBatch(targets, made, spec) : holdSteps(journal, target.id, made);
     });
     this.holdToBudget();
     if (result.halt) controls.halt(result.halt);

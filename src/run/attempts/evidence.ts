@@ -13,7 +13,7 @@ const PREVIOUS_LINES = 40;
 
 /** Anyone may write a row, so only a path to one of the loop's own logs or patches is followed. */
 const isOwnFile = (path: unknown): path is string =>
-  typeof path === 'string' && /^\.loop\/\.?[\w-]+\/runs\/\w+\/logs\/\d+\.(log|patch)$/.test(path);
+  typeof path === 'string' && /^\.loop\/\.?[\w-]+\/(runs\/\w+\/logs|held)\/\w+\.(log|patch)$/.test(path);
 
 /** The path of the change that the last failure left, if it is still kept. */
 export function refusedPatch({ lastTry }: Standing, root: string): string | undefined {
@@ -43,12 +43,17 @@ async function gatherEvidence(
 /** The section that follows them, if the target has failed before. Targets that failed together share a log, which is quoted once. */
 function previousFailure({ failures, lastTry }: Standing, root: string, quotedLogs: Set<unknown>): string[] {
   const row = lastTry ?? failures.at(-1);
-  if (!row) return [];
+  if (!row || row.outcome === 'rejected') return [];
   const { symptom, reason, log } = explanationIn(row);
   const output = isOwnFile(log) && !quotedLogs.has(log) ? readLogTail(resolve(root, log), PREVIOUS_LINES) : '';
   quotedLogs.add(log);
   const lines = [symptom && `Symptom: ${symptom}`, reason && `Reason: ${reason}`, output].filter(Boolean);
   return [`## Previous failure\n\n${lines.join('\n')}\n`];
+}
+
+function notesOf({ notes = [], lastTry }: Standing): string[] {
+  const title = lastTry?.outcome === 'rejected' ? 'A person has rejected the last change' : 'From a person';
+  return notes.length > 0 ? [`## ${title}\n\n${notes.join('\n\n')}\n`] : [];
 }
 
 /** The text of LOOP_EVIDENCE_FILE. In a batch, each target's part has a heading. */
@@ -68,7 +73,12 @@ export async function evidenceFor(
   const parts = await gather(shared, targets[0] as Target);
   const quotedLogs = new Set();
   for (const target of targets) {
-    const sections = [...(await gather(own, target)), ...previousFailure(standings.of(target.id), root, quotedLogs)];
+    const standing = standings.of(target.id);
+    const sections = [
+      ...(await gather(own, target)),
+      ...previousFailure(standing, root, quotedLogs),
+      ...notesOf(standing),
+    ];
     parts.push(...(isBatch && sections.length > 0 ? [`# ${oneLine(target.id)}\n`] : []), ...sections);
   }
   return parts.join('\n');

@@ -4,6 +4,8 @@ import { withRunner } from '../../exec/runner.ts';
 import { Git } from '../../git/git.ts';
 import { openRepository, type Repository } from '../../git/repository.ts';
 import { diffTrees } from '../../git/trees.ts';
+import { HeldStore } from '../../journal/held.ts';
+import { Store } from '../../journal/store.ts';
 import type { LoggedCommit } from '../../landing/messages/history.ts';
 import { copyOfLedger } from '../../ledger/copy.ts';
 import { Ledger } from '../../ledger/ledger.ts';
@@ -17,7 +19,7 @@ import { explanationIn } from '../rows.ts';
 import { commitsFor, commitsOfRun, filesFor, landedCommits, targetsOfCommit } from './commits.ts';
 
 export interface ShownChange {
-  state: 'landed' | 'refused';
+  state: 'landed' | 'refused' | 'held';
   /** A commit's subject, or why the change was refused. */
   title: string;
   commit?: string;
@@ -60,7 +62,7 @@ async function shown(
   return { state: 'landed', title: message.split('\n')[0] ?? '', commit, patch: `${patch}\n` };
 }
 
-/** What landed in a run, oldest first; or a target's changes that landed, and then the one that was last refused. */
+/** What landed in a run, oldest first; or a target's changes that landed, and then the one that is held or was last refused. */
 export function diffLoop(loop: Loop, options: DiffOptions = {}): Promise<ShownChange[]> {
   return withRunner(async (runner) => {
     const repository = await openRepository(new Git(runner, { cwd: loop.root }), 'diff');
@@ -74,6 +76,12 @@ export function diffLoop(loop: Loop, options: DiffOptions = {}): Promise<ShownCh
     if (id === undefined) return changes;
 
     const standing = standingOf(git, loop, id, options);
+    const held =
+      standing.held && new HeldStore(new Store(loop.root, loop.spec.loop_slug)).read(String(standing.held.held));
+    const title = standing.isApproved
+      ? 'It is approved.'
+      : (explanationIn(standing.held).reason ?? 'It waits for approval.');
+    if (held) return [...changes, { state: 'held', title, patch: held.patch.toString() }];
     const refused = refusedPatch(standing, loop.root);
     const { reason, symptom } = explanationIn(standing.lastTry);
     if (refused)

@@ -18,7 +18,7 @@ import type { Loop } from '../../spec/loop.ts';
 import { idPart } from '../../targets/identity.ts';
 import { didYouMean, indent, oneLine, printable, someOf } from '../../text/phrases.ts';
 import { Lock } from '../control/lock.ts';
-import { refuseInsideAttempt, withLedger } from '../overrides.ts';
+import { personName, refuseInsideAttempt, withLedger } from '../overrides.ts';
 import { commitsFor, commitsOfRun, filesFor, landedCommits, landingRef, targetsOfCommit } from './commits.ts';
 
 export interface UndoOptions extends LedgerChoice {
@@ -119,7 +119,7 @@ async function undoLocked(runner: CommandRunner, loop: Loop, options: UndoOption
   const made = await withBranchLock(repository, new AbortController().signal, () => revert(project, commits, ids));
   withLedger(loop, ledgerPathOf(loop, options), (ledger) => {
     const reason = 'A person has undone its change.';
-    for (const target of ids) ledger.append({ target, outcome: 'blocked', reason, final: true, by: process.env.USER });
+    for (const target of ids) ledger.append({ target, outcome: 'blocked', reason, final: true, by: personName() });
   });
   return { commits: made, blocked: ids };
 }

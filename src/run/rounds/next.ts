@@ -17,17 +17,21 @@ export interface Situation {
   imposed?: Ending;
 }
 
-function endingWhenIdle({ needPerson, held, leftOut }: Survey): Ending {
-  if (needPerson > 0)
-    return { exit: EXIT.needsPerson, reason: `${count(needPerson, 'target needs', 'targets need')} a person.` };
-  if (leftOut > 0)
-    return { exit: EXIT.unfinished, reason: `It reached its limit, with ${count(leftOut, 'target')} not yet tried.` };
-  if (held > 0)
-    return {
-      exit: EXIT.unfinished,
-      reason: `${count(held, 'target waits', 'targets wait')} for pull requests to be merged.`,
-    };
-  return { exit: EXIT.done, reason: 'Nothing is left to do.' };
+function endingWhenIdle({ needPerson, leftOut, waitingFor }: Survey): Ending {
+  const waits = (amount: number, what: string): string =>
+    `${count(amount, 'target waits', 'targets wait')} for ${what}.`;
+  const forPerson = [
+    needPerson > 0 && `${count(needPerson, 'target needs', 'targets need')} a person.`,
+    waitingFor.approval > 0 && waits(waitingFor.approval, 'approval'),
+  ].filter(Boolean);
+  if (forPerson.length > 0) return { exit: EXIT.needsPerson, reason: forPerson.join(' ') };
+  const unfinished =
+    (leftOut > 0 && `It reached its limit, with ${count(leftOut, 'target')} not yet tried.`) ||
+    (waitingFor.merge > 0 && waits(waitingFor.merge, 'pull requests to be merged')) ||
+    (waitingFor.dependency > 0 && waits(waitingFor.dependency, 'others that this run leaves out'));
+  return unfinished
+    ? { exit: EXIT.unfinished, reason: unfinished }
+    : { exit: EXIT.done, reason: 'Nothing is left to do.' };
 }
 
 /** How the run ends, or undefined if it goes on. */

@@ -52,12 +52,16 @@ function batchesFor({ plan, ledger, journal, list }: RoundDependencies, ids: str
   // A waiver is for one target, and a change that was finished before a crash is for just the batch that made it.
   const apart = (id: string): string =>
     toJson([ledger.standings.of(id).waived, journal.state.queued.get(id)?.commit, list.delivery?.groupOf(id)]);
-  return batchesOf(
-    ids.flatMap((id) => list.targets.get(id) ?? []),
-    rungs,
-    rungOf,
-    apart,
-  );
+  // Changes that were held together, and are approved, land together.
+  const approved = new Map<unknown, Batch>();
+  const others: Target[] = [];
+  for (const target of ids.flatMap((id) => list.targets.get(id) ?? [])) {
+    const { held, isApproved } = ledger.standings.of(target.id);
+    if (!isApproved) others.push(target);
+    else if (!approved.get(held?.attempt)?.ids.push(target.id))
+      approved.set(held?.attempt, { rung: rungOf(target.id), ids: [target.id] });
+  }
+  return [...approved.values(), ...batchesOf(others, rungs, rungOf, apart)];
 }
 
 /** Gives each of `ids` one attempt, alone or in a batch, unless the run is ended first. */

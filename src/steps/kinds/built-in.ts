@@ -1,5 +1,6 @@
 import type { StepKind } from '../kind.ts';
 import { agent } from './agent.ts';
+import { approve } from './approve.ts';
 import { blocked } from './blocked.ts';
 import { check } from './check.ts';
 import { forEach } from './for-each.ts';
@@ -19,6 +20,7 @@ export const builtInKinds: StepKind[] = [
   agent,
   check,
   blocked,
+  approve,
   forEach,
   whileLoop,
   repeatUntil,

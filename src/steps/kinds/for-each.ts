@@ -1,5 +1,5 @@
 import { strictObject } from '../../spec/primitives.ts';
-import { atOnce, compileBody, iterate, LOOP_FIELDS } from '../iterate.ts';
+import { atOnce, compileBody, iterate, LOOP_FIELDS, warnIfLong } from '../iterate.ts';
 import { CLOSED, OPENED } from '../keys.ts';
 import { stepKind, variableName } from '../kind.ts';
 import { success } from '../result.ts';
@@ -13,6 +13,7 @@ export const forEach = stepKind({
   example: { for_each: { in: ['a', 'b'], as: 'name', do: [{ run: 'echo "$LOOP_VAR_NAME"' }] } },
   repeats: true,
   compile({ for_each: loop }, compiler) {
+    if (Array.isArray(loop.in)) warnIfLong(['for_each', 'in'], loop.in.length, compiler);
     const source = compileSource(loop.in, compiler);
     const body = compiler.scoped([loop.as], () => compileBody('for_each', loop, compiler));
     return async (context) => {

@@ -1,5 +1,5 @@
 import { strictObject } from '../../spec/primitives.ts';
-import { atOnce, bound, compileBody, iterate, LOOP_FIELDS } from '../iterate.ts';
+import { atOnce, bound, compileBody, iterate, LOOP_FIELDS, warnIfLong } from '../iterate.ts';
 import { stepKind } from '../kind.ts';
 
 export const repeat = stepKind({
@@ -8,6 +8,7 @@ export const repeat = stepKind({
   example: { repeat: { count: 20, parallel: 4, do: [{ run: 'npm test' }] } },
   repeats: true,
   compile({ repeat: loop }, compiler) {
+    warnIfLong(['repeat', 'count'], loop.count, compiler);
     const body = compiler.scoped([], () => compileBody('repeat', loop, compiler));
     return async (context) => (await iterate(context, body, loop)).result;
   },

@@ -3,6 +3,7 @@ import { choice, strictObject, text } from '../../spec/primitives.ts';
 import { toJson } from '../../text/json.ts';
 import { oneLine } from '../../text/phrases.ts';
 import type { StepContext } from '../context.ts';
+import { warnIfLong } from '../iterate.ts';
 import { type Compiler, cel } from '../kind.ts';
 import { StepFailure, success } from '../result.ts';
 import { compileFile } from './file.ts';
@@ -35,6 +36,7 @@ function rangeSource([start = 0, end = 0, step = 1]: number[], compiler: Compile
   else if (length > MAX_ITEMS) compiler.error([...PATH, 'range'], 'has more than 100,000 items.');
   else if (length === 0)
     compiler.warn([...PATH, 'range'], 'is empty. Its end is left out, and counting down needs a negative step.');
+  else warnIfLong([...PATH, 'range'], length, compiler);
   return async () => Array.from({ length }, (_, index) => start + index * step);
 }
 

@@ -59,6 +59,7 @@ const RESULTS = {
   parallel: { 'notes.txt': ['built api, built web'] },
   tap: { 'notes.txt': ['polled', 'merged'] },
   switch: { 'notes.txt': ['merged'] },
+  approve: { ending: { outcome: 'held', reason: 'Drop the old table of a?' } },
   retry: { calls: ['red', 'pass'] },
   try: { 'notes.txt': ['rolled back after red', 'unlocked'] },
   'Lists, ranges and variables': { calls: ['api', 'web', '10', '5', 'big.slow'] },

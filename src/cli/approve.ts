@@ -1,0 +1,29 @@
+import { EXIT } from '../errors.ts';
+import { Store } from '../journal/store.ts';
+import { commandLine } from '../report/command-line.ts';
+import { approveTargets } from '../run/approval/answers.ts';
+import { liveRun } from '../run/control/lock-file.ts';
+import { type Loop, loadLoop } from '../spec/loop.ts';
+import { oneLine, someOf } from '../text/phrases.ts';
+import { textPrinter } from './output.ts';
+import { idsOrAll } from './usage/helpers.ts';
+
+/** Says what was answered, and which run will act on it. */
+export function reportAnswer(verb: string, ids: string[], loop: Loop, name: string): void {
+  const { line } = textPrinter();
+  line(`${verb}: ${oneLine(someOf(ids, 10).join(', '))}`);
+  const isRunning = liveRun(new Store(loop.root, loop.spec.loop_slug));
+  line(
+    isRunning
+      ? 'The run under way takes it up in its next round.'
+      : `The next run takes it up: ${commandLine('run', [name])}`,
+  );
+}
+
+export default function approve(name: string, given: string[], flags: { stateFile?: string; all?: boolean }): number {
+  const loop = loadLoop(name);
+  const { ids } = approveTargets(loop, idsOrAll(given, flags), flags);
+  if (ids.length > 0) reportAnswer('Approved', ids, loop, name);
+  else textPrinter().line('Nothing waits for approval.');
+  return EXIT.done;
+}
