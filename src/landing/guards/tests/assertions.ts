@@ -36,6 +36,15 @@ interface Call {
   operands: Span[];
 }
 
+/** `expect(subject).matcher(expected)`, from its first bracket. Without a matcher it asserts nothing. */
+function expectationAt(source: Source, open: number): Call | undefined {
+  const close = source.closing(open) + 1;
+  const matcher = source.matchAt(/(?:\s*\.\w+)+/y, close);
+  if (!matcher) return undefined;
+  const expected = source.code[close + matcher.length] === '(' ? source.itemsAt(close + matcher.length) : [];
+  return { name: `expect${matcher.replace(/\s/g, '')}`, operands: [...source.itemsAt(open).slice(0, 1), ...expected] };
+}
+
 function callAt(source: Source, name: string, end: number): Call | undefined {
   const { language, code } = source;
   if (language === 'shell')
@@ -44,17 +53,12 @@ function callAt(source: Source, name: string, end: number): Call | undefined {
     return { name, operands: [{ start: end, end: source.next(',;\n', end) }] };
   const open = end + (source.matchAt(/\s*/y, end)?.length ?? 0);
   if (code[open] !== '(') return { name, operands: [] };
-  const operands = source.itemsAt(open);
-  if (language === 'go' && name.includes('.') && !/^(assert|require)/.test(name)) return { name, operands: [] };
-  if (language === 'go' && name.includes('.')) return { name, operands: operands.slice(1) };
+  // testify takes `t` first, and the arguments of `t.Errorf` are only its message.
+  if (language === 'go' && name.includes('.'))
+    return { name, operands: /^(assert|require)/.test(name) ? source.itemsAt(open).slice(1) : [] };
+  if (language !== 'js' || name !== 'expect') return { name, operands: source.itemsAt(open) };
   // After a dot, `expect` is a whole assertion, as in Supertest.
-  if (language !== 'js' || name !== 'expect') return { name, operands };
-  if (code[end - name.length - 1] === '.') return { name, operands: [] };
-  const close = source.closing(open) + 1;
-  const matcher = source.matchAt(/(?:\s*\.\w+)+/y, close);
-  if (!matcher) return undefined;
-  const expected = code[close + matcher.length] === '(' ? source.itemsAt(close + matcher.length) : [];
-  return { name: name + matcher.replace(/\s/g, ''), operands: [...operands.slice(0, 1), ...expected] };
+  return code[end - name.length - 1] === '.' ? { name, operands: [] } : expectationAt(source, open);
 }
 
 /** Undefined for an assertion that cannot fail. */
