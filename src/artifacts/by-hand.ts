@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { stateFileOf, trailPath } from '../spec/defaults.ts';
+import { landOf, SUMMARY_PLACEHOLDER } from '../spec/land.ts';
 import type { Loop } from '../spec/loop.ts';
 import { driverPathOf } from '../spec/own-files.ts';
 import { rungsOf } from '../spec/runtime.ts';
@@ -90,6 +91,12 @@ function bookkeeping(spec: Spec): string[] {
 }
 
 function landing(spec: Spec): JsonObject {
+  const { branch, message } = landOf(spec);
+  const subject =
+    message
+      ?.replace(/["$`\\]/g, '\\$&')
+      .replaceAll('!', `"'!'"`)
+      .replace(SUMMARY_PLACEHOLDER, () => 'clear $id') ?? `${spec.loop_slug}: fix $id`;
   const paths = bookkeeping(spec);
   const allElse = `-- :/ ${paths.map((path) => shellQuote(`:!${path}`)).join(' ')}`;
   return {
@@ -99,7 +106,8 @@ function landing(spec: Spec): JsonObject {
       (spec.runtime.checks.length > 0 || spec.runtime.verify) &&
         'export LOOP_BASE=$(git rev-parse HEAD) LOOP_CHANGED_FILES=$(git diff-index --cached --name-only --relative HEAD)',
     ),
-    land: block(`git commit --message "${spec.loop_slug}: fix $id"`),
+    switch: block(`git switch ${branch} || git switch --create ${branch}`),
+    land: block(`git commit --message "${subject}"`),
     refuse: block(
       `git diff-index --cached --patch --binary HEAD >.loop/${spec.loop_slug}/refused.patch &&`,
       `  git restore --staged --worktree ${allElse}`,

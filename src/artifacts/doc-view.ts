@@ -12,7 +12,7 @@ import { count } from '../text/phrases.ts';
 import { findingsPhrase } from '../text/rule-counts.ts';
 import { byHandView, hasTargetCommands, recordFields } from './by-hand.ts';
 import { loopArgument, runCommandFor, typedPath } from './paths.ts';
-import { workView } from './work-view.ts';
+import { landView, workView } from './work-view.ts';
 
 const SHOWN_RULES = 20;
 const EXAMPLE_TIME = '2026-01-02T03:04:05Z';
@@ -115,7 +115,7 @@ export function docView(loop: Loop): JsonObject {
     verify: shell(runtime.verify),
     pending: shell(runtime.pending),
     probe: shell(runtime.probe),
-    ...(mayWrite && workView(runtime)),
+    ...(mayWrite && { ...workView(runtime), land: landView(spec) }),
     byHand: byHandView(loop),
     notify: mayWrite && shell(runtime.notify),
     mutableState: codes(runtime.mutable_state),

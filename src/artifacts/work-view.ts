@@ -1,5 +1,7 @@
 import type { AgentSettings } from '../spec/agent.ts';
+import { type LandSettings, landOf } from '../spec/land.ts';
 import { type Check, hasCommand, type Rung, type Runtime, rungsOf } from '../spec/runtime.ts';
+import type { Spec } from '../spec/schema.ts';
 import type { JsonObject } from '../text/json.ts';
 import { code, fence, inline, listItem } from '../text/markdown.ts';
 import { count, shellQuote } from '../text/phrases.ts';
@@ -34,6 +36,26 @@ function checkItem({ name, say, run, paths }: Check): string {
   const scope = paths ? `, for ${paths.map(code).join(', ')}` : '';
   const title = `${inline(name)}${scope}:${say ? ` ${inline(say)}` : ''}`;
   return listItem('-', run ? `${title}\n\n${fence(run, 'sh')}` : title);
+}
+
+const GROUPS: Record<LandSettings['group_by'], string | undefined> = {
+  all: undefined,
+  owner: 'owner in CODEOWNERS',
+  folder: 'folder',
+  target: 'target',
+};
+
+/** The doc's data about where changes go. */
+export function landView(spec: Spec): JsonObject {
+  const { to, branch, hooks, group_by, max_files, max_open } = landOf(spec);
+  return {
+    to: { [to]: true },
+    branch: code(to === 'pull_requests' ? `${branch}/` : branch),
+    hooks,
+    group: GROUPS[group_by],
+    maxFiles: count(max_files, 'file'),
+    maxOpen: max_open,
+  };
 }
 
 /** The doc's data about the workers, their isolation and what a change must pass. */

@@ -3,17 +3,20 @@ import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import template from '../../templates/workflow.yml.hbs';
 import { UsageError } from '../errors.ts';
 import { stateFileOf, trailPath } from '../spec/defaults.ts';
+import { callsGh, type LandSettings, landOf } from '../spec/land.ts';
 import type { Loop } from '../spec/loop.ts';
+import type { Spec } from '../spec/schema.ts';
 import { workflowSchema } from '../spec/workflow.ts';
-import { type JsonObject, toJson } from '../text/json.ts';
+import type { JsonObject } from '../text/json.ts';
 import { indent, printable } from '../text/phrases.ts';
 import type { WorkerNeeds } from '../workers/needs.ts';
 import { withChecksum } from './checksum.ts';
 import { type PreparedFile, prepareFile } from './files.ts';
 import { fillTemplate } from './template.ts';
 
-const GH_READS = ['actions', 'checks', 'issues', 'pull-requests', 'statuses'];
-const GH_WRITES = ['issues', 'pull-requests'];
+const PULL_REQUEST_SCOPES = { actions: 'read', checks: 'read', 'pull-requests': 'write', statuses: 'read' };
+
+const PUSH_TOKEN = 'secrets.LOOP_TOKEN || github.token';
 
 /** Escapes `${{ }}`, which Actions expands anywhere, even in quotes. */
 const withoutExpressions = (text: string): string => text.replaceAll('${{', () => "${{ '${{' }}");
@@ -42,28 +45,39 @@ function inRepository({ root }: Loop, path: string, what: string): string {
   throw new UsageError(`${what} is not a relative path inside the repository, so a workflow could not reach it.`);
 }
 
-function permissionsFor(writes: boolean, usesGh: boolean, changes: Record<string, string>): Record<string, string> {
+/** Who pushes what a loop has changed. A step does it for `current` and `branch`, and create-loop for `pull_requests`. */
+export const pusherOf = (spec: Spec): LandSettings['to'] | 'worker' =>
+  spec.runtime.isolation === 'worktree' ? landOf(spec).to : 'worker';
+
+function permissionsFor(writes: boolean, spec: Spec): Record<string, string> {
   const wanted = {
     contents: 'write',
-    ...(usesGh && Object.fromEntries(GH_READS.map((scope) => [scope, GH_WRITES.includes(scope) ? 'write' : 'read']))),
-    ...changes,
+    ...(writes && pusherOf(spec) === 'pull_requests' && PULL_REQUEST_SCOPES),
+    ...(callsGh(spec) && { ...PULL_REQUEST_SCOPES, issues: 'write' }),
+    ...spec.workflow?.permissions,
   };
   return Object.fromEntries(
     Object.entries(wanted).map(([scope, level]) => [scope, level === 'write' && !writes ? 'read' : level]),
   );
 }
 
-export const INSTALL_FROM_NPM = `npm install -g create-loop@${PACKAGE_VERSION}`;
+/** The name is not ours on npm, and whoever took it would run in the job. So the repository carries a copy. */
+const TARBALL = '.github/create-loop.tgz';
+const INSTALL_TARBALL = `npm install -g ./${TARBALL}`;
+
+/** Where the copy belongs, if the loop's workflow installs it. */
+export const tarballPathOf = (loop: Loop): string | undefined =>
+  runnerCommands(loop).install === INSTALL_TARBALL ? join(topOf(loop.root), TARBALL) : undefined;
 
 /**
  * The install and setup commands for a runner. A project that depends on create-loop gets it from its own lock file.
  */
-export function runnerCommands({ root, spec: { workflow } }: Loop): { install?: string; setup?: string } {
+function runnerCommands({ root, spec: { workflow } }: Loop): { install?: string; setup?: string } {
   const lockFile = join(root, 'package-lock.json');
   const lock = existsSync(lockFile) ? readFileSync(lockFile, 'utf8') : undefined;
   const setup = workflow?.setup ?? (lock && 'npm ci');
   if (workflow?.install || !lock?.includes('"node_modules/create-loop"'))
-    return { install: workflow?.install ?? INSTALL_FROM_NPM, setup };
+    return { install: workflow?.install ?? INSTALL_TARBALL, setup };
   return { setup: `${setup}\necho "$PWD/node_modules/.bin" >>"$GITHUB_PATH"` };
 }
 
@@ -71,25 +85,34 @@ export function runnerCommands({ root, spec: { workflow } }: Loop): { install?: 
 export function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
   const { spec, root } = loop;
   const settings = spec.workflow ?? workflowSchema().parse({});
-  const { sample: _, ...commands } = spec;
-  const usesGh = /(?:\\n|[^\w./-])gh [a-z]/.test(toJson(commands));
+  const pusher = pusherOf(spec);
+  const hasSandbox = (spec.runtime.sandbox ?? 'none') !== 'none' && spec.runtime.isolation !== 'none';
   const { install, setup } = runnerCommands(loop);
   const folder = inRepository(loop, '.', 'The root');
   const isChosen = spec.write_mode === 'choose_each_run';
   const state = [`.loop/${spec.loop_slug}`, trailPath(spec.loop_slug)];
   if (spec.runtime.state_file) state.push(stateFileOf(spec));
 
+  const tokenOf = (writes: boolean): string | undefined => {
+    if (writes && pusher === 'pull_requests') return PUSH_TOKEN;
+    if (!callsGh(spec)) return undefined;
+    return writes && pusher === 'worker' ? PUSH_TOKEN : 'github.token';
+  };
   const job = (writes: boolean): JsonObject => ({
     id: writes ? 'work' : 'look',
     writes,
     condition: isChosen && `inputs.write_mode ${writes ? '==' : '!='} 'worker_owned_writes'`,
     writeMode: writes ? 'worker_owned_writes' : 'diagnostic_only',
-    permissions: permissionsFor(writes, usesGh, settings.permissions),
+    permissions: permissionsFor(writes, spec),
     installs: [...(install ? [install] : []), ...(writes ? needs.installs : [])].map(scalar),
     secrets: [...new Set([...(writes ? needs.secrets : []), ...settings.secrets])].filter(
-      (name) => !usesGh || name !== 'GH_TOKEN',
+      (name) => !tokenOf(writes) || name !== 'GH_TOKEN',
     ),
-    pushes: writes && spec.runtime.isolation === 'worktree',
+    token: tokenOf(writes),
+    pushes: writes && (pusher === 'current' || pusher === 'branch'),
+    pusher: writes && { [pusher]: true },
+    installsBubblewrap: writes && hasSandbox,
+    needsNamespaces: writes && (hasSandbox || Boolean(needs.agents?.includes('codex'))),
   });
   return {
     slug: spec.loop_slug,
@@ -97,7 +120,9 @@ export function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
     schedule: settings.schedule,
     runsOn: scalar(settings.runs_on),
     isChosen,
-    usesGh,
+    usesGh: callsGh(spec),
+    branch: landOf(spec).branch,
+    unsentBundle: scalar(`./${inRepository(loop, `.loop/${spec.loop_slug}/unsent.bundle`, 'The root')}`),
     setup: setup && scalar(setup),
     folder: folder && scalar(folder),
     statePaths: state.map((path) =>

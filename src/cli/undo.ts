@@ -7,9 +7,13 @@ import { textPrinter } from './output.ts';
 
 export default async function undo(name: string | undefined, ids: string[], flags: UndoOptions): Promise<number> {
   const loop = loadLoop(name);
-  const { commits, blocked } = await undoLoop(loop, { ...flags, ids });
+  const { commits, branch, blocked } = await undoLoop(loop, { ...flags, ids });
   const { line } = textPrinter();
-  line(commits.length > 0 ? `Reverted, in ${count(commits.length, 'new commit')}.` : 'It had been reverted already.');
+  line(
+    commits.length > 0
+      ? `Reverted, in ${count(commits.length, 'new commit')} on ${branch}.`
+      : 'It had been reverted already.',
+  );
   line(`Blocked, so that it is not done again: ${oneLine(someOf(blocked, 10).join(', '))}`);
   const flag = flags.stateFile ? ['--state-file', flags.stateFile] : [];
   line(`To have one tried again: ${commandLine('reset', [name ?? loop.spec.loop_slug, blocked[0] as string], flag)}`);

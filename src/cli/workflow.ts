@@ -1,13 +1,35 @@
 import { relative } from 'node:path';
-import { INSTALL_FROM_NPM, prepareWorkflow, runnerCommands } from '../artifacts/workflow.ts';
+import { packOwnPackage } from '../artifacts/own-package.ts';
+import { prepareWorkflow, pusherOf, tarballPathOf } from '../artifacts/workflow.ts';
 import { EXIT, UsageError } from '../errors.ts';
 import { lacksWorker } from '../spec/defaults.ts';
+import { callsGh } from '../spec/land.ts';
 import { loadLoop } from '../spec/loop.ts';
+import type { Spec } from '../spec/schema.ts';
+import { toJson } from '../text/json.ts';
 import { shellQuote } from '../text/phrases.ts';
 import { needsOf } from '../workers/needs.ts';
 import { loadPlan } from '../workers/plan.ts';
 import { textPrinter, warn } from './output.ts';
 import { writeUnlessEdited } from './render.ts';
+
+/** What the default token cannot do, or can do and should not. */
+function tokenNotes(spec: Spec): string[] {
+  const pusher = spec.write_mode === 'diagnostic_only' ? undefined : pusherOf(spec);
+  const { sample: _, ...fields } = spec;
+  const commands = toJson(fields);
+  return [
+    pusher &&
+      (pusher === 'pull_requests' || commands.includes('gh pr create')) &&
+      'To open pull requests, the default token needs Settings > Actions > General > "Allow GitHub Actions to create and approve pull requests".\n  They then start no checks. To have those, give it a token of yours: gh secret set LOOP_TOKEN',
+    callsGh(spec) &&
+      /@me\b/.test(commands) &&
+      'With the default token, @me is github-actions[bot] and not you. Put your login in its place.',
+    (pusher === 'current' || pusher === 'branch') &&
+      callsGh(spec) &&
+      "The spec calls gh, so its commands and the worker get the job's token, which may push.",
+  ].flatMap((note) => note || []);
+}
 
 export default async function workflow(name: string | undefined, { force }: { force?: boolean }): Promise<number> {
   const loop = loadLoop(name);
@@ -22,10 +44,14 @@ export default async function workflow(name: string | undefined, { force }: { fo
   const prepared = { loop, files: [prepareWorkflow(loop, needs)] };
   writeUnlessEdited(prepared, `create-loop workflow${name ? ` ${shellQuote(name)}` : ''}`, force);
 
-  if (runnerCommands(loop).install === INSTALL_FROM_NPM)
-    textPrinter().line(`It runs "${INSTALL_FROM_NPM}". If yours is from a tarball or git, set workflow.install.`);
+  const tarball = tarballPathOf(loop);
+  if (tarball) {
+    await packOwnPackage(tarball);
+    textPrinter().line(`It installs this copy of create-loop from ${relative('.', tarball)}, so commit that too.`);
+  }
   const secrets = new Set([...(mayWrite ? needs.secrets : []), ...(settings?.secrets ?? [])]);
   for (const secret of secrets) textPrinter().line(`It needs a secret: gh secret set ${secret}`);
+  for (const note of tokenNotes(loop.spec)) textPrinter().line(note);
   if (mayWrite && runtime.isolation === 'none')
     warn('what the worker changes in the checkout is lost when the job ends. With isolation: worktree, it is pushed.');
   return EXIT.done;

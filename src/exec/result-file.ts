@@ -3,6 +3,7 @@ import { messageOf } from '../errors.ts';
 import { isObject } from '../text/json.ts';
 import { oneLine } from '../text/phrases.ts';
 import type { AttemptResult } from './attempt-result.ts';
+import type { Secrets } from './secrets.ts';
 
 const MAX_RESULT_BYTES = 64 * 1024;
 const REPORTABLE = ['blocked', 'waiting', 'failed'] as const;
@@ -28,11 +29,11 @@ export function withReport(observed: AttemptResult, report: Record<string, unkno
 }
 
 /** `observed`, amended by whatever the worker wrote to LOOP_RESULT_FILE. */
-export function withResultFile(observed: AttemptResult, path: string): AttemptResult {
+export function withResultFile(observed: AttemptResult, path: string, secrets: Secrets): AttemptResult {
   if (!existsSync(path)) return observed;
   try {
     if (statSync(path).size > MAX_RESULT_BYTES) throw new Error('it is larger than 64 KiB');
-    const report: unknown = JSON.parse(new TextDecoder().decode(readFileSync(path)).trim() || '{}');
+    const report: unknown = JSON.parse(secrets.mask(new TextDecoder().decode(readFileSync(path))).trim() || '{}');
     if (!isObject(report)) throw new Error('it is not a JSON object');
     return withReport(observed, report);
   } catch (error) {

@@ -7,6 +7,7 @@ import { runProgram } from './program.ts';
 import type { Answer, Exit, Role } from './roles.ts';
 import { answerOf, ROLES } from './roles.ts';
 import type { Confinement } from './sandbox.ts';
+import { Secrets } from './secrets.ts';
 import type { BashOptions, OutputHandlers } from './shell.ts';
 import { runInBash } from './shell.ts';
 import { Tail } from './tail.ts';
@@ -38,11 +39,12 @@ export interface CommandOutput extends CommandResult {
 export class CommandRunner {
   readonly workspace = new Workspace();
   readonly attemptFolders = new AttemptFolders(this.workspace);
+  readonly secrets = new Secrets();
   readonly #pipes = new Pipes(this.workspace);
   readonly #tagVariable = tagVariable(this.workspace.token);
   #started = 0;
 
-  /** Runs one of the user's commands. */
+  /** Runs one of the user's commands. Secrets are masked in its output, before anything can cut one in two. */
   async run(command: string, options: CommandOptions & OutputHandlers): Promise<CommandResult> {
     const { role, context = {}, cwd, confinement } = options;
     const id = this.#nextId();
@@ -56,11 +58,17 @@ export class CommandRunner {
       PWD: cwd,
       [this.#tagVariable]: id,
     };
+    const stdout = ROLES[role].isParsed ? undefined : this.secrets.stream(options.onStdout);
+    const stderr = options.onStderr && this.secrets.stream(options.onStderr);
+    const handlers = { onStdout: stdout?.write ?? options.onStdout, onStderr: stderr?.write };
     const exit = await runInBash(
       command,
-      { ...options, env, wrapper: confinement?.wrapper, tag: `${this.#tagVariable}=${id}` },
+      { ...options, ...handlers, env, wrapper: confinement?.wrapper, tag: `${this.#tagVariable}=${id}` },
       this.#pipes,
-    );
+    ).finally(() => {
+      stdout?.end();
+      stderr?.end();
+    });
     return { ...exit, answer: answerOf(role, exit) };
   }
 

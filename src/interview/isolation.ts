@@ -6,9 +6,10 @@ import { withRunner } from '../exec/runner.ts';
 import { isInside } from '../files/relocate.ts';
 import { Git } from '../git/git.ts';
 import { openRepository } from '../git/repository.ts';
-import { requireLandable } from '../landing/preflight.ts';
+import { chooseDestination } from '../landing/destinations/choose.ts';
 import type { ValidFields } from '../spec/cross-field.ts';
 import { PLAIN_GUARDS } from '../spec/guards.ts';
+import { landOf } from '../spec/land.ts';
 import type { Loop } from '../spec/loop.ts';
 import type { Runtime } from '../spec/runtime.ts';
 import { type JsonObject, parseJson, valueAt } from '../text/json.ts';
@@ -146,10 +147,12 @@ export async function hasCommit(root: string): Promise<boolean> {
 export async function repositoryProblem(loop: Loop): Promise<string | undefined> {
   const { isolation } = loop.spec.runtime;
   if (isolation === 'none' || loop.spec.write_mode === 'diagnostic_only') return undefined;
+  if (landOf(loop.spec).to === 'pull_requests' && !isInstalled('gh'))
+    return 'Pull requests need gh. Install it, and run "gh auth login".';
   try {
     await withGit(loop.root, async (git) => {
       const repository = await openRepository(git, `isolation: ${isolation}`);
-      if (isolation === 'worktree') await requireLandable(git, repository, loop);
+      if (isolation === 'worktree') await chooseDestination(git, repository, loop, {});
     });
     return undefined;
   } catch (error) {

@@ -3,6 +3,7 @@ import type { AgentSettings } from '../spec/agent.ts';
 import type { ValidFields } from '../spec/cross-field.ts';
 import { hasDefaultExitCodes } from '../spec/formats.ts';
 import type { GuardSetting } from '../spec/guards.ts';
+import type { LandSettings } from '../spec/land.ts';
 import type { Rung, Runtime } from '../spec/runtime.ts';
 import type { DiscoveryCommand, WriteMode } from '../spec/schema.ts';
 import { isObject, valueAt } from '../text/json.ts';
@@ -21,6 +22,7 @@ const LABELS: Record<string, string> = {
   local_proxy_command: 'Local tests',
   'runtime.copy': 'Copied in',
   'runtime.protect': 'Protected',
+  'runtime.land': 'Changes go to',
 };
 
 /** A field's name for someone who has not seen the spec. */
@@ -40,6 +42,17 @@ const ISOLATIONS: Record<Runtime['isolation'], string> = {
   scratch: 'a private clone; nothing lands',
   none: 'this folder; a bad edit stays',
 };
+
+export const DESTINATIONS: Record<LandSettings['to'], string> = {
+  current: 'the branch that you have checked out',
+  branch: "a branch of the loop's own",
+  pull_requests: 'pull requests on GitHub',
+};
+
+function describeLand({ to }: LandSettings, given: unknown): string[] {
+  const others = Object.entries(isObject(given) ? given : {}).filter(([key]) => key !== 'to');
+  return [`${DESTINATIONS[to]} (${to})`, ...others.flatMap(([key, value]) => note(`${key}:`, asGiven(value)))];
+}
 
 export function describeGuard(guard: GuardSetting): string {
   switch (guard.name) {
@@ -121,6 +134,8 @@ function linesOf(field: string, valid: ValidFields, given: unknown, show: ShowCo
       return mode && [`${WRITE_MODES[mode]} (${mode})`];
     case 'runtime.isolation':
       return runtime.isolation && [`${ISOLATIONS[runtime.isolation]} (${runtime.isolation})`];
+    case 'runtime.land':
+      return [runtime.land ? describeLand(runtime.land, given) : DESTINATIONS.current].flat();
     case 'runtime.agent':
       return runtime.agent && [describeAgent(runtime.agent, given, show)];
     case 'runtime.workers':

@@ -11,6 +11,7 @@ import type { FileChange } from '../git/trees.ts';
 import { diffTrees } from '../git/trees.ts';
 import { oneLine, someOf } from '../text/phrases.ts';
 import type { Checkout } from './checkout/checkout.ts';
+import type { CheckoutSite } from './checkout/site.ts';
 import type { Refusal } from './gates/gate.ts';
 import { refusal } from './gates/gate.ts';
 
@@ -50,10 +51,17 @@ export async function captureChange(
 }
 
 /** Why a change cannot be offered at all. One that names its checkout would pass while that is there, and be broken ever after. */
-export function problemWith({ problem }: Capture, patch: string, checkoutsFolder: string): Refusal | undefined {
-  const isNamed = patch.split('\n').some((line) => line.startsWith('+') && line.includes(checkoutsFolder));
-  if (problem || !isNamed) return problem;
-  return refusal('names its checkout', 'it holds the path of a temporary checkout. Use a relative path.');
+export function problemWith(
+  { problem }: Capture,
+  patch: string,
+  { folder, runner }: CheckoutSite,
+): Refusal | undefined {
+  const isNamed = patch.split('\n').some((line) => line.startsWith('+') && line.includes(folder));
+  if (problem) return problem;
+  if (isNamed) return refusal('names its checkout', 'it holds the path of a temporary checkout. Use a relative path.');
+  return runner.secrets.isAddedBy(patch)
+    ? refusal('holds a secret', 'it holds the value of a secret from the environment. Read the variable instead.')
+    : undefined;
 }
 
 /** The files that a worker made and git ignores, relative to the top. */

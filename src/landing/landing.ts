@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { codeOf, expectedError, messageOf, OutageError } from '../errors.ts';
@@ -209,7 +209,7 @@ export class Landing implements Isolation {
     if (change.files.length === 0) return explain(result, attempt.target.id);
 
     const patch = await this.#keepPatch(attempt, change);
-    const problem = isOffered(result) ? problemWith(capture, patch, this.#site.folder) : result;
+    const problem = isOffered(result) ? problemWith(capture, patch, this.#site) : result;
     if (problem) return { ...problem, patch: patchOf(attempt) };
     return {
       submit: () =>
@@ -219,12 +219,15 @@ export class Landing implements Isolation {
     };
   }
 
-  /** Written before any gate runs, so that the work outlives whatever happens next. Returns its text. */
+  /** Written before any gate runs, so that the work outlives whatever happens next. Returns its text, unmasked. */
   async #keepPatch(attempt: Attempt, { base, commit }: CapturedChange): Promise<string> {
     const { template, current } = this.#site;
     const path = join(current.loop.root, patchOf(attempt));
     await writePatch(template.git, base, commit, path);
-    return unlessGone(() => readFileSync(path, 'utf8')) ?? '';
+    const patch = unlessGone(() => readFileSync(path)) ?? Buffer.alloc(0);
+    const masked = this.#site.runner.secrets.mask(patch);
+    if (!masked.equals(patch)) writeFileSync(path, masked);
+    return patch.toString();
   }
 
   async #submit(

@@ -68,9 +68,9 @@ export class Verification {
 
     const offered = { ...capture.change, alsoAllowed: this.#alsoAllowed };
     const submission = await submissionOf(this.#judges, this.#branch, this.#attempt, offered);
-    const { template, folder } = this.#judges.clean.site;
-    const patch = await template.git.with({ signal }).run('diff-tree', '-p', offered.base, offered.commit);
-    const problem = problemWith(capture, patch, folder);
+    const { site } = this.#judges.clean;
+    const patch = await site.template.git.with({ signal }).run('diff-tree', '-p', offered.base, offered.commit);
+    const problem = problemWith(capture, patch, site);
     const refusals = problem ? [problem] : await this.#askEveryGate(submission);
     if (refusals.length === 0)
       return { exit: EXIT.done, text: 'The change passes every gate. It lands once you finish.' };

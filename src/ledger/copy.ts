@@ -1,4 +1,5 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import type { CommandRunner } from '../exec/runner.ts';
 import type { Workspace } from '../exec/workspace.ts';
 import { unlessGone } from '../files/deletable.ts';
 import { removeTree } from '../files/remove.ts';
@@ -43,7 +44,7 @@ export function withoutAuthority({
 /** Gives `use` a copy of the ledger, and afterwards passes on the rows that were appended to it and lift nothing. */
 export async function withCopyOfLedger<Result>(
   ledger: Ledger,
-  workspace: Workspace,
+  { workspace, secrets }: CommandRunner,
   use: (path: string) => Promise<Result>,
 ): Promise<Result> {
   const path = copyOfLedger(ledger.path, workspace);
@@ -54,7 +55,7 @@ export async function withCopyOfLedger<Result>(
     const isFile = unlessGone(() => statSync(path))?.isFile();
     readRows(isFile ? readFileSync(path).subarray(copied).toString() : '', ledger.identity, (written) => {
       const row = withoutAuthority(written);
-      if (row) ledger.append(row);
+      if (row) ledger.append(secrets.mask(row));
     });
     removeTree(path);
   }

@@ -75,7 +75,7 @@ async function play({
 
   if (wasRemote) await attempts.rejoin();
   runner.workspace.keepAfterCrash();
-  recoverAttempts(journal, lock, { lands: plan.spec.runtime.isolation === 'worktree' });
+  recoverAttempts(journal, lock, runner.secrets, { lands: plan.spec.runtime.isolation === 'worktree' });
   recoverVerdicts(journal, ledger.standings);
   return runRounds({ plan, journal, ledger, controls, list, surveyor, attempts }, trail);
 }

@@ -5,6 +5,7 @@ import type { AttemptResult } from '../exec/attempt-result.ts';
 import { isOffered } from '../exec/attempt-result.ts';
 import { readReceipt } from '../exec/receipt.ts';
 import { withResultFile } from '../exec/result-file.ts';
+import type { Secrets } from '../exec/secrets.ts';
 import { resultFromExit } from '../exec/symptom.ts';
 import { namesIn } from '../files/read.ts';
 import { appendToLog, readLogTail } from '../journal/attempt-log.ts';
@@ -14,27 +15,33 @@ import { journalVerdict } from './apply.ts';
 import type { Lock } from './control/lock.ts';
 
 /** How an attempt ended, if it ended by itself although its run died, leaving `workspaceFolder`. */
-function resultFromReceipt(workspaceFolder: string, attemptKey: string, logPath: string): AttemptResult | undefined {
+function resultFromReceipt(
+  workspaceFolder: string,
+  attemptKey: string,
+  logPath: string,
+  secrets: Secrets,
+): AttemptResult | undefined {
   for (const name of namesIn(workspaceFolder).filter((entry) => entry.startsWith(ATTEMPT_FOLDER_PREFIX))) {
     const folder = join(workspaceFolder, name);
     const receipt = readReceipt({ folder, label: attemptKey });
     if (!receipt) continue;
-    if (receipt.unread) appendToLog(logPath, receipt.unread);
+    if (receipt.unread) appendToLog(logPath, secrets.mask(receipt.unread));
     return withResultFile(
       resultFromExit({ exitCode: receipt.exitCode, timedOut: false }, readLogTail(logPath, 1)),
       join(folder, RESULT_FILE),
+      secrets,
     );
   }
   return undefined;
 }
 
 /** Closes the attempts that were under way when the run died, and clears away what it left. */
-export function recoverAttempts(journal: Journal, lock: Lock, { lands = false } = {}): void {
+export function recoverAttempts(journal: Journal, lock: Lock, secrets: Secrets, { lands = false } = {}): void {
   const { state, store } = journal;
   for (const { serial, id, targets } of [...state.active.values()]) {
     const log = join(store.root, store.logPath(journal.id, serial));
     const receipts = lock.dead.map(({ workspace }) =>
-      resultFromReceipt(workspace.folder, journal.attemptKey(serial), log),
+      resultFromReceipt(workspace.folder, journal.attemptKey(serial), log, secrets),
     );
     const received = receipts.find(Boolean);
     // With landing, a worker's end is not the attempt's: its change had yet to be judged. Nor has any target of a batch failed alone.

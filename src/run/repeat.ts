@@ -103,7 +103,7 @@ async function repeatWith(runner: CommandRunner, options: RepeatOptions): Promis
     const controls = new Controls(opened, 'iteration');
     const ending = await host({ lock, journal, controls, signal }, () => {
       runner.workspace.keepAfterCrash();
-      recoverAttempts(opened, lock);
+      recoverAttempts(opened, lock, runner.secrets);
       return iterate(opened, controls, worker, runner);
     });
     if (isSuspension(ending)) journal.emit({ type: 'run_suspended', ...ending });

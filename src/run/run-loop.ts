@@ -6,6 +6,7 @@ import { findUnfinished, openJournal } from '../journal/open.ts';
 import type { RunState } from '../journal/state.ts';
 import { Store } from '../journal/store.ts';
 import type { Loop } from '../spec/loop.ts';
+import { secretsOf } from '../workers/needs.ts';
 import type { BriefRenderer } from '../workers/replaceable.ts';
 import { chooseWorker } from './choose-worker.ts';
 import { suspension } from './control/host.ts';
@@ -54,6 +55,7 @@ async function admitAndRun(
   if (unfinished) requireSameFleet(unfinished.state, options);
   const wasRemote = unfinished?.state.opening?.fleet !== undefined;
   const { plan, change } = await planToRun(loop, store, unfinished, options);
+  runner.secrets.declare(secretsOf(plan));
   const settings = settingsFor(plan.loop, { ...options, writeMode });
   const current = new CurrentPlan(plan.loop, settings);
   const warnings = [...plan.warnings];

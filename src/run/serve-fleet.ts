@@ -6,6 +6,7 @@ import { ActivityExecutor } from '../temporal/activity-executor.ts';
 import { queueOf } from '../temporal/messages.ts';
 import { serve } from '../temporal/serve.ts';
 import { Server } from '../temporal/server.ts';
+import { secretsOf } from '../workers/needs.ts';
 import { loadPlan } from '../workers/plan.ts';
 import type { BriefRenderer } from '../workers/replaceable.ts';
 import { diagnosingAgent } from '../workers/replaceable.ts';
@@ -38,6 +39,7 @@ export async function serveFleet(loop: Loop, options: FleetOptions, renderBrief:
 
   await withCleanUps(async (defer) => {
     const runner = new CommandRunner();
+    runner.secrets.declare(secretsOf(plan));
     defer(() => runner.close());
     defer(() => server.close());
     const choice = { ...local, warn, renderBrief };

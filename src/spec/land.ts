@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { toJson } from '../text/json.ts';
 import { choice, strictObject, text, wholeNumber } from './primitives.ts';
 
 export const SUMMARY_PLACEHOLDER = /\{\{\s*summary\s*\}\}/g;
@@ -28,6 +29,11 @@ export const landSchema = strictObject({
 export type LandSettings = z.output<typeof landSchema>;
 
 const DEFAULTS = landSchema.parse({});
+
+/** Whether any of a spec's commands calls gh. With pull requests, a checkout has no login for that. */
+export function callsGh({ sample: _, ...fields }: { sample?: unknown }): boolean {
+  return /(?:\\n|[^\w./-])gh [a-z]/.test(toJson(fields));
+}
 
 /** `runtime.land`, with its defaults. */
 export function landOf(spec: {

@@ -9,8 +9,8 @@ import type { StepResult } from '../journal/attempt.ts';
 import { parseJson } from '../text/json.ts';
 import { oneLine } from '../text/phrases.ts';
 import type { StepContext } from './context.ts';
+import { lineBuffer } from './line-buffer.ts';
 import { EndAttempt, failure, success } from './result.ts';
-import { lineBuffer } from './secrets.ts';
 
 export const MAX_VALUE_BYTES = 64 * 1024 * 1024;
 const UNPARSED_VALUE_BYTES = 64 * 1024;
@@ -52,10 +52,9 @@ export async function runShell(
   const stdout = new Tail(parse ? MAX_VALUE_BYTES : UNPARSED_VALUE_BYTES);
   const everything = new Tail(8192);
   const keep = (lines: Buffer): Buffer => {
-    const safe = context.stage.redact(lines);
-    everything.write(safe);
-    log(safe);
-    return safe;
+    everything.write(lines);
+    log(lines);
+    return lines;
   };
   const [out, errors] = [lineBuffer((lines) => stdout.write(keep(lines))), lineBuffer(keep)];
   const options: CommandOptions & OutputHandlers = {

@@ -31,7 +31,7 @@ let stepsStarted = 0;
 function withReport({ stage }: StepContext, result: StepResult): StepResult {
   const { resultFile } = stage.files;
   if (!existsSync(resultFile)) return result;
-  const report = withResultFile({ outcome: 'finished' }, resultFile);
+  const report = withResultFile({ outcome: 'finished' }, resultFile, stage.attempt.runner.secrets);
   rmSync(resultFile, { recursive: true, force: true });
   if (report.outcome === 'finished') return result;
   if (report.outcome !== 'failed') throw new EndAttempt(report);

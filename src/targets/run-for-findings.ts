@@ -66,6 +66,8 @@ async function runAndRead(
     const report = await readReport(format, written ?? stdout, options);
     const problem = mismatch(command, format, captured, report, written);
     if (problem) throw failure(problem);
+    // A test's message may quote whatever a worker's code printed.
+    for (const finding of report.findings) finding.message &&= runner.secrets.mask(finding.message);
     return report;
   } catch (error) {
     if (!(error instanceof UnreadableOutput)) throw error;

@@ -10,6 +10,7 @@ export function needsOf({ loop, agents, programs }: RunPlan): WorkerNeeds {
   );
   const used = [...new Set([...named, ...programs.flatMap((program) => [...(program?.agents ?? [])])])];
   return {
+    agents: used.map(({ name }) => name),
     installs: used.map(({ help }) => help.install),
     secrets: [
       ...used.flatMap(({ help }) => help.key ?? []),
@@ -18,8 +19,16 @@ export function needsOf({ loop, agents, programs }: RunPlan): WorkerNeeds {
   };
 }
 
+/** The variables that the spec says are secrets. */
+export const secretsOf = (plan: RunPlan): string[] => [
+  ...needsOf(plan).secrets,
+  ...(plan.loop.spec.workflow?.secrets ?? []),
+];
+
 /** What the loop's worker needs on a fresh machine. */
 export interface WorkerNeeds {
+  /** The names of its agents. */
+  agents?: string[];
   /** Commands that install its agents. */
   installs: string[];
   secrets: string[];

@@ -10,7 +10,6 @@ import { type AttemptEnvironment, StepContext } from '../steps/context.ts';
 import { MAX_AT_ONCE } from '../steps/iterate.ts';
 import type { Program } from '../steps/program.ts';
 import { EndAttempt, Replanned } from '../steps/result.ts';
-import { redactor } from '../steps/secrets.ts';
 import { oneLine } from '../text/phrases.ts';
 import { supervise } from './supervise.ts';
 import type { Worker } from './worker.ts';
@@ -29,7 +28,6 @@ async function runProgram(program: Program, context: StepContext): Promise<Attem
 
 /** A worker made of steps. It throws `Replanned` at the first step boundary after `isOutdated` turns true. */
 export function stepsWorker(loop: Loop, program: Program, isOutdated: () => boolean): Worker {
-  const redact = redactor(program.secrets);
   // One limit covers nested loops and parallel attempts.
   const limitConcurrency = pLimit(MAX_AT_ONCE);
   const atBoundary: AttemptEnvironment['atBoundary'] = (task) =>
@@ -44,6 +42,10 @@ export function stepsWorker(loop: Loop, program: Program, isOutdated: () => bool
     },
     work: (given) =>
       supervise(given, loop.spec.runtime.timeout, async (files, signal) => {
+        const { secrets } = given.runner;
+        // A replan may have brought more.
+        secrets.declare(program.secrets);
+        const redact = secrets.mask;
         const attempt = { ...given, log: (output: Buffer | string) => given.log(redact(output)) };
         let folder: string | undefined;
         const scratch = (): string => (folder ??= mkdtempSync(join(files.folder, 'steps-')));

@@ -16,6 +16,6 @@ export function supervise(
     const work = (): Promise<AttemptResult | undefined> =>
       withDeadline(timeoutMs, attempt.signal, (signal) => task(files, signal));
     const observed = await (attempt.verify ? answeringVerify(files.folder, attempt.verify, work) : work());
-    return withResultFile(observed ?? TIMED_OUT, files.resultFile);
+    return withResultFile(observed ?? TIMED_OUT, files.resultFile, attempt.runner.secrets);
   });
 }

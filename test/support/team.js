@@ -36,7 +36,10 @@ const ROUTES = {
   'GET /commits/(\\w+)/check-runs': ({ checksOf }, { url }, commit) =>
     paged(url, checksOf(commit), (check_runs) => ({ check_runs })),
   'GET /commits/(\\w+)/status': () => ({ body: { statuses: [] } }),
-  'GET /actions/jobs/(\\d+)/logs': (_, __, id) => ({ body: `The log of job ${id}\n` }),
+  'GET /actions/jobs/(\\d+)/logs': (_, __, id) => ({
+    body: `The log of \u001b[31mjob ${id}\u001b[0m\n`,
+    headers: { 'content-type': 'text/plain' },
+  }),
   'GET /pulls/(\\d+)/reviews': ({ pulls }, { url }, number) => paged(url, pulls[number - 1].reviews),
   'GET /pulls/(\\d+)/reviews/(\\d+)/comments': ({ pulls }, { url }, number, id) =>
     paged(url, pulls[number - 1].reviews.find((review) => review.id === Number(id)).comments ?? []),

@@ -21,6 +21,7 @@ const VALUES: Record<string, (loop?: string) => string[] | Promise<string[]>> = 
   preset: () => Object.keys(CATALOGUE),
   id: knownIds,
   only: knownIds,
+  run: async (loop) => (await findStore(loop)).runs(),
   target: knownIds,
 };
 

@@ -12,6 +12,7 @@ import { FIELD_NAMES } from '../../spec/schema.ts';
 import { oneLine, printable } from '../../text/phrases.ts';
 import { textPrinter } from '../output.ts';
 import { fitToTerminal } from '../wrapping.ts';
+import { askDestination } from './destination.ts';
 import { askRemedy } from './edge-cases.ts';
 import { askCopy, askGuards, askIsolation, askProtect, askSetup } from './isolation.ts';
 import { ASK } from './questions.ts';
@@ -95,6 +96,7 @@ function questionsFor(session: Session): Map<string, () => Promise<void>> {
   if (isolation === 'worktree' || guards) questions.set('runtime.guards', () => askGuards(session));
   if (isolation !== 'none' || copy) questions.set('runtime.copy', () => askCopy(session));
   if (isolation !== 'none' || setup) questions.set('runtime.setup', () => askSetup(session));
+  if (isolation === 'worktree') questions.set('runtime.land', () => askDestination(session));
   for (const { applies, remedy } of EDGE_CASES) {
     if (!remedy) continue;
     // Guards make `verify` less urgent, but it is still how to enforce any other criterion.

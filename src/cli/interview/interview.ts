@@ -9,6 +9,7 @@ import type { JsonObject } from '../../text/json.ts';
 import type { Given } from '../answers.ts';
 import { textPrinter } from '../output.ts';
 import { changeField, confirmSummary, type Destination } from './confirm.ts';
+import { suggestDestination } from './destination.ts';
 import { showEdgeCases } from './edge-cases.ts';
 import type { FollowUp } from './first-run.ts';
 import { startFromCommand } from './from-command.ts';
@@ -83,6 +84,7 @@ async function confirmOrChange(
   destination: Destination,
 ): Promise<InterviewResult | undefined> {
   for (;;) {
+    await suggestDestination(session);
     const decision = await confirmSummary(session, destination);
     if (decision === 'leave') return undefined;
     if (decision !== 'change') {

@@ -19,8 +19,8 @@ const PLACES: { value: Runtime['isolation']; name: string }[] = [
 /** The settings that have no effect under an isolation. */
 const IDLE: Record<Runtime['isolation'], string[]> = {
   worktree: [],
-  scratch: ['runtime.guards'],
-  none: ['runtime.guards', 'runtime.copy', 'runtime.setup'],
+  scratch: ['runtime.land', 'runtime.guards'],
+  none: ['runtime.land', 'runtime.guards', 'runtime.copy', 'runtime.setup'],
 };
 
 function describeSafeguards({ local_proxy_command, ...settings }: JsonObject): string {

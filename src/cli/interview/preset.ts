@@ -59,5 +59,5 @@ export async function workInPlaceWithoutGit(session: Session): Promise<void> {
     'yellow',
   );
   session.set('runtime.isolation', 'none');
-  for (const key of ['copy', 'setup', 'sandbox', 'guards', 'checks']) session.set(`runtime.${key}`, undefined);
+  for (const key of ['copy', 'setup', 'sandbox', 'guards', 'checks', 'land']) session.set(`runtime.${key}`, undefined);
 }

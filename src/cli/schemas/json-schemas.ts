@@ -8,7 +8,9 @@ import type { JsonObject } from '../../text/json.ts';
 import {
   auditReportSchema,
   checkReportSchema,
+  diffReportSchema,
   generateReportSchema,
+  pilotReportSchema,
   runReportSchema,
   statusReportSchema,
 } from './reports.ts';
@@ -20,6 +22,8 @@ const SOURCES: [name: string, title: string, schema: z.ZodType][] = [
   ['check-report', 'create-loop check --json, and the driver with --json', checkReportSchema],
   ['audit-report', 'create-loop audit --json', auditReportSchema],
   ['run-report', 'create-loop run --json', runReportSchema],
+  ['pilot-report', 'create-loop pilot --json', pilotReportSchema],
+  ['diff-report', 'create-loop diff --json', diffReportSchema],
   ['status-report', 'create-loop status --json', statusReportSchema],
   ['report', 'create-loop report --json', loopReportSchema],
 ];

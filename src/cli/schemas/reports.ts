@@ -82,6 +82,40 @@ export const runReportSchema = z.looseObject({
       status: z.enum(['resolved', 'open', 'waiting', 'stuck', 'blocked']),
       attempts: amount.describe('In this run.'),
       symptom: z.string().nullable(),
+      pull_request: z.string().optional().describe('The address of the pull request that has its change.'),
+    }),
+  ),
+});
+
+export const pilotReportSchema = z.looseObject({
+  loop: z.string(),
+  exit: amount.describe('The exit code.'),
+  reason: z.string(),
+  targets: runReportSchema.shape.targets.describe('Those that were tried. A resolved one would have been fixed.'),
+  diff: z.string().describe('All that passed the gates.'),
+  patch: z.string().nullable().describe('The file that holds the diff, relative to the root.'),
+  cost_usd: z.number().min(0),
+  estimate: z
+    .looseObject({
+      attempts: amount.describe('The attempts that it rests on.'),
+      targets: amount,
+      yield: z.number().min(0).max(1),
+      fixed: amount,
+      duration_ms: amount,
+      cost_usd: z.number().min(0),
+    })
+    .nullable()
+    .describe('For the whole list.'),
+});
+
+export const diffReportSchema = z.looseObject({
+  loop: z.string(),
+  changes: z.array(
+    z.looseObject({
+      state: z.enum(['landed', 'refused']),
+      title: z.string().describe("A commit's subject, or why the change was refused."),
+      commit: z.string().optional(),
+      patch: z.string(),
     }),
   ),
 });

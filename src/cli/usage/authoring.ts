@@ -76,7 +76,7 @@ export function addAuthoringCommands(program: Command): void {
     .description('print a JSON Schema')
     .argument(
       '[name]',
-      'answers, ledger-row, generate-report, check-report, audit-report, run-report, status-report or report',
+      'answers, ledger-row, generate-report, check-report, audit-report, run-report, pilot-report, diff-report, status-report or report',
       'answers',
     )
     .addHelpText('after', examples('create-loop schema > loop.schema.json'))

@@ -2,14 +2,14 @@ import { OutageError, UsageError } from '../../errors.ts';
 import type { CommandContext } from '../../exec/variables.ts';
 import type { Git } from '../../git/git.ts';
 import { isAncestor, mergeBaseOf, moveRef, revisionOf, worktreeWith } from '../../git/refs.ts';
-import { type Repository, type Revision, tipOf } from '../../git/repository.ts';
-import { mergeTrees } from '../../git/trees.ts';
+import { type Revision, tipOf } from '../../git/repository.ts';
 import type { Journal } from '../../journal/writer.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { count, oneLine } from '../../text/phrases.ts';
 import type { Judges } from '../judges.ts';
 import { isUntouched, type LoggedCommit, readCommits, trailersOf } from '../messages/history.ts';
 import { TRAILER } from '../messages/trailers.ts';
+import { type Base, baseOf, formerBaseOf, isMergedInto, lessUndone } from './base.ts';
 import { carryOver } from './carry-over.ts';
 import { type Branch, type Destination, MAIN } from './destination.ts';
 
@@ -69,7 +69,7 @@ export class OwnBranch implements Destination {
     if (this.#hasCaughtUp) return;
     const git = this.#git(signal);
     const old = await revisionOf(git, HEADS + this.#name);
-    const base = await this.#findBase(git, old, this.#judges.clean.site.repository);
+    const base = await baseOf(git, old, this.#judges.clean.site.repository);
     this.#branch.trailers = base.name ? [[TRAILER.base, base.name]] : [];
 
     const tip = old ? await this.#follow(old, base, context, signal) : base;
@@ -87,37 +87,28 @@ export class OwnBranch implements Destination {
     return this.#judges.clean.site.template.project.with({ signal });
   }
 
-  /** The branch that it started from, even if the user has switched to another since. */
-  async #findBase(git: Git, old: Revision | undefined, current: Repository): Promise<Revision & { name: string }> {
-    const ahead = old ? await readCommits(git, old.commit, '--not', current.branch || 'HEAD') : [];
-    const name = trailersOf(ahead.slice(-1), TRAILER.base)[0] ?? '';
-    const recorded = name ? await revisionOf(git, HEADS + name) : undefined;
-    return recorded
-      ? { ...recorded, name }
-      : { ...(await tipOf(git, current)), name: current.branch.slice(HEADS.length) };
-  }
-
   /** Where the branch belongs, now that its base is at `base`. */
-  async #follow(old: Revision, base: Revision, context: CommandContext, signal: AbortSignal): Promise<Revision> {
+  async #follow(old: Revision, base: Base, context: CommandContext, signal: AbortSignal): Promise<Revision> {
     const { site } = this.#judges.clean;
     const git = this.#git(signal);
-    if (await isAncestor(git, base.commit, old.commit)) return old;
-    const fork = await mergeBaseOf(git, base.commit, old.commit);
-    const merged = fork && (await mergeTrees(site.template.git.with({ signal }), fork.commit, base.commit, old.commit));
-    if (merged && 'tree' in merged && merged.tree === base.tree) return base;
+    const formerBase = await formerBaseOf(git, this.#name, old, base);
+    if (!formerBase && (await isAncestor(git, base.commit, old.commit))) return old;
+    const fork = formerBase ?? (await mergeBaseOf(git, base.commit, old.commit))?.commit;
+    const commits = await readCommits(git, old.commit, '--not', base.commit, fork ?? base.commit);
+    if (fork && (await isMergedInto(site.template.git.with({ signal }), fork, old, base))) return base;
 
-    const commits = await readCommits(git, `${base.commit}..${old.commit}`);
-    if (!commits.every((commit) => isUntouched(commit, site.current.loop.spec.loop_slug))) {
+    const toCarry = lessUndone(commits);
+    if (!toCarry.every((commit) => isUntouched(commit, site.current.loop.spec.loop_slug))) {
       this.#journal.caveat(
         `${this.#name} is behind its base, and stays there because it has a person's commit. Rebase it yourself.`,
       );
       return old;
     }
-    this.#journal.show({ type: 'doing', text: `carrying ${count(commits.length, 'commit')} over to the new base` });
-    const tip = await carryOver(this.#judges, this.#branch, commits, base, context, signal);
+    this.#journal.show({ type: 'doing', text: `carrying ${count(toCarry.length, 'commit')} over to the new base` });
+    const tip = await carryOver(this.#judges, this.#branch, toCarry, base, context, signal);
     const kept = await readCommits(git, `${base.commit}..${tip.commit}`);
     this.#journal.inform(
-      `The base has moved. ${kept.length} of ${count(commits.length, 'commit')} on ${this.#name} carried over.`,
+      `The base has moved. ${kept.length} of ${count(toCarry.length, 'commit')} on ${this.#name} carried over.`,
     );
     await this.#reopen(commits, tip, context, signal);
     return tip;

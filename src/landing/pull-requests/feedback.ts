@@ -1,5 +1,5 @@
 import { code, fence } from '../../text/markdown.ts';
-import { lastLines } from '../../text/phrases.ts';
+import { lastLines, printable } from '../../text/phrases.ts';
 import { type GitHub, GitHubRefusal } from './github.ts';
 
 const FAILING = ['failure', 'timed_out', 'startup_failure', 'error'];
@@ -29,7 +29,7 @@ export interface Review {
   user: { login: string } | null;
 }
 
-const quoted = (text: string): string => fence(text.slice(-MAX_TEXT), 'text');
+const quoted = (text: string): string => fence(printable(text).slice(-MAX_TEXT), 'text');
 
 /** What GitHub refuses to show is taken to be absent. */
 function unlessRefused<Reply>(request: Promise<Reply>, ...statuses: number[]): Promise<Reply | undefined> {
@@ -52,21 +52,26 @@ async function describeCheck(
   return `## The check ${code(name)} fails on the pull request\n\n${quoted(said)}\n`;
 }
 
-export async function failingChecks(github: GitHub, commit: string, signal: AbortSignal): Promise<Feedback[]> {
+export async function failingChecks(
+  github: GitHub,
+  commit: string,
+  warn: (text: string) => void,
+  signal: AbortSignal,
+): Promise<Feedback[]> {
   type Status = { state: string; context: string; description: string | null };
-  const runs = await github.list(
-    `commits/${commit}/check-runs`,
-    (page: { check_runs: CheckRun[] }) => page.check_runs,
-    signal,
+  const runs = await unlessRefused(
+    github.list(`commits/${commit}/check-runs`, (page: { check_runs: CheckRun[] }) => page.check_runs, signal),
+    403,
   );
-  const statuses = await github.list(
-    `commits/${commit}/status`,
-    (page: { statuses: Status[] }) => page.statuses,
-    signal,
+  const statuses = await unlessRefused(
+    github.list(`commits/${commit}/status`, (page: { statuses: Status[] }) => page.statuses, signal),
+    403,
   );
+  if (!runs || !statuses)
+    warn('This token may not read checks or statuses, so a failing one is not repaired. Give it that permission.');
   const failing = [
-    ...runs,
-    ...statuses.map(
+    ...(runs ?? []),
+    ...(statuses ?? []).map(
       ({ context, state, description }): CheckRun => ({
         id: 0,
         name: context,

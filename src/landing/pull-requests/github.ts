@@ -12,6 +12,7 @@ const LONGEST_WAIT_MS = 15 * 60_000;
 const MAX_WAITS = 5;
 /** What gh exits with when it has no login. */
 const EXIT_NO_LOGIN = 4;
+const ALLOW_ESCAPES = '--allow-escape-sequences';
 
 export interface Response {
   status: number;
@@ -106,6 +107,11 @@ export class GitHub {
     for (let waits = 0; ; waits++) {
       const options = { cwd: this.#cwd, env: this.#env, timeoutMs: REQUEST_MS, input, signal };
       const { stdout, exitCode, failure = '' } = await this.#runner.tryProgram('gh', args, options);
+      // A newer gh holds back a coloured log, and an older one does not know the option.
+      if (failure.includes(ALLOW_ESCAPES) && !args.includes(ALLOW_ESCAPES)) {
+        args.push(ALLOW_ESCAPES);
+        continue;
+      }
       const response = parseResponse(stdout);
       if (!response && (exitCode === EXIT_NO_LOGIN || /not on PATH|git remotes/.test(failure)))
         throw new LoopError(
@@ -119,7 +125,7 @@ export class GitHub {
       const waitMs = rateLimitMs(response, Date.now());
       if (waitMs === undefined) throw new GitHubRefusal(what, response);
       const limit = `GitHub's rate limit lasts another ${formatDuration(Math.ceil(waitMs / 1000) * 1000)}`;
-      if (waitMs > LONGEST_WAIT_MS || waits === MAX_WAITS)
+      if (waitMs > LONGEST_WAIT_MS || waits >= MAX_WAITS)
         throw new LoopError(`${limit}. The next run carries on.`, EXIT.unfinished);
       this.#onWait(`${limit}, so it waits.`);
       await sleep(waitMs, undefined, { signal });

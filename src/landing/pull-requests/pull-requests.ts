@@ -84,6 +84,7 @@ export class PullRequests implements Destination, Delivery {
       github: this.#github,
       base,
       branchOf: (name: string) => this.#branchNamed(name),
+      warn: (text: string) => this.#journal.caveat(text),
       context,
       signal,
     };
@@ -161,6 +162,7 @@ export class PullRequests implements Destination, Delivery {
         `This login cannot push to ${full_name}.\n  Use one that can, or set runtime.land.to to branch.`,
         EXIT.usage,
       );
+    await this.#remote.requireFreePrefix(signal);
     return this.#upstream.base ?? default_branch;
   }
 

@@ -26,6 +26,7 @@ export interface Surroundings {
   github: GitHub;
   base: Revision & { name: string };
   branchOf(name: string): Branch;
+  warn(text: string): void;
   context: CommandContext;
   signal: AbortSignal;
 }
@@ -71,7 +72,11 @@ export async function recoverProposal(found: Found, around: Surroundings): Promi
   const git = template.project.with({ signal });
   const commits = pushed ? await readCommits(git, `${base.commit}..${pushed.commit}`) : [];
   const isLoops = commits.every((commit) => isUntouched(commit, current.loop.spec.loop_slug));
-  if (!pull) return isLoops ? remade(found, (unsent ?? pushed) as Revision, around) : undefined;
+  // A branch with no commit of its own is one that a person has just made.
+  if (!pull)
+    return isLoops && (unsent || commits.length > 0)
+      ? remade(found, (unsent ?? pushed) as Revision, around)
+      : undefined;
 
   const fork = pushed && (await mergeBaseOf(git, base.commit, pushed.commit));
   const answered = trailersOf(commits, TRAILER.repairs);
@@ -102,7 +107,7 @@ export async function recoverProposal(found: Found, around: Surroundings): Promi
     );
   }
   const feedback = [
-    ...(await failingChecks(github, pushed.commit, signal)),
+    ...(await failingChecks(github, pushed.commit, around.warn, signal)),
     ...(await requestedChanges(github, pull.number, [...answered, ...pull.record.repairs], signal)),
   ];
   return feedback.length > 0 ? withListings({ ...waiting, stage: 'repair', feedback }, around) : waiting;

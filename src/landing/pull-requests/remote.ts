@@ -53,6 +53,18 @@ export class Remote {
     return `${this.#refs}/unsent/${name}`;
   }
 
+  /** Git cannot have `loop/lint/all-1` beside a `loop/lint`, which `to: branch` may have left. */
+  async requireFreePrefix(signal: AbortSignal): Promise<void> {
+    const { remote } = this.#upstream;
+    const above = this.#prefix.split('/').map((_, at, parts) => `refs/heads/${parts.slice(0, at + 1).join('/')}`);
+    const { stdout } = await this.#git.with({ signal }).try('ls-remote', '--heads', remote, ...above);
+    const clash = above.find((ref) => stdout.split(/\s/).includes(ref));
+    if (clash)
+      throw new UsageError(
+        `${remote} has a branch ${clash.replace('refs/heads/', '')}, so git cannot make any under ${this.#prefix}/.\n  Delete it there, or give another prefix in runtime.land.branch.`,
+      );
+  }
+
   /** Fetches the base and the loop's branches, and returns the base. */
   async fetch(base: string, signal: AbortSignal): Promise<Revision> {
     const flags = ['--quiet', '--prune', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--refmap='];

@@ -120,7 +120,7 @@ export class Attempts {
         budgetLeftUsd: this.#budgetLeftUsd,
       };
       const made = await (isolated.isolation.copiesLedger
-        ? withCopyOfLedger(ledger, runner.workspace, (stateFile) => makeAttempt({ ...attempt, stateFile }, isolated))
+        ? withCopyOfLedger(ledger, runner, (stateFile) => makeAttempt({ ...attempt, stateFile }, isolated))
         : makeAttempt(attempt, isolated));
       return others.length > 0 ? this.#settleBatch(targets, made, spec) : holdSteps(journal, target.id, made);
     });

@@ -4,14 +4,15 @@ import { withBranchLock } from '../../git/branch-lock.ts';
 import { Committer } from '../../git/commit.ts';
 import { fastForward } from '../../git/fast-forward.ts';
 import { Git } from '../../git/git.ts';
-import { moveRef } from '../../git/refs.ts';
+import { mergeBaseOf, moveRef } from '../../git/refs.ts';
 import { openRepository, type Repository, type Revision, tipOf } from '../../git/repository.ts';
 import { diffTrees, mergeTrees, treeWith } from '../../git/trees.ts';
 import { Store } from '../../journal/store.ts';
+import { baseOf, isMergedInto } from '../../landing/destinations/base.ts';
 import type { LoggedCommit } from '../../landing/messages/history.ts';
 import { composeMessage } from '../../landing/messages/message.ts';
 import { hasConventionalHistory, styleOf } from '../../landing/messages/style.ts';
-import { TRAILER } from '../../landing/messages/trailers.ts';
+import { TRAILER, type Trailer } from '../../landing/messages/trailers.ts';
 import { type LedgerChoice, ledgerPathOf } from '../../ledger/path.ts';
 import { landOf } from '../../spec/land.ts';
 import type { Loop } from '../../spec/loop.ts';
@@ -31,6 +32,8 @@ export interface UndoOptions extends LedgerChoice {
 export interface UndoReport {
   /** The new commits. None is made for a change that had been reverted already. */
   commits: string[];
+  /** The branch that has them. */
+  branch: string;
   blocked: string[];
 }
 
@@ -61,13 +64,17 @@ async function choose(
   return { commits: commits.filter((commit) => chosen.has(commit)), ids: given };
 }
 
+/** Trees are merged in a temporary folder, from where git would not find the repository. */
+const gitForTrees = ({ git, repository }: Project): Git => git.with({ env: { GIT_DIR: repository.gitFolder } });
+
+async function isSquashed(project: Project, own: Revision, base: Revision): Promise<boolean> {
+  const fork = await mergeBaseOf(project.git, base.commit, own.commit);
+  return fork !== undefined && isMergedInto(gitForTrees(project), fork.commit, own, base);
+}
+
 /** The tree of `tip` without what `logged` did for `ids`. */
-async function treeWithout(
-  { git, loop, repository }: Project,
-  logged: LoggedCommit,
-  ids: string[],
-  tip: Revision,
-): Promise<string> {
+async function treeWithout(project: Project, logged: LoggedCommit, ids: string[], tip: Revision): Promise<string> {
+  const { git, loop, repository } = project;
   const [parent = '', short] = [logged.parents[0], logged.commit.slice(0, 7)];
   const files = filesFor(logged, await diffTrees(git, logged.commit, parent), ids, loop, repository);
   if (!files) {
@@ -76,8 +83,7 @@ async function treeWithout(
       `${short} is one change for several targets, and cannot be taken apart: ${others}\n  Name them all. Nothing was undone.`,
     );
   }
-  // These work in a temporary folder, from where git would not find the repository.
-  const trees = git.with({ env: { GIT_DIR: repository.gitFolder } });
+  const trees = gitForTrees(project);
   const merged = await mergeTrees(trees, logged.commit, tip.tree, await treeWith(trees, logged.commit, files));
   if ('tree' in merged) return merged.tree;
   throw new LoopError(
@@ -92,18 +98,22 @@ async function revert(project: Project, commits: LoggedCommit[], ids: string[]):
   const style = styleOf(loop.spec, await hasConventionalHistory(git));
   const start = await tipOf(git, { branch: ref });
   const made: string[] = [];
-  let tip = start;
+  const isCurrent = ref === (repository.branch || 'HEAD');
+  const base = isCurrent ? undefined : await baseOf(git, start, repository);
+  const trailers: Trailer[] = base?.name ? [[TRAILER.base, base.name]] : [];
+  // On a branch that has been squashed into its base, a revert would only cancel out, and the base would keep the change.
+  let tip = base && (await isSquashed(project, start, base)) ? base : start;
   for (const logged of commits.toReversed()) {
     const tree = await treeWithout(project, logged, ids, tip);
     if (tree === tip.tree) continue;
     const own = ids.filter((id) => commitsFor([logged], id).length > 0).map((id) => ({ before: { id, record: {} } }));
-    const message = composeMessage(style, own, [[TRAILER.reverts, logged.commit]], 'undo the change to');
+    const message = composeMessage(style, own, [[TRAILER.reverts, logged.commit], ...trailers], 'undo the change to');
     tip = { tree, commit: await committer.commit(git, tree, tip.commit, message) };
     made.push(tip.commit);
   }
   if (made.length === 0) return made;
 
-  const moved = await (ref === (repository.branch || 'HEAD')
+  const moved = await (isCurrent
     ? fastForward(git, repository, start.commit, tip.commit, new AbortController().signal)
     : moveRef(git, ref, start.commit, tip.commit));
   if (moved.outcome === 'done') return made;
@@ -121,7 +131,8 @@ async function undoLocked(runner: CommandRunner, loop: Loop, options: UndoOption
     const reason = 'A person has undone its change.';
     for (const target of ids) ledger.append({ target, outcome: 'blocked', reason, final: true, by: personName() });
   });
-  return { commits: made, blocked: ids };
+  const branch = (await landingRef(project.git, loop, repository)).replace('refs/heads/', '');
+  return { commits: made, branch, blocked: ids };
 }
 
 /** Reverts what landed with new commits, all or none, and blocks those targets so that it is not done again. */

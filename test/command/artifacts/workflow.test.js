@@ -1,8 +1,7 @@
-import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { withRunner } from '../../support/actions-runner.js';
 import { FIX } from '../../support/loops.js';
-import { createProject, withCommandOnPath } from '../../support/project.js';
+import { createProject } from '../../support/project.js';
 import { LOOPS, WORKFLOW, withWorkflow } from '../../support/workflows.js';
 
 const stepNamed = (job, name) => job.steps.find((step) => step.name === name);
@@ -79,39 +78,30 @@ test.each([
   expect(project.exists('.github')).toBe(false);
 });
 
-/** Plays a job in a fresh clone: its scripts for real, and its cache as a folder. */
-async function play(project, workflow, name) {
-  const [clone, temp, cache] = [name, `${name}-temp`, 'cache'].map((folder) => join(project.tmp, folder));
-  await project.sh(`git clone -q ~/origin ${clone}`);
-  mkdirSync(temp);
-  const [output, summary] = ['output', 'summary'].map((file) => join(temp, file));
-  writeFileSync(output, '');
-  const env = { ...workflow.env, RUNNER_TEMP: temp, GITHUB_OUTPUT: output, GITHUB_STEP_SUMMARY: summary };
-  const results = [];
-  for (const { run, uses = '', with: inputs } of workflow.jobs.work.steps) {
-    const [from, to] = uses.includes('/restore@') ? [cache, clone] : [clone, cache];
-    for (const path of uses.includes('cache/') ? inputs.path.trim().split('\n') : []) {
-      if (existsSync(join(from, path))) cpSync(join(from, path), join(to, path), { recursive: true });
-    }
-    const CODE = /exit=(\d+)/.exec(readFileSync(output, 'utf8'))?.[1];
-    if (run) results.push(await project.exec('bash', ['-ec', run], { cwd: clone, env: { ...env, CODE } }));
-  }
-  const last = results.pop();
-  expect(results.filter(({ failed }) => failed).map(({ all }) => all)).toEqual([]);
-  return { exitCode: last.exitCode, said: last.stdout, summary: readFileSync(summary, 'utf8') };
-}
+test('only the step or the process that pushes gets the token, and a sandbox gets its user namespaces', async () => {
+  const holders = ({ steps }) => steps.filter((step) => /github\.token/.test(JSON.stringify(step))).map(({ id }) => id);
+  const { work } = (await withWorkflow(LOOPS.sandboxed)).workflow.jobs;
+  expect([holders(work), work.steps[0].with['persist-credentials']]).toEqual([['push'], false]);
+  expect(JSON.stringify(work)).toContain('apparmor_restrict_unprivileged_userns=0');
+
+  const { workflow, said } = await withWorkflow(LOOPS.pullRequests);
+  expect(holders(workflow.jobs.work)).toEqual(['loop']);
+  expect(workflow.jobs.work.permissions).toMatchObject({ 'pull-requests': 'write', checks: 'read' });
+  expect(said).toContain('Allow GitHub Actions to create and approve pull requests');
+});
+
+test('it says that @me is not the user', async () => {
+  const answers = { ...LOOPS.diagnostic.answers, target_discovery_command: 'gh pr list --author @me --json number' };
+  expect((await withWorkflow({ answers })).said).toContain('@me is github-actions[bot]');
+});
 
 test('its scripts push verified commits, carry the count from run to run, and make exit 3 visible', async () => {
-  const { project, workflow } = await withWorkflow(LOOPS.worktree);
-  withCommandOnPath(project);
-  await project.sh('git add -A && git commit -qm start && git clone -q --bare . ~/origin');
-
-  expect(await play(project, workflow, 'first')).toMatchObject({
-    exitCode: 0,
-    said: expect.stringMatching(/^::notice /),
-  });
+  const { project, play } = await withRunner(LOOPS.worktree);
+  expect(await play()).toMatchObject({ failed: [], said: expect.stringMatching(/^::notice /m) });
   expect(await project.sh('git -C ~/origin log -1 --format="%an: %s"')).toBe('github-actions[bot]: todo: fix a');
-  const second = await play(project, workflow, 'second');
-  expect(second).toMatchObject({ exitCode: 3, said: expect.stringMatching(/^::error title=A person is needed/) });
-  expect(second.summary).toContain('create-loop reset');
+  expect(await play()).toMatchObject({
+    failed: ['Say how it ended'],
+    said: expect.stringMatching(/^::error title=A person is needed/m),
+    summary: expect.stringContaining('create-loop reset'),
+  });
 });

@@ -235,6 +235,19 @@ test('only installed agents are offered; one in a repository gets a checkout, gu
   });
 });
 
+test('a GitHub remote is proposed pull requests at no extra answer, and the doc says what was chosen instead', async () => {
+  const project = await repository({ 'README.md': '' });
+  const terminal = await reachWorker(project, ['claude']);
+  await project.sh('git remote add origin https://github.com/acme/shop.git');
+  await converse(terminal, ['Who does', ''], ['Where should it work', '']);
+  expect(await reach(terminal, 'Ready to draft')).toMatch(/Changes go to +pull requests on GitHub/);
+  await converse(terminal, ...change('Changes'), ['verified changes go', ['Up', 'Enter']]);
+  await finish(terminal, { hasWorker: true });
+  const { loop_slug, runtime } = onlySpecOf(project);
+  expect(runtime.land).toEqual({ to: 'branch' });
+  expect(await project.sh('cat loops/*.md')).toContain(`one commit on the branch \`loop/${loop_slug}\``);
+});
+
 test('work on pull requests is proposed a scratch checkout, and a change of mind leaves nothing behind', async () => {
   const project = await repository({ gh: `#!/bin/sh\necho '${JOBS}'\n` });
   project.write('.venv/pyvenv.cfg', '');

@@ -41,3 +41,18 @@ test("a person's commit on the branch is never dropped, and a branch that is che
   expect(report.warnings).toEqual([expect.stringContaining("a person's commit")]);
   expect(await project.sh('git show loop/todo:src/a')).toContain('mine');
 });
+
+test('it follows a base that was amended, leaves out what was undone, and can undo after a squash', async () => {
+  const project = await onBranch({ a: 'bad:x', b: 'bad:x' });
+  await project.run();
+  await project.cli(['undo', 'todo', 'src/a'], { reject: true });
+  await project.sh('touch new && git add new && git commit -q --amend -m amended');
+  const { report, targets } = await project.run();
+  expect([await ahead(project), report.attempts, targets['src/a'].status]).toEqual([['todo: fix src/b'], 0, 'blocked']);
+
+  await project.sh('git merge -q --squash loop/todo && git commit -qm squashed');
+  await project.cli(['undo', 'todo', 'src/b'], { reject: true });
+  await project.run();
+  await project.sh('git merge -q loop/todo');
+  expect(project.read('src/b')).toContain('bad:x');
+});

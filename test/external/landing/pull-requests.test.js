@@ -228,3 +228,24 @@ test('it waits out a rate limit, keeps its work when a push is refused, and take
   expect((await project.run()).report).toMatchObject({ exit: 0, targets: [{ status: 'resolved', by_loop: false }] });
   expect(team.pulls).toMatchObject([{ state: 'closed', body: expect.stringContaining('"withdrawn":true') }]);
 });
+
+test("it names a branch that is in the way, leaves a person's alone, and copes with coloured or forbidden checks", async () => {
+  const worker = `cat "$LOOP_EVIDENCE_FILE" >>~/evidence; ${FIX}; echo try >>"$LOOP_TARGET_ID"`;
+  const { project, team } = await teamLoop({ a: 'bad:x' }, { worker });
+  team.origin('git branch loop/todo main');
+  expect((await project.run()).report).toMatchObject({
+    exit: 2,
+    attempts: 0,
+    reason: expect.stringContaining('has a branch loop/todo'),
+  });
+
+  team.origin('git branch -m loop/todo loop/todo/mine');
+  team.around = (route, answer) => (route.endsWith('check-runs') ? { status: 403, body: { message: 'No' } } : answer());
+  expect((await project.run()).report).toMatchObject({ exit: 4, warnings: [expect.stringContaining('may not read')] });
+  expect(team.headOf('loop/todo/mine')).toBe(team.headOf('main'));
+
+  const red = team.headOf(team.pulls[0].head.ref);
+  Object.assign(team, { around: (_, answer) => answer(), checksOf: (commit) => (commit === red ? RED : []) });
+  await project.run();
+  expect(project.notes('evidence')).toContain('The log of job 7');
+});
