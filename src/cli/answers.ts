@@ -47,20 +47,16 @@ export async function readGiven(flags: AnswerFlags): Promise<Given> {
 
 export const answersFrom = ({ preset, own = {} }: Given): JsonObject => (preset ? overlay(preset.answers, own) : own);
 
+export function emptyReport(): AnswersReport {
+  return { ok: false, files: [], assumptions: [], errors: [], open_questions: [], warnings: [], summary: '' };
+}
+
 /** Runs a command that fills in a report. With `--json`, the report is printed however the command ends. */
 export async function reporting(
   { json }: { json?: boolean },
   command: (report: AnswersReport) => Promise<number>,
 ): Promise<number> {
-  const report: AnswersReport = {
-    ok: false,
-    files: [],
-    assumptions: [],
-    errors: [],
-    open_questions: [],
-    warnings: [],
-    summary: '',
-  };
+  const report = emptyReport();
   try {
     const exitCode = await command(report);
     report.ok = exitCode === 0;

@@ -6,7 +6,7 @@ import type { PreparedFile } from '../artifacts/files.ts';
 import { conflictsIn, describeWrites, type LoopFiles, prepareRender, writeLoopFiles } from '../artifacts/loop-files.ts';
 import { prepareWorkflow, workflowPathOf } from '../artifacts/workflow.ts';
 import { EXIT, LoopError, UsageError } from '../errors.ts';
-import { loadLoop } from '../spec/loop.ts';
+import { type Loop, loadLoop } from '../spec/loop.ts';
 import { printable, shellQuote } from '../text/phrases.ts';
 import { needsOf } from '../workers/needs.ts';
 import { loadPlan } from '../workers/plan.ts';
@@ -24,13 +24,18 @@ function describeDrift(file: PreparedFile): string {
 const handEditAdvice = ({ loop }: LoopFiles, command: string): string =>
   `Move the edit into ${relative('.', loop.specPath)}, or let it go, then run: ${command} --force`;
 
-/** Writes the files, unless one was edited by hand. `command` is what the user typed, and is quoted in the error. */
-export function writeUnlessEdited(prepared: LoopFiles, command: string, force = false): void {
-  const edited = force ? [] : conflictsIn(prepared).filter(wasEdited);
+/** `command` is what the user typed, and is quoted in the error. */
+export function refuseHandEdits(prepared: LoopFiles, command: string): void {
+  const edited = conflictsIn(prepared).filter(wasEdited);
   if (edited.length > 0)
     throw new UsageError(
       [...edited.map(describeDrift), `Nothing was written. ${handEditAdvice(prepared, command)}`].join('\n'),
     );
+}
+
+/** Writes the files, unless one was edited by hand. */
+export function writeUnlessEdited(prepared: LoopFiles, command: string, force = false): void {
+  if (!force) refuseHandEdits(prepared, command);
   const outcome = describeWrites(prepared);
   writeLoopFiles(prepared, { force: true });
   textPrinter().line(outcome);
@@ -43,15 +48,20 @@ function requireNoDrift(prepared: LoopFiles, command: string): void {
   textPrinter().line(`${new Intl.ListFormat('en-GB').format(prepared.files.map(nameOf))} match the spec.`);
 }
 
-export default async function render(
-  name: string | undefined,
-  options: { check?: boolean; force?: boolean },
-): Promise<number> {
-  const loop = loadLoop(name);
+/** The doc, the driver, and the workflow if the loop has one. */
+export async function prepareAll(loop: Loop): Promise<LoopFiles> {
   // This also keeps the doc from describing steps that could not run.
   const needs = needsOf(await loadPlan(loop, { loadPlugins: false }));
   const prepared = prepareRender(loop);
   if (existsSync(workflowPathOf(loop))) prepared.files.push(prepareWorkflow(loop, needs));
+  return prepared;
+}
+
+export default async function render(
+  name: string | undefined,
+  options: { check?: boolean; force?: boolean },
+): Promise<number> {
+  const prepared = await prepareAll(loadLoop(name));
   const command = `create-loop render${name ? ` ${shellQuote(name)}` : ''}`;
   if (options.check) requireNoDrift(prepared, command);
   else writeUnlessEdited(prepared, command, options.force);

@@ -95,6 +95,15 @@ export function treeWith(git: Git, base: string, changes: FileChange[]): Promise
   });
 }
 
+/** The tree of `base` with a patch file applied. Undefined if it does not apply. */
+export function treeWithPatch(git: Git, base: string, patch: string): Promise<string | undefined> {
+  return withIndex(git, async (indexed) => {
+    await indexed.run('read-tree', base);
+    const applies = await indexed.succeeds('apply', '--cached', '--whitespace=nowarn', patch);
+    return applies ? indexed.run('write-tree') : undefined;
+  });
+}
+
 /** Those of `files` that lie in a folder with the name of one of `others`. */
 function filesUnder(files: FileChange[], others: FileChange[]): FileChange[] {
   const taken = new Set(others.flatMap(({ path, status }) => (status === 'D' ? [] : path)));

@@ -26,6 +26,7 @@ const ORDER = [
   'interview',
   'presets',
   'report',
+  'learn',
   'cli',
   'library.ts',
   'deprecated.ts',

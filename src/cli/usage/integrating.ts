@@ -13,6 +13,13 @@ export function addIntegratingCommands(program: Command): void {
     .action(lazy(() => import('../workflow.ts')));
 
   program
+    .command('mcp')
+    .description('serve tools for making, checking and steering loops to an agent, over stdio')
+    .option('--allow-run', 'also let it start runs')
+    .addHelpText('after', examples('claude mcp add create-loop -- create-loop mcp'))
+    .action(lazy(() => import('../mcp/server.ts')));
+
+  program
     .command('completion')
     .description('print a script that completes commands, options, loops and ids')
     .addArgument(new Argument('<shell>', 'your shell').choices(['bash', 'zsh', 'fish']))

@@ -99,6 +99,16 @@ export function addRunningCommands(program: Command): void {
     .action(lazy(() => import('../diff.ts')));
 
   program
+    .command('learn')
+    .description('have a read-only agent propose checks from the refused attempts, and add those that you accept')
+    .argument(...LOOP_ARGUMENT)
+    .addOption(agentOption())
+    .option(...STATE_FILE)
+    .option('--json', 'only print the proposals, as JSON')
+    .addHelpText('after', examples('create-loop learn', 'create-loop learn lint --agent codex'))
+    .action(lazy(() => import('../learn.ts')));
+
+  program
     .command('worker')
     .description('make the attempts that "run --temporal" hands out, with the spec in this checkout')
     .argument(...LOOP_ARGUMENT)

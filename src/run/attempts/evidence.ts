@@ -12,7 +12,7 @@ import { explanationIn } from '../rows.ts';
 const PREVIOUS_LINES = 40;
 
 /** Anyone may write a row, so only a path to one of the loop's own logs or patches is followed. */
-const isOwnFile = (path: unknown): path is string =>
+export const isOwnFile = (path: unknown): path is string =>
   typeof path === 'string' && /^\.loop\/\.?[\w-]+\/(runs\/\w+\/logs|held)\/\w+\.(log|patch)$/.test(path);
 
 /** The path of the change that the last failure left, if it is still kept. */

@@ -29,6 +29,8 @@ export interface ShownChange {
 export interface DiffOptions extends LedgerChoice {
   id?: string;
   run?: string;
+  /** Without `id`: only this slice of the run's commits. */
+  range?: [start: number, end: number];
 }
 
 function standingOf(git: Git, loop: Loop, id: string, choice: LedgerChoice): Standing {
@@ -71,7 +73,7 @@ export function diffLoop(loop: Loop, options: DiffOptions = {}): Promise<ShownCh
     const all = await landedCommits(git, loop, repository);
     const ofRun = id === undefined || options.run ? (await commitsOfRun(all, loop, options.run)).commits : all;
     const changes: ShownChange[] = [];
-    for (const commit of id === undefined ? ofRun : commitsFor(ofRun, id))
+    for (const commit of id === undefined ? ofRun.slice(...(options.range ?? [])) : commitsFor(ofRun, id))
       changes.push(await shown(git, commit, id, loop, repository));
     if (id === undefined) return changes;
 

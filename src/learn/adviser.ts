@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import type { Agent } from '../agents/agent.ts';
+import { askAgent } from '../agents/ask.ts';
+import { requireInstalled } from '../agents/installed.ts';
+import { agentNamed } from '../agents/named.ts';
+import { EXIT, LoopError, UsageError } from '../errors.ts';
+import { TIMED_OUT } from '../exec/attempt-result.ts';
+import { withDeadline } from '../exec/timers.ts';
+import type { CleanCheckout } from '../landing/checkout/clean-checkout.ts';
+import type { AgentSettings } from '../spec/agent.ts';
+import type { Loop } from '../spec/loop.ts';
+import { rungsOf } from '../spec/runtime.ts';
+import { indent } from '../text/phrases.ts';
+import { loadPlan } from '../workers/plan.ts';
+
+export interface Adviser {
+  agent: Agent;
+  settings: AgentSettings;
+}
+
+/** The agent that is named, or else the loop's reviewer, or else its last worker that is an agent. */
+export async function chooseAdviser(loop: Loop, named: string | undefined): Promise<Adviser> {
+  const { runtime } = loop.spec;
+  const own = [
+    ...(runtime.guards ?? []).flatMap((guard) => (guard.name === 'review' ? guard.review : [])),
+    ...rungsOf(runtime)
+      .flatMap(({ agent }) => agent ?? [])
+      .reverse(),
+  ];
+  const name = named?.toLowerCase();
+  const settings = name === undefined ? own[0] : (own.find((each) => each.name === name) ?? { name });
+  if (!settings)
+    throw new UsageError(`${loop.spec.loop_slug} has no agent to read its refusals. Add one, such as --agent claude.`);
+  const agent = agentNamed(settings.name, (await loadPlan(loop)).agents);
+  requireInstalled(agent);
+  return { agent, settings };
+}
+
+/** Asks it, read-only, in the clean checkout of `commit`. */
+export async function consult<Reply extends z.ZodType>(
+  { agent, settings }: Adviser,
+  { clean, commit, signal }: { clean: CleanCheckout; commit: string; signal: AbortSignal },
+  prompt: string,
+  replySchema: Reply,
+): Promise<z.output<Reply>> {
+  const { runner, current } = clean.site;
+  const { timeout, budget_usd } = current.loop.spec.runtime;
+  const { $schema: _, ...schema } = z.toJSONSchema(replySchema);
+  const reply = await clean.visit(commit, signal, ({ checkout: { root: cwd, confinement } }) =>
+    withDeadline(timeout, signal, (deadline) =>
+      askAgent(agent, {
+        runner,
+        cwd,
+        confinement,
+        settings,
+        prompt,
+        signal: deadline,
+        access: 'read',
+        context: {},
+        replySchema: schema,
+        log() {},
+        spend() {},
+        budgetLeftUsd: () => budget_usd,
+      }),
+    ),
+  );
+  if (reply?.result.outcome === 'finished') return replySchema.parse(reply.data);
+  const { halt, reason, symptom } = reply?.result ?? TIMED_OUT;
+  throw new LoopError(
+    `${agent.name} could not answer\n${indent(halt?.message ?? reason ?? symptom ?? '')}`,
+    halt?.exit ?? EXIT.failed,
+  );
+}
