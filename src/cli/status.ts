@@ -1,14 +1,16 @@
 import { EXIT } from '../errors.ts';
-import { roundsLeftPhrase } from '../report/event-lines.ts';
+import { placePhrase, roundsLeftPhrase } from '../report/event-lines.ts';
 import { type StatusReport, statusOf } from '../run/control/status.ts';
 import { findStore } from '../run/find-store.ts';
 import { oneLine } from '../text/phrases.ts';
 import { printJson, textPrinter } from './output.ts';
 
-function describe({ loop, state, round, rounds_left, active, pid, last_run }: StatusReport): string {
+function describe({ loop, state, round, rounds_left, active, attempts, pid, last_run }: StatusReport): string {
   if (state !== 'idle') {
     const heading = `${loop}: ${state}, round ${round} (${roundsLeftPhrase(rounds_left)}), process ${pid}`;
-    return [heading, ...active.map((id) => `  working on ${oneLine(id)}`)].join('\n');
+    const places = new Map(attempts.flatMap(({ ids, rung, step }) => ids.map((id) => [id, placePhrase(rung, step)])));
+    const lines = active.map((id) => `  working on ${[oneLine(id), places.get(id)].filter(Boolean).join(': ')}`);
+    return [heading, ...lines].join('\n');
   }
   if (!last_run) return `${loop}: idle. It has not run yet.`;
   if (last_run === 'unfinished') return `${loop}: idle. Its last run was cut short; the same command carries on.`;

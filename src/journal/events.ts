@@ -113,11 +113,16 @@ export type RunEvent =
   /** A suspended run, like a crashed one, is carried on by the next `run`. */
   | ({ type: 'run_finished' | 'run_suspended' } & Ending);
 
+export interface Doing {
+  text: string;
+  until?: number;
+}
+
 /** What a live display wants and the journal does not keep. */
 export type PassingEvent =
   | { type: 'reached'; attempt: number; step: string }
   | { type: 'output'; attempt: number; line: string }
-  | { type: 'doing'; text: string; until?: number };
+  | ({ type: 'doing' } & Doing);
 
 /** `at` is in milliseconds since 1970. */
 export type JournalEntry = RunEvent & { at: number };

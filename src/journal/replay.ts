@@ -44,6 +44,22 @@ function missingField(entry: JournalEntry): string | undefined {
   return ['type', 'at'].find(isMissing) ?? REQUIRED[entry.type]?.find(isMissing);
 }
 
+/** Like `parseEntry`, but it throws for an entry that cannot be folded. */
+export function checkedEntry(line: string, path: string, lineNumber: number): JournalEntry | undefined {
+  const entry = parseEntry(line);
+  if (!entry) return undefined;
+  if ('version' in entry && entry.version > JOURNAL_VERSION) {
+    throw new UsageError(`${path} was written by a newer create-loop. Upgrade to read it.`);
+  }
+  const missing = missingField(entry);
+  if (missing) {
+    throw new LoopError(
+      `${path}: line ${lineNumber} has no "${missing}".\n  Mend or delete that line, or delete the run's folder. The ledger keeps every verdict.`,
+    );
+  }
+  return entry;
+}
+
 /** Folds a journal, which may be of a run that is still going. `visit` sees each entry after the state has. */
 export async function replayJournal(
   path: string,
@@ -52,18 +68,8 @@ export async function replayJournal(
   const state = new RunState();
   let lineNumber = 0;
   for await (const line of createInterface({ input: createReadStream(path), crlfDelay: Number.POSITIVE_INFINITY })) {
-    lineNumber++;
-    const entry = parseEntry(line);
+    const entry = checkedEntry(line, path, ++lineNumber);
     if (!entry) continue;
-    if ('version' in entry && entry.version > JOURNAL_VERSION) {
-      throw new UsageError(`${path} was written by a newer create-loop. Upgrade to read it.`);
-    }
-    const missing = missingField(entry);
-    if (missing) {
-      throw new LoopError(
-        `${path}: line ${lineNumber} has no "${missing}".\n  Mend or delete that line, or delete the run's folder. The ledger keeps every verdict.`,
-      );
-    }
     state.apply(entry);
     visit?.(entry, state);
   }

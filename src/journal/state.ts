@@ -3,11 +3,13 @@ import type { RuleCount } from '../targets/findings.ts';
 import type { Checkpoint } from './attempt.ts';
 import type {
   AttemptedTarget,
+  Doing,
   Ending,
   Explanation,
   JournalEntry,
   LandedEffect,
   LandingStack,
+  PassingEvent,
   QueuedChange,
   RunActivity,
   RunOpening,
@@ -33,6 +35,9 @@ export interface StartedAttempt {
   id: string;
   targets: AttemptedTarget[];
   startedAt: number;
+  rung: number;
+  /** Known only while it runs. */
+  step?: string;
 }
 
 /** How an attempt ended for one of its targets. */
@@ -49,6 +54,8 @@ export interface RoundState {
   size: number;
   /** Targets whose attempt in this round ran to its end. */
   worked: Set<string>;
+  /** What those attempts took, added up. */
+  workedMs: number;
   outcomes: Map<string, number>;
   verdicts: Map<string, number>;
   /** Set by an outage that every target would meet, which ends the round. */
@@ -60,6 +67,7 @@ const newRound = (number: number, size: number, phase: RoundState['phase']): Rou
   size,
   phase,
   worked: new Set(),
+  workedMs: 0,
   outcomes: new Map(),
   verdicts: new Map(),
 });
@@ -93,11 +101,18 @@ export class RunState {
   landing?: LandingStack;
   /** By target: what has landed since its last verdict. */
   readonly landed = new Map<string, LandedEffect>();
+  readonly commits = new Set<string>();
+  /** What the run is busy with. Known only while it runs. */
+  doing?: Doing;
   /** Warnings that qualify the run's result. */
   readonly caveats = new Set<string>();
   /** By rule, for a loop with a format: as the run began, and as last seen. */
   findings?: { before: RuleCount[]; now: RuleCount[] };
   #lastAt = 0;
+
+  get hasRungs(): boolean {
+    return (this.opening?.answers?.runtime?.workers?.length ?? 0) > 1;
+  }
 
   apply(entry: JournalEntry): void {
     const followsGap = entry.type === 'run_started' || entry.type === 'run_resumed' || entry.type === 'replanned';
@@ -189,6 +204,12 @@ export class RunState {
     }
   }
 
+  note(event: PassingEvent): void {
+    if (event.type === 'doing') this.doing = { text: event.text, until: event.until };
+    const attempt = event.type === 'reached' && this.active.get(event.attempt);
+    if (attempt) attempt.step = event.step;
+  }
+
   #target(id: string): TargetState {
     let target = this.targets.get(id);
     if (!target) {
@@ -207,6 +228,7 @@ export class RunState {
   #land(): void {
     for (const landed of this.landing?.targets ?? []) {
       this.landed.set(landed.id, landed);
+      this.commits.add(landed.commit);
       this.#forgetWork(landed.id);
       // A stack also removes targets that `--only` keeps out of the run.
       const target = this.targets.get(landed.id);
@@ -222,6 +244,7 @@ export class RunState {
     number,
     record,
     finding_count,
+    rung = 0,
     others = [],
   }: JournalEntry & { type: 'attempt_started' }): void {
     const targets = [{ id, number, record, finding_count }, ...others];
@@ -231,7 +254,7 @@ export class RunState {
       target.number = attempted.number;
     }
     this.attempts++;
-    this.active.set(serial, { serial, id, targets, startedAt });
+    this.active.set(serial, { serial, id, targets, startedAt, rung });
   }
 
   #finishAttempt(entry: JournalEntry & { type: 'attempt_finished' }): void {
@@ -239,6 +262,7 @@ export class RunState {
     const started = this.active.get(serial);
     if (!started) return;
     this.active.delete(serial);
+    if (entry.outcome !== 'interrupted') this.round.workedMs += entry.at - started.startedAt;
     if (retry_at !== undefined) this.round.heldUntil = Math.max(retry_at, this.round.heldUntil ?? 0);
     // The next batch may have other targets, so a batch's steps are not carried on.
     if (started.targets.length > 1) this.checkpoints.delete(started.id);

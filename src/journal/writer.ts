@@ -31,6 +31,7 @@ export class Journal {
   }
 
   show(event: PassingEvent): void {
+    this.state.note(event);
     this.#listener?.(event, this.state);
   }
 

@@ -17,6 +17,11 @@ export function roundsLeftPhrase(roundsLeft: number | null): string {
   return roundsLeft === null ? 'unbounded' : `${roundsLeft} left`;
 }
 
+/** Where an attempt is: "rung 2, test". */
+export function placePhrase(rung: number | undefined, step: string | undefined): string {
+  return [rung && `rung ${rung}`, step && oneLine(step, 60)].filter(Boolean).join(', ');
+}
+
 function finishedLine({ id, outcome, symptom, commit, each }: JournalEntry & { type: 'attempt_finished' }): string {
   const name = each ? `the batch with ${oneLine(id)}` : oneLine(id);
   const landed = commit ?? each?.find((result) => result.commit)?.commit;

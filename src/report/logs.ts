@@ -1,8 +1,7 @@
-import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
-import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UsageError } from '../errors.ts';
+import { lineFollower } from '../files/follow.ts';
 import type { JournalEntry } from '../journal/events.ts';
 import { parseEntry, replayJournal } from '../journal/replay.ts';
 import { RunState } from '../journal/state.ts';
@@ -12,28 +11,6 @@ import { oneLine, printable } from '../text/phrases.ts';
 import { eventLine, timestamp } from './event-lines.ts';
 
 const POLL_MS = 100;
-
-/** Reads the lines that a file has gained since the last call. With `toEnd`, also one that has no line break yet. */
-function lineFollower(path: string): (toEnd?: boolean) => Generator<string> {
-  const decoder = new StringDecoder();
-  let offset = 0;
-  let partial = '';
-  return function* newLines(toEnd = false) {
-    while (existsSync(path)) {
-      const bytes = Buffer.allocUnsafe(64 * 1024);
-      const file = openSync(path, 'r');
-      const length = readSync(file, bytes, 0, bytes.length, offset);
-      closeSync(file);
-      if (length === 0) break;
-      offset += length;
-      const lines = (partial + decoder.write(bytes.subarray(0, length))).split('\n');
-      partial = lines.pop() ?? '';
-      yield* lines;
-    }
-    if (toEnd && partial) yield partial;
-    if (toEnd) partial = '';
-  };
-}
 
 /** The run to show: the newest, or for a target the newest that attempted it or still may. */
 async function chooseRun(store: Store, id: string | undefined, follow: boolean): Promise<string> {

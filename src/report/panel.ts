@@ -1,78 +1,100 @@
 import truncate from 'cli-truncate';
-import type { PassingEvent, TargetStatus } from '../journal/events.ts';
-import type { RunState } from '../journal/state.ts';
+import type { RunState, StartedAttempt } from '../journal/state.ts';
 import { formatDuration } from '../text/duration.ts';
-import { count, oneLine } from '../text/phrases.ts';
+import { count, grouped, oneLine } from '../text/phrases.ts';
 import { findingsPhrase } from '../text/rule-counts.ts';
-import { roundsLeftPhrase, unitOf } from './event-lines.ts';
+import { placePhrase, roundsLeftPhrase, unitOf } from './event-lines.ts';
 import { type Paint, STATUS_COLOURS } from './paint.ts';
+import { roundTimeLeft, type ShownStatus, shownCounts } from './progress.ts';
 
 const MAX_ACTIVE_ROWS = 12;
+const MINUTE_MS = 60_000;
 
-export interface PanelState {
+export interface Summary {
   state: RunState;
-  doing?: PassingEvent & { type: 'doing' };
-  /** The last line of output of each active attempt. */
-  output: Map<number, string>;
-  /** The current step and iteration of each active attempt. */
-  steps: Map<number, string>;
   now: number;
   columns: number;
+  /** For a run that is not going: how it ended. */
+  ended?: string;
+}
+
+export interface PanelState extends Summary {
+  /** The last line of output of each active attempt. */
+  output: Map<number, string>;
   rows: number;
 }
 
-const seconds = (ms: number): string => formatDuration(Math.max(0, Math.round(ms / 1000)) * 1000);
+export const seconds = (ms: number): string => formatDuration(Math.max(0, Math.round(ms / 1000)) * 1000);
 
-function heading({ state, doing, now }: PanelState, paint: Paint): string {
+export const placeOf = ({ hasRungs }: RunState, { rung, step }: StartedAttempt): string =>
+  placePhrase(hasRungs ? rung + 1 : undefined, step);
+
+function heading({ state, now, ended }: Summary, paint: Paint): string {
+  const { doing, activity } = state;
   const task = doing?.until ? `${doing.text} in ${seconds(doing.until - now)}` : doing?.text;
+  const round = `${unitOf(state)} ${state.round.number}${ended ? '' : ` (${roundsLeftPhrase(state.roundsLeft)})`}`;
   return [
     paint('bold', state.opening?.loop ?? ''),
-    state.round.number > 0 && `${unitOf(state)} ${state.round.number} (${roundsLeftPhrase(state.roundsLeft)})`,
-    state.activity === 'running' ? task && paint('dim', task) : paint('yellow', state.activity),
+    state.round.number > 0 && round,
+    !ended && (activity === 'running' ? task && paint('dim', task) : paint('yellow', activity)),
     state.costUsd > 0 && `$${state.costUsd.toFixed(2)}`,
   ]
     .filter(Boolean)
     .join('  ');
 }
 
-function bar({ state, columns }: PanelState, paint: Paint): string {
+function estimate({ state, now }: Summary): string {
+  const ms = unitOf(state) === 'round' ? roundTimeLeft(state, now) : undefined;
+  if (ms === undefined) return '';
+  return `  about ${seconds(ms > 2 * MINUTE_MS ? Math.round(ms / MINUTE_MS) * MINUTE_MS : ms)} left in this round`;
+}
+
+function bar(summary: Summary, paint: Paint): string {
+  const { state, columns } = summary;
   const isRepeat = unitOf(state) === 'iteration';
   const done = isRepeat ? state.counts.resolved : state.round.worked.size;
   const size = isRepeat ? state.round.number + (state.roundsLeft ?? 0) : state.round.size;
-  const width = Math.max(5, Math.min(40, columns - 16));
+  const width = Math.max(5, Math.min(40, columns - 50));
   const filled = size === 0 ? 0 : Math.round((width * Math.min(done, size)) / size);
-  return `${paint('green', '█'.repeat(filled))}${paint('dim', '░'.repeat(width - filled))} ${done}/${size}`;
+  return `${paint('green', '█'.repeat(filled))}${paint('dim', '░'.repeat(width - filled))} ${done}/${size}${estimate(summary)}`;
 }
 
-function statusCounts({ state }: PanelState, paint: Paint): string {
+function statusCounts({ state }: Summary, paint: Paint): string {
   if (unitOf(state) === 'iteration') return '';
-  return (Object.entries(state.counts) as [TargetStatus, number][])
-    .flatMap(([status, amount]) => (amount > 0 ? paint(STATUS_COLOURS[status], `${amount} ${status}`) : []))
-    .join('  ');
+  const statuses = (Object.entries(shownCounts(state)) as [ShownStatus, number][]).flatMap(([status, amount]) =>
+    amount > 0 ? paint(STATUS_COLOURS[status === 'landed' ? 'resolved' : status], `${grouped(amount)} ${status}`) : [],
+  );
+  return [...statuses, ...(state.commits.size > 0 ? [count(state.commits.size, 'commit')] : [])].join('  ');
 }
 
-function activeRows({ state, output, steps, now, columns, rows }: PanelState, paint: Paint): string[] {
+/** How the run stands as a whole. */
+export function summaryLines(summary: Summary, paint: Paint): string[] {
+  const { state, ended } = summary;
+  return [
+    heading(summary, paint),
+    ended ?? bar(summary, paint),
+    statusCounts(summary, paint),
+    state.findings ? findingsPhrase(state.findings.now) : '',
+  ].filter(Boolean);
+}
+
+function activeRows({ state, output, now, columns, rows }: PanelState, paint: Paint): string[] {
   const room = Math.max(1, Math.min(MAX_ACTIVE_ROWS, rows - 7));
-  const shown = [...state.active.values()].slice(0, room).map(({ id, targets, serial, startedAt }) => {
+  const shown = [...state.active.values()].slice(0, room).map((attempt) => {
+    const { id, targets, serial, startedAt } = attempt;
     const name = truncate(
       targets.length > 1 ? count(targets.length, 'target') : oneLine(id, 500),
       Math.max(8, Math.floor(columns / 3)),
       { position: 'start' },
     );
-    const step = steps.get(serial);
-    return `${seconds(now - startedAt).padStart(7)}  ${name}  ${step ? `${paint('cyan', step)}  ` : ''}${paint('dim', oneLine(output.get(serial) ?? ''))}`;
+    const place = placeOf(state, attempt);
+    return `${seconds(now - startedAt).padStart(7)}  ${name}  ${place ? `${paint('cyan', place)}  ` : ''}${paint('dim', oneLine(output.get(serial) ?? ''))}`;
   });
   return state.active.size > room ? [...shown, paint('dim', `         and ${state.active.size - room} more`)] : shown;
 }
 
 /** The live panel. No line is as wide as the terminal, so none wraps. */
 export function panelLines(panel: PanelState, paint: Paint): string[] {
-  const lines = [
-    heading(panel, paint),
-    bar(panel, paint),
-    statusCounts(panel, paint),
-    panel.state.findings ? findingsPhrase(panel.state.findings.now) : '',
-    ...activeRows(panel, paint),
-  ];
-  return lines.filter(Boolean).map((line) => truncate(line, Math.max(1, panel.columns - 1)));
+  const lines = [...summaryLines(panel, paint), ...activeRows(panel, paint)];
+  return lines.map((line) => truncate(line, Math.max(1, panel.columns - 1)));
 }

@@ -1,9 +1,9 @@
 import { createLogUpdate } from 'log-update';
-import type { JournalEntry } from '../../journal/events.ts';
+import type { JournalEntry, PassingEvent } from '../../journal/events.ts';
 import type { RunState } from '../../journal/state.ts';
 import { eventLine } from '../../report/event-lines.ts';
 import type { Colour } from '../../report/paint.ts';
-import { type PanelState, panelLines } from '../../report/panel.ts';
+import { panelLines } from '../../report/panel.ts';
 import { printable } from '../../text/phrases.ts';
 import type { Printer } from '../output.ts';
 import type { Progress } from './plain.ts';
@@ -13,7 +13,13 @@ const FRAME_MS = 100;
 /** Events that the panel shows, and that therefore get no line above it. */
 const SHOWN_IN_PANEL = new Set(['run_started', 'attempt_started', 'step', 'budget']);
 
+function getsLine(event: JournalEntry | PassingEvent): event is JournalEntry {
+  if (event.type === 'attempt_finished') return [event, ...(event.each ?? [])].some(({ commit }) => commit);
+  return 'at' in event && !SHOWN_IN_PANEL.has(event.type);
+}
+
 function colourOf(entry: JournalEntry): Colour {
+  if (entry.type === 'attempt_finished') return 'green';
   if (entry.type === 'verdict') return entry.outcome === 'resolved' ? 'green' : 'yellow';
   return entry.type === 'status' && entry.status !== 'resolved' ? 'red' : 'dim';
 }
@@ -23,10 +29,8 @@ export function liveProgress({ stream, line: print, paint }: Printer): Progress 
   // The cursor is not hidden, since it could not be restored after kill -9.
   const draw = createLogUpdate(stream, { showCursor: true });
   const output = new Map<number, string>();
-  const steps = new Map<number, string>();
   const kept: string[] = [];
   let state: RunState | undefined;
-  let doing: PanelState['doing'];
 
   function printKept(): void {
     if (kept.length === 0) return;
@@ -37,19 +41,17 @@ export function liveProgress({ stream, line: print, paint }: Printer): Progress 
   const frames = setInterval(() => {
     printKept();
     const size = { columns: stream.columns || 80, rows: stream.rows || 24 };
-    if (state) draw(panelLines({ state, doing, output, steps, now: Date.now(), ...size }, paint).join('\n'));
+    if (state) draw(panelLines({ state, output, now: Date.now(), ...size }, paint).join('\n'));
   }, FRAME_MS);
 
   return {
     onEvent(event, current) {
       state = current;
-      if (event.type === 'doing') doing = event;
-      else if (event.type === 'output') output.set(event.attempt, event.line);
-      else if (event.type === 'reached') steps.set(event.attempt, event.step);
-      else if (event.type === 'attempt_finished') for (const shown of [output, steps]) shown.delete(event.attempt);
+      if (event.type === 'attempt_finished') output.delete(event.attempt);
+      if (event.type === 'output') output.set(event.attempt, event.line);
       else if (event.type === 'notice' && event.level === 'warning')
         kept.push(`${paint('yellow', 'warning:')} ${printable(event.text)}`);
-      else if (!SHOWN_IN_PANEL.has(event.type)) {
+      else if (getsLine(event)) {
         const line = eventLine(event, current);
         if (line) kept.push(paint(colourOf(event), line));
       }

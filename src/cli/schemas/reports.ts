@@ -126,4 +126,16 @@ export const statusReportSchema = z.looseObject({
   round: amount.nullable(),
   rounds_left: amount.nullable(),
   active: z.array(z.string()).describe('The ids of the targets being worked on.'),
+  attempts: z
+    .array(
+      z.looseObject({
+        attempt: amount,
+        ids: z.array(z.string()),
+        rung: amount.optional().describe('From 1, for a loop with rungs.'),
+        step: z.string().optional(),
+        started_at: z.string(),
+      }),
+    )
+    .optional()
+    .describe('The attempts under way.'),
 });

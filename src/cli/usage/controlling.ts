@@ -20,6 +20,13 @@ export function addControllingCommands(program: Command): void {
     .action(lazy(() => import('../status.ts')));
 
   program
+    .command('attach')
+    .description('watch and steer the run that is going, or look through the last one')
+    .argument(...LOOP_ARGUMENT)
+    .addHelpText('after', examples('create-loop attach lint'))
+    .action(lazy(() => import('../attach/attach.ts')));
+
+  program
     .command('pause')
     .description('start nothing new until resume')
     .argument(...LOOP_ARGUMENT)

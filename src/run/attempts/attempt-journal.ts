@@ -6,11 +6,12 @@ import { AttemptLog } from '../../journal/attempt-log.ts';
 import type { RunEvent } from '../../journal/events.ts';
 import type { Journal } from '../../journal/writer.ts';
 import { lastLineOf } from '../../text/phrases.ts';
-import type { Controls } from '../control/controls.ts';
+import { Cancellation, type Controls } from '../control/controls.ts';
 
 const MAX_RUN_LOG_BYTES = 256 * 1024 * 1024;
 
 type Start = Omit<RunEvent & { type: 'attempt_started' }, 'type' | 'attempt'>;
+type Work = (connection: Connection) => Promise<AttemptResult>;
 
 function checkpointsOf(journal: Journal, id: string, attempt: number): Checkpoints {
   const { checkpoints } = journal.state;
@@ -37,20 +38,19 @@ export class AttemptJournal {
     this.#controls = controls;
   }
 
-  start(start: Start, work: (connection: Connection) => Promise<AttemptResult>): Promise<AttemptResult> {
+  start(start: Start, work: Work): Promise<AttemptResult> {
     const attempt = this.#journal.state.attempts + 1;
     this.#journal.emit({ type: 'attempt_started', attempt, ...start });
     return this.finish(attempt, start.id, work);
   }
 
   /** For an attempt that the journal has as started. */
-  async finish(
-    attempt: number,
-    id: string,
-    work: (connection: Connection) => Promise<AttemptResult>,
-  ): Promise<AttemptResult> {
+  finish(attempt: number, id: string, work: Work): Promise<AttemptResult> {
+    return this.#controls.cancellable(attempt, (signal) => this.#finish(attempt, id, work, signal));
+  }
+
+  async #finish(attempt: number, id: string, work: Work, signal: AbortSignal): Promise<AttemptResult> {
     const journal = this.#journal;
-    const signal = this.#controls.attemptSignal;
     const logFile = journal.store.logPath(journal.id, attempt);
     const logPath = join(journal.store.root, logFile);
     const attemptLog = new AttemptLog(logPath);
@@ -73,6 +73,8 @@ export class AttemptJournal {
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {
+      // Whoever cancels an attempt does not want it carried on from where it was.
+      if (signal.reason instanceof Cancellation) checkpoints.forget();
       journal.emit({
         type: 'attempt_finished',
         attempt,

@@ -51,6 +51,7 @@ export async function makeAttempt(attempt: Attempt, isolated: IsolatedWorker): P
   if (!retry) return first;
 
   attempt.log(`[landing] ${retry.why}\n`);
+  attempt.reached('second try');
   attempt.checkpoints.forget();
   const evidence = `${attempt.evidence}\n## This try\n\n${retry.why}\n`.trimStart();
   const patch = first.patch && join(attempt.cwd, first.patch);

@@ -18,6 +18,13 @@ export class Interruption extends Error {
   }
 }
 
+/** What one attempt's signal aborts with when a person cancels it. */
+export class Cancellation extends Error {
+  constructor() {
+    super('It was cancelled by a person.');
+  }
+}
+
 /** Everything that can hold a run back or end it from outside its rounds. */
 export class Controls {
   /** Set once the run is bound to end. Nothing cancels it. */
@@ -26,6 +33,7 @@ export class Controls {
   readonly #unit: string;
   readonly #attempts = new AbortController();
   readonly #everything = new AbortController();
+  readonly #underWay = new Map<number, AbortController>();
   readonly #sleepers = new Set<() => void>();
 
   /** `unit` is what the budget counts. */
@@ -42,6 +50,23 @@ export class Controls {
 
   get signal(): AbortSignal {
     return this.#everything.signal;
+  }
+
+  /** Runs one attempt under a signal of its own, which a `cancel` request aborts too. */
+  async cancellable<Result>(attempt: number, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+    const own = new AbortController();
+    const follow = (): void => own.abort(this.attemptSignal.reason);
+    setMaxListeners(0, own.signal);
+    // Not AbortSignal.any, whose sources keep every signal made from them on Node 20.
+    if (this.attemptSignal.aborted) follow();
+    this.attemptSignal.addEventListener('abort', follow);
+    this.#underWay.set(attempt, own);
+    try {
+      return await work(own.signal);
+    } finally {
+      this.#underWay.delete(attempt);
+      this.attemptSignal.removeEventListener('abort', follow);
+    }
   }
 
   /** No more attempts start. With `now`, those under way are interrupted. */
@@ -95,6 +120,7 @@ export class Controls {
       else this.abort(new Interruption(STOPPED));
       return { ok: true, message: `Stopping now: ${underWay} will be interrupted, and not charged.` };
     }
+    if (request.action === 'cancel') return this.#cancel(request.run, request.attempt);
     if (this.ending)
       return { ok: request.action === 'stop', message: `The run is already ending. ${this.ending.reason}` };
     switch (request.action) {
@@ -112,6 +138,18 @@ export class Controls {
       case 'shift_budget':
         return this.#changeBudget(request.rounds, request.action === 'shift_budget');
     }
+  }
+
+  #cancel(run: string, attempt: number): ControlReply {
+    const own = run === this.#journal.id ? this.#underWay.get(attempt) : undefined;
+    const started = this.#journal.state.active.get(attempt);
+    if (!own || !started) return { ok: false, message: 'That attempt has ended.' };
+    // The queue judges several changes at once, under the signal of the first.
+    if (started.step === 'landing')
+      return { ok: false, message: 'Its change is at the gates, where it cannot be cancelled alone.' };
+    this.#journal.inform(`${started.id}: cancelled by a person`);
+    own.abort(new Cancellation());
+    return { ok: true, message: 'Cancelled, and not charged. It gets a new attempt in the next round.' };
   }
 
   #changeBudget(rounds: number, isShift: boolean): ControlReply {

@@ -46,13 +46,21 @@ export async function host(
   let answering = Promise.resolve();
 
   function announce(): void {
-    const active = [...state.active.values()].flatMap(({ targets }) => targets.map(({ id }) => id));
+    const attempts = [...state.active.values()].map(({ serial, targets, rung, step, startedAt }) => ({
+      attempt: serial,
+      ids: targets.map(({ id }) => id),
+      rung: state.hasRungs ? rung + 1 : undefined,
+      step,
+      started_at: new Date(startedAt).toISOString(),
+    }));
     lock.announce({
       run: journal.id,
       state: state.activity,
       round: state.round.number,
       rounds_left: state.roundsLeft,
-      active,
+      active: attempts.flatMap(({ ids }) => ids),
+      attempts,
+      doing: state.doing,
     });
   }
 

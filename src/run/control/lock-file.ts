@@ -2,8 +2,18 @@ import { join } from 'node:path';
 import { processStartTime } from '../../exec/process-table.ts';
 import type { WorkspaceId } from '../../exec/workspace.ts';
 import { namesIn, readJsonFile } from '../../files/read.ts';
-import type { RunActivity } from '../../journal/events.ts';
+import type { Doing, RunActivity } from '../../journal/events.ts';
 import type { Store } from '../../journal/store.ts';
+
+export interface LiveAttempt {
+  /** Its serial number in the run. */
+  attempt: number;
+  ids: string[];
+  /** From 1, for a loop with rungs. */
+  rung?: number;
+  step?: string;
+  started_at: string;
+}
 
 export interface LiveStatus {
   run: string;
@@ -11,6 +21,9 @@ export interface LiveStatus {
   round: number;
   rounds_left: number | null;
   active: string[];
+  /** Absent if an older create-loop is running it. */
+  attempts?: LiveAttempt[];
+  doing?: Doing;
 }
 
 /** A run's file in `live/`. It is the lock, and it is all that `status` has to read. */

@@ -11,6 +11,7 @@ import { isAlive, liveRun } from './lock-file.ts';
 export type ControlRequest =
   | { action: 'replan'; dryRun?: boolean }
   | { action: 'pause' | 'resume' | 'stop' | 'stop_now' }
+  | { action: 'cancel'; run: string; attempt: number }
   | { action: 'set_budget' | 'shift_budget'; rounds: number };
 
 export interface ControlReply {

@@ -1,6 +1,6 @@
 import type { RunActivity } from '../../journal/events.ts';
 import type { RunOutcome, Store } from '../../journal/store.ts';
-import { liveRun } from './lock-file.ts';
+import { type LiveAttempt, liveRun } from './lock-file.ts';
 
 /** What `status --json` prints. */
 export interface StatusReport {
@@ -10,6 +10,7 @@ export interface StatusReport {
   /** After the current one. Null for unbounded. */
   rounds_left: number | null;
   active: string[];
+  attempts: LiveAttempt[];
   pid?: number;
   /** When idle: how the last run ended, or that it was cut short. */
   last_run?: RunOutcome | 'unfinished';
@@ -19,10 +20,10 @@ export interface StatusReport {
 export function statusOf(store: Store): StatusReport {
   const live = liveRun(store);
   if (live) {
-    const { state, round, rounds_left, active } = live.status;
-    return { loop: store.name, state, round, rounds_left, active, pid: live.pid };
+    const { state, round, rounds_left, active, attempts = [] } = live.status;
+    return { loop: store.name, state, round, rounds_left, active, attempts, pid: live.pid };
   }
   const last = store.runs().at(-1);
   const last_run = last === undefined ? undefined : (store.outcome(last) ?? 'unfinished');
-  return { loop: store.name, state: 'idle', round: 0, rounds_left: 0, active: [], last_run };
+  return { loop: store.name, state: 'idle', round: 0, rounds_left: 0, active: [], attempts: [], last_run };
 }

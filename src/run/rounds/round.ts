@@ -64,6 +64,12 @@ function batchesFor({ plan, ledger, journal, list }: RoundDependencies, ids: str
   return [...approved.values(), ...batchesOf(others, rungs, rungOf, apart)];
 }
 
+/** A held change gets its verdict at once, so that a person can answer while the round goes on. */
+async function settleHeld({ journal: { state }, surveyor }: RoundDependencies, targets: Target[]): Promise<void> {
+  for (const target of targets)
+    if (state.unjudged.get(target.id)?.result.held && !state.landed.has(target.id)) await surveyor.settle(target, true);
+}
+
 /** Gives each of `ids` one attempt, alone or in a batch, unless the run is ended first. */
 export async function playRound(uses: RoundDependencies, ids: string[]): Promise<void> {
   const { plan, journal, ledger, controls, list, attempts } = uses;
@@ -83,6 +89,7 @@ export async function playRound(uses: RoundDependencies, ids: string[]): Promise
 
     const again = await attempts.attempt([first, ...others], rung);
     list.countFindings();
+    await settleHeld(uses, [first, ...others]);
     for (const smaller of again) await play({ rung, ids: smaller });
   }
 

@@ -1,0 +1,85 @@
+import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
+import { join } from 'node:path';
+import { UsageError } from '../../errors.ts';
+import { unlessGone } from '../../files/deletable.ts';
+import { commandLine } from '../../report/command-line.ts';
+import { approveTargets, rejectTarget } from '../../run/approval/answers.ts';
+import { sendRequest } from '../../run/control/requests.ts';
+import { diffLoop, type ShownChange } from '../../run/landed/diff.ts';
+import { resetTargets } from '../../run/overrides.ts';
+import { type Loop, loadLoop } from '../../spec/loop.ts';
+import { oneLine, someOf } from '../../text/phrases.ts';
+import type { FollowedRun } from './followed-run.ts';
+
+export interface Diff {
+  changes: ShownChange[];
+  /** The held patch among them, which is what an answer is then for. */
+  shown?: string;
+}
+
+/** What the panel's keys do outside the panel. Those that change something return a sentence that says so. */
+export class Actions {
+  readonly #name: string | undefined;
+  readonly #run: FollowedRun;
+
+  /** `name` is the loop as the user gave it. */
+  constructor(name: string | undefined, run: FollowedRun) {
+    this.#name = name;
+    this.#run = run;
+  }
+
+  /** The last `bytes` of a target's latest log. */
+  log(id: string, bytes: number): string {
+    const path = this.#run.logOf(id);
+    const file = path === undefined ? undefined : unlessGone(() => openSync(path, 'r'));
+    if (file === undefined) return '';
+    try {
+      const start = Math.max(0, fstatSync(file).size - bytes);
+      const buffer = Buffer.allocUnsafe(bytes);
+      return buffer.toString('utf8', 0, readSync(file, buffer, 0, bytes, start));
+    } finally {
+      closeSync(file);
+    }
+  }
+
+  async diff(id: string): Promise<Diff> {
+    const { state, store, ledgerPath } = this.#run;
+    const { held, reason = '' } = state.targets.get(id) ?? {};
+    const patch = held && unlessGone(() => readFileSync(join(store.root, held), 'utf8'));
+    if (patch !== undefined) return { changes: [{ state: 'held', title: reason, patch }], shown: held };
+    return { changes: await diffLoop(this.#loop(), { id, stateFile: ledgerPath }) };
+  }
+
+  approve(id: string, shown: string): string {
+    return this.#answered('Approved', approveTargets(this.#loop(), [id], { ...this.#ledger, shown }).ids);
+  }
+
+  reject(id: string, shown: string, why: string): string {
+    return this.#answered('Rejected', rejectTarget(this.#loop(), id, { ...this.#ledger, shown, why }).ids);
+  }
+
+  reset(id: string, why: string): string {
+    return this.#answered('Reset', resetTargets(this.#loop(), [id], { ...this.#ledger, why }));
+  }
+
+  cancel(attempt: number): Promise<string> {
+    return sendRequest(this.#run.store, { action: 'cancel', run: this.#run.id, attempt });
+  }
+
+  /** The run may have been given a ledger of its own. */
+  get #ledger(): { stateFile?: string } {
+    return { stateFile: this.#run.ledgerPath };
+  }
+
+  /** Loaded when needed, so that a run whose spec is half edited can still be watched. */
+  #loop(): Loop {
+    if (!this.#run.ledgerPath) throw new UsageError('A repeat keeps no ledger and no changes.');
+    return loadLoop(this.#name);
+  }
+
+  #answered(verb: string, ids: string[]): string {
+    const { isLive, store } = this.#run;
+    const next = isLive ? 'The next round takes it up.' : `To go on: ${commandLine('run', [this.#name ?? store.name])}`;
+    return `${verb} ${oneLine(someOf(ids, 3).join(', '))}. ${next}`;
+  }
+}
