@@ -24,7 +24,7 @@ const KINDS: Record<string, AgentError['kind']> = {
 /** In a permission rule, a parenthesis would end the rule and a star would widen it. */
 const fitsInRule = (command: string): boolean => !/[()*\n]/.test(command);
 
-function permissions({ access, allow, commands = [] }: AgentCall): string[] {
+export function permissions({ access, allow, commands = [] }: AgentCall): string[] {
   if (access === 'read') return ['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob', '--strict-mcp-config'];
   const rules = [...commands.filter(fitsInRule), ...allow.map((command) => `${command} *`)];
   return ['--permission-mode', 'acceptEdits', ...rules.flatMap((rule) => ['--allowedTools', `Bash(${rule})`])];

@@ -15,6 +15,8 @@ export interface PromptOptions {
   /** What the loop asks of an attempt, as Markdown. */
   brief: string;
   diagnose: boolean;
+  /** Whether a person has opened the agent, with `takeover`. */
+  isTakenOver?: boolean;
   resultFile: string;
 }
 

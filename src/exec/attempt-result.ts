@@ -29,6 +29,8 @@ export interface AttemptResult {
   held?: string;
   /** Set by an `approve` step: itself, as it is journalled after a yes. */
   resumesAfter?: Checkpoint;
+  /** Who made the attempt, if that was a person. */
+  by_person?: string;
   /** What a diagnosis found. */
   findings?: string;
   /** The target's findings fell. */

@@ -11,6 +11,8 @@ import { Secrets } from './secrets.ts';
 import type { BashOptions, OutputHandlers } from './shell.ts';
 import { runInBash } from './shell.ts';
 import { Tail } from './tail.ts';
+import type { CommandWords } from './terminal.ts';
+import { runInTerminal } from './terminal.ts';
 import { tagVariable } from './terminate.ts';
 import type { CommandContext, Variables } from './variables.ts';
 import { ATTEMPT_VARIABLE, inheritedVariables, loopVariables, plainOutput } from './variables.ts';
@@ -46,18 +48,9 @@ export class CommandRunner {
 
   /** Runs one of the user's commands. Secrets are masked in its output, before anything can cut one in two. */
   async run(command: string, options: CommandOptions & OutputHandlers): Promise<CommandResult> {
-    const { role, context = {}, cwd, confinement } = options;
+    const { role, confinement } = options;
     const id = this.#nextId();
-    const env = {
-      ...inheritedVariables(),
-      ...confinement?.variables(),
-      ...(ROLES[role].isParsed && plainOutput()),
-      ...(ROLES[role].isPartOfAttempt && { [ATTEMPT_VARIABLE]: this.workspace.token }),
-      ...loopVariables(role, context),
-      ...options.env,
-      PWD: cwd,
-      [this.#tagVariable]: id,
-    };
+    const env = { ...this.#environment(options), [this.#tagVariable]: id };
     const stdout = ROLES[role].isParsed ? undefined : this.secrets.stream(options.onStdout);
     const stderr = options.onStderr && this.secrets.stream(options.onStderr);
     const handlers = { onStdout: stdout?.write ?? options.onStdout, onStderr: stderr?.write };
@@ -85,6 +78,11 @@ export class CommandRunner {
     return { ...(await this.run(command, { ...options, onStdout })), output: tail.text() };
   }
 
+  /** Runs a program for the person at this terminal, outside any sandbox. What they leave running is theirs to end. */
+  inTerminal(words: CommandWords, options: CommandOptions): Promise<void> {
+    return runInTerminal(words, { ...options, env: this.#environment(options) });
+  }
+
   /** Runs a program for create-loop's own purposes. A failure is part of the result. */
   tryProgram(file: string, args: string[], options: ProgramOptions): Promise<ProgramResult> {
     const id = this.#nextId();
@@ -102,6 +100,18 @@ export class CommandRunner {
   /** Ends every process that it started, and removes its temporary folder. */
   close(): Promise<void> {
     return this.workspace.close();
+  }
+
+  #environment({ role, context = {}, cwd, confinement, env }: CommandOptions): Variables {
+    return {
+      ...inheritedVariables(),
+      ...confinement?.variables(),
+      ...(ROLES[role].isParsed && plainOutput()),
+      ...(ROLES[role].isPartOfAttempt && { [ATTEMPT_VARIABLE]: this.workspace.token }),
+      ...loopVariables(role, context),
+      ...env,
+      PWD: cwd,
+    };
   }
 
   /** The dot keeps one id from being the start of another. */

@@ -31,6 +31,14 @@ export interface Approved {
   isUnfinished: boolean;
 }
 
+/** The files of an attempt's checkout, as patches. */
+export interface CheckoutFiles {
+  /** Leaves its change uncommitted. False if it no longer applies. */
+  apply(patchFile: string): Promise<boolean>;
+  /** The change so far. It can still be had once the attempt has been aborted. */
+  patch(): Promise<Buffer>;
+}
+
 export interface Attempt extends Assignment {
   /** Unique across runs: `<run>/<serial>`. */
   key: string;
@@ -53,6 +61,10 @@ export interface Attempt extends Assignment {
   reached(step: string, line?: string): void;
   /** What a person has approved, which this attempt lands or carries on from. */
   approved?: Approved;
+  /** Who makes it, if that is a person. */
+  person?: string;
+  /** Where a change lands. */
+  checkout?: CheckoutFiles;
   /** Where a change lands: answers the worker's `create-loop verify`. */
   verify?(): Promise<VerifyReply>;
   /** Journals what has been used since the last call. */

@@ -15,6 +15,8 @@ export interface Explanation {
   reason?: string;
   /** For a resolved target: false if it went away untouched. */
   by_loop?: boolean;
+  /** For a target that a person resolved with `takeover`: their name. `by_loop` is then false. */
+  by_person?: string;
   /** The log of the attempt behind this, relative to the root. */
   log?: string;
   /** The address of the pull request that has its change. */
@@ -47,6 +49,8 @@ export interface RunOpening extends FrozenPlan {
   max_rounds: number | null;
   /** The flags that chose its worker and its targets, for a report to repeat. */
   flags?: string[];
+  /** For a takeover: who has which target. */
+  takeover?: { person: string; id: string };
   /** Where its attempts go, if that is Temporal. */
   fleet?: { address: string; task_queue?: string };
   /** In place of a spec, for `repeat`. */

@@ -131,12 +131,16 @@ export class RunState {
         for (const id of entry.ids) this.#target(id);
         break;
       case 'status': {
-        const { status, symptom, reason, by_loop, log, pull_request, held } = entry;
+        const { status, symptom, reason, by_loop, by_person, log, pull_request, held } = entry;
         const target = this.#target(entry.id);
         this.counts[target.status]--;
         this.counts[status]++;
         if (status === 'resolved') this.landed.delete(entry.id);
-        Object.assign(target, { status, symptom, reason, by_loop, log, held }, pull_request && { pull_request });
+        Object.assign(
+          target,
+          { status, symptom, reason, by_loop, by_person, log, held },
+          pull_request && { pull_request },
+        );
         break;
       }
       case 'round_started':
@@ -277,7 +281,7 @@ export class RunState {
       this.unjudged.set(id, {
         ...attempted,
         serial,
-        result: { outcome, symptom, reason, commit, patch, held },
+        result: { outcome, symptom, reason, commit, patch, held, by_person: this.opening?.takeover?.person },
         logged,
       });
       const target = this.#target(id);

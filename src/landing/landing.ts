@@ -20,6 +20,7 @@ import { captureChange, problemWith, withOmissions } from './capture.ts';
 import type { Checkout } from './checkout/checkout.ts';
 import { attemptInCheckout, CheckoutPool } from './checkout/pool.ts';
 import type { CheckoutSite } from './checkout/site.ts';
+import { checkoutFiles } from './checkout-files.ts';
 import type { Branch, Destination } from './destinations/destination.ts';
 import { landedExample } from './example.ts';
 import { changeFromPatches, withHeld } from './holding.ts';
@@ -112,7 +113,12 @@ export class Landing implements Isolation {
     const evidence = [attempt.evidence, branch.repair?.feedback, example].filter(Boolean).join('\n');
     const verification = new Verification(this.#judges, branch, attempt, checkout, retry?.files);
     return {
-      attempt: { ...attemptInCheckout({ ...attempt, evidence }, checkout), checkpoints, verify: verification.answer },
+      attempt: {
+        ...attemptInCheckout({ ...attempt, evidence }, checkout),
+        checkpoints,
+        verify: verification.answer,
+        checkout: checkoutFiles(this.#judges, checkout, attempt.signal),
+      },
       capture: (result) =>
         this.#capture(attempt, checkout, result, { alsoAllowed: retry?.files, verifiedBy: verification.gates }).finally(
           stopExpecting,
@@ -164,7 +170,7 @@ export class Landing implements Isolation {
     const stacked = submissions.filter(
       (each) => branchOf(each).name === branch.name && each.isApproved === first.isApproved,
     );
-    if (this.#site.current.loop.spec.runtime.approve && !first.isApproved && !branch.isTrial)
+    if (this.#site.current.loop.spec.runtime.approve && !first.isApproved && !first.attempt.person && !branch.isTrial)
       return holdSubmissions(this.#judges, branch, new HeldStore(this.#journal.store), stacked);
     return withBranchLock(this.#site.repository, first.attempt.signal, () =>
       landSubmissions(this.#judges, branch, this.#journal, stacked),

@@ -43,7 +43,7 @@ export class Verification {
   }
 
   readonly answer = async (): Promise<VerifyReply> => {
-    if (++this.#calls > MAX_VERIFY_CALLS)
+    if (++this.#calls > MAX_VERIFY_CALLS && !this.#attempt.person)
       return failure(
         `An attempt may call verify ${MAX_VERIFY_CALLS} times, and this one has. Finish, and the change is judged as it is.`,
       );

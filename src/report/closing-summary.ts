@@ -62,7 +62,7 @@ export function closingSummary(report: RunReport, loopArgument: string, paint: P
   const having = (...statuses: string[]): TargetReport[] =>
     report.targets.filter(({ status }) => statuses.includes(status));
   const fixed = having('resolved').filter(({ by_loop }) => by_loop);
-  const untouched = having('resolved').filter(({ by_loop }) => !by_loop);
+  const untouched = having('resolved').filter(({ by_loop, by_person }) => !by_loop && !by_person);
   const forPerson = having('stuck', 'blocked');
   const left = having('open', 'waiting').filter(
     ({ status, pull_request, held }) => status === 'open' || !(pull_request ?? held),
@@ -75,6 +75,8 @@ export function closingSummary(report: RunReport, loopArgument: string, paint: P
   ];
   lines.push(...findingLines(report));
   if (fixed.length > 0) lines.push(`${paint('green', `Fixed ${fixed.length}`)}: ${names(fixed)}`);
+  for (const { id, by_person } of having('resolved'))
+    if (by_person) lines.push(`${paint('green', `Fixed by ${oneLine(by_person)}`)}: ${oneLine(id, 100)}`);
   if (untouched.length > 0) lines.push(`Resolved, but not by the loop, ${untouched.length}: ${names(untouched)}`);
   lines.push(...pullRequestLines(having('waiting')));
   const held = having('waiting').filter((target) => target.held);

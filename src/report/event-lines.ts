@@ -61,6 +61,7 @@ export function eventLine(event: JournalEntry | PassingEvent, state: RunState): 
       if (event.outcome === 'blocked') return undefined;
       return `${oneLine(event.id)}: ${event.outcome}${because(event.symptom ?? event.reason)}`;
     case 'status':
+      if (event.by_person) return `${oneLine(event.id)}: resolved by ${oneLine(event.by_person)}`;
       if (event.status === 'resolved' && !event.by_loop) return `${oneLine(event.id)}: resolved, but not by the loop`;
       return event.status === 'stuck' || event.status === 'blocked'
         ? `${oneLine(event.id)}: ${event.status}${because(event.reason)}`

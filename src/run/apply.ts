@@ -31,5 +31,6 @@ export function journalVerdict(journal: Journal, row: LedgerRow): void {
     symptom,
     reason,
     by_loop,
+    by_person: row.by_person as string | undefined,
   });
 }

@@ -1,5 +1,6 @@
 import { UsageError } from '../errors.ts';
 import type { CommandRunner } from '../exec/runner.ts';
+import { Store } from '../journal/store.ts';
 import { elsewhere } from '../landing/isolation.ts';
 import { inThrowawayCopy } from '../landing/throwaway.ts';
 import type { RunPlan } from '../workers/plan.ts';
@@ -11,6 +12,9 @@ import { chooseIsolation } from './choose-isolation.ts';
 import type { CurrentPlan } from './current-plan.ts';
 import type { RunOptions } from './settings.ts';
 import { refuseLandingRemotely } from './settings.ts';
+import { Draft } from './takeover/draft.ts';
+import { isolationForPerson } from './takeover/isolation.ts';
+import { personWorker } from './takeover/person-worker.ts';
 
 /** A worker that is ready, and the isolation that it will work under. */
 export interface WorkerHandle {
@@ -31,7 +35,7 @@ export async function chooseWorker(
   runner: CommandRunner,
   options: RunOptions & WorkerChoice,
 ): Promise<WorkerHandle | undefined> {
-  const { diagnose, temporal, signal, warn } = options;
+  const { diagnose, temporal, takeover, signal, warn } = options;
   const { writeMode, stateFile: ledgerPath } = current.settings;
   if (writeMode === 'diagnostic_only' && !diagnose) return undefined;
   if (temporal !== undefined) {
@@ -44,15 +48,14 @@ export async function chooseWorker(
     return { worker: await Dispatcher.connect(plan, { ...options, temporal }), openIsolation: async () => elsewhere };
   }
   if (diagnose) return { worker: diagnosingAgent(plan, options), openIsolation: async () => inThrowawayCopy() };
+  const needs = { current, runner, ledgerPath, signal, warn, heldBackIn: options.pilot?.patch };
+  if (!takeover) return { worker: await localWorker(plan, options), openIsolation: await chooseIsolation(needs) };
+
+  const draft = new Draft(new Store(plan.loop.root, plan.loop.spec.loop_slug), takeover.id);
+  const worker = personWorker(plan, options, takeover, draft);
+  const open = await chooseIsolation(needs);
   return {
-    worker: await localWorker(plan, options),
-    openIsolation: await chooseIsolation({
-      current,
-      runner,
-      ledgerPath,
-      signal,
-      warn,
-      heldBackIn: options.pilot?.patch,
-    }),
+    worker,
+    openIsolation: async (journal, ledger) => isolationForPerson(await open(journal, ledger), draft, journal, ledger),
   };
 }

@@ -49,7 +49,7 @@ export function closeRun(
     closeRound(trail, journal, why);
   }
   const known = [...journal.state.targets.keys()];
-  for (const value of ending.exit === EXIT.failed ? [] : (settings.only ?? [])) {
+  for (const value of ending.exit === EXIT.failed || settings.takeover ? [] : (settings.only ?? [])) {
     if (chosenAmong(known, new Set([value])).length === 0)
       journal.warn(`--only ${oneLine(value)}: discovery does not list that target.`);
   }

@@ -67,7 +67,17 @@ export function decideDelivered(
   const { target, isListed, attempt } = observation;
   const rows = rowsForPull(before, target, isListed, state.pull, spec);
   const pull_request = state.pull?.url;
-  const verdict = attempt ? [{ target: target.id, outcome: 'waiting', attempt: attempt.key, log: attempt.log }] : [];
+  const verdict = attempt
+    ? [
+        {
+          target: target.id,
+          outcome: 'waiting',
+          attempt: attempt.key,
+          log: attempt.log,
+          by_person: attempt.result.by_person,
+        },
+      ]
+    : [];
   const resolved = rows.find(({ outcome }) => outcome === 'resolved');
   if (resolved)
     return {

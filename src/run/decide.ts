@@ -15,7 +15,16 @@ import { decideDelivered } from './decide-delivery.ts';
 import { explanationIn, fieldHashes, parkedRow, rowFor } from './rows.ts';
 import type { Settings } from './settings.ts';
 import type { Verdict } from './verdict.ts';
-import { GONE_UNVERIFIED, hasOpenHistory, isDone, isVerifyDue, judge, judgeReturn, onRung } from './verdict.ts';
+import {
+  creditedTo,
+  GONE_UNVERIFIED,
+  hasOpenHistory,
+  isDone,
+  isVerifyDue,
+  judge,
+  judgeReturn,
+  onRung,
+} from './verdict.ts';
 
 /** One of the spec's commands, whose answer is needed before anything can be decided. */
 export type Question = 'pending' | 'verify' | 'blocker';
@@ -153,7 +162,8 @@ function screen(before: Draft, observation: Observation, spec: Spec, verdict?: V
 
 function afterAttempt(before: Draft, observation: Observation, attempt: Unjudged, spec: Spec): Decision | Question {
   const { target, isListed } = observation;
-  const verdict = onRung(judge(observation, attempt.result, spec.runtime), before.standing, observation.rungs);
+  const judged = onRung(judge(observation, attempt.result, spec.runtime), before.standing, observation.rungs);
+  const verdict = creditedTo(attempt.result.by_person, judged);
   // Only this row will remember the record of a target that is gone, and `verify` will need it again.
   const record = verdict.symptom === GONE_UNVERIFIED ? target.record : undefined;
   const draft = adding(
@@ -161,7 +171,7 @@ function afterAttempt(before: Draft, observation: Observation, attempt: Unjudged
     rowFor(target, verdict, spec, { attempt: attempt.key, log: attempt.log, patch: attempt.result.patch, record }),
   );
   if (verdict.outcome === 'resolved')
-    return { rows: draft.rows, status: 'resolved', why: { by_loop: verdict.by_loop } };
+    return { rows: draft.rows, status: 'resolved', why: { by_loop: verdict.by_loop, by_person: verdict.by_person } };
   return isListed ? screen(draft, observation, spec, verdict) : asTheLedgerHasIt(draft, target, spec);
 }
 
@@ -174,8 +184,10 @@ function resolvedUnattempted(standing: Standing, { target, run, landed }: Observ
       : [];
   // After a crash, the ledger may know of a fix that the journal does not.
   const { resolved } = standing;
-  const wasOurs = String(resolved?.attempt).startsWith(`${run}/`) && resolved?.by_loop !== false;
-  return { rows, status: 'resolved', why: { by_loop: isCredited || wasOurs } };
+  const isOfThisRun = String(resolved?.attempt).startsWith(`${run}/`);
+  const wasOurs = isOfThisRun && resolved?.by_loop !== false;
+  const by_person = isOfThisRun && typeof resolved?.by_person === 'string' ? resolved.by_person : undefined;
+  return { rows, status: 'resolved', why: { by_loop: isCredited || wasOurs, by_person } };
 }
 
 function decideFromAnswers(standing: Standing, observed: Observation, spec: Spec): Decision | Question {

@@ -28,6 +28,7 @@ import { withFinalProxy } from './rounds/local-proxy.ts';
 import { runRounds } from './rounds/rounds.ts';
 import type { RunOptions } from './settings.ts';
 import { Surveyor } from './survey.ts';
+import { runTakeover } from './takeover/flow.ts';
 import { TargetCommands } from './target-commands.ts';
 import { TargetList } from './target-list.ts';
 
@@ -73,11 +74,20 @@ async function play({
   if (!attempts || plan.settings.writeMode === 'diagnostic_only')
     return runDiagnostic({ plan, journal, controls, list, surveyor }, trail, attempts);
 
+  const uses = { plan, journal, ledger, controls, list, surveyor, attempts };
+  const { takeover } = plan.settings;
+  if (takeover) {
+    // What a dead run has left is for that run to read, unless it was this takeover.
+    if (journal.state.active.size > 0) recoverAttempts(journal, lock);
+    recoverVerdicts(journal, ledger.standings);
+    return runTakeover(uses, trail, takeover.id);
+  }
+
   if (wasRemote) await attempts.rejoin();
   runner.workspace.keepAfterCrash();
   recoverAttempts(journal, lock, runner.secrets, { lands: plan.spec.runtime.isolation === 'worktree' });
   recoverVerdicts(journal, ledger.standings);
-  return runRounds({ plan, journal, ledger, controls, list, surveyor, attempts }, trail);
+  return runRounds(uses, trail);
 }
 
 function holdToDuration(controls: Controls, startedAt: number, limit: number | undefined): void {
@@ -111,7 +121,7 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
 
   function onHeartbeat(): void {
     ledger.refresh();
-    holdToDuration(controls, startedAt, plan.spec.runtime.max_duration);
+    if (!plan.settings.takeover) holdToDuration(controls, startedAt, plan.spec.runtime.max_duration);
   }
   const onReplan = (dryRun: boolean): Promise<ControlReply> =>
     replanLive({ plan, journal, controls, isolated }, options, dryRun);

@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { LoopError, UsageError } from '../errors.ts';
 import { CommandRunner } from '../exec/runner.ts';
 import type { RunOpening } from '../journal/events.ts';
@@ -36,7 +37,7 @@ async function admitAndRun(
   renderBrief: BriefRenderer,
   defer: Defer,
 ): Promise<RunReport> {
-  const { writeMode, stateFile } = settingsFor(loop, options);
+  const { writeMode, stateFile, takeover } = settingsFor(loop, options);
   const store = new Store(loop.root, options.pilot?.name ?? loop.spec.loop_slug);
   const runner = new CommandRunner();
   defer(() => runner.close());
@@ -48,13 +49,15 @@ async function admitAndRun(
   // A refusal writes nothing, so a loop that has never run gets its folder only after the last reason to refuse.
   const earlyLock = store.runs().length > 0 ? await takeLock() : undefined;
 
-  const job = { write_mode: writeMode, state_file: relative(loop.root, stateFile) };
+  const job = { write_mode: writeMode, state_file: relative(loop.root, stateFile), takeover };
   const isSameJob = (earlier: RunOpening): boolean =>
-    earlier.write_mode === writeMode && earlier.state_file === job.state_file;
+    earlier.write_mode === writeMode &&
+    earlier.state_file === job.state_file &&
+    isDeepStrictEqual(earlier.takeover, takeover);
   const unfinished = writeMode === 'worker_owned_writes' ? await findUnfinished(store, isSameJob) : undefined;
   if (unfinished) requireSameFleet(unfinished.state, options);
   const wasRemote = unfinished?.state.opening?.fleet !== undefined;
-  const { plan, change } = await planToRun(loop, store, unfinished, options);
+  const { plan, change } = await planToRun(loop, store, takeover ? undefined : unfinished, options);
   runner.secrets.declare(secretsOf(plan));
   const settings = settingsFor(plan.loop, { ...options, writeMode });
   const current = new CurrentPlan(plan.loop, settings);

@@ -13,6 +13,8 @@ export interface TargetReport {
   reason?: string;
   /** For a resolved target: false if it went away untouched. */
   by_loop?: boolean;
+  /** Who resolved it with `takeover`. */
+  by_person?: string;
   log?: string;
   commit?: string;
   /** The address of the pull request that has its change. */

@@ -9,6 +9,7 @@ import { MAX_LOCAL_PARALLEL, rungsOf } from '../spec/runtime.ts';
 import type { RunWriteMode } from '../spec/schema.ts';
 import { idPart } from '../targets/identity.ts';
 import { replacesRungs } from '../workers/replaceable.ts';
+import type { Takeover } from './takeover/person-worker.ts';
 
 const MAX_FLEET_PARALLEL = 10_000;
 
@@ -27,6 +28,8 @@ export interface RunOptions extends LedgerChoice {
   limit?: number;
   /** Set by `pilotLoop`: the folder in `.loop` that keeps the run, and the patch that gets its changes. */
   pilot?: { name: string; patch: string };
+  /** Set by `takeover`: a person makes one attempt on one target. */
+  takeover?: Takeover;
   skipLocalCheck?: boolean;
   watch?: boolean;
   /** For an unfinished run whose spec has changed: take up the new one, or finish with the old. */
@@ -51,6 +54,7 @@ export interface Settings {
   only?: Set<string>;
   limit?: number;
   isPilot: boolean;
+  takeover?: Pick<Takeover, 'person' | 'id'>;
   /** Absolute. */
   stateFile: string;
   skipLocalCheck: boolean;
@@ -113,7 +117,7 @@ export function settingsFor(loop: Loop, options: RunOptions): Settings {
       'A Temporal worker takes no command from a run.\n  Put it in the spec, or give --worker or --agent to "create-loop worker".',
     );
   }
-  const rungs = replacesRungs(options) || writeMode === 'diagnostic_only' ? [{}] : rungsOf(runtime);
+  const rungs = replacesRungs(options) || options.takeover || writeMode === 'diagnostic_only' ? [{}] : rungsOf(runtime);
   if (options.temporal) refuseBatchesRemotely(rungs);
   if (watch && writeMode === 'diagnostic_only') {
     throw new UsageError('A diagnostic run reports once, so there is nothing to watch. Drop --watch.');
@@ -126,6 +130,7 @@ export function settingsFor(loop: Loop, options: RunOptions): Settings {
     only: options.only?.length ? new Set(options.only.map((id) => idPart(id, loop.root) ?? id)) : undefined,
     limit: options.limit,
     isPilot: options.pilot !== undefined,
+    takeover: options.takeover && { person: options.takeover.person, id: options.takeover.id },
     stateFile: ledgerPathOf(loop, options),
     skipLocalCheck: options.skipLocalCheck ?? false,
     watch,

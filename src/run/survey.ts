@@ -85,7 +85,9 @@ export class Surveyor {
     delivery?.plan(
       listed.flatMap((id) => {
         const target = targets.get(id) as Target;
-        return mayBeProposed(ledger.standings.of(id), target, delivery.stateOf(id), plan.spec) ? target : [];
+        return plan.settings.takeover || mayBeProposed(ledger.standings.of(id), target, delivery.stateOf(id), plan.spec)
+          ? target
+          : [];
       }),
     );
 

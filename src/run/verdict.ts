@@ -25,6 +25,7 @@ export interface Verdict {
   symptom?: string;
   reason?: string;
   by_loop?: boolean;
+  by_person?: string;
   /** For `held`: the name that the work is kept under. */
   held?: string;
   /** For `escalated`: the rung that it moves to. */
@@ -88,6 +89,12 @@ export function judge(
   }
   if (outcome !== 'finished' && outcome !== 'failed') return { outcome, symptom, reason };
   return { outcome: 'failed', symptom: symptom ?? observation.verify?.symptom ?? 'still present', reason };
+}
+
+/** What a person has done is theirs, and not the loop's. A target that went away by itself is neither's. */
+export function creditedTo(person: string | undefined, verdict: Verdict): Verdict {
+  if (person === undefined || verdict.by_loop === false) return verdict;
+  return { ...verdict, ...(verdict.by_loop && { by_loop: false }), by_person: person };
 }
 
 /** The verdict on a resolved target that needs work again. */

@@ -25,7 +25,7 @@ export interface WorkerChoice {
 }
 
 /** The spec's last agent, or that of `--agent`. That keeps the spec's prompt and limits, and for the same agent its model and arguments. */
-function agentSettings({ loop }: RunPlan, flag: string | undefined): AgentSettings | undefined {
+export function agentSettings({ loop }: RunPlan, flag: string | undefined): AgentSettings | undefined {
   const agents = rungsOf(loop.spec.runtime).flatMap(({ agent }) => agent ?? []);
   const name = flag?.toLowerCase();
   if (name === undefined) return agents.at(-1);

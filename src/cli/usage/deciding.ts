@@ -25,6 +25,20 @@ export function addDecidingCommands(program: Command): void {
     .action(lazy(() => import('../reject.ts')));
 
   program
+    .command('takeover')
+    .description('work on one target yourself, from its last change and through the same gates')
+    .argument(...NAMED_LOOP)
+    .argument('<id>', 'the target')
+    .option('--agent <name>', "open this agent's own interface instead of a shell")
+    .option(...STATE_FILE)
+    .option('--json', 'print the result as run --json does')
+    .addHelpText(
+      'after',
+      examples('create-loop takeover lint src/tax.js', 'create-loop takeover lint src/tax.js --agent claude'),
+    )
+    .action(lazy(() => import('../takeover.ts')));
+
+  program
     .command('reset')
     .description('give stuck or blocked targets a new start')
     .argument(...NAMED_LOOP)

@@ -42,6 +42,7 @@ export class Author {
     const { attempt, message: earlier } = layer.submission;
     const trailers: Trailer[] = [
       [TRAILER.run, this.#run],
+      ...(attempt.person ? [[TRAILER.person, attempt.person] satisfies Trailer] : []),
       ...attempt.waived.map((name): Trailer => [TRAILER.waived, name]),
       ...(branch.trailers ?? []),
     ];

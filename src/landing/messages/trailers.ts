@@ -7,6 +7,8 @@ export const TRAILER = {
   loop: 'Loop',
   run: 'Loop-Run',
   target: 'Loop-Target',
+  /** Who made the change, with `takeover`. */
+  person: 'Loop-Person',
   waived: 'Loop-Waived',
   /** The branch that a loop's own branch started from. */
   base: 'Loop-Base',

@@ -115,6 +115,7 @@ export class Attempts {
         ...assignment,
         ...connection,
         rung,
+        person: plan.settings.takeover?.person,
         evidence,
         runner,
         cwd: root,

@@ -1,0 +1,89 @@
+import { relative } from 'node:path';
+import { renderBrief } from '../artifacts/doc.ts';
+import { EXIT, UsageError } from '../errors.ts';
+import { Store } from '../journal/store.ts';
+import type { RunListener } from '../journal/writer.ts';
+import { closingSummary } from '../report/closing-summary.ts';
+import { personName, refuseInsideAttempt } from '../run/overrides.ts';
+import { runLoop } from '../run/run-loop.ts';
+import type { RunOptions } from '../run/settings.ts';
+import { Draft } from '../run/takeover/draft.ts';
+import type { Handover, Takeover } from '../run/takeover/person-worker.ts';
+import { loadLoop } from '../spec/loop.ts';
+import { idPart } from '../targets/identity.ts';
+import { lastLines, oneLine, printable } from '../text/phrases.ts';
+import type { Printer } from './output.ts';
+import { printJson, textPrinter } from './output.ts';
+import { plainProgress } from './progress/plain.ts';
+
+const EVIDENCE_LINES = 15;
+
+function introduce({ attempt, isApplied }: Handover, isShell: boolean, { line, paint }: Printer): void {
+  const { target, cwd, evidence, patch, checkout } = attempt;
+  const lines = [
+    paint('bold', `\nYou have ${oneLine(target.id, 200)}, in ${oneLine(cwd, 500)}`),
+    evidence.trim() && paint('dim', lastLines(printable(evidence), EVIDENCE_LINES)),
+    isApplied && 'The last change is applied, uncommitted.',
+    patch && !isApplied && paint('yellow', 'The last change could not be applied. It is in $LOOP_PATCH_FILE.'),
+    isShell && '  cat $LOOP_TARGET_FILE $LOOP_EVIDENCE_FILE   what is wrong',
+    isShell && checkout && '  create-loop verify                          try the gates',
+    checkout
+      ? `When you ${isShell ? 'exit' : 'quit'}, the change goes through the gates, and lands if it passes.\n`
+      : `When you ${isShell ? 'exit' : 'quit'}, discovery says whether it is resolved.\n`,
+  ];
+  for (const text of lines) if (text) line(text);
+}
+
+export default async function takeover(
+  name: string,
+  given: string,
+  flags: { agent?: string; stateFile?: string; json?: boolean },
+): Promise<number> {
+  const loop = loadLoop(name);
+  refuseInsideAttempt(loop, 'takeover');
+  if (loop.spec.runtime.isolation === 'scratch')
+    throw new UsageError(
+      'With isolation: scratch a checkout is thrown away, and your work would go with it.\n  Fix the target in the project, or use isolation: worktree.',
+    );
+  if (!process.stdin.isTTY) throw new UsageError('takeover opens a shell or an agent, so it needs a terminal.');
+
+  const id = idPart(given, loop.root) ?? given;
+  const printer = textPrinter(flags);
+  const ending = new AbortController();
+  let isInside = false;
+  // While the person has the terminal, these keys are for whatever they are running.
+  for (const signal of ['SIGINT', 'SIGQUIT'] as const) process.on(signal, () => isInside || ending.abort(signal));
+  for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => ending.abort(signal));
+
+  const handOver: Takeover['handOver'] = async (handover, inside) => {
+    introduce(handover, flags.agent === undefined, printer);
+    isInside = true;
+    await inside().finally(() => {
+      isInside = false;
+    });
+  };
+  const progress = plainProgress(printer);
+  const onEvent: RunListener = (event, state) => {
+    if (event.type === 'notice') progress.onEvent(event, state);
+    else if (event.type === 'doing') printer.line(printer.paint('dim', event.text));
+    else if (event.type === 'queued') printer.line(printer.paint('dim', 'running the gates'));
+  };
+  const options: RunOptions = {
+    ...flags,
+    only: [id],
+    writeMode: 'worker_owned_writes',
+    signal: ending.signal,
+    onEvent,
+  };
+  const report = await runLoop(loop, { ...options, takeover: { person: personName(), id, handOver } }, renderBrief);
+
+  if (report.attempts > 0)
+    printer.line(['', ...closingSummary(report, name, printer.paint, flags.stateFile)].join('\n'));
+  const isTrouble = report.exit === EXIT.failed || report.exit === EXIT.usage;
+  (isTrouble ? textPrinter({ json: true }) : printer).line(report.reason);
+  const draft = new Draft(new Store(loop.root, loop.spec.loop_slug), id);
+  if ((isTrouble || report.exit > 128) && draft.isNewerThan(undefined))
+    printer.line(`Your work is kept in ${relative('.', draft.path)}, and the same command carries on from it.`);
+  if (flags.json) printJson(report);
+  return report.exit;
+}
