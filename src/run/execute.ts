@@ -78,7 +78,7 @@ async function play({
   const { takeover } = plan.settings;
   if (takeover) {
     // What a dead run has left is for that run to read, unless it was this takeover.
-    if (journal.state.active.size > 0) recoverAttempts(journal, lock);
+    if (journal.state.active.size > 0) recoverAttempts(journal, lock, runner.secrets);
     recoverVerdicts(journal, ledger.standings);
     return runTakeover(uses, trail, takeover.id);
   }
