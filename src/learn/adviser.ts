@@ -8,10 +8,9 @@ import { TIMED_OUT } from '../exec/attempt-result.ts';
 import { withDeadline } from '../exec/timers.ts';
 import type { CleanCheckout } from '../landing/checkout/clean-checkout.ts';
 import type { AgentSettings } from '../spec/agent.ts';
-import type { Loop } from '../spec/loop.ts';
 import { rungsOf } from '../spec/runtime.ts';
 import { indent } from '../text/phrases.ts';
-import { loadPlan } from '../workers/plan.ts';
+import type { RunPlan } from '../workers/plan.ts';
 
 export interface Adviser {
   agent: Agent;
@@ -19,7 +18,7 @@ export interface Adviser {
 }
 
 /** The agent that is named, or else the loop's reviewer, or else its last worker that is an agent. */
-export async function chooseAdviser(loop: Loop, named: string | undefined): Promise<Adviser> {
+export function chooseAdviser({ loop, agents }: RunPlan, named: string | undefined): Adviser {
   const { runtime } = loop.spec;
   const own = [
     ...(runtime.guards ?? []).flatMap((guard) => (guard.name === 'review' ? guard.review : [])),
@@ -31,7 +30,7 @@ export async function chooseAdviser(loop: Loop, named: string | undefined): Prom
   const settings = name === undefined ? own[0] : (own.find((each) => each.name === name) ?? { name });
   if (!settings)
     throw new UsageError(`${loop.spec.loop_slug} has no agent to read its refusals. Add one, such as --agent claude.`);
-  const agent = agentNamed(settings.name, (await loadPlan(loop)).agents);
+  const agent = agentNamed(settings.name, agents);
   requireInstalled(agent);
   return { agent, settings };
 }
@@ -53,7 +52,8 @@ export async function consult<Reply extends z.ZodType>(
         cwd,
         confinement,
         settings,
-        prompt,
+        // A refused patch may hold a secret.
+        prompt: runner.secrets.mask(prompt),
         signal: deadline,
         access: 'read',
         context: {},

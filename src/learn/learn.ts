@@ -7,6 +7,8 @@ import { type LedgerChoice, ledgerPathOf } from '../ledger/path.ts';
 import { landingRef } from '../run/landed/commits.ts';
 import { refuseInsideAttempt } from '../run/overrides.ts';
 import type { Loop } from '../spec/loop.ts';
+import { secretsOf } from '../workers/needs.ts';
+import { loadPlan } from '../workers/plan.ts';
 import { chooseAdviser, consult } from './adviser.ts';
 import { type Proposal, promptForProposals, proposalsIn, proposalsReply } from './proposals.ts';
 import { readRefusals } from './refusals.ts';
@@ -33,9 +35,11 @@ export async function learnFromRefusals(loop: Loop, options: LearnOptions): Prom
   }
   const refusals = readRefusals(loop, options);
   if (refusals.length === 0) return 0;
-  const adviser = await chooseAdviser(loop, options.agent);
+  const plan = await loadPlan(loop);
+  const adviser = chooseAdviser(plan, options.agent);
 
   return withRunner(async (runner) => {
+    runner.secrets.declare(secretsOf(plan));
     const project = await openProject(loop, runner, onWarning);
     const { git, repository } = project;
     const committer = await Committer.open(git, repository);

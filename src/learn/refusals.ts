@@ -34,14 +34,11 @@ const worthOf = ({ outcome, patch }: Unnumbered): number => (outcome === 'reject
 export function refusalsIn(rows: LedgerRow[], isKept: (path: string) => boolean): RefusedAttempt[] {
   const kept = (path: unknown): string | undefined => (isOwnFile(path) && isKept(path) ? path : undefined);
   const attempts = new Map<unknown, Unnumbered>();
-  const heldPatches = new Map<string, unknown>();
   for (const row of rows) {
     const { target, outcome } = row;
-    if (outcome === 'waiting' && row.patch) heldPatches.set(target, row.patch);
     if (!REFUSING.includes(outcome)) continue;
     const { symptom, reason } = explanationIn(row);
-    const patch = kept(row.patch ?? (outcome === 'rejected' ? heldPatches.get(target) : undefined));
-    heldPatches.delete(target);
+    const patch = kept(row.patch);
     // The rows of a batch share a patch.
     const key = patch ? `${patch} ${outcome} ${symptom}` : row;
     const attempt = attempts.get(key) ?? { targets: [], outcome, symptom, reason, log: kept(row.log), patch };

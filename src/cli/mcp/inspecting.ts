@@ -13,7 +13,7 @@ import { loadLoop } from '../../spec/loop.ts';
 import { text, wholeNumber } from '../../spec/primitives.ts';
 import { toJson } from '../../text/json.ts';
 import { printable } from '../../text/phrases.ts';
-import { auditReportSchema, checkReportSchema, statusReportSchema } from '../schemas/reports.ts';
+import { auditReportSchema, checkReportSchema, diffReportSchema, statusReportSchema } from '../schemas/reports.ts';
 import { loopInput, type Tool, tool } from './tool.ts';
 
 const OUTPUT_BYTES = 6000;
@@ -112,12 +112,7 @@ const diff = tool({
     target: text.optional().describe("A target's id."),
     offset: offsetInput('changes'),
   },
-  output: z.object({
-    changes: z.array(
-      z.looseObject({ state: z.string(), title: z.string(), commit: z.string().optional(), patch: z.string() }),
-    ),
-    has_more: z.boolean(),
-  }),
+  output: diffReportSchema.pick({ changes: true }).extend({ has_more: z.boolean() }),
   async call({ loop, run, target, offset }) {
     const end = offset + CHANGES_A_PAGE;
     const changes =

@@ -14,8 +14,7 @@ test('a batch is one attempt, an outage is none, and only kept files of the loop
       { target: 'b', outcome: 'failed', patch: patch(1) },
       { target: 'c', outcome: 'infra', patch: patch(2) },
       { target: 'd', outcome: 'tried', patch: patch(404), log: '../notes.txt' },
-      { target: 'e', outcome: 'waiting', patch: patch(3) },
-      { target: 'e', outcome: 'rejected', reason: 'Too clever.' },
+      { target: 'e', outcome: 'rejected', reason: 'Too clever.', patch: patch(3) },
     ),
   ).toEqual([
     { number: 1, targets: ['a', 'b'], outcome: 'failed', patch: patch(1) },
