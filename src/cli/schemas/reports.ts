@@ -112,7 +112,7 @@ export const diffReportSchema = z.looseObject({
   loop: z.string(),
   changes: z.array(
     z.looseObject({
-      state: z.enum(['landed', 'refused']),
+      state: z.enum(['landed', 'refused', 'held']),
       title: z.string().describe("A commit's subject, or why the change was refused."),
       commit: z.string().optional(),
       patch: z.string(),
