@@ -1,8 +1,8 @@
 import { EXIT } from '../errors.ts';
 import { diffLines } from '../report/diff-view.ts';
 import { type DiffOptions, diffLoop } from '../run/landed/diff.ts';
-import { loadLoop } from '../spec/loop.ts';
 import { oneLine } from '../text/phrases.ts';
+import { loadLoopBeforeId } from './loop-before-id.ts';
 import { printJson, textPrinter } from './output.ts';
 
 export default async function diff(
@@ -10,7 +10,7 @@ export default async function diff(
   id: string | undefined,
   flags: DiffOptions & { json?: boolean },
 ): Promise<number> {
-  const loop = loadLoop(name);
+  const loop = loadLoopBeforeId('diff', name);
   const changes = await diffLoop(loop, { ...flags, id });
   if (flags.json) {
     printJson({ loop: loop.spec.loop_slug, changes });

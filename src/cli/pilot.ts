@@ -34,10 +34,12 @@ function showTargets({ targets }: PilotReport, root: string, out: Printer): void
   }
 }
 
-function describeEstimate({ attempts, targets, fixed, duration_ms, cost_usd }: Estimate): string {
+function describeEstimate(estimate: Estimate): string {
+  const { attempts, targets, fixed, findings, findings_cleared = 0, duration_ms, cost_usd } = estimate;
+  const cleared = findings ? ` and ${grouped(findings_cleared)} of ${count(findings, 'finding')} cleared` : '';
   const cost = cost_usd > 0 ? `about $${cost_usd.toFixed(2)}` : 'with no cost reported';
   const duration = formatDuration(Math.ceil(duration_ms / 1000) * 1000);
-  return `For all ${count(targets, 'target')}: about ${grouped(fixed)} fixed, in about ${duration}, ${cost}.\nThat rests on ${count(attempts, 'attempt')}. A larger --count makes it surer.`;
+  return `For all ${count(targets, 'target')}: about ${grouped(fixed)} fixed${cleared}, in about ${duration}, ${cost}.\nThat rests on ${count(attempts, 'attempt')}. A larger --count makes it surer.`;
 }
 
 export default async function pilot(

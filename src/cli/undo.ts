@@ -1,12 +1,12 @@
 import { EXIT } from '../errors.ts';
 import { commandLine } from '../report/command-line.ts';
 import { type UndoOptions, undoLoop } from '../run/landed/undo.ts';
-import { loadLoop } from '../spec/loop.ts';
 import { count, oneLine, someOf } from '../text/phrases.ts';
+import { loadLoopBeforeId } from './loop-before-id.ts';
 import { textPrinter } from './output.ts';
 
 export default async function undo(name: string | undefined, ids: string[], flags: UndoOptions): Promise<number> {
-  const loop = loadLoop(name);
+  const loop = loadLoopBeforeId('undo', name);
   const { commits, branch, blocked } = await undoLoop(loop, { ...flags, ids });
   const { line } = textPrinter();
   line(

@@ -43,6 +43,8 @@ export interface RunOpening extends FrozenPlan {
   version: number;
   run: string;
   loop: string;
+  /** Set for a pilot, whose changes do not land. */
+  is_pilot?: boolean;
   write_mode: RunWriteMode;
   state_file: string;
   /** Null for unbounded, here and in `rounds_left`. */

@@ -22,9 +22,13 @@ export function placePhrase(rung: number | undefined, step: string | undefined):
   return [rung && `rung ${rung}`, step && oneLine(step, 60)].filter(Boolean).join(', ');
 }
 
-function finishedLine({ id, outcome, symptom, commit, each }: JournalEntry & { type: 'attempt_finished' }): string {
+function finishedLine(
+  { id, outcome, symptom, commit, each }: JournalEntry & { type: 'attempt_finished' },
+  { opening }: RunState,
+): string {
   const name = each ? `the batch with ${oneLine(id)}` : oneLine(id);
   const landed = commit ?? each?.find((result) => result.commit)?.commit;
+  if (landed && opening?.is_pilot) return `${name}: passed the gates`;
   if (landed) return `${name}: landed as ${landed.slice(0, 7)}`;
   return `${name}: worker ${outcome === 'finished' ? 'ended' : `ended, ${outcome}`}${because(symptom)}`;
 }
@@ -33,6 +37,7 @@ function finishedLine({ id, outcome, symptom, commit, each }: JournalEntry & { t
 export function eventLine(event: JournalEntry | PassingEvent, state: RunState): string | undefined {
   switch (event.type) {
     case 'run_started':
+      if (event.is_pilot) return 'a pilot: nothing will land';
       return `${event.loop}: started, ${event.write_mode}`;
     case 'run_resumed':
       return `${event.loop}: carrying on with the run that was cut short in ${unitOf(state)} ${state.round.number}`;
@@ -47,7 +52,7 @@ export function eventLine(event: JournalEntry | PassingEvent, state: RunState): 
       return `${oneLine(event.id)}: attempt ${event.number} started${rung}`;
     }
     case 'attempt_finished':
-      return finishedLine(event);
+      return finishedLine(event, state);
     case 'step': {
       const { ok, value, symptom } = event.result;
       const step = `${event.step} ${event.iterations ?? ''}`.trim();

@@ -71,7 +71,14 @@ async function admitAndRun(
     options.temporal === undefined ? undefined : { address: options.temporal, task_queue: options.taskQueue };
   const journal = openJournal(
     store,
-    { ...job, max_rounds: settings.maxRounds, flags: jobFlags(options), fleet, ...freeze(plan) },
+    {
+      ...job,
+      is_pilot: options.pilot && true,
+      max_rounds: settings.maxRounds,
+      flags: jobFlags(options),
+      fleet,
+      ...freeze(plan),
+    },
     unfinished,
     options.onEvent,
   );

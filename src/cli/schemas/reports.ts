@@ -101,6 +101,8 @@ export const pilotReportSchema = z.looseObject({
       targets: amount,
       yield: z.number().min(0).max(1),
       fixed: amount,
+      findings: amount.optional().describe('Only with a format.'),
+      findings_cleared: amount.optional(),
       duration_ms: amount,
       cost_usd: z.number().min(0),
     })

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { UsageError } from '../../errors.ts';
 import type { CommandOutput } from '../../exec/runner.ts';
 import type { Git } from '../../git/git.ts';
@@ -29,8 +29,12 @@ export class Hooks {
     return new Hooks(clean, folder);
   }
 
-  /** Refuses a loop whose every message would be refused, before a worker is paid. */
+  /** Refuses a loop that has no hook, or whose every message would be refused, before a worker is paid. */
   async requireAccepted(message: string, tip: string, signal: AbortSignal): Promise<void> {
+    if (!['pre-commit', 'commit-msg'].some((name) => existsSync(`${this.#folder}/${name}`)))
+      throw new UsageError(
+        `land.hooks is true, and ${this.#folder} has no pre-commit or commit-msg hook.\n  Install them, as with "pre-commit install" or "npx husky". In a workflow, do that in workflow.setup.`,
+      );
     const result = await this.#clean.visit(tip, signal, (visit) => this.#commitMsg(visit, message));
     if (!refusalUnlessPassed(result, 'the commit-msg hook')) return;
     throw new UsageError(

@@ -12,6 +12,8 @@ export interface Measurements {
   samples: Sample[];
   tried: number;
   fixed: number;
+  /** With a format: the findings that it cleared, those that the tried targets had, and those of the whole list. */
+  findings?: { cleared: number; tried: number; total: number };
   /** The targets that a real run would work on. */
   total: number;
   /** Time outside attempts, such as the first discovery, which a longer list does not add to. */
@@ -25,6 +27,9 @@ export interface Estimate {
   /** The share of the tried targets that were fixed. */
   yield: number;
   fixed: number;
+  /** With a format: the findings of those targets, and how many of them would go. */
+  findings?: number;
+  findings_cleared?: number;
   duration_ms: number;
   /** Zero if the worker reports no cost. */
   cost_usd: number;
@@ -34,7 +39,7 @@ const sum = (samples: Sample[], key: keyof Sample): number => samples.reduce((al
 
 /** Scales each rung by the share of the list that would reach it. Undefined if nothing was measured. */
 export function estimate(
-  { samples, tried, fixed, total, overheadMs }: Measurements,
+  { samples, tried, fixed, total, findings, overheadMs }: Measurements,
   { rungs, parallel }: Pick<Settings, 'rungs' | 'parallel'>,
 ): Estimate | undefined {
   if (samples.length === 0) return undefined;
@@ -51,6 +56,10 @@ export function estimate(
     targets: total,
     yield: fixed / tried,
     fixed: Math.round(fixed * scale),
+    ...(findings && {
+      findings: findings.total,
+      findings_cleared: Math.round((findings.cleared / findings.tried) * findings.total),
+    }),
     duration_ms: Math.round(durations.reduce((all, ms) => all + ms, overheadMs)),
     cost_usd: Number((sum(samples, 'costUsd') * scale).toFixed(6)),
   };

@@ -8,9 +8,9 @@ import type { Loop } from '../../spec/loop.ts';
 import type { BriefRenderer } from '../../workers/replaceable.ts';
 import { liveRun } from '../control/lock-file.ts';
 import { runLoop } from '../run-loop.ts';
-import type { TargetReport } from '../run-report.ts';
+import type { RunReport, TargetReport } from '../run-report.ts';
 import { type RunOptions, settingsFor } from '../settings.ts';
-import { type Estimate, estimate, type Sample } from './estimate.ts';
+import { type Estimate, estimate, type Measurements, type Sample } from './estimate.ts';
 
 const DEFAULT_COUNT = 3;
 
@@ -73,6 +73,13 @@ function requireHeldBack({ spec }: Loop): void {
   );
 }
 
+function findingsOf(run: RunReport, tried: TargetReport[], untried: TargetReport[]): Measurements['findings'] {
+  const left = (targets: TargetReport[]): number => targets.reduce((sum, each) => sum + (each.finding_count ?? 0), 0);
+  const cleared = Math.max(0, (run.finding_count_before ?? 0) - (run.finding_count ?? 0));
+  const had = cleared + left(tried);
+  return had > 0 ? { cleared, tried: had, total: had + left(untried) } : undefined;
+}
+
 /** A real run on a few targets, on a copy of the ledger, whose changes go into a patch and not onto a branch. */
 export async function pilotLoop(
   loop: Loop,
@@ -106,6 +113,7 @@ export async function pilotLoop(
   );
   const { samples, overheadMs } = stopwatch;
   const fixed = tried.filter(({ by_loop }) => by_loop).length;
+  const findings = findingsOf(run, tried, untried);
   const diff = unlessGone(() => readFileSync(patch, 'utf8'));
   // A target that stays stuck is a result of the pilot, and no failure of it.
   const hasMeasured = samples.length > 0 && (run.exit === EXIT.needsPerson || run.exit === EXIT.unfinished);
@@ -118,7 +126,9 @@ export async function pilotLoop(
     patch: diff === undefined ? null : relative(loop.root, patch),
     cost_usd: run.cost_usd,
     estimate:
-      estimate({ samples, overheadMs, tried: tried.length, fixed, total: tried.length + untried.length }, settings) ??
-      null,
+      estimate(
+        { samples, overheadMs, tried: tried.length, fixed, findings, total: tried.length + untried.length },
+        settings,
+      ) ?? null,
   };
 }

@@ -42,3 +42,8 @@ test('a message that commit-msg refuses stops the run before any attempt, and la
     /^style\(x\): clear src\/a\n\n- x goes from 1 to 0\n\nLoop: todo\nLoop-Run: \w+\nLoop-Target: src\/a\n$/,
   );
 });
+
+test('with no hook installed, nothing is said to have passed one', async () => {
+  const { report } = await (await withHooks({})).run();
+  expect(report).toMatchObject({ exit: 2, attempts: 0, reason: expect.stringContaining('has no pre-commit') });
+});

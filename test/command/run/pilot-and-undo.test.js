@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { drop, findingsLoop, forEachFile } from '../../support/findings.js';
 import { FIX, todoLoop } from '../../support/loops.js';
+import { accepts } from '../../support/published-schemas.js';
 
 const batch = {
   workers: [{ worker: forEachFile(`${drop('x', '"$file"')}; sed -i s/bad:boom/crash/ "$file"`), batch: 'all' }],
@@ -26,7 +27,9 @@ test('a pilot tries a spread, shows diffs and an estimate, and changes nothing',
     ['src/d', 'resolved'],
     ['src/f', 'stuck'],
   ]);
-  expect(report.estimate).toMatchObject({ attempts: 1, targets: 6, fixed: 4 });
+  expect(report.estimate).toMatchObject({ attempts: 1, targets: 6, fixed: 4, findings: 12, findings_cleared: 6 });
+  expect(accepts('pilot-report', report)).toBe(true);
+  expect(stderr).not.toContain('landed as');
   expect(stderr).toMatch(/-bad:x.*\+crash.*rests on 1 attempt/s);
   expect(await snapshot()).toBe(before);
   expect(project.ledger()).toEqual([]);
@@ -55,6 +58,9 @@ test('diff shows what landed and what was refused, and undo takes one file out o
   expect((await diff()).match(/^\+\+\+ .*/gm)).toEqual(['+++ b/src/a', '+++ b/src/b']);
   expect((await diff('src/b')).match(/^\+\+\+ .*/gm)).toEqual(['+++ b/src/b']);
   expect(await diff('src/c')).toMatch(/^# refused: .*local proxy.*\+crash/s);
+
+  expect(accepts('diff-report', JSON.parse(await diff('src/c', '--json')))).toBe(true);
+  expect((await project.cli(['undo', 'src/a'])).stderr).toContain('create-loop undo LOOP src/a');
 
   expect(await project.cli(['undo', 'todo', 'src/x'])).toMatchObject({
     exitCode: 2,
