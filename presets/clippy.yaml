@@ -21,6 +21,7 @@ fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
 local_proxy_command: cargo test --workspace --target-dir target --quiet
 write_mode: worker_owned_writes
 runtime:
+  allow: [cargo clippy, cargo check, cargo build, cargo test]
   workers:
     - worker: cargo clippy --fix --allow-dirty --allow-no-vcs --workspace --all-targets --target-dir target -- --cap-lints warn
       batch: all

@@ -26,6 +26,7 @@ fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
 local_proxy_command: npm test
 write_mode: worker_owned_writes
 runtime:
+  allow: [npx eslint, node_modules/.bin/eslint, npm run lint, npm test]
   workers:
     # Exit 1 only means that errors are left.
     - worker: |

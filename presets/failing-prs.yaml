@@ -63,8 +63,8 @@ human_only_blockers:
 evidence_sources:
   - name: The logs of the failed GitHub Actions jobs
     command: |
-      grep -Eo '/actions/runs/[0-9]+/job/[0-9]+' "$LOOP_TARGET_FILE" | while read -r path; do
-        gh run view --job "${path##*/}" --log-failed | tail -n 150
+      grep -Eo '/actions/runs/[0-9]+/job/[0-9]+' "$LOOP_TARGET_FILE" | while read -r job; do
+        gh run view --job "${job##*/}" --log-failed | tail -n 150
       done
   - name: The description and the comments
     command: gh pr view "$LOOP_TARGET_ID" --json body,comments --jq '.body, (.comments[] | "\n\(.author.login) wrote:\n\(.body)")'
@@ -77,6 +77,19 @@ local_proxy_command: none
 write_mode: worker_owned_writes
 
 runtime:
+  allow:
+    [
+      git fetch,
+      git checkout,
+      git add,
+      git commit,
+      git push,
+      gh pr checkout,
+      gh pr view,
+      gh pr diff,
+      gh pr checks,
+      gh run view,
+    ]
   isolation: scratch
   # GitHub takes a moment to notice a push, and the rounds spent waiting for checks count.
   interval: 30s

@@ -24,6 +24,7 @@ fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
 local_proxy_command: none # discovery is the whole suite already
 write_mode: worker_owned_writes
 runtime:
+  allow: [npx vitest, node_modules/.bin/vitest, npm test]
   isolation: worktree
   copy: [node_modules]
   sandbox: auto

@@ -24,6 +24,7 @@ fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
 local_proxy_command: go test -vet=off ./...
 write_mode: worker_owned_writes
 runtime:
+  allow: [go vet, go build, go test, gofmt]
   isolation: worktree
   copy: [vendor, "go.work{,.sum}"]
   sandbox: auto

@@ -54,6 +54,19 @@ local_proxy_command: none
 write_mode: worker_owned_writes
 
 runtime:
+  allow:
+    [
+      git fetch,
+      git checkout,
+      git add,
+      git commit,
+      git push,
+      gh issue view,
+      gh pr list,
+      gh pr view,
+      gh pr create,
+      gh pr ready,
+    ]
   isolation: scratch
   # GitHub takes a moment to link a new pull request to its issue.
   interval: 15s

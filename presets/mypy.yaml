@@ -20,6 +20,7 @@ fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
 local_proxy_command: PATH=$PWD/.venv/bin:$PATH pytest -q
 write_mode: worker_owned_writes
 runtime:
+  allow: [mypy, .venv/bin/mypy, pytest, .venv/bin/pytest, python -m pytest]
   isolation: worktree
   copy: [.venv, .mypy_cache]
   sandbox: auto

@@ -32,6 +32,7 @@ fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
 local_proxy_command: none # it would test the versions that are installed here; the check "tests" installs the new ones
 write_mode: worker_owned_writes
 runtime:
+  allow: [npm audit, npm ls, npm explain, npm view, npm update, npm install, npm ci, npm test]
   # It stays within the ranges that are declared. An agent can also cross a major version, or add an override.
   worker: npm update --package-lock-only --ignore-scripts --no-audit --no-fund -- "$LOOP_TARGET_ID"
   isolation: worktree

@@ -22,6 +22,7 @@ fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
 local_proxy_command: none # discovery is the whole suite already
 write_mode: worker_owned_writes
 runtime:
+  allow: [pytest, .venv/bin/pytest, python -m pytest]
   isolation: worktree
   copy: [.venv]
   sandbox: auto

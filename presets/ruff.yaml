@@ -21,6 +21,7 @@ fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
 local_proxy_command: PATH=$PWD/.venv/bin:$PATH pytest -q
 write_mode: worker_owned_writes
 runtime:
+  allow: [ruff check, .venv/bin/ruff check, pytest, .venv/bin/pytest, python -m pytest]
   workers:
     - worker: PATH=$PWD/.venv/bin:$PATH xargs -0 ruff check --fix --exit-zero --no-cache --quiet -- <"$LOOP_BATCH_IDS"
       batch: all

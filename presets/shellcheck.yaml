@@ -21,6 +21,7 @@ fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
 local_proxy_command: none # --preset puts the project's tests here, if it finds them
 write_mode: worker_owned_writes
 runtime:
+  allow: [shellcheck]
   isolation: worktree
   sandbox: auto
   guards: [keep_code, no_suppressions, keep_tests, no_junk]

@@ -43,6 +43,7 @@ local_proxy_command: none
 write_mode: worker_owned_writes
 
 runtime:
+  allow: [sqlite3]
   # A person who corrects a payload gives the job a new start.
   reopen_on: [payload]
   mutable_state: [queue.db]

@@ -58,6 +58,7 @@ local_proxy_command: none
 write_mode: worker_owned_writes
 
 runtime:
+  allow: [git mv, git rm] # --preset adds the project's tests, if it finds them
   # One at a time, since a later item often builds on an earlier one.
   isolation: worktree
   sandbox: auto

@@ -30,6 +30,7 @@ fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
 local_proxy_command: npm test
 write_mode: worker_owned_writes
 runtime:
+  allow: [npx tsc, node_modules/.bin/tsc, npm test]
   # A file that only an import brings in would leave the list with that import.
   verify: |
     PATH=node_modules/.bin:$PATH

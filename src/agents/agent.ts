@@ -35,6 +35,8 @@ export type LimitSupport = 'flag' | 'counted' | 'none';
 export interface AgentCall extends Pick<AgentRequest, 'cwd' | 'access' | 'after' | 'folder' | 'commands'> {
   /** The commands that the agent may run, with any further arguments. Empty for one that only reads. */
   allow: string[];
+  /** Whether `cwd` is in a private clone, and not in the user's own folder. */
+  isInCheckout: boolean;
   model?: string;
   maxTurns?: number;
   budgetUsd?: number;
@@ -43,9 +45,9 @@ export interface AgentCall extends Pick<AgentRequest, 'cwd' | 'access' | 'after'
   schema?: { json: string; file: string };
 }
 
-/** An error that the CLI reported. The kind `request` affects only this conversation, as when it is too long. */
+/** An error that the CLI reported. The kind `request` is any other, such as a conversation that is too long. */
 export interface AgentError {
-  kind: 'login' | 'setup' | 'quota' | 'outage' | 'request';
+  kind: 'login' | 'billing' | 'setup' | 'quota' | 'outage' | 'request';
   message: string;
   /** When a quota is reset, in milliseconds since 1970. */
   retryAt?: number;

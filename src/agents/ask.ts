@@ -7,6 +7,7 @@ import { shellQuote } from '../text/phrases.ts';
 import type { Agent } from './agent.ts';
 import type { AgentReply, AgentRequest } from './conversation.ts';
 import { splitLines } from './lines.ts';
+import { repeatedErrorsOf } from './repeated-errors.ts';
 import { replyValidator, schemaInstruction } from './reply-schema.ts';
 import { OUT_OF_BUDGET, Transcript } from './transcript.ts';
 
@@ -29,11 +30,12 @@ function prepare(agent: Agent, request: AgentRequest, budgetUsd: number | undefi
   const json = replySchema && agent.supports.schema?.(replySchema) ? toJson(replySchema) : undefined;
   const schema = json === undefined ? undefined : { json, file: save(scratch, 'schema.json', json) };
   const allow = access === 'write' ? [VERIFY_COMMAND, ...(request.allow ?? [])] : [];
-  const call = { cwd, access, after, folder, commands, allow, model, maxTurns, budgetUsd, args, schema };
+  const isInCheckout = request.confinement !== undefined;
+  const call = { cwd, access, after, folder, commands, allow, isInCheckout, model, maxTurns, budgetUsd, args, schema };
   const invocation = agent.invoke(call);
   return {
     read: agent.reader(call),
-    command: [agent.program ?? agent.name, ...invocation.args].map(shellQuote).join(' '),
+    command: [request.settings.program ?? agent.program ?? agent.name, ...invocation.args].map(shellQuote).join(' '),
     env: invocation.env,
     stdinFile: save(scratch, 'prompt.md', replySchema && !schema ? prompt + schemaInstruction(replySchema) : prompt),
   };
@@ -96,7 +98,11 @@ async function converse(agent: Agent, request: AgentRequest, scratch: string): P
     if (!early.signal.aborted) throw error;
   }
   if (fault) throw fault;
-  return transcript.reply(stray.text(), exitCode);
+  const reply = transcript.reply(stray.text(), exitCode);
+  const errors = repeatedErrorsOf(request);
+  if (!transcript.hasUnrecognisedError) errors.clear();
+  else if (context.targetId !== undefined) return { ...reply, result: errors.judge(context.targetId, reply.result) };
+  return reply;
 }
 
 /** Gives one prompt to an agent's CLI and waits for its reply. Aborting `request.signal` ends the CLI. */

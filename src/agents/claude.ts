@@ -1,42 +1,25 @@
 import { isObject, type JsonObject, toJson } from '../text/json.ts';
-import {
-  type Agent,
-  type AgentCall,
-  type AgentError,
-  type AgentEvent,
-  type Limit,
-  option,
-  withoutShellTimeout,
-} from './agent.ts';
-import { classifyError } from './errors.ts';
+import { type Agent, type AgentError, type AgentEvent, type Limit, option, withoutShellTimeout } from './agent.ts';
+import { permissions } from './claude-permissions.ts';
+import { classifyError, refusedCommand } from './errors.ts';
 import { numberAt, objectsAt, summarizeInput, textAt } from './fields.ts';
 
 const INPUT_TOKENS = ['usage.input_tokens', 'usage.cache_creation_input_tokens', 'usage.cache_read_input_tokens'];
 const LIMITS: Record<string, Limit> = { error_max_turns: 'max_turns', error_max_budget_usd: 'budget_usd' };
 const KINDS: Record<string, AgentError['kind']> = {
   authentication_failed: 'login',
-  billing_error: 'login',
+  billing_error: 'billing',
   model_not_found: 'setup',
   rate_limit: 'quota',
   server_error: 'outage',
 };
 
-/** In a permission rule, a parenthesis would end the rule and a star would widen it. */
-const fitsInRule = (command: string): boolean => !/[()*\n]/.test(command);
-
-export function permissions({ access, allow, commands = [] }: AgentCall): string[] {
-  if (access === 'read') return ['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob', '--strict-mcp-config'];
-  const rules = [...commands.filter(fitsInRule), ...allow.map((command) => `${command} *`)];
-  return ['--permission-mode', 'acceptEdits', ...rules.flatMap((rule) => ['--allowedTools', `Bash(${rule})`])];
-}
-
 function refusal(denial: JsonObject): AgentEvent {
   const tool = textAt(denial, 'tool_name');
   const gist = summarizeInput(denial.tool_input);
-  const program = tool === 'Bash' && /^[\w./-]+(?=\s|$)/.exec(gist)?.[0];
-  const args = toJson(['--allowedTools', program ? `Bash(${program} *)` : tool]);
-  const action = tool === 'Bash' ? gist : `${tool} ${gist}`;
-  return { type: 'refused', action, allow: `To allow it, set the agent's args to ${args}.` };
+  if (tool === 'Bash') return refusedCommand(gist);
+  const allow = `To allow it, set the agent's args to ${toJson(['--allowedTools', tool])}.`;
+  return { type: 'refused', action: `${tool} ${gist}`, allow };
 }
 
 function contentOf(message: unknown): AgentEvent[] {

@@ -1,6 +1,7 @@
 import type { Usage } from '../journal/attempt.ts';
 import { isObject, type JsonObject } from '../text/json.ts';
 import { type Agent, type AgentCall, type AgentEvent, option } from './agent.ts';
+import { sandboxOpenings } from './codex-sandbox.ts';
 import { classifyError } from './errors.ts';
 import { numberAt, objectsAt, textAt } from './fields.ts';
 
@@ -95,7 +96,8 @@ export const codex: Agent = {
     budget_usd: 'none',
     schema: (schema) => schema.type === 'object' && isStrictSchema(schema),
   },
-  invoke({ access, folder, model, schema, after, args }) {
+  invoke(call) {
+    const { access, model, schema, after, args } = call;
     // codex refuses a repeated flag, so the user's choice of sandbox has to replace this one.
     const choosesSandbox = args.some((arg) => /^(?:-s$|--sandbox\b)/.test(arg));
     const sandbox = access === 'read' ? 'read-only' : 'workspace-write';
@@ -105,7 +107,7 @@ export const codex: Agent = {
         // A login shell resets PATH, which has `create-loop` and the checkout's own tools.
         ...['--config', 'allow_login_shell=false'],
         ...option('--sandbox', choosesSandbox && access === 'write' ? undefined : sandbox),
-        ...option('--add-dir', access === 'write' ? folder : undefined),
+        ...(access === 'write' ? sandboxOpenings(call) : []),
         ...option('--model', model),
         ...option('--output-schema', schema?.file),
         ...args,

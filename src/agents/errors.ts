@@ -3,17 +3,29 @@ import type { AttemptResult } from '../exec/attempt-result.ts';
 import { symptomOf } from '../exec/symptom.ts';
 import { parseDuration } from '../text/duration.ts';
 import { indent, lastLines, oneLine } from '../text/phrases.ts';
-import type { Agent, AgentError } from './agent.ts';
+import type { Agent, AgentError, AgentEvent } from './agent.ts';
 
 /** Patterns that classify an error event's message when its HTTP status does not. */
 const KINDS_BY_WORDING: [AgentError['kind'], RegExp][] = [
   ['quota', /usage.limit|rate.limit|quota/i],
-  ['login', /api.key|authenticat|unauthorized|(?:log|sign) ?in\b|(?:access|refresh) token|credit balance/i],
+  ['login', /api.key|authenticat|unauthorized|(?:log|sign) ?in\b|(?:access|refresh) token/i],
   ['setup', /model.{0,80}(?:not.found|not supported|does not exist)|(?:unknown|invalid) model|environment variable/i],
   ['outage', /connect|network|timed? ?out|fetch failed|socket|overloaded|high demand|at capacity|terminated/i],
 ];
 
+/** No wait cures these, although they may come with the status 429. */
+const UNPAID =
+  /out of credits|spend cap|credit balance|plan, upgrade|insufficient_quota|^Quota exceeded\. Check your plan/i;
+
+/** Errors that a target's own size or content can cause. */
+const TARGETS_OWN = /too (?:long|large)|context.(?:window|length)|(?:content|usage).(?:filter|polic)/i;
+
+/** Whether nothing in an error tells if it is the agent's or the target's. */
+export const isUnrecognised = ({ kind, message }: AgentError): boolean =>
+  kind === 'request' && !TARGETS_OWN.test(message);
+
 function kindOf(message: string, status: number): AgentError['kind'] {
+  if (UNPAID.test(message)) return 'billing';
   if (status === 429) return 'quota';
   if (status === 408 || status >= 500) return 'outage';
   if (status >= 401 && status <= 403) return 'login';
@@ -39,6 +51,16 @@ export function classifyError(message: string, status: number, retryAt?: number)
   return { kind: kindOf(message, status), message, retryAt: retryAt ?? resetTimeIn(message, Date.now()) };
 }
 
+/** The event for a shell command that a CLI would not run. */
+export function refusedCommand(command: string): AgentEvent {
+  // In a longer script, the first program need not be the one that was refused.
+  const start = /[;|&\n]/.test(command) ? undefined : /^[\w./-]+(?: [a-z][a-z-]*)?(?=\s|$)/.exec(command)?.[0];
+  const allow = command.includes('$')
+    ? 'Allow its commands in runtime.allow, and have the agent spell out the value of each variable.'
+    : `To allow it, add ${start ? `"${start}"` : 'its commands'} to runtime.allow.`;
+  return { type: 'refused', action: command, allow };
+}
+
 /** A result that ends the run and counts against no target, for an error that every target would hit. */
 export function needsPerson(symptom: string, said: string, advice: string): AttemptResult {
   const words = lastLines(said.trim().slice(0, 2000), 20) || '(It gave no reason.)';
@@ -55,6 +77,8 @@ export function resultFromError({ name, help }: Agent, { kind, message, retryAt 
         message,
         `Check its key or account (${help.login}), then run again.`,
       );
+    case 'billing':
+      return needsPerson(`${name}'s account cannot pay`, message, 'Add credit or raise its limit, then run again.');
     case 'setup':
       return needsPerson(
         `${name} cannot work as it is set up`,

@@ -1,5 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
+import { homedir } from 'node:os';
+import { delimiter, isAbsolute, resolve } from 'node:path';
 import { EXIT, LoopError } from '../errors.ts';
 import type { Agent } from './agent.ts';
 
@@ -17,7 +18,24 @@ export function isInstalled(name: string): boolean {
   return (process.env.PATH ?? '').split(delimiter).some((folder) => isProgram(resolve(folder, name)));
 }
 
-export function requireInstalled({ name, program = name, help }: Agent): void {
-  if (isInstalled(program)) return;
-  throw new LoopError(`${program} is not on PATH.\n  Install it with: ${help.install}`, EXIT.needsPerson);
+interface ProgramChoice {
+  program?: string;
+}
+
+/** `settings`, with a `program` that is a path made absolute, since the agent may be started in a checkout. */
+export function locateProgram<Settings extends ProgramChoice>(settings: Settings, root: string): Settings {
+  const { program } = settings;
+  if (!program?.includes('/')) return settings;
+  return { ...settings, program: resolve(root, program.replace(/^~(?=\/)/, homedir)) };
+}
+
+/** `settings` are those that `locateProgram` returns. */
+export function requireInstalled({ name, program = name, help }: Agent, settings: ProgramChoice = {}): void {
+  const wanted = settings.program ?? program;
+  if (isAbsolute(wanted) ? isProgram(wanted) : isInstalled(wanted)) return;
+  const fix = settings.program
+    ? `Correct the agent's program, or remove it to use ${program} from PATH.`
+    : `Install it with: ${help.install}`;
+  const problem = isAbsolute(wanted) ? 'is not an executable file' : 'is not on PATH';
+  throw new LoopError(`${wanted} ${problem}.\n  ${fix}`, EXIT.needsPerson);
 }

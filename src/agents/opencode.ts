@@ -1,13 +1,15 @@
 import { type JsonObject, toJson, valueAt } from '../text/json.ts';
 import { type Agent, type AgentCall, type AgentError, type AgentEvent, option, withoutShellTimeout } from './agent.ts';
-import { classifyError } from './errors.ts';
+import { classifyError, refusedCommand } from './errors.ts';
 import { numberAt, summarizeInput, textAt } from './fields.ts';
 
 /** opencode's error text for a tool call that a permission denied. */
 const REFUSED = /^The user (?:rejected permission|has specified a rule)/;
 
-function permissions({ access, folder }: AgentCall): JsonObject {
+function permissions({ access, folder, allow }: AgentCall): JsonObject {
   return {
+    // The key is a pattern for `bash`. The name itself would replace the user's `"bash": "deny"`, and so allow anything.
+    ...(allow.length > 0 && { 'bas?': Object.fromEntries(allow.map((command) => [`${command} *`, 'allow'])) }),
     ...(access === 'read' && { edit: 'deny', bash: 'deny', task: 'deny' }),
     ...(folder && { external_directory: { [`${folder}/*`]: 'allow' } }),
   };
@@ -18,7 +20,8 @@ function toolUse(part: unknown): AgentEvent[] {
   const input = valueAt(part, 'state.input');
   const call: AgentEvent = { type: 'tool', name, input };
   if (!REFUSED.test(textAt(part, 'state.error'))) return [call];
-  const action = name === 'bash' ? summarizeInput(input) : `${name} ${summarizeInput(input)}`;
+  if (name === 'bash') return [call, refusedCommand(summarizeInput(input))];
+  const action = `${name} ${summarizeInput(input)}`;
   return [call, { type: 'refused', action, allow: 'To allow it, add a rule under "permission" in opencode.json.' }];
 }
 

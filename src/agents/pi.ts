@@ -41,7 +41,11 @@ function read(event: JsonObject): AgentEvent[] {
 
 export const pi: Agent = {
   name: 'pi',
-  help: { install: 'npm install -g @earendil-works/pi-coding-agent', login: '/login in pi' },
+  // Without a version, npm on an older Node silently picks a far older pi.
+  help: {
+    install: 'npm install -g @earendil-works/pi-coding-agent@1.10.0 # needs Node 22.19 or later',
+    login: '/login in pi',
+  },
   supports: { max_turns: 'counted', budget_usd: 'counted' },
   invoke: ({ access, model, after, args }) => ({
     args: [

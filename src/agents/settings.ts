@@ -2,15 +2,18 @@ import type { AgentSettings } from '../spec/agent.ts';
 import type { Loop } from '../spec/loop.ts';
 import type { Runtime } from '../spec/runtime.ts';
 import type { Agent } from './agent.ts';
+import type { AgentRequest } from './conversation.ts';
 
-/** The spec's commands that its prompt tells an agent to run to verify its work. */
-export function ownCommands({ spec }: Loop): string[] {
-  const commands = [
+/** What a writing agent may run: `allow`, and the spec's own commands that show a target or test its fix. */
+export function permittedCommands({ spec }: Loop): Pick<AgentRequest, 'commands' | 'allow'> {
+  const own = [
     ...spec.target_discovery_command.map(({ run }) => run),
+    ...spec.evidence_sources.map(({ command }) => command),
     spec.local_proxy_command,
     spec.runtime.verify,
+    ...spec.runtime.checks.map(({ run }) => run),
   ];
-  return commands.flatMap((command) => (command && command !== 'none' ? command.trim() : []));
+  return { commands: own.flatMap((command) => command?.trim() || []), allow: spec.runtime.allow };
 }
 
 /** A warning for each configured limit that this CLI cannot enforce. */

@@ -3,7 +3,7 @@ import { symptomOf } from '../exec/symptom.ts';
 import { oneLine, printable } from '../text/phrases.ts';
 import type { Agent, AgentError, AgentEvent, Limit } from './agent.ts';
 import type { AgentReply, AgentRequest } from './conversation.ts';
-import { needsPerson, resultFromError } from './errors.ts';
+import { isUnrecognised, needsPerson, resultFromError } from './errors.ts';
 import { summarizeInput } from './fields.ts';
 
 /**
@@ -45,6 +45,11 @@ export class Transcript {
     if (trouble?.kind === 'quota' || trouble?.kind === 'outage') return resultFromError(agent, trouble);
     const isUnanswered = agent.retriesSilently && Date.now() - (this.#askedAt ?? Infinity) > OUTAGE_SILENCE_MS;
     return isUnanswered ? resultFromError(agent, { kind: 'outage', message: 'The model did not answer.' }) : undefined;
+  }
+
+  /** Whether the call ended with an error that may be the agent's or the target's. */
+  get hasUnrecognisedError(): boolean {
+    return !this.#limit && this.#trouble !== undefined && isUnrecognised(this.#trouble);
   }
 
   add(event: AgentEvent): void {
@@ -115,7 +120,7 @@ export class Transcript {
 
   #meet(trouble: AgentError): void {
     // One retry is allowed, because that is when a CLI renews an expired token.
-    const isLockedOut = trouble.kind === 'login' && this.#trouble?.kind === 'login';
+    const isLockedOut = ['login', 'billing'].includes(trouble.kind) && this.#trouble?.kind === trouble.kind;
     if (isLockedOut || (trouble.retryAt ?? 0) > Date.now() + MAX_WAIT_IN_CLI_MS) this.shouldEnd = true;
     if (trouble.message !== this.#trouble?.message) this.#log(trouble.message);
     this.#trouble = trouble;

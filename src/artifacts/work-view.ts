@@ -71,6 +71,7 @@ export function workView(runtime: Runtime): JsonObject {
     worker: worker && fence(worker, 'sh'),
     agent: agent && agentView(agent),
     steps: steps && stepList(steps),
+    allow: runtime.allow?.map(code).join(', '),
     budget: dollars(budget_usd),
     isIsolated: isolation !== 'none',
     lands: isolation === 'worktree',

@@ -20,6 +20,7 @@ const LABELS: Record<string, string> = {
   evidence_sources: 'Evidence',
   fail_condition_rule: 'Gives up after',
   local_proxy_command: 'Local tests',
+  'runtime.allow': 'An agent may run',
   'runtime.copy': 'Copied in',
   'runtime.protect': 'Protected',
   'runtime.land': 'Changes go to',

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Agent } from '../agents/agent.ts';
 import { askAgent } from '../agents/ask.ts';
-import { requireInstalled } from '../agents/installed.ts';
+import { locateProgram, requireInstalled } from '../agents/installed.ts';
 import { agentNamed } from '../agents/named.ts';
 import { EXIT, LoopError, UsageError } from '../errors.ts';
 import { TIMED_OUT } from '../exec/attempt-result.ts';
@@ -27,11 +27,13 @@ export function chooseAdviser({ loop, agents }: RunPlan, named: string | undefin
       .reverse(),
   ];
   const name = named?.toLowerCase();
-  const settings = name === undefined ? own[0] : (own.find((each) => each.name === name) ?? { name });
-  if (!settings)
+  const given: AgentSettings | undefined =
+    name === undefined ? own[0] : (own.find((each) => each.name === name) ?? { name });
+  if (!given)
     throw new UsageError(`${loop.spec.loop_slug} has no agent to read its refusals. Add one, such as --agent claude.`);
+  const settings = locateProgram(given, loop.root);
   const agent = agentNamed(settings.name, agents);
-  requireInstalled(agent);
+  requireInstalled(agent, settings);
   return { agent, settings };
 }
 

@@ -4,7 +4,7 @@ import { namesIn } from '../files/read.ts';
 import type { JsonObject } from '../text/json.ts';
 import { withSearchText } from './pattern.ts';
 import { hasFile, mentions } from './project-files.ts';
-import { withProjectTests } from './project-tests.ts';
+import { allowingProjectTests, withProjectTests } from './project-tests.ts';
 import { forMypy, forPythonLinter, hasPythonTests, hasPythonTool, withPythonEnvironment } from './python.ts';
 import { forShellCheck, hasShellScripts } from './shell-scripts.ts';
 import { forNodeLinter, forTestRunner, testRunnerOf } from './test-runners.ts';
@@ -31,6 +31,7 @@ const pythonLinter = (tool: string, name: string): Requirement => ({
 const GITHUB: Requirement = {
   needs: 'gh, logged in, and a remote on GitHub',
   fits: (root) => isInstalled('gh') && mentions(root, '.git/config', /^\s*url\s*=.*github/im),
+  adapt: allowingProjectTests,
 };
 
 /** The presets by their file name in presets/, in the order they are offered. */
@@ -89,9 +90,11 @@ export const CATALOGUE: Record<string, Requirement> = {
   'todo-checklist': {
     needs: 'a TODO.md with a task list',
     fits: (root) => mentions(root, 'TODO.md', /^\s*(?:[-*+]|\d+[.)])\s+\[ \]/m),
+    adapt: allowingProjectTests,
   },
   'sqlite-queue': {
     needs: 'sqlite3 and a queue.db',
     fits: (root) => isInstalled('sqlite3') && hasFile(root, /^queue\.db$/),
+    adapt: allowingProjectTests,
   },
 };

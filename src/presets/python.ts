@@ -10,6 +10,7 @@ import { replaceText } from './replace-text.ts';
 const IN_VIRTUALENV = 'PATH=$PWD/.venv/bin:$PATH';
 
 export const PYTEST = `${IN_VIRTUALENV} pytest -q`;
+export const PYTEST_SPELLINGS = ['pytest', '.venv/bin/pytest', 'python -m pytest'];
 
 /** A name that can stand in a command and in a glob as it is. */
 const PLAIN_NAME = /^[\w.-]+$/;

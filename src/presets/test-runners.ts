@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { namesIn } from '../files/read.ts';
 import { type JsonObject, valueAt } from '../text/json.ts';
+import { overlay } from './overlay.ts';
 import { textOf } from './project-files.ts';
 
 const REPORT = 'failing-tests.junit.xml';
@@ -68,8 +69,9 @@ export function forTestRunner(answers: JsonObject, root: string): JsonObject {
   const script = testScript(root);
   const command = INVOCATIONS[runner].test(script) && !NOT_REUSABLE.test(script) ? script : undefined;
   const run = ['export CI=true PATH=$PWD/node_modules/.bin:$PATH', ...WITH_REPORT[runner](command)].join('\n');
+  const spellings = runner === 'node' ? ['node --test'] : [`npx ${runner}`, `node_modules/.bin/${runner}`];
   return {
-    ...answers,
+    ...overlay(answers, { runtime: { allow: [...spellings, 'npm test'] } }),
     target_discovery_command: { run, format: 'junit', report: REPORT },
     evidence_sources: ["The failures, under findings in the target's record"],
     // Node's report does not say which file a test is in.

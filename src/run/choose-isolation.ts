@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { requireInstalled } from '../agents/installed.ts';
+import { locateProgram, requireInstalled } from '../agents/installed.ts';
 import { agentNamed } from '../agents/named.ts';
 import { UsageError } from '../errors.ts';
 import type { CommandRunner } from '../exec/runner.ts';
@@ -56,7 +56,8 @@ export async function chooseIsolation(needs: Needs): Promise<IsolationOpener> {
   const git = project.git.with({ signal });
   const openDestination = await chooseDestination(git, project.repository, current.loop, needs);
   for (const guard of current.loop.spec.runtime.guards ?? [])
-    if (guard.name === 'review') requireInstalled(agentNamed(guard.review.name));
+    if (guard.name === 'review')
+      requireInstalled(agentNamed(guard.review.name), locateProgram(guard.review, current.loop.root));
   const committer = await Committer.open(git, project.repository);
   return async (journal, ledger) => {
     const site = await CheckoutSite.open(current, project, {

@@ -10,6 +10,8 @@ export function unknownAgentMessage(name: string, known: readonly string[]): str
 
 export interface AgentSettings {
   name: string;
+  /** The CLI's path, absolute or from the root, or another name for it on PATH. */
+  program?: string;
   model?: string;
   prompt?: string;
   /** Extra arguments for the CLI, placed after create-loop's own. */
@@ -20,10 +22,17 @@ export interface AgentSettings {
 
 export const dollars = z.number().positive('must be more than zero.');
 
+/** The first words of a command. Agents read patterns and shell syntax differently, so it has none. */
+export const allowedCommand = text.refine(
+  (command) => !/[*?()$`;|&<>\n]/.test(command),
+  'must be the first words of one command, such as "npm test", with no wildcard, variable or operator. Any arguments may follow them.',
+);
+
 const name = text.toLowerCase().meta({ examples: [...BUILT_IN_AGENTS] });
 
 export const agentShape = {
   name,
+  program: text.optional(),
   model: text.optional(),
   prompt: text.optional(),
   args: z.array(z.string()).optional(),

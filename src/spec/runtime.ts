@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { agentSchema, dollars } from './agent.ts';
+import { agentSchema, allowedCommand, dollars } from './agent.ts';
 import { guardsSchema } from './guards.ts';
 import { landSchema } from './land.ts';
 import { choice, duration, field, oneOrMany, positiveDuration, strictObject, text, wholeNumber } from './primitives.ts';
@@ -47,6 +47,11 @@ export const runtimeSchema = strictObject({
     z.array(rungSchema).min(1, 'needs at least one worker.').optional(),
     'Several workers, cheapest first. A target moves up when it stops progressing.',
     [{ worker: 'xargs -0 eslint --fix <"$LOOP_BATCH_IDS"', batch: 'all' }, { agent: 'claude' }],
+  ),
+  allow: field(
+    oneOrMany(allowedCommand).optional(),
+    'The commands that an agent may run, with any further arguments.',
+    ['npm test', 'npx eslint'],
   ),
   uses: field(oneOrMany(text).default([]), 'npm packages or local modules that add step kinds and agents.', [
     './loop-plugin.js',

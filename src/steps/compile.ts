@@ -38,7 +38,7 @@ class Compilation {
     warnings: [],
     pendingValidations: [],
     labels: new Map(),
-    agents: new Set(),
+    agents: [],
     secrets: new Set(),
   };
   /** The compiled steps, in the order written. */

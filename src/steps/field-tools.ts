@@ -78,9 +78,9 @@ export function fieldTools(program: Program, compileOptions: CompileOptions, pla
         return undefined;
       }
     },
-    agent(path, name) {
+    agent(path, name, agentProgram) {
       const agent = compileOptions.agents.get(name ?? '');
-      if (agent) program.agents.add(agent);
+      if (agent) program.agents.push({ agent, program: agentProgram });
       else if (name === undefined) error(path, 'names no agent.\nAdd one, such as name: claude.');
       else if (!compileOptions.isPartial) error(path, unknownAgentMessage(name, [...compileOptions.agents.keys()]));
       return agent;

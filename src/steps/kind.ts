@@ -33,7 +33,7 @@ export interface Compiler {
   later(path: FieldPath, validate: () => Promise<unknown>): void;
   /** Reads a file under the root. The run freezes its content along with the spec. */
   file(path: FieldPath, name: string): string | undefined;
-  agent(path: FieldPath, name: string | undefined): Agent | undefined;
+  agent(path: FieldPath, name: string | undefined, program?: string): Agent | undefined;
   /** The agent of each step so far that has an id and a conversation. */
   conversations: Map<string, string>;
   error(path: FieldPath, message: string): void;

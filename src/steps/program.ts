@@ -23,7 +23,8 @@ export interface Program {
   pendingValidations: Promise<unknown>[];
   /** Every step's label by its fingerprint, in the order written. */
   labels: Map<string, string>;
-  agents: Set<Agent>;
+  /** The agent of each agent step, with its `program` if it names one. */
+  agents: { agent: Agent; program?: string }[];
   /** The environment variables that hold secrets. */
   secrets: Set<string>;
 }

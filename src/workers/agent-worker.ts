@@ -1,9 +1,9 @@
 import type { Agent } from '../agents/agent.ts';
 import { askAgent } from '../agents/ask.ts';
-import { requireInstalled } from '../agents/installed.ts';
+import { locateProgram, requireInstalled } from '../agents/installed.ts';
 import type { PromptOptions } from '../agents/prompt.ts';
 import { renderPrompt } from '../agents/prompt.ts';
-import { ownCommands } from '../agents/settings.ts';
+import { permittedCommands } from '../agents/settings.ts';
 import type { AgentSettings } from '../spec/agent.ts';
 import type { Loop } from '../spec/loop.ts';
 import { printable } from '../text/phrases.ts';
@@ -22,18 +22,19 @@ function findingsIn(reply: string): string | undefined {
 export function agentWorker(
   loop: Loop,
   agent: Agent,
-  settings: AgentSettings,
+  given: AgentSettings,
   { brief, diagnose }: Pick<PromptOptions, 'brief' | 'diagnose'>,
 ): Worker {
+  const settings = locateProgram(given, loop.root);
   const briefing = { instructions: settings.prompt, brief, diagnose };
-  const commands = ownCommands(loop);
+  const permitted = permittedCommands(loop);
   return {
-    requireReady: () => requireInstalled(agent),
+    requireReady: () => requireInstalled(agent, settings),
     work: (attempt) =>
       supervise(attempt, loop.spec.runtime.timeout, async ({ context, folder, resultFile }, signal) => {
         const prompt = renderPrompt(attempt, { ...briefing, resultFile });
         const access = diagnose ? 'read' : 'write';
-        const request = { ...attempt, settings, prompt, access, context, folder, commands, signal } as const;
+        const request = { ...attempt, settings, prompt, access, context, folder, ...permitted, signal } as const;
         const { result, text } = await askAgent(agent, request);
         return diagnose ? { ...result, findings: findingsIn(text) } : result;
       }),

@@ -5,15 +5,17 @@ import type { RunPlan } from './plan.ts';
 export function needsOf({ loop, agents, programs }: RunPlan): WorkerNeeds {
   const { runtime } = loop.spec;
   const reviewers = (runtime.guards ?? []).flatMap((guard) => (guard.name === 'review' ? guard.review : []));
-  const named = [...rungsOf(runtime).map(({ agent }) => agent), ...reviewers].flatMap(
-    (agent) => agents.get(agent?.name ?? '') ?? [],
-  );
-  const used = [...new Set([...named, ...programs.flatMap((program) => [...(program?.agents ?? [])])])];
+  const named = [...rungsOf(runtime).map(({ agent }) => agent), ...reviewers].flatMap((settings) => {
+    const agent = agents.get(settings?.name ?? '');
+    return agent ? { agent, program: settings?.program } : [];
+  });
+  const used = [...named, ...programs.flatMap((program) => program?.agents ?? [])];
   return {
-    agents: used.map(({ name }) => name),
-    installs: used.map(({ help }) => help.install),
+    agents: [...new Set(used.map(({ agent }) => agent.name))],
+    // A program of the user's own choosing is theirs to install.
+    installs: [...new Set(used.flatMap(({ agent, program }) => (program ? [] : agent.help.install)))],
     secrets: [
-      ...used.flatMap(({ help }) => help.key ?? []),
+      ...new Set(used.flatMap(({ agent }) => agent.help.key ?? [])),
       ...programs.flatMap((program) => [...(program?.secrets ?? [])]),
     ],
   };

@@ -30,7 +30,13 @@ export function agentSettings({ loop }: RunPlan, flag: string | undefined): Agen
   const name = flag?.toLowerCase();
   if (name === undefined) return agents.at(-1);
   return (
-    agents.findLast((agent) => agent.name === name) ?? { ...agents.at(-1), name, model: undefined, args: undefined }
+    agents.findLast((agent) => agent.name === name) ?? {
+      ...agents.at(-1),
+      name,
+      program: undefined,
+      model: undefined,
+      args: undefined,
+    }
   );
 }
 

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { requireInstalled } from '../agents/installed.ts';
+import { locateProgram, requireInstalled } from '../agents/installed.ts';
 import { UsageError } from '../errors.ts';
 import type { AttemptResult } from '../exec/attempt-result.ts';
 import { loopVariables } from '../exec/variables.ts';
@@ -35,7 +35,7 @@ export function stepsWorker(loop: Loop, program: Program, isOutdated: () => bool
 
   return {
     requireReady() {
-      for (const agent of program.agents) requireInstalled(agent);
+      for (const use of program.agents) requireInstalled(use.agent, locateProgram(use, loop.root));
       const missing = [...program.secrets].filter((name) => !process.env[name]);
       if (missing.length > 0)
         throw new UsageError(`The steps need ${missing.join(' and ')} from the environment. Set it, and run again.`);

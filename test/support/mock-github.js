@@ -1,6 +1,7 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { text as readText } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
 const HOST = 'github.localhost';
@@ -73,6 +74,20 @@ const QUERIES = {
   IssueByNumber: ({ issues }, { number }) => ({
     repository: { hasIssuesEnabled: true, issue: issueNode(issues[number]) },
   }),
+  RepositoryInfo: () => ({
+    repository: { id: 'R_1', name: 'shop', owner: { login: 'acme' }, defaultBranchRef: { name: 'main' } },
+  }),
+  PullRequestForBranch: () => ({ repository: { pullRequests: { nodes: [] }, defaultBranchRef: { name: 'main' } } }),
+  PullRequestCreate({ issues }, { input }) {
+    const pullRequest = {
+      url: `http://${HOST}/acme/shop/pull/90`,
+      state: 'OPEN',
+      isDraft: input.draft,
+      changedFiles: 1,
+    };
+    issues[/Closes #(\d+)/.exec(input.body)?.[1]]?.linked.push(pullRequest);
+    return { createPullRequest: { pullRequest } };
+  },
   LinkedPullRequests: ({ issues }, { number }) => ({ repository: { issue: issueNode(issues[number]) } }),
 };
 
@@ -94,11 +109,28 @@ const ROUTES = {
   'actions/jobs/(\\d+)/logs': (_, id) => ({ body: `The log of job ${id}\n` }),
 };
 
+/** Answers git's own protocol from the bare repository `folder`. */
+function serveGit(folder, url, { method, headers }, input, response) {
+  const env = {
+    PATH: process.env.PATH,
+    GIT_HTTP_EXPORT_ALL: '1',
+    PATH_TRANSLATED: url.pathname.replace('/acme/shop.git', folder),
+    QUERY_STRING: url.search.slice(1),
+    REQUEST_METHOD: method,
+    CONTENT_TYPE: headers['content-type'],
+    REMOTE_USER: 'test',
+  };
+  const { stdout } = spawnSync('git', ['http-backend'], { env, input });
+  const headEnd = stdout.indexOf('\r\n\r\n');
+  response.setHeader('content-type', /Content-Type: (.*)/.exec(stdout.subarray(0, headEnd))?.[1] ?? 'text/plain');
+  response.end(stdout.subarray(headEnd + 4));
+}
+
 function answer(github, url, input, method) {
   if (url.origin !== API) return { status: 502, body: { message: `The mock does not serve ${url.origin}.` } };
   if (github.serve) return github.serve(method, url, input ? JSON.parse(input) : undefined);
   const { query, variables } = url.pathname === '/graphql' ? JSON.parse(input) : {};
-  const name = query ? /query (\w+)/.exec(query)?.[1] : url.pathname.replace('/repos/acme/shop/', '');
+  const name = query ? /(?:query|mutation) (\w+)/.exec(query)?.[1] : url.pathname.replace('/repos/acme/shop/', '');
   github.onRequest?.({ name, query, variables });
   if (github.isRateLimited?.({ name, query, variables })) return RATE_LIMITED[query ? 'graphql' : 'rest'];
   if (QUERIES[name]) return { body: { data: QUERIES[name](github, variables) } };
@@ -118,7 +150,10 @@ export async function mockGitHub(state) {
   const github = { pulls: {}, issues: {}, labels: [], worked: [], ...state };
   const server = createServer(async (request, response) => {
     const url = new URL(request.url, API);
-    const input = await readText(request);
+    const bytes = await buffer(request);
+    if (url.pathname.endsWith('/git-receive-pack')) github.onPush?.();
+    if (url.host === HOST && github.gitFolder) return serveGit(github.gitFolder, url, request, bytes, response);
+    const input = bytes.toString();
     if (url.pathname === '/work') {
       const id = url.searchParams.get('id');
       github.worked.push({ id, evidence: input });
@@ -135,6 +170,13 @@ export async function mockGitHub(state) {
 
   const proxy = `http://127.0.0.1:${server.address().port}`;
   github.worker = `gh api "work?id=$LOOP_TARGET_ID" --input "$LOOP_EVIDENCE_FILE"`;
+  /** Makes the mock the project's `origin`, with the project's branches. */
+  github.host = async (project) => {
+    github.gitFolder = `${project.home}/origin.git`;
+    await project.sh(`git clone -q --bare . '${github.gitFolder}'
+      git config --global http.proxy ${proxy}
+      git remote add origin http://${HOST}/acme/shop.git`);
+  };
   github.env = {
     GH_HOST: HOST,
     GH_REPO: `${HOST}/acme/shop`,
@@ -145,6 +187,8 @@ export async function mockGitHub(state) {
     GOGC: 'off',
     HTTP_PROXY: proxy,
     HTTPS_PROXY: proxy,
+    // An agent's mock model is reached directly.
+    NO_PROXY: '127.0.0.1',
   };
   return github;
 }

@@ -94,3 +94,32 @@ export async function startMockModel(respond) {
 export function inSteps(...steps) {
   return ({ toolResults }) => steps[toolResults] ?? { text: 'Done.' };
 }
+
+/** The latest tool result in a request. codex answers a slow command with a `session` to wait for. */
+function lastToolResult({ messages, input }) {
+  if (messages) {
+    const { content, is_error } = messages
+      .flatMap((each) => each.content)
+      .findLast(({ type }) => type === 'tool_result');
+    return { ok: !is_error, output: typeof content === 'string' ? content : JSON.stringify(content) };
+  }
+  const { output } = input.findLast(({ type }) => type === 'function_call_output');
+  const session = /^Process running with session ID (\d+)/m.exec(output)?.[1];
+  return { ok: /^Process exited with code 0$/m.test(output), output, session };
+}
+
+/** A model that runs `commands` in one conversation, and adds `{command, ok, output}` to `results` as each ends. */
+export function runningCommands(commands, results) {
+  let earlier = '';
+  return ({ body, tools, toolResults }) => {
+    if (tools.length === 0 || results.length === commands.length) return { text: 'Done.' };
+    if (toolResults > 0) {
+      const { ok, output, session } = lastToolResult(body);
+      earlier += output;
+      if (session) return { tool: 'write_stdin', input: { session_id: Number(session), yield_time_ms: 30_000 } };
+      results.push({ command: commands[results.length], ok, output: earlier });
+      earlier = '';
+    }
+    return results.length < commands.length ? { shell: commands[results.length] } : { text: 'Done.' };
+  };
+}

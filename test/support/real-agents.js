@@ -1,5 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { runningCommands, startMockModel } from './mock-model.js';
 import { REPOSITORY } from './project.js';
 
 export const AGENT_NAMES = ['claude', 'codex', 'opencode', 'pi'];
@@ -10,6 +12,9 @@ const MODEL = 'claude-sonnet-4-5';
 
 const codexSettings = (url) => `model_provider = "mock"
 check_for_update_on_startup = false
+# The tests' HOME is under /tmp, and must be as closed to codex as a real one.
+[sandbox_workspace_write]
+exclude_slash_tmp = true
 [analytics]
 enabled = false
 [features]
@@ -62,4 +67,12 @@ export function useRealAgent(project, name, url) {
   const PATH = [join(TOOLS, '.bin'), join(TOOLS, '.tools/bin'), project.env.PATH].join(delimiter);
   Object.assign(project.env, env, { PATH });
   return { name, model };
+}
+
+/** The same, with a model that runs `commands`. `results` fills with what came of each. */
+export async function agentRunning(project, name, commands) {
+  const results = [];
+  const model = await startMockModel(runningCommands(commands, results));
+  onTestFinished(model.close);
+  return { agent: useRealAgent(project, name, model.url), results, requests: model.requests };
 }

@@ -1,11 +1,13 @@
 import { select } from '@inquirer/prompts';
 import { hasCommit } from '../../interview/isolation.ts';
+import { searchTextProblem } from '../../presets/pattern.ts';
 import { listPresets, loadPreset, type Preset } from '../../presets/presets.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import { oneLine } from '../../text/phrases.ts';
 import { textPrinter } from '../output.ts';
 import { askCriteria } from './lists.ts';
 import type { Session } from './session.ts';
+import { askText } from './text-prompt.ts';
 
 const POINTER_WIDTH = 2;
 
@@ -33,7 +35,13 @@ export async function choosePreset(root: string): Promise<Preset | undefined> {
     choices: [...choices(true), nothing, ...choices(false)],
     pageSize: listed.length + 1,
   });
-  return name ? loadPreset(name, root) : undefined;
+  if (name !== 'pattern') return name ? loadPreset(name, root) : undefined;
+  const text = await askText({
+    message: 'Which text should no file have any more?',
+    hint: 'It is taken literally, e.g. moment(',
+    validate: searchTextProblem,
+  });
+  return loadPreset(`${name}=${text}`, root);
 }
 
 export async function confirmCriteria(session: Session, { criteria }: Preset): Promise<void> {

@@ -1,4 +1,5 @@
 import { askAgent } from '../../agents/ask.ts';
+import { locateProgram } from '../../agents/installed.ts';
 import { agentNamed } from '../../agents/named.ts';
 import { fenced } from '../../agents/prompt.ts';
 import { OutageError } from '../../errors.ts';
@@ -100,7 +101,7 @@ export async function review(
         ...attempt,
         cwd,
         confinement,
-        settings,
+        settings: locateProgram(settings, current.loop.root),
         prompt,
         signal,
         access: 'read',

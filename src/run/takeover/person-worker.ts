@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { requireInstalled } from '../../agents/installed.ts';
+import { locateProgram, requireInstalled } from '../../agents/installed.ts';
 import { interfaceCommand, requireInterface } from '../../agents/interactive/interfaces.ts';
 import { agentNamed } from '../../agents/named.ts';
 import { renderPrompt } from '../../agents/prompt.ts';
-import { ownCommands } from '../../agents/settings.ts';
+import { permittedCommands } from '../../agents/settings.ts';
 import { expectedError } from '../../errors.ts';
 import type { AttemptFiles } from '../../exec/attempt-files.ts';
 import type { CommandWords } from '../../exec/terminal.ts';
@@ -37,11 +37,13 @@ type Opener = (attempt: Attempt, files: AttemptFiles) => { words: CommandWords; 
 const openShell: Opener = () => ({ words: [process.env.SHELL || 'bash'] });
 
 function agentOpener(plan: RunPlan, { agent: flag, renderBrief }: WorkerChoice): Opener | undefined {
-  const settings = flag === undefined ? undefined : agentSettings(plan, flag);
-  if (!settings) return undefined;
+  const given = flag === undefined ? undefined : agentSettings(plan, flag);
+  if (!given) return undefined;
+  const settings = locateProgram(given, plan.loop.root);
   const agent = agentNamed(settings.name, plan.agents);
   requireInterface(agent);
-  requireInstalled(agent);
+  requireInstalled(agent, settings);
+  const { commands = [], allow = [] } = permittedCommands(plan.loop);
   const briefing = { instructions: settings.prompt, brief: renderBrief(plan.loop), diagnose: false, isTakenOver: true };
   return (attempt, { folder, resultFile }) =>
     interfaceCommand(agent, {
@@ -49,8 +51,9 @@ function agentOpener(plan: RunPlan, { agent: flag, renderBrief }: WorkerChoice):
       prompt: renderPrompt(attempt, { ...briefing, resultFile }),
       cwd: attempt.cwd,
       folder,
-      commands: ownCommands(plan.loop),
-      allow: ['create-loop verify'],
+      commands,
+      allow: ['create-loop verify', ...allow],
+      isInCheckout: attempt.confinement !== undefined,
     });
 }
 

@@ -1,17 +1,19 @@
 import { parse as parseYaml } from 'yaml';
 import * as z from 'zod';
 import { askAgent } from '../../agents/ask.ts';
+import { locateProgram } from '../../agents/installed.ts';
 import { replyValidator } from '../../agents/reply-schema.ts';
-import { limitWarnings, ownCommands } from '../../agents/settings.ts';
+import { limitWarnings, permittedCommands } from '../../agents/settings.ts';
 import { messageOf } from '../../errors.ts';
 import { agentShape, BUILT_IN_AGENTS } from '../../spec/agent.ts';
-import { strictObject, text } from '../../spec/primitives.ts';
+import { choice, strictObject, text } from '../../spec/primitives.ts';
 import { defaultWording, formatProblems, problemsOf } from '../../spec/problems.ts';
 import { type Compiler, stepKind } from '../kind.ts';
 import { EndAttempt, failure, success } from '../result.ts';
 
 const settingsSchema = strictObject({
   ...agentShape,
+  access: choice(['read', 'write']),
   file: text,
   schema: z.record(z.string(), z.unknown()),
   continue: text,
@@ -58,7 +60,7 @@ export const agent = stepKind({
     const fromFile = inline.file === undefined ? undefined : readPromptFile(inline.file, compiler);
     const given = { ...fromFile, ...inline };
     const wasUnreadable = fromFile !== undefined && Object.keys(fromFile).length === 0;
-    const cli = wasUnreadable ? undefined : compiler.agent(['agent'], given.name);
+    const cli = wasUnreadable ? undefined : compiler.agent(['agent'], given.name, given.program);
     if (!given.prompt && !wasUnreadable)
       compiler.error(['agent'], 'has no prompt.\nWrite {name: claude, prompt: TEXT}, or give a Markdown file as file.');
     const prompt = compiler.template(['agent', inline.prompt ? 'prompt' : 'file'], given.prompt ?? '');
@@ -76,12 +78,12 @@ export const agent = stepKind({
       const conversation = context.scope.conversations.get(given.continue ?? given.fork ?? '');
       const reply = await askAgent(cli, {
         ...attempt,
-        settings,
+        settings: locateProgram(settings, loop.root),
         prompt: prompt(context),
-        access: 'write',
+        access: given.access ?? 'write',
         context: context.commandContext(),
         folder: files.folder,
-        commands: ownCommands(loop),
+        ...permittedCommands(loop),
         signal: context.signal,
         replySchema: schema,
         after: conversation ? { conversation, fork: given.fork !== undefined } : undefined,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fakeCli, printing, recording, scriptedClaude } from '../../support/fake-agent.js';
+import { claudeReply, fakeCli, printing, recording, scriptedClaude } from '../../support/fake-agent.js';
 import { FIX, todoLoop } from '../../support/loops.js';
 import { createProject, until } from '../../support/project.js';
 import { committedLoop } from '../../support/repository.js';
@@ -17,6 +17,15 @@ test('--diagnose works in a copy under any write mode, and its findings are in t
   });
   expect(stderr).toContain('The file is stale.');
   expect([project.exists('todo/a'), project.exists('todo/uncommitted'), project.ledger()]).toEqual([true, true, []]);
+});
+
+test('a program is found from the root, also in a checkout that lacks it, and a wrong path is named', async () => {
+  const project = await committedLoop(['a'], { agent: { name: 'claude', program: 'tools/my claude' } });
+  const missing = await project.run();
+  expect(missing.exitCode).toBe(3);
+  expect(missing.stderr).toContain('tools/my claude is not an executable file');
+  project.write('tools/my claude', `#!/bin/sh\n${FIX}\n${printing(claudeReply())}`);
+  expect((await project.run()).targets.a.status).toBe('resolved');
 });
 
 test('no attempt starts once budget_usd is spent', async () => {

@@ -46,6 +46,29 @@ describe('errors', () => {
     expect(outcomes(project.ledger())).not.toContain('failed');
   });
 
+  const codexFails = (message) => `${printing([{ type: 'turn.failed', error: { message } }])}\nexit 1`;
+  const THREE = { 'todo/a': '', 'todo/b': '', 'todo/c': '' };
+
+  test.each([
+    ['Your workspace is out of credits. Add credits to continue.', ['infra']],
+    ['Something new went wrong', ['infra', 'infra']],
+  ])('"%s" on every target stops the run, with nothing charged', async (message, expected) => {
+    const project = loopWith({ agent: 'codex' }, THREE);
+    fakeCli(project, 'codex', codexFails(message));
+    const { exitCode, all, attempts } = await runIn(project);
+    expect([exitCode, outcomes(attempts)]).toEqual([3, expected]);
+    expect(all).toContain(message);
+    expect(outcomes(project.ledger())).not.toContain('failed');
+  });
+
+  test('an unrecognised error that stays with one target is charged from its second time', async () => {
+    const project = loopWith({ agent: 'codex', backoff: '1ms' }, { 'todo/a': '', 'todo/b': '' });
+    const fails = `if [ "$LOOP_TARGET_ID" = a ]; then\n${codexFails('Something new')}\nfi`;
+    fakeCli(project, 'codex', `${fails}\nrm todo/b\n${printing([{ type: 'turn.completed' }])}`);
+    const { attempts } = await runIn(project, ['--max-rounds', '2']);
+    expect(outcomes(attempts)).toEqual(['infra', 'finished', 'failed']);
+  });
+
   test('a missing CLI is named, with how to install it, before anything is written', async () => {
     const project = loopWith({ agent: 'codex' });
     const { exitCode, stderr } = await project.cli(['run'], { env: { PATH: project.home } });
@@ -83,7 +106,7 @@ describe('errors', () => {
 
   test('a refused command is named, with how to allow it', async () => {
     const { result } = await replyTo('opencode', printing(recording('opencode-refused')));
-    expect(result).toMatchObject({ outcome: 'failed', reason: expect.stringMatching(/`touch x`.*opencode\.json/) });
+    expect(result).toMatchObject({ outcome: 'failed', reason: expect.stringMatching(/`touch x`.*runtime\.allow/) });
   });
 });
 

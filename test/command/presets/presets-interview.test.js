@@ -55,7 +55,7 @@ test("outside a repository the work is done in place, and a chosen agent takes w
   });
 });
 
-test('a draft keeps its preset and criteria of your own; with uncommitted work the run is put off', async () => {
+test('a draft keeps its preset and criteria of your own; with uncommitted work it lands on a branch', async () => {
   const project = eslintProject();
   await commitAll(project);
   project.write('a.js', 'var mine;\n');
@@ -70,9 +70,24 @@ test('a draft keeps its preset and criteria of your own; with uncommitted work t
   expect(await terminal.exitCode()).toBe(130);
 
   terminal = await open(project);
-  await converse(terminal, ['Carry on with "Clear ESLint errors"', ''], ...draftWith().slice(2));
+  await converse(terminal, ['Carry on with "Clear ESLint errors"', ''], ...draftWith().slice(2), ['Run it now', 'n']);
   expect(await terminal.exitCode()).toBe(0);
-  expect(await terminal.screen()).toMatch(/uncommitted changes:\n {2}a.js\n.*\n.*create-loop run eslint/);
+  expect(specOf(project).runtime.land).toEqual({ to: 'branch' });
   expect(specOf(project).success_criteria).toEqual(['The bundle is unchanged']);
   expect(project.read('a.js')).toBe('var mine;\n');
+});
+
+test('choosing pattern asks for the text', async () => {
+  const project = nodeProject([], { 'a.js': 'moment();\n' });
+  await commitAll(project);
+  const terminal = await open(project);
+  await converse(terminal, ['from a preset', ['p', 'a']], ['from a preset[^]*❯ pattern', '']);
+  await converse(
+    terminal,
+    ['Which text', ''],
+    ['Which text[^]*not blank', 'moment('],
+    ['really done', ''],
+    ['Which command', ''],
+  );
+  expect(await reach(terminal, 'Ready to draft')).toContain('No file uses "moment(" any more.');
 });

@@ -101,6 +101,17 @@ describe('an agent step', () => {
     expect((await project.attempt()).out).toEqual([...prompts, 'Bare --max-turns 3']);
   });
 
+  it('may run what is allowed, unless its access is read, and takes a program', async () => {
+    const program = './my-claude';
+    const steps = [ask('Look.', { program, access: 'read' }), ask('Fix it.', { program })];
+    const project = stepsLoop(steps, { [program]: `#!/bin/sh\necho "$*" >>out\n${printing(claudeReply())}` });
+    project.configure({ allow: 'npm test' });
+    const [reader, writer] = (await project.attempt()).out;
+    expect(reader).toContain('--tools Read,Grep,Glob');
+    expect(reader).not.toContain('Bash');
+    expect(writer).toContain('Bash(create-loop verify *) --allowedTools Bash(npm test *)');
+  });
+
   it('fails in a way that can be caught when the CLI dies midway', async () => {
     const project = stepsLoop([caught(ask('Fix it.'))]);
     fakeCli(project, 'claude', `${printing(claudeReply().slice(0, 2))}\necho out of memory >&2; exit 1`);

@@ -2,16 +2,18 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { askIn, outcomes, runIn, total, VERDICT_SCHEMA } from '../../support/agent-harness.js';
 import { inSteps, startMockModel, TOKENS } from '../../support/mock-model.js';
 import { createProject } from '../../support/project.js';
-import { AGENT_NAMES, useRealAgent } from '../../support/real-agents.js';
+import { AGENT_NAMES, agentRunning, useRealAgent } from '../../support/real-agents.js';
+import { committedLoop } from '../../support/repository.js';
+import { serve } from '../../support/steps.js';
 
 const FIX = { shell: 'rm todo/a' };
 
-async function setUp(name, respond, settings = {}) {
+async function setUp(name, respond, settings = {}, runtime = {}) {
   const model = await startMockModel(respond);
   onTestFinished(model.close);
   const project = createProject({ 'todo/a': '' });
   const agent = { ...useRealAgent(project, name, model.url), ...settings };
-  project.writeSpec({ runtime: { agent, backoff: '10ms' } });
+  project.writeSpec({ runtime: { agent, backoff: '10ms', ...runtime } });
   const ask = (...requests) => askIn(project, agent, requests);
   return { project, model, ask, run: (...args) => runIn(project, args) };
 }
@@ -95,8 +97,52 @@ test('claude is refused a command that is not the loop’s own, and the advice a
   const refused = await (await setUp('claude', steps)).run('--max-rounds', '1');
   expect(refused.attempts).toMatchObject([{ outcome: 'failed' }]);
   expect(refused.all).toContain('node -e');
-  const args = JSON.parse(/args to (\[.*\])/.exec(refused.all)[1]);
-  expect((await (await setUp('claude', steps, { args })).run()).exitCode).toBe(0);
+  const allow = /add "(.*)" to runtime.allow/.exec(refused.all)[1];
+  expect((await (await setUp('claude', steps, {}, { allow })).run()).exitCode).toBe(0);
+});
+
+/** Whether each of `commands` passes in one conversation. */
+async function passes(project, name, request, commands) {
+  const { agent, results } = await agentRunning(project, name, commands);
+  await askIn(project, agent, [{ prompt: 'Go', access: 'write', ...request }]);
+  return results.map(({ ok }) => ok);
+}
+
+test('claude may run the loop’s own command only as it is, and what is allowed only by whole words', async () => {
+  const own = `node -p "'(*)'" | cat`;
+  const tried = [own, `${own}; node -p 2`, own.replace('*', 'x'), 'node --version --', 'node --version-x'];
+  const request = { commands: [own], allow: ['node --version'] };
+  expect(await passes(createProject(), 'claude', request, tried)).toEqual([true, false, false, true, false]);
+});
+
+test('claude still takes settings of the user’s own', async () => {
+  const args = ['--settings', '{"permissions": {"allow": ["Bash(node *)"]}}'];
+  const { run } = await setUp('claude', inSteps({ shell: 'node -e "fs.rmSync(\'todo/a\')"' }), { args });
+  expect((await run()).exitCode).toBe(0);
+});
+
+test.each(['deny', { '*': 'ask' }])('with bash set to %j, opencode may run only what is allowed', async (bash) => {
+  const project = createProject({ 'opencode.json': JSON.stringify({ permission: { bash } }) });
+  await passes(project, 'opencode', { allow: ['touch a'] }, ['touch a', 'touch a b', 'touch c']);
+  expect(['a', 'b', 'c'].map(project.exists)).toEqual([true, true, false]);
+});
+
+test('outside a checkout, codex reaches the git folder and the network only if allow needs them', async () => {
+  const { url } = await serve(() => ({}));
+  const project = createProject({ a: '' });
+  await project.sh('git init -q');
+  const tried = ['git add a', `node -e 'http.get("${url}", () => process.exit())'`];
+  expect(await passes(project, 'codex', { allow: ['npm test'] }, tried)).toEqual([false, false]);
+  expect(await passes(project, 'codex', { allow: ['git fetch'] }, tried)).toEqual([true, true]);
+});
+
+test('codex can commit in its checkout with nothing allowed', async () => {
+  const project = await committedLoop(['a']);
+  const { agent, results } = await agentRunning(project, 'codex', ['git rm -q todo/a && git commit -qm Done']);
+  project.configure({ agent });
+  await project.sh('git commit -qam "Name the agent"');
+  expect((await project.run()).exitCode).toBe(0);
+  expect(results).toMatchObject([{ ok: true }]);
 });
 
 test.each([

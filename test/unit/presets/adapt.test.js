@@ -88,3 +88,21 @@ test('pattern takes its text as one shell word, and as it is', () => {
   expect(answers.goal).toBe('No file uses "$(it\'s) $&" any more.');
   expect(answers.target_discovery_command.run).toContain("-e '$(it'\\''s) $&' --");
 });
+
+test.each([
+  ['failing-tests', { 'package.json': '{"scripts": {"test": "jest"}}' }, ['npx jest', 'npm test']],
+  ['mypy', { ...TESTS, 'env/pyvenv.cfg': '' }, ['env/bin/mypy', 'env/bin/pytest']],
+  ['shellcheck', { Makefile: 'test:\n' }, ['shellcheck', 'make test']],
+  ['failing-prs', { 'go.mod': '' }, ['git push', 'go test']],
+])('%s allows the tools of %j', (name, files, commands) => {
+  expect(adapted(name, files).runtime.allow).toEqual(expect.arrayContaining(commands));
+});
+
+test('what the tests need is copied only by a preset that has checkouts', () => {
+  const files = { 'package.json': '{"scripts": {"test": "jest"}}' };
+  expect(adapted('labelled-issues', files)).toMatchObject({
+    local_proxy_command: 'none',
+    runtime: { copy: ['node_modules'] },
+  });
+  expect(adapted('sqlite-queue', files).runtime.copy).toBeUndefined();
+});
