@@ -242,6 +242,8 @@ export class Landing implements Isolation {
     worked: AttemptResult,
     explain?: (refused: SubmissionResult, output: string) => Promise<SubmissionResult>,
   ): Promise<SubmissionResult> {
+    // A stack is judged under its first attempt's signal, so one that was cancelled must not join it.
+    attempt.signal.throwIfAborted();
     const { base, commit } = change;
     const patch = patchOf(attempt);
     const targets = targetsOf(attempt);

@@ -45,8 +45,14 @@ export class Actions {
   async diff(id: string): Promise<Diff> {
     const { state, store, ledgerPath } = this.#run;
     const { held, reason = '' } = state.targets.get(id) ?? {};
-    const patch = held && unlessGone(() => readFileSync(join(store.root, held), 'utf8'));
+    const read = (path?: string): string | undefined =>
+      path && unlessGone(() => readFileSync(join(store.root, path), 'utf8'));
+    const patch = read(held);
     if (patch !== undefined) return { changes: [{ state: 'held', title: reason, patch }], shown: held };
+    // The ledger learns of a refusal only after the round.
+    const { result } = state.unjudged.get(id) ?? {};
+    const refused = read(result?.patch);
+    if (refused) return { changes: [{ state: 'refused', title: result?.symptom ?? '', patch: refused }] };
     return { changes: await diffLoop(this.#loop(), { id, stateFile: ledgerPath }) };
   }
 

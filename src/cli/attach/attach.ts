@@ -42,7 +42,6 @@ export default async function attach(name: string | undefined): Promise<number> 
     throw new UsageError(`attach needs a terminal. Without one, use "${commandLine('logs', loop)} --follow".`);
 
   const run = new FollowedRun(store, newest);
-  await run.catchUp(liveRun(store)?.status);
   const panel = new Panel(run, new Actions(name, run), textPrinter().paint);
   await interruptibly(async (interruption) => {
     const over = new AbortController();

@@ -70,14 +70,14 @@ export class FollowedRun {
   /** Reads what is new, and returns whether any target may stand otherwise. */
   async catchUp(live: LiveStatus | undefined, signal?: AbortSignal): Promise<boolean> {
     const { state } = this;
-    const wasLive = this.isLive;
+    const isNews = this.#lineNumber === 0 || this.isLive !== (live?.run === this.id);
     this.isLive = live?.run === this.id;
     const hasEvents = await readInTurns(this.#journal(), (line) => this.#readEntry(line), signal);
     if (this.ledgerPath) this.#ledger ??= lineFollower(this.ledgerPath);
     const hasRows = await readInTurns(this.#ledger?.() ?? [], (line) => this.#readRow(line), signal);
     state.doing = live?.doing;
     for (const { attempt, step } of live?.attempts ?? []) if (step) state.note({ type: 'reached', attempt, step });
-    return hasEvents || hasRows || wasLive !== this.isLive;
+    return hasEvents || hasRows || isNews;
   }
 
   #readEntry(line: string): void {

@@ -18,15 +18,18 @@ export interface ListView {
 }
 
 function detailOf({ label, target, attempt }: Row, { state, outputOf, now }: ListView, paint: Paint): string[] {
-  const { id, commit, reason, symptom, finding_count, by_loop } = target;
+  const { id, commit, reason, symptom, finding_count, by_loop, by_person } = target;
   if (attempt) {
     const place = placeOf(state, attempt);
     const output = oneLine(lastLines(outputOf(id), 1));
     return [seconds(now - attempt.startedAt), place && paint('cyan', place), output && paint('dim', output)];
   }
   if (label === 'landed' || label === 'resolved')
-    return [commit?.slice(0, 7) ?? '', by_loop === false ? 'not by the loop' : ''];
-  if (label === 'approved' || label === 'rejected' || label === 'reset') return ['for the next round'];
+    return [
+      commit?.slice(0, 7) ?? '',
+      by_person ? `by ${oneLine(by_person)}` : by_loop === false ? 'not by the loop' : '',
+    ];
+  if (label === 'approved' || label === 'rejected' || label === 'reset') return ['waits for its turn'];
   const result = state.unjudged.get(id)?.result;
   const why = result
     ? (result.symptom ?? (result.outcome === 'interrupted' ? result.outcome : 'its verdict comes after the round'))

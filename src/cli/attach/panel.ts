@@ -14,6 +14,7 @@ import type { Screen } from './terminal.ts';
 
 const LOG_BYTES = 128 * 1024;
 const LAST_LINE_BYTES = 400;
+const MESSAGE_MS = 10_000;
 
 /** A log or a diff that is open. */
 interface Reading {
@@ -69,27 +70,28 @@ export class Panel implements Screen {
   #height = 1;
   /** Until a key is pressed the cursor stays on the first row, and from then on with its target. */
   #isTouched = false;
+  #isLoading = true;
   #filter = '';
   #reading?: Reading;
   #question?: Question;
-  #message = '';
+  #message?: { text: string; until: number };
 
   constructor(run: Listed, actions: Actions, paint: Paint) {
     this.#run = run;
     this.#actions = actions;
     this.#paint = paint;
-    this.update(run, actions);
   }
 
   get isTyping(): boolean {
     return this.#question !== undefined;
   }
 
-  /** To be called when the targets may stand otherwise, or a newer run has started. */
+  /** To be called once the run has been read, and then whenever its targets may stand otherwise. */
   update(run: Listed, actions: Actions): void {
     const id = this.#isTouched ? this.#rows[this.#at]?.target.id : undefined;
     this.#run = run;
     this.#actions = actions;
+    this.#isLoading = false;
     this.#rows = rowsOf(run, this.#filter);
     this.#at =
       id === undefined
@@ -106,7 +108,7 @@ export class Panel implements Screen {
       this.#type(this.#question, key, typed);
       return;
     }
-    this.#message = '';
+    this.#message = undefined;
     const by = movesBy(key, this.#height);
     if (by === undefined)
       this.#bindings()
@@ -118,10 +120,12 @@ export class Panel implements Screen {
 
   lines(columns: number, rows: number): string[] {
     const width = Math.max(1, columns - 1);
+    const now = Date.now();
+    const message = this.#message;
     const question = this.#question && `${this.#question.label}: ${this.#question.typed}`;
-    const head = summaryLines({ state: this.#run.state, now: Date.now(), columns, ended: this.#ended() }, this.#paint);
+    const head = summaryLines({ state: this.#run.state, now, columns, ended: this.#ended() }, this.#paint);
     const foot = [
-      ...(this.#message ? wrapAnsi(this.#message, width, { hard: true }).split('\n') : []),
+      ...(message && now < message.until ? wrapAnsi(message.text, width, { hard: true }).split('\n') : []),
       ...(question ? [this.#paint('dim', 'Enter to go ahead, Esc to leave it')] : this.#keyLines(width)),
     ];
     const typedRows = question ? 1 + Math.floor(stringWidth(question) / columns) : 0;
@@ -135,6 +139,7 @@ export class Panel implements Screen {
 
   #ended(): string | undefined {
     const { isLive, state } = this.#run;
+    if (this.#isLoading) return 'Reading the journal…';
     if (state.ending) return `Ended with exit ${state.ending.exit}. ${oneLine(state.ending.reason, 300)}`;
     return isLive ? undefined : 'It was cut short. The same run command carries on.';
   }
@@ -199,7 +204,11 @@ export class Panel implements Screen {
     const asking = (question: string, act: (text: string) => string) => (): void =>
       this.#ask(question, (text) => this.#answer(() => act(text)));
     const bindings: (Binding | false)[] = [
-      { keys: ['l'], label: 'log', run: () => this.#read({ kind: 'log', id, pager: new Pager('end') }) },
+      reading?.kind !== 'log' && {
+        keys: ['l'],
+        label: 'log',
+        run: () => this.#read({ kind: 'log', id, pager: new Pager('end') }),
+      },
       { keys: ['d'], label: 'diff', run: () => this.#openDiff(id) },
       label === 'held' && {
         keys: ['a'],
@@ -269,10 +278,10 @@ export class Panel implements Screen {
   /** Whatever goes wrong is said on the screen, and the panel stays. */
   async #answer(act: () => string | Promise<string>): Promise<void> {
     try {
-      this.#message = this.#paint('green', oneLine(await act()));
+      this.#message = { text: this.#paint('green', oneLine(await act())), until: Date.now() + MESSAGE_MS };
       this.#read(undefined);
     } catch (error) {
-      this.#message = this.#paint('red', oneLine(messageOf(error), 400));
+      this.#message = { text: this.#paint('red', oneLine(messageOf(error), 400)), until: Number.POSITIVE_INFINITY };
     }
     this.onChange();
   }

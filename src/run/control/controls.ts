@@ -144,6 +144,7 @@ export class Controls {
     const own = run === this.#journal.id ? this.#underWay.get(attempt) : undefined;
     const started = this.#journal.state.active.get(attempt);
     if (!own || !started) return { ok: false, message: 'That attempt has ended.' };
+    if (this.#journal.state.opening?.takeover) return { ok: false, message: 'A person has taken it over.' };
     // The queue judges several changes at once, under the signal of the first.
     if (started.step === 'landing')
       return { ok: false, message: 'Its change is at the gates, where it cannot be cancelled alone.' };

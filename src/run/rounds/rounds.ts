@@ -75,7 +75,8 @@ export async function runRounds(uses: RoundDependencies, trail: Trail): Promise<
 
     const { runtime } = plan.spec;
     if (found.ready.length + found.waiting === 0) {
-      await controls.sleep(runtime.interval || runtime.backoff, 'nothing to do; looking again');
+      const why = found.waitingFor.approval > 0 ? 'waiting for approval' : 'nothing to do';
+      await controls.sleep(runtime.interval || runtime.backoff, `${why}; looking again`);
       continue;
     }
     if (found.ready.length > 0) await patiently(uses, () => attempts.prepare());

@@ -52,6 +52,25 @@ test('cancel ends one attempt, uncharged, and its steps start over; status names
   await terminal.waitFor('Ended with exit 0');
 });
 
+test('a change at the gates is not cancelled, and a cancelled one never lands', async () => {
+  const wait = 'until [ -e ~/go ]; do sleep 0.05; done';
+  const worker = `${drop('x')}; [ "$LOOP_TARGET_ID" = src/a ] || ${wait}`;
+  const checks = [{ name: 'slow', run: `${wait} #` }];
+  const project = await findingsLoop({ a: 'bad:x', b: 'bad:x' }, { worker, checks, parallel: 2, max_rounds: 1 });
+  const run = project.run();
+  await until(async () => (await project.cli(['status'])).stdout.includes('src/a: landing'));
+  const terminal = await openTerminal(project, ['attach']);
+  await terminal.waitFor('> working');
+  await terminal.press('c', 'Enter');
+  await terminal.waitFor('at the gates');
+  await terminal.press('j', 'c', 'Enter');
+  await terminal.waitFor('interrupted');
+  await project.sh('touch ~/go');
+  await run;
+  expect([project.outcomes('src/a'), project.outcomes('src/b')]).toEqual([['resolved'], ['interrupted']]);
+  expect(project.read('src/b')).toContain('bad:x');
+});
+
 test("a finished run's log is shown, a reset goes to that run's ledger, and a signal restores the terminal", async () => {
   const project = todoLoop(['a'], { worker: 'echo no luck; exit 1', max_attempts: 1 });
   expect(await project.cli(['attach'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('not run yet') });

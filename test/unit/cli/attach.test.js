@@ -25,13 +25,15 @@ const held = (id, patch) => ({ type: 'status', id, status: 'waiting', held: patc
 function panelOf(state, actions = {}) {
   const run = { state, answers: new Map(), isLive: true };
   const panel = new Panel(run, { log: () => '', ...actions }, plain);
+  const update = () => panel.update(run, { log: () => '', ...actions });
+  update();
   return {
     press: (...keys) => keys.map((key) => panel.press(key, '')),
     lines: (columns = 80, rows = 12) => panel.lines(columns, rows),
     text: () => panel.lines(80, 12).join('\n'),
     apply(event) {
       state.apply({ at: 0, ...event });
-      panel.update(run, { log: () => '', ...actions });
+      update();
     },
   };
 }
