@@ -24,6 +24,7 @@ export type { Receipt } from './exec/receipt.ts';
 export type { Answer, Exit, Role } from './exec/roles.ts';
 export type { CommandOptions, CommandOutput, CommandResult, CommandRunner } from './exec/runner.ts';
 export type { Confinement } from './exec/sandbox.ts';
+export type { MaskedStream, Secrets } from './exec/secrets.ts';
 export type { BashOptions, OutputHandlers } from './exec/shell.ts';
 export type { CommandContext, Variables } from './exec/variables.ts';
 export type { VerifyReply } from './exec/verify-channel.ts';
