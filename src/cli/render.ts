@@ -4,13 +4,13 @@ import { isHandEdited } from '../artifacts/checksum.ts';
 import { diffOf } from '../artifacts/diff.ts';
 import type { PreparedFile } from '../artifacts/files.ts';
 import { conflictsIn, describeWrites, type LoopFiles, prepareRender, writeLoopFiles } from '../artifacts/loop-files.ts';
-import { prepareWorkflow, workflowPathOf } from '../artifacts/workflow.ts';
+import { prepareWorkflow, tarballPathOf, workflowPathOf } from '../artifacts/workflow.ts';
 import { EXIT, LoopError, UsageError } from '../errors.ts';
 import { type Loop, loadLoop } from '../spec/loop.ts';
 import { printable, shellQuote } from '../text/phrases.ts';
 import { needsOf } from '../workers/needs.ts';
 import { loadPlan } from '../workers/plan.ts';
-import { textPrinter } from './output.ts';
+import { textPrinter, warn } from './output.ts';
 
 const nameOf = ({ path }: PreparedFile): string => relative('.', path);
 const wasEdited = ({ existing }: PreparedFile): boolean => existing !== undefined && isHandEdited(existing);
@@ -65,5 +65,8 @@ export default async function render(
   const command = `create-loop render${name ? ` ${shellQuote(name)}` : ''}`;
   if (options.check) requireNoDrift(prepared, command);
   else writeUnlessEdited(prepared, command, options.force);
+  const tarball = existsSync(workflowPathOf(prepared.loop)) && tarballPathOf(prepared.loop);
+  if (tarball && !existsSync(tarball))
+    warn(`the workflow installs ${relative('.', tarball)}, which is missing. "create-loop workflow" writes it.`);
   return EXIT.done;
 }

@@ -60,7 +60,8 @@ test('render and render --check cover it, and a hand edit survives', async () =>
     exitCode: 1,
     stderr: expect.stringContaining('+    - cron: "5 4 * * *"'),
   });
-  await project.cli(['render']);
+  await project.sh('rm .github/create-loop.tgz');
+  expect((await project.cli(['render'])).stderr).toContain('create-loop.tgz, which is missing');
   expect((await project.cli(['render', '--check'])).stdout).toContain(`${WORKFLOW} match`);
   project.write(WORKFLOW, project.read(WORKFLOW).replace('node-version: 22', 'node-version: 24'));
   expect([(await project.cli(['render'])).exitCode, (await project.cli(['workflow'])).exitCode]).toEqual([2, 2]);
