@@ -56,6 +56,13 @@ test("a run's own panel counts a fix as it lands, and shows each attempt's rung 
   expect(lines()[0]).toBe('1 resolved  2 open  2 commits');
 });
 
+test('the cost and the findings left are those of this moment', () => {
+  const panel = panelOf(stateOf(['a'], { type: 'spent', attempt: 1, cost_usd: 0.25 }));
+  panel.apply({ type: 'spent', attempt: 2, cost_usd: 1 });
+  panel.apply({ type: 'counted', targets: [['a', 2]], by_rule: [{ rule: 'no-var', count: 2 }] });
+  expect(panel.text()).toMatch(/\$1\.25.*2 findings: 2 no-var.*> open +a +2 findings/s);
+});
+
 test.each([
   ['nothing has finished', [started(1, 'a')], undefined],
   ['one at a time', [started(1, 'a'), finished(1, 'a', 10_000), started(2, 'b', 10_000)], 36_000],
