@@ -39,6 +39,7 @@ export type { CheckReport, InspectEvent, Inspection, ListSummary, TargetSummary 
 export type { Approved, Attempt, Checkpoint, Checkpoints, StepResult, Usage } from './journal/attempt.ts';
 export type {
   AttemptedTarget,
+  CarriedOver,
   Effect,
   Ending,
   Explanation,
@@ -52,9 +53,12 @@ export type {
   RunEvent,
   RunOpening,
   TargetStatus,
+  Totals,
 } from './journal/events.ts';
+export type { HistoryRow } from './journal/history.ts';
 export type { FinishedAttempt, RoundState, RunState, StartedAttempt, TargetState } from './journal/state.ts';
 export type { RunOutcome, Store } from './journal/store.ts';
+export type { Stretch } from './journal/stretch.ts';
 export type { RunListener } from './journal/writer.ts';
 export type { NamedViolation } from './landing/guards/built-in.ts';
 export type { Violation } from './landing/guards/guard.ts';

@@ -1,11 +1,15 @@
 import { renderBrief } from '../artifacts/doc.ts';
 import { EXIT, expectedError } from '../errors.ts';
+import { recordRefusal } from '../journal/history.ts';
 import { RunState } from '../journal/state.ts';
 import { closingSummary } from '../report/closing-summary.ts';
+import { liveRun } from '../run/control/lock-file.ts';
+import { findStore } from '../run/find-store.ts';
 import { runLoop } from '../run/run-loop.ts';
 import { runReport } from '../run/run-report.ts';
 import type { RunOptions } from '../run/settings.ts';
 import { landOf } from '../spec/land.ts';
+import type { Loop } from '../spec/loop.ts';
 import { loadLoop } from '../spec/loop.ts';
 import type { RunWriteMode } from '../spec/schema.ts';
 import { isInteractive, printJson, textPrinter } from './output.ts';
@@ -20,8 +24,20 @@ async function askWriteMode(): Promise<RunWriteMode> {
   return select({ message: 'May this run change things?', choices }, { output: process.stderr });
 }
 
+/** Under cron, a spec that no longer loads would otherwise leave the last good run as the last word. */
+async function loadOrRecord(name: string | undefined): Promise<Loop> {
+  try {
+    return loadLoop(name);
+  } catch (error) {
+    const refusal = expectedError(error);
+    const store = refusal && (await findStore(name).catch(() => undefined));
+    if (refusal && store && !liveRun(store)) recordRefusal(store, { exit: refusal.exitCode, reason: refusal.message });
+    throw error;
+  }
+}
+
 export default async function run(name: string | undefined, flags: RunOptions & { json?: boolean }): Promise<number> {
-  const loop = loadLoop(name);
+  const loop = await loadOrRecord(name);
   const mustAsk = loop.spec.write_mode === 'choose_each_run' && !flags.writeMode && !flags.diagnose && isInteractive();
   const writeMode = mustAsk ? await askWriteMode() : flags.writeMode;
   const printer = textPrinter(flags);

@@ -1,7 +1,7 @@
 import { EXIT } from '../errors.ts';
 import { placePhrase, roundsLeftPhrase } from '../report/event-lines.ts';
 import { type StatusReport, statusOf } from '../run/control/status.ts';
-import { findStore } from '../run/find-store.ts';
+import { findAllStores, findStore } from '../run/find-store.ts';
 import { oneLine } from '../text/phrases.ts';
 import { printJson, textPrinter } from './output.ts';
 
@@ -17,9 +17,13 @@ function describe({ loop, state, round, rounds_left, active, attempts, pid, last
   return `${loop}: idle. Its last run ended at ${last_run.finished_at} with exit ${last_run.exit}. ${oneLine(last_run.reason, 200)}`;
 }
 
-export default async function status(name: string | undefined, flags: { json?: boolean }): Promise<number> {
-  const report = statusOf(await findStore(name));
-  if (flags.json) printJson(report);
-  else textPrinter().line(describe(report));
+export default async function status(
+  name: string | undefined,
+  flags: { json?: boolean; all?: boolean },
+): Promise<number> {
+  const stores = flags.all ? [...(await findAllStores(name)).values()] : [await findStore(name)];
+  const loops = stores.map((store) => statusOf(store));
+  if (flags.json) printJson(flags.all ? { loops } : loops[0]);
+  else textPrinter().line(loops.map(describe).join('\n'));
   return EXIT.done;
 }

@@ -66,6 +66,8 @@ export interface AttemptedTarget {
   record?: unknown;
   /** Its findings as the attempt started. */
   finding_count?: number;
+  /** The rule that most of them are of. */
+  rule?: string;
 }
 
 export interface QueuedChange {
@@ -87,6 +89,25 @@ export interface LandedEffect {
 export interface LandingStack {
   commit: string;
   targets: LandedEffect[];
+  /** The names of the gates that it passed. */
+  gates?: string[];
+}
+
+/** The whole list, whatever `--only` or `--limit` chose. */
+export interface Totals {
+  /** Those that are not resolved. */
+  targets: number;
+  /** With a format. */
+  findings?: number;
+  /** With `--only`: those that it leaves out. */
+  outside?: { targets: number; needs_person: ({ id: string; status: TargetStatus } & Explanation)[] };
+}
+
+/** What a watching run had used before its journal was started anew. It still counts toward the run's limits. */
+export interface CarriedOver {
+  attempts: number;
+  cost_usd: number;
+  elapsed_ms: number;
 }
 
 /** All that happens in a run. The journal, the progress display and the report each read these. */
@@ -110,6 +131,10 @@ export type RunEvent =
   /** The branch is about to be moved to `commit`. `landed` follows if it was. */
   | ({ type: 'landing' } & LandingStack)
   | { type: 'landed' }
+  | ({ type: 'totals' } & Totals)
+  /** What has happened so far has its row in the history. */
+  | { type: 'recorded' }
+  | ({ type: 'carried_over' } & CarriedOver)
   | { type: 'round_played' }
   | ({ type: 'verdict'; id: string; attempt_key: string; outcome: string } & Explanation)
   | { type: 'round_judged' }
@@ -117,7 +142,7 @@ export type RunEvent =
   | { type: 'budget'; rounds_left: number | null }
   | { type: 'notice'; level: 'info' | 'warning'; text: string; isCaveat?: true }
   /** A suspended run, like a crashed one, is carried on by the next `run`. */
-  | ({ type: 'run_finished' | 'run_suspended' } & Ending);
+  | ({ type: 'run_finished' | 'run_suspended'; continued_in?: string } & Ending);
 
 export interface Doing {
   text: string;

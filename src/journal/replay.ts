@@ -30,6 +30,8 @@ const REQUIRED: Partial<Record<RunEvent['type'], string[]>> = {
   step: ['id', 'key', 'result'],
   steps_forgotten: ['id'],
   counted: ['targets', 'by_rule'],
+  totals: ['targets'],
+  carried_over: ['attempts', 'cost_usd', 'elapsed_ms'],
   queued: ['ids', 'base', 'commit'],
   landing: ['commit', 'targets'],
   verdict: ['id', 'attempt_key', 'outcome'],

@@ -3,6 +3,7 @@ import type { RuleCount } from '../targets/findings.ts';
 import type { Checkpoint } from './attempt.ts';
 import type {
   AttemptedTarget,
+  CarriedOver,
   Doing,
   Ending,
   Explanation,
@@ -14,7 +15,9 @@ import type {
   RunActivity,
   RunOpening,
   TargetStatus,
+  Totals,
 } from './events.ts';
+import { Stretch } from './stretch.ts';
 
 export interface TargetState extends Explanation {
   id: string;
@@ -108,7 +111,14 @@ export class RunState {
   readonly caveats = new Set<string>();
   /** By rule, for a loop with a format: as the run began, and as last seen. */
   findings?: { before: RuleCount[]; now: RuleCount[] };
-  #lastAt = 0;
+  /** As of the last survey. */
+  totals?: Totals;
+  /** Since its last row in the history, and since it started. */
+  stretch = new Stretch();
+  readonly whole = new Stretch();
+  carriedOver: CarriedOver = { attempts: 0, cost_usd: 0, elapsed_ms: 0 };
+  /** The time of its last entry. */
+  lastAt = 0;
 
   get hasRungs(): boolean {
     return (this.opening?.answers?.runtime?.workers?.length ?? 0) > 1;
@@ -116,8 +126,10 @@ export class RunState {
 
   apply(entry: JournalEntry): void {
     const followsGap = entry.type === 'run_started' || entry.type === 'run_resumed' || entry.type === 'replanned';
-    if (!followsGap) this.elapsedMs += Math.max(0, entry.at - this.#lastAt);
-    this.#lastAt = entry.at;
+    if (!followsGap) this.elapsedMs += Math.max(0, entry.at - this.lastAt);
+    this.lastAt = entry.at;
+    this.stretch.apply(entry);
+    this.whole.apply(entry);
 
     switch (entry.type) {
       case 'run_started':
@@ -182,6 +194,15 @@ export class RunState {
       }
       case 'spent':
         this.costUsd += entry.cost_usd ?? 0;
+        break;
+      case 'totals':
+        this.totals = { targets: entry.targets, findings: entry.findings, outside: entry.outside };
+        break;
+      case 'recorded':
+        this.stretch = new Stretch(this.stretch.part + 1, this.totals);
+        break;
+      case 'carried_over':
+        this.carriedOver = entry;
         break;
       case 'round_played':
         this.#endRound();

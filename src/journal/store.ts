@@ -69,6 +69,15 @@ export class Store {
     return readJsonFile(join(this.runFolder(run), 'outcome.json'));
   }
 
+  get refusalPath(): string {
+    return join(this.folder, 'refused.json');
+  }
+
+  /** Why the last run could not start, if it could not. */
+  refusal(): RunOutcome | undefined {
+    return readJsonFile(this.refusalPath);
+  }
+
   saveOutcome(run: string, outcome: RunOutcome): void {
     writeFileSync(join(this.runFolder(run), 'outcome.json'), `${JSON.stringify(outcome)}\n`);
   }

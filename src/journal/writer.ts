@@ -1,17 +1,21 @@
+import { EXIT } from '../errors.ts';
 import { AppendFile } from '../files/append-file.ts';
 import { toJson } from '../text/json.ts';
 import type { Ending, JournalEntry, PassingEvent, RunEvent } from './events.ts';
+import { appendHistory, rowOf } from './history.ts';
 import type { RunState } from './state.ts';
 import type { Store } from './store.ts';
+import { Stretch } from './stretch.ts';
 
 export type RunListener = (event: JournalEntry | PassingEvent, state: RunState) => void;
 
 /** Where a run's events go: to the journal first, so that nothing is acted on that a crash would forget. */
 export class Journal {
   readonly store: Store;
-  readonly id: string;
+  /** A watching run takes a new one whenever its journal is started anew. */
+  id: string;
   readonly state: RunState;
-  readonly #journal: AppendFile;
+  #journal: AppendFile;
   readonly #listener?: RunListener;
   #lastWarning = '';
 
@@ -63,8 +67,44 @@ export class Journal {
     this.#journal.flush();
   }
 
+  /** Adds to the history what has happened since its last row. Without `ending`, the run goes on. */
+  record(ending?: Ending): void {
+    this.store.prepare();
+    appendHistory(this.store, [
+      rowOf(this.id, this.state, this.state.stretch, ending ? 'finished' : 'watching', ending),
+    ]);
+    this.emit({ type: 'recorded' });
+  }
+
+  get size(): number {
+    return this.#journal.size();
+  }
+
+  /** Goes on in a new journal that starts with `events`, so that the old one can be pruned. The state keeps counting from the first. */
+  startAnew(events: (id: string) => RunEvent[]): void {
+    const id = this.store.newRunId();
+    const ending = { exit: EXIT.unfinished, reason: `It went on watching as run ${id}.` };
+    const next = new AppendFile(this.store.journalPath(id));
+    next.append(
+      events(id)
+        .map((event) => toJson({ at: Date.now(), ...event }))
+        .join('\n'),
+    );
+    next.flush();
+    this.#journal.append(toJson({ at: Date.now(), type: 'run_finished', ...ending, continued_in: id }));
+    this.#saveOutcome(ending);
+    this.#journal.close();
+    [this.id, this.#journal] = [id, next];
+    this.state.stretch = new Stretch(0, this.state.totals);
+    this.store.prune(id);
+  }
+
   finish(ending: Ending): void {
     this.emit({ type: 'run_finished', ...ending });
+    this.#saveOutcome(ending);
+  }
+
+  #saveOutcome(ending: Ending): void {
     // A worker may have deleted the folder's .gitignore after the journal was last put back.
     this.store.prepare();
     this.secure();

@@ -44,6 +44,10 @@ export class LocalProxy {
     return result;
   }
 
+  hasPassed(command: string, { tree }: Revision): boolean {
+    return this.#passed.has(tree + command);
+  }
+
   /** Runs it on the branch's tip, and makes sure that a failure is the code's and not the checkout's. */
   async onTip(command: string, tip: Revision, context: CommandContext, signal: AbortSignal): Promise<CommandOutput> {
     const known = this.#failing.get(tip.tree + command);

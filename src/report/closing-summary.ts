@@ -93,5 +93,15 @@ export function closingSummary(report: RunReport, loopArgument: string, paint: P
     const reset = commandLine('reset', [loopArgument, id], flags);
     lines.push(`To have one tried again: ${reset}`);
   }
+  if (report.left_out) {
+    const { targets, needs_person } = report.left_out;
+    const ofThose = needs_person > 0 ? `, and ${count(needs_person, 'of those needs', 'of those need')} a person` : '';
+    lines.push(
+      paint(
+        'yellow',
+        `This run covered ${count(report.targets.length, 'target')}. The loop has ${grouped(targets)} more${ofThose}.`,
+      ),
+    );
+  }
   return [...lines, ...(report.warnings ?? []).map((text) => `${paint('yellow', 'Warning')}: ${printable(text)}`)];
 }

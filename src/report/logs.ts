@@ -38,7 +38,10 @@ export async function* logLines(
   store: Store,
   { id, follow = false }: { id?: string; follow?: boolean },
 ): AsyncGenerator<string> {
-  const run = await chooseRun(store, id, follow);
+  yield* linesOfRun(store, await chooseRun(store, id, follow), id, follow);
+}
+
+async function* linesOfRun(store: Store, run: string, id: string | undefined, follow: boolean): AsyncGenerator<string> {
   const journal = lineFollower(store.journalPath(run));
   const state = new RunState();
   const logs = new Map<string, ReturnType<typeof lineFollower>>();
@@ -59,6 +62,8 @@ export async function* logLines(
       if (!parsed) continue;
       const entry = asSeenBy(id, parsed, state);
       state.apply(parsed);
+      if (follow && parsed.type === 'run_finished' && parsed.continued_in)
+        return yield* linesOfRun(store, parsed.continued_in, id, follow);
       if (id !== undefined && !('id' in entry && entry.id === id)) continue;
       if (entry.type === 'attempt_started')
         logs.set(entry.id, lineFollower(join(store.root, store.logPath(run, entry.attempt))));

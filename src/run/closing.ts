@@ -53,5 +53,6 @@ export function closeRun(
     if (chosenAmong(known, new Set([value])).length === 0)
       journal.warn(`--only ${oneLine(value)}: discovery does not list that target.`);
   }
+  journal.record(ending);
   journal.finish(ending);
 }

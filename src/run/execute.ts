@@ -117,7 +117,7 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
   defer(() => isolated?.isolation.close?.());
   const world = isolated?.isolation.world ?? projectWorld(plan, runner);
   const controls = new Controls(journal, 'round');
-  const startedAt = Date.now() - journal.state.elapsedMs;
+  const startedAt = Date.now() - journal.state.elapsedMs - journal.state.carriedOver.elapsed_ms;
 
   function onHeartbeat(): void {
     ledger.refresh();

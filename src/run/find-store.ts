@@ -32,3 +32,14 @@ export async function findStore(name?: string, options?: LocateOptions): Promise
   const loop = (await import('../spec/loop.ts')).loadLoop(name, options);
   return new Store(loop.root, loop.spec.loop_slug);
 }
+
+/** Every loop of the project, by the name that commands take. */
+export async function findAllStores(name: string | undefined, options?: LocateOptions): Promise<Map<string, Store>> {
+  if (name !== undefined) throw new UsageError('Give either the name of a loop, or --all.');
+  const slugs = searchUpwards(options)
+    .folders.map(slugsIn)
+    .find((found) => found.length > 0);
+  if (!slugs)
+    throw new UsageError('There is no loops/ folder with a spec here or above.\n  Make a loop with "create-loop".');
+  return new Map(await Promise.all(slugs.map(async (slug) => [slug, await findStore(slug, options)] as const)));
+}

@@ -1,8 +1,9 @@
 import { relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { LoopError, UsageError } from '../errors.ts';
+import { expectedError, LoopError, UsageError } from '../errors.ts';
 import { CommandRunner } from '../exec/runner.ts';
 import type { RunOpening } from '../journal/events.ts';
+import { forgetRefusal, recordRefusal, startHistory } from '../journal/history.ts';
 import { findUnfinished, openJournal } from '../journal/open.ts';
 import type { RunState } from '../journal/state.ts';
 import { Store } from '../journal/store.ts';
@@ -15,7 +16,7 @@ import { Lock } from './control/lock.ts';
 import { CurrentPlan } from './current-plan.ts';
 import type { Defer } from './defer.ts';
 import { withCleanUps } from './defer.ts';
-import { execute } from './execute.ts';
+import { type AdmittedRun, execute } from './execute.ts';
 import { freeze } from './replan/assess.ts';
 import { planToRun } from './replan/on-resume.ts';
 import { type RunReport, runReport } from './run-report.ts';
@@ -31,24 +32,22 @@ function requireSameFleet({ opening, active }: RunState, { temporal, taskQueue }
   );
 }
 
-async function admitAndRun(
+interface Start {
+  store: Store;
+  runner: CommandRunner;
+  /** Takes the lock, unless that has been done. */
+  lockOnce(): Promise<Lock>;
+  defer: Defer;
+}
+
+/** Goes through every reason to refuse a run, and then opens its journal. */
+async function admit(
   loop: Loop,
   options: RunOptions,
   renderBrief: BriefRenderer,
-  defer: Defer,
-): Promise<RunReport> {
+  { store, runner, lockOnce, defer }: Start,
+): Promise<AdmittedRun> {
   const { writeMode, stateFile, takeover } = settingsFor(loop, options);
-  const store = new Store(loop.root, options.pilot?.name ?? loop.spec.loop_slug);
-  const runner = new CommandRunner();
-  defer(() => runner.close());
-  const takeLock = async (): Promise<Lock> => {
-    const taken = await Lock.acquire(store, runner.workspace);
-    defer(() => taken.release());
-    return taken;
-  };
-  // A refusal writes nothing, so a loop that has never run gets its folder only after the last reason to refuse.
-  const earlyLock = store.runs().length > 0 ? await takeLock() : undefined;
-
   const job = { write_mode: writeMode, state_file: relative(loop.root, stateFile), takeover };
   const isSameJob = (earlier: RunOpening): boolean =>
     earlier.write_mode === writeMode &&
@@ -65,7 +64,7 @@ async function admitAndRun(
   let warn = (text: string): void => void warnings.push(text);
   const handle = await chooseWorker(plan, current, runner, { ...options, renderBrief, warn: (text) => warn(text) });
   defer(() => handle?.worker.close?.());
-  const lock = earlyLock ?? (await takeLock());
+  const lock = await lockOnce();
 
   const fleet =
     options.temporal === undefined ? undefined : { address: options.temporal, task_queue: options.taskQueue };
@@ -86,8 +85,36 @@ async function admitAndRun(
   if (change) journal.emit({ type: 'replanned', change, ...freeze(plan) });
   warn = (text) => journal.warn(text);
   warnings.forEach(warn);
-  const ending = await execute({ plan: current, runner, lock, journal, handle, wasRemote }, options, defer);
-  return runReport(store.name, writeMode, journal.state, ending);
+  return { plan: current, runner, lock, journal, handle, wasRemote };
+}
+
+async function admitAndRun(
+  loop: Loop,
+  options: RunOptions,
+  renderBrief: BriefRenderer,
+  defer: Defer,
+): Promise<RunReport> {
+  const { writeMode } = settingsFor(loop, options);
+  const store = new Store(loop.root, options.pilot?.name ?? loop.spec.loop_slug);
+  const runner = new CommandRunner();
+  defer(() => runner.close());
+  let lock: Lock | undefined;
+  const lockOnce = async (): Promise<Lock> => (lock ??= await Lock.acquire(store, runner.workspace));
+  defer(() => lock?.release());
+  // A loop that has never run gets its folder only after the last reason to refuse.
+  if (store.runs().length > 0) {
+    await lockOnce();
+    await startHistory(store);
+  }
+
+  const run = await admit(loop, options, renderBrief, { store, runner, lockOnce, defer }).catch((error: unknown) => {
+    const refusal = expectedError(error);
+    if (refusal && lock) recordRefusal(store, { exit: refusal.exitCode, reason: refusal.message });
+    throw error;
+  });
+  forgetRefusal(store);
+  const ending = await execute(run, options, defer);
+  return runReport(store.name, writeMode, run.journal.state, ending);
 }
 
 /** Runs a loop to its end. It throws when it refuses to start; once it has, every ending is in the report. */

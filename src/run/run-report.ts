@@ -49,6 +49,8 @@ export interface RunReport {
   findings_by_rule?: RuleProgress[];
   /** What qualifies the result, such as that no test guarded the changes. Absent if nothing does. */
   warnings?: string[];
+  /** With `--only`: the listed targets that it left out, and how many of those are stuck or blocked. */
+  left_out?: { targets: number; needs_person: number };
   targets: TargetReport[];
 }
 
@@ -64,6 +66,7 @@ export function runReport(loop: string, writeMode: RunWriteMode, state: RunState
     symptom: target.symptom ?? null,
   }));
   const { round, attempts, costUsd } = state;
+  const outside = state.totals?.outside;
   return {
     loop,
     write_mode: writeMode,
@@ -74,6 +77,7 @@ export function runReport(loop: string, writeMode: RunWriteMode, state: RunState
     cost_usd: Number(costUsd.toFixed(6)),
     ...(state.findings && findingCounts(state.findings)),
     ...(state.caveats.size > 0 && { warnings: [...state.caveats] }),
+    ...(outside && { left_out: { targets: outside.targets, needs_person: outside.needs_person.length } }),
     targets,
   };
 }

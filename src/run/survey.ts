@@ -1,8 +1,9 @@
-import type { TargetStatus } from '../journal/events.ts';
+import type { TargetStatus, Totals } from '../journal/events.ts';
 import type { Journal } from '../journal/writer.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Standing } from '../ledger/standings.ts';
 import type { Target } from '../targets/identity.ts';
+import { toJson } from '../text/json.ts';
 import { applyDecision } from './apply.ts';
 import { unjudgedAttempt } from './attempts/unjudged.ts';
 import type { Controls } from './control/controls.ts';
@@ -16,6 +17,7 @@ import type { Notifier } from './notifier.ts';
 import type { Observer } from './observe.ts';
 import { chosenAmong, spreadOver, withinLimit } from './selection.ts';
 import type { TargetList } from './target-list.ts';
+import { countTotals } from './totals.ts';
 import { hasOpenHistory } from './verdict.ts';
 
 /** Where the loop stands after a discovery and its verdicts. */
@@ -29,6 +31,8 @@ export interface Survey {
   /** Those that are ready, and beyond `--limit`. */
   leftOut: number;
   needPerson: number;
+  /** The listed targets that `--only` leaves out. */
+  outside?: Totals['outside'];
 }
 
 interface Dependencies {
@@ -106,8 +110,10 @@ export class Surveyor {
     journal.show({ type: 'doing', text: 'judging' });
     for (const layer of graph.inOrder(chosen)) await inParallel(controls, plan.settings.parallel, layer, settle);
     ledger.flush();
+    const totals = countTotals(targets, journal.state, ledger.standings, plan.spec);
+    if (toJson(totals) !== toJson(journal.state.totals ?? {})) journal.emit({ type: 'totals', ...totals });
     const admitted = this.#admit(listed.filter((id) => ready.has(id)));
-    return { ready: admitted, leftOut: ready.size - admitted.length, ...amounts };
+    return { ready: admitted, leftOut: ready.size - admitted.length, outside: totals.outside, ...amounts };
   }
 
   /** A pilot takes small, middling and large targets, and any other run the first. */

@@ -25,3 +25,7 @@ const MAX_BACKOFF_MS = 15 * UNIT_MS.m;
 export function doubled(ms: number, times: number): number {
   return Math.min(ms * 2 ** Math.min(times, 30), MAX_BACKOFF_MS);
 }
+
+/** An ISO time, to the minute. */
+export const formatTime = (time: string | null): string =>
+  time ? `${time.slice(0, 16).replace('T', ' ')} UTC` : 'an unknown time';

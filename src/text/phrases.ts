@@ -25,11 +25,16 @@ export function printable(text: string): string {
     .replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, '\uFFFD');
 }
 
+/** The start of `text`, with the cut marked, and never in the middle of a character. */
+export function cutTo(text: string, maxLength: number): string {
+  return text.length > maxLength ? `${text.slice(0, maxLength - 1).replace(/[\uD800-\uDBFF]$/, '')}…` : text;
+}
+
 export function oneLine(text: string, maxLength = Number.POSITIVE_INFINITY): string {
   const line = printable(text)
     .replace(/\s*[\n\t]\s*/g, ' ')
     .trim();
-  return line.length > maxLength ? `${line.slice(0, maxLength - 1)}…` : line;
+  return cutTo(line, maxLength);
 }
 
 export function lastLines(text: string, amount: number): string {

@@ -23,6 +23,10 @@ function addCopyButtons() {
   document.querySelectorAll('.command').forEach(addCopyButton);
 }
 
+/** An accent may be one character or two, and a file system may have chosen otherwise than a keyboard. */
+const comparable = (text) => text.normalize('NFC').toLowerCase();
+
+/** The filter lives in the address, so that Back and a reload keep it, and a link can set it. */
 function addFilter(list) {
   const [filter, shown, more, others] = ['filter', 'shown', 'more', 'other-rows'].map((id) =>
     document.getElementById(id),
@@ -36,7 +40,7 @@ function addFilter(list) {
   function textOf(row) {
     if (!texts.has(row)) {
       const parts = [...row.querySelectorAll('summary > code, .gist, .symptom')];
-      texts.set(row, parts.map((part) => part.textContent.toLowerCase()).join('\n'));
+      texts.set(row, parts.map((part) => comparable(part.textContent)).join('\n'));
     }
     return texts.get(row);
   }
@@ -51,17 +55,44 @@ function addFilter(list) {
     addCopyButtons();
   }
 
-  filter.addEventListener('input', () => {
-    const wanted = words.value.trim().toLowerCase();
-    matches = rows.filter(
-      (row) => (!status.value || row.dataset.status === status.value) && (!wanted || textOf(row).includes(wanted)),
-    );
+  function show(isWanted) {
+    matches = rows.filter(isWanted);
     list.replaceChildren();
     showUpTo(pageSize);
+  }
+
+  function showFiltered() {
+    const wanted = comparable(words.value.trim());
+    show((row) => (!status.value || row.dataset.status === status.value) && (!wanted || textOf(row).includes(wanted)));
+  }
+
+  function followAddress() {
+    const address = new URLSearchParams(location.hash.slice(1));
+    const id = address.get('id');
+    const isFilter = location.hash.includes('=');
+    // A link to a section leaves the filter as it is.
+    if (!isFilter && location.hash) return;
+    words.value = id ?? address.get('words') ?? '';
+    status.value = address.get('status') ?? '';
+    if (id === null) showFiltered();
+    else show((row) => row.querySelector('summary > code').textContent === id);
+    if (id !== null && matches[0]) matches[0].open = true;
+    if (isFilter) list.closest('section').scrollIntoView();
+  }
+
+  filter.addEventListener('input', () => {
+    history.replaceState(null, '', `#${new URLSearchParams({ words: words.value, status: status.value })}`);
+    showFiltered();
   });
-  more.addEventListener('click', () => showUpTo(list.children.length + 4 * pageSize));
+  more.addEventListener('click', () => {
+    const next = matches[list.children.length];
+    showUpTo(list.children.length + 4 * pageSize);
+    next.querySelector('summary').focus();
+  });
+  addEventListener('hashchange', followAddress);
   filter.hidden = false;
   showUpTo(pageSize);
+  followAddress();
 }
 
 /** Paper cannot be unfolded, so the targets that are not resolved are printed with their attempts. */

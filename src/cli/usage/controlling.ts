@@ -15,6 +15,7 @@ export function addControllingCommands(program: Command): void {
     .command('status')
     .description('say whether a run is going, and what it is working on')
     .argument(...LOOP_ARGUMENT)
+    .option('--all', 'every loop in the project')
     .option('--json', 'print it as JSON')
     .addHelpText('after', examples('create-loop status lint --json'))
     .action(lazy(() => import('../status.ts')));

@@ -64,6 +64,7 @@ export function addInspectingCommands(program: Command): void {
     .command('report')
     .description('say what needs a person, what a run fixed, and what it cost')
     .argument(...LOOP_ARGUMENT)
+    .addOption(new Option('--all', 'an overview of every loop in the project').conflicts('run'))
     .option('--run <id>', 'this kept run instead of the newest', nonEmpty)
     .option('--json', 'print it as JSON')
     .addOption(new Option('--markdown', 'print it as Markdown, for a CI summary').conflicts('json'))

@@ -8,6 +8,7 @@ import type { CheckoutSite } from '../checkout/site.ts';
 import type { Branch } from '../destinations/destination.ts';
 import type { Refusal } from '../gates/gate.ts';
 import { blame } from '../gates/gate.ts';
+import { gatesPassed } from '../gates/passed.ts';
 import { holdLayer } from '../holding.ts';
 import type { Judges } from '../judges.ts';
 import { helpedBy } from '../messages/author.ts';
@@ -47,12 +48,13 @@ function overwriting({ parts }: Stack, cause: string): Map<Part, Refusal> {
 
 /** Moves the branch to a stack that has passed. The journal hears first, so that a crash cannot lose the credit. */
 async function deliver(
-  { author, listings }: Judges,
+  judges: Judges,
   branch: Branch,
   journal: Journal,
   { stack, discovery }: Judgement,
   signal: AbortSignal,
 ): Promise<Map<Submission, string> | FastForward> {
+  const { author, listings } = judges;
   const outcome = await discovery?.outcomeOf(stack);
   const effects = outcome?.effects ?? new Map(targetsIn(stack.parts).map(({ id }) => [id, 'removed'] as const));
   const commits = await author.commit(stack, outcome, branch, signal);
@@ -65,6 +67,7 @@ async function deliver(
   journal.emit({
     type: 'landing',
     commit: top,
+    gates: gatesPassed(judges, stack),
     targets: [...effects].map(([id, effect]) => ({ id, effect, commit: commitOf.get(id) ?? top })),
   });
   journal.secure();

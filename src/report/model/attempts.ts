@@ -1,4 +1,4 @@
-import type { JournalEntry } from '../../journal/events.ts';
+import type { JournalEntry, LandingStack } from '../../journal/events.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Store } from '../../journal/store.ts';
 import type { AttemptSummary, RunSummary } from '../schema.ts';
@@ -23,6 +23,9 @@ export class Attempts {
    */
   readonly #logPaths = new Map<AttemptSummary, string>();
   readonly #underWay = new Set<AttemptSummary>();
+  /** How many targets shared each attempt. */
+  readonly #sizes = new Map<AttemptSummary, number>();
+  #landing?: LandingStack;
 
   constructor(store: Store) {
     this.#store = store;
@@ -35,6 +38,13 @@ export class Attempts {
   logPathOf(attempt: AttemptSummary): string | undefined {
     return this.#logPaths.get(attempt);
   }
+
+  /** Every target's part in every attempt, with the share of its time that falls to that target. */
+  *parts(): Generator<{ attempt: AttemptSummary; ms: number }> {
+    for (const [attempt, size] of this.#sizes) yield { attempt, ms: (attempt.duration_ms ?? 0) / size };
+  }
+
+  readonly isShared = (attempt: AttemptSummary): boolean => (this.#sizes.get(attempt) ?? 1) > 1;
 
   forget(): void {
     this.#byTarget.clear();
@@ -49,6 +59,8 @@ export class Attempts {
   /** Returns the attempt that the entry is about, if any. */
   take(run: string, entry: JournalEntry, state: RunState): AttemptSummary | undefined {
     if (entry.type === 'run_resumed') this.abandon();
+    if (entry.type === 'landing') this.#landing = entry;
+    if (entry.type === 'landed') this.#land();
     if (entry.type === 'attempt_started') return this.#start(run, entry, state);
     if (entry.type !== 'verdict' && !('attempt' in entry)) return undefined;
     const summaries = this.#byKey.get(entry.type === 'verdict' ? entry.attempt_key : `${run}/${entry.attempt}`);
@@ -66,16 +78,37 @@ export class Attempts {
         outcome: entry.outcome,
         symptom: entry.symptom,
         reason: entry.reason,
+        findings_after: state.targets.get(entry.id)?.finding_count,
       });
     }
     return summaries.values().next().value;
   }
 
+  /** A commit is known to have landed before its attempt ends, and a crash may come between. */
+  #land(): void {
+    for (const { id, commit } of this.#landing?.targets ?? []) {
+      const attempt = this.of(id).at(-1);
+      if (attempt && this.#underWay.has(attempt)) Object.assign(attempt, { commit, gates: this.#landing?.gates });
+    }
+  }
+
   #start(run: string, entry: JournalEntry & { type: 'attempt_started' }, state: RunState): undefined {
     const started_at = new Date(entry.at).toISOString();
     const summaries = new Map<string, AttemptSummary>();
-    for (const { id } of [entry, ...(entry.others ?? [])]) {
-      const attempt = { run, round: state.round.number, started_at, duration_ms: null, outcome: 'running' };
+    const targets = [entry, ...(entry.others ?? [])];
+    for (const { id, rule, finding_count } of targets) {
+      const { rung } = entry;
+      const attempt = {
+        run,
+        round: state.round.number,
+        started_at,
+        duration_ms: null,
+        outcome: 'running',
+        rung,
+        rule,
+        findings_before: finding_count,
+      };
+      this.#sizes.set(attempt, targets.length);
       summaries.set(id, attempt);
       this.#logPaths.set(attempt, this.#store.logPath(run, entry.attempt));
       this.#underWay.add(attempt);
@@ -88,7 +121,7 @@ export class Attempts {
     const { symptom, reason, commit, patch, findings } = entry;
     const awaitsVerdict = kindOf(state) === 'work' && (entry.outcome === 'finished' || entry.outcome === 'failed');
     const outcome = awaitsVerdict ? 'unjudged' : entry.outcome;
-    Object.assign(attempt, { outcome, symptom, reason, commit, patch, findings });
+    Object.assign(attempt, { outcome, symptom, reason, commit: commit ?? attempt.commit, patch, findings });
     if (this.#underWay.delete(attempt)) attempt.duration_ms = Math.max(0, entry.at - Date.parse(attempt.started_at));
     if (entry.logged) attempt.log = { path: this.#store.logPath(attempt.run, entry.attempt), kept: false };
   }

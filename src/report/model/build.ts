@@ -1,16 +1,20 @@
 import { UsageError } from '../../errors.ts';
 import type { TargetStatus } from '../../journal/events.ts';
-import type { TargetState } from '../../journal/state.ts';
 import type { Store } from '../../journal/store.ts';
 import { isAlive, lockFiles } from '../../run/control/lock-file.ts';
 import { oneLine } from '../../text/phrases.ts';
 import { commandLine } from '../command-line.ts';
-import type { Fix, LoopReport, RunSummary, TargetHistory } from '../schema.ts';
-import { Attempts } from './attempts.ts';
+import type { LoopReport, TargetHistory } from '../schema.ts';
+import type { Attempts } from './attempts.ts';
+import { addChanges } from './changes.ts';
 import { groupFailures } from './failures.ts';
+import { KeptRuns, trackFixes } from './kept-runs.ts';
 import { addLogs } from './log-tails.ts';
-import { needsAttention, nextSteps } from './needs.ts';
-import { type ParsedRun, readRun } from './read-run.ts';
+import { needOfRefusal, needsAttention, nextSteps } from './needs.ts';
+import { fixesInLedger, historyOf } from './past.ts';
+import { sharesBy } from './shares.ts';
+import type { KnownTarget } from './standing.ts';
+import { fixCommands, type RunContext } from './suggestions.ts';
 
 export interface ReportOptions {
   /** The id of a kept run. By default, the newest. */
@@ -21,13 +25,17 @@ export interface ReportOptions {
 
 const STATUS_ORDER: TargetStatus[] = ['blocked', 'stuck', 'open', 'waiting', 'resolved'];
 
-const urgency = ({ status, by_loop }: TargetState): number => STATUS_ORDER.indexOf(status) + Number(by_loop === false);
+const urgency = (target: KnownTarget): number =>
+  target.held ? STATUS_ORDER.indexOf('stuck') : STATUS_ORDER.indexOf(target.status) + Number(target.by_loop === false);
 
 function noRun({ name }: Store, loopArgument: string): LoopReport {
   return {
     loop: name,
     name,
     goal: null,
+    generated_at: new Date().toISOString(),
+    standing: null,
+    history: [],
     run: null,
     needs_person: [],
     next: [{ purpose: 'Start it', command: commandLine('run', [loopArgument]) }],
@@ -37,31 +45,24 @@ function noRun({ name }: Store, loopArgument: string): LoopReport {
     open_by_round: [],
     failures: [],
     targets: [],
+    earlier_targets: [],
+    by_rung: [],
+    by_rule: [],
+    left_out: { logs: 0, diffs: 0 },
     warnings: [],
     earlier_runs: [],
     later_runs: [],
   };
 }
 
-function historiesOf({ state }: ParsedRun, attempts: Attempts): TargetHistory[] {
-  return [...state.targets.values()]
+function historiesOf(targets: KnownTarget[], attempts: Attempts, context: RunContext): TargetHistory[] {
+  return targets
     .sort((a, b) => urgency(a) - urgency(b))
-    .map(({ id, status, by_loop, symptom, reason }) => ({
-      id,
-      status,
-      by_loop,
-      symptom,
-      reason,
+    .map(({ id, status, by_loop, by_person, symptom, reason, pull_request, held }) => ({
+      ...{ id, status, by_loop, by_person, symptom, reason, pull_request, held },
+      commands: status === 'resolved' && attempts.of(id).some(({ commit }) => commit) ? fixCommands(context, id) : undefined,
       attempts: attempts.of(id),
     }));
-}
-
-/** Updates `fixes` with one more run. A target that is listed again is no longer fixed. */
-function trackFixes(fixes: Map<string, Fix>, { state, summary }: ParsedRun, attempts: Attempts): void {
-  for (const { id, status, by_loop, commit } of state.targets.values()) {
-    if (status !== 'resolved') fixes.delete(id);
-    else if (by_loop) fixes.set(id, { id, run: summary.id, commit: commit ?? attempts.of(id).at(-1)?.commit });
-  }
 }
 
 /** A run's report, as plain data. It includes earlier runs, since under cron the newest often did nothing. */
@@ -70,46 +71,64 @@ export async function buildReport(store: Store, options: ReportOptions = {}): Pr
   const { run = runs.at(-1), loopArgument = store.name } = options;
   if (run === undefined) return noRun(store, loopArgument);
   if (!runs.includes(run)) {
-    const kept = runs.length > 0 ? `Its kept runs are:\n  ${runs.join('\n  ')}` : 'It has not run yet.';
-    throw new UsageError(`${store.name} has no run "${oneLine(run)}". ${kept}`);
+    const known = runs.length > 0 ? `Its kept runs are:\n  ${runs.join('\n  ')}` : 'It has not run yet.';
+    throw new UsageError(`${store.name} has no run "${oneLine(run)}". ${known}`);
   }
   // Read before the journal, so that a run that ends in between is not reported as crashed.
   const live = lockFiles(store)
     .filter(isAlive)
     .map(({ status }) => status?.run ?? runs.at(-1));
 
-  const attempts = new Attempts(store);
-  const fixes = new Map<string, Fix>();
-  const earlierRuns: RunSummary[] = [];
-  for (const id of runs.slice(0, runs.indexOf(run))) {
-    const earlier = await readRun(store, id, attempts, live.includes(id));
-    earlierRuns.unshift(earlier.summary);
-    if (earlier.summary.kind === 'work') trackFixes(fixes, earlier, attempts);
-    // Every `repeat` uses the same iteration ids, so attempts of different runs must not be merged.
-    if (earlier.summary.kind === 'repeat') attempts.forget();
-  }
-  const reading = await readRun(store, run, attempts, live.includes(run));
+  const kept = new KeptRuns(store);
+  const { attempts, fixes, loop } = kept;
+  for (const id of runs.slice(0, runs.indexOf(run))) await kept.read(id, live.includes(id));
+  const reading = await kept.read(run, live.includes(run));
+  const { state, summary } = reading;
   trackFixes(fixes, reading, attempts);
 
-  const targets = historiesOf(reading, attempts);
-  addLogs(store.root, targets, (attempt) => attempts.logPathOf(attempt));
+  const isLatest = options.run === undefined;
+  const until = isLatest ? undefined : (summary.last_seen_at ?? undefined);
+  const refusal = isLatest ? store.refusal() : undefined;
+  const inLedger = fixesInLedger(store, state, until);
+  const isListed = (id: string): boolean => (state.targets.get(id)?.status ?? 'resolved') !== 'resolved';
+  const forgotten = inLedger.filter(({ id }) => !fixes.has(id) && !isListed(id)).map(({ at: _, ...fix }) => fix);
+  const fixedEarlier = [...forgotten, ...fixes.values()].filter((fix) => fix.run !== run).reverse();
+
   const context = { ...reading, store, loopArgument };
-  const { answers, prompt } = reading.state.opening ?? {};
+  const targets = historiesOf([...state.targets.values(), ...loop.needsBeyond(state)], attempts, context);
+  const earlier = fixedEarlier
+    .filter(({ id }) => !state.targets.has(id))
+    .map(({ id }): KnownTarget => ({ id, status: 'resolved', by_loop: true }));
+  const earlierTargets = historiesOf(earlier, attempts, context);
+  const all = [...targets, ...earlierTargets];
+  const left_out = {
+    logs: addLogs(store.root, all, (attempt) => attempts.logPathOf(attempt)),
+    diffs: await addChanges(store.root, all, attempts.isShared),
+  };
+  const byRung = sharesBy(attempts, ({ rung = 0 }) => `rung ${rung + 1}`).sort((a, b) => a.name.localeCompare(b.name));
+  const { answers, prompt } = state.opening ?? {};
   return {
     loop: store.name,
     name: answers?.loop_name ?? store.name,
     goal: answers?.goal ?? prompt ?? null,
-    run: reading.summary,
-    needs_person: needsAttention(context, targets),
+    generated_at: new Date().toISOString(),
+    standing: loop.standing(refusal !== undefined),
+    history: historyOf(kept.history, inLedger, until),
+    run: summary,
+    needs_person: [...(refusal ? [needOfRefusal(refusal, loopArgument)] : []), ...needsAttention(context, targets)],
     next: nextSteps(context),
     fixed: [...fixes.values()].filter((fix) => fix.run === run),
-    fixed_earlier: [...fixes.values()].filter((fix) => fix.run !== run).reverse(),
+    fixed_earlier: fixedEarlier,
     went_away: targets.filter(({ status, by_loop }) => status === 'resolved' && !by_loop).map(({ id }) => id),
-    open_by_round: reading.summary.kind === 'work' ? reading.openByRound : [],
+    open_by_round: summary.kind === 'work' ? reading.openByRound : [],
     failures: groupFailures(targets, run),
     targets,
+    earlier_targets: earlierTargets,
+    by_rung: byRung.some(({ name }) => name !== 'rung 1') ? byRung : [],
+    by_rule: sharesBy(attempts, ({ rule }) => rule).sort((a, b) => b.tried - a.tried),
+    left_out,
     warnings: reading.warnings,
-    earlier_runs: earlierRuns,
+    earlier_runs: kept.summaries.slice(1),
     later_runs: runs.slice(runs.indexOf(run) + 1),
   };
 }

@@ -1,28 +1,51 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readLogTail } from '../../journal/attempt-log.ts';
+import { unlessGone } from '../../files/deletable.ts';
+import { cutTo, printable } from '../../text/phrases.ts';
 import type { AttemptSummary, TargetHistory } from '../schema.ts';
 
 const TAIL_LINES = 20;
-const TAIL_BYTES = 3000;
-const MAX_TAILS = 500;
+const MAX_LINE_LENGTH = 300;
+const MAX_BYTES = 5_000_000;
+
+/** A counter rewrites its line with `\r`. What was written first is kept as well, since that may be the error. */
+function shownLine(line: string): string {
+  const versions = line.split('\r').filter((version) => version.trim());
+  const kept = versions.length > 2 ? [versions[0], '…', versions.at(-1)] : versions;
+  return cutTo(printable(kept.join(' ')).trimEnd(), MAX_LINE_LENGTH);
+}
+
+/** A log's last lines. A long one keeps its start, and each cut is marked. */
+export function tailOf(log: string): string {
+  const lines = log.split('\n').filter((line) => line.trim());
+  const tail = lines.slice(-TAIL_LINES).map(shownLine);
+  return (lines.length > TAIL_LINES ? ['…', ...tail] : tail).join('\n');
+}
 
 /**
- * Gives attempts their logs. `targets` come in order of importance, and every target's last log comes before any
- * target's older ones, so a large report has the tails that matter most.
+ * Gives attempts their logs, and returns how many did not fit. `targets` come in order of importance, and every target's
+ * last log comes before any target's older ones.
  */
 export function addLogs(
   root: string,
   targets: TargetHistory[],
   pathOf: (attempt: AttemptSummary) => string | undefined,
-): void {
+): number {
   for (const attempt of targets.flatMap(({ attempts }) => attempts)) {
     const path = pathOf(attempt);
     if (path && existsSync(join(root, path))) attempt.log = { path, kept: true };
   }
   const keptLogs = targets.map(({ attempts }) => attempts.flatMap(({ log }) => (log?.kept ? log : [])).reverse());
   const byImportance = [...keptLogs.flatMap((logs) => logs.slice(0, 1)), ...keptLogs.flatMap((logs) => logs.slice(1))];
-  for (const log of byImportance.slice(0, MAX_TAILS)) {
-    log.tail = readLogTail(join(root, log.path), TAIL_LINES, TAIL_BYTES);
+  // The targets of a batch share one log.
+  const tails = new Map<string, string>();
+  let room = MAX_BYTES;
+  for (const [index, log] of byImportance.entries()) {
+    const tail = tails.get(log.path) ?? tailOf(unlessGone(() => readFileSync(join(root, log.path), 'utf8')) ?? '');
+    tails.set(log.path, tail);
+    room -= Buffer.byteLength(tail);
+    if (room < 0) return byImportance.length - index;
+    log.tail = tail;
   }
+  return 0;
 }

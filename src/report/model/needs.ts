@@ -1,19 +1,22 @@
 import { EXIT } from '../../errors.ts';
+import type { RunOutcome } from '../../journal/store.ts';
+import { formatTime } from '../../text/duration.ts';
 import { commandLine } from '../command-line.ts';
 import type { Need, Suggestion, TargetHistory } from '../schema.ts';
-import { type RunContext, runAgain, targetCommands } from './suggestions.ts';
+import { needsPerson } from './standing.ts';
+import { approvalCommands, type RunContext, runAgain, targetCommands } from './suggestions.ts';
 
 /**
  * Whether the run exited 3 for a cause other than stuck or blocked targets, such as a failed login or a long outage.
  */
-function isHalt({ summary: { exit, counts }, wasHalted }: RunContext): boolean {
-  const isAboutTargets = counts.stuck + counts.blocked > 0 && counts.open + counts.waiting === 0;
+function isHalt({ summary: { exit, counts }, state, wasHalted }: RunContext): boolean {
+  const isAboutTargets = counts.open === 0 && [...state.targets.values()].some(needsPerson);
   return exit === EXIT.needsPerson && (wasHalted || !isAboutTargets);
 }
 
 function needOfRun(context: RunContext): Omit<Need, 'target'> | undefined {
   const { summary, pausedFor, loopArgument } = context;
-  const why = summary.reason ?? 'Its process is gone, and its journal has no ending.';
+  const why = summary.reason ?? `Its process is gone. It was last heard from at ${formatTime(summary.last_seen_at)}.`;
   if (summary.state === 'paused') {
     const commands = [{ purpose: 'Let it go on', command: commandLine('resume', [loopArgument]) }];
     return { kind: 'paused', why: pausedFor ?? 'Nothing new starts until it is resumed.', commands };
@@ -29,6 +32,14 @@ function needOfRun(context: RunContext): Omit<Need, 'target'> | undefined {
 
 function needOfTarget(context: RunContext, target: TargetHistory): Need | undefined {
   const { id, status, reason, symptom, attempts } = target;
+  if (status === 'waiting' && target.held)
+    return {
+      target: id,
+      kind: 'held',
+      why: reason ?? '',
+      change: attempts.at(-1)?.change,
+      commands: approvalCommands(context, id),
+    };
   if (status !== 'stuck' && status !== 'blocked') return undefined;
   // A diagnosis is an attempt too, but its log does not show the failure.
   const lastTry = attempts.findLast(({ outcome }) => outcome !== 'finished');
@@ -39,8 +50,14 @@ function needOfTarget(context: RunContext, target: TargetHistory): Need | undefi
     findings: attempts.findLast(({ findings }) => findings)?.findings,
     patch: lastTry?.patch,
     log: lastTry?.log,
+    change: lastTry?.commit ? undefined : lastTry?.change,
     commands: targetCommands(context, target),
   };
+}
+
+export function needOfRefusal({ reason, finished_at }: RunOutcome, loopArgument: string): Need {
+  const commands = [{ purpose: 'Mend that, then run again', command: commandLine('run', [loopArgument]) }];
+  return { target: null, kind: 'refused', why: `At ${formatTime(finished_at)}: ${reason}`, commands };
 }
 
 /** What needs a person. A problem with the run itself comes first, since it affects every target. */

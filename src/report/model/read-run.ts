@@ -2,6 +2,7 @@ import type { JournalEntry } from '../../journal/events.ts';
 import { replayJournal } from '../../journal/replay.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Store } from '../../journal/store.ts';
+import { landSchema } from '../../spec/land.ts';
 import type { RoundCount, RunSummary } from '../schema.ts';
 import { type Attempts, kindOf, roundedCost } from './attempts.ts';
 
@@ -30,6 +31,19 @@ function countsOf({ targets, counts: { resolved, ...unresolved } }: RunState): R
   const fixed = [...targets.values()].filter(({ status, by_loop }) => status === 'resolved' && by_loop).length;
   return { fixed, went_away: resolved - fixed, ...unresolved };
 }
+
+/** A target's verdict waits for the end of its round, but its commit has passed the discovery and is on the branch already. */
+function creditLanded(state: RunState): void {
+  if (isProposed(state)) return;
+  const by_person = state.opening?.takeover?.person;
+  for (const { id, effect } of [...state.landed.values()])
+    if (effect === 'removed' && state.targets.has(id))
+      state.apply({ at: state.lastAt, type: 'status', id, status: 'resolved', by_loop: !by_person, by_person });
+}
+
+/** Whether the run's commits go into pull requests, and so count only once they are merged. */
+export const isProposed = ({ opening }: RunState): boolean =>
+  landSchema.safeParse(opening?.answers?.runtime?.land).data?.to === 'pull_requests';
 
 /** Reads a run's journal, and adds its attempts to `attempts`. */
 export async function readRun(store: Store, id: string, attempts: Attempts, isLive: boolean): Promise<ParsedRun> {
@@ -70,6 +84,7 @@ export async function readRun(store: Store, id: string, attempts: Attempts, isLi
 
   const state = await replayJournal(store.journalPath(id), visit);
   if (!isLive) attempts.abandon();
+  creditLanded(state);
   if (state.round.number > 0 && state.round.phase === 'judged') openByRound.push(roundCount(state.round.number, state));
 
   const sinceLastEntry = isLive && !state.ending ? Math.max(0, Date.now() - lastAt) : 0;
@@ -80,6 +95,7 @@ export async function readRun(store: Store, id: string, attempts: Attempts, isLi
     exit: state.ending?.exit ?? null,
     reason: state.ending?.reason ?? null,
     started_at: startedAt === undefined ? null : new Date(startedAt).toISOString(),
+    last_seen_at: startedAt === undefined ? null : new Date(lastAt).toISOString(),
     duration_ms: state.elapsedMs + sinceLastEntry,
     rounds: state.round.number,
     attempts: state.attempts,

@@ -3,7 +3,7 @@ import type { Store } from '../../journal/store.ts';
 import { isObject } from '../../text/json.ts';
 import { commandLine } from '../command-line.ts';
 import type { Suggestion, TargetHistory } from '../schema.ts';
-import type { ParsedRun } from './read-run.ts';
+import { isProposed, type ParsedRun } from './read-run.ts';
 
 /** A run, with the LOOP argument to use in the commands that are suggested for it. */
 export interface RunContext extends ParsedRun {
@@ -43,6 +43,25 @@ export function runAgain(context: RunContext, purpose: string): Suggestion {
 function isBlockedByCondition({ state }: RunContext, { status, reason }: TargetHistory): boolean {
   const blockers: unknown[] = [state.opening?.answers?.human_only_blockers].flat();
   return status === 'blocked' && blockers.some((each) => isObject(each) && each.when && each.reason === reason);
+}
+
+/** How to read a fixed target's change in full, and to take it back. A merged pull request is reverted on GitHub. */
+export function fixCommands(context: RunContext, id: string): Suggestion[] {
+  const operands = [context.loopArgument, id];
+  const undo = { purpose: 'Undo it', command: commandLine('undo', operands, ledgerFlags(context)) };
+  return [
+    { purpose: 'Read all of it', command: commandLine('diff', operands) },
+    ...(isProposed(context.state) ? [] : [undo]),
+  ];
+}
+
+export function approvalCommands(context: RunContext, id: string): Suggestion[] {
+  const [operands, ledger] = [[context.loopArgument, id], ledgerFlags(context)];
+  return [
+    { purpose: 'Read all of it', command: commandLine('diff', operands, ledger) },
+    { purpose: 'Approve it', command: commandLine('approve', operands, ledger) },
+    { purpose: 'Send it back', command: commandLine('reject', operands, [...ledger, '--why', 'Say why']) },
+  ];
 }
 
 /** How to look into a stuck or blocked target, and how to have it tried again. */

@@ -1,13 +1,14 @@
 import { formatDuration } from '../../text/duration.ts';
-import type { RoundCount, RunSummary } from '../schema.ts';
+import type { RoundCount, RunSummary, Share } from '../schema.ts';
+import { runCount, totalCost } from './trend.ts';
 import { dollars, type FullReport, formatTime, number, stateOf } from './wording.ts';
 
 export type Figure = [label: string, value: string];
 
 /** The time and cost figures. One that was not measured is left out, not shown as zero. */
-export function timeAndCost({ run, earlier_runs }: FullReport): Figure[] {
+export function timeAndCost({ run, history }: FullReport): Figure[] {
   const { cost_usd, attempts, input_tokens, output_tokens, counts } = run;
-  const earlierCost = earlier_runs.reduce((sum, earlier) => sum + (earlier.cost_usd ?? 0), 0);
+  const inAll = totalCost(history);
   const figures: (Figure | false)[] = [
     ['Time', formatDuration(run.duration_ms)],
     [run.kind === 'repeat' ? 'Iterations' : 'Rounds', number(run.rounds)],
@@ -18,9 +19,23 @@ export function timeAndCost({ run, earlier_runs }: FullReport): Figure[] {
     cost_usd !== null && counts.fixed > 0 && run.kind === 'work' && ['Cost per fix', dollars(cost_usd / counts.fixed)],
     input_tokens > 0 && ['Tokens in', number(input_tokens)],
     output_tokens > 0 && ['Tokens out', number(output_tokens)],
-    earlierCost > 0 && ['Cost of earlier runs', dollars(earlierCost)],
+    inAll !== undefined && runCount(history) > 1 && ['Cost of all runs', dollars(inAll)],
   ];
   return figures.filter((figure) => figure !== false);
+}
+
+export const SHARE_COLUMNS = ['Tried', 'Helped', 'Yield', 'Time', 'Cost'];
+
+/** A row under `SHARE_COLUMNS`. */
+export function shareCells({ tried, helped, duration_ms, cost_usd }: Share): string[] {
+  const share = tried > 0 ? `${Math.round((helped / tried) * 100)}%` : '–';
+  return [
+    number(tried),
+    number(helped),
+    share,
+    formatDuration(duration_ms),
+    cost_usd === null ? '–' : dollars(cost_usd),
+  ];
 }
 
 export const RUN_COLUMNS = ['Run', 'Started', 'Ended', 'Attempts', 'Fixed', 'For a person', 'Time', 'Cost'];

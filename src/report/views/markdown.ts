@@ -1,5 +1,5 @@
 import { code, fence, inline } from '../../text/markdown.ts';
-import { count, oneLine } from '../../text/phrases.ts';
+import { count, oneLine, someOf } from '../../text/phrases.ts';
 import type {
   AttemptSummary,
   FailureGroup,
@@ -7,11 +7,13 @@ import type {
   LoopReport,
   Need,
   RunSummary,
+  Share,
   Suggestion,
   TargetHistory,
 } from '../schema.ts';
 import { type Budget, renderWithinBudget } from './budget.ts';
-import { peakOf, RUN_COLUMNS, runCells, textBars, timeAndCost } from './figures.ts';
+import { peakOf, RUN_COLUMNS, runCells, SHARE_COLUMNS, shareCells, textBars, timeAndCost } from './figures.ts';
+import { trendOf } from './trend.ts';
 import * as say from './wording.ts';
 
 // GitHub refuses a step summary of more than 1 MiB. Two long sections and six short ones come to 820 kB.
@@ -42,18 +44,30 @@ const suggestion = ({ purpose, command }: Suggestion): string => blocks(`${purpo
 
 const fix = ({ id, commit }: Fix): string => `- ${literal(id)}${commit ? ` in ${literal(commit.slice(0, 7))}` : ''}`;
 
-function evidence({ findings, patch, log }: Pick<Need, 'findings' | 'patch' | 'log'>): string {
+function evidence({ findings, patch, log, change }: Pick<Need, 'findings' | 'patch' | 'log' | 'change'>): string {
   return blocks(
-    findings && blocks('ListSummary:', quoted(findings)),
+    findings && blocks('Diagnosis:', quoted(findings)),
+    change?.diff && fence(change.diff, 'diff'),
     patch && `Kept patch: ${literal(patch)}`,
     log && `${say.logLabel(log)}: ${literal(log.path)}`,
     log?.tail && quoted(log.tail),
   );
 }
 
-function need(each: Need): string {
+function need([each, ...others]: [Need, ...Need[]]): string {
   const title = each.target === null ? `The run: ${each.kind}` : `${literal(each.target)} is ${each.kind}`;
-  return blocks(`### ${title}`, quoted(each.why), evidence(each), ...each.commands.map(suggestion));
+  const likewise =
+    others.length > 0 &&
+    `Likewise: ${someOf(
+      others.map(({ target }) => literal(target ?? '')),
+      20,
+    ).join(', ')}`;
+  return blocks(`### ${title}`, likewise, quoted(each.why), evidence(each), ...each.commands.map(suggestion));
+}
+
+function shares(title: string, list: Share[]): Block {
+  const rows = list.slice(0, 20).map((share) => [literal(share.name).replaceAll('|', '\\|'), ...shareCells(share)]);
+  return rows.length > 0 && blocks(`## By ${title}`, table([title, ...SHARE_COLUMNS], rows));
 }
 
 function failure(group: FailureGroup): string {
@@ -65,6 +79,7 @@ function attempt(each: AttemptSummary, run: RunSummary): string {
   return blocks(
     `**${inline(say.outcomeOf(each))}** (${say.attemptFacts(each, run)})${each.symptom ? `: ${literal(each.symptom)}` : ''}`,
     each.reason && quoted(each.reason),
+    ...say.changeFacts(each).map(literal),
     each.commit && `Commit: ${literal(each.commit)}`,
     evidence(each),
   );
@@ -72,7 +87,7 @@ function attempt(each: AttemptSummary, run: RunSummary): string {
 
 function target(each: TargetHistory, run: RunSummary): string {
   const { id, attempts, reason } = each;
-  const title = `${literal(id)}: ${say.labelOf(each, run)}`;
+  const title = `${literal(id)}: ${say.labelOf(each, run)}${each.by_person ? `, by ${literal(each.by_person)}` : ''}${each.pull_request ? `, in ${literal(each.pull_request)}` : ''}`;
   if (attempts.length === 0) return `${title}, with no attempt${reason ? `: ${literal(reason)}` : ''}`;
   const shown = attempts.length > MAX_ATTEMPTS ? `The last ${MAX_ATTEMPTS} of ` : '';
   return blocks(
@@ -84,7 +99,7 @@ function target(each: TargetHistory, run: RunSummary): string {
 }
 
 function chart({ open_by_round }: LoopReport): Block {
-  const rounds = say.sampleRounds(open_by_round, 20);
+  const rounds = say.sampled(open_by_round, 20);
   const rows = rounds.map(
     (round) =>
       `${say.roundName(round).padEnd(12)}${textBars(round, peakOf(rounds), 30).join('').padEnd(32)}${say.roundFacts(round)}`,
@@ -97,8 +112,9 @@ function body(report: say.FullReport): string {
   const figures = timeAndCost(report);
   return blocks(
     `**${say.headline(report)}**`,
+    trendOf(report.history)?.text,
     inline(oneLine(say.aboutRun(report), 1000)),
-    section('Needs a person', report.needs_person, LONG, need),
+    section('Needs a person', say.likeNeeds(report.needs_person), LONG, need),
     section('Next', report.next, SHORT, suggestion),
     section(run.kind === 'repeat' ? 'Done' : 'Fixed by the loop', report.fixed, SHORT, fix),
     section('Fixed by earlier runs', report.fixed_earlier, SHORT, fix),
@@ -107,6 +123,8 @@ function body(report: say.FullReport): string {
     section('Failures by symptom', report.failures, SHORT, failure),
     section(run.kind === 'repeat' ? 'Iterations' : 'Targets', report.targets, LONG, (each) => target(each, run)),
     section('Warnings', report.warnings, SHORT, quoted),
+    shares('rung', report.by_rung),
+    shares('rule', report.by_rule),
     '## Time and cost',
     table(
       figures.map(([label]) => label),

@@ -1,6 +1,6 @@
 import { EXIT } from '../../errors.ts';
-import { formatDuration } from '../../text/duration.ts';
-import { count, printable } from '../../text/phrases.ts';
+import { formatDuration, formatTime } from '../../text/duration.ts';
+import { count, cutTo, printable, someOf } from '../../text/phrases.ts';
 import type {
   AttemptSummary,
   FailureGroup,
@@ -23,74 +23,122 @@ export const number = (amount: number): string => count(amount, '', '').trimEnd(
 
 export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
 
-export const formatTime = (time: string | null): string =>
-  time ? `${time.slice(0, 16).replace('T', ' ')} UTC` : 'an unknown time';
+export { formatTime };
 
 /** Text with its lines kept, safe to print, and no longer than `maxLength`. */
 export function clipped(text: string, maxLength: number): string {
-  const clean = printable(text).trimEnd();
-  return clean.length > maxLength ? `${clean.slice(0, maxLength - 1)}…` : clean;
+  return cutTo(printable(text).trimEnd(), maxLength);
 }
 
 const TROUBLE: Partial<Record<Need['kind'], string>> = {
+  refused: 'The last run could not start',
   halted: 'The run stopped and needs a person',
   failed: 'The run failed',
   'cut short': 'The run was cut short',
   paused: 'The run is paused',
 };
 
-/** The whole report in one line. */
-export function headline({ run, needs_person: [first], fixed_earlier }: FullReport): string {
+/** The whole loop's standing in one line, whatever part of it the run covered. */
+export function headline({ run, standing, needs_person: [first], fixed_earlier }: FullReport): string {
   const { fixed, went_away, open, waiting, stuck, blocked } = run.counts;
+  const { needs_person = stuck + blocked, to_do = open + waiting, is_last_known, covered } = standing ?? {};
+  const asKnown = is_last_known ? ', as last known' : '';
+  const isRefused = first?.kind === 'refused';
   const parts = [
     first && TROUBLE[first.kind],
     (run.state === 'running' || run.state === 'stopping') && 'The run is still going',
-    stuck + blocked > 0 && `${count(stuck + blocked, 'target needs', 'targets need')} a person`,
-    fixed > 0 && (run.kind === 'repeat' ? `${count(fixed, 'iteration')} done` : `${number(fixed)} fixed`),
-    fixed === 0 && fixed_earlier.length > 0 && `${number(fixed_earlier.length)} fixed by earlier runs`,
+    needs_person > 0 && `${count(needs_person, 'target needs', 'targets need')} a person${asKnown}`,
+    fixed > 0 &&
+      (run.kind === 'repeat'
+        ? `${count(fixed, 'iteration')} done`
+        : `${number(fixed)} fixed${isRefused ? ' by the run before' : ''}`),
+    fixed_earlier.length > 0 && `${number(fixed_earlier.length)} fixed by earlier runs`,
     went_away > 0 && `${number(went_away)} resolved elsewhere`,
-    open + waiting > 0 && `${number(open + waiting)} still to do`,
+    to_do > 0 && `${number(to_do)} still to do${asKnown}`,
+    typeof covered === 'number' && `The run covered only ${count(covered, 'target')}`,
   ].filter(Boolean);
   return `${parts.join('. ') || 'There was nothing to do'}.`;
 }
 
+const EXITS = ['done', 'failed', 'refused', 'needs a person', 'unfinished'];
+
 export function stateOf({ state, exit }: RunSummary): string {
-  return exit === null ? state : `${state}, exit ${exit}`;
+  return exit === null ? state : `${EXITS[exit] ?? 'interrupted'} (exit ${exit})`;
 }
 
 /** Lines that identify the run, with any caveats. */
-export function aboutRun({ run, needs_person: [first], later_runs }: FullReport): string {
+export function aboutRun({ run, needs_person: [first], later_runs, generated_at }: FullReport): string {
   const kind = { work: 'Run', diagnostic: 'Diagnostic run', repeat: 'Repeat' }[run.kind];
   return [
-    `${kind} ${run.id}, started ${formatTime(run.started_at)}, ${stateOf(run)}.`,
+    first?.kind === 'refused' && 'The run before that:',
+    `${kind} ${run.id}, started ${formatTime(run.started_at)}: ${stateOf(run)}.`,
     // Any other reason is given in full under what needs a person.
     first?.target !== null && run.exit !== EXIT.needsPerson && run.reason,
     run.kind === 'work' && run.state === 'finished' && run.attempts === 0 && 'It made no attempt.',
     later_runs.length > 0 && `${count(later_runs.length, 'run')} came after it, so this may be out of date.`,
+    `This report was made at ${formatTime(generated_at)}.`,
   ]
     .filter(Boolean)
     .join(' ');
 }
 
 /** A target's status, with `resolved` split by who did it. */
-export function labelOf({ status, by_loop }: TargetHistory, { kind }: RunSummary): string {
+export function labelOf({ status, by_loop, by_person }: TargetHistory, { kind }: RunSummary): string {
   if (status !== 'resolved') return status;
   if (kind === 'repeat') return 'done';
+  if (by_person) return 'fixed by hand';
   return by_loop ? 'fixed' : 'resolved elsewhere';
 }
 
 const OUTCOMES: Record<string, string> = { resolved: 'fixed', infra: 'outage', unjudged: 'no verdict yet' };
 
-export const outcomeOf = ({ outcome }: AttemptSummary): string => OUTCOMES[outcome] ?? outcome;
+export function outcomeOf({ outcome, commit }: AttemptSummary): string {
+  return commit && (outcome === 'unjudged' || outcome === 'interrupted') ? 'landed' : (OUTCOMES[outcome] ?? outcome);
+}
+
+/** What a reviewer wants to know of an attempt's change, a sentence each. */
+export function changeFacts({
+  change,
+  findings_before: before,
+  findings_after: after,
+  gates,
+  commit,
+}: AttemptSummary): string[] {
+  return [
+    commit && before !== undefined && after !== undefined && `Findings: ${number(before)} → ${number(after)}.`,
+    gates && `It passed: ${gates.join(', ')}.`,
+    change && `${CHANGES[change.state]} ${count(change.file_count, 'file')}: ${someOf(change.files, 10).join(', ')}`,
+  ].flatMap((fact) => fact || []);
+}
+
+const CHANGES = { landed: 'It changed', held: 'It would change', refused: 'The refused change is to' };
+
+/** Targets with the same problem, which can share a card. The first stands for the rest. */
+export function likeNeeds(needs: Need[]): [Need, ...Need[]][] {
+  const groups = new Map<unknown, [Need, ...Need[]]>();
+  for (const need of needs) {
+    // Each held change is to be read for itself.
+    const key = need.target === null || need.kind === 'held' ? need : `${need.kind} ${need.why} ${need.findings}`;
+    if (!groups.get(key)?.push(need)) groups.set(key, [need]);
+  }
+  return [...groups.values()];
+}
+
+export function leftOutNote({ logs, diffs }: LoopReport['left_out']): string | undefined {
+  const parts = [logs > 0 && count(logs, 'log'), diffs > 0 && count(diffs, 'diff')].filter(Boolean);
+  if (parts.length === 0) return undefined;
+  return `To stay small, this report leaves out the text of ${parts.join(' and ')}. "create-loop logs" and "create-loop diff" show any target's.`;
+}
 
 /** When an attempt was made, and what it took. */
 export function attemptFacts(
-  { run, round, started_at, duration_ms, cost_usd }: AttemptSummary,
+  { run, round, rung, started_at, duration_ms, cost_usd }: AttemptSummary,
   of: RunSummary,
 ): string {
   const ownRound = `${of.kind === 'repeat' ? 'iteration' : 'round'} ${round}`;
   return [
     run === of.id ? ownRound : `earlier run, ${formatTime(started_at)}`,
+    rung !== undefined && `rung ${rung + 1}`,
     duration_ms !== null && formatDuration(duration_ms),
     cost_usd !== undefined && dollars(cost_usd),
   ]
@@ -108,11 +156,11 @@ export function failureFacts({ outcome, count: times, in_earlier_runs, targets }
   ].join(', ');
 }
 
-/** At most `limit` rounds, evenly spread, with the first and the last among them. */
-export function sampleRounds(rounds: RoundCount[], limit: number): RoundCount[] {
-  if (rounds.length <= limit) return rounds;
-  const step = Math.ceil((rounds.length - 1) / (limit - 1));
-  return rounds.filter((_, index) => index % step === 0 || index === rounds.length - 1);
+/** At most `limit` items, evenly spread, with the first and the last among them. */
+export function sampled<Item>(items: Item[], limit: number): Item[] {
+  if (items.length <= limit) return items;
+  const step = Math.ceil((items.length - 1) / (limit - 1));
+  return items.filter((_, index) => index % step === 0 || index === items.length - 1);
 }
 
 export const roundName = ({ round }: RoundCount): string => (round === 0 ? 'start' : `round ${round}`);

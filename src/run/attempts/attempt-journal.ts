@@ -39,7 +39,8 @@ export class AttemptJournal {
   }
 
   start(start: Start, work: Work): Promise<AttemptResult> {
-    const attempt = this.#journal.state.attempts + 1;
+    const { attempts, carriedOver } = this.#journal.state;
+    const attempt = carriedOver.attempts + attempts + 1;
     this.#journal.emit({ type: 'attempt_started', attempt, ...start });
     return this.finish(attempt, start.id, work);
   }

@@ -9,6 +9,7 @@ import type { Isolation, Retry, SubmissionResult } from '../../landing/isolation
 import { withCopyOfLedger } from '../../ledger/copy.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Spec } from '../../spec/schema.ts';
+import { countByRule } from '../../targets/findings.ts';
 import type { Target } from '../../targets/identity.ts';
 import { count } from '../../text/phrases.ts';
 import type { Worker } from '../../workers/worker.ts';
@@ -134,7 +135,13 @@ export class Attempts {
   #journalled({ id, record, findings }: Target): AttemptedTarget {
     const { plan, ledger, journal } = this.#uses;
     const number = 1 + Math.max(journal.state.targets.get(id)?.number ?? 0, ledger.standings.of(id).failures.length);
-    return { id, number, record: needsRecord(plan.spec.runtime) ? record : undefined, finding_count: findings?.length };
+    return {
+      id,
+      number,
+      record: needsRecord(plan.spec.runtime) ? record : undefined,
+      finding_count: findings?.length,
+      rule: countByRule([{ id, record, findings }])[0]?.rule,
+    };
   }
 
   async #settleBatch(targets: Target[], result: AttemptResult, { runtime }: Spec): Promise<AttemptResult> {
@@ -182,6 +189,7 @@ export class Attempts {
 
   readonly #budgetLeftUsd = (): number | undefined => {
     const budget = this.#uses.plan.spec.runtime.budget_usd;
-    return budget === undefined ? undefined : Math.max(0, budget - this.#uses.journal.state.costUsd);
+    const { costUsd, carriedOver } = this.#uses.journal.state;
+    return budget === undefined ? undefined : Math.max(0, budget - costUsd - carriedOver.cost_usd);
   };
 }

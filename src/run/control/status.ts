@@ -24,6 +24,6 @@ export function statusOf(store: Store): StatusReport {
     return { loop: store.name, state, round, rounds_left, active, attempts, pid: live.pid };
   }
   const last = store.runs().at(-1);
-  const last_run = last === undefined ? undefined : (store.outcome(last) ?? 'unfinished');
+  const last_run = store.refusal() ?? (last === undefined ? undefined : (store.outcome(last) ?? 'unfinished'));
   return { loop: store.name, state: 'idle', round: 0, rounds_left: 0, active: [], attempts: [], last_run };
 }

@@ -17,7 +17,7 @@ export interface Situation {
   imposed?: Ending;
 }
 
-function endingWhenIdle({ needPerson, leftOut, waitingFor }: Survey): Ending {
+function endingWhenIdle({ needPerson, leftOut, waitingFor, outside }: Survey): Ending {
   const waits = (amount: number, what: string): string =>
     `${count(amount, 'target waits', 'targets wait')} for ${what}.`;
   const forPerson = [
@@ -31,7 +31,7 @@ function endingWhenIdle({ needPerson, leftOut, waitingFor }: Survey): Ending {
     (waitingFor.dependency > 0 && waits(waitingFor.dependency, 'others that this run leaves out'));
   return unfinished
     ? { exit: EXIT.unfinished, reason: unfinished }
-    : { exit: EXIT.done, reason: 'Nothing is left to do.' };
+    : { exit: EXIT.done, reason: outside ? 'What --only chose is done.' : 'Nothing is left to do.' };
 }
 
 /** How the run ends, or undefined if it goes on. */

@@ -7,6 +7,7 @@ import { decideEnding, MAX_OUTAGE_ROUNDS, pauseAfter } from './next.ts';
 import type { RoundDependencies } from './round.ts';
 import { playRound } from './round.ts';
 import { closeRound } from './trail-rows.ts';
+import { keepUpWhileWatching } from './watching.ts';
 
 /** Waits out an outage, and under `--watch` a failed discovery too. Neither is ever taken for an answer. */
 async function patiently<Result>(
@@ -74,6 +75,7 @@ export async function runRounds(uses: RoundDependencies, trail: Trail): Promise<
     if (ending) return ending;
 
     const { runtime } = plan.spec;
+    if (plan.settings.watch && unreached.length === 0) keepUpWhileWatching(journal, found.ready.length === 0);
     if (found.ready.length + found.waiting === 0) {
       const why = found.waitingFor.approval > 0 ? 'waiting for approval' : 'nothing to do';
       await controls.sleep(runtime.interval || runtime.backoff, `${why}; looking again`);

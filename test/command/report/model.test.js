@@ -36,7 +36,11 @@ test('a night is told from its journal, and the idle run after it still tells of
   expect(morning.fixed_earlier).toEqual(night.fixed.toReversed());
   expect(morning.needs_person).toEqual(night.needs_person);
   expect(morning.failures).toMatchObject([{ symptom: 'tests fail', count: 3, in_earlier_runs: 3 }]);
-  expect(await reportOf(project, '--run', night.run.id)).toEqual({ ...night, later_runs: [morning.run.id] });
+  expect(await reportOf(project, '--run', night.run.id)).toEqual({
+    ...night,
+    generated_at: expect.any(String),
+    later_runs: [morning.run.id],
+  });
 
   rmSync(project.path(`.loop/todo/runs/${night.run.id}/logs`), { recursive: true });
   expect((await reportOf(project)).needs_person[1].log).toEqual({ path: night.needs_person[1].log.path, kept: false });

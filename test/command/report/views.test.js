@@ -119,10 +119,12 @@ test('Markdown stays under 1 MiB and HTML under 13 MB, and both say what they le
   const project = largeNight(700, { reason: '界'.repeat(4000) });
   const { stdout } = await project.cli(['report', '--markdown', '--html', 'r.html']);
   expect(Buffer.byteLength(stdout)).toBeLessThan(1024 * 1024);
-  const shown = stdout.match(/^### /gm).length;
+  expect(stdout.match(/^### /gm)).toHaveLength(1);
+  const shown = stdout.match(/^<details>/gm).length;
   expect(stdout).toContain(`Left out here: ${700 - shown} more.`);
   expect(stdout).toContain('## Time and cost');
   const page = project.read('r.html');
   expect(Buffer.byteLength(page)).toBeLessThan(13_000_000);
   expect(page).toContain(`it leaves out ${700 - page.match(/<details /g).length} targets.`);
+  expect(page).toMatch(/leaves out the text of \d+ logs/);
 });

@@ -2,6 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { FIX, todoLoop } from '../../support/loops.js';
+import { inSteps, startMockModel, TOKENS } from '../../support/mock-model.js';
+import { useRealAgent } from '../../support/real-agents.js';
 import { HOSTILE, hostileNight, largeNight, mixedNight } from '../../support/scenes.js';
 
 let browser;
@@ -41,7 +44,7 @@ test('the page tells the night in order, unfolds for print, filters its targets,
     'Targets 5',
     'Time and cost',
   ]);
-  expect(await page.getByRole('img').getAttribute('aria-label')).toMatch(
+  expect(await page.locator('#open-targets-by-round svg').getAttribute('aria-label')).toMatch(
     /^start: 5 open;.*round 3: 0 open, 2 for a person$/,
   );
 
@@ -84,7 +87,7 @@ test('hostile text is shown as text, and nothing is wider than a phone', async (
   expect((await idsOn(page)).slice(0, 4)).toEqual(HOSTILE.slice(0, 4));
   expect((await page.locator('details pre').allTextContents()).slice(0, 4)).toEqual(HOSTILE.slice(0, 4));
   expect(await page.title()).toBe(`</title>${HOSTILE[1]} *x*: report`);
-  expect(await page.locator('img, a, script:not([type=module])').count()).toBe(0);
+  expect(await page.locator('img, a:not([href^="#"]), script:not([type=module])').count()).toBe(0);
   expect(await page.evaluate(() => window.pwned)).toBe(undefined);
   expect(await overflowOf(page)).toBe(0);
   expect(page.troubles).toEqual([]);
@@ -114,7 +117,43 @@ test('of 10,000 targets one page is laid out, and the filter reaches the last', 
   expect(await page.getByRole('status').textContent()).toBe('Showing 50 of 10,000.');
   await page.getByRole('button', { name: 'Show more' }).click();
   expect(await idsOn(page)).toHaveLength(250);
+  expect(await page.locator(':focus > code').textContent()).toBe('src/file-51.js');
   await page.getByRole('searchbox').fill('file-10000.');
   expect(await idsOn(page)).toEqual(['src/file-10000.js']);
   expect(page.troubles).toEqual([]);
+});
+
+test('names and symptoms link to their rows, and the filter survives Back and ignores how an accent is encoded', async () => {
+  const project = todoLoop(['cafe\u0301', 'tea'], { worker: FIX });
+  await project.run();
+  project.write('todo/hard', '');
+  await project.run(['--worker', 'echo it broke; exit 1']);
+  await project.run();
+  const page = await open(project);
+  await page.getByRole('searchbox').fill('CAF\u00c9');
+  expect(await idsOn(page)).toEqual(['cafe\u0301']);
+
+  await page.locator('#fixed-by-earlier-runs').getByRole('link', { name: 'tea' }).click();
+  await expect.poll(() => page.locator('[open] > summary > code').allTextContents()).toEqual(['tea']);
+  await page.getByRole('link', { name: 'it broke' }).click();
+  await expect.poll(() => idsOn(page)).toEqual(['hard']);
+  await page.goBack();
+  await page.goBack();
+  await page.reload();
+  expect(await idsOn(page)).toEqual(['cafe\u0301']);
+  expect(page.troubles).toEqual([]);
+});
+
+test("an agent's cost goes from the real CLI to the first screen of a phone", async () => {
+  const model = await startMockModel(inSteps({ shell: 'rm todo/a' }));
+  onTestFinished(model.close);
+  const project = todoLoop(['a']);
+  project.configure({ agent: useRealAgent(project, 'claude', model.url) });
+  // Two requests, at the model's $3 and $15 for a million tokens in and out.
+  const cost = (2 * (TOKENS.input * 3 + TOKENS.output * 15)) / 1e6;
+  expect((await project.run()).report.cost_usd).toBe(cost);
+  const page = await open(project, { viewport: { width: 360, height: 640 } });
+  expect(await page.locator('.trend p').textContent()).toContain(`have cost $${cost.toFixed(4)}`);
+  const { y, height } = await page.locator('.trend').boundingBox();
+  expect(y + height).toBeLessThan(640);
 });

@@ -1,6 +1,6 @@
 import type { RoundCount } from '../../schema.ts';
 import { peakOf } from '../figures.ts';
-import { number, roundFacts, roundName, sampleRounds } from '../wording.ts';
+import { number, roundFacts, roundName, sampled } from '../wording.ts';
 import { html, type Markup } from './markup.ts';
 
 const MAX_BARS = 40;
@@ -12,7 +12,7 @@ const percent = (share: number): string => `${(share * 100).toFixed(2)}%`;
 
 /** Stacked bars. Widths are percentages and there is no viewBox, so the text keeps its size on any screen. */
 export function chart(all: RoundCount[]): Markup {
-  const rounds = sampleRounds(all, MAX_BARS);
+  const rounds = sampled(all, MAX_BARS);
   const peak = peakOf(rounds);
   const heightOf = (amount: number): number => amount && Math.max(2, Math.round((amount / peak) * BAR_HEIGHT));
   const labelStep = Math.ceil(rounds.length / MAX_LABELS);
@@ -35,7 +35,7 @@ export function chart(all: RoundCount[]): Markup {
       }
     </g>`;
   });
-  const description = sampleRounds(all, 12).map((round) => `${roundName(round)}: ${roundFacts(round)}`);
+  const description = sampled(all, 12).map((round) => `${roundName(round)}: ${roundFacts(round)}`);
   return html`<figure class="card">
     <svg width="100%" height="${BASELINE + 26}" role="img" aria-label="${description.join('; ')}">
       <line x2="100%" y1="${BASELINE}" y2="${BASELINE}"/>${bars}

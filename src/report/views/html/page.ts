@@ -4,9 +4,11 @@ import script from '../../../../templates/report/page.js' with { type: 'text' };
 import { oneLine } from '../../../text/phrases.ts';
 import type { LoopReport } from '../../schema.ts';
 import { aboutRun, hasRun, headline, NO_RUN } from '../wording.ts';
+import type { Content } from './markup.ts';
 import { html, Markup } from './markup.ts';
-import { suggestions } from './parts.ts';
+import { anchorOf, suggestions } from './parts.ts';
 import { sections, tally } from './sections.ts';
+import { trendCard } from './trend-chart.ts';
 
 const GENERATOR = html`<meta name="generator" content="create-loop report">`;
 
@@ -17,10 +19,8 @@ const hashOf = (source: string): string =>
 export const isHtmlReport = (text: string): boolean => text.slice(0, 1000).includes(GENERATOR.toString());
 
 /** One page that needs no other file. Its policy lets it load nothing, and run no script but its own. */
-export function htmlReport(report: LoopReport): string {
+export function htmlPage(name: string, header: Content, main: Content): string {
   const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${hashOf(style)}; script-src ${hashOf(script)}`;
-  const name = oneLine(report.name, 300);
-  const isRun = hasRun(report);
   const page = html`<!doctype html>
     <html lang="en">
     <head>
@@ -32,16 +32,27 @@ export function htmlReport(report: LoopReport): string {
       <style>${new Markup(style)}</style>
     </head>
     <body>
-      <header>
-        <p class="eyebrow">create-loop report</p>
-        <h1>${name}</h1>
-        ${report.goal && html`<p class="goal">${oneLine(report.goal, 500)}</p>`}
-        <p class="headline">${isRun ? headline(report) : NO_RUN}</p>
-        ${isRun && [html`<p class="note">${oneLine(aboutRun(report), 1000)}</p>`, tally(report)]}
-      </header>
-      <main>${isRun ? sections(report) : suggestions(report.next)}</main>
+      <header><p class="eyebrow">create-loop report</p><h1>${name}</h1>${header}</header>
+      <main>${main}</main>
       <script type="module">${new Markup(script)}</script>
     </body>
     </html>`;
   return `${page}\n`;
+}
+
+export function htmlReport(report: LoopReport): string {
+  const name = oneLine(report.name, 300);
+  if (!hasRun(report)) return htmlPage(name, html`<p class="headline">${NO_RUN}</p>`, suggestions(report.next));
+  const all = sections(report);
+  const header = html`
+    ${report.goal && html`<p class="goal">${report.run.kind === 'repeat' ? 'Prompt' : 'Goal'}: ${oneLine(report.goal, 500)}</p>`}
+    <p class="headline">${headline(report)}</p>
+    ${trendCard(report.history)}${tally(report)}
+    <p class="note">${oneLine(aboutRun(report), 1000)}</p>
+    <nav aria-label="Sections">${all.map(({ title }) => html`<a href="#${anchorOf(title)}">${title}</a>`)}</nav>`;
+  return htmlPage(
+    name,
+    header,
+    all.map(({ markup }) => markup),
+  );
 }

@@ -8,6 +8,11 @@ const TONES: Record<string, string> = {
   fixed: 'good',
   done: 'good',
   finished: 'good',
+  'fixed by hand': 'good',
+  landed: 'good',
+  progressed: 'good',
+  held: 'wary',
+  refused: 'bad',
   open: 'busy',
   running: 'busy',
   waiting: 'wary',
@@ -27,8 +32,45 @@ export const literal = (text: string): Markup => html`<code>${oneLine(text, 300)
 
 export const paragraph = (text: string): Markup => html`<p class="said">${clipped(text, 4000)}</p>`;
 
-export function section(title: string, content: Content, amount?: number): Markup {
-  return html`<section><h2>${title}${amount !== undefined && html` <small>${number(amount)}</small>`}</h2>${content}</section>`;
+export interface Section {
+  title: string;
+  markup: Markup;
+}
+
+export const anchorOf = (title: string): string => title.toLowerCase().replace(/\W+/g, '-');
+
+export function section(title: string, content: Content, amount?: number): Section {
+  const heading = html`<h2>${title}${amount !== undefined && html` <small>${number(amount)}</small>`}</h2>`;
+  return { title, markup: html`<section id="${anchorOf(title)}">${heading}${content}</section>` };
+}
+
+/** A link to the rows that the page's script finds for this filter. */
+export function linkTo(filter: { id: string } | { words: string } | { status: string }, content: Content): Markup {
+  return html`<a href="#${new URLSearchParams(filter).toString()}">${content}</a>`;
+}
+
+export const targetLink = (id: string): Markup => linkTo({ id: oneLine(id, 300) }, literal(id));
+
+/** Only an address that GitHub could have given becomes a link. */
+export const pullLink = (url: string): Markup =>
+  /^https?:\/\/[\w.:/-]+$/.test(url) ? html`<a href="${url}" rel="noreferrer">${url}</a>` : literal(url);
+
+const DIFF_TONES: Record<string, string> = { '+': 'good', '-': 'bad', '=': 'file' };
+
+function diffBlock(diff: string): Markup {
+  const lines = diff.split('\n').map((line) => {
+    const tone = DIFF_TONES[line[0] ?? ''];
+    return tone ? html`<span class="${tone}">${`${line}\n`}</span>` : `${line}\n`;
+  });
+  return html`<pre class="diff">${lines}</pre>`;
+}
+
+export function table(columns: string[], rows: Content[][]): Markup {
+  const cells = (row: Content[]): Content => row.map((cell, at) => html`<td data-label="${columns[at]}">${cell}</td>`);
+  return html`<div class="card"><table>
+    <thead><tr>${columns.map((name) => html`<th scope="col">${name}</th>`)}</tr></thead>
+    <tbody>${rows.map((row) => html`<tr>${cells(row)}</tr>`)}</tbody>
+  </table></div>`;
 }
 
 /** A list of as many `items` as fit the budget, with a note on where to find the rest. */
@@ -50,10 +92,16 @@ export function suggestions(list: Suggestion[]): Content {
   );
 }
 
-/** An attempt's findings, patch and log. */
-export function evidence({ findings, patch, log }: Pick<Need, 'findings' | 'patch' | 'log'>): Content {
+/** An attempt's diagnosis, change and log. */
+export function evidence({
+  findings,
+  patch,
+  log,
+  change,
+}: Pick<Need, 'findings' | 'patch' | 'log' | 'change'>): Content {
   return [
-    findings && html`<div class="findings"><b>ListSummary</b>${paragraph(findings)}</div>`,
+    findings && html`<div class="findings"><b>Diagnosis</b>${paragraph(findings)}</div>`,
+    change?.diff && diffBlock(change.diff),
     log?.tail && html`<pre>${log.tail}</pre>`,
     log && html`<p class="note">${logLabel(log)}: ${literal(log.path)}</p>`,
     patch && html`<p class="note">Kept patch: ${literal(patch)}</p>`,

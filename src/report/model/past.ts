@@ -1,0 +1,51 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { unlessGone } from '../../files/deletable.ts';
+import { emptyRow, type HistoryRow, rowOf } from '../../journal/history.ts';
+import type { RunState } from '../../journal/state.ts';
+import type { Store } from '../../journal/store.ts';
+import { readRows } from '../../ledger/rows.ts';
+import { Standings } from '../../ledger/standings.ts';
+import type { Fix } from '../schema.ts';
+
+export interface LedgerFix extends Fix {
+  at: string;
+}
+
+/** The fixes that the ledger had by the time `until`, oldest first. It outlives the runs, of which only some are kept. */
+export function fixesInLedger(store: Store, { opening }: RunState, until: string | undefined): LedgerFix[] {
+  const text = opening?.state_file && unlessGone(() => readFileSync(resolve(store.root, opening.state_file), 'utf8'));
+  const standings = new Standings();
+  readRows(text ?? '', { key: ['target'], root: store.root }, (row) => {
+    if (until === undefined || String(row.ts) <= until) standings.add(row);
+  });
+  return [...standings.entries()]
+    .flatMap(([id, { resolved }]) =>
+      resolved?.by_loop === true
+        ? { id, run: String(resolved.attempt ?? '').split('/')[0] ?? '', at: String(resolved.ts) }
+        : [],
+    )
+    .sort((a, b) => a.at.localeCompare(b.at));
+}
+
+/** The row for what `stored` lacks of a kept run: one that is still going, was cut short, or is of an older release. */
+export function unrecordedRow(run: string, state: RunState, stored: HistoryRow[]): HistoryRow | undefined {
+  const parts = stored.filter((row) => row.run === run).map(({ part }) => part);
+  const isFinished = state.ending?.isFinal === true;
+  if (!state.opening || (isFinished && parts.length > 0) || parts.includes(state.stretch.part)) return undefined;
+  return rowOf(run, state, parts.length > 0 ? state.stretch : state.whole, isFinished ? 'finished' : 'unfinished');
+}
+
+/** `rows`, and one for each run of which only the ledger still tells. Oldest first. */
+export function historyOf(rows: HistoryRow[], fixes: LedgerFix[], until: string | undefined): HistoryRow[] {
+  const known = new Set(['', ...rows.map(({ run }) => run)]);
+  const pruned = new Map<string, HistoryRow>();
+  for (const { id, run, at } of fixes.filter((fix) => !known.has(fix.run))) {
+    const row = pruned.get(run) ?? emptyRow(run, 'unknown', at);
+    row.fixed = row.fixed_ids.push(id);
+    pruned.set(run, row);
+  }
+  return [...rows, ...pruned.values()]
+    .filter(({ ended_at }) => until === undefined || ended_at <= until)
+    .sort((a, b) => a.ended_at.localeCompare(b.ended_at));
+}
