@@ -60,7 +60,8 @@ function historiesOf(targets: KnownTarget[], attempts: Attempts, context: RunCon
     .sort((a, b) => urgency(a) - urgency(b))
     .map(({ id, status, by_loop, by_person, symptom, reason, pull_request, held }) => ({
       ...{ id, status, by_loop, by_person, symptom, reason, pull_request, held },
-      commands: status === 'resolved' && attempts.of(id).some(({ commit }) => commit) ? fixCommands(context, id) : undefined,
+      commands:
+        status === 'resolved' && attempts.of(id).some(({ commit }) => commit) ? fixCommands(context, id) : undefined,
       attempts: attempts.of(id),
     }));
 }
