@@ -26,6 +26,7 @@ export type { CommandOptions, CommandOutput, CommandResult, CommandRunner } from
 export type { Confinement } from './exec/sandbox.ts';
 export type { MaskedStream, Secrets } from './exec/secrets.ts';
 export type { BashOptions, OutputHandlers } from './exec/shell.ts';
+export type { CommandWords } from './exec/terminal.ts';
 export type { CommandContext, Variables } from './exec/variables.ts';
 export type { VerifyReply } from './exec/verify-channel.ts';
 export type { Workspace, WorkspaceId } from './exec/workspace.ts';
@@ -36,10 +37,19 @@ export type { AuditReport, AuditTrial, ShortcutName } from './inspect/audit/repo
 export { type ChangesOptions, type ChangesReport, type CheckResult, checkChanges } from './inspect/changes.ts';
 export { type InspectOptions, inspectLoop } from './inspect/inspect.ts';
 export type { CheckReport, InspectEvent, Inspection, ListSummary, TargetSummary } from './inspect/report.ts';
-export type { Approved, Attempt, Checkpoint, Checkpoints, StepResult, Usage } from './journal/attempt.ts';
+export type {
+  Approved,
+  Attempt,
+  CheckoutFiles,
+  Checkpoint,
+  Checkpoints,
+  StepResult,
+  Usage,
+} from './journal/attempt.ts';
 export type {
   AttemptedTarget,
   CarriedOver,
+  Doing,
   Effect,
   Ending,
   Explanation,
@@ -73,6 +83,7 @@ export type { LoopReport } from './report/schema.ts';
 export { htmlReport } from './report/views/html/page.ts';
 export { markdownReport } from './report/views/markdown.ts';
 export { type Answered, type AnswerOptions, approveTargets, rejectTarget } from './run/approval/answers.ts';
+export type { LiveAttempt } from './run/control/lock-file.ts';
 export { type ControlRequest, sendRequest } from './run/control/requests.ts';
 export { type StatusReport, statusOf } from './run/control/status.ts';
 export { findStore } from './run/find-store.ts';
@@ -86,6 +97,7 @@ export { replanLoop } from './run/replan/replan.ts';
 export type { RuleProgress, RunReport, TargetReport } from './run/run-report.ts';
 export type { FleetOptions } from './run/serve-fleet.ts';
 export type { RunOptions } from './run/settings.ts';
+export type { Handover, Takeover } from './run/takeover/person-worker.ts';
 export type { AgentSettings } from './spec/agent.ts';
 export type { ValidFields } from './spec/cross-field.ts';
 export type { FailRule } from './spec/fail-rule.ts';
