@@ -17,6 +17,8 @@ export interface PromptOptions {
   diagnose: boolean;
   /** Whether a person has opened the agent, with `takeover`. */
   isTakenOver?: boolean;
+  /** Whether it runs in a pane, until it submits. */
+  isInteractive?: boolean;
   resultFile: string;
 }
 

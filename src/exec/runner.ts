@@ -1,5 +1,7 @@
 import { LoopError } from '../errors.ts';
 import { AttemptFolders } from './attempt-files.ts';
+import type { PaneOptions } from './pane.ts';
+import { Pane } from './pane.ts';
 import { Pipes } from './pipes.ts';
 import type { Limits } from './process-tree.ts';
 import type { ProgramOptions, ProgramResult } from './program.ts';
@@ -81,6 +83,14 @@ export class CommandRunner {
   /** Runs a program for the person at this terminal, outside any sandbox. What they leave running is theirs to end. */
   inTerminal(words: CommandWords, options: CommandOptions): Promise<void> {
     return runInTerminal(words, { ...options, env: this.#environment(options) });
+  }
+
+  /** Starts a program in a pane of the run's tmux server. */
+  inPane(words: CommandWords, options: CommandOptions & Pick<PaneOptions, 'name' | 'title'>): Promise<Pane> {
+    const id = this.#nextId();
+    const env = { ...this.#environment(options), [this.#tagVariable]: id };
+    const wrapped = [...(options.confinement?.wrapper ?? []), ...words] as CommandWords;
+    return Pane.open(this, wrapped, { ...options, env, tag: `${this.#tagVariable}=${id}` });
   }
 
   /** Runs a program for create-loop's own purposes. A failure is part of the result. */

@@ -7,6 +7,9 @@ import type { Target } from '../targets/identity.ts';
 
 export type { Checkpoint, StepResult };
 
+/** The step of an attempt whose agent waits, in its pane, for a person to type. */
+export const WAITS_FOR_INPUT = 'waits for input';
+
 export interface Usage {
   /** Absent where the agent does not report one. */
   cost_usd?: number;

@@ -1,3 +1,4 @@
+import { WAITS_FOR_INPUT } from '../journal/attempt.ts';
 import type { JournalEntry, PassingEvent } from '../journal/events.ts';
 import type { RunState } from '../journal/state.ts';
 import { isWholeStep } from '../steps/keys.ts';
@@ -71,6 +72,10 @@ export function eventLine(event: JournalEntry | PassingEvent, state: RunState): 
       return event.status === 'stuck' || event.status === 'blocked'
         ? `${oneLine(event.id)}: ${event.status}${because(event.reason)}`
         : undefined;
+    case 'reached': {
+      const id = event.step === WAITS_FOR_INPUT ? state.active.get(event.attempt)?.id : undefined;
+      return id && `${oneLine(id)}: its agent waits for input. "create-loop attach" leads to its pane`;
+    }
     case 'control':
       return event.activity + because(event.why);
     case 'budget':

@@ -11,7 +11,7 @@ import type { IsolationOpener } from './choose-isolation.ts';
 import { chooseIsolation } from './choose-isolation.ts';
 import type { CurrentPlan } from './current-plan.ts';
 import type { RunOptions } from './settings.ts';
-import { refuseLandingRemotely } from './settings.ts';
+import { refuseLandingRemotely, refusePanesRemotely } from './settings.ts';
 import { Draft } from './takeover/draft.ts';
 import { isolationForPerson } from './takeover/isolation.ts';
 import { personWorker } from './takeover/person-worker.ts';
@@ -40,6 +40,7 @@ export async function chooseWorker(
   if (writeMode === 'diagnostic_only' && !diagnose) return undefined;
   if (temporal !== undefined) {
     refuseLandingRemotely(plan.loop);
+    refusePanesRemotely(plan.loop);
     if (plan.programs.some((program) => program?.asksApproval))
       throw new UsageError(
         'A Temporal worker keeps no finished steps, so an approve step cannot go with --temporal.\n  Run the loop locally.',

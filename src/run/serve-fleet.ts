@@ -15,7 +15,13 @@ import { makeAttempt } from './attempts/attempt.ts';
 import { isolationWithoutLanding } from './choose-isolation.ts';
 import { localWorker } from './choose-worker.ts';
 import { withCleanUps } from './defer.ts';
-import { type RunOptions, refuseBatchesRemotely, refuseLandingRemotely, settingsFor } from './settings.ts';
+import {
+  type RunOptions,
+  refuseBatchesRemotely,
+  refuseLandingRemotely,
+  refusePanesRemotely,
+  settingsFor,
+} from './settings.ts';
 
 /** The flags of `worker`. */
 export interface FleetOptions extends Pick<RunOptions, 'worker' | 'agent' | 'writeMode' | 'parallel' | 'taskQueue'> {
@@ -29,6 +35,7 @@ export interface FleetOptions extends Pick<RunOptions, 'worker' | 'agent' | 'wri
 export async function serveFleet(loop: Loop, options: FleetOptions, renderBrief: BriefRenderer): Promise<void> {
   const { temporal, taskQueue, signal, onLine: say = () => {}, ...local } = options;
   refuseLandingRemotely(loop);
+  refusePanesRemotely(loop);
   const { writeMode, stateFile, rungs, parallel: slots } = settingsFor(loop, local);
   refuseBatchesRemotely(rungs);
   const warn = (message: string): void => say(`warning: ${message}`);

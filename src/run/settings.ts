@@ -95,6 +95,13 @@ export function refuseLandingRemotely({ spec }: Loop): void {
   );
 }
 
+export function refusePanesRemotely({ spec }: Loop): void {
+  if (!rungsOf(spec.runtime).some(({ agent }) => agent?.interactive)) return;
+  throw new UsageError(
+    'Nobody could reach a pane on a Temporal worker, so interactive cannot go with --temporal.\n  Drop it from the agent, or run the loop locally.',
+  );
+}
+
 export function refuseBatchesRemotely(rungs: Settings['rungs']): void {
   if (rungs.every(({ batch }) => batch === undefined)) return;
   throw new UsageError(

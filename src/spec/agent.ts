@@ -18,6 +18,8 @@ export interface AgentSettings {
   args?: string[];
   max_turns?: number;
   budget_usd?: number;
+  /** Whether a worker runs in its own interface, in a tmux pane. */
+  interactive?: boolean;
 }
 
 export const dollars = z.number().positive('must be more than zero.');
@@ -40,6 +42,11 @@ export const agentShape = {
   budget_usd: dollars.optional(),
 };
 
-export const agentSchema = z
-  .union([name.transform((only) => ({ name: only })), strictObject(agentShape)])
+const byName = name.transform((only) => ({ name: only }));
+
+export const agentSchema = z.union([byName, strictObject(agentShape)]).transform((settings): AgentSettings => settings);
+
+/** An agent that has a whole attempt to itself, unlike a reviewer or a step's. */
+export const workerAgentSchema = z
+  .union([byName, strictObject({ ...agentShape, interactive: z.boolean().optional() })])
   .transform((settings): AgentSettings => settings);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { agentSchema, allowedCommand, dollars } from './agent.ts';
+import { allowedCommand, dollars, workerAgentSchema } from './agent.ts';
 import { guardsSchema } from './guards.ts';
 import { landSchema } from './land.ts';
 import { choice, duration, field, oneOrMany, positiveDuration, strictObject, text, wholeNumber } from './primitives.ts';
@@ -25,7 +25,7 @@ export const checkSchema = strictObject({
 
 const rungSchema = strictObject({
   worker: text.optional(),
-  agent: agentSchema.optional(),
+  agent: workerAgentSchema.optional(),
   steps: stepList.optional(),
   batch: z.union([wholeNumber(1), choice(['all'], 'must be a whole number, or all.')]).optional(),
   tries: wholeNumber(1).optional(),
@@ -37,7 +37,10 @@ const rungSchema = strictObject({
 /** How a loop runs. Every key is optional, and separate from the 13 fields that say what the loop is. */
 export const runtimeSchema = strictObject({
   worker: field(text.optional(), 'The command that works on one target.', 'npx eslint --fix "$LOOP_TARGET_ID"'),
-  agent: field(agentSchema.optional(), 'The coding agent that works on one target.', { name: 'claude', max_turns: 30 }),
+  agent: field(workerAgentSchema.optional(), 'The coding agent that works on one target.', {
+    name: 'claude',
+    max_turns: 30,
+  }),
   // Each step's content is validated by its kind, which may come from a plugin.
   steps: field(stepList.optional(), 'A worker made of steps, run for each target.', [
     { run: './reproduce.sh' },

@@ -1,3 +1,4 @@
+import { interactiveWarnings } from '../agents/interactive/requirements.ts';
 import { agentNamed } from '../agents/named.ts';
 import { limitWarnings } from '../agents/settings.ts';
 import { UsageError } from '../errors.ts';
@@ -9,6 +10,7 @@ import type { Rung } from '../spec/runtime.ts';
 import { rungsOf } from '../spec/runtime.ts';
 import { Replanned } from '../steps/result.ts';
 import { agentWorker } from './agent-worker.ts';
+import { interactiveWorker } from './interactive-worker.ts';
 import type { RunPlan } from './plan.ts';
 import { shellWorker } from './shell-worker.ts';
 import type { Worker } from './worker.ts';
@@ -51,6 +53,10 @@ function workerForAgent(
   { diagnose = false } = {},
 ): Worker {
   const agent = agentNamed(settings.name, plan.agents);
+  if (settings.interactive && !diagnose) {
+    for (const warning of interactiveWarnings(settings, plan.loop.spec.runtime)) choice.warn(warning);
+    return interactiveWorker(plan.loop, agent, settings, choice.renderBrief(plan.loop));
+  }
   for (const warning of limitWarnings(agent, settings, plan.loop.spec.runtime)) choice.warn(warning);
   return agentWorker(plan.loop, agent, settings, { brief: choice.renderBrief(plan.loop), diagnose });
 }

@@ -32,6 +32,10 @@ const setups = (url) => ({
   claude: {
     model: MODEL,
     env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: 'dummy', CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
+    // Its own interface would otherwise start with a tour, which needs the network.
+    files: {
+      '.claude.json': JSON.stringify({ hasCompletedOnboarding: true, customApiKeyResponses: { approved: ['dummy'] } }),
+    },
   },
   codex: { model: 'mock', env: { MOCK_API_KEY: 'dummy' }, files: { '.codex/config.toml': codexSettings(url) } },
   opencode: {

@@ -1,6 +1,7 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../../errors.ts';
+import { hasPane, visitPane } from '../../exec/pane.ts';
 import { unlessGone } from '../../files/deletable.ts';
 import { commandLine } from '../../report/command-line.ts';
 import { approveTargets, rejectTarget } from '../../run/approval/answers.ts';
@@ -10,6 +11,7 @@ import { resetTargets } from '../../run/overrides.ts';
 import { type Loop, loadLoop } from '../../spec/loop.ts';
 import { oneLine, someOf } from '../../text/phrases.ts';
 import type { FollowedRun } from './followed-run.ts';
+import type { Errand } from './terminal.ts';
 
 export interface Diff {
   changes: ShownChange[];
@@ -70,6 +72,13 @@ export class Actions {
 
   cancel(attempt: number): Promise<string> {
     return sendRequest(this.#run.store, { action: 'cancel', run: this.#run.id, attempt });
+  }
+
+  /** Undefined for an attempt that has no pane. */
+  visit(attempt: number): Errand | undefined {
+    const { workspace } = this.#run;
+    const name = String(attempt);
+    return workspace && hasPane(workspace, name) ? (signal) => visitPane(workspace, name, signal) : undefined;
   }
 
   /** The run may have been given a ledger of its own. */

@@ -23,14 +23,14 @@ async function follow(name: string | undefined, first: FollowedRun, panel: Panel
   for (let run = first; ; await sleep(POLL_MS, undefined, { signal })) {
     const newest = newestRun(store) ?? run.id;
     if (newest !== run.id) run = new FollowedRun(store, newest);
-    if (await run.catchUp(liveRun(store)?.status, signal)) panel.update(run, new Actions(name, run));
+    if (await run.catchUp(liveRun(store), signal)) panel.update(run, new Actions(name, run));
     panel.onChange();
   }
 }
 
 async function show(panel: Panel, signal: AbortSignal): Promise<void> {
   for (let errand = await showFullScreen(panel, signal); errand; errand = await showFullScreen(panel, signal))
-    await errand();
+    await errand(signal);
 }
 
 export default async function attach(name: string | undefined): Promise<number> {

@@ -1,10 +1,12 @@
 import { join, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { WorkspaceId } from '../../exec/workspace.ts';
 import { lineFollower } from '../../files/follow.ts';
+import { WAITS_FOR_INPUT } from '../../journal/attempt.ts';
 import { checkedEntry } from '../../journal/replay.ts';
 import { RunState } from '../../journal/state.ts';
 import type { Store } from '../../journal/store.ts';
-import type { LiveStatus } from '../../run/control/lock-file.ts';
+import type { LockFile } from '../../run/control/lock-file.ts';
 import { isObject } from '../../text/json.ts';
 
 const LINES_PER_TURN = 2000;
@@ -43,6 +45,8 @@ export class FollowedRun {
   /** By target: what a person has said since its last verdict. The journal learns of that only at the next survey. */
   readonly answers = new Map<string, Answer>();
   isLive = false;
+  /** Of the process that is running it. */
+  workspace?: WorkspaceId;
   readonly #lastAttempts = new Map<string, number>();
   readonly #journal: () => Iterable<string>;
   #ledger?: () => Iterable<string>;
@@ -68,16 +72,20 @@ export class FollowedRun {
   }
 
   /** Reads what is new, and returns whether any target may stand otherwise. */
-  async catchUp(live: LiveStatus | undefined, signal?: AbortSignal): Promise<boolean> {
+  async catchUp(lockFile: LockFile | undefined, signal?: AbortSignal): Promise<boolean> {
     const { state } = this;
+    const live = lockFile?.status;
     const isNews = this.#lineNumber === 0 || this.isLive !== (live?.run === this.id);
     this.isLive = live?.run === this.id;
+    this.workspace = this.isLive ? lockFile?.workspace : undefined;
     const hasEvents = await readInTurns(this.#journal(), (line) => this.#readEntry(line), signal);
     if (this.ledgerPath) this.#ledger ??= lineFollower(this.ledgerPath);
     const hasRows = await readInTurns(this.#ledger?.() ?? [], (line) => this.#readRow(line), signal);
     state.doing = live?.doing;
+    const waiting = (): string => [...state.active.values()].map(({ step }) => step === WAITS_FOR_INPUT).join();
+    const waitingBefore = waiting();
     for (const { attempt, step } of live?.attempts ?? []) if (step) state.note({ type: 'reached', attempt, step });
-    return hasEvents || hasRows || isNews;
+    return hasEvents || hasRows || isNews || waiting() !== waitingBefore;
   }
 
   #readEntry(line: string): void {

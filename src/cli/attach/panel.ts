@@ -203,7 +203,9 @@ export class Panel implements Screen {
     const name = oneLine(id, 30);
     const asking = (question: string, act: (text: string) => string) => (): void =>
       this.#ask(question, (text) => this.#answer(() => act(text)));
+    const visit = attempt && actions.visit(attempt.serial);
     const bindings: (Binding | false)[] = [
+      visit !== undefined && { keys: ['p'], label: 'pane', run: () => this.onLeave(visit) },
       reading?.kind !== 'log' && {
         keys: ['l'],
         label: 'log',

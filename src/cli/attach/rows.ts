@@ -1,3 +1,4 @@
+import { WAITS_FOR_INPUT } from '../../journal/attempt.ts';
 import type { RunState, StartedAttempt, TargetState } from '../../journal/state.ts';
 import type { Colour } from '../../report/paint.ts';
 import { hasLanded } from '../../report/progress.ts';
@@ -5,6 +6,7 @@ import type { Answer } from './followed-run.ts';
 
 /** In the order of the list: what needs a person, what is under way, what is done, and then the rest. */
 export const LABEL_COLOURS = {
+  asking: 'magenta',
   held: 'yellow',
   stuck: 'red',
   blocked: 'magenta',
@@ -51,7 +53,8 @@ export function rowsOf(run: Listed, filter = ''): Row[] {
   for (const target of run.state.targets.values()) {
     if (wanted && !target.id.toLowerCase().includes(wanted)) continue;
     const attempt = attempts.get(target.id);
-    const label = attempt ? 'working' : labelOf(run, target);
+    const active = attempt?.step === WAITS_FOR_INPUT ? 'asking' : 'working';
+    const label = attempt ? active : labelOf(run, target);
     groups.get(label)?.push({ label, target, attempt });
   }
   return ([] as Row[]).concat(...groups.values());

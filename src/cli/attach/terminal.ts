@@ -6,7 +6,7 @@ const MARK_PASTES = '\u001B[?2004h';
 const UNMARK_PASTES = '\u001B[?2004l';
 
 /** Something to do on the ordinary screen, after which the panel comes back. */
-export type Errand = () => void | Promise<void>;
+export type Errand = (signal: AbortSignal) => void | Promise<void>;
 
 export interface Screen {
   /** Whether keys go to a line of text, which is then the screen's last. */

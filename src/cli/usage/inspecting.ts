@@ -61,6 +61,12 @@ export function addInspectingCommands(program: Command): void {
     .action(lazy(() => import('../verify.ts')));
 
   program
+    .command('submit')
+    .description('for an interactive agent, inside an attempt: end it, and offer the change')
+    .addHelpText('after', examples('create-loop submit'))
+    .action(lazy(() => import('../submit.ts')));
+
+  program
     .command('report')
     .description('say what needs a person, what a run fixed, and what it cost')
     .argument(...LOOP_ARGUMENT)

@@ -1,13 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { locateProgram, requireInstalled } from '../../agents/installed.ts';
-import { interfaceCommand, requireInterface } from '../../agents/interactive/interfaces.ts';
+import type { Opener } from '../../agents/interactive/interfaces.ts';
+import { interfaceOpener } from '../../agents/interactive/interfaces.ts';
 import { agentNamed } from '../../agents/named.ts';
-import { renderPrompt } from '../../agents/prompt.ts';
-import { permittedCommands } from '../../agents/settings.ts';
 import { expectedError } from '../../errors.ts';
-import type { AttemptFiles } from '../../exec/attempt-files.ts';
-import type { CommandWords } from '../../exec/terminal.ts';
-import type { Variables } from '../../exec/variables.ts';
 import type { Attempt, CheckoutFiles } from '../../journal/attempt.ts';
 import type { RunPlan } from '../../workers/plan.ts';
 import type { WorkerChoice } from '../../workers/replaceable.ts';
@@ -32,29 +27,11 @@ export interface Takeover {
   handOver(handover: Handover, inside: () => Promise<void>): Promise<void>;
 }
 
-type Opener = (attempt: Attempt, files: AttemptFiles) => { words: CommandWords; env?: Variables };
-
-const openShell: Opener = () => ({ words: [process.env.SHELL || 'bash'] });
-
-function agentOpener(plan: RunPlan, { agent: flag, renderBrief }: WorkerChoice): Opener | undefined {
-  const given = flag === undefined ? undefined : agentSettings(plan, flag);
-  if (!given) return undefined;
-  const settings = locateProgram(given, plan.loop.root);
-  const agent = agentNamed(settings.name, plan.agents);
-  requireInterface(agent);
-  requireInstalled(agent, settings);
-  const { commands = [], allow = [] } = permittedCommands(plan.loop);
-  const briefing = { instructions: settings.prompt, brief: renderBrief(plan.loop), diagnose: false, isTakenOver: true };
-  return (attempt, { folder, resultFile }) =>
-    interfaceCommand(agent, {
-      settings,
-      prompt: renderPrompt(attempt, { ...briefing, resultFile }),
-      cwd: attempt.cwd,
-      folder,
-      commands,
-      allow: ['create-loop verify', ...allow],
-      isInCheckout: attempt.confinement !== undefined,
-    });
+function openerFor(plan: RunPlan, { agent: flag, renderBrief }: WorkerChoice): Opener {
+  const settings = flag === undefined ? undefined : agentSettings(plan, flag);
+  if (!settings) return () => ({ words: [process.env.SHELL || 'bash'] });
+  const briefing = { brief: renderBrief(plan.loop), isTakenOver: true };
+  return interfaceOpener(plan.loop, agentNamed(settings.name, plan.agents), settings, briefing);
 }
 
 /** Saves the checkout's change every few seconds while `work` runs, and once more however it ends. */
@@ -79,7 +56,7 @@ async function savingDraft(checkout: CheckoutFiles, draft: Draft, work: () => Pr
 
 /** The person at this terminal, in their shell or in the interface of `--agent`. They have no time limit. */
 export function personWorker(plan: RunPlan, choice: WorkerChoice, { handOver }: Takeover, draft: Draft): Worker {
-  const open = agentOpener(plan, choice) ?? openShell;
+  const open = openerFor(plan, choice);
   return {
     work: (attempt) =>
       supervise(attempt, Number.POSITIVE_INFINITY, async (files, signal) => {

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { drop, findingsLoop, forEachFile } from '../../support/findings.js';
 import { withTeam } from '../../support/team.js';
+import { openTerminal } from '../../support/terminal.js';
 
 const FIX = drop('x');
 const RED = [{ id: 7, name: 'ci', conclusion: 'failure', app: { slug: 'github-actions' } }];
@@ -248,4 +249,17 @@ test("it names a branch that is in the way, leaves a person's alone, and copes w
   Object.assign(team, { around: (_, answer) => answer(), checksOf: (commit) => (commit === red ? RED : []) });
   await project.run();
   expect(project.notes('evidence')).toContain('The log of job 7');
+});
+
+test('a takeover of a stuck target opens a pull request', async () => {
+  const stuck = { fail_condition_rule: { threshold: 1 } };
+  const { project, team } = await teamLoop({ a: 'bad:x', b: 'bad:x' }, { worker: 'false' }, {}, stuck);
+  expect(statuses(await project.run())).toEqual({ 'src/a': 'stuck', 'src/b': 'stuck' });
+  const env = { SHELL: '/bin/bash', USER: 'ada' };
+  const terminal = await openTerminal(project, ['takeover', 'todo', 'src/a'], { env });
+  await terminal.waitFor('When you exit');
+  await terminal.type(`${FIX}; exit`);
+  await terminal.waitFor('Your change is in https://');
+  expect(team.open().map(targetsOf)).toEqual([['src/a']]);
+  expect(team.origin(`git log -1 ${team.open()[0].head.ref}`)).toContain('Loop-Person: ada');
 });

@@ -24,8 +24,8 @@ const held = (id, patch) => ({ type: 'status', id, status: 'waiting', held: patc
 
 function panelOf(state, actions = {}) {
   const run = { state, answers: new Map(), isLive: true };
-  const panel = new Panel(run, { log: () => '', ...actions }, plain);
-  const update = () => panel.update(run, { log: () => '', ...actions });
+  const panel = new Panel(run, { log: () => '', visit() {}, ...actions }, plain);
+  const update = () => panel.update(run, { log: () => '', visit() {}, ...actions });
   update();
   return {
     press: (...keys) => keys.map((key) => panel.press(key, '')),

@@ -1,0 +1,9 @@
+import { EXIT } from '../errors.ts';
+import { requestSubmit } from '../exec/submit-channel.ts';
+import { textPrinter } from './output.ts';
+
+export default function submit(): number {
+  requestSubmit(process.env.LOOP_RESULT_FILE);
+  textPrinter().line('Submitted. The attempt ends here.');
+  return EXIT.done;
+}
