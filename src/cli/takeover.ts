@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import { isatty } from 'node:tty';
 import { renderBrief } from '../artifacts/doc.ts';
 import { EXIT, UsageError } from '../errors.ts';
 import { Store } from '../journal/store.ts';
@@ -61,6 +62,9 @@ export default async function takeover(
     await inside().finally(() => {
       isInside = false;
     });
+    // A shell also exits when its terminal is closed, often before any SIGHUP arrives here. That offers nothing.
+    if (!isatty(process.stdin.fd)) ending.abort('SIGHUP');
+    ending.signal.throwIfAborted();
   };
   const progress = plainProgress(printer);
   const onEvent: RunListener = (event, state) => {

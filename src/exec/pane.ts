@@ -5,7 +5,7 @@ import { unlessGone } from '../files/deletable.ts';
 import { removeTree } from '../files/remove.ts';
 import { oneLine, shellQuote } from '../text/phrases.ts';
 import type { ProgramResult } from './program.ts';
-import type { CommandRunner } from './runner.ts';
+import type { CommandOptions, CommandRunner } from './runner.ts';
 import type { CommandWords } from './terminal.ts';
 import { runInTerminal } from './terminal.ts';
 import { terminate } from './terminate.ts';
@@ -28,18 +28,14 @@ bind -n C-q detach-client
 const socketOf = ({ folder }: WorkspaceId): string => join(folder, 'tmux');
 const folderOf = ({ folder }: WorkspaceId, name: string): string => join(folder, `pane-${name}`);
 
-export interface PaneOptions {
+export interface PaneOptions extends CommandOptions {
   /** Letters and digits. */
   name: string;
   title: string;
-  cwd: string;
-  /** The whole environment, which holds `tag`. */
-  env: Variables;
-  tag: string;
 }
 
 /** The server has this process's environment, so only what differs is written down, and no secret is. */
-function script(words: CommandWords, { cwd, env }: PaneOptions, exitFile: string): string {
+function script(words: string[], cwd: string, env: Variables, exitFile: string): string {
   const inherited = Object.keys(process.env).filter((name) => env[name] === undefined);
   // Without TMUX, an agent that uses tmux gets a server of its own.
   const unset = [...inherited.filter((name) => name !== 'TERM'), 'TMUX', 'TMUX_PANE'].flatMap((name) => ['-u', name]);
@@ -54,23 +50,25 @@ function script(words: CommandWords, { cwd, env }: PaneOptions, exitFile: string
 /** A program on a terminal of its own, which a person can visit. */
 export class Pane {
   readonly #runner: CommandRunner;
-  readonly #options: PaneOptions;
+  readonly #name: string;
+  readonly #tag: string;
   readonly #folder: string;
 
-  private constructor(runner: CommandRunner, options: PaneOptions) {
+  private constructor(runner: CommandRunner, name: string, tag: string) {
     this.#runner = runner;
-    this.#options = options;
-    this.#folder = folderOf(runner.workspace, options.name);
+    this.#name = name;
+    this.#tag = tag;
+    this.#folder = folderOf(runner.workspace, name);
   }
 
   static async open(runner: CommandRunner, words: CommandWords, options: PaneOptions): Promise<Pane> {
-    const pane = new Pane(runner, options);
-    const [start, configuration] = ['start.sh', 'tmux.conf'].map((name) => join(pane.#folder, name)) as [
-      string,
-      string,
-    ];
+    const { env, tag } = runner.taggedEnvironment(options);
+    const pane = new Pane(runner, options.name, tag);
+    const confined = [...(options.confinement?.wrapper ?? []), ...words];
+    const start = join(pane.#folder, 'start.sh');
+    const configuration = join(pane.#folder, 'tmux.conf');
     mkdirSync(pane.#folder, { recursive: true });
-    writeFileSync(start, script(words, options, join(pane.#folder, 'exit')));
+    writeFileSync(start, script(confined, options.cwd, env, join(pane.#folder, 'exit')));
     writeFileSync(configuration, CONFIGURATION);
     // The spaces keep tmux from taking the title for an option, or its end for that of a command.
     const title = ` ${oneLine(options.title, 200).replaceAll('#', '##')} `;
@@ -100,11 +98,11 @@ export class Pane {
   async close(): Promise<void> {
     removeTree(this.#folder);
     await this.#tmux('kill-session', '-t', this.#target);
-    await terminate(this.#options.tag);
+    await terminate(this.#tag);
   }
 
   get #target(): string {
-    return `=${this.#options.name}:`;
+    return `=${this.#name}:`;
   }
 
   /** It takes no signal, since ending the call that started the server would end every pane. */

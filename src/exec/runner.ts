@@ -1,7 +1,5 @@
 import { LoopError } from '../errors.ts';
 import { AttemptFolders } from './attempt-files.ts';
-import type { PaneOptions } from './pane.ts';
-import { Pane } from './pane.ts';
 import { Pipes } from './pipes.ts';
 import type { Limits } from './process-tree.ts';
 import type { ProgramOptions, ProgramResult } from './program.ts';
@@ -51,14 +49,12 @@ export class CommandRunner {
   /** Runs one of the user's commands. Secrets are masked in its output, before anything can cut one in two. */
   async run(command: string, options: CommandOptions & OutputHandlers): Promise<CommandResult> {
     const { role, confinement } = options;
-    const id = this.#nextId();
-    const env = { ...this.#environment(options), [this.#tagVariable]: id };
     const stdout = ROLES[role].isParsed ? undefined : this.secrets.stream(options.onStdout);
     const stderr = options.onStderr && this.secrets.stream(options.onStderr);
     const handlers = { onStdout: stdout?.write ?? options.onStdout, onStderr: stderr?.write };
     const exit = await runInBash(
       command,
-      { ...options, ...handlers, env, wrapper: confinement?.wrapper, tag: `${this.#tagVariable}=${id}` },
+      { ...options, ...handlers, ...this.taggedEnvironment(options), wrapper: confinement?.wrapper },
       this.#pipes,
     ).finally(() => {
       stdout?.end();
@@ -85,12 +81,10 @@ export class CommandRunner {
     return runInTerminal(words, { ...options, env: this.#environment(options) });
   }
 
-  /** Starts a program in a pane of the run's tmux server. */
-  inPane(words: CommandWords, options: CommandOptions & Pick<PaneOptions, 'name' | 'title'>): Promise<Pane> {
+  /** The whole environment of a new command, and the `NAME=value` in it by which its processes are found. */
+  taggedEnvironment(options: CommandOptions): { env: Variables; tag: string } {
     const id = this.#nextId();
-    const env = { ...this.#environment(options), [this.#tagVariable]: id };
-    const wrapped = [...(options.confinement?.wrapper ?? []), ...words] as CommandWords;
-    return Pane.open(this, wrapped, { ...options, env, tag: `${this.#tagVariable}=${id}` });
+    return { env: { ...this.#environment(options), [this.#tagVariable]: id }, tag: `${this.#tagVariable}=${id}` };
   }
 
   /** Runs a program for create-loop's own purposes. A failure is part of the result. */

@@ -3,6 +3,7 @@ import type { Agent } from '../agents/agent.ts';
 import { interfaceOpener } from '../agents/interactive/interfaces.ts';
 import { requireTmux } from '../agents/interactive/requirements.ts';
 import { watchPane } from '../agents/interactive/watch.ts';
+import { Pane } from '../exec/pane.ts';
 import { acceptingSubmit } from '../exec/submit-channel.ts';
 import type { Variables } from '../exec/variables.ts';
 import { writeCommand } from '../exec/verify-channel.ts';
@@ -27,7 +28,7 @@ export function interactiveWorker(loop: Loop, agent: Agent, settings: AgentSetti
         acceptingSubmit(files.folder, async (isSubmitted) => {
           const { runner, cwd, confinement, key, target } = attempt;
           const { words, env } = open(attempt, files);
-          const pane = await runner.inPane(words, {
+          const pane = await Pane.open(runner, words, {
             name: key.slice(key.indexOf('/') + 1),
             title: `${loop.spec.loop_slug}: ${target.id}`,
             role: 'worker',

@@ -83,6 +83,7 @@ export const runReportSchema = z.looseObject({
       attempts: amount.describe('In this run.'),
       symptom: z.string().nullable(),
       pull_request: z.string().optional().describe('The address of the pull request that has its change.'),
+      by_person: z.string().optional().describe('Who resolved it, with takeover.'),
     }),
   ),
 });

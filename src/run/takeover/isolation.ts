@@ -17,7 +17,8 @@ export function isolationForPerson(inner: Isolation, draft: Draft, journal: Jour
     const other = held.read(name) ? held.pathOf(name) : refused;
     const own = draft.archive();
     if (!own) return other;
-    if (draft.isNewerThan(other)) return join(journal.store.root, own);
+    const path = join(journal.store.root, own);
+    if (path === other || draft.isNewerThan(other)) return path;
     journal.inform(`there is a newer change than your earlier work, which is kept in ${own}`);
     return other;
   }

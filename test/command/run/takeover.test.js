@@ -32,6 +32,7 @@ test('a person mends a refused change through the same gates, is credited, and n
 
   rmSync(project.path('.loop/todo/runs'), { recursive: true });
   const second = await takeOver(project);
+  expect(await second.screen()).not.toContain('newer change');
   await second.type('sed -i /crash/d src/a; false; exit');
   expect(await second.exitCode()).toBe(0);
   expect(await second.screen()).toContain('Fixed by ada: src/a');
@@ -43,7 +44,7 @@ test('a person mends a refused change through the same gates, is credited, and n
   ]);
 });
 
-test('looking leaves a held change held, and work outlives a hang-up and kill -9', async () => {
+test('looking leaves a held change held, and work outlives a closed terminal and kill -9', async () => {
   const project = await findingsLoop({ a: 'bad:x' }, { worker: drop('x'), approve: true });
   await project.run();
   const looking = await takeOver(project);
@@ -51,9 +52,10 @@ test('looking leaves a held change held, and work outlives a hang-up and kill -9
   expect(await looking.exitCode()).toBe(3);
   expect(await looking.screen()).toContain('Held for approval');
 
-  const hungUp = await takeOver(project);
-  await hungUp.type('echo one >>src/a; kill -HUP $PPID');
-  expect(await hungUp.exitCode()).toBe(129);
+  const closed = await takeOver(project);
+  await closed.type('echo one >>src/a; tmux kill-server');
+  await until(async () => (await project.cli(['status', 'todo'])).stdout.includes('cut short'));
+  expect(await project.subjects()).toEqual([]);
 
   const killed = await takeOver(project);
   await killed.type('echo two >notes; until [ -e ~/saved ]; do sleep 0.1; done; kill -9 $PPID; exit');
