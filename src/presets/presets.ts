@@ -22,7 +22,7 @@ export interface PresetListing {
   file: string;
 }
 
-// Both bundles are in dist/, beside presets/.
+// Every chunk of the bundle is in dist/, beside presets/.
 const fileOf = (name: string): string => fileURLToPath(new URL(`../presets/${name}.yaml`, import.meta.url));
 
 function readPreset(name: string, value: string | undefined): JsonObject {

@@ -294,12 +294,12 @@ test('a loop over grep -rl still works once nothing matches', async () => {
 
 test('a trial that changes tracked files is reported; the proposal can be reworded, and nobody need do the work', async () => {
   const project = await repository({
-    'a.py': '',
-    lint: '#!/bin/sh\necho fixed >a.py; echo "a.py:1:1: F401 unused"; exit 1\n',
+    'a.c': '',
+    lint: '#!/bin/sh\necho fixed >a.c; echo "a.c:1:1: F401 unused"; exit 1\n',
   });
   const terminal = await open(project, [], { rows: 120 });
   await converse(terminal, ['from a preset', ''], ['lists the targets', './lint']);
-  expect(await reach(terminal, 'Is that right')).toContain('1 tracked file changed while discovery ran: a.py');
+  expect(await reach(terminal, 'Is that right')).toContain('1 tracked file changed while discovery ran: a.c');
   await converse(
     terminal,
     ['Is that right', down(1)],

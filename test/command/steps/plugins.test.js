@@ -71,3 +71,12 @@ test('generating runs no plugin, and validate does', async () => {
   expect((await project.cli(['validate', 'loops/todo.loop.yaml'])).exitCode).toBe(2);
   expect(project.exists('loaded')).toBe(true);
 });
+
+test("a plugin's kind wins over the built-in approve", async () => {
+  const project = todoLoop(['a'], { uses: './own.mjs', steps: [{ approve: true }, { run: FIX }] });
+  project.write(
+    'own.mjs',
+    `export default ${kind('approve', { field: 'z.boolean()', compile: '() => async () => success(null)' })}`,
+  );
+  expect((await project.run()).exitCode).toBe(0);
+});
