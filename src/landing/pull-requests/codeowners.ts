@@ -22,7 +22,7 @@ function matcher(pattern: string): (path: string) => boolean {
 
 /** The last line that matches wins. GitHub skips a line that it cannot read, as it does one with `!` or `[ ]`. */
 export function parseCodeowners(text: string): Owners {
-  const rules = text.split('\n').flatMap((line) => {
+  const rules = text.split(/[\r\n]/).flatMap((line) => {
     const [pattern, ...owners] = line.replace(/(^|\s)#.*/, '').match(/(?:\\ |\S)+/g) ?? [];
     const isValid = pattern && !/^!|\[.*\]|^\\#/.test(pattern) && owners.every((owner) => OWNER.test(owner));
     return isValid ? { matches: matcher(pattern), owners: owners.map((owner) => owner.toLowerCase()).sort() } : [];
