@@ -9,10 +9,9 @@ import { ledgerStatus, standingAfter } from '../ledger/standings.ts';
 import type { Runtime } from '../spec/runtime.ts';
 import type { Blocker, Spec } from '../spec/schema.ts';
 import type { Target } from '../targets/identity.ts';
-import { count } from '../text/phrases.ts';
 import type { Unjudged } from './attempts/unjudged.ts';
 import { decideDelivered } from './decide-delivery.ts';
-import { explanationIn, fieldHashes, parkedRow, rowFor } from './rows.ts';
+import { explanationIn, fieldHashes, parkedRow, rowFor, whyForPerson } from './rows.ts';
 import type { Settings } from './settings.ts';
 import type { Verdict } from './verdict.ts';
 import {
@@ -94,9 +93,9 @@ function wait({ target, attempt }: Observation, spec: Spec): Decision {
 }
 
 function asTheLedgerHasIt({ rows, standing }: Draft, { id }: Target, spec: Spec, verdict?: Verdict): Decision {
-  const { blocked, failures, lastTry, held, isApproved } = standing;
+  const { failures, lastTry, held, isApproved } = standing;
   const status = ledgerStatus(id, standing, spec);
-  const why = explanationIn(blocked ?? failures.at(-1) ?? lastTry);
+  const why = explanationIn(failures.at(-1) ?? lastTry);
   if (status === 'open' && held && !isApproved) {
     const reason = `It waits for approval${held.reason ? `: ${held.reason}` : '.'}`;
     return {
@@ -115,11 +114,7 @@ function asTheLedgerHasIt({ rows, standing }: Draft, { id }: Target, spec: Spec,
       isReady: true,
     };
   }
-  const failed = `It failed ${count(failures.length, 'time')}${why.symptom ? `: ${why.symptom}` : '.'}`;
-  const reason = blocked
-    ? (why.reason ?? why.symptom ?? 'No reason was given.')
-    : [failed, why.reason].join('\n').trim();
-  return { rows, status, why: { ...why, reason } };
+  return { rows, status, why: whyForPerson(standing) };
 }
 
 /** For a stuck or blocked target: a `reset` row if it deserves a new start. */

@@ -1,11 +1,13 @@
 import { createHash } from 'node:crypto';
 import type { Explanation } from '../journal/events.ts';
 import type { LedgerRow } from '../ledger/rows.ts';
+import type { Standing } from '../ledger/standings.ts';
 import type { Runtime } from '../spec/runtime.ts';
 import type { Spec } from '../spec/schema.ts';
 import type { Target } from '../targets/identity.ts';
 import type { JsonObject } from '../text/json.ts';
 import { toJson, valueAt } from '../text/json.ts';
+import { count } from '../text/phrases.ts';
 import type { Unjudged } from './attempts/unjudged.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -13,6 +15,14 @@ const textOf = (value: unknown): string | undefined => (typeof value === 'string
 
 export function explanationIn(row: JsonObject | undefined): Explanation {
   return { symptom: textOf(row?.symptom), reason: textOf(row?.reason), log: textOf(row?.log) };
+}
+
+/** Why a stuck or blocked target needs a person. */
+export function whyForPerson({ blocked, failures }: Standing): Explanation {
+  const why = explanationIn(blocked ?? failures.at(-1));
+  if (blocked) return { ...why, reason: why.reason ?? why.symptom ?? 'No reason was given.' };
+  const failed = `It failed ${count(failures.length, 'time')}${why.symptom ? `: ${why.symptom}` : '.'}`;
+  return { ...why, reason: [failed, why.reason].join('\n').trim() };
 }
 
 /** Short hashes of the `reopen_on` fields, which may be large. */

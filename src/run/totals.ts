@@ -3,7 +3,7 @@ import type { RunState } from '../journal/state.ts';
 import { ledgerStatus, type Standings } from '../ledger/standings.ts';
 import type { Spec } from '../spec/schema.ts';
 import type { Target } from '../targets/identity.ts';
-import { explanationIn } from './rows.ts';
+import { whyForPerson } from './rows.ts';
 
 /** Counts the whole list. For a target that the run leaves out, it goes by the ledger. */
 export function countTotals(
@@ -30,7 +30,7 @@ export function countTotals(
       outside.needs_person.push({
         id,
         status: byLedger,
-        ...explanationIn(standing.blocked ?? standing.failures.at(-1)),
+        ...whyForPerson(standing),
       });
   }
   return {

@@ -2,16 +2,16 @@ import { UsageError } from '../../errors.ts';
 import type { TargetStatus } from '../../journal/events.ts';
 import type { Store } from '../../journal/store.ts';
 import { isAlive, lockFiles } from '../../run/control/lock-file.ts';
-import { oneLine } from '../../text/phrases.ts';
+import { oneLine, someOf } from '../../text/phrases.ts';
 import { commandLine } from '../command-line.ts';
-import type { LoopReport, TargetHistory } from '../schema.ts';
+import type { Fix, LoopReport, TargetHistory } from '../schema.ts';
 import type { Attempts } from './attempts.ts';
 import { addChanges } from './changes.ts';
 import { groupFailures } from './failures.ts';
 import { KeptRuns, trackFixes } from './kept-runs.ts';
 import { addLogs } from './log-tails.ts';
 import { needOfRefusal, needsAttention, nextSteps } from './needs.ts';
-import { fixesInLedger, historyOf } from './past.ts';
+import { fixesIn, historyOf, ledgerAt } from './past.ts';
 import { sharesBy } from './shares.ts';
 import type { KnownTarget } from './standing.ts';
 import { fixCommands, type RunContext } from './suggestions.ts';
@@ -90,10 +90,15 @@ export async function buildReport(store: Store, options: ReportOptions = {}): Pr
   const isLatest = options.run === undefined;
   const until = isLatest ? undefined : (summary.last_seen_at ?? undefined);
   const refusal = isLatest ? store.refusal() : undefined;
-  const inLedger = fixesInLedger(store, state, until);
+  const ledger = ledgerAt(store, state, until);
+  const inLedger = fixesIn(ledger);
   const isListed = (id: string): boolean => (state.targets.get(id)?.status ?? 'resolved') !== 'resolved';
+  const isUndone = ({ id }: Fix): boolean => ledger.of(id).blocked !== undefined;
   const forgotten = inLedger.filter(({ id }) => !fixes.has(id) && !isListed(id)).map(({ at: _, ...fix }) => fix);
-  const fixedEarlier = [...forgotten, ...fixes.values()].filter((fix) => fix.run !== run).reverse();
+  const fixedEarlier = [...forgotten, ...fixes.values()].filter((fix) => fix.run !== run && !isUndone(fix)).reverse();
+  const undone = [...fixes.values()]
+    .filter((fix) => fix.run === run && isUndone(fix))
+    .map(({ id }) => oneLine(id, 100));
 
   const context = { ...reading, store, loopArgument };
   const targets = historiesOf([...state.targets.values(), ...loop.needsBeyond(state)], attempts, context);
@@ -128,7 +133,10 @@ export async function buildReport(store: Store, options: ReportOptions = {}): Pr
     by_rung: byRung.some(({ name }) => name !== 'rung 1') ? byRung : [],
     by_rule: sharesBy(attempts, ({ rule }) => rule).sort((a, b) => b.tried - a.tried),
     left_out,
-    warnings: reading.warnings,
+    warnings: [
+      ...(undone.length > 0 ? [`Undone since this run: ${someOf(undone, 10).join(', ')}`] : []),
+      ...reading.warnings,
+    ],
     earlier_runs: kept.summaries.slice(1),
     later_runs: runs.slice(runs.indexOf(run) + 1),
   };

@@ -42,7 +42,7 @@ function needOfTarget(context: RunContext, target: TargetHistory): Need | undefi
     };
   if (status !== 'stuck' && status !== 'blocked') return undefined;
   // A diagnosis is an attempt too, but its log does not show the failure.
-  const lastTry = attempts.findLast(({ outcome }) => outcome !== 'finished');
+  const lastTry = attempts.findLast(({ outcome }) => outcome !== 'finished' && outcome !== 'resolved');
   return {
     target: id,
     kind: status,

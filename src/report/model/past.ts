@@ -12,13 +12,18 @@ export interface LedgerFix extends Fix {
   at: string;
 }
 
-/** The fixes that the ledger had by the time `until`, oldest first. It outlives the runs, of which only some are kept. */
-export function fixesInLedger(store: Store, { opening }: RunState, until: string | undefined): LedgerFix[] {
+/** The ledger as it stood at the time `until`. It outlives the runs, of which only some are kept. */
+export function ledgerAt(store: Store, { opening }: RunState, until: string | undefined): Standings {
   const text = opening?.state_file && unlessGone(() => readFileSync(resolve(store.root, opening.state_file), 'utf8'));
   const standings = new Standings();
   readRows(text ?? '', { key: ['target'], root: store.root }, (row) => {
     if (until === undefined || String(row.ts) <= until) standings.add(row);
   });
+  return standings;
+}
+
+/** Oldest first. */
+export function fixesIn(standings: Standings): LedgerFix[] {
   return [...standings.entries()]
     .flatMap(([id, { resolved }]) =>
       resolved?.by_loop === true

@@ -68,6 +68,7 @@ test('diff shows what landed and what was refused, and undo takes one file out o
   });
   await project.cli(['undo', 'todo', 'src/b'], { reject: true });
   expect([project.read('src/a'), project.read('src/b')]).toEqual(['// a\n', '// b\nbad:x\n']);
+  expect((await project.cli(['report'])).stdout).toContain('Undone since this run: src/b');
   await project.cli(['undo'], { reject: true });
   expect(await project.sh('git diff --stat HEAD~3')).toBe('');
   const { report, targets } = await project.run();

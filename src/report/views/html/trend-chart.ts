@@ -17,7 +17,7 @@ function line(measure: Measure, all: number[]): Markup {
     <svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="${measure} across runs: ${sampled(all, 12).join(', ')}">
       <polygon points="0,100 ${points} 100,100"/><polyline points="${points}"/>
     </svg>
-    <figcaption><b>${number(counts[0] ?? 0)}</b><span>${measure}, all runs</span><b>${number(counts.at(-1) ?? 0)}</b></figcaption>
+    <figcaption><b>${number(counts[0] ?? 0)}</b><span>${measure}</span><b>${number(counts.at(-1) ?? 0)}</b></figcaption>
   </figure>`;
 }
 
