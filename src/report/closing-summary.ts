@@ -35,7 +35,12 @@ function explained(targets: TargetReport[], paint: Paint): string[] {
     : lines;
 }
 
-function findingLines({ finding_count = 0, finding_count_before: before, findings_by_rule = [] }: RunReport): string[] {
+function findingLines({
+  finding_count = 0,
+  finding_count_before: before,
+  findings_by_rule = [],
+  targets,
+}: RunReport): string[] {
   if (!before && !finding_count) return [];
   const rows = findings_by_rule.slice(0, MAX_NAMED).map((each) => ({ ...each, rule: oneLine(each.rule, 60) }));
   const width = Math.max(...rows.map(({ rule }) => rule.length));
@@ -45,7 +50,7 @@ function findingLines({ finding_count = 0, finding_count_before: before, finding
   );
   const more = findings_by_rule.length - rows.length;
   return [
-    `Findings: ${grouped(before ?? 0)} → ${grouped(finding_count)}`,
+    `Findings${targets.some(({ pull_request }) => pull_request) ? ' on the base, which a merge lowers' : ''}: ${grouped(before ?? 0)} → ${grouped(finding_count)}`,
     ...[...lines, ...(more > 0 ? [`and ${count(more, 'more rule')}`] : [])].map((line) => indent(line)),
   ];
 }

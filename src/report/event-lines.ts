@@ -6,6 +6,7 @@ import { asText } from '../steps/scope.ts';
 import { formatDuration } from '../text/duration.ts';
 import { count, indent, oneLine } from '../text/phrases.ts';
 import { findingsPhrase } from '../text/rule-counts.ts';
+import { isProposed } from './proposed.ts';
 
 const because = (why: string | undefined): string => (why ? `: ${oneLine(why, 200)}` : '');
 
@@ -25,11 +26,12 @@ export function placePhrase(rung: number | undefined, step: string | undefined):
 
 function finishedLine(
   { id, outcome, symptom, commit, each }: JournalEntry & { type: 'attempt_finished' },
-  { opening }: RunState,
+  state: RunState,
 ): string {
+  const { opening } = state;
   const name = each ? `the batch with ${oneLine(id)}` : oneLine(id);
   const landed = commit ?? each?.find((result) => result.commit)?.commit;
-  if (landed && opening?.is_pilot) return `${name}: passed the gates`;
+  if (landed && (opening?.is_pilot || isProposed(state))) return `${name}: passed the gates`;
   if (landed) return `${name}: landed as ${landed.slice(0, 7)}`;
   return `${name}: worker ${outcome === 'finished' ? 'ended' : `ended, ${outcome}`}${because(symptom)}`;
 }

@@ -48,9 +48,18 @@ export class Author {
     ];
     // A repair is judged against the base, so its counts would be those of the whole pull request.
     const repaired = branch.repair && [{ before: { id: attempt.target.id, record: {} } }];
+    const others = (repaired || !outcome ? [] : targetsIn(layer.parts))
+      .filter(({ id }) => !outcome?.effects.has(id))
+      .map((before) => ({ before, after: outcome?.listing.targets.get(before.id) }));
     const message =
       earlier ??
-      composeMessage(this.style, repaired ?? helpedBy(layer, outcome), trailers, repaired && 'repair the change to');
+      composeMessage(
+        this.style,
+        repaired ?? helpedBy(layer, outcome),
+        trailers,
+        repaired && 'repair the change to',
+        others,
+      );
     return branch.isLoopsOwn ? withVerified(message, layer.revision.tree) : message;
   }
 

@@ -61,8 +61,15 @@ export function subjectOf({ slug, template }: MessageStyle, helped: Helped[], ve
   return named.length <= MAX_SUBJECT && !named.endsWith('.') ? named : fill(false);
 }
 
-export function composeMessage(style: MessageStyle, helped: Helped[], trailers: Trailer[], verb?: string): string {
-  const rules = ruleChanges(helped).map(
+/** `others` are targets that the change touches without helping, as by trading one finding for another. */
+export function composeMessage(
+  style: MessageStyle,
+  helped: Helped[],
+  trailers: Trailer[],
+  verb?: string,
+  others: Helped[] = [],
+): string {
+  const rules = ruleChanges([...helped, ...others]).map(
     ({ rule, before, after }) => `- ${oneLine(rule, MAX_LINE - 40)} goes from ${before} to ${after}`,
   );
   const named: Trailer[] = [[TRAILER.loop, style.slug], ...trailers];

@@ -1,13 +1,15 @@
 import type { Spec } from '../../spec/schema.ts';
 import { code } from '../../text/markdown.ts';
 import { count, grouped, oneLine, someOf } from '../../text/phrases.ts';
-import { type Helped, ruleChanges } from '../messages/message.ts';
+import type { Helped, RuleChange } from '../messages/message.ts';
 import { formatRecord, type PullRecord } from './record.ts';
 
 const MAX_ROWS = 50;
 
 export interface Description {
   helped: Helped[];
+  /** Over the whole list, so that a finding which it brings in is shown too. */
+  rules: RuleChange[];
   files: string[];
   /** The checks and guards that a person let one of its commits skip. */
   waived: string[];
@@ -22,8 +24,8 @@ const list = (items: string[]): string =>
     .map((item) => `- ${item}`)
     .join('\n');
 
-function ruleTable(helped: Helped[]): string {
-  const rows = ruleChanges(helped)
+function ruleTable(rules: RuleChange[]): string {
+  const rows = rules
     .slice(0, MAX_ROWS)
     .map(
       ({ rule, before, after }) =>
@@ -58,7 +60,7 @@ export function bodyOf(spec: Spec, description: Description, record: PullRecord)
   return [
     `The loop ${literal(spec.loop_slug)} works toward this goal: ${literal(spec.goal)}`,
     '## What changed',
-    ruleTable(helped),
+    ruleTable(description.rules),
     `It changes ${count(files.length, 'file')}, for ${count(helped.length, 'target')}:`,
     list(targets),
     others.length > 0 && `Files that are not among those:\n\n${list(others.map(literal))}`,

@@ -28,12 +28,19 @@ export interface Proposal {
 export const isUnsent = ({ head, pushed, pull, fork }: Proposal): boolean =>
   pushed === undefined ? head.commit !== fork.commit : head.commit !== pushed || !pull;
 
+/** Each target of the base, beside itself as the branch has it. */
+export function compared({ listings }: Proposal): Helped[] {
+  return [...(listings?.before.targets.values() ?? [])].map((before) => ({
+    before,
+    after: listings?.after.targets.get(before.id),
+  }));
+}
+
 /** The targets that it removes, or leaves with fewer findings. */
-export function helpedBy({ listings }: Proposal): Helped[] {
-  return [...(listings?.before.targets.values() ?? [])].flatMap((before) => {
-    const after = listings?.after.targets.get(before.id);
-    return !after || (after.findings?.length ?? 0) < (before.findings?.length ?? 0) ? { before, after } : [];
-  });
+export function helpedBy(proposal: Proposal): Helped[] {
+  return compared(proposal).filter(
+    ({ before, after }) => !after || (after.findings?.length ?? 0) < (before.findings?.length ?? 0),
+  );
 }
 
 /** Every cause that counts toward its cap. */

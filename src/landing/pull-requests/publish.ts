@@ -2,12 +2,12 @@ import type { CommandContext } from '../../exec/variables.ts';
 import { oneLine } from '../../text/phrases.ts';
 import type { Judges } from '../judges.ts';
 import { readCommits, trailersOf } from '../messages/history.ts';
-import { subjectOf } from '../messages/message.ts';
+import { ruleChanges, subjectOf } from '../messages/message.ts';
 import { TRAILER } from '../messages/trailers.ts';
 import { bodyOf } from './body.ts';
 import type { GitHub } from './github.ts';
 import { ONE_GROUP } from './labels.ts';
-import { helpedBy, type Proposal } from './proposal.ts';
+import { compared, helpedBy, type Proposal } from './proposal.ts';
 import type { ApiPull } from './pulls.ts';
 import { type PullRecord, withRecord } from './record.ts';
 import type { Remote } from './remote.ts';
@@ -44,6 +44,7 @@ async function describe(
   };
   const description = {
     helped,
+    rules: ruleChanges(compared(proposal)),
     files,
     waived: trailersOf(commits, TRAILER.waived),
     doTestsPass: tests && tests.answer === 'passed',

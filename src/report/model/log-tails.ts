@@ -9,16 +9,18 @@ const MAX_LINE_LENGTH = 300;
 const MAX_BYTES = 5_000_000;
 
 /** A counter rewrites its line with `\r`. What was written first is kept as well, since that may be the error. */
-function shownLine(line: string): string {
+function withoutCounter(line: string): string {
+  if (!line.includes('\r')) return line;
   const versions = line.split('\r').filter((version) => version.trim());
-  const kept = versions.length > 2 ? [versions[0], '…', versions.at(-1)] : versions;
-  return cutTo(printable(kept.join(' ')).trimEnd(), MAX_LINE_LENGTH);
+  return (versions.length > 2 ? [versions[0], '…', versions.at(-1)] : versions).join(' ');
 }
 
 /** A log's last lines. A long one keeps its start, and each cut is marked. */
 export function tailOf(log: string): string {
   const lines = log.split('\n').filter((line) => line.trim());
-  const tail = lines.slice(-TAIL_LINES).map(shownLine);
+  const tail = printable(lines.slice(-TAIL_LINES).map(withoutCounter).join('\n'))
+    .split('\n')
+    .map((line) => cutTo(line.trimEnd(), MAX_LINE_LENGTH));
   return (lines.length > TAIL_LINES ? ['…', ...tail] : tail).join('\n');
 }
 

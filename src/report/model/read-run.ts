@@ -2,7 +2,7 @@ import type { JournalEntry } from '../../journal/events.ts';
 import { replayJournal } from '../../journal/replay.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Store } from '../../journal/store.ts';
-import { landSchema } from '../../spec/land.ts';
+import { isProposed } from '../proposed.ts';
 import type { RoundCount, RunSummary } from '../schema.ts';
 import { type Attempts, kindOf, roundedCost } from './attempts.ts';
 
@@ -40,10 +40,6 @@ function creditLanded(state: RunState): void {
     if (effect === 'removed' && state.targets.has(id))
       state.apply({ at: state.lastAt, type: 'status', id, status: 'resolved', by_loop: !by_person, by_person });
 }
-
-/** Whether the run's commits go into pull requests, and so count only once they are merged. */
-export const isProposed = ({ opening }: RunState): boolean =>
-  landSchema.safeParse(opening?.answers?.runtime?.land).data?.to === 'pull_requests';
 
 /** Reads a run's journal, and adds its attempts to `attempts`. */
 export async function readRun(store: Store, id: string, attempts: Attempts, isLive: boolean): Promise<ParsedRun> {

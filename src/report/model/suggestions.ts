@@ -2,8 +2,9 @@ import { relative, resolve } from 'node:path';
 import type { Store } from '../../journal/store.ts';
 import { isObject } from '../../text/json.ts';
 import { commandLine } from '../command-line.ts';
+import { isProposed } from '../proposed.ts';
 import type { Suggestion, TargetHistory } from '../schema.ts';
-import { isProposed, type ParsedRun } from './read-run.ts';
+import type { ParsedRun } from './read-run.ts';
 
 /** A run, with the LOOP argument to use in the commands that are suggested for it. */
 export interface RunContext extends ParsedRun {

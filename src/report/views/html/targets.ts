@@ -53,12 +53,15 @@ function renderRows(
   targets: TargetHistory[],
   render: (target: TargetHistory) => Markup,
 ): { pieces: Markup[]; leftOut: number; brief: LoopReport['left_out'] } {
+  const brief = { logs: 0, diffs: 0 };
+  const whole = renderWithinBudget(BUDGET, targets, render);
+  if (whole.leftOut === 0) return { ...whole, brief };
+
   const rows = renderWithinBudget(BUDGET, targets, (target) => {
     const piece = render(withoutText(target));
     return { target, piece, toString: () => piece.toString() };
   });
   let room = rows.pieces.reduce((left, { piece }) => left - sizeOf(piece), BUDGET.bytes);
-  const brief = { logs: 0, diffs: 0 };
   const pieces = rows.pieces.map(({ target, piece }) => {
     const [logs, diffs] = [
       target.attempts.filter(({ log }) => log?.tail),

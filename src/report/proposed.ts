@@ -1,0 +1,6 @@
+import type { RunState } from '../journal/state.ts';
+import { landSchema } from '../spec/land.ts';
+
+/** Whether the run's commits go into pull requests, and so count only once they are merged. */
+export const isProposed = ({ opening }: RunState): boolean =>
+  landSchema.safeParse(opening?.answers?.runtime?.land).data?.to === 'pull_requests';
