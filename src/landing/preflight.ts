@@ -19,6 +19,7 @@ import { pathsOf } from './guards/scope.ts';
 import type { World } from './world.ts';
 
 const MAX_NAMED = 10;
+const LINTERS: string[] = ['eslint', 'tsc', 'sarif'];
 
 const UNTRACKED = 'A checkout does not list it, so it may be an untracked or ignored file. Commit it.';
 
@@ -132,9 +133,16 @@ export async function firstListing(
   signal: AbortSignal,
 ): Promise<{ listing: Listing; untracked: Target[] }> {
   const { site } = clean;
+  // Two linters can run side by side. Two test suites, or any other command, may share a port or a database.
+  const onlyReads = site.current.loop.spec.target_discovery_command.every(
+    ({ format }) => format && LINTERS.includes(format),
+  );
   const look = async (): Promise<Comparison & { listing: Listing }> => {
-    const inProject = await project.list(context, signal);
-    const listing = await listInCheckout(clean, tip, context, signal);
+    const listingProject = project.list(context, signal);
+    if (!onlyReads) await listingProject;
+    const listingCheckout = listInCheckout(clean, tip, context, signal);
+    await Promise.allSettled([listingProject, listingCheckout]);
+    const [inProject, listing] = [await listingProject, await listingCheckout];
     return { listing, ...compareLists(inProject, listing, await uncommittedIn(site, signal)) };
   };
   const agrees = ({ missing, extra }: Comparison): boolean => missing.length + extra.length === 0;

@@ -2,11 +2,13 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlessGone } from '../../files/deletable.ts';
 import { cutTo, printable } from '../../text/phrases.ts';
-import type { AttemptSummary, TargetHistory } from '../schema.ts';
+import type { AttemptSummary, LogExcerpt, TargetHistory } from '../schema.ts';
 
 const TAIL_LINES = 20;
 const MAX_LINE_LENGTH = 300;
 const MAX_BYTES = 5_000_000;
+/** The log of a target that has been resolved is seldom read. */
+const MAX_RESOLVED = 2000;
 
 /** A counter rewrites its line with `\r`. What was written first is kept as well, since that may be the error. */
 function withoutCounter(line: string): string {
@@ -37,7 +39,11 @@ export function addLogs(
     const path = pathOf(attempt);
     if (path && existsSync(join(root, path))) attempt.log = { path, kept: true };
   }
-  const keptLogs = targets.map(({ attempts }) => attempts.flatMap(({ log }) => (log?.kept ? log : [])).reverse());
+  const keptLogsOf = ({ attempts }: TargetHistory): LogExcerpt[] =>
+    attempts.flatMap(({ log }) => (log?.kept ? log : [])).reverse();
+  const passedOver = new Set(targets.filter(({ status }) => status === 'resolved').slice(MAX_RESOLVED));
+  const keptLogs = targets.filter((target) => !passedOver.has(target)).map(keptLogsOf);
+  const unread = [...passedOver].flatMap(keptLogsOf).length;
   const byImportance = [...keptLogs.flatMap((logs) => logs.slice(0, 1)), ...keptLogs.flatMap((logs) => logs.slice(1))];
   // The targets of a batch share one log.
   const tails = new Map<string, string>();
@@ -46,8 +52,8 @@ export function addLogs(
     const tail = tails.get(log.path) ?? tailOf(unlessGone(() => readFileSync(join(root, log.path), 'utf8')) ?? '');
     tails.set(log.path, tail);
     room -= Buffer.byteLength(tail);
-    if (room < 0) return byImportance.length - index;
+    if (room < 0) return unread + byImportance.length - index;
     log.tail = tail;
   }
-  return 0;
+  return unread;
 }

@@ -17,7 +17,9 @@ const REACHABLE =
 const BRANCH_WITHOUT_BRACES = /(?:\b(?:if|for|while)\b.*\)|\belse|^\s*\)|[&|\\])\s*$/;
 
 function cutsCodeOff(source: Source, start: number, end: number): boolean {
-  const { code, language } = source;
+  const { code, text, language } = source;
+  // The string is only the start of a template, whose expression goes on in the next line.
+  if (text.slice(start, end).trimEnd().endsWith('${')) return false;
   const lineStart = source.lineStart(start);
   const lead = code.slice(lineStart, start);
   const gap = source.matchAt(/\s*/y, end) ?? '';

@@ -177,6 +177,12 @@ test.each([
     `function b(){${'f(x);'.repeat(9)}}`,
     `function b(){}function c(){${'f(x);'.repeat(9)}}`,
   ],
+  [
+    'a returned template breaks its line inside an expression',
+    'a.js',
+    "function f(a) {\n  return 'x' +\n    a.b;\n}\n",
+    ['function f(a) {\n  return `x$', '{ \n    a.b}`;\n}\n'].join(''),
+  ],
   ['most of a tiny file was unused', 'a.js', 'const unused = [1, 2, 3];\nrun();\n', 'run();\n'],
   ['most of a file was comments', 'a.go', `// ${'old words '.repeat(50)}\nfunc f() {}`, 'func f() {}'],
 ])('lets through that %s', (_, path, before, after) => {
