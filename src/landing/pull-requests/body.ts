@@ -8,7 +8,7 @@ const MAX_ROWS = 50;
 
 export interface Description {
   helped: Helped[];
-  /** Over the whole list, so that a finding which it brings in is shown too. */
+  /** Over every target whose findings differ, so that one which it brings in is shown too. */
   rules: RuleChange[];
   files: string[];
   /** The checks and guards that a person let one of its commits skip. */

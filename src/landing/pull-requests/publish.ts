@@ -44,7 +44,7 @@ async function describe(
   };
   const description = {
     helped,
-    rules: ruleChanges(compared(proposal)),
+    rules: ruleChanges(compared(proposal).filter((target) => ruleChanges([target]).length > 0)),
     files,
     waived: trailersOf(commits, TRAILER.waived),
     doTestsPass: tests && tests.answer === 'passed',
