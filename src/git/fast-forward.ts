@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isPresent } from '../files/walk.ts';
 import { oneLine } from '../text/phrases.ts';
 import type { Git } from './git.ts';
 import type { Repository } from './repository.ts';
@@ -11,6 +12,13 @@ const RETRY_MS = 200;
 
 export type FastForward =
   { outcome: 'done' | 'tip_moved' | 'branch_changed' } | { outcome: 'busy' | 'refused'; cause: string };
+
+/** The untracked files that `commit` would overwrite. Git looks for these itself, but not in a sparse checkout. */
+async function untrackedInTheWay(git: Git, { top }: Repository, tip: string, commit: string): Promise<string[]> {
+  const added = await git.names('diff-tree', '-r', '-z', '--name-only', '--no-renames', '--diff-filter=A', tip, commit);
+  const present = added.filter((path) => isPresent(join(top, path)));
+  return present.length === 0 ? [] : git.names('--literal-pathspecs', 'ls-files', '-z', '--others', '--', ...present);
+}
 
 /** Moves the user's branch and files from `tip` to `commit`. Git refuses if that would touch uncommitted work. */
 export async function fastForward(
@@ -46,6 +54,9 @@ export async function fastForward(
   for (const deadline = Date.now() + LOCK_PATIENCE_MS; ; await sleep(RETRY_MS)) {
     const inTheWay = await obstacle();
     if (inTheWay) return inTheWay;
+    const untracked = await untrackedInTheWay(git, repository, tip, commit);
+    if (untracked.length > 0)
+      return { outcome: 'refused', cause: `untracked files would be overwritten:\n${untracked.join('\n')}` };
     const held = locks.find((lock) => existsSync(lock));
     const failure = held ? `${held} is held` : (await merging.try('merge', ...flags, commit)).failure;
     if (!failure) return { outcome: 'done' };

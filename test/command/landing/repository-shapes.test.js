@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { byTarget, ending, MEND, markedLoop } from '../../support/marked-files.js';
+import { committedLoop } from '../../support/repository.js';
 
 const hasLfs = spawnSync('git', ['lfs', 'version']).status === 0;
 
@@ -103,4 +104,15 @@ test('a filter that works only in the project is a broken set-up, with a way out
   const { exitCode, stderr } = await project.run();
   expect([exitCode, project.ledger()]).toEqual([1, []]);
   expect(stderr).toContain('put "isolation: none" under runtime');
+});
+
+test("in a sparse checkout, the user's ignored file is not overwritten", async () => {
+  const worker = 'echo theirs >notes.log; git add -f notes.log; rm todo/a';
+  const project = await committedLoop(['a'], { worker }, { files: { '.gitignore': '*.log\n', 'notes.log': 'mine\n' } });
+  await project.sh('git sparse-checkout set todo loops');
+  expect((await project.run()).targets.a).toMatchObject({
+    status: 'blocked',
+    reason: expect.stringContaining('notes.log'),
+  });
+  expect(project.read('notes.log')).toBe('mine\n');
 });
