@@ -147,6 +147,8 @@ export type RunEvent =
 export interface Doing {
   text: string;
   until?: number;
+  /** The whole length of that wait. */
+  ms?: number;
 }
 
 /** What a live display wants and the journal does not keep. */

@@ -1,4 +1,4 @@
-import { join, relative, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
 import type { CommandContext } from '../exec/variables.ts';
 import { isInside } from '../files/relocate.ts';
@@ -43,9 +43,12 @@ export async function requireLandable(
       `Changes land on this branch, and a ${operation} is under way.\n  Finish it, or end it with "${abort}".`,
     );
   }
-  const own = [trailPath(spec.loop_slug), stateFileOf(spec)].map((path) => resolve(root, path));
+  const trails = dirname(resolve(root, trailPath(spec.loop_slug)));
+  // Another loop's trail is no more a person's change than this one's is.
+  const isOwn = (path: string): boolean =>
+    path === resolve(root, stateFileOf(spec)) || (dirname(path) === trails && path.endsWith('.tsv'));
   const look = async (): Promise<string[]> =>
-    (await uncommittedFiles(git, repository)).filter((path) => !own.includes(path)).map((path) => relative(root, path));
+    (await uncommittedFiles(git, repository)).filter((path) => !isOwn(path)).map((path) => relative(root, path));
   let files = await look();
   // Another loop that is landing changes the files a moment before the branch.
   if (files.length > 0)

@@ -85,7 +85,7 @@ export function eventLine(event: JournalEntry | PassingEvent, state: RunState): 
     case 'notice':
       return event.level === 'info' ? oneLine(event.text) : undefined;
     case 'doing':
-      return (event.until && `${event.text} in ${formatDuration(event.until - Date.now())}`) || undefined;
+      return event.ms ? `${event.text} in ${formatDuration(event.ms)}` : undefined;
     default:
       return undefined;
   }

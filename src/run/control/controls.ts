@@ -103,7 +103,7 @@ export class Controls {
   /** Goes by the clock, so a laptop that slept through the wait does not wait again. An ending cuts it short. */
   async sleep(ms: number, doing: string): Promise<void> {
     const until = Date.now() + ms;
-    if (ms > 0) this.#journal.show({ type: 'doing', text: doing, until });
+    if (ms > 0) this.#journal.show({ type: 'doing', text: doing, until, ms });
     while (!this.#hasEnded() && Date.now() < until) await this.#nap(Math.min(1000, until - Date.now()));
   }
 
