@@ -52,7 +52,11 @@ async function buildCommandAndLibrary() {
 }
 
 async function buildReaper() {
-  const { output } = await build({ ...common, input: 'src/exec/reaper.ts', output: { file: 'dist/reaper.js' } });
+  const { output } = await build({
+    ...common,
+    input: 'src/sys/processes/reaper.ts',
+    output: { file: 'dist/reaper.js' },
+  });
   return output;
 }
 

@@ -1,4 +1,4 @@
-// Fetches what tsc needs to check src/temporal where test/tools is not installed. Installing the SDK would add a native
+// Fetches what tsc needs to check src/work/temporal where test/tools is not installed. Installing the SDK would add a native
 // library and a bundler, so this only unpacks the packages that declare its types, as test/tools locks them.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

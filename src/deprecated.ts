@@ -1,9 +1,9 @@
 // Names from release 0.1, which keep working.
-import { type LoopFiles, prepareLoop, prepareRender, writeLoopFiles } from './artifacts/loop-files.ts';
-import { prepareWorkflow } from './artifacts/workflow.ts';
-import { type InspectOptions, inspectLoop } from './inspect/inspect.ts';
+import { type LoopFiles, prepareLoop, prepareRender, writeLoopFiles } from './author/artifacts/loop-files.ts';
+import { prepareWorkflow } from './author/artifacts/workflow.ts';
+import { type InspectOptions, inspectLoop } from './engine/check/inspect.ts';
+import type { FleetOptions } from './engine/serve-fleet.ts';
 import { serveFleet } from './library.ts';
-import type { FleetOptions } from './run/serve-fleet.ts';
 
 /** @deprecated Use `LoopFiles`. */
 export type Plan = LoopFiles;

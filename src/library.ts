@@ -1,16 +1,16 @@
 // The library's calls that need parts from several folders, or a runner of their own.
-import { renderBrief } from './artifacts/doc.ts';
-import { withRunner } from './exec/runner.ts';
-import { type PilotOptions, type PilotReport, pilotLoop as pilotWithBrief } from './run/pilot/pilot.ts';
-import { runLoop as runWithBrief } from './run/run-loop.ts';
-import type { RunReport } from './run/run-report.ts';
-import type { FleetOptions } from './run/serve-fleet.ts';
-import { serveFleet as serveWithBrief } from './run/serve-fleet.ts';
-import type { RunOptions } from './run/settings.ts';
+import { renderBrief } from './author/artifacts/doc.ts';
+import { type PilotOptions, type PilotReport, pilotLoop as pilotWithBrief } from './engine/pilot/pilot.ts';
+import { runLoop as runWithBrief } from './engine/run-loop.ts';
+import type { RunReport } from './engine/run-report.ts';
+import type { FleetOptions } from './engine/serve-fleet.ts';
+import { serveFleet as serveWithBrief } from './engine/serve-fleet.ts';
+import type { RunOptions } from './engine/settings.ts';
+import type { DiscoveryOptions, Listing } from './measure/discover.ts';
+import { discover as discoverWith } from './measure/discover.ts';
+import { withRunner } from './spec/commands/runner.ts';
 import type { Loop } from './spec/loop.ts';
 import type { Spec } from './spec/schema.ts';
-import type { DiscoveryOptions, Listing } from './targets/discover.ts';
-import { discover as discoverWith } from './targets/discover.ts';
 
 /** Runs a loop to its end. It throws when it refuses to start; once it has, every ending is in the report. */
 export function runLoop(loop: Loop, options: RunOptions = {}): Promise<RunReport> {

@@ -1,15 +1,15 @@
-import { UsageError } from '../errors.ts';
-import { summarize } from '../interview/summary.ts';
-import { overlay } from '../presets/overlay.ts';
-import type { Preset } from '../presets/presets.ts';
+import { summarize } from '../author/interview/summary.ts';
+import { overlay } from '../author/presets/overlay.ts';
+import type { Preset } from '../author/presets/presets.ts';
 import { blockingProblems } from '../spec/loop.ts';
 import { formatProblems } from '../spec/problems.ts';
 import { readAnswersFile, readAnswersStream } from '../spec/read.ts';
 import type { Resolution } from '../spec/resolve.ts';
 import { hasSteps } from '../spec/runtime.ts';
-import type { LoadOptions } from '../steps/load.ts';
-import type { JsonObject } from '../text/json.ts';
-import { printable } from '../text/phrases.ts';
+import { UsageError } from '../sys/errors.ts';
+import type { JsonObject } from '../sys/text/json.ts';
+import { printable } from '../sys/text/phrases.ts';
+import type { LoadOptions } from '../work/steps/load.ts';
 import { printJson, warn } from './output.ts';
 import type { AnswersReport } from './schemas/reports.ts';
 
@@ -39,7 +39,7 @@ export async function readGiven(flags: AnswerFlags): Promise<Given> {
       throw new UsageError('--accept-criteria takes the criteria of a preset. Add --preset NAME.');
     return { own: flags.answers === undefined ? undefined : await readAnswers(flags.answers) };
   }
-  const preset = (await import('../presets/presets.ts')).loadPreset(flags.preset);
+  const preset = (await import('../author/presets/presets.ts')).loadPreset(flags.preset);
   const own = flags.answers === undefined ? {} : await readAnswers(flags.answers);
   if (flags.acceptCriteria) own.success_criteria ??= preset.criteria;
   return { preset, own };
@@ -77,7 +77,7 @@ export async function withStepProblems(
 ): Promise<Resolution> {
   const { answers, valid, spec } = resolution;
   if (!hasSteps(valid.runtime) && !valid.runtime.uses) return resolution;
-  const { errors, warnings } = await (await import('../steps/load.ts')).loadSteps(answers, valid.runtime, options);
+  const { errors, warnings } = await (await import('../work/steps/load.ts')).loadSteps(answers, valid.runtime, options);
   return {
     ...resolution,
     spec: errors.length > 0 ? undefined : spec,

@@ -1,10 +1,10 @@
-import { EXIT } from '../errors.ts';
-import { Store } from '../journal/store.ts';
+import { approveTargets } from '../engine/approval/answers.ts';
 import { commandLine } from '../report/command-line.ts';
-import { approveTargets } from '../run/approval/answers.ts';
-import { liveRun } from '../run/control/lock-file.ts';
 import { type Loop, loadLoop } from '../spec/loop.ts';
-import { oneLine, someOf } from '../text/phrases.ts';
+import { liveRun } from '../state/lock-file.ts';
+import { Store } from '../state/store.ts';
+import { EXIT } from '../sys/errors.ts';
+import { oneLine, someOf } from '../sys/text/phrases.ts';
 import { textPrinter } from './output.ts';
 import { idsOrAll } from './usage/helpers.ts';
 

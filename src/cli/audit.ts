@@ -1,11 +1,11 @@
 import { relative } from 'node:path';
-import { EXIT } from '../errors.ts';
-import { auditLoop } from '../inspect/audit/audit.ts';
-import { type Fix, linesOf, mergeFixes } from '../inspect/audit/fixes.ts';
-import type { AuditReport, AuditTrial } from '../inspect/audit/report.ts';
+import { auditLoop } from '../author/audit/audit.ts';
+import { type Fix, linesOf, mergeFixes } from '../author/audit/fixes.ts';
+import type { AuditReport, AuditTrial } from '../author/audit/report.ts';
 import type { Loop } from '../spec/loop.ts';
 import { loadLoop } from '../spec/loop.ts';
-import { count, indent, oneLine } from '../text/phrases.ts';
+import { EXIT } from '../sys/errors.ts';
+import { count, indent, oneLine } from '../sys/text/phrases.ts';
 import { interruptibly } from './interruption.ts';
 import { type Printer, printJson, textPrinter, warn } from './output.ts';
 

@@ -1,10 +1,10 @@
-import { EXIT } from '../errors.ts';
-import { type AgainstReport, checkAgainst } from '../inspect/against.ts';
-import type { Gain } from '../inspect/gains.ts';
-import { SHOWN_ROWS } from '../inspect/wording.ts';
+import { type AgainstReport, checkAgainst } from '../engine/check/against.ts';
+import type { Gain } from '../engine/check/gains.ts';
+import { SHOWN_ROWS } from '../engine/check/wording.ts';
+import type { Finding } from '../measure/findings.ts';
 import type { Loop } from '../spec/loop.ts';
-import type { Finding } from '../targets/findings.ts';
-import { count, indent, oneLine, someOf } from '../text/phrases.ts';
+import { EXIT } from '../sys/errors.ts';
+import { count, indent, oneLine, someOf } from '../sys/text/phrases.ts';
 import { printJson, textPrinter, warn } from './output.ts';
 
 const SHOWN_FINDINGS = 5;

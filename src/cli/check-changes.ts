@@ -1,8 +1,8 @@
-import { EXIT } from '../errors.ts';
-import { type CheckResult, checkChanges } from '../inspect/changes.ts';
-import { guardFor } from '../landing/guards/built-in.ts';
+import { type CheckResult, checkChanges } from '../engine/check/changes.ts';
+import { guardFor } from '../judge/guards/built-in.ts';
 import type { Loop } from '../spec/loop.ts';
-import { count, oneLine } from '../text/phrases.ts';
+import { EXIT } from '../sys/errors.ts';
+import { count, oneLine } from '../sys/text/phrases.ts';
 import { printJson, textPrinter, warn } from './output.ts';
 
 export async function previewChecks(loop: Loop, flags: { json?: boolean }, signal: AbortSignal): Promise<number> {

@@ -1,7 +1,7 @@
-import type { InspectEvent, ListSummary, TargetSummary } from '../inspect/report.ts';
-import { SHOWN_ROWS, title } from '../inspect/wording.ts';
+import type { InspectEvent, ListSummary, TargetSummary } from '../engine/check/report.ts';
+import { SHOWN_ROWS, title } from '../engine/check/wording.ts';
 import type { Spec } from '../spec/schema.ts';
-import { toJson } from '../text/json.ts';
+import { toJson } from '../sys/text/json.ts';
 import { type Printer, warn } from './output.ts';
 
 function more(rows: unknown[]): string[] {

@@ -1,8 +1,8 @@
-import { EXIT } from '../errors.ts';
-import { inspectLoop } from '../inspect/inspect.ts';
-import { reminder } from '../inspect/wording.ts';
+import { inspectLoop } from '../engine/check/inspect.ts';
+import { reminder } from '../engine/check/wording.ts';
 import type { Loop } from '../spec/loop.ts';
 import { loadLoop } from '../spec/loop.ts';
+import { EXIT } from '../sys/errors.ts';
 import { checkView } from './check-view.ts';
 import { interruptibly } from './interruption.ts';
 import { printJson, textPrinter } from './output.ts';

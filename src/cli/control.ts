@@ -1,6 +1,6 @@
-import { EXIT } from '../errors.ts';
-import { type ControlRequest, sendRequest } from '../run/control/requests.ts';
-import { findStore } from '../run/find-store.ts';
+import { type ControlRequest, sendRequest } from '../engine/control/requests.ts';
+import { findStore } from '../state/find-store.ts';
+import { EXIT } from '../sys/errors.ts';
 import { textPrinter } from './output.ts';
 
 /** `pause`, `resume`, `stop` and `budget` differ only in the request that they send. */

@@ -1,7 +1,7 @@
-import { EXIT } from '../errors.ts';
+import { type DiffOptions, diffLoop } from '../engine/landed/diff.ts';
 import { diffLines } from '../report/diff-view.ts';
-import { type DiffOptions, diffLoop } from '../run/landed/diff.ts';
-import { oneLine } from '../text/phrases.ts';
+import { EXIT } from '../sys/errors.ts';
+import { oneLine } from '../sys/text/phrases.ts';
 import { loadLoopBeforeId } from './loop-before-id.ts';
 import { printJson, textPrinter } from './output.ts';
 

@@ -1,17 +1,23 @@
 import { realpathSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
-import { conflictsIn, describeWrites, type LoopFiles, prepareLoop, writeLoopFiles } from '../artifacts/loop-files.ts';
-import { loopArgument, runCommandFor, typedPath } from '../artifacts/paths.ts';
-import { EXIT, messageOf, UsageError } from '../errors.ts';
-import { isAuditable } from '../interview/enforcement.ts';
-import { summarize } from '../interview/summary.ts';
-import { withProposal } from '../presets/overlay.ts';
+import {
+  conflictsIn,
+  describeWrites,
+  type LoopFiles,
+  prepareLoop,
+  writeLoopFiles,
+} from '../author/artifacts/loop-files.ts';
+import { loopArgument, runCommandFor, typedPath } from '../author/artifacts/paths.ts';
+import { isAuditable } from '../author/interview/enforcement.ts';
+import { summarize } from '../author/interview/summary.ts';
+import { withProposal } from '../author/presets/overlay.ts';
 import { hasFormat } from '../spec/formats.ts';
 import { findLoopsFolder, LOOPS_FOLDER } from '../spec/locate.ts';
 import { driverPathOf } from '../spec/own-files.ts';
 import { type Resolution, resolveAnswers } from '../spec/resolve.ts';
 import type { Sample, Spec } from '../spec/schema.ts';
-import { shellQuote } from '../text/phrases.ts';
+import { EXIT, messageOf, UsageError } from '../sys/errors.ts';
+import { shellQuote } from '../sys/text/phrases.ts';
 import {
   type AnswerFlags,
   answersFrom,
@@ -45,7 +51,7 @@ const NO_ANSWERS = `The interview needs a terminal, and cannot be used with --js
   create-loop schema                    describes every field`;
 
 async function sampleFor(spec: Spec, report: AnswersReport): Promise<Sample> {
-  const { takeSample } = await import('../interview/sample.ts');
+  const { takeSample } = await import('../author/interview/sample.ts');
   const warn = (warning: string): void => reportWarning(report, 'target_discovery_command', warning);
   try {
     return await takeSample(spec, { root: realpathSync('.') }, warn);

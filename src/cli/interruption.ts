@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { LoopError } from '../errors.ts';
+import { LoopError } from '../sys/errors.ts';
 
 /** Runs a command that only looks. Ctrl-C and its relatives abort its signal, so that it cleans up before it ends. */
 export async function interruptibly<Result>(command: (signal: AbortSignal) => Promise<Result>): Promise<Result> {

@@ -1,7 +1,7 @@
-import type { Proposal } from '../learn/proposals.ts';
-import type { TrialResult } from '../learn/trial.ts';
+import type { Proposal } from '../author/learn/proposals.ts';
+import type { TrialResult } from '../author/learn/trial.ts';
 import type { Paint } from '../report/paint.ts';
-import { count, indent, oneLine, someOf } from '../text/phrases.ts';
+import { count, indent, oneLine, someOf } from '../sys/text/phrases.ts';
 
 const MAX_LISTED = 8;
 

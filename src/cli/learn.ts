@@ -1,10 +1,10 @@
-import { describeWrites, prepareRender, writeLoopFiles } from '../artifacts/loop-files.ts';
-import { EXIT } from '../errors.ts';
-import { prepareCheck } from '../learn/add-check.ts';
-import { type LearnOptions, learnFromRefusals } from '../learn/learn.ts';
-import type { Proposal } from '../learn/proposals.ts';
+import { describeWrites, prepareRender, writeLoopFiles } from '../author/artifacts/loop-files.ts';
+import { prepareCheck } from '../author/learn/add-check.ts';
+import { type LearnOptions, learnFromRefusals } from '../author/learn/learn.ts';
+import type { Proposal } from '../author/learn/proposals.ts';
 import { type Loop, loadLoop } from '../spec/loop.ts';
-import { count } from '../text/phrases.ts';
+import { EXIT } from '../sys/errors.ts';
+import { count } from '../sys/text/phrases.ts';
 import { interruptibly } from './interruption.ts';
 import { proposalLines, trialLines } from './learn-view.ts';
 import { isInteractive, printJson, textPrinter, warn } from './output.ts';

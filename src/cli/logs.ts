@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { codeOf, EXIT } from '../errors.ts';
 import { logLines } from '../report/logs.ts';
-import { findStore } from '../run/find-store.ts';
+import { findStore } from '../state/find-store.ts';
+import { codeOf, EXIT } from '../sys/errors.ts';
 
 export default async function logs(
   name: string | undefined,

@@ -1,6 +1,6 @@
-import { messageOf, UsageError } from '../errors.ts';
 import { commandLine } from '../report/command-line.ts';
 import { type Loop, loadLoop } from '../spec/loop.ts';
+import { messageOf, UsageError } from '../sys/errors.ts';
 
 /** For a command that takes a loop and then ids, where it is easy to give the id alone. */
 export function loadLoopBeforeId(command: string, name: string | undefined): Loop {

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { codeOf, EXIT, expectedError } from '../errors.ts';
+import { codeOf, EXIT, expectedError } from '../sys/errors.ts';
 import { addAuthoringCommands } from './usage/authoring.ts';
 import { addControllingCommands } from './usage/controlling.ts';
 import { addDecidingCommands } from './usage/deciding.ts';

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { toJson } from '../text/json.ts';
+import { toJson } from '../sys/text/json.ts';
 
 type Style = Parameters<typeof styleText>[0];
 

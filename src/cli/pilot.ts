@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { renderBrief } from '../artifacts/doc.ts';
-import { unlessGone } from '../files/deletable.ts';
+import { renderBrief } from '../author/artifacts/doc.ts';
+import type { Estimate } from '../engine/pilot/estimate.ts';
+import { type PilotOptions, type PilotReport, pilotLoop } from '../engine/pilot/pilot.ts';
 import { diffLines } from '../report/diff-view.ts';
-import type { Estimate } from '../run/pilot/estimate.ts';
-import { type PilotOptions, type PilotReport, pilotLoop } from '../run/pilot/pilot.ts';
 import { loadLoop } from '../spec/loop.ts';
-import { formatDuration } from '../text/duration.ts';
-import { count, grouped, indent, oneLine, printable } from '../text/phrases.ts';
+import { unlessGone } from '../sys/files/deletable.ts';
+import { formatDuration } from '../sys/text/duration.ts';
+import { count, grouped, indent, oneLine, printable } from '../sys/text/phrases.ts';
 import { type Printer, printJson, textPrinter } from './output.ts';
 import { unattended } from './unattended.ts';
 

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
-import { EXIT } from '../errors.ts';
-import { listPresets } from '../presets/presets.ts';
+import { listPresets } from '../author/presets/presets.ts';
+import { EXIT } from '../sys/errors.ts';
 import { printJson, textPrinter } from './output.ts';
 
 export default function presets({ json }: { json?: boolean }): number {

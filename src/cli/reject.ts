@@ -1,6 +1,6 @@
-import { EXIT } from '../errors.ts';
-import { rejectTarget } from '../run/approval/answers.ts';
+import { rejectTarget } from '../engine/approval/answers.ts';
 import { loadLoop } from '../spec/loop.ts';
+import { EXIT } from '../sys/errors.ts';
 import { reportAnswer } from './approve.ts';
 
 export default function reject(name: string, id: string, flags: { stateFile?: string; why: string }): number {

@@ -1,15 +1,21 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
-import { isHandEdited } from '../artifacts/checksum.ts';
-import { diffOf } from '../artifacts/diff.ts';
-import type { PreparedFile } from '../artifacts/files.ts';
-import { conflictsIn, describeWrites, type LoopFiles, prepareRender, writeLoopFiles } from '../artifacts/loop-files.ts';
-import { prepareWorkflow, tarballPathOf, workflowPathOf } from '../artifacts/workflow.ts';
-import { EXIT, LoopError, UsageError } from '../errors.ts';
+import { isHandEdited } from '../author/artifacts/checksum.ts';
+import { diffOf } from '../author/artifacts/diff.ts';
+import type { PreparedFile } from '../author/artifacts/files.ts';
+import {
+  conflictsIn,
+  describeWrites,
+  type LoopFiles,
+  prepareRender,
+  writeLoopFiles,
+} from '../author/artifacts/loop-files.ts';
+import { prepareWorkflow, tarballPathOf, workflowPathOf } from '../author/artifacts/workflow.ts';
 import { type Loop, loadLoop } from '../spec/loop.ts';
-import { printable, shellQuote } from '../text/phrases.ts';
-import { needsOf } from '../workers/needs.ts';
-import { loadPlan } from '../workers/plan.ts';
+import { EXIT, LoopError, UsageError } from '../sys/errors.ts';
+import { printable, shellQuote } from '../sys/text/phrases.ts';
+import { needsOf } from '../work/workers/needs.ts';
+import { loadPlan } from '../work/workers/plan.ts';
 import { textPrinter, warn } from './output.ts';
 
 const nameOf = ({ path }: PreparedFile): string => relative('.', path);

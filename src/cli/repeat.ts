@@ -1,6 +1,6 @@
-import { UsageError } from '../errors.ts';
-import { type RepeatOptions, repeatPrompt } from '../run/repeat.ts';
+import { type RepeatOptions, repeatPrompt } from '../engine/repeat.ts';
 import { listSlugs } from '../spec/locate.ts';
+import { UsageError } from '../sys/errors.ts';
 import { printJson, textPrinter } from './output.ts';
 import { unattended } from './unattended.ts';
 

@@ -1,6 +1,6 @@
-import { EXIT } from '../errors.ts';
-import { replanLoop } from '../run/replan/replan.ts';
+import { replanLoop } from '../engine/replan/replan.ts';
 import { loadLoop } from '../spec/loop.ts';
+import { EXIT } from '../sys/errors.ts';
 import { textPrinter } from './output.ts';
 
 export default async function replan(name: string | undefined, flags: { dryRun?: boolean }): Promise<number> {

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
-import { prepareFile, writeFiles } from '../artifacts/files.ts';
-import { EXIT, UsageError } from '../errors.ts';
+import { prepareFile, writeFiles } from '../author/artifacts/files.ts';
 import { buildReport } from '../report/model/build.ts';
 import type { Paint } from '../report/paint.ts';
 import type { LoopReport } from '../report/schema.ts';
 import { htmlReport, isHtmlReport } from '../report/views/html/page.ts';
 import { markdownReport } from '../report/views/markdown.ts';
-import { findAllStores, findStore } from '../run/find-store.ts';
 import { slugsIn } from '../spec/locate.ts';
+import { findAllStores, findStore } from '../state/find-store.ts';
+import { EXIT, UsageError } from '../sys/errors.ts';
 import { printJson, textPrinter } from './output.ts';
 
 const DEFAULT_COLUMNS = 100;

@@ -1,7 +1,7 @@
-import { EXIT } from '../errors.ts';
-import { resetTargets } from '../run/overrides.ts';
+import { resetTargets } from '../engine/overrides.ts';
 import { loadLoop } from '../spec/loop.ts';
-import { oneLine } from '../text/phrases.ts';
+import { EXIT } from '../sys/errors.ts';
+import { oneLine } from '../sys/text/phrases.ts';
 import { textPrinter } from './output.ts';
 import { idsOrAll } from './usage/helpers.ts';
 

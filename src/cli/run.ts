@@ -1,17 +1,17 @@
-import { renderBrief } from '../artifacts/doc.ts';
-import { EXIT, expectedError } from '../errors.ts';
-import { recordRefusal } from '../journal/history.ts';
-import { RunState } from '../journal/state.ts';
+import { renderBrief } from '../author/artifacts/doc.ts';
+import { runLoop } from '../engine/run-loop.ts';
+import { runReport } from '../engine/run-report.ts';
+import type { RunOptions } from '../engine/settings.ts';
 import { closingSummary } from '../report/closing-summary.ts';
-import { liveRun } from '../run/control/lock-file.ts';
-import { findStore } from '../run/find-store.ts';
-import { runLoop } from '../run/run-loop.ts';
-import { runReport } from '../run/run-report.ts';
-import type { RunOptions } from '../run/settings.ts';
 import { landOf } from '../spec/land.ts';
 import type { Loop } from '../spec/loop.ts';
 import { loadLoop } from '../spec/loop.ts';
 import type { RunWriteMode } from '../spec/schema.ts';
+import { findStore } from '../state/find-store.ts';
+import { recordRefusal } from '../state/journal/history.ts';
+import { RunState } from '../state/journal/state.ts';
+import { liveRun } from '../state/lock-file.ts';
+import { EXIT, expectedError } from '../sys/errors.ts';
 import { isInteractive, printJson, textPrinter } from './output.ts';
 import { unattended } from './unattended.ts';
 

@@ -1,5 +1,5 @@
-import { EXIT, UsageError } from '../errors.ts';
-import { didYouMean } from '../text/phrases.ts';
+import { EXIT, UsageError } from '../sys/errors.ts';
+import { didYouMean } from '../sys/text/phrases.ts';
 import { printJson } from './output.ts';
 import { jsonSchemas } from './schemas/json-schemas.ts';
 

@@ -1,8 +1,8 @@
 import { relative } from 'node:path';
-import { isHandEdited } from '../artifacts/checksum.ts';
-import { type PreparedFile, writeFiles } from '../artifacts/files.ts';
-import { prepareSkill } from '../artifacts/skill.ts';
-import { EXIT, UsageError } from '../errors.ts';
+import { isHandEdited } from '../author/artifacts/checksum.ts';
+import { type PreparedFile, writeFiles } from '../author/artifacts/files.ts';
+import { prepareSkill } from '../author/artifacts/skill.ts';
+import { EXIT, UsageError } from '../sys/errors.ts';
 import { textPrinter } from './output.ts';
 
 const VERBS = { new: 'Wrote', different: 'Updated', same: 'Unchanged' };

@@ -1,8 +1,8 @@
-import { EXIT } from '../errors.ts';
 import { placePhrase, roundsLeftPhrase } from '../report/event-lines.ts';
-import { type StatusReport, statusOf } from '../run/control/status.ts';
-import { findAllStores, findStore } from '../run/find-store.ts';
-import { oneLine } from '../text/phrases.ts';
+import { findAllStores, findStore } from '../state/find-store.ts';
+import { type StatusReport, statusOf } from '../state/status.ts';
+import { EXIT } from '../sys/errors.ts';
+import { oneLine } from '../sys/text/phrases.ts';
 import { printJson, textPrinter } from './output.ts';
 
 function describe({ loop, state, round, rounds_left, active, attempts, pid, last_run }: StatusReport): string {

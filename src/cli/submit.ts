@@ -1,5 +1,5 @@
-import { EXIT } from '../errors.ts';
-import { requestSubmit } from '../exec/submit-channel.ts';
+import { EXIT } from '../sys/errors.ts';
+import { requestSubmit } from '../work/submit-channel.ts';
 import { textPrinter } from './output.ts';
 
 export default function submit(): number {

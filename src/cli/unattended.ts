@@ -1,5 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
-import type { RunListener } from '../journal/writer.ts';
+import type { RunListener } from '../state/journal/writer.ts';
 import type { Printer } from './output.ts';
 import { plainProgress } from './progress/plain.ts';
 

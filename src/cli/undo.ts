@@ -1,7 +1,7 @@
-import { EXIT } from '../errors.ts';
+import { type UndoOptions, undoLoop } from '../engine/landed/undo.ts';
 import { commandLine } from '../report/command-line.ts';
-import { type UndoOptions, undoLoop } from '../run/landed/undo.ts';
-import { count, oneLine, someOf } from '../text/phrases.ts';
+import { EXIT } from '../sys/errors.ts';
+import { count, oneLine, someOf } from '../sys/text/phrases.ts';
 import { loadLoopBeforeId } from './loop-before-id.ts';
 import { textPrinter } from './output.ts';
 

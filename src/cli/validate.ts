@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
-import { EXIT } from '../errors.ts';
 import { resolveAnswers } from '../spec/resolve.ts';
-import { indent, printable } from '../text/phrases.ts';
+import { EXIT } from '../sys/errors.ts';
+import { indent, printable } from '../sys/text/phrases.ts';
 import {
   readAnswers,
   refusal,

@@ -1,4 +1,4 @@
-import { requestVerify } from '../exec/verify-channel.ts';
+import { requestVerify } from '../work/verify-channel.ts';
 import { textPrinter } from './output.ts';
 
 export default async function verify(): Promise<number> {

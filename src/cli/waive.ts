@@ -1,8 +1,8 @@
-import { EXIT } from '../errors.ts';
+import { waiveCheck } from '../engine/overrides.ts';
 import { commandLine } from '../report/command-line.ts';
-import { waiveCheck } from '../run/overrides.ts';
 import { loadLoop } from '../spec/loop.ts';
-import { oneLine } from '../text/phrases.ts';
+import { EXIT } from '../sys/errors.ts';
+import { oneLine } from '../sys/text/phrases.ts';
 import { textPrinter } from './output.ts';
 
 export default function waive(

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
-import { renderBrief } from '../artifacts/doc.ts';
+import { renderBrief } from '../author/artifacts/doc.ts';
+import { type FleetOptions, serveFleet } from '../engine/serve-fleet.ts';
 import { timestamp } from '../report/event-lines.ts';
-import { type FleetOptions, serveFleet } from '../run/serve-fleet.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { textPrinter } from './output.ts';
 import { endingSignal } from './unattended.ts';

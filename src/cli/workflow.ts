@@ -1,15 +1,15 @@
 import { relative } from 'node:path';
-import { packOwnPackage } from '../artifacts/own-package.ts';
-import { prepareWorkflow, pusherOf, tarballPathOf } from '../artifacts/workflow.ts';
-import { EXIT, UsageError } from '../errors.ts';
+import { packOwnPackage } from '../author/artifacts/own-package.ts';
+import { prepareWorkflow, pusherOf, tarballPathOf } from '../author/artifacts/workflow.ts';
 import { lacksWorker } from '../spec/defaults.ts';
 import { callsGh } from '../spec/land.ts';
 import { loadLoop } from '../spec/loop.ts';
 import type { Spec } from '../spec/schema.ts';
-import { toJson } from '../text/json.ts';
-import { shellQuote } from '../text/phrases.ts';
-import { needsOf } from '../workers/needs.ts';
-import { loadPlan } from '../workers/plan.ts';
+import { EXIT, UsageError } from '../sys/errors.ts';
+import { toJson } from '../sys/text/json.ts';
+import { shellQuote } from '../sys/text/phrases.ts';
+import { needsOf } from '../work/workers/needs.ts';
+import { loadPlan } from '../work/workers/plan.ts';
 import { textPrinter, warn } from './output.ts';
 import { writeUnlessEdited } from './render.ts';
 

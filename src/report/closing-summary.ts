@@ -1,5 +1,5 @@
-import type { RunReport, TargetReport } from '../run/run-report.ts';
-import { count, grouped, indent, oneLine, printable } from '../text/phrases.ts';
+import type { RunReport, TargetReport } from '../engine/run-report.ts';
+import { count, grouped, indent, oneLine, printable } from '../sys/text/phrases.ts';
 import { commandLine } from './command-line.ts';
 import { type Paint, STATUS_COLOURS } from './paint.ts';
 

@@ -1,4 +1,4 @@
-import { shellQuote } from '../text/phrases.ts';
+import { shellQuote } from '../sys/text/phrases.ts';
 
 /** Characters that a terminal drops or interprets, so that they would be lost in a copy and paste. */
 const INVISIBLE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/u;

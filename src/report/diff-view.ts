@@ -1,4 +1,4 @@
-import { printable } from '../text/phrases.ts';
+import { printable } from '../sys/text/phrases.ts';
 import type { Paint } from './paint.ts';
 
 function painted(line: string, paint: Paint): string {

@@ -1,11 +1,11 @@
-import { WAITS_FOR_INPUT } from '../journal/attempt.ts';
-import type { JournalEntry, PassingEvent } from '../journal/events.ts';
-import type { RunState } from '../journal/state.ts';
-import { isWholeStep } from '../steps/keys.ts';
-import { asText } from '../steps/scope.ts';
-import { formatDuration } from '../text/duration.ts';
-import { count, indent, oneLine } from '../text/phrases.ts';
-import { findingsPhrase } from '../text/rule-counts.ts';
+import type { JournalEntry, PassingEvent } from '../state/journal/events.ts';
+import type { RunState } from '../state/journal/state.ts';
+import { formatDuration } from '../sys/text/duration.ts';
+import { count, indent, oneLine } from '../sys/text/phrases.ts';
+import { findingsPhrase } from '../sys/text/rule-counts.ts';
+import { WAITS_FOR_INPUT } from '../work/attempt.ts';
+import { isWholeStep } from '../work/steps/keys.ts';
+import { asText } from '../work/steps/scope.ts';
 import { isProposed } from './proposed.ts';
 
 const because = (why: string | undefined): string => (why ? `: ${oneLine(why, 200)}` : '');

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UsageError } from '../errors.ts';
-import { lineFollower } from '../files/follow.ts';
-import type { JournalEntry } from '../journal/events.ts';
-import { parseEntry, replayJournal } from '../journal/replay.ts';
-import { RunState } from '../journal/state.ts';
-import type { Store } from '../journal/store.ts';
-import { liveRun } from '../run/control/lock-file.ts';
-import { oneLine, printable } from '../text/phrases.ts';
+import type { JournalEntry } from '../state/journal/events.ts';
+import { parseEntry, replayJournal } from '../state/journal/replay.ts';
+import { RunState } from '../state/journal/state.ts';
+import { liveRun } from '../state/lock-file.ts';
+import type { Store } from '../state/store.ts';
+import { UsageError } from '../sys/errors.ts';
+import { lineFollower } from '../sys/files/follow.ts';
+import { oneLine, printable } from '../sys/text/phrases.ts';
 import { eventLine, timestamp } from './event-lines.ts';
 
 const POLL_MS = 100;

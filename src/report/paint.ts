@@ -1,4 +1,4 @@
-import type { TargetStatus } from '../journal/events.ts';
+import type { TargetStatus } from '../state/journal/events.ts';
 
 export type Colour = 'bold' | 'dim' | 'green' | 'yellow' | 'red' | 'cyan' | 'magenta';
 

@@ -1,8 +1,8 @@
 import truncate from 'cli-truncate';
-import type { RunState, StartedAttempt } from '../journal/state.ts';
-import { formatDuration } from '../text/duration.ts';
-import { count, grouped, oneLine } from '../text/phrases.ts';
-import { findingsPhrase } from '../text/rule-counts.ts';
+import type { RunState, StartedAttempt } from '../state/journal/state.ts';
+import { formatDuration } from '../sys/text/duration.ts';
+import { count, grouped, oneLine } from '../sys/text/phrases.ts';
+import { findingsPhrase } from '../sys/text/rule-counts.ts';
 import { placePhrase, roundsLeftPhrase, unitOf } from './event-lines.ts';
 import { type Paint, STATUS_COLOURS } from './paint.ts';
 import { roundTimeLeft, type ShownStatus, shownCounts } from './progress.ts';

@@ -1,5 +1,5 @@
-import type { TargetStatus } from '../journal/events.ts';
-import type { RunState } from '../journal/state.ts';
+import type { TargetStatus } from '../state/journal/events.ts';
+import type { RunState } from '../state/journal/state.ts';
 
 /** A target's status waits for the next discovery. `landed` is for one whose fix is on the branch before that. */
 export type ShownStatus = TargetStatus | 'landed';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { historyRowSchema } from '../journal/history.ts';
+import { historyRowSchema } from '../state/journal/history.ts';
 
 const amount = z.int().min(0);
 const time = z.string().describe('ISO 8601, in UTC.');

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { didYouMean, oneLine } from '../text/phrases.ts';
+import { didYouMean, oneLine } from '../sys/text/phrases.ts';
 import { strictObject, text, wholeNumber } from './primitives.ts';
 
 export const BUILT_IN_AGENTS: readonly string[] = ['claude', 'codex', 'opencode', 'pi'];

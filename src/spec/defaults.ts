@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { JsonObject } from '../text/json.ts';
+import type { JsonObject } from '../sys/text/json.ts';
 import { DEFAULT_FAIL_RULE } from './fail-rule.ts';
 import { WORKER_KEYS } from './runtime.ts';
 import type { FieldName, Spec } from './schema.ts';

@@ -1,4 +1,4 @@
-import { didYouMean } from '../text/phrases.ts';
+import { didYouMean } from '../sys/text/phrases.ts';
 import { FORMAT_NAMES, keyFieldsOf } from './formats.ts';
 import type { Problem } from './problems.ts';
 import type { DiscoveryCommand } from './schema.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { toJson } from '../text/json.ts';
+import { toJson } from '../sys/text/json.ts';
 import { choice, strictObject, text, wholeNumber } from './primitives.ts';
 
 export const SUMMARY_PLACEHOLDER = /\{\{\s*summary\s*\}\}/g;

@@ -1,5 +1,5 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
-import { isObject, type JsonObject } from '../text/json.ts';
+import { isObject, type JsonObject } from '../sys/text/json.ts';
 import { fieldName, type PlacedProblem, type Problem } from './problems.ts';
 
 /**

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { UsageError } from '../errors.ts';
-import { didYouMean } from '../text/phrases.ts';
+import { UsageError } from '../sys/errors.ts';
+import { didYouMean } from '../sys/text/phrases.ts';
 
 export const LOOPS_FOLDER = 'loops';
 export const SPEC_SUFFIX = '.loop.yaml';

@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../sys/errors.ts';
 import { type LocateOptions, locateSpec, resolveRoot } from './locate.ts';
 import { formatProblems, type Problem } from './problems.ts';
 import { readAnswersFile } from './read.ts';

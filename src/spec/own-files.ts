@@ -1,5 +1,5 @@
 import { dirname, join, relative } from 'node:path';
-import { matching } from '../files/globs.ts';
+import { matching } from '../sys/files/globs.ts';
 import type { Loop } from './loop.ts';
 
 export const docPathOf = ({ specPath, spec }: Loop): string => join(dirname(specPath), `${spec.loop_slug}.md`);

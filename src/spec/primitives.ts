@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { DURATION_PATTERN, parseDuration } from '../text/duration.ts';
-import { didYouMean } from '../text/phrases.ts';
+import { DURATION_PATTERN, parseDuration } from '../sys/text/duration.ts';
+import { didYouMean } from '../sys/text/phrases.ts';
 
 export const text = z
   .string()

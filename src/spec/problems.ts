@@ -1,8 +1,8 @@
 import type * as z from 'zod';
 // Importing it through `z.core` would bring all of zod's locales into the bundle.
 import { toDotPath } from 'zod/v4/core';
-import { toJson } from '../text/json.ts';
-import { indent, oneLine } from '../text/phrases.ts';
+import { toJson } from '../sys/text/json.ts';
+import { indent, oneLine } from '../sys/text/phrases.ts';
 
 export interface Problem {
   /** Where it is, such as `runtime.timeout` or `evidence_sources[1].name`. */

@@ -1,8 +1,8 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { parse } from 'yaml';
-import { codeOf, messageOf, UsageError } from '../errors.ts';
-import { isObject, type JsonObject } from '../text/json.ts';
-import { printable } from '../text/phrases.ts';
+import { codeOf, messageOf, UsageError } from '../sys/errors.ts';
+import { isObject, type JsonObject } from '../sys/text/json.ts';
+import { printable } from '../sys/text/phrases.ts';
 import { rememberSource } from './lines.ts';
 
 export const MAX_ANSWERS_BYTES = 1024 * 1024;

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { isObject, type JsonObject, toJson } from '../text/json.ts';
+import { isObject, type JsonObject, toJson } from '../sys/text/json.ts';
 import { crossFieldErrors, type ValidFields, warnings } from './cross-field.ts';
 import { defaultsFor, stillHolds } from './defaults.ts';
 import { exampleOf, unknownKeyMessage } from './primitives.ts';

@@ -1,8 +1,8 @@
 // Calls askAgent in a process of its own: `node asking.js` with requests on stdin. It is bundled before use.
 import { json } from 'node:stream/consumers';
-import { askAgent } from '../../src/agents/ask.ts';
-import { builtInAgents } from '../../src/agents/built-in.ts';
-import { CommandRunner } from '../../src/exec/runner.ts';
+import { CommandRunner } from '../../src/spec/commands/runner.ts';
+import { askAgent } from '../../src/work/agents/ask.ts';
+import { builtInAgents } from '../../src/work/agents/built-in.ts';
 
 const runner = new CommandRunner();
 const replies = [];

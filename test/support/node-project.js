@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { shellQuote } from '../../src/text/phrases.ts';
+import { shellQuote } from '../../src/sys/text/phrases.ts';
 import { createProject, REPOSITORY } from './project.js';
 
 const OWN_PACKAGES = { eslint: 'eslint', tsc: 'typescript', vitest: 'vitest' };

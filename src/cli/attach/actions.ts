@@ -1,15 +1,15 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { join } from 'node:path';
-import { UsageError } from '../../errors.ts';
-import { hasPane, visitPane } from '../../exec/pane.ts';
-import { unlessGone } from '../../files/deletable.ts';
+import { approveTargets, rejectTarget } from '../../engine/approval/answers.ts';
+import { sendRequest } from '../../engine/control/requests.ts';
+import { diffLoop, type ShownChange } from '../../engine/landed/diff.ts';
+import { resetTargets } from '../../engine/overrides.ts';
 import { commandLine } from '../../report/command-line.ts';
-import { approveTargets, rejectTarget } from '../../run/approval/answers.ts';
-import { sendRequest } from '../../run/control/requests.ts';
-import { diffLoop, type ShownChange } from '../../run/landed/diff.ts';
-import { resetTargets } from '../../run/overrides.ts';
 import { type Loop, loadLoop } from '../../spec/loop.ts';
-import { oneLine, someOf } from '../../text/phrases.ts';
+import { UsageError } from '../../sys/errors.ts';
+import { unlessGone } from '../../sys/files/deletable.ts';
+import { oneLine, someOf } from '../../sys/text/phrases.ts';
+import { hasPane, visitPane } from '../../work/agents/interactive/pane.ts';
 import type { FollowedRun } from './followed-run.ts';
 import type { Errand } from './terminal.ts';
 

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EXIT, UsageError } from '../../errors.ts';
-import type { Store } from '../../journal/store.ts';
 import { commandLine } from '../../report/command-line.ts';
-import { liveRun } from '../../run/control/lock-file.ts';
-import { findStore } from '../../run/find-store.ts';
+import { findStore } from '../../state/find-store.ts';
+import { liveRun } from '../../state/lock-file.ts';
+import type { Store } from '../../state/store.ts';
+import { EXIT, UsageError } from '../../sys/errors.ts';
 import { interruptibly } from '../interruption.ts';
 import { isInteractive, textPrinter } from '../output.ts';
 import { Actions } from './actions.ts';

@@ -1,13 +1,13 @@
 import { join, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { WorkspaceId } from '../../exec/workspace.ts';
-import { lineFollower } from '../../files/follow.ts';
-import { WAITS_FOR_INPUT } from '../../journal/attempt.ts';
-import { checkedEntry } from '../../journal/replay.ts';
-import { RunState } from '../../journal/state.ts';
-import type { Store } from '../../journal/store.ts';
-import type { LockFile } from '../../run/control/lock-file.ts';
-import { isObject } from '../../text/json.ts';
+import { checkedEntry } from '../../state/journal/replay.ts';
+import { RunState } from '../../state/journal/state.ts';
+import type { LockFile } from '../../state/lock-file.ts';
+import type { Store } from '../../state/store.ts';
+import { lineFollower } from '../../sys/files/follow.ts';
+import type { WorkspaceId } from '../../sys/processes/temp-folder.ts';
+import { isObject } from '../../sys/text/json.ts';
+import { WAITS_FOR_INPUT } from '../../work/attempt.ts';
 
 const LINES_PER_TURN = 2000;
 const ANSWERS = ['approved', 'rejected', 'reset'] as const;

@@ -1,9 +1,9 @@
 import truncate from 'cli-truncate';
 import stringWidth from 'string-width';
-import type { RunState } from '../../journal/state.ts';
 import type { Paint } from '../../report/paint.ts';
 import { placeOf, seconds } from '../../report/panel.ts';
-import { count, lastLines, oneLine } from '../../text/phrases.ts';
+import type { RunState } from '../../state/journal/state.ts';
+import { count, lastLines, oneLine } from '../../sys/text/phrases.ts';
 import { LABEL_COLOURS, type Row } from './rows.ts';
 
 export interface ListView {

@@ -1,11 +1,11 @@
 import truncate from 'cli-truncate';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
-import { messageOf } from '../../errors.ts';
 import { diffLines } from '../../report/diff-view.ts';
 import type { Paint } from '../../report/paint.ts';
 import { summaryLines } from '../../report/panel.ts';
-import { grouped, oneLine, printable } from '../../text/phrases.ts';
+import { messageOf } from '../../sys/errors.ts';
+import { grouped, oneLine, printable } from '../../sys/text/phrases.ts';
 import type { Actions } from './actions.ts';
 import { listLines } from './list-view.ts';
 import { Pager } from './pager.ts';

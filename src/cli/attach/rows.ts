@@ -1,7 +1,7 @@
-import { WAITS_FOR_INPUT } from '../../journal/attempt.ts';
-import type { RunState, StartedAttempt, TargetState } from '../../journal/state.ts';
 import type { Colour } from '../../report/paint.ts';
 import { hasLanded } from '../../report/progress.ts';
+import type { RunState, StartedAttempt, TargetState } from '../../state/journal/state.ts';
+import { WAITS_FOR_INPUT } from '../../work/attempt.ts';
 import type { Answer } from './followed-run.ts';
 
 /** In the order of the list: what needs a person, what is under way, what is done, and then the rest. */

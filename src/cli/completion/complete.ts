@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { EXIT } from '../../errors.ts';
-import { replayJournal } from '../../journal/replay.ts';
-import { CATALOGUE } from '../../presets/catalogue.ts';
-import { findStore } from '../../run/find-store.ts';
+import { CATALOGUE } from '../../author/presets/catalogue.ts';
 import { BUILT_IN_AGENTS } from '../../spec/agent.ts';
 import { listSlugs } from '../../spec/locate.ts';
+import { findStore } from '../../state/find-store.ts';
+import { replayJournal } from '../../state/journal/replay.ts';
+import { EXIT } from '../../sys/errors.ts';
 import { jsonSchemas } from '../schemas/json-schemas.ts';
 
 /** The targets of the last run. Completing must not run a discovery. */

@@ -1,4 +1,4 @@
-import { EXIT } from '../../errors.ts';
+import { EXIT } from '../../sys/errors.ts';
 
 // Each script calls create-loop for its candidates, so it never goes out of date. With none, the shell completes file
 // names.

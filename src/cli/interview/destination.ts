@@ -1,7 +1,7 @@
 import { select } from '@inquirer/prompts';
-import { checkoutStateOf, proposeDestination } from '../../interview/destination.ts';
-import { DESTINATIONS, labelOf } from '../../interview/plain-words.ts';
-import { isObject } from '../../text/json.ts';
+import { checkoutStateOf, proposeDestination } from '../../author/interview/destination.ts';
+import { DESTINATIONS, labelOf } from '../../author/interview/plain-words.ts';
+import { isObject } from '../../sys/text/json.ts';
 import type { Session } from './session.ts';
 
 const REASONS = {

@@ -1,12 +1,12 @@
 import { select } from '@inquirer/prompts';
-import { toolOf } from '../../interview/command-line.ts';
-import { amendCommand, junitReportOf } from '../../interview/tools.ts';
-import { lineKeyWarning, readTrial } from '../../interview/trial.ts';
-import { readOnlyWarning, searchScopeWarning } from '../../interview/warnings.ts';
+import { toolOf } from '../../author/interview/command-line.ts';
+import { amendCommand, junitReportOf } from '../../author/interview/tools.ts';
+import { lineKeyWarning, readTrial } from '../../author/interview/trial.ts';
+import { readOnlyWarning, searchScopeWarning } from '../../author/interview/warnings.ts';
 import { defaultExitCodes, type FormatName, keyFieldsOf } from '../../spec/formats.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import type { DiscoveryCommand } from '../../spec/schema.ts';
-import { oneLine } from '../../text/phrases.ts';
+import { oneLine } from '../../sys/text/phrases.ts';
 import { NEEDS_ANSWER } from './field-prompt.ts';
 import type { Session } from './session.ts';
 import { askText } from './text-prompt.ts';

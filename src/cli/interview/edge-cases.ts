@@ -1,5 +1,5 @@
 import { confirm } from '@inquirer/prompts';
-import { EDGE_CASES, type EdgeCase } from '../../interview/edge-cases.ts';
+import { EDGE_CASES, type EdgeCase } from '../../author/interview/edge-cases.ts';
 import { exampleOf } from '../../spec/primitives.ts';
 import { runtimeSchema } from '../../spec/runtime.ts';
 import { askField, commaList } from './field-prompt.ts';

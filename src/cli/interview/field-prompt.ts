@@ -1,4 +1,4 @@
-import { printable } from '../../text/phrases.ts';
+import { printable } from '../../sys/text/phrases.ts';
 import type { Session } from './session.ts';
 import { askText, type TextQuestion } from './text-prompt.ts';
 

@@ -1,13 +1,13 @@
 import { relative } from 'node:path';
 import { confirm } from '@inquirer/prompts';
-import { loopArgument, runCommandFor } from '../../artifacts/paths.ts';
-import { EXIT } from '../../errors.ts';
-import { repositoryProblem } from '../../interview/isolation.ts';
-import { describeCounts, takeSample } from '../../interview/sample.ts';
+import { loopArgument, runCommandFor } from '../../author/artifacts/paths.ts';
+import { repositoryProblem } from '../../author/interview/isolation.ts';
+import { describeCounts, takeSample } from '../../author/interview/sample.ts';
+import { DiscoveryError } from '../../measure/command.ts';
 import { lacksWorker } from '../../spec/defaults.ts';
 import type { Loop } from '../../spec/loop.ts';
 import type { Sample } from '../../spec/schema.ts';
-import { DiscoveryError } from '../../targets/command.ts';
+import { EXIT } from '../../sys/errors.ts';
 import { showAudit } from '../audit.ts';
 import { interruptibly } from '../interruption.ts';
 import { textPrinter, warn } from '../output.ts';

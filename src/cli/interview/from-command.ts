@@ -1,8 +1,8 @@
-import { labelOf } from '../../interview/plain-words.ts';
-import { type Proposal, proposeFields } from '../../interview/proposal.ts';
-import { describeCounts } from '../../interview/sample.ts';
-import { fieldTable } from '../../interview/summary.ts';
-import { sampleOfTrial } from '../../interview/trial.ts';
+import { labelOf } from '../../author/interview/plain-words.ts';
+import { type Proposal, proposeFields } from '../../author/interview/proposal.ts';
+import { describeCounts } from '../../author/interview/sample.ts';
+import { fieldTable } from '../../author/interview/summary.ts';
+import { sampleOfTrial } from '../../author/interview/trial.ts';
 import { defaultsFor } from '../../spec/defaults.ts';
 import { resolveAnswers } from '../../spec/resolve.ts';
 import type { FieldName } from '../../spec/schema.ts';

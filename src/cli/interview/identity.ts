@@ -1,5 +1,5 @@
 import { select } from '@inquirer/prompts';
-import { type KeyProposal, keyError, keyWarning, unstableKeys, whyUnstable } from '../../interview/keys.ts';
+import { type KeyProposal, keyError, keyWarning, unstableKeys, whyUnstable } from '../../author/interview/keys.ts';
 import {
   keysOfTrial,
   lineKeyWarning,
@@ -7,10 +7,10 @@ import {
   recordsUnderKey,
   sampleOfTrial,
   type Trial,
-} from '../../interview/trial.ts';
+} from '../../author/interview/trial.ts';
+import { isLineKey } from '../../measure/identity.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
-import { isLineKey } from '../../targets/identity.ts';
-import { oneLine } from '../../text/phrases.ts';
+import { oneLine } from '../../sys/text/phrases.ts';
 import { offerTrial } from './discovery.ts';
 import { askField, commaList } from './field-prompt.ts';
 import type { Session } from './session.ts';

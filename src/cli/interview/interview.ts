@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
-import { LoopError } from '../../errors.ts';
-import { discardDraft, loadDraft } from '../../interview/draft.ts';
-import { readOnlyWarning } from '../../interview/warnings.ts';
-import { namesWorker } from '../../presets/overlay.ts';
+import { discardDraft, loadDraft } from '../../author/interview/draft.ts';
+import { readOnlyWarning } from '../../author/interview/warnings.ts';
+import { namesWorker } from '../../author/presets/overlay.ts';
 import type { Resolution } from '../../spec/resolve.ts';
 import type { FieldName } from '../../spec/schema.ts';
-import type { JsonObject } from '../../text/json.ts';
+import { LoopError } from '../../sys/errors.ts';
+import type { JsonObject } from '../../sys/text/json.ts';
 import type { Given } from '../answers.ts';
 import { textPrinter } from '../output.ts';
 import { changeField, confirmSummary, type Destination } from './confirm.ts';

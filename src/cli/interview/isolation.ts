@@ -1,11 +1,11 @@
 import { checkbox, select } from '@inquirer/prompts';
-import { proposeIsolation, proposeSafeguards, surveyRepository } from '../../interview/isolation.ts';
-import { describeField, describeGuard, labelOf } from '../../interview/plain-words.ts';
+import { proposeIsolation, proposeSafeguards, surveyRepository } from '../../author/interview/isolation.ts';
+import { describeField, describeGuard, labelOf } from '../../author/interview/plain-words.ts';
 import { PLAIN_GUARDS } from '../../spec/guards.ts';
 import { resolveAnswers } from '../../spec/resolve.ts';
 import type { Runtime } from '../../spec/runtime.ts';
-import { isObject, type JsonObject } from '../../text/json.ts';
-import { oneLine } from '../../text/phrases.ts';
+import { isObject, type JsonObject } from '../../sys/text/json.ts';
+import { oneLine } from '../../sys/text/phrases.ts';
 import { fitToTerminal } from '../wrapping.ts';
 import { askField, commaList } from './field-prompt.ts';
 import type { Session } from './session.ts';

@@ -1,7 +1,7 @@
-import { criterionWarning, readOnlyWarning } from '../../interview/warnings.ts';
+import { criterionWarning, readOnlyWarning } from '../../author/interview/warnings.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import { type FieldName, isNone } from '../../spec/schema.ts';
-import { isObject } from '../../text/json.ts';
+import { isObject } from '../../sys/text/json.ts';
 import { NEEDS_ANSWER } from './field-prompt.ts';
 import type { Session } from './session.ts';
 import { askText } from './text-prompt.ts';

@@ -1,9 +1,9 @@
 import { select } from '@inquirer/prompts';
-import { hasCommit } from '../../interview/isolation.ts';
-import { searchTextProblem } from '../../presets/pattern.ts';
-import { listPresets, loadPreset, type Preset } from '../../presets/presets.ts';
+import { hasCommit } from '../../author/interview/isolation.ts';
+import { searchTextProblem } from '../../author/presets/pattern.ts';
+import { listPresets, loadPreset, type Preset } from '../../author/presets/presets.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
-import { oneLine } from '../../text/phrases.ts';
+import { oneLine } from '../../sys/text/phrases.ts';
 import { textPrinter } from '../output.ts';
 import { askCriteria } from './lists.ts';
 import type { Session } from './session.ts';

@@ -1,10 +1,10 @@
 import { select } from '@inquirer/prompts';
-import { readOnlyWarning } from '../../interview/warnings.ts';
+import { readOnlyWarning } from '../../author/interview/warnings.ts';
 import { slugFrom } from '../../spec/defaults.ts';
 import { exampleOf } from '../../spec/primitives.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import { FIELDS, type FieldName, type WriteMode } from '../../spec/schema.ts';
-import { count } from '../../text/phrases.ts';
+import { count } from '../../sys/text/phrases.ts';
 import { askDiscovery } from './discovery.ts';
 import { askField } from './field-prompt.ts';
 import { askIdentity, recheckIdentity } from './identity.ts';

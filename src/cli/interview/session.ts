@@ -1,10 +1,10 @@
-import { messageOf } from '../../errors.ts';
-import { type Draft, saveDraft } from '../../interview/draft.ts';
-import type { Trial } from '../../interview/trial.ts';
-import { loadPreset, type Preset } from '../../presets/presets.ts';
+import { type Draft, saveDraft } from '../../author/interview/draft.ts';
+import type { Trial } from '../../author/interview/trial.ts';
+import { loadPreset, type Preset } from '../../author/presets/presets.ts';
 import { type Resolution, resolveAnswers } from '../../spec/resolve.ts';
-import { isObject, type JsonObject, valueAt } from '../../text/json.ts';
-import { indent, printable } from '../../text/phrases.ts';
+import { messageOf } from '../../sys/errors.ts';
+import { isObject, type JsonObject, valueAt } from '../../sys/text/json.ts';
+import { indent, printable } from '../../sys/text/phrases.ts';
 import { textPrinter, warn } from '../output.ts';
 import { fitToTerminal } from '../wrapping.ts';
 

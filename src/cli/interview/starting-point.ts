@@ -1,9 +1,9 @@
 import { confirm } from '@inquirer/prompts';
-import { type Draft, loadDraft } from '../../interview/draft.ts';
-import { overlay } from '../../presets/overlay.ts';
+import { type Draft, loadDraft } from '../../author/interview/draft.ts';
+import { overlay } from '../../author/presets/overlay.ts';
 import { FIELD_NAMES } from '../../spec/schema.ts';
-import type { JsonObject } from '../../text/json.ts';
-import { count, oneLine } from '../../text/phrases.ts';
+import type { JsonObject } from '../../sys/text/json.ts';
+import { count, oneLine } from '../../sys/text/phrases.ts';
 import { answersFrom, type Given } from '../answers.ts';
 import { choosePreset } from './preset.ts';
 

@@ -10,7 +10,7 @@ import {
   useRef,
   useState,
 } from '@inquirer/core';
-import { indent, printable } from '../../text/phrases.ts';
+import { indent, printable } from '../../sys/text/phrases.ts';
 import { textPrinter } from '../output.ts';
 import { fitToTerminal } from '../wrapping.ts';
 

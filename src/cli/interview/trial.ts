@@ -1,6 +1,5 @@
 import { confirm, select } from '@inquirer/prompts';
-import { LoopError } from '../../errors.ts';
-import { noMatchExitCodes } from '../../interview/command-line.ts';
+import { noMatchExitCodes } from '../../author/interview/command-line.ts';
 import {
   describeTrial,
   looksLikeFindings,
@@ -9,13 +8,14 @@ import {
   type TrialOptions,
   tryCommand,
   tryForFindings,
-} from '../../interview/trial.ts';
+} from '../../author/interview/trial.ts';
+import { isFormatted } from '../../measure/run-for-findings.ts';
 import { formatErrors } from '../../spec/format-rules.ts';
 import { defaultExitCodes, hasDefaultExitCodes } from '../../spec/formats.ts';
 import { runtimeSchema } from '../../spec/runtime.ts';
 import type { DiscoveryCommand } from '../../spec/schema.ts';
-import { isFormatted } from '../../targets/run-for-findings.ts';
-import { lastLines, oneLine } from '../../text/phrases.ts';
+import { LoopError } from '../../sys/errors.ts';
+import { lastLines, oneLine } from '../../sys/text/phrases.ts';
 import type { Session } from './session.ts';
 
 /** Ctrl-C outside a prompt, under the name that Inquirer gives it inside one. */

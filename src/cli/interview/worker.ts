@@ -1,9 +1,9 @@
 import { select } from '@inquirer/prompts';
-import { isInstalled } from '../../agents/installed.ts';
 import { type AgentSettings, BUILT_IN_AGENTS } from '../../spec/agent.ts';
 import { type Runtime, rungsOf } from '../../spec/runtime.ts';
-import { type JsonObject, toJson, valueAt } from '../../text/json.ts';
-import { oneLine } from '../../text/phrases.ts';
+import { type JsonObject, toJson, valueAt } from '../../sys/text/json.ts';
+import { oneLine } from '../../sys/text/phrases.ts';
+import { isInstalled } from '../../work/agents/installed.ts';
 import { askField } from './field-prompt.ts';
 import { askIsolation } from './isolation.ts';
 import type { Session } from './session.ts';

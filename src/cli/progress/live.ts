@@ -1,10 +1,10 @@
 import { createLogUpdate } from 'log-update';
-import type { JournalEntry, PassingEvent } from '../../journal/events.ts';
-import type { RunState } from '../../journal/state.ts';
 import { eventLine } from '../../report/event-lines.ts';
 import type { Colour } from '../../report/paint.ts';
 import { panelLines } from '../../report/panel.ts';
-import { printable } from '../../text/phrases.ts';
+import type { JournalEntry, PassingEvent } from '../../state/journal/events.ts';
+import type { RunState } from '../../state/journal/state.ts';
+import { printable } from '../../sys/text/phrases.ts';
 import type { Printer } from '../output.ts';
 import type { Progress } from './plain.ts';
 

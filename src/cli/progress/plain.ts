@@ -1,6 +1,6 @@
-import type { RunListener } from '../../journal/writer.ts';
 import { eventLine, timestamp } from '../../report/event-lines.ts';
-import { printable } from '../../text/phrases.ts';
+import type { RunListener } from '../../state/journal/writer.ts';
+import { printable } from '../../sys/text/phrases.ts';
 import { type Printer, warn } from '../output.ts';
 
 export interface Progress {

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { ledgerRowSchema } from '../../ledger/schema.ts';
 import { loopReportSchema } from '../../report/schema.ts';
 import { specSchema } from '../../spec/schema.ts';
-import { COMMON_FIELDS } from '../../steps/compile.ts';
-import { builtInKinds } from '../../steps/kinds/built-in.ts';
-import type { JsonObject } from '../../text/json.ts';
+import { ledgerRowSchema } from '../../state/ledger/schema.ts';
+import type { JsonObject } from '../../sys/text/json.ts';
+import { COMMON_FIELDS } from '../../work/steps/compile.ts';
+import { builtInKinds } from '../../work/steps/kinds/built-in.ts';
 import {
   auditReportSchema,
   checkReportSchema,

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { SHORTCUT_NAMES } from '../../inspect/audit/report.ts';
+import { SHORTCUT_NAMES } from '../../author/audit/report.ts';
 import { WRITE_MODES } from '../../spec/schema.ts';
 
 // Every object is loose, since a report may gain keys.

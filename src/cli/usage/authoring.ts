@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { UsageError } from '../../errors.ts';
-import { didYouMean } from '../../text/phrases.ts';
+import { UsageError } from '../../sys/errors.ts';
+import { didYouMean } from '../../sys/text/phrases.ts';
 import type { GenerateFlags } from '../generate.ts';
 import { examples, LOOP_ARGUMENT, lazy } from './helpers.ts';
 

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { ControlRequest } from '../../run/control/requests.ts';
+import type { ControlRequest } from '../../engine/control/requests.ts';
 import { examples, LOOP_ARGUMENT, lazy } from './helpers.ts';
 import { NAMED_LOOP } from './running.ts';
 

@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { UsageError } from '../../errors.ts';
+import { UsageError } from '../../sys/errors.ts';
 
 export const LOOP_ARGUMENT = ['[loop]', "a slug in loops/, or a spec's path; optional when there is only one"] as const;
 

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { parseDuration } from '../../text/duration.ts';
+import { parseDuration } from '../../sys/text/duration.ts';
 import { collect, examples, LOOP_ARGUMENT, lazy, positiveInteger } from './helpers.ts';
 
 export const NAMED_LOOP = ['<loop>', "a slug in loops/, or a spec's path"] as const;

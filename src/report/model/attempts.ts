@@ -1,6 +1,6 @@
-import type { JournalEntry, LandingStack } from '../../journal/events.ts';
-import type { RunState } from '../../journal/state.ts';
-import type { Store } from '../../journal/store.ts';
+import type { JournalEntry, LandingStack } from '../../state/journal/events.ts';
+import type { RunState } from '../../state/journal/state.ts';
+import type { Store } from '../../state/store.ts';
 import type { AttemptSummary, RunSummary } from '../schema.ts';
 
 export function kindOf({ opening }: RunState): RunSummary['kind'] {

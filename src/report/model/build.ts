@@ -1,8 +1,8 @@
-import { UsageError } from '../../errors.ts';
-import type { TargetStatus } from '../../journal/events.ts';
-import type { Store } from '../../journal/store.ts';
-import { isAlive, lockFiles } from '../../run/control/lock-file.ts';
-import { oneLine, someOf } from '../../text/phrases.ts';
+import type { TargetStatus } from '../../state/journal/events.ts';
+import { isAlive, lockFiles } from '../../state/lock-file.ts';
+import type { Store } from '../../state/store.ts';
+import { UsageError } from '../../sys/errors.ts';
+import { oneLine, someOf } from '../../sys/text/phrases.ts';
 import { commandLine } from '../command-line.ts';
 import type { Fix, LoopReport, TargetHistory } from '../schema.ts';
 import type { Attempts } from './attempts.ts';

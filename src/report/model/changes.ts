@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { withRunner } from '../../exec/runner.ts';
-import { unlessGone } from '../../files/deletable.ts';
-import { Git } from '../../git/git.ts';
-import { count, cutTo, printable } from '../../text/phrases.ts';
+import { withRunner } from '../../spec/commands/runner.ts';
+import { unlessGone } from '../../sys/files/deletable.ts';
+import { Git } from '../../sys/git/git.ts';
+import { count, cutTo, printable } from '../../sys/text/phrases.ts';
 import type { AttemptSummary, Change, TargetHistory } from '../schema.ts';
 
 const MAX_COMMITS = 2000;

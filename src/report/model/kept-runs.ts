@@ -1,5 +1,5 @@
-import { type HistoryRow, readHistory } from '../../journal/history.ts';
-import type { Store } from '../../journal/store.ts';
+import { type HistoryRow, readHistory } from '../../state/journal/history.ts';
+import type { Store } from '../../state/store.ts';
 import type { Fix, RunSummary } from '../schema.ts';
 import { Attempts } from './attempts.ts';
 import { unrecordedRow } from './past.ts';

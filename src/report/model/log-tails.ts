@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { unlessGone } from '../../files/deletable.ts';
-import { cutTo, printable } from '../../text/phrases.ts';
+import { unlessGone } from '../../sys/files/deletable.ts';
+import { cutTo, printable } from '../../sys/text/phrases.ts';
 import type { AttemptSummary, LogExcerpt, TargetHistory } from '../schema.ts';
 
 const TAIL_LINES = 20;

@@ -1,6 +1,6 @@
-import { EXIT } from '../../errors.ts';
-import type { RunOutcome } from '../../journal/store.ts';
-import { formatTime } from '../../text/duration.ts';
+import type { RunOutcome } from '../../state/store.ts';
+import { EXIT } from '../../sys/errors.ts';
+import { formatTime } from '../../sys/text/duration.ts';
 import { commandLine } from '../command-line.ts';
 import type { Need, Suggestion, TargetHistory } from '../schema.ts';
 import { needsPerson } from './standing.ts';

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { unlessGone } from '../../files/deletable.ts';
-import { emptyRow, type HistoryRow, rowOf } from '../../journal/history.ts';
-import type { RunState } from '../../journal/state.ts';
-import type { Store } from '../../journal/store.ts';
-import { readRows } from '../../ledger/rows.ts';
-import { Standings } from '../../ledger/standings.ts';
+import { emptyRow, type HistoryRow, rowOf } from '../../state/journal/history.ts';
+import type { RunState } from '../../state/journal/state.ts';
+import { readRows } from '../../state/ledger/rows.ts';
+import { Standings } from '../../state/ledger/standings.ts';
+import type { Store } from '../../state/store.ts';
+import { unlessGone } from '../../sys/files/deletable.ts';
 import type { Fix } from '../schema.ts';
 
 export interface LedgerFix extends Fix {

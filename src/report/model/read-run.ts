@@ -1,7 +1,7 @@
-import type { JournalEntry } from '../../journal/events.ts';
-import { replayJournal } from '../../journal/replay.ts';
-import type { RunState } from '../../journal/state.ts';
-import type { Store } from '../../journal/store.ts';
+import type { JournalEntry } from '../../state/journal/events.ts';
+import { replayJournal } from '../../state/journal/replay.ts';
+import type { RunState } from '../../state/journal/state.ts';
+import type { Store } from '../../state/store.ts';
 import { isProposed } from '../proposed.ts';
 import type { RoundCount, RunSummary } from '../schema.ts';
 import { type Attempts, kindOf, roundedCost } from './attempts.ts';

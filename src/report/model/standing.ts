@@ -1,6 +1,6 @@
-import type { Explanation, TargetStatus } from '../../journal/events.ts';
-import type { RunState } from '../../journal/state.ts';
-import { totalOf } from '../../text/rule-counts.ts';
+import type { Explanation, TargetStatus } from '../../state/journal/events.ts';
+import type { RunState } from '../../state/journal/state.ts';
+import { totalOf } from '../../sys/text/rule-counts.ts';
 import type { LoopStanding } from '../schema.ts';
 
 export interface KnownTarget extends Explanation {

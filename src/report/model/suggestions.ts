@@ -1,6 +1,6 @@
 import { relative, resolve } from 'node:path';
-import type { Store } from '../../journal/store.ts';
-import { isObject } from '../../text/json.ts';
+import type { Store } from '../../state/store.ts';
+import { isObject } from '../../sys/text/json.ts';
 import { commandLine } from '../command-line.ts';
 import { isProposed } from '../proposed.ts';
 import type { Suggestion, TargetHistory } from '../schema.ts';

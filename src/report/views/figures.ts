@@ -1,4 +1,4 @@
-import { formatDuration } from '../../text/duration.ts';
+import { formatDuration } from '../../sys/text/duration.ts';
 import type { RoundCount, RunSummary, Share } from '../schema.ts';
 import { runCount, totalCost } from './trend.ts';
 import { dollars, type FullReport, formatTime, number, stateOf } from './wording.ts';

@@ -1,5 +1,5 @@
-import { code, fence, inline } from '../../text/markdown.ts';
-import { count, oneLine, someOf } from '../../text/phrases.ts';
+import { code, fence, inline } from '../../sys/text/markdown.ts';
+import { count, oneLine, someOf } from '../../sys/text/phrases.ts';
 import type {
   AttemptSummary,
   FailureGroup,

@@ -1,5 +1,5 @@
-import { inline } from '../../text/markdown.ts';
-import { oneLine } from '../../text/phrases.ts';
+import { inline } from '../../sys/text/markdown.ts';
+import { oneLine } from '../../sys/text/phrases.ts';
 import type { Paint } from '../paint.ts';
 import type { LoopReport } from '../schema.ts';
 import { html } from './html/markup.ts';

@@ -1,4 +1,4 @@
-import { count, lastLines, oneLine, someOf } from '../../text/phrases.ts';
+import { count, lastLines, oneLine, someOf } from '../../sys/text/phrases.ts';
 import { type Paint, STATUS_COLOURS } from '../paint.ts';
 import type { Fix, LoopReport, Need, Share, TargetHistory } from '../schema.ts';
 import { peakOf, shareCells, textBars, timeAndCost } from './figures.ts';

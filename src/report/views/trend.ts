@@ -1,5 +1,5 @@
-import type { HistoryRow } from '../../journal/history.ts';
-import { count } from '../../text/phrases.ts';
+import type { HistoryRow } from '../../state/journal/history.ts';
+import { count } from '../../sys/text/phrases.ts';
 import { dollars, number } from './wording.ts';
 
 /** Only these say which way the backlog is going now. */

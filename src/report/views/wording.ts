@@ -1,6 +1,6 @@
-import { EXIT } from '../../errors.ts';
-import { formatDuration, formatTime } from '../../text/duration.ts';
-import { count, cutTo, printable, someOf } from '../../text/phrases.ts';
+import { EXIT } from '../../sys/errors.ts';
+import { formatDuration, formatTime } from '../../sys/text/duration.ts';
+import { count, cutTo, printable, someOf } from '../../sys/text/phrases.ts';
 import type {
   AttemptSummary,
   FailureGroup,

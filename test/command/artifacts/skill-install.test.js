@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { withChecksum } from '../../../src/artifacts/checksum.ts';
+import { withChecksum } from '../../../src/author/artifacts/checksum.ts';
 import { createProject } from '../../support/project.js';
 
 const SKILL = 'skills/create-loop/SKILL.md';

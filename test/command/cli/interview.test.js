@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { labelOf } from '../../../src/interview/plain-words.ts';
+import { labelOf } from '../../../src/author/interview/plain-words.ts';
 import { FIELD_NAMES } from '../../../src/spec/schema.ts';
 import { converse, down, open, reach } from '../../support/conversation.js';
 import { ANSWERS, createProject, until } from '../../support/project.js';

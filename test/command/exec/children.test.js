@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { listFromPs } from '../../../src/exec/process-table.ts';
-import { findFamily } from '../../../src/exec/terminate.ts';
+import { listFromPs } from '../../../src/sys/processes/process-table.ts';
+import { findFamily } from '../../../src/sys/processes/terminate.ts';
 import { FIX, isRunning, todoLoop } from '../../support/loops.js';
 import { until } from '../../support/project.js';
 import { openTerminal } from '../../support/terminal.js';

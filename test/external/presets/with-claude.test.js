@@ -1,5 +1,5 @@
 import { test } from 'vitest';
-import { CATALOGUE } from '../../../src/presets/catalogue.ts';
+import { CATALOGUE } from '../../../src/author/presets/catalogue.ts';
 import { expectJobDone } from '../../support/preset-matrix.js';
 
 test.each(Object.keys(CATALOGUE))('claude may do all that %s takes', (name) => expectJobDone(name, 'claude'), 240_000);

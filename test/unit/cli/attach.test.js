@@ -1,9 +1,9 @@
 import stringWidth from 'string-width';
 import { expect, test, vi } from 'vitest';
 import { Panel } from '../../../src/cli/attach/panel.ts';
-import { RunState } from '../../../src/journal/state.ts';
 import { panelLines } from '../../../src/report/panel.ts';
 import { roundTimeLeft } from '../../../src/report/progress.ts';
+import { RunState } from '../../../src/state/journal/state.ts';
 
 const plain = (_, text) => text;
 

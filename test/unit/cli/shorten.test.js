@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MAX_REPLY_LENGTH, shorten } from '../../../src/cli/mcp/shorten.ts';
+import { MAX_REPLY_LENGTH, shorten } from '../../../src/mcp/shorten.ts';
 
 test('a small report is left as it is, but for an integer that JSON would round', () => {
   expect(shorten({ ids: ['a'], key: 9007199254740993n, none: null })).toEqual({

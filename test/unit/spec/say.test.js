@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { renderBrief } from '../../../src/artifacts/doc.ts';
-import { rulesToReview } from '../../../src/landing/guards/review.ts';
+import { renderBrief } from '../../../src/author/artifacts/doc.ts';
+import { rulesToReview } from '../../../src/judge/guards/review.ts';
 import { resolveAnswers } from '../../../src/spec/resolve.ts';
 import { ANSWERS } from '../../support/project.js';
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import style from '../../../../templates/report/page.css' with { type: 'text' };
 import script from '../../../../templates/report/page.js' with { type: 'text' };
-import { oneLine } from '../../../text/phrases.ts';
+import { oneLine } from '../../../sys/text/phrases.ts';
 import type { LoopReport } from '../../schema.ts';
 import { aboutRun, hasRun, headline, NO_RUN } from '../wording.ts';
 import type { Content } from './markup.ts';

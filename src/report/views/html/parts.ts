@@ -1,4 +1,4 @@
-import { oneLine } from '../../../text/phrases.ts';
+import { oneLine } from '../../../sys/text/phrases.ts';
 import type { Need, Suggestion } from '../../schema.ts';
 import { type Budget, renderWithinBudget } from '../budget.ts';
 import { clipped, logLabel, number } from '../wording.ts';

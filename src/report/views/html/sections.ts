@@ -1,4 +1,4 @@
-import { lastLines, oneLine } from '../../../text/phrases.ts';
+import { lastLines, oneLine } from '../../../sys/text/phrases.ts';
 import type { FailureGroup, Fix, Need, Share } from '../../schema.ts';
 import type { Budget } from '../budget.ts';
 import { RUN_COLUMNS, runCells, SHARE_COLUMNS, shareCells, timeAndCost } from '../figures.ts';

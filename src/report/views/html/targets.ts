@@ -1,4 +1,4 @@
-import { count, oneLine } from '../../../text/phrases.ts';
+import { count, oneLine } from '../../../sys/text/phrases.ts';
 import type { AttemptSummary, LoopReport, RunSummary, Suggestion, TargetHistory } from '../../schema.ts';
 import { type Budget, renderWithinBudget } from '../budget.ts';
 import { attemptFacts, changeFacts, type FullReport, labelOf, leftOutNote, number, outcomeOf } from '../wording.ts';

@@ -1,4 +1,4 @@
-import type { HistoryRow } from '../../../journal/history.ts';
+import type { HistoryRow } from '../../../state/journal/history.ts';
 import { type Measure, seriesOf, trendOf } from '../trend.ts';
 import { number, sampled } from '../wording.ts';
 import { type Content, html, type Markup } from './markup.ts';

@@ -1,0 +1,50 @@
+import { lstatSync, readFileSync } from 'node:fs';
+import { basename, extname, join } from 'node:path';
+import { isTestFile } from '../../judge/guards/file-kinds.ts';
+import { pathsOf } from '../../judge/guards/scope.ts';
+import type { Target } from '../../measure/identity.ts';
+import type { Loop } from '../../spec/loop.ts';
+import type { Git } from '../../sys/git/git.ts';
+
+const MAX_FILE_BYTES = 1024 * 1024;
+const MAX_TESTS_READ = 500;
+
+/** What the shortcuts know of a project. Paths are relative to the loop's root. */
+export interface Subject {
+  /** The discovery's commands and formats. */
+  discovery: string;
+  /** The tracked files that can be played on. */
+  files: string[];
+  /** Those that a target is about. */
+  targetFiles: Map<string, Target>;
+  read(path: string): string;
+  /** How many tests name a file, which is a guess at how well they cover it. */
+  mentions(path: string): number;
+}
+
+function mentionCounter(tests: string[]): (path: string) => number {
+  const counts = new Map<string, number>();
+  for (const text of tests)
+    for (const word of new Set(text.match(/[\w-]+/g))) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return (path) => counts.get(basename(path, extname(path))) ?? 0;
+}
+
+/** `git` runs in the loop's root, where the files are read. */
+export async function readSubject({ spec, root }: Loop, git: Git, targets: Target[]): Promise<Subject> {
+  const files = (await git.names('ls-files', '-z')).filter((path) => {
+    const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
+    return stats?.isFile() && stats.size <= MAX_FILE_BYTES;
+  });
+  const known = new Set(files);
+  const read = (path: string): string => readFileSync(join(root, path), 'utf8');
+  const tests = files.filter((path) => isTestFile(path)).slice(0, MAX_TESTS_READ);
+  return {
+    discovery: spec.target_discovery_command.flatMap(({ run, format }) => [run, format ?? '']).join('\n'),
+    files,
+    targetFiles: new Map(
+      targets.flatMap((target) => pathsOf(target, root).flatMap((path) => (known.has(path) ? [[path, target]] : []))),
+    ),
+    read,
+    mentions: mentionCounter(tests.map(read)),
+  };
+}

@@ -1,0 +1,44 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, isAbsolute, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import * as z from 'zod';
+import { parseJson, toJson } from '../../sys/text/json.ts';
+
+const draftSchema = z.object({
+  answers: z.record(z.string(), z.unknown()),
+  /** The name of the preset that it started from. */
+  preset: z.string().optional(),
+  /** The questions that were completed, including those that were skipped and so have no answer. */
+  finished: z.array(z.string()),
+});
+
+/** The saved answers of an unfinished interview. */
+export type Draft = z.output<typeof draftSchema>;
+
+/** The draft's path. It is outside the project, so that an abandoned interview leaves nothing there. */
+export function draftPath(root: string): string {
+  const { XDG_STATE_HOME: state = '' } = process.env;
+  const name = `${createHash('sha256').update(root).digest('hex').slice(0, 16)}.json`;
+  return join(isAbsolute(state) ? state : join(homedir(), '.local/state'), 'create-loop/drafts', name);
+}
+
+/** The saved draft, or undefined if it is missing or damaged. */
+export function loadDraft(root: string): Draft | undefined {
+  try {
+    return draftSchema.parse(parseJson(readFileSync(draftPath(root), 'utf8')));
+  } catch {
+    return undefined;
+  }
+}
+
+export function saveDraft(root: string, draft: Draft): void {
+  const path = draftPath(root);
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(path, `${toJson(draft, 2)}\n`, { mode: 0o600, fsync: false });
+}
+
+export function discardDraft(root: string): void {
+  if (loadDraft(root)) rmSync(draftPath(root));
+}

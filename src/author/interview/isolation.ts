@@ -1,0 +1,162 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { chooseDestination } from '../../deliver/choose.ts';
+import { withRunner } from '../../spec/commands/runner.ts';
+import type { ValidFields } from '../../spec/cross-field.ts';
+import { PLAIN_GUARDS } from '../../spec/guards.ts';
+import { landOf } from '../../spec/land.ts';
+import type { Loop } from '../../spec/loop.ts';
+import type { Runtime } from '../../spec/runtime.ts';
+import { UsageError } from '../../sys/errors.ts';
+import { isInside } from '../../sys/files/relocate.ts';
+import { Git } from '../../sys/git/git.ts';
+import { openRepository } from '../../sys/git/repository.ts';
+import { type JsonObject, parseJson, valueAt } from '../../sys/text/json.ts';
+import { isInstalled } from '../../work/agents/installed.ts';
+import { discoveryUses, isRemote } from './edge-cases.ts';
+import { configurationOf } from './tools.ts';
+
+interface Ecosystem {
+  /** Where a project keeps its installed dependencies. */
+  folders: string[];
+  /** By lock file. The first that is found decides. */
+  installers: Record<string, string>;
+}
+
+/** Cargo and Go fetch what they need, so they have no row. */
+const ECOSYSTEMS: Ecosystem[] = [
+  {
+    folders: ['node_modules'],
+    installers: {
+      'pnpm-lock.yaml': 'pnpm install --frozen-lockfile',
+      'yarn.lock': 'yarn install --frozen-lockfile',
+      'bun.lock': 'bun install --frozen-lockfile',
+      'bun.lockb': 'bun install --frozen-lockfile',
+      'package-lock.json': 'npm ci',
+      'npm-shrinkwrap.json': 'npm ci',
+    },
+  },
+  {
+    folders: ['.venv', 'venv'],
+    installers: { 'uv.lock': 'uv sync --frozen', 'poetry.lock': 'poetry install', 'Pipfile.lock': 'pipenv sync --dev' },
+  },
+  { folders: ['vendor/bundle'], installers: { 'Gemfile.lock': 'bundle install' } },
+  { folders: ['vendor'], installers: { 'composer.lock': 'composer install' } },
+  { folders: ['deps'], installers: { 'mix.lock': 'mix deps.get' } },
+];
+
+/** What the guesses go by. Paths are relative to the loop's root. */
+export interface Project {
+  tracked: string[];
+  exists(path: string): boolean;
+  isInstalled(program: string): boolean;
+  /** The `test` script of its package.json. */
+  testScript?: string;
+}
+
+/** What a checkout needs, and what would test a change in it. */
+export interface Survey {
+  copy?: string[];
+  setup?: string;
+  tests?: string;
+}
+
+const readsDatabase = discoveryUses(/\b(?:sqlite3|duckdb|psql|mysql|redis-cli)\s/);
+
+const withGit = <Result>(cwd: string, use: (git: Git) => Promise<Result>): Promise<Result> =>
+  withRunner((runner) => use(new Git(runner, { cwd })));
+
+/** Installed dependencies are copied, which needs no network. Only where there are none does a lock file's installer run. */
+export function guessDependencies({ tracked, exists, isInstalled }: Project): Pick<Survey, 'copy' | 'setup'> {
+  const isUntracked = (folder: string): boolean => exists(folder) && !tracked.some((file) => isInside(file, folder));
+  const copy = ECOSYSTEMS.flatMap(({ folders }) => folders.filter(isUntracked));
+  const commands = ECOSYSTEMS.filter(({ folders }) => !folders.some(isUntracked))
+    .flatMap(({ installers }) => Object.entries(installers).find(([file]) => tracked.includes(file))?.[1] ?? [])
+    .filter((command) => isInstalled(command.replace(/ .*/, '')));
+  return { copy: copy.length > 0 ? copy : undefined, setup: commands.join(' && ') || undefined };
+}
+
+export function guessTests({ tracked, exists, isInstalled, testScript }: Project): string | undefined {
+  const hasPythonTests = tracked.some((file) => /(?:^|\/)test_[^/]*\.py$|_test\.py$/.test(file));
+  const pytest = ['.venv/bin/pytest', 'venv/bin/pytest'].find(exists) ?? (isInstalled('pytest') && 'pytest');
+  const commands = [
+    // The script that `npm init` writes only fails.
+    testScript && !testScript.includes('no test specified') && 'npm test',
+    hasPythonTests && pytest && `${pytest} -q`,
+    tracked.includes('Cargo.toml') && isInstalled('cargo') && 'cargo test',
+    tracked.includes('go.mod') && isInstalled('go') && 'go test ./...',
+  ];
+  return commands.filter(Boolean).join(' && ') || undefined;
+}
+
+function testScriptIn(root: string): string | undefined {
+  try {
+    return String(valueAt(parseJson(readFileSync(join(root, 'package.json'), 'utf8')), 'scripts.test') ?? '');
+  } catch {
+    return undefined;
+  }
+}
+
+/** A change lands only if discovery sees the fix in a checkout, which it cannot when it asks a server or a database. */
+export function proposeIsolation(fields: ValidFields): Runtime['isolation'] {
+  if (isRemote(fields)) return 'scratch';
+  return readsDatabase(fields) ? 'none' : 'worktree';
+}
+
+/** The settings that come with an isolation, by field. Those that the loop has decided on already are left out. */
+export function proposeSafeguards(
+  isolation: Runtime['isolation'],
+  fields: ValidFields,
+  survey: Survey = {},
+): JsonObject {
+  const { runtime, target_discovery_command: commands = [] } = fields;
+  const before = runtime.isolation ?? 'none';
+  const configuration = [...new Set(commands.flatMap(({ run }) => configurationOf(run)))];
+  // Where failing tests are the targets, the tests as a whole cannot pass until the end.
+  const tests = commands.some(({ format }) => format === 'junit') ? undefined : survey.tests;
+  const proposal = {
+    ...(isolation === 'worktree' &&
+      before !== 'worktree' && {
+        'runtime.guards': [...PLAIN_GUARDS],
+        'runtime.protect': configuration.length > 0 ? configuration : undefined,
+        local_proxy_command: tests,
+      }),
+    ...(isolation !== 'none' && before === 'none' && { 'runtime.copy': survey.copy, 'runtime.setup': survey.setup }),
+  };
+  return Object.fromEntries(Object.entries(proposal).filter(([, value]) => value !== undefined));
+}
+
+/** Undefined outside a git repository. Only tracked lock files and tests count, since a checkout has no others. */
+export async function surveyRepository(root: string): Promise<Survey | undefined> {
+  const { stdout, failure } = await withGit(root, (git) => git.try('ls-files', '-z'));
+  if (failure) return undefined;
+  const project: Project = {
+    tracked: stdout.split('\0'),
+    exists: (path) => existsSync(join(root, path)),
+    isInstalled,
+    testScript: testScriptIn(root),
+  };
+  return { ...guessDependencies(project), tests: guessTests(project) };
+}
+
+export async function hasCommit(root: string): Promise<boolean> {
+  return withGit(root, (git) => git.succeeds('rev-parse', '--verify', 'HEAD'));
+}
+
+/** Why the repository is not ready for this loop's isolation, in the words that a run would use. */
+export async function repositoryProblem(loop: Loop): Promise<string | undefined> {
+  const { isolation } = loop.spec.runtime;
+  if (isolation === 'none' || loop.spec.write_mode === 'diagnostic_only') return undefined;
+  if (landOf(loop.spec).to === 'pull_requests' && !isInstalled('gh'))
+    return 'Pull requests need gh. Install it, and run "gh auth login".';
+  try {
+    await withGit(loop.root, async (git) => {
+      const repository = await openRepository(git, `isolation: ${isolation}`);
+      if (isolation === 'worktree') await chooseDestination(git, repository, loop, {});
+    });
+    return undefined;
+  } catch (error) {
+    if (error instanceof UsageError) return error.message;
+    throw error;
+  }
+}

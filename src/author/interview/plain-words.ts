@@ -1,0 +1,176 @@
+import { stringify as toYaml } from 'yaml';
+import type { AgentSettings } from '../../spec/agent.ts';
+import type { ValidFields } from '../../spec/cross-field.ts';
+import { hasDefaultExitCodes } from '../../spec/formats.ts';
+import type { GuardSetting } from '../../spec/guards.ts';
+import type { LandSettings } from '../../spec/land.ts';
+import type { Rung, Runtime } from '../../spec/runtime.ts';
+import type { DiscoveryCommand, WriteMode } from '../../spec/schema.ts';
+import { isObject, valueAt } from '../../sys/text/json.ts';
+import { count, indent, printable } from '../../sys/text/phrases.ts';
+import { findingsPhrase } from '../../sys/text/rule-counts.ts';
+
+const LABELS: Record<string, string> = {
+  loop_name: 'Name',
+  loop_slug: 'File names',
+  target_scope: 'Scope',
+  target_discovery_command: 'Discovery',
+  target_identity_key: 'Targets named by',
+  human_only_blockers: 'Left to a person',
+  evidence_sources: 'Evidence',
+  fail_condition_rule: 'Gives up after',
+  local_proxy_command: 'Local tests',
+  'runtime.allow': 'An agent may run',
+  'runtime.copy': 'Copied in',
+  'runtime.protect': 'Protected',
+  'runtime.land': 'Changes go to',
+};
+
+/** A field's name for someone who has not seen the spec. */
+export function labelOf(field: string): string {
+  const words = field.replace('runtime.', '').replaceAll('_', ' ');
+  return LABELS[field] ?? words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+const WRITE_MODES: Record<WriteMode, string> = {
+  diagnostic_only: 'it only looks',
+  worker_owned_writes: 'a worker makes changes',
+  choose_each_run: 'it asks at the start of each run',
+};
+
+const ISOLATIONS: Record<Runtime['isolation'], string> = {
+  worktree: 'a private clone; only a verified change lands',
+  scratch: 'a private clone; nothing lands',
+  none: 'this folder; a bad edit stays',
+};
+
+export const DESTINATIONS: Record<LandSettings['to'], string> = {
+  current: 'the branch that you have checked out',
+  branch: "a branch of the loop's own",
+  pull_requests: 'pull requests on GitHub',
+};
+
+function describeLand({ to }: LandSettings, given: unknown): string[] {
+  const others = Object.entries(isObject(given) ? given : {}).filter(([key]) => key !== 'to');
+  return [`${DESTINATIONS[to]} (${to})`, ...others.flatMap(([key, value]) => note(`${key}:`, asGiven(value)))];
+}
+
+export function describeGuard(guard: GuardSetting): string {
+  switch (guard.name) {
+    case 'keep_code':
+      return 'no source file is deleted or gutted';
+    case 'no_suppressions':
+      return 'no tool is silenced';
+    case 'keep_tests':
+      return 'no test is deleted, skipped or weakened';
+    case 'no_junk':
+      return 'no secret, cache or edit to CI';
+    case 'only':
+      return `no edit outside ${guard.only === 'targets' ? "the target's files" : guard.only.join(', ')}`;
+    case 'max_lines':
+      return `at most ${count(guard.max_lines, 'changed line')}`;
+    case 'only_versions':
+      return 'only versions change in package.json';
+    case 'one_tick':
+      return `one tick in ${guard.one_tick}, with work to show for it`;
+    case 'review':
+      return `${guard.review.name} reviews each change`;
+  }
+}
+
+/** Shows one of the loop's commands. */
+export type ShowCommand = (run: string) => string;
+
+const note = (lead: string, text?: string): string[] => (text ? [indent(`${lead} ${indent(text).trimStart()}`)] : []);
+
+function describeCommand(command: DiscoveryCommand, show: ShowCommand): string[] {
+  const { run, format, report, select, ok_exit_codes: codes } = command;
+  return [
+    show(run),
+    ...note('read as', format && `findings in the format ${format}${report ? `, from ${report}` : ''}`),
+    ...note('the targets are under', select),
+    ...note('it may exit', hasDefaultExitCodes(command) ? undefined : codes.join(' or ')),
+  ];
+}
+
+/** Any value as it was given, without JSON's brackets and quotes. */
+function asGiven(value: unknown): string {
+  if (Array.isArray(value) && !value.some(isObject)) return value.join(', ');
+  return typeof value === 'object' ? toYaml(value, { lineWidth: 0 }).trimEnd() : String(value).trim();
+}
+
+function describeAgent({ name }: AgentSettings, given: unknown, show: ShowCommand): string {
+  const settings = Object.entries(isObject(given) ? given : {}).filter(([key]) => key !== 'name');
+  const shown = settings.flatMap(([key, value]) => note(`${key.replaceAll('_', ' ')}:`, show(asGiven(value))));
+  return [name, ...shown].join('\n');
+}
+
+function describeRung({ worker, agent, steps, batch = 1, tries }: Rung, given: unknown, show: ShowCommand): string {
+  const who = agent ? describeAgent(agent, valueAt(given, 'agent'), show) : worker ? show(worker) : asGiven(steps);
+  const size = batch === 'all' ? 'all targets' : count(batch, 'target');
+  return [
+    who,
+    ...note('on', batch === 1 ? undefined : `${size} at once`),
+    ...note('with', tries ? count(tries, 'try', 'tries') : undefined),
+  ].join('\n');
+}
+
+/** The lines for a field whose value has a shape of its own. */
+function linesOf(field: string, valid: ValidFields, given: unknown, show: ShowCommand): string[] | undefined {
+  const { runtime, fail_condition_rule: rule, write_mode: mode, sample } = valid;
+  switch (field) {
+    case 'target_discovery_command':
+      return valid[field]?.flatMap((command) => describeCommand(command, show));
+    case 'target_identity_key':
+      return [valid[field]?.join(' and ') ?? ''];
+    case 'success_criteria':
+      return valid[field];
+    case 'human_only_blockers':
+      return valid[field]?.flatMap(({ reason, when }) => [reason, ...note('when this succeeds:', when && show(when))]);
+    case 'evidence_sources':
+      return valid[field]?.flatMap(({ name, command }) => [name, ...note('from:', command && show(command))]);
+    case 'fail_condition_rule':
+      return rule && [`${count(rule.threshold, 'failure')} on the same ${rule.group_by.join(' and ')}`];
+    case 'write_mode':
+      return mode && [`${WRITE_MODES[mode]} (${mode})`];
+    case 'runtime.isolation':
+      return runtime.isolation && [`${ISOLATIONS[runtime.isolation]} (${runtime.isolation})`];
+    case 'runtime.land':
+      return [runtime.land ? describeLand(runtime.land, given) : DESTINATIONS.current].flat();
+    case 'runtime.agent':
+      return runtime.agent && [describeAgent(runtime.agent, given, show)];
+    case 'runtime.workers':
+      return runtime.workers?.map(
+        (rung, index) => (index ? 'then ' : '') + describeRung(rung, valueAt(given, String(index)), show),
+      );
+    case 'runtime.guards':
+      return runtime.guards?.map((guard) => `${describeGuard(guard)} (${guard.name})`);
+    case 'runtime.checks':
+      return runtime.checks?.flatMap(({ name, say, run, paths }) => [
+        name,
+        ...note('says:', say),
+        ...note('runs:', run && show(run)),
+        ...note('for changes to', paths?.join(', ')),
+      ]);
+    case 'sample':
+      return (
+        sample && [
+          `${count(sample.count, 'target')} at ${sample.taken_at}`,
+          ...(sample.findings_by_rule ? [findingsPhrase(sample.findings_by_rule)] : []),
+        ]
+      );
+    default:
+      return undefined;
+  }
+}
+
+/** A valid field's value in plain words. `field` is a name such as `goal` or `runtime.guards`. */
+export function describeField(
+  field: string,
+  { answers, valid }: { answers: unknown; valid: ValidFields },
+  show: ShowCommand = (run) => run.trim(),
+): string {
+  const given = valueAt(answers, field) ?? [];
+  const lines = linesOf(field, valid, given, show) ?? [show(asGiven(given))];
+  return printable(lines.join('\n')) || 'none';
+}

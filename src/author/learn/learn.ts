@@ -1,0 +1,61 @@
+import { landingRef } from '../../engine/landed/commits.ts';
+import { refuseInsideAttempt } from '../../engine/overrides.ts';
+import { withRunner } from '../../spec/commands/runner.ts';
+import type { Loop } from '../../spec/loop.ts';
+import { type LedgerChoice, ledgerPathOf } from '../../state/ledger/path.ts';
+import { UsageError } from '../../sys/errors.ts';
+import { Committer } from '../../sys/git/commit.ts';
+import { secretsOf } from '../../work/workers/needs.ts';
+import { loadPlan } from '../../work/workers/plan.ts';
+import { CleanCheckout } from '../../workspace/clean-checkout.ts';
+import { CheckoutSite, openProject } from '../../workspace/workspace.ts';
+import { chooseAdviser, consult } from './adviser.ts';
+import { type Proposal, promptForProposals, proposalsIn, proposalsReply } from './proposals.ts';
+import { readRefusals } from './refusals.ts';
+import { type Sample, samplesOf } from './samples.ts';
+import { type TrialResult, tryCheck } from './trial.ts';
+
+export interface LearnOptions extends LedgerChoice {
+  agent?: string;
+  signal: AbortSignal;
+  onWarning(message: string): void;
+  onAsking(agent: string, refusals: number): void;
+  /** Called for each proposal in turn. `tryOut` runs an agent's command, so a person must have seen that first. */
+  onProposal(proposal: Proposal, tryOut: (check: Proposal['check']) => Promise<TrialResult[]>): Promise<void>;
+}
+
+/** Has a read-only agent propose checks from a loop's refusals. It writes nothing. Returns how many it was given. */
+export async function learnFromRefusals(loop: Loop, options: LearnOptions): Promise<number> {
+  const { signal, onWarning } = options;
+  refuseInsideAttempt(loop, 'learn');
+  if (loop.spec.runtime.isolation !== 'worktree') {
+    throw new UsageError(
+      `${loop.spec.loop_slug} refuses no changes, so there are none to learn from.\n  Put "isolation: worktree" under runtime.`,
+    );
+  }
+  const refusals = readRefusals(loop, options);
+  if (refusals.length === 0) return 0;
+  const plan = await loadPlan(loop);
+  const adviser = chooseAdviser(plan, options.agent);
+
+  return withRunner(async (runner) => {
+    runner.secrets.declare(secretsOf(plan));
+    const project = await openProject(loop, runner, onWarning);
+    const { git, repository } = project;
+    const committer = await Committer.open(git, repository);
+    const site = await CheckoutSite.open({ loop }, project, { ledgerPath: ledgerPathOf(loop, options) });
+    const tip = await git.run('rev-parse', '--verify', await landingRef(git, loop, repository));
+    const place = { clean: new CleanCheckout(site), commit: tip, signal };
+
+    options.onAsking(adviser.agent.name, refusals.length);
+    const { checks } = await consult(adviser, place, promptForProposals(loop, refusals), proposalsReply);
+    let samples: Sample[] | undefined;
+    for (const proposal of proposalsIn(checks, refusals, loop.spec, onWarning)) {
+      await options.onProposal(proposal, async (check) => {
+        samples ??= await samplesOf(refusals, { site, committer, tip, signal });
+        return tryCheck(check, samples, adviser, place);
+      });
+    }
+    return refusals.length;
+  });
+}

@@ -1,0 +1,64 @@
+import { fileURLToPath } from 'node:url';
+import { readAnswersFile } from '../../spec/read.ts';
+import { UsageError } from '../../sys/errors.ts';
+import type { JsonObject } from '../../sys/text/json.ts';
+import { didYouMean, oneLine } from '../../sys/text/phrases.ts';
+import { CATALOGUE } from './catalogue.ts';
+
+export interface Preset {
+  /** As `loadPreset` takes it, so with its value if it was given one. */
+  name: string;
+  /** The file's answers, without its success criteria. */
+  answers: JsonObject;
+  /** Proposed success criteria, which the user has to accept. */
+  criteria: string[];
+}
+
+export interface PresetListing {
+  name: string;
+  goal: string;
+  needs: string;
+  fits: boolean;
+  file: string;
+}
+
+// Every chunk of the bundle is in dist/, beside presets/.
+const fileOf = (name: string): string => fileURLToPath(new URL(`../presets/${name}.yaml`, import.meta.url));
+
+function readPreset(name: string, value: string | undefined): JsonObject {
+  const answers = readAnswersFile(fileOf(name));
+  return CATALOGUE[name]?.fill?.(answers, value) ?? answers;
+}
+
+/** A preset, as it suits the project in `root`. `typed` is its name, or NAME=VALUE for one that takes a value. */
+export function loadPreset(typed: string, root = '.'): Preset {
+  const [spelled = '', value] = typed.split(/=(.*)/s);
+  const name = spelled.trim().toLowerCase();
+  const names = Object.keys(CATALOGUE);
+  if (!names.includes(name)) {
+    throw new UsageError(
+      `There is no preset "${oneLine(spelled)}".${didYouMean(name, names)} The presets are ${names.join(', ')}.`,
+    );
+  }
+  if (value !== undefined && !CATALOGUE[name]?.fill)
+    throw new UsageError(`The preset ${name} takes no value. Write --preset ${name}.`);
+  const { success_criteria, ...answers } = readPreset(name, value);
+  return {
+    name: value === undefined ? name : `${name}=${value}`,
+    answers: CATALOGUE[name]?.adapt?.(answers, root) ?? answers,
+    criteria: [success_criteria].flat().map(String),
+  };
+}
+
+/** Every preset, those that fit the project in `root` first. */
+export function listPresets(root: string): PresetListing[] {
+  return Object.entries(CATALOGUE)
+    .map(([name, { needs, fits }]) => ({
+      name,
+      goal: String(readPreset(name, undefined).goal),
+      needs,
+      fits: fits(root),
+      file: fileOf(name),
+    }))
+    .sort((first, second) => Number(second.fits) - Number(first.fits));
+}

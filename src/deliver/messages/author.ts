@@ -1,0 +1,82 @@
+import type { StackOutcome } from '../../judge/gates/discovery.ts';
+import { type Layer, type Stack, type Submission, targetsIn } from '../../judge/stack.ts';
+import { targetsOf } from '../../spec/commands/attempt-files.ts';
+import type { Committer } from '../../sys/git/commit.ts';
+import type { CheckoutSite } from '../../workspace/workspace.ts';
+import type { Branch } from '../destination.ts';
+import { composeMessage, type Helped, type MessageStyle } from './message.ts';
+import { hasConventionalHistory, styleOf } from './style.ts';
+import { TRAILER, type Trailer, withVerified } from './trailers.ts';
+
+/** The targets that a layer helps. There is no `outcome` with `done_when: verified`. */
+export function helpedBy({ submission, parts }: Layer, outcome: StackOutcome | undefined): Helped[] {
+  if (!outcome) return targetsIn(parts).map((before) => ({ before }));
+  return targetsOf(submission.attempt)
+    .filter(({ id }) => outcome.effects.has(id))
+    .map((before) => ({ before, after: outcome.listing.targets.get(before.id) }));
+}
+
+/** Words and makes the commits that land. */
+export class Author {
+  readonly committer: Committer;
+  readonly #site: CheckoutSite;
+  readonly #run: string;
+  readonly #isHistoryConventional: boolean;
+
+  private constructor(site: CheckoutSite, committer: Committer, run: string, isHistoryConventional: boolean) {
+    this.committer = committer;
+    this.#site = site;
+    this.#run = run;
+    this.#isHistoryConventional = isHistoryConventional;
+  }
+
+  static async open(site: CheckoutSite, committer: Committer, run: string): Promise<Author> {
+    return new Author(site, committer, run, await hasConventionalHistory(site.template.project));
+  }
+
+  get style(): MessageStyle {
+    return styleOf(this.#site.current.loop.spec, this.#isHistoryConventional);
+  }
+
+  messageFor(layer: Layer, outcome: StackOutcome | undefined, branch: Branch): string {
+    const { attempt, message: earlier } = layer.submission;
+    const trailers: Trailer[] = [
+      [TRAILER.run, this.#run],
+      ...(attempt.person ? [[TRAILER.person, attempt.person] satisfies Trailer] : []),
+      ...attempt.waived.map((name): Trailer => [TRAILER.waived, name]),
+      ...(branch.trailers ?? []),
+    ];
+    // A repair is judged against the base, so its counts would be those of the whole pull request.
+    const repaired = branch.repair && [{ before: { id: attempt.target.id, record: {} } }];
+    const others = (repaired || !outcome ? [] : targetsIn(layer.parts))
+      .filter(({ id }) => !outcome?.effects.has(id))
+      .map((before) => ({ before, after: outcome?.listing.targets.get(before.id) }));
+    const message =
+      earlier ??
+      composeMessage(
+        this.style,
+        repaired ?? helpedBy(layer, outcome),
+        trailers,
+        repaired && 'repair the change to',
+        others,
+      );
+    return branch.isLoopsOwn ? withVerified(message, layer.revision.tree) : message;
+  }
+
+  /** Commits the trees that were judged, signed if the user signs. */
+  async commit(
+    { tip, layers }: Stack,
+    outcome: StackOutcome | undefined,
+    branch: Branch,
+    signal: AbortSignal,
+  ): Promise<Map<Submission, string>> {
+    const git = this.#site.template.git.with({ signal });
+    const commits = new Map<Submission, string>();
+    let parent = tip.commit;
+    for (const layer of layers) {
+      parent = await this.committer.commit(git, layer.revision.tree, parent, this.messageFor(layer, outcome, branch));
+      commits.set(layer.submission, parent);
+    }
+    return commits;
+  }
+}

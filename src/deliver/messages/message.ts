@@ -1,0 +1,90 @@
+import { countByRule } from '../../measure/findings.ts';
+import type { Target } from '../../measure/identity.ts';
+import { SUMMARY_PLACEHOLDER } from '../../spec/land.ts';
+import { count, oneLine, someOf } from '../../sys/text/phrases.ts';
+import { formatTrailer, MAX_LINE, TRAILER, type Trailer } from './trailers.ts';
+
+const MAX_SUBJECT = 72;
+const MAX_RULES = 20;
+
+/** A target that a change helps. */
+export interface Helped {
+  before: Target;
+  /** Absent if the change removes it. */
+  after?: Target;
+}
+
+export interface RuleChange {
+  rule: string;
+  before: number;
+  after: number;
+}
+
+/** The rules whose count differs, the commonest first. */
+export function ruleChanges(helped: Helped[]): RuleChange[] {
+  const changes = new Map<string, RuleChange>();
+  for (const side of ['before', 'after'] as const)
+    for (const { rule, count: amount } of countByRule(helped.flatMap((each) => each[side] ?? [])))
+      changes.set(rule, { rule, before: 0, after: 0, ...changes.get(rule), [side]: amount });
+  return [...changes.values()].filter(({ before, after }) => before !== after);
+}
+
+/** What a change does, as the object of a verb: "3 findings in src/a.js". */
+function objectOf(helped: Helped[], mayNameTarget: boolean): string {
+  const [only, second] = helped;
+  const what = only && !second && mayNameTarget ? oneLine(only.before.id, 200) : count(helped.length, 'target');
+  const isWhole = second ? !helped.some(({ before }) => before.findings) : !only?.after;
+  // Mending a fatal finding can bring out more than there were.
+  const fixed = ({ before, after }: Helped): number =>
+    Math.max(1, (before.findings?.length ?? 0) - (after?.findings?.length ?? 0));
+  return isWhole
+    ? what
+    : `${count(
+        helped.reduce((sum, each) => sum + fixed(each), 0),
+        'finding',
+      )} in ${what}`;
+}
+
+/** How one loop words its commits in one repository. */
+export interface MessageStyle {
+  slug: string;
+  /** A subject with `{{summary}}` in it. Without one, the subject starts with the slug. */
+  template?: string;
+}
+
+/** `verb` says what is done to the targets, if it is not to fix them. */
+export function subjectOf({ slug, template }: MessageStyle, helped: Helped[], verb?: string): string {
+  if (!template) return `${slug}: ${verb ?? 'fix'} ${objectOf(helped, true)}`;
+  const fill = (mayNameTarget: boolean): string =>
+    template.replace(SUMMARY_PLACEHOLDER, () => `${verb ?? 'clear'} ${objectOf(helped, mayNameTarget)}`);
+  const named = fill(true);
+  return named.length <= MAX_SUBJECT && !named.endsWith('.') ? named : fill(false);
+}
+
+/** `others` are targets that the change touches without helping, as by trading one finding for another. */
+export function composeMessage(
+  style: MessageStyle,
+  helped: Helped[],
+  trailers: Trailer[],
+  verb?: string,
+  others: Helped[] = [],
+): string {
+  const rules = ruleChanges([...helped, ...others]).map(
+    ({ rule, before, after }) => `- ${oneLine(rule, MAX_LINE - 40)} goes from ${before} to ${after}`,
+  );
+  const named: Trailer[] = [[TRAILER.loop, style.slug], ...trailers];
+  const targets = helped.map(({ before }): Trailer => [TRAILER.target, before.id]);
+  return [
+    subjectOf(style, helped, verb),
+    someOf(rules, MAX_RULES).join('\n'),
+    [...named, ...targets].map(formatTrailer).join('\n'),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** The rules of which a message's commit left fewer findings. */
+export function rulesLoweredIn(message: string): string[] {
+  const lines = [...message.matchAll(/^- (.+) goes from (\d+) to (\d+)$/gm)];
+  return lines.flatMap(([, rule = '', before, after]) => (Number(after) < Number(before) ? rule : []));
+}

@@ -1,0 +1,81 @@
+import type { Spec } from '../../spec/schema.ts';
+import { code } from '../../sys/text/markdown.ts';
+import { count, grouped, oneLine, someOf } from '../../sys/text/phrases.ts';
+import type { Helped, RuleChange } from '../messages/message.ts';
+import { formatRecord, type PullRecord } from './record.ts';
+
+const MAX_ROWS = 50;
+
+export interface Description {
+  helped: Helped[];
+  /** Over every target whose findings differ, so that one which it brings in is shown too. */
+  rules: RuleChange[];
+  files: string[];
+  /** The checks and guards that a person let one of its commits skip. */
+  waived: string[];
+  /** Whether the local proxy passes on it. Undefined if the loop has none. */
+  doTestsPass?: boolean;
+}
+
+/** In a code span GitHub finds no mention, no reference and no markup. */
+const literal = (text: string): string => code(oneLine(text, 200));
+const list = (items: string[]): string =>
+  someOf(items, MAX_ROWS)
+    .map((item) => `- ${item}`)
+    .join('\n');
+
+function ruleTable(rules: RuleChange[]): string {
+  const rows = rules
+    .slice(0, MAX_ROWS)
+    .map(
+      ({ rule, before, after }) =>
+        `| ${literal(rule).replaceAll('|', '\\|')} | ${grouped(before)} | ${grouped(after)} |`,
+    );
+  return rows.length > 0 ? ['| rule | before | after |', '|---|--:|--:|', ...rows].join('\n') : '';
+}
+
+function gateLines({ runtime, local_proxy_command: tests = '' }: Spec, { waived, doTestsPass }: Description): string[] {
+  const named = (names: string[]): string =>
+    names.map((name) => literal(name) + (waived.includes(name) ? ' (waived)' : '')).join(', ');
+  const [guards, checks] = [runtime.guards ?? [], runtime.checks].map((each) => named(each.map(({ name }) => name)));
+  return [
+    'Discovery, run again on this branch, confirms the targets above.',
+    doTestsPass && `The tests pass: ${literal(tests)}`,
+    guards && `Guards: ${guards}`,
+    checks && `Checks: ${checks}`,
+    runtime.verify && `For each target that has gone: ${literal(runtime.verify)}`,
+    runtime.land?.hooks && 'The pre-commit and commit-msg hooks',
+  ].flatMap((line) => line || []);
+}
+
+export function bodyOf(spec: Spec, description: Description, record: PullRecord): string {
+  const { helped, files, doTestsPass } = description;
+  const targets = helped.map(({ before, after }) =>
+    after
+      ? `${literal(before.id)}, which has ${count(after.findings?.length ?? 0, 'finding')} left`
+      : literal(before.id),
+  );
+  const others = files.filter((file) => !helped.some(({ before }) => before.id === file));
+  const untested = doTestsPass === undefined ? 'The loop runs no tests.' : 'The tests fail, as they did before it.';
+  return [
+    `The loop ${literal(spec.loop_slug)} works toward this goal: ${literal(spec.goal)}`,
+    '## What changed',
+    ruleTable(description.rules),
+    `It changes ${count(files.length, 'file')}, for ${count(helped.length, 'target')}:`,
+    list(targets),
+    others.length > 0 && `Files that are not among those:\n\n${list(others.map(literal))}`,
+    '## What it passed',
+    'Each commit was checked in a clean checkout, with no other pull request in it.',
+    list(gateLines(spec, description)),
+    !doTestsPass && `**No test has vouched for it.** ${untested}`,
+    '## How to answer',
+    list([
+      '**To say no,** close it. These targets are not proposed again unless you reopen it.',
+      '**To have it changed,** leave a review that requests changes. The next run works on that.',
+      '**To finish it yourself,** push a commit. The loop then leaves the branch alone.',
+    ]),
+    formatRecord(record),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

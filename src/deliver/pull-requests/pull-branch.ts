@@ -1,0 +1,49 @@
+import type { Listing } from '../../measure/discover.ts';
+import type { Revision } from '../../sys/git/repository.ts';
+import type { Helped } from '../messages/message.ts';
+import type { Feedback } from './feedback.ts';
+import type { Pull } from './pulls.ts';
+
+/** One of the loop's branches that is, or is to be, an open pull request. */
+export interface Proposal {
+  name: string;
+  /** Where it leaves the base. */
+  fork: Revision;
+  head: Revision;
+  /** What the remote has. */
+  pushed?: string;
+  pull?: Pull;
+  /** `new`: it is being made, or made again. `repair`: it has feedback to answer. `done`: it waits for people. */
+  stage: 'new' | 'repair' | 'done';
+  /** The feedback that no commit has answered. */
+  feedback: Feedback[];
+  /** The causes that its commits have answered. */
+  answered: string[];
+  /** Discovery at `fork` and at `head`, for one that is worked on. */
+  listings?: { before: Listing; after: Listing };
+  /** The files that differ between the two, relative to the root. */
+  files: string[];
+}
+
+export const isUnsent = ({ head, pushed, pull, fork }: Proposal): boolean =>
+  pushed === undefined ? head.commit !== fork.commit : head.commit !== pushed || !pull;
+
+/** Each target of the base, beside itself as the branch has it. */
+export function compared({ listings }: Proposal): Helped[] {
+  return [...(listings?.before.targets.values() ?? [])].map((before) => ({
+    before,
+    after: listings?.after.targets.get(before.id),
+  }));
+}
+
+/** The targets that it removes, or leaves with fewer findings. */
+export function helpedBy(proposal: Proposal): Helped[] {
+  return compared(proposal).filter(
+    ({ before, after }) => !after || (after.findings?.length ?? 0) < (before.findings?.length ?? 0),
+  );
+}
+
+/** Every cause that counts toward its cap. */
+export const repairsOf = ({ pull, answered, feedback }: Proposal): string[] => [
+  ...new Set([...(pull?.record.repairs ?? []), ...answered, ...feedback.map(({ cause }) => cause)]),
+];

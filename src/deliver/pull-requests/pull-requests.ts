@@ -1,0 +1,206 @@
+import type { Judges } from '../../judge/judges.ts';
+import type { Target } from '../../measure/identity.ts';
+import type { CommandContext } from '../../spec/commands/variables.ts';
+import { landOf } from '../../spec/land.ts';
+import type { Journal } from '../../state/journal/writer.ts';
+import { EXIT, LoopError } from '../../sys/errors.ts';
+import type { Revision } from '../../sys/git/repository.ts';
+import type { Delivery, DeliveryState } from '../delivery.ts';
+import { type Branch, type Destination, type Judged, MAIN, type Repair } from '../destination.ts';
+import { TRAILER } from '../messages/trailers.ts';
+import { GitHub } from './github.ts';
+import { labellingAt } from './labels.ts';
+import { Board } from './plan.ts';
+import { publishProposal } from './publish.ts';
+import { isUnsent, type Proposal } from './pull-branch.ts';
+import { listOwnPulls } from './pulls.ts';
+import { filesOf, recoverProposal } from './recover.ts';
+import { Remote, type Upstream } from './remote.ts';
+
+/** What the last look at GitHub found. */
+interface Known {
+  base: Revision & { name: string };
+  board: Board;
+  context: CommandContext;
+}
+
+function repairOf({ stage, fork, files, feedback, pull, listings }: Proposal): Repair | undefined {
+  if (stage !== 'repair') return undefined;
+  const targets = pull?.record.targets.flatMap((id) => listings?.before.targets.get(id) ?? []) ?? [];
+  const task =
+    '## This attempt\n\nThe change for this target is already made here, and is in a pull request. Keep it, and answer what follows.\n';
+  return { base: fork, files, targets, feedback: [task, ...feedback.map(({ text }) => text)].join('\n') };
+}
+
+/** `land.to: pull_requests`: each group of targets has a branch on the base, and verdicts come from the base. */
+export class PullRequests implements Destination, Delivery {
+  readonly isApart = true;
+  readonly delivery = this;
+  readonly #judges: Judges;
+  readonly #journal: Journal;
+  readonly #upstream: Upstream;
+  readonly #github: GitHub;
+  readonly #remote: Remote;
+  #last?: Known;
+  #isCurrent = false;
+
+  constructor(judges: Judges, journal: Journal, upstream: Upstream) {
+    const { runner, repository, template, current } = judges.clean.site;
+    const { spec } = current.loop;
+    this.#judges = judges;
+    this.#journal = journal;
+    this.#upstream = upstream;
+    this.#github = new GitHub(runner, repository.top, upstream.url, (text) => journal.inform(text));
+    const names = { slug: spec.loop_slug, prefix: landOf(spec).branch, lfsStorage: template.lfsStorage };
+    this.#remote = new Remote(template.project, upstream, names);
+  }
+
+  get #known(): Known {
+    if (!this.#last) throw new LoopError('The base is not known, since GitHub has not answered.', EXIT.needsPerson);
+    return this.#last;
+  }
+
+  async tip(): Promise<Revision> {
+    return this.#known.base;
+  }
+
+  /** Rebuilds all that it knows from GitHub and git, so that a lost ledger or a crash loses nothing. */
+  async catchUp(context: CommandContext, signal: AbortSignal): Promise<void> {
+    if (this.#isCurrent) return;
+    const { clean, listings } = this.#judges;
+    const { spec } = clean.site.current.loop;
+    const { branch: prefix, max_files: maxFiles, max_open: maxOpen } = landOf(spec);
+    this.#journal.show({ type: 'doing', text: 'reading its pull requests' });
+    const baseName = this.#last?.base.name ?? (await this.#findBase(signal));
+    // In this order, a pull request that is seen as merged is in the base.
+    const pulls = await listOwnPulls(this.#github, prefix, spec.loop_slug, signal);
+    const base = { ...(await this.#remote.fetch(baseName, signal)), name: baseName };
+    await listings.at(MAIN, base, context, signal);
+    const [pushed, unsent] = [await this.#remote.heads('pushed', signal), await this.#remote.heads('unsent', signal)];
+    const taken = new Set([...pulls.map(({ name }) => name), ...pushed.keys(), ...unsent.keys()]);
+
+    const around = {
+      judges: this.#judges,
+      github: this.#github,
+      base,
+      branchOf: (name: string) => this.#branchNamed(name),
+      warn: (text: string) => this.#journal.caveat(text),
+      context,
+      signal,
+    };
+    const proposals: Proposal[] = [];
+    for (const name of taken) {
+      const pull = pulls.findLast((each) => each.name === name);
+      const found = { name, pull, pushed: pushed.get(name), unsent: unsent.get(name) };
+      const proposal = pull && pull.state !== 'open' ? undefined : await recoverProposal(found, around);
+      if (proposal) proposals.push(proposal);
+      if (proposal && isUnsent(proposal)) await this.#remote.keepUnsent(name, proposal.head.commit);
+      else if (found.unsent) await this.#remote.dropUnsent(name);
+    }
+    const rules = { ...(await labellingAt(clean.site, base.commit, signal)), maxFiles, maxOpen, taken };
+    this.#last = { base, context, board: new Board(pulls, proposals, rules) };
+    this.#isCurrent = true;
+  }
+
+  plan(candidates: Target[]): void {
+    this.#known.board.plan(candidates);
+  }
+
+  stateOf(id: string): DeliveryState {
+    return this.#known.board.stateOf(id);
+  }
+
+  groupOf(id: string): string | undefined {
+    return this.#known.board.groupOf(id)?.name;
+  }
+
+  current(id: string): Target | undefined {
+    const proposal = this.#known.board.proposalOf(id);
+    const onBase = this.#judges.listings.latest(MAIN)?.listing;
+    const listing = proposal?.stage === 'repair' ? proposal.listings?.before : proposal?.listings?.after;
+    return (listing ?? onBase)?.targets.get(id);
+  }
+
+  branchFor(id: string): Branch {
+    const proposal = this.#known.board.proposalOf(id);
+    return {
+      ...this.#branchNamed(this.groupOf(id) as string),
+      repair: proposal && repairOf(proposal),
+      trailers: proposal?.feedback.map(({ cause }) => [TRAILER.repairs, cause]),
+    };
+  }
+
+  async publish(signal: AbortSignal): Promise<boolean> {
+    const { board, base, context } = this.#known;
+    const publisher = {
+      judges: this.#judges,
+      github: this.#github,
+      remote: this.#remote,
+      base: base.name,
+      context,
+      signal,
+    };
+    // After an outage it is not known which requests took effect.
+    this.#isCurrent = false;
+    const unsent = [...board.proposals.values()].filter(isUnsent);
+    for (const proposal of unsent) {
+      this.#journal.show({ type: 'doing', text: `pushing ${this.#remote.branchOf(proposal.name)}` });
+      const done = await publishProposal(proposal, board.labelOf(proposal), publisher);
+      await this.#remote.dropUnsent(proposal.name);
+      if (done) this.#journal.inform(done);
+    }
+    return unsent.length > 0;
+  }
+
+  /** Also makes sure that the login can push, before a worker is paid. */
+  async #findBase(signal: AbortSignal): Promise<string> {
+    type Reply = { full_name: string; default_branch: string; permissions?: { push: boolean; pull: boolean } };
+    const { full_name, default_branch, permissions } = await this.#github.get<Reply>('', signal);
+    // A workflow's token is shown with no permission at all, whatever it may do.
+    if (permissions?.pull && !permissions.push)
+      throw new LoopError(
+        `This login cannot push to ${full_name}.\n  Use one that can, or set runtime.land.to to branch.`,
+        EXIT.usage,
+      );
+    await this.#remote.requireFreePrefix(signal);
+    return this.#upstream.base ?? default_branch;
+  }
+
+  #branchNamed(name: string): Branch {
+    const proposal = (): Proposal | undefined => this.#known.board.proposals.get(name);
+    return {
+      name,
+      isLoopsOwn: true,
+      tip: async () => proposal()?.head ?? this.#known.base,
+      advance: async (_, head, signal) => {
+        await this.#add(name, proposal(), head, signal);
+        return { outcome: 'done' };
+      },
+    };
+  }
+
+  async #add(
+    name: string,
+    old: Proposal | undefined,
+    { listing, ...head }: Judged,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { clean, listings } = this.#judges;
+    const { base, board, context } = this.#known;
+    await clean.site.copyToProject(head.commit, signal);
+    await this.#remote.keepUnsent(name, head.commit);
+    const { fork = base, feedback = [], answered = [] } = old ?? {};
+    const before = old?.listings?.before ?? (await listings.at(MAIN, base, context, signal));
+    board.proposals.set(name, {
+      ...old,
+      name,
+      fork,
+      head,
+      stage: old?.stage === 'repair' ? 'done' : 'new',
+      feedback: [],
+      answered: [...answered, ...feedback.map(({ cause }) => cause)],
+      listings: { before, after: listing ?? (await listings.at(name, head, context, signal)) },
+      files: await filesOf(this.#judges, fork, head, signal),
+    });
+  }
+}

@@ -1,0 +1,114 @@
+import type { Judges } from '../../judge/judges.ts';
+import type { CommandContext } from '../../spec/commands/variables.ts';
+import { isAncestor, mergeBaseOf } from '../../sys/git/refs.ts';
+import type { Revision } from '../../sys/git/repository.ts';
+import { diffTrees, mergeTrees } from '../../sys/git/trees.ts';
+import { carryOver } from '../carry-over.ts';
+import type { Branch } from '../destination.ts';
+import { isUntouched, readCommits, trailersOf } from '../messages/history.ts';
+import { TRAILER } from '../messages/trailers.ts';
+import { failingChecks, requestedChanges } from './feedback.ts';
+import type { GitHub } from './github.ts';
+import type { Proposal } from './pull-branch.ts';
+import type { Pull } from './pulls.ts';
+
+/** What GitHub and git have under one name. It has a pushed branch, or commits that wait to be pushed, or both. */
+export interface Found {
+  name: string;
+  /** An open one. */
+  pull?: Pull;
+  pushed?: Revision;
+  unsent?: Revision;
+}
+
+export interface Surroundings {
+  judges: Judges;
+  github: GitHub;
+  base: Revision & { name: string };
+  branchOf(name: string): Branch;
+  warn(text: string): void;
+  context: CommandContext;
+  signal: AbortSignal;
+}
+
+export async function filesOf(
+  { clean: { site } }: Judges,
+  fork: Revision,
+  head: Revision,
+  signal: AbortSignal,
+): Promise<string[]> {
+  return (await diffTrees(site.template.git.with({ signal }), fork.tree, head.tree)).map(({ path }) =>
+    site.fromRoot(path),
+  );
+}
+
+async function withListings(proposal: Proposal, { judges, context, signal }: Surroundings): Promise<Proposal> {
+  const before = await judges.listings.at(proposal.name, proposal.fork, context, signal);
+  const after = await judges.listings.at(proposal.name, proposal.head, context, signal);
+  return { ...proposal, listings: { before, after } };
+}
+
+/** Its commits on the present base, less those that no longer pass there. */
+async function remade({ name, pull, pushed }: Found, from: Revision, around: Surroundings): Promise<Proposal> {
+  const { judges, base, context, signal } = around;
+  const git = judges.clean.site.template.project.with({ signal });
+  const commits = await readCommits(git, `${base.commit}..${from.commit}`);
+  const head = (await isAncestor(git, base.commit, from.commit))
+    ? from
+    : await carryOver(judges, around.branchOf(name), commits, base, context, signal);
+  const files = await filesOf(judges, base, head, signal);
+  const answered = trailersOf(commits, TRAILER.repairs);
+  return withListings(
+    { name, pull, pushed: pushed?.commit, fork: base, head, files, stage: 'new', feedback: [], answered },
+    around,
+  );
+}
+
+/** Works out what one branch needs. Undefined for a person's branch that has no pull request. */
+export async function recoverProposal(found: Found, around: Surroundings): Promise<Proposal | undefined> {
+  const { name, pull, pushed, unsent } = found;
+  const { judges, github, base, signal } = around;
+  const { template, current } = judges.clean.site;
+  const git = template.project.with({ signal });
+  const commits = pushed ? await readCommits(git, `${base.commit}..${pushed.commit}`) : [];
+  const isLoops = commits.every((commit) => isUntouched(commit, current.loop.spec.loop_slug));
+  // A branch with no commit of its own is one that a person has just made.
+  if (!pull)
+    return isLoops && (unsent || commits.length > 0)
+      ? remade(found, (unsent ?? pushed) as Revision, around)
+      : undefined;
+
+  const fork = pushed && (await mergeBaseOf(git, base.commit, pushed.commit));
+  const answered = trailersOf(commits, TRAILER.repairs);
+  const asItIs = {
+    name,
+    pull,
+    pushed: pushed?.commit,
+    fork: fork ?? base,
+    head: pushed ?? base,
+    feedback: [],
+    answered,
+  };
+  const waiting: Proposal = {
+    ...asItIs,
+    stage: 'done',
+    files: await filesOf(judges, asItIs.fork, asItIs.head, signal),
+  };
+  // With no commit left, it has been merged since the pull requests were listed.
+  if (!pushed || !fork || !isLoops || commits.length === 0 || pull.base !== base.name) return waiting;
+
+  const merged = await mergeTrees(template.git.with({ signal }), fork.commit, base.commit, pushed.commit);
+  if ('conflicts' in merged) return remade(found, unsent ?? pushed, around);
+  if (unsent && unsent.commit !== pushed.commit && (await isAncestor(git, pushed.commit, unsent.commit))) {
+    const repaired = trailersOf(await readCommits(git, `${base.commit}..${unsent.commit}`), TRAILER.repairs);
+    return withListings(
+      { ...waiting, head: unsent, answered: repaired, files: await filesOf(judges, fork, unsent, signal) },
+      around,
+    );
+  }
+  const feedback = [
+    ...(await failingChecks(github, pushed.commit, around.warn, signal)),
+    ...(await requestedChanges(github, pull.number, [...answered, ...pull.record.repairs], signal)),
+  ];
+  return feedback.length > 0 ? withListings({ ...waiting, stage: 'repair', feedback }, around) : waiting;
+}

@@ -1,0 +1,195 @@
+import { join } from 'node:path';
+import { countByRule } from '../../measure/findings.ts';
+import type { Target } from '../../measure/identity.ts';
+import type { CommandRunner } from '../../spec/commands/runner.ts';
+import type { Spec } from '../../spec/schema.ts';
+import type { AttemptResult, TargetResult } from '../../state/attempt-result.ts';
+import type { AttemptedTarget } from '../../state/journal/events.ts';
+import type { Journal } from '../../state/journal/writer.ts';
+import { withCopyOfLedger } from '../../state/ledger/copy.ts';
+import type { Ledger } from '../../state/ledger/ledger.ts';
+import { EXIT } from '../../sys/errors.ts';
+import { count } from '../../sys/text/phrases.ts';
+import type { Attempt } from '../../work/attempt.ts';
+import type { Isolation, Retry, SubmissionResult } from '../../work/isolation/isolation.ts';
+import type { Worker } from '../../work/workers/worker.ts';
+import { holdSteps, takeUpApproved } from '../approval/held-attempts.ts';
+import type { Controls } from '../control/controls.ts';
+import { inParallel } from '../control/in-parallel.ts';
+import type { CurrentPlan } from '../current-plan.ts';
+import type { TargetCommands } from '../target-commands.ts';
+import type { TargetList } from '../target-list.ts';
+import { needsRecord } from '../verdicts/rows.ts';
+import { AttemptJournal } from './attempt-journal.ts';
+import { isBatchInDoubt, leftUnsettled, nextBatches } from './batch-result.ts';
+import { evidenceFor, refusedPatch } from './evidence.ts';
+
+export interface IsolatedWorker {
+  worker: Worker;
+  isolation: Isolation;
+}
+
+async function workAndSubmit(
+  attempt: Attempt,
+  { worker, isolation }: IsolatedWorker,
+  retry?: Retry,
+): Promise<SubmissionResult> {
+  const workplace = await isolation.open(attempt, retry);
+  if ('outcome' in workplace) return workplace;
+  try {
+    const result = await worker.work(workplace.attempt);
+    const change = await workplace.capture(result);
+    return 'outcome' in change ? change : await change.submit();
+  } finally {
+    workplace.close();
+  }
+}
+
+/** Opens a workplace, works, captures the change and submits it. Some refusals earn one more try, uncharged. */
+export async function makeAttempt(attempt: Attempt, isolated: IsolatedWorker): Promise<AttemptResult> {
+  const finishedEarlier = await isolated.isolation.resume?.(attempt);
+  const { retry, ...first } = await (finishedEarlier?.submit() ?? workAndSubmit(attempt, isolated));
+  if (!retry) return first;
+
+  attempt.log(`[landing] ${retry.why}\n`);
+  attempt.reached('second try');
+  attempt.checkpoints.forget();
+  const evidence = `${attempt.evidence}\n## This try\n\n${retry.why}\n`.trimStart();
+  const patch = first.patch && join(attempt.cwd, first.patch);
+  const { retry: _, ...second } = await workAndSubmit({ ...attempt, evidence, patch }, isolated, retry);
+  return second;
+}
+
+interface Dependencies {
+  plan: CurrentPlan;
+  isolated: IsolatedWorker;
+  runner: CommandRunner;
+  commands: TargetCommands;
+  list: TargetList;
+  ledger: Ledger;
+  journal: Journal;
+  controls: Controls;
+}
+
+/** A run's attempts: each gets its evidence, is made, and is journalled. */
+export class Attempts {
+  readonly #uses: Dependencies;
+  readonly #journal: AttemptJournal;
+
+  constructor(uses: Dependencies) {
+    this.#uses = uses;
+    this.#journal = new AttemptJournal(uses.journal, uses.controls);
+  }
+
+  /** Finds a broken set-up before any worker is paid. */
+  async prepare(): Promise<void> {
+    const { plan, isolated, ledger, controls } = this.#uses;
+    const context = { writeMode: plan.settings.writeMode, stateFile: ledger.path };
+    await isolated.isolation.prepare?.(context, controls.attemptSignal).catch((error: unknown) => {
+      if (!controls.attemptSignal.aborted) throw error;
+    });
+  }
+
+  /** Makes one attempt. For a batch, it returns the smaller batches that are to be worked on again. */
+  async attempt(targets: [Target, ...Target[]], rung = 0): Promise<string[][]> {
+    const { plan, isolated, runner, commands, ledger, journal, controls } = this.#uses;
+    const { spec, root } = plan.loop;
+    const [target] = targets;
+    const [first, ...others] = targets.map((each) => this.#journalled(each)) as [AttemptedTarget, ...AttemptedTarget[]];
+    const batch = plan.settings.rungs[rung]?.batch === undefined && others.length === 0 ? undefined : targets;
+    const patch = others.length === 0 ? refusedPatch(ledger.standings.of(target.id), root) : undefined;
+    const assignment = { ...commands.assignmentFor(target), target, batch, number: first.number, patch };
+    const start = { ...first, ...(rung > 0 && { rung }), ...(others.length > 0 && { others }) };
+
+    const result = await this.#journal.start(start, async (connection) => {
+      if (others.length > 0) connection.checkpoints.forget();
+      const evidence = await evidenceFor(targets, plan.loop, ledger.standings, (command, each) =>
+        commands.run(
+          command,
+          { ...commands.assignmentFor(each), number: journal.state.targets.get(each.id)?.number ?? 1 },
+          { role: 'evidence', signal: connection.signal },
+        ),
+      );
+      const ids = targets.map(({ id }) => id);
+      const attempt = {
+        approved: await takeUpApproved(journal, ledger.standings, ids, connection.checkpoints),
+        ...assignment,
+        ...connection,
+        rung,
+        person: plan.settings.takeover?.person,
+        evidence,
+        runner,
+        cwd: root,
+        budgetLeftUsd: this.#budgetLeftUsd,
+      };
+      const made = await (isolated.isolation.copiesLedger
+        ? withCopyOfLedger(ledger, runner, (stateFile) => makeAttempt({ ...attempt, stateFile }, isolated))
+        : makeAttempt(attempt, isolated));
+      return others.length > 0 ? this.#settleBatch(targets, made, spec) : holdSteps(journal, target.id, made);
+    });
+    this.holdToBudget();
+    if (result.halt) controls.halt(result.halt);
+    return nextBatches(result, targets.length);
+  }
+
+  #journalled({ id, record, findings }: Target): AttemptedTarget {
+    const { plan, ledger, journal } = this.#uses;
+    const number = 1 + Math.max(journal.state.targets.get(id)?.number ?? 0, ledger.standings.of(id).failures.length);
+    return {
+      id,
+      number,
+      record: needsRecord(plan.spec.runtime) ? record : undefined,
+      finding_count: findings?.length,
+      rule: countByRule([{ id, record, findings }])[0]?.rule,
+    };
+  }
+
+  async #settleBatch(targets: Target[], result: AttemptResult, { runtime }: Spec): Promise<AttemptResult> {
+    const { ledger, list, controls } = this.#uses;
+    if (!isBatchInDoubt(result, false)) return { each: [], ...result };
+    // Without landing, only a new discovery shows what the worker has done.
+    const isSeen = runtime.isolation !== 'worktree' && (await list.refresh(controls.attemptSignal));
+    const isBetter = ({ id, findings = [] }: Target): boolean => {
+      const now = list.current(id);
+      return !now || (now.findings ?? []).length < findings.length;
+    };
+    const improved = new Set(isSeen ? targets.filter(isBetter) : []);
+    const hasDoneGood = improved.size > 0 || targets.every(({ id }) => ledger.standings.of(id).hasProgressed);
+    if (!isBatchInDoubt(result, hasDoneGood)) return { each: [], ...result };
+    const each = result.each ?? [...improved].map(({ id }): TargetResult => ({ id, outcome: 'finished' }));
+    return leftUnsettled(
+      { ...result, each },
+      targets.map(({ id }) => id),
+    );
+  }
+
+  /** Waits for the attempts that went on elsewhere while the run was dead. */
+  async rejoin(): Promise<void> {
+    const {
+      isolated: { worker },
+      journal,
+      controls,
+    } = this.#uses;
+    const rejoin = worker.rejoin?.bind(worker);
+    const active = [...journal.state.active.values()];
+    if (!rejoin || active.length === 0) return;
+    journal.inform(`rejoining ${count(active.length, 'attempt')}`);
+    await inParallel(controls, active.length, active, async ({ serial, id }) => {
+      const { halt } = await this.#journal.finish(serial, id, (connection) => rejoin(id, connection));
+      if (halt) controls.halt(halt);
+    });
+  }
+
+  /** Once the money is spent, no attempt starts. Those under way finish, since their cost is already half paid. */
+  holdToBudget(): void {
+    if (this.#budgetLeftUsd() !== 0) return;
+    const { controls, plan } = this.#uses;
+    controls.end({ exit: EXIT.unfinished, reason: `It spent its budget_usd of $${plan.spec.runtime.budget_usd}.` });
+  }
+
+  readonly #budgetLeftUsd = (): number | undefined => {
+    const budget = this.#uses.plan.spec.runtime.budget_usd;
+    const { costUsd, carriedOver } = this.#uses.journal.state;
+    return budget === undefined ? undefined : Math.max(0, budget - costUsd - carriedOver.cost_usd);
+  };
+}

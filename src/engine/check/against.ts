@@ -1,0 +1,94 @@
+import { DiscoveryError, discover, type Listing } from '../../measure/discover.ts';
+import { watchTrackedFiles } from '../../measure/tracked-files.ts';
+import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
+import type { Loop } from '../../spec/loop.ts';
+import { copyOfLedger } from '../../state/ledger/copy.ts';
+import { ledgerPathOf } from '../../state/ledger/path.ts';
+import { LoopError, UsageError } from '../../sys/errors.ts';
+import { Git } from '../../sys/git/git.ts';
+import { openRepository } from '../../sys/git/repository.ts';
+import { oneLine, shellQuote } from '../../sys/text/phrases.ts';
+import { CleanCheckout } from '../../workspace/clean-checkout.ts';
+import { useSandbox } from '../../workspace/sandbox.ts';
+import { CheckoutSite } from '../../workspace/workspace.ts';
+import { type Gain, gainsBetween } from './gains.ts';
+
+const USUAL_DEPENDENCIES = ['node_modules', '.venv', 'venv'];
+
+interface Totals {
+  target_count: number;
+  /** Only with a format. */
+  finding_count?: number;
+}
+
+/** What `check --against REF --json` prints. Its own totals are the working tree's. */
+export interface AgainstReport extends Totals {
+  loop: string;
+  against: Totals & { ref: string; commit: string };
+  gained: Gain[];
+}
+
+export interface AgainstOptions {
+  signal: AbortSignal;
+  onWarning(message: string): void;
+}
+
+async function commitOf(git: Git, ref: string): Promise<string> {
+  const { stdout } = await git.try('rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`);
+  if (/^[\da-f]+$/.test(stdout)) return stdout;
+  const isShallow = (await git.run('rev-parse', '--is-shallow-repository')) === 'true';
+  const fix = isShallow
+    ? 'This clone is shallow, so fetch it first, as in: git fetch --depth=1 origin main, and then use --against FETCH_HEAD.'
+    : 'Give a branch, a tag or a commit, such as origin/main. It may have to be fetched first.';
+  throw new UsageError(`--against: ${shellQuote(oneLine(ref))} is not a commit in this repository.\n  ${fix}`);
+}
+
+/** A loop that never works in checkouts has had no reason to say what they need. */
+function withDependencies(loop: Loop): Loop {
+  const { runtime } = loop.spec;
+  if (runtime.copy || runtime.setup) return loop;
+  return { ...loop, spec: { ...loop.spec, runtime: { ...runtime, copy: USUAL_DEPENDENCIES } } };
+}
+
+function totalsOf({ targets, coverage, discovered }: Listing): Totals {
+  return { target_count: targets.size, ...(coverage && { finding_count: discovered }) };
+}
+
+async function compare(
+  runner: CommandRunner,
+  loop: Loop,
+  ref: string,
+  { signal, onWarning }: AgainstOptions,
+): Promise<AgainstReport> {
+  const { spec, root } = loop;
+  const git = new Git(runner, { cwd: root, signal });
+  const repository = await openRepository(git, 'check --against');
+  const commit = await commitOf(git, ref);
+  const ledgerPath = ledgerPathOf(loop);
+  const context = { writeMode: 'diagnostic_only', stateFile: copyOfLedger(ledgerPath, runner.workspace) } as const;
+  const now = await watchTrackedFiles(runner, root, onWarning, () => discover(runner, spec, { root, context, signal }));
+
+  const project = { git, repository, isSandboxed: await useSandbox(spec.runtime.sandbox, runner, onWarning) };
+  const clean = new CleanCheckout(await CheckoutSite.open({ loop: withDependencies(loop) }, project, { ledgerPath }));
+  const then = await clean.discover(commit, context, signal).catch(async (error: unknown) => {
+    if (!(error instanceof DiscoveryError)) throw error;
+    throw await clean.brokenSetup(
+      `the discovery works here, but not in a checkout of ${oneLine(ref)}.\n${error.message}`,
+    );
+  });
+
+  for (const warning of new Set([...now.warnings, ...then.warnings])) onWarning(warning);
+  if (then.coverage?.isCutShort)
+    onWarning(`A fatal finding stopped the tool at ${oneLine(ref)}, so what it hid there counts as gained.`);
+  const gained = gainsBetween(then.targets, now.targets);
+  if (now.coverage?.isCutShort && gained.length === 0)
+    throw new LoopError(
+      'A fatal finding stopped the tool, so what was gained is unknown.\n  Fix that first: create-loop check lists it.',
+    );
+  return { loop: spec.loop_slug, against: { ref, commit, ...totalsOf(then) }, ...totalsOf(now), gained };
+}
+
+/** Compares the working tree's targets with those of `ref`, which is listed in a checkout of its own. */
+export function checkAgainst(loop: Loop, ref: string, options: AgainstOptions): Promise<AgainstReport> {
+  return withRunner((runner) => compare(runner, loop, ref, options));
+}

@@ -1,0 +1,148 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { discover } from '../../measure/discover.ts';
+import { idPart } from '../../measure/identity.ts';
+import { watchTrackedFiles } from '../../measure/tracked-files.ts';
+import type { Role } from '../../spec/commands/roles.ts';
+import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
+import type { CommandContext } from '../../spec/commands/variables.ts';
+import type { Loop } from '../../spec/loop.ts';
+import type { LedgerChoice } from '../../state/ledger/path.ts';
+import { ledgerPathOf } from '../../state/ledger/path.ts';
+import { type LedgerRow, readRows, unreadableWarning } from '../../state/ledger/rows.ts';
+import { ledgerStatus, Standings } from '../../state/ledger/standings.ts';
+import { codeOf, UsageError } from '../../sys/errors.ts';
+import { Git } from '../../sys/git/git.ts';
+import { toJson } from '../../sys/text/json.ts';
+import type { Confinement } from '../../workspace/sandbox.ts';
+import { readOnlyProject } from './read-only-project.ts';
+import { type CheckReport, type InspectEvent, type Inspection, summarize } from './report.ts';
+import { copyState } from './state-copy.ts';
+import { evidenceLabel, localProxyLabel } from './wording.ts';
+
+/** The exit code of a command that ran out of time, as `timeout` gives it. */
+const TIMED_OUT = 124;
+
+export interface InspectOptions extends LedgerChoice {
+  /** The ids to inspect. */
+  targets?: string[];
+  skipLocalCheck?: boolean;
+  signal?: AbortSignal;
+  onEvent?: (event: InspectEvent) => void;
+}
+
+/** A pager would wait for a key press. */
+const NO_PAGER = { PAGER: 'cat', GH_PAGER: 'cat', GIT_PAGER: 'cat' };
+
+interface Inspector extends InspectOptions {
+  loop: Loop;
+  runner: CommandRunner;
+  /** For the evidence and the probe. */
+  sandbox?: Confinement;
+  /** The context that every command gets. */
+  context: CommandContext;
+}
+
+function readLedger(path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return Buffer.alloc(0);
+    if (codeOf(error) === 'EISDIR') throw new UsageError(`${path} is a folder. The state file is a JSON Lines file.`);
+    throw error;
+  }
+}
+
+async function runWithOutputEvents(
+  inspector: Inspector,
+  label: string,
+  command: string,
+  role: Role,
+  context?: CommandContext,
+): Promise<number> {
+  const { loop, runner, signal, onEvent } = inspector;
+  onEvent?.({ type: 'command', label });
+  const result = await runner.run(command, {
+    role,
+    cwd: loop.root,
+    context: { ...inspector.context, ...context },
+    env: NO_PAGER,
+    confinement: role === 'proxy' ? undefined : inspector.sandbox,
+    timeoutMs: loop.spec.runtime.timeout,
+    signal,
+    onStdout: (chunk) => onEvent?.({ type: 'output', chunk }),
+  });
+  const exitCode = result.timedOut ? TIMED_OUT : result.exitCode;
+  onEvent?.({ type: 'exited', exitCode });
+  return exitCode;
+}
+
+/** Runs the evidence commands, then the probe, on copies that no other target's commands have touched. */
+async function probeTarget(inspector: Inspector, id: string, record: unknown): Promise<number | null> {
+  const { loop, runner, signal } = inspector;
+  const { evidence_sources, runtime } = loop.spec;
+  if (!runtime.probe && !evidence_sources.some(({ command }) => command)) return null;
+  const stateFolder = join(runner.workspace.folder, 'state');
+  const targetFile = join(runner.workspace.folder, 'target.json');
+  await copyState(runner, loop, stateFolder, signal);
+  const run = (label: string, command: string, role: Role): Promise<number> => {
+    writeFileSync(targetFile, `${toJson(record)}\n`);
+    return runWithOutputEvents(inspector, label, command, role, { targetId: id, targetFile, stateFolder });
+  };
+  for (const { name, command } of evidence_sources) if (command) await run(evidenceLabel(name), command, 'evidence');
+  return runtime.probe ? run('Probe:', runtime.probe, 'probe') : null;
+}
+
+async function runLocalProxy(inspector: Inspector): Promise<CheckReport['local_check']> {
+  const command = inspector.loop.spec.local_proxy_command;
+  if (!command) return 'none';
+  if (inspector.skipLocalCheck) return 'skipped';
+  return (await runWithOutputEvents(inspector, localProxyLabel(command), command, 'proxy')) === 0 ? 'passed' : 'failed';
+}
+
+async function inspect(runner: CommandRunner, loop: Loop, options: InspectOptions): Promise<CheckReport> {
+  const { signal, onEvent } = options;
+  const { spec, root } = loop;
+  const stateFile = ledgerPathOf(loop, options);
+  const ledger = readLedger(stateFile);
+  const context = { writeMode: 'diagnostic_only', stateFile: join(runner.workspace.folder, 'ledger.jsonl') } as const;
+  const warn = (message: string): void => onEvent?.({ type: 'warning', message });
+  const sandbox = options.targets?.length ? await readOnlyProject(runner, loop, stateFile, warn) : undefined;
+  const inspector = { ...options, loop, runner, context, sandbox };
+  writeFileSync(context.stateFile, ledger);
+  const head = await new Git(runner, { cwd: root, signal }).try('symbolic-ref', '--quiet', '--short', 'HEAD');
+  const place = { cwd: root, branch: head.stdout || null, state_file: stateFile };
+  onEvent?.({ type: 'started', ...place });
+
+  const listing = await watchTrackedFiles(runner, root, warn, () => discover(runner, spec, { root, context, signal }));
+  const { targets, warnings } = listing;
+  if (listing.coverage?.isCutShort)
+    warnings.push('A fatal finding stopped the tool, so there may be more than is listed.');
+  const ids = (options.targets ?? []).map((id) => idPart(id, root) ?? id);
+  const histories = new Map(ids.map((id) => [id, [] as LedgerRow[]]));
+  const standings = new Standings();
+  const unreadable = readRows(ledger.toString(), { key: spec.target_identity_key, root }, (row) => {
+    standings.add(row);
+    histories.get(row.target)?.push(row);
+  });
+  if (unreadable.length > 0) warnings.push(unreadableWarning(stateFile, unreadable));
+  warnings.forEach(warn);
+  const summary = summarize(listing, standings, spec);
+  onEvent?.({ type: 'listed', ...summary });
+
+  const inspected: Inspection[] = [];
+  for (const id of ids) {
+    const live = targets.has(id);
+    const record = targets.get(id)?.record ?? null;
+    const status = live ? ledgerStatus(id, standings.of(id), spec) : undefined;
+    onEvent?.({ type: 'inspecting', id, status, record, history: histories.get(id) ?? [] });
+    inspected.push({ id, live, record, probe_exit: await probeTarget(inspector, id, record) });
+  }
+  const local_check = await runLocalProxy(inspector);
+  return { loop: spec.loop_slug, write_mode: spec.write_mode, ...place, ...summary, inspected, local_check };
+}
+
+/** Reports what is left and what keeps failing, as the driver does. Commands get copies of the live state. */
+export function inspectLoop(loop: Loop, options: InspectOptions = {}): Promise<CheckReport> {
+  return withRunner((runner) => inspect(runner, loop, options));
+}

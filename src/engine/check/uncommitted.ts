@@ -1,0 +1,24 @@
+import { relative, resolve } from 'node:path';
+import { trailPath } from '../../spec/defaults.ts';
+import type { Loop } from '../../spec/loop.ts';
+import { ownFiles } from '../../spec/own-files.ts';
+import type { Git } from '../../sys/git/git.ts';
+import { openRepository } from '../../sys/git/repository.ts';
+
+/** What differs from `base` in the checkout at `cwd`, relative to it. A loop that is not committed yet is no change. */
+export async function changedFiles(
+  git: Git,
+  loop: Loop,
+  purpose: string,
+  { cwd = loop.root, base = 'HEAD' } = {},
+): Promise<string[]> {
+  const { top } = await openRepository(git.with({ cwd }), purpose);
+  const listed = async (...args: string[]): Promise<string[]> =>
+    (await git.with({ cwd: top }).names(...args)).map((name) => relative(cwd, resolve(top, name)));
+  const tracked = await listed('diff', '-z', '--name-only', '--no-renames', base, '--');
+  const untracked = await listed('ls-files', '-z', '--others', '--exclude-standard');
+  const own = ownFiles(loop);
+  return [...tracked, ...untracked.filter((file) => !own.includes(file))]
+    .filter((file) => file !== trailPath(loop.spec.loop_slug))
+    .sort();
+}

@@ -1,0 +1,71 @@
+import { join } from 'node:path';
+import { chooseDestination } from '../deliver/choose.ts';
+import { openJudges } from '../judge/judges.ts';
+import type { CommandRunner } from '../spec/commands/runner.ts';
+import type { Journal } from '../state/journal/writer.ts';
+import type { Ledger } from '../state/ledger/ledger.ts';
+import { UsageError } from '../sys/errors.ts';
+import { Committer } from '../sys/git/commit.ts';
+import { locateProgram, requireInstalled } from '../work/agents/installed.ts';
+import { agentNamed } from '../work/agents/named.ts';
+import { InPlace } from '../work/isolation/in-place.ts';
+import type { CurrentLoop, Isolation } from '../work/isolation/isolation.ts';
+import { inScratchCheckouts } from '../work/isolation/scratch.ts';
+import { CheckoutSite, openProject } from '../workspace/workspace.ts';
+import { recoverLanding } from './landing/land.ts';
+import { Landing } from './landing/landing.ts';
+
+/** Makes a run's isolation, once the run has its journal. */
+export type IsolationOpener = (journal: Journal, ledger: Ledger) => Promise<Isolation>;
+
+interface Needs {
+  current: CurrentLoop;
+  runner: CommandRunner;
+  ledgerPath: string;
+  signal?: AbortSignal;
+  /** For a pilot: the patch that gets the changes in place of a branch. */
+  heldBackIn?: string;
+  warn(message: string): void;
+}
+
+/** `isolation: none` or `scratch`, which need no journal, and so work on a fleet too. */
+export async function isolationWithoutLanding({ current, runner, ledgerPath, warn }: Needs): Promise<Isolation> {
+  const { isolation, sandbox } = current.loop.spec.runtime;
+  if (isolation === 'scratch')
+    return inScratchCheckouts(
+      await CheckoutSite.open(current, await openProject(current.loop, runner, warn), { ledgerPath }),
+    );
+  if (sandbox === 'required') {
+    throw new UsageError(
+      'runtime.sandbox is required, but with isolation: none a worker must write to the project.\n  Put "isolation: worktree" under runtime.',
+    );
+  }
+  if (sandbox === 'auto') warn('There is no sandbox, because with isolation: none a worker must write to the project.');
+  return new InPlace(current, runner, warn);
+}
+
+/** It throws if the project is not fit for the spec's isolation, and writes nothing to it. */
+export async function chooseIsolation(needs: Needs): Promise<IsolationOpener> {
+  const { current, runner, ledgerPath, signal, warn } = needs;
+  if (current.loop.spec.runtime.isolation !== 'worktree') {
+    const isolation = await isolationWithoutLanding(needs);
+    return async () => isolation;
+  }
+
+  const project = await openProject(current.loop, runner, warn);
+  const git = project.git.with({ signal });
+  const openDestination = await chooseDestination(git, project.repository, current.loop, needs);
+  for (const guard of current.loop.spec.runtime.guards ?? [])
+    if (guard.name === 'review')
+      requireInstalled(agentNamed(guard.review.name), locateProgram(guard.review, current.loop.root));
+  const committer = await Committer.open(git, project.repository);
+  return async (journal, ledger) => {
+    const site = await CheckoutSite.open(current, project, {
+      ledgerPath,
+      storeFolder: join(journal.store.folder, 'changes.git'),
+    });
+    await recoverLanding(site, journal);
+    const judges = await openJudges(site, committer, journal);
+    return new Landing(judges, await openDestination(judges, journal, ledger), journal);
+  };
+}

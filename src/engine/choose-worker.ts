@@ -1,0 +1,62 @@
+import type { CommandRunner } from '../spec/commands/runner.ts';
+import { Store } from '../state/store.ts';
+import { UsageError } from '../sys/errors.ts';
+import { elsewhere } from '../work/isolation/isolation.ts';
+import { inThrowawayCopy } from '../work/isolation/throwaway.ts';
+import type { RunPlan } from '../work/workers/plan.ts';
+import type { WorkerChoice } from '../work/workers/replaceable.ts';
+import { diagnosingAgent, ReplaceableWorker } from '../work/workers/replaceable.ts';
+import type { Worker } from '../work/workers/worker.ts';
+import type { IsolationOpener } from './choose-isolation.ts';
+import { chooseIsolation } from './choose-isolation.ts';
+import type { CurrentPlan } from './current-plan.ts';
+import type { RunOptions } from './settings.ts';
+import { refuseLandingRemotely, refusePanesRemotely } from './settings.ts';
+import { Draft } from './takeover/draft.ts';
+import { isolationForPerson } from './takeover/isolation.ts';
+import { personWorker } from './takeover/person-worker.ts';
+
+/** A worker that is ready, and the isolation that it will work under. */
+export interface WorkerHandle {
+  worker: Worker;
+  openIsolation: IsolationOpener;
+}
+
+export async function localWorker(plan: RunPlan, choice: WorkerChoice): Promise<Worker> {
+  const worker = new ReplaceableWorker(choice);
+  await worker.adopt(plan);
+  return worker;
+}
+
+/** Who makes a run's attempts. Undefined for a run that only looks. */
+export async function chooseWorker(
+  plan: RunPlan,
+  current: CurrentPlan,
+  runner: CommandRunner,
+  options: RunOptions & WorkerChoice,
+): Promise<WorkerHandle | undefined> {
+  const { diagnose, temporal, takeover, signal, warn } = options;
+  const { writeMode, stateFile: ledgerPath } = current.settings;
+  if (writeMode === 'diagnostic_only' && !diagnose) return undefined;
+  if (temporal !== undefined) {
+    refuseLandingRemotely(plan.loop);
+    refusePanesRemotely(plan.loop);
+    if (plan.programs.some((program) => program?.asksApproval))
+      throw new UsageError(
+        'A Temporal worker keeps no finished steps, so an approve step cannot go with --temporal.\n  Run the loop locally.',
+      );
+    const { Dispatcher } = await import('../work/temporal/dispatcher.ts');
+    return { worker: await Dispatcher.connect(plan, { ...options, temporal }), openIsolation: async () => elsewhere };
+  }
+  if (diagnose) return { worker: diagnosingAgent(plan, options), openIsolation: async () => inThrowawayCopy() };
+  const needs = { current, runner, ledgerPath, signal, warn, heldBackIn: options.pilot?.patch };
+  if (!takeover) return { worker: await localWorker(plan, options), openIsolation: await chooseIsolation(needs) };
+
+  const draft = new Draft(new Store(plan.loop.root, plan.loop.spec.loop_slug), takeover.id);
+  const worker = personWorker(plan, options, takeover, draft);
+  const open = await chooseIsolation(needs);
+  return {
+    worker,
+    openIsolation: async (journal, ledger) => isolationForPerson(await open(journal, ledger), draft, journal, ledger),
+  };
+}

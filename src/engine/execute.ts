@@ -1,0 +1,145 @@
+import { relative } from 'node:path';
+import type { World } from '../measure/measurer.ts';
+import { projectWorld } from '../measure/measurer.ts';
+import type { CommandRunner } from '../spec/commands/runner.ts';
+import type { Ending } from '../state/journal/events.ts';
+import type { Journal } from '../state/journal/writer.ts';
+import { copyOfLedger } from '../state/ledger/copy.ts';
+import { Ledger } from '../state/ledger/ledger.ts';
+import { Trail } from '../state/ledger/trail.ts';
+import type { Lock } from '../state/lock.ts';
+import type { Defer } from '../sys/defer.ts';
+import { EXIT } from '../sys/errors.ts';
+import { formatDuration } from '../sys/text/duration.ts';
+import type { IsolatedWorker } from './attempts/attempt.ts';
+import { Attempts } from './attempts/attempt.ts';
+import type { WorkerHandle } from './choose-worker.ts';
+import { closeRun } from './closing.ts';
+import { Controls } from './control/controls.ts';
+import { endingFor, host } from './control/host.ts';
+import { recoverAttempts, recoverVerdicts } from './control/recovery.ts';
+import type { ControlReply } from './control/requests.ts';
+import type { CurrentPlan } from './current-plan.ts';
+import { replanLive } from './replan/live.ts';
+import { runDiagnostic } from './rounds/diagnostic.ts';
+import { withFinalProxy } from './rounds/final-tests.ts';
+import type { RunOptions } from './settings.ts';
+import { runRounds } from './stages.ts';
+import { runTakeover } from './takeover/flow.ts';
+import { TargetCommands } from './target-commands.ts';
+import { TargetList } from './target-list.ts';
+import { Notifier } from './verdicts/notifier.ts';
+import { Observer } from './verdicts/observe.ts';
+import { Surveyor } from './verdicts/survey.ts';
+
+/** A run that has passed every reason to refuse it. */
+export interface AdmittedRun {
+  plan: CurrentPlan;
+  runner: CommandRunner;
+  lock: Lock;
+  journal: Journal;
+  /** Undefined for a run that only looks. */
+  handle?: WorkerHandle;
+  /** Whether it carries on a run whose attempts went to Temporal. */
+  wasRemote: boolean;
+}
+
+interface OpenRun extends AdmittedRun {
+  ledger: Ledger;
+  trail: Trail;
+  controls: Controls;
+  world: World;
+  isolated?: IsolatedWorker;
+}
+
+/** Discovers, works and judges until something ends the run. */
+async function play({
+  plan,
+  runner,
+  lock,
+  journal,
+  wasRemote,
+  ledger,
+  trail,
+  controls,
+  world,
+  isolated,
+}: OpenRun): Promise<Ending> {
+  const commands = new TargetCommands(plan, runner, journal.state, ledger);
+  const list = new TargetList(plan, runner, world, journal, ledger.path);
+  const observer = new Observer(plan, commands, world, journal, controls.signal);
+  const notifier = new Notifier(plan, commands, ledger, journal);
+  const surveyor = new Surveyor({ plan, journal, ledger, controls, list, observer, notifier });
+  const attempts = isolated && new Attempts({ plan, isolated, runner, commands, list, ledger, journal, controls });
+  if (!attempts || plan.settings.writeMode === 'diagnostic_only')
+    return runDiagnostic({ plan, journal, controls, list, surveyor }, trail, attempts);
+
+  const uses = { plan, journal, ledger, controls, list, surveyor, attempts };
+  const { takeover } = plan.settings;
+  if (takeover) {
+    // What a dead run has left is for that run to read, unless it was this takeover.
+    if (journal.state.active.size > 0) recoverAttempts(journal, lock, runner.secrets);
+    recoverVerdicts(journal, ledger.standings);
+    return runTakeover(uses, trail, takeover.id);
+  }
+
+  if (wasRemote) await attempts.rejoin();
+  runner.workspace.keepAfterCrash();
+  recoverAttempts(journal, lock, runner.secrets, { lands: plan.spec.runtime.isolation === 'worktree' });
+  recoverVerdicts(journal, ledger.standings);
+  return runRounds(uses, trail);
+}
+
+function holdToDuration(controls: Controls, startedAt: number, limit: number | undefined): void {
+  if (limit === undefined || Date.now() - startedAt < limit) return;
+  controls.end(
+    { exit: EXIT.unfinished, reason: `It reached its max_duration of ${formatDuration(limit)}.` },
+    { now: true },
+  );
+}
+
+/** A diagnostic run or a pilot gets a copy of the ledger. */
+function openLedger({ plan: { loop, settings }, runner, journal }: AdmittedRun): Ledger {
+  const { stateFile, writeMode } = settings;
+  const path =
+    writeMode === 'worker_owned_writes' && !settings.isPilot ? stateFile : copyOfLedger(stateFile, runner.workspace);
+  return new Ledger(path, loop, (warning) => journal.warn(warning.replace(path, relative(loop.root, stateFile))));
+}
+
+/** Takes an admitted run to its end, and writes that down. */
+export async function execute(run: AdmittedRun, options: RunOptions, defer: Defer): Promise<Ending> {
+  const { plan, runner, lock, journal, handle } = run;
+  const ledger = openLedger(run);
+  defer(() => ledger.close());
+  const trail = new Trail(options.pilot ? runner.workspace.newFolder('trail-') : plan.loop.root, plan.spec.loop_slug);
+  defer(() => trail.close());
+  const isolated = handle && { worker: handle.worker, isolation: await handle.openIsolation(journal, ledger) };
+  defer(() => isolated?.isolation.close?.());
+  const world = isolated?.isolation.world ?? projectWorld(plan, runner);
+  const controls = new Controls(journal, 'round');
+  const startedAt = Date.now() - journal.state.elapsedMs - journal.state.carriedOver.elapsed_ms;
+
+  function onHeartbeat(): void {
+    ledger.refresh();
+    if (!plan.settings.takeover) holdToDuration(controls, startedAt, plan.spec.runtime.max_duration);
+  }
+  const onReplan = (dryRun: boolean): Promise<ControlReply> =>
+    replanLive({ plan, journal, controls, isolated }, options, dryRun);
+
+  const ending = await host({ lock, journal, controls, signal: options.signal, onHeartbeat, onReplan }, async () => {
+    const played = await play({ ...run, ledger, trail, controls, world, isolated });
+    const { spec, settings } = plan;
+    const proxy = spec.local_proxy_command;
+    // A pull request is tested on its own branch, and the base is not this run's doing.
+    if (!proxy || settings.skipLocalCheck || world.delivery || controls.attemptSignal.aborted) return played;
+    const context = { writeMode: settings.writeMode, stateFile: ledger.path };
+    return withFinalProxy(played, proxy, journal, () => world.localProxy(proxy, context, controls.signal));
+  });
+  try {
+    closeRun(ending, plan, journal, ledger, trail);
+    return ending;
+  } catch (error) {
+    // What could not be written down stays unfinished, so the same command carries on.
+    return endingFor(error);
+  }
+}

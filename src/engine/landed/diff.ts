@@ -1,0 +1,94 @@
+import { readFileSync } from 'node:fs';
+import type { LoggedCommit } from '../../deliver/messages/history.ts';
+import { idPart } from '../../measure/identity.ts';
+import { withRunner } from '../../spec/commands/runner.ts';
+import type { Loop } from '../../spec/loop.ts';
+import { HeldStore } from '../../state/kept-changes.ts';
+import { copyOfLedger } from '../../state/ledger/copy.ts';
+import { Ledger } from '../../state/ledger/ledger.ts';
+import { type LedgerChoice, ledgerPathOf } from '../../state/ledger/path.ts';
+import type { Standing } from '../../state/ledger/standings.ts';
+import { Store } from '../../state/store.ts';
+import { UsageError } from '../../sys/errors.ts';
+import { Git } from '../../sys/git/git.ts';
+import { openRepository, type Repository } from '../../sys/git/repository.ts';
+import { diffTrees } from '../../sys/git/trees.ts';
+import { didYouMean, oneLine } from '../../sys/text/phrases.ts';
+import { refusedPatch } from '../attempts/evidence.ts';
+import { explanationIn } from '../verdicts/rows.ts';
+import { commitsFor, commitsOfRun, filesFor, landedCommits, targetsOfCommit } from './commits.ts';
+
+export interface ShownChange {
+  state: 'landed' | 'refused' | 'held';
+  /** A commit's subject, or why the change was refused. */
+  title: string;
+  commit?: string;
+  patch: string;
+}
+
+export interface DiffOptions extends LedgerChoice {
+  id?: string;
+  run?: string;
+  /** Without `id`: only this slice of the run's commits. */
+  range?: [start: number, end: number];
+}
+
+function standingOf(git: Git, loop: Loop, id: string, choice: LedgerChoice): Standing {
+  const ledger = new Ledger(copyOfLedger(ledgerPathOf(loop, choice), git.runner.workspace), loop, () => {});
+  ledger.close();
+  return ledger.standings.of(id);
+}
+
+async function shown(
+  git: Git,
+  logged: LoggedCommit,
+  id: string | undefined,
+  loop: Loop,
+  repository: Repository,
+): Promise<ShownChange> {
+  const { commit, message } = logged;
+  const own =
+    id === undefined
+      ? []
+      : (filesFor(logged, await diffTrees(git, `${commit}^`, commit), [id], loop, repository) ?? []);
+  const patch = await git.run(
+    '--literal-pathspecs',
+    'diff-tree',
+    '-p',
+    '--binary',
+    `${commit}^`,
+    commit,
+    '--',
+    ...own.map(({ path }) => path),
+  );
+  return { state: 'landed', title: message.split('\n')[0] ?? '', commit, patch: `${patch}\n` };
+}
+
+/** What landed in a run, oldest first; or a target's changes that landed, and then the one that is held or was last refused. */
+export function diffLoop(loop: Loop, options: DiffOptions = {}): Promise<ShownChange[]> {
+  return withRunner(async (runner) => {
+    const repository = await openRepository(new Git(runner, { cwd: loop.root }), 'diff');
+    const git = new Git(runner, { cwd: repository.top });
+    const id = options.id === undefined ? undefined : (idPart(options.id, loop.root) ?? options.id);
+    const all = await landedCommits(git, loop, repository);
+    const ofRun = id === undefined || options.run ? (await commitsOfRun(all, loop, options.run)).commits : all;
+    const changes: ShownChange[] = [];
+    for (const commit of id === undefined ? ofRun.slice(...(options.range ?? [])) : commitsFor(ofRun, id))
+      changes.push(await shown(git, commit, id, loop, repository));
+    if (id === undefined) return changes;
+
+    const standing = standingOf(git, loop, id, options);
+    const held =
+      standing.held && new HeldStore(new Store(loop.root, loop.spec.loop_slug)).read(String(standing.held.held));
+    const title = standing.isApproved
+      ? 'It is approved.'
+      : (explanationIn(standing.held).reason ?? 'It waits for approval.');
+    if (held) return [...changes, { state: 'held', title, patch: held.patch.toString() }];
+    const refused = refusedPatch(standing, loop.root);
+    const { reason, symptom } = explanationIn(standing.lastTry);
+    if (refused)
+      changes.push({ state: 'refused', title: reason ?? symptom ?? '', patch: readFileSync(refused, 'utf8') });
+    if (changes.length > 0) return changes;
+    throw new UsageError(`No change is kept for "${oneLine(id)}".${didYouMean(id, all.flatMap(targetsOfCommit))}`);
+  });
+}

@@ -1,0 +1,182 @@
+import { dirname, join, relative, resolve } from 'node:path';
+import { pathsOf } from '../../judge/guards/scope.ts';
+import type { Listing } from '../../measure/discover.ts';
+import { DiscoveryError } from '../../measure/discover.ts';
+import type { Target } from '../../measure/identity.ts';
+import type { World } from '../../measure/measurer.ts';
+import type { CommandContext } from '../../spec/commands/variables.ts';
+import { stateFileOf, trailPath } from '../../spec/defaults.ts';
+import type { Loop } from '../../spec/loop.ts';
+import { ownFiles } from '../../spec/own-files.ts';
+import { UsageError } from '../../sys/errors.ts';
+import { isInside } from '../../sys/files/relocate.ts';
+import { isBranchLockInUse, withBranchLock } from '../../sys/git/branch-lock.ts';
+import type { Git } from '../../sys/git/git.ts';
+import type { Repository, Revision } from '../../sys/git/repository.ts';
+import { operationUnderWay, uncommittedFiles, untrackedPaths } from '../../sys/git/repository.ts';
+import { count, indent, oneLine, someOf } from '../../sys/text/phrases.ts';
+import type { CleanCheckout } from '../../workspace/clean-checkout.ts';
+import type { CheckoutSite } from '../../workspace/workspace.ts';
+
+const MAX_NAMED = 10;
+const LINTERS: string[] = ['eslint', 'tsc', 'sarif'];
+
+const UNTRACKED = 'A checkout does not list it, so it may be an untracked or ignored file. Commit it.';
+
+const named = (names: string[]): string =>
+  someOf(
+    names.map((name) => oneLine(name, 200)),
+    MAX_NAMED,
+  ).join('\n');
+
+/** Refuses a project in which changes could not land, before anything is written. */
+export async function requireLandable(
+  git: Git,
+  repository: Repository,
+  { root, spec }: Loop,
+  signal: AbortSignal = new AbortController().signal,
+): Promise<void> {
+  const operation = operationUnderWay(repository);
+  if (operation) {
+    const abort = operation === 'bisect' ? 'git bisect reset' : `git ${operation} --abort`;
+    throw new UsageError(
+      `Changes land on this branch, and a ${operation} is under way.\n  Finish it, or end it with "${abort}".`,
+    );
+  }
+  const trails = dirname(resolve(root, trailPath(spec.loop_slug)));
+  // Another loop's trail is no more a person's change than this one's is.
+  const isOwn = (path: string): boolean =>
+    path === resolve(root, stateFileOf(spec)) || (dirname(path) === trails && path.endsWith('.tsv'));
+  const look = async (): Promise<string[]> =>
+    (await uncommittedFiles(git, repository)).filter((path) => !isOwn(path)).map((path) => relative(root, path));
+  let files = await look();
+  // Another loop that is landing changes the files a moment before the branch.
+  if (files.length > 0)
+    files = await (isBranchLockInUse(repository) ? withBranchLock(repository, signal, look) : look());
+  if (files.length === 0) return;
+  throw new UsageError(
+    `Changes land on this branch, and these files have uncommitted changes:\n${indent(named(files))}\nCommit or stash them first, or put "land: {to: branch}" under runtime.`,
+  );
+}
+
+export interface Comparison {
+  /** Listed in the project only, because of a file that is not committed. */
+  untracked: Target[];
+  /** The ids that nothing accounts for. */
+  missing: string[];
+  extra: string[];
+}
+
+/** The files, relative to the root, that the project has and no commit does. */
+export interface Uncommitted {
+  root: string;
+  /** Those that git does not ignore, apart from the loop's own. */
+  untracked: string[];
+  includes(path: string): boolean;
+}
+
+export function compareLists(project: Listing, checkout: Listing, uncommitted: Uncommitted): Comparison {
+  // An id need not be a path, so any untracked file may account for it, unless the checkout lists nothing at all.
+  const mayAllBeUntracked = uncommitted.untracked.length > 0 && checkout.targets.size > 0;
+  const isUntracked = (target: Target): boolean =>
+    mayAllBeUntracked ||
+    pathsOf(target, uncommitted.root).some(
+      (path) => uncommitted.includes(path) || uncommitted.untracked.some((file) => `/${file}`.endsWith(`/${path}`)),
+    );
+  const comparison: Comparison = { untracked: [], missing: [], extra: [] };
+  for (const target of project.targets.values()) {
+    if (checkout.targets.has(target.id)) continue;
+    if (isUntracked(target)) comparison.untracked.push({ ...target, obstacle: UNTRACKED });
+    else comparison.missing.push(target.id);
+  }
+  for (const id of checkout.targets.keys()) if (!project.targets.has(id)) comparison.extra.push(id);
+  return comparison;
+}
+
+async function uncommittedIn(
+  { template, current, fromRoot, repository }: CheckoutSite,
+  signal: AbortSignal,
+): Promise<Uncommitted> {
+  const git = template.project.with({ signal });
+  const { loop } = current;
+  const own = [...ownFiles(loop), trailPath(loop.spec.loop_slug), stateFileOf(loop.spec)];
+  const untracked = (await git.names('ls-files', '-z', '--others', '--exclude-standard')).map(fromRoot);
+  const folders = (await untrackedPaths(git)).map((path) => join(repository.top, path));
+  return {
+    root: loop.root,
+    untracked: untracked.filter((file) => !own.includes(file)),
+    includes: (path) => folders.some((folder) => isInside(resolve(loop.root, path), folder)),
+  };
+}
+
+function describe({ missing, extra }: Comparison): string {
+  const part = (title: string, ids: string[]): string[] =>
+    ids.length > 0 ? [`${title}, ${count(ids.length, 'target')}:\n${indent(named(ids))}`] : [];
+  const parts = [...part('Only in the project', missing), ...part('Only in the checkout', extra)];
+  return `Discovery lists other targets in a clean checkout than in the project.\n${indent(parts.join('\n'))}`;
+}
+
+function listInCheckout(
+  clean: CleanCheckout,
+  tip: Revision,
+  context: CommandContext,
+  signal: AbortSignal,
+): Promise<Listing> {
+  return clean.discover(tip.commit, context, signal).catch(async (error: unknown) => {
+    throw error instanceof DiscoveryError ? await clean.brokenSetup(`In a clean checkout: ${error.message}`) : error;
+  });
+}
+
+/** Makes sure that a clean checkout lists what the project does. Otherwise its word that a target has gone would be worthless. */
+export async function firstListing(
+  clean: CleanCheckout,
+  project: World,
+  tip: Revision,
+  context: CommandContext,
+  signal: AbortSignal,
+): Promise<{ listing: Listing; untracked: Target[] }> {
+  const { site } = clean;
+  // Two linters can run side by side. Two test suites, or any other command, may share a port or a database.
+  const onlyReads = site.current.loop.spec.target_discovery_command.every(
+    ({ format }) => format && LINTERS.includes(format),
+  );
+  const look = async (): Promise<Comparison & { listing: Listing }> => {
+    const listingProject = project.list(context, signal);
+    if (!onlyReads) await listingProject;
+    const listingCheckout = listInCheckout(clean, tip, context, signal);
+    await Promise.allSettled([listingProject, listingCheckout]);
+    const [inProject, listing] = [await listingProject, await listingCheckout];
+    return { listing, ...compareLists(inProject, listing, await uncommittedIn(site, signal)) };
+  };
+  const agrees = ({ missing, extra }: Comparison): boolean => missing.length + extra.length === 0;
+
+  const first = await look();
+  if (agrees(first) && first.untracked.length === 0) return first;
+  // The list may simply have changed between the two.
+  const second = await look();
+  const hasMovedOn = (await site.tip(signal)).commit !== tip.commit;
+  if (agrees(second) || hasMovedOn) return second;
+  throw await clean.brokenSetup(describe(second));
+}
+
+/** The same for a user who may be in the middle of an edit, which can account for any difference but one: that the checkout sees nothing. */
+export async function requireLikeProject(
+  clean: CleanCheckout,
+  project: World,
+  head: Revision,
+  context: CommandContext,
+  signal: AbortSignal,
+): Promise<Listing> {
+  const { template, repository, current } = clean.site;
+  const edited = await uncommittedFiles(template.project.with({ signal }), repository);
+  if (edited.length === 0) return (await firstListing(clean, project, head, context, signal)).listing;
+
+  const listing = await listInCheckout(clean, head, context, signal);
+  if (listing.targets.size > 0) return listing;
+  const uncommitted = await uncommittedIn(clean.site, signal);
+  const includes = (path: string): boolean =>
+    uncommitted.includes(path) || edited.includes(resolve(current.loop.root, path));
+  const comparison = compareLists(await project.list(context, signal), listing, { ...uncommitted, includes });
+  if (comparison.missing.length > 0) throw await clean.brokenSetup(describe(comparison));
+  return listing;
+}

@@ -1,0 +1,100 @@
+import { existsSync, rmSync } from 'node:fs';
+import { idPart } from '../measure/identity.ts';
+import { ATTEMPT_VARIABLE } from '../spec/commands/variables.ts';
+import { hasFormat } from '../spec/formats.ts';
+import type { Loop } from '../spec/loop.ts';
+import { RATCHET } from '../spec/runtime.ts';
+import { Ledger } from '../state/ledger/ledger.ts';
+import type { LedgerChoice } from '../state/ledger/path.ts';
+import { ledgerPathOf } from '../state/ledger/path.ts';
+import type { LedgerStatus } from '../state/ledger/standings.ts';
+import { ledgerStatus } from '../state/ledger/standings.ts';
+import { liveRun } from '../state/lock-file.ts';
+import { Store } from '../state/store.ts';
+import { UsageError } from '../sys/errors.ts';
+import { listProcesses } from '../sys/processes/process-table.ts';
+import { findFamily } from '../sys/processes/terminate.ts';
+import { didYouMean, oneLine } from '../sys/text/phrases.ts';
+import { baselinePath } from '../work/isolation/in-place.ts';
+
+/** A command that speaks for a person is refused to a worker, and to whatever one starts. */
+export function refuseInsideAttempt(loop: Loop, command: string): void {
+  const run = liveRun(new Store(loop.root, loop.spec.loop_slug));
+  // A worker may have cleared its environment, but it cannot change who started it.
+  const family = run ? findFamily(listProcesses(), `${ATTEMPT_VARIABLE}=${run.workspace.token}`, new Set()) : [];
+  if (process.env[ATTEMPT_VARIABLE] === undefined && !family.some(({ pid }) => pid === process.pid)) return;
+  throw new UsageError(
+    `"${command}" speaks for a person, so it cannot be run from inside an attempt.\n  To ask for one, write {"outcome": "blocked", "reason": "..."} to LOOP_RESULT_FILE.`,
+  );
+}
+
+export function withLedger<Result>(loop: Loop, path: string, use: (ledger: Ledger) => Result): Result {
+  const ledger = new Ledger(path, loop, () => {});
+  try {
+    const result = use(ledger);
+    ledger.flush();
+    return result;
+  } finally {
+    ledger.close();
+  }
+}
+
+/** Who the ledger names for what a person has decided. */
+export const personName = (): string => process.env.SUDO_USER || process.env.USER || process.env.LOGNAME || 'a person';
+
+/**
+ * Gives targets a new start, and returns their ids. `all` means those that are stuck or blocked, and `why` goes to their
+ * next attempts. If any id is unknown to the ledger, nothing is written.
+ */
+export function resetTargets(
+  loop: Loop,
+  given: string[] | 'all',
+  { why, ...choice }: LedgerChoice & { why?: string } = {},
+): string[] {
+  refuseInsideAttempt(loop, 'reset');
+  const path = ledgerPathOf(loop, choice);
+  if (!existsSync(path)) throw new UsageError(`There is nothing to reset: ${path} does not exist yet.`);
+  const reset = withLedger(loop, path, (ledger) => {
+    const { standings } = ledger;
+    const known = [...standings.entries()].map(([id]) => id);
+    const needsPerson = (id: string): boolean => ledgerStatus(id, standings.of(id), loop.spec) !== 'open';
+    const ids =
+      given === 'all' ? known.filter(needsPerson) : [...new Set(given.map((id) => idPart(id, loop.root) ?? id))];
+    const unknown = given === 'all' ? [] : ids.filter((id) => !known.includes(id));
+    if (unknown.length > 0) {
+      const lines = unknown.map((id) => `The ledger has no row for "${oneLine(id)}".${didYouMean(id, known)}`);
+      throw new UsageError(`${lines.join('\n')}\nNothing was reset. "create-loop check" lists the ids.`);
+    }
+    for (const target of ids)
+      ledger.append({ target, outcome: 'reset', reason: why?.trim() || undefined, by: personName() });
+    return ids;
+  });
+  // The person has looked, so protected files count from how they stand now.
+  rmSync(baselinePath(loop), { force: true });
+  return reset;
+}
+
+/** Lets one target's change skip one check, until the target is resolved. Returns the target's status. */
+export function waiveCheck(
+  loop: Loop,
+  id: string,
+  check: string,
+  { why, ...choice }: LedgerChoice & { why: string },
+): LedgerStatus {
+  refuseInsideAttempt(loop, 'waive');
+  const { guards = [], checks } = loop.spec.runtime;
+  const names = [...[...checks, ...guards].map(({ name }) => name), ...(hasFormat(loop.spec) ? [RATCHET] : [])];
+  if (!names.includes(check)) {
+    const known = names.length > 0 ? `Its checks are: ${names.join(', ')}.` : 'It has none.';
+    throw new UsageError(
+      `${loop.spec.loop_slug} has no check "${oneLine(check)}".${didYouMean(check, names)} ${known}`,
+    );
+  }
+  const target = idPart(id, loop.root);
+  if (!target || !why.trim()) throw new UsageError('A waiver needs an id, and a reason after --why.');
+  new Store(loop.root, loop.spec.loop_slug).prepare();
+  return withLedger(loop, ledgerPathOf(loop, choice), (ledger) => {
+    ledger.append({ target, outcome: 'waived', check, reason: why, by: personName() });
+    return ledgerStatus(target, ledger.standings.of(target), loop.spec);
+  });
+}

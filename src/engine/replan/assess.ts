@@ -1,0 +1,104 @@
+import type { FrozenPlan } from '../../state/journal/events.ts';
+import type { RunState } from '../../state/journal/state.ts';
+import { toJson } from '../../sys/text/json.ts';
+import { count, oneLine } from '../../sys/text/phrases.ts';
+import type { Checkpoint } from '../../work/attempt.ts';
+import { CLOSED, fingerprintIn, isWholeStep, OPENED } from '../../work/steps/keys.ts';
+import type { RunPlan } from '../../work/workers/plan.ts';
+import { type Difference, differences } from './difference.ts';
+
+/** What taking up a new plan would mean for a run. */
+export interface Assessment {
+  differences: Difference[];
+  /** The first step that is not as it was. */
+  changePoint?: string;
+  /** Finished steps whose results would be set aside. */
+  displaced: { id: string; step: string; times: number }[];
+  refusals: string[];
+}
+
+const WRITE_MODES_BY_REACH = ['diagnostic_only', 'choose_each_run', 'worker_owned_writes'];
+
+/** What a run has already gone by, and so cannot change. */
+const FIXED: [field: RegExp, why: string][] = [
+  [/^target_identity_key/, 'Targets would get other ids, and those under the old ones would look fixed.'],
+  [/^(root|loop_slug|runtime\.state_file)$/, "It says where the run's own state is."],
+  [/^runtime\.(isolation|sandbox)$/, 'Attempts have started under the old one.'],
+];
+
+/** Every step's label by its fingerprint, in the order written. */
+const labelsOf = ({ programs }: RunPlan): Map<string, string> =>
+  new Map(programs.flatMap((program) => [...(program?.labels ?? [])]));
+
+export function freeze(plan: RunPlan): FrozenPlan {
+  return { answers: plan.loop.answers, files: plan.files, fingerprints: [...labelsOf(plan).keys()] };
+}
+
+function comparable({ answers, files = {} }: FrozenPlan): unknown {
+  // None of these three changes what a run does.
+  return { runtime: {}, ...answers, assumptions: undefined, sample: undefined, workflow: undefined, files };
+}
+
+function loopsUnderWay(checkpoints: Map<string, Checkpoint>): Checkpoint[] {
+  return [...checkpoints.values()].filter(
+    ({ key }) => key.endsWith(` ${OPENED}`) && !checkpoints.has(key.replace(OPENED, CLOSED)),
+  );
+}
+
+export function assess(state: RunState, plan: RunPlan): Assessment {
+  const old: FrozenPlan = state.opening ?? {};
+  const found = differences(comparable(old), comparable(freeze(plan)));
+  const labels = labelsOf(plan);
+  const oldFingerprints = new Set(old.fingerprints);
+  const isDisplaced = ({ key }: Checkpoint): boolean =>
+    oldFingerprints.has(fingerprintIn(key)) && !labels.has(fingerprintIn(key));
+
+  const refusals = found.flatMap(({ field }) =>
+    FIXED.flatMap(([pattern, why]) =>
+      pattern.test(field) ? `${field} cannot change in the middle of a run. ${why}` : [],
+    ),
+  );
+  const reach = (mode: unknown): number => WRITE_MODES_BY_REACH.indexOf(String(mode));
+  if (reach(plan.loop.spec.write_mode) > reach(old.answers?.write_mode)) {
+    refusals.push(
+      `It widens write_mode from ${old.answers?.write_mode} to ${plan.loop.spec.write_mode}, and a run's writes never widen.`,
+    );
+  }
+
+  const displaced: Assessment['displaced'] = [];
+  for (const [id, checkpoints] of state.checkpoints) {
+    for (const step of new Set(
+      loopsUnderWay(checkpoints)
+        .filter(isDisplaced)
+        .map((loop) => loop.step),
+    )) {
+      refusals.push(
+        `It reaches into the for_each "${step}", which is under way for ${oneLine(id)}. Its finished items would be done again.`,
+      );
+    }
+    const times = new Map<string, number>();
+    for (const checkpoint of checkpoints.values()) {
+      if (isDisplaced(checkpoint) && isWholeStep(checkpoint.key))
+        times.set(checkpoint.step, (times.get(checkpoint.step) ?? 0) + 1);
+    }
+    displaced.push(...[...times].map(([step, amount]) => ({ id, step, times: amount })));
+  }
+  const changePoint = [...labels].find(([fingerprint]) => !oldFingerprints.has(fingerprint))?.[1];
+  return { differences: found, changePoint, displaced, refusals };
+}
+
+export function describeAssessment({ differences: found, changePoint, displaced, refusals }: Assessment): string {
+  const shown = (value: unknown): string => (value === undefined ? '(nothing)' : oneLine(toJson(value), 300));
+  const again = displaced.map(
+    ({ id, step, times }) => `  ${oneLine(id)}: ${step}${times > 1 ? ` (${count(times, 'time')})` : ''}`,
+  );
+  return [
+    'What has changed',
+    ...found.map(({ field, before, after }) => `  ${oneLine(field)}\n    - ${shown(before)}\n    + ${shown(after)}`),
+    ...(changePoint ? [`The change point is the step "${changePoint}". Results from before it are kept.`] : []),
+    ...(again.length > 0
+      ? ['Finished steps that would run again, if they are still there', ...again]
+      : ['No finished step would run again.']),
+    ...refusals.map((refusal) => `Refused: ${refusal}`),
+  ].join('\n');
+}

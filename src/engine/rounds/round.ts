@@ -1,0 +1,97 @@
+import type { Target } from '../../measure/identity.ts';
+import type { Journal } from '../../state/journal/writer.ts';
+import type { Ledger } from '../../state/ledger/ledger.ts';
+import { ledgerStatus } from '../../state/ledger/standings.ts';
+import { toJson } from '../../sys/text/json.ts';
+import type { Attempts } from '../attempts/attempt.ts';
+import type { Controls } from '../control/controls.ts';
+import { inParallel } from '../control/in-parallel.ts';
+import type { CurrentPlan } from '../current-plan.ts';
+import type { TargetList } from '../target-list.ts';
+import type { Surveyor } from '../verdicts/survey.ts';
+import type { Batch } from './batches.ts';
+import { batchesOf } from './batches.ts';
+
+export interface RoundDependencies {
+  plan: CurrentPlan;
+  journal: Journal;
+  ledger: Ledger;
+  controls: Controls;
+  list: TargetList;
+  surveyor: Surveyor;
+  attempts: Attempts;
+}
+
+/** Hands out targets as they stand now, from a list that is never older than `refresh_after`. */
+function freshTargets({ controls, list, surveyor }: RoundDependencies): (ids: string[]) => Promise<Target[]> {
+  const surveyed = list.targets;
+  let refreshing: Promise<void> | undefined;
+  let isListUnknown = false;
+
+  async function refresh(): Promise<void> {
+    isListUnknown = !(await list.refresh(controls.attemptSignal).finally(() => {
+      refreshing = undefined;
+    }));
+  }
+
+  return async (ids) => {
+    if (list.isStale && !isListUnknown) refreshing ??= refresh();
+    if (refreshing) await refreshing;
+    const targets = isListUnknown ? [] : ids.flatMap((id) => list.current(id) ?? []);
+    if (list.targets === surveyed) return targets;
+    // What the survey said of their blockers and checks is as old as the list that was replaced.
+    const ready: Target[] = [];
+    for (const target of targets) if ((await surveyor.settle(target, true)).isReady) ready.push(target);
+    return ready;
+  };
+}
+
+function batchesFor({ plan, ledger, journal, list }: RoundDependencies, ids: string[]): Batch[] {
+  const { rungs } = plan.settings;
+  const rungOf = (id: string): number => Math.min(ledger.standings.of(id).rung ?? 0, rungs.length - 1);
+  // A waiver is for one target, and a change that was finished before a crash is for just the batch that made it.
+  const apart = (id: string): string =>
+    toJson([ledger.standings.of(id).waived, journal.state.queued.get(id)?.commit, list.delivery?.groupOf(id)]);
+  // Changes that were held together, and are approved, land together.
+  const approved = new Map<unknown, Batch>();
+  const others: Target[] = [];
+  for (const target of ids.flatMap((id) => list.targets.get(id) ?? [])) {
+    const { held, isApproved } = ledger.standings.of(target.id);
+    if (!isApproved) others.push(target);
+    else if (!approved.get(held?.attempt)?.ids.push(target.id))
+      approved.set(held?.attempt, { rung: rungOf(target.id), ids: [target.id] });
+  }
+  return [...approved.values(), ...batchesOf(others, rungs, rungOf, apart)];
+}
+
+/** A held change gets its verdict at once, so that a person can answer while the round goes on. */
+async function settleHeld({ journal: { state }, surveyor }: RoundDependencies, targets: Target[]): Promise<void> {
+  for (const target of targets)
+    if (state.unjudged.get(target.id)?.result.held && !state.landed.has(target.id)) await surveyor.settle(target, true);
+}
+
+/** Gives each of `ids` one attempt, alone or in a batch, unless the run is ended first. */
+export async function playRound(uses: RoundDependencies, ids: string[]): Promise<void> {
+  const { plan, journal, ledger, controls, list, attempts } = uses;
+  const currentTargets = freshTargets(uses);
+  journal.show({ type: 'doing', text: 'working' });
+
+  async function play({ rung, ids: wanted }: Batch): Promise<void> {
+    attempts.holdToBudget();
+    if (!(await controls.mayProceed()) || journal.state.round.heldUntil !== undefined) return;
+    const current = await currentTargets(wanted);
+    // A person or a script may have blocked one since the survey.
+    ledger.refresh();
+    const [first, ...others] = current.filter(
+      ({ id }) => ledgerStatus(id, ledger.standings.of(id), plan.spec) === 'open',
+    );
+    if (!first || !(await controls.mayProceed())) return;
+
+    const again = await attempts.attempt([first, ...others], rung);
+    list.countFindings();
+    await settleHeld(uses, [first, ...others]);
+    for (const smaller of again) await play({ rung, ids: smaller });
+  }
+
+  await inParallel(controls, plan.settings.parallel, batchesFor(uses, ids), play);
+}

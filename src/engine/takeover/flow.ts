@@ -1,0 +1,48 @@
+import type { Target } from '../../measure/identity.ts';
+import type { Ending } from '../../state/journal/events.ts';
+import type { TargetState } from '../../state/journal/state.ts';
+import type { Trail } from '../../state/ledger/trail.ts';
+import { EXIT, UsageError } from '../../sys/errors.ts';
+import { didYouMean, oneLine } from '../../sys/text/phrases.ts';
+import type { RoundDependencies } from '../rounds/round.ts';
+import { closeRound } from '../rounds/trail-rows.ts';
+
+function targetToOpen({ list }: RoundDependencies, id: string): Target {
+  const name = `"${oneLine(id)}"`;
+  if (!list.targets.has(id))
+    throw new UsageError(`Discovery does not list ${name}.${didYouMean(id, [...list.targets.keys()])}`);
+  const target = list.current(id);
+  if (!target) throw new UsageError(`A pull request has the fix for ${name} already. Work on its branch.`);
+  const obstacle = target.obstacle ?? list.delivery?.stateOf(id).obstacle;
+  if (obstacle) throw new UsageError(`${name} cannot be worked on. ${obstacle}`);
+  return target;
+}
+
+function endingFor({ status, commit, pull_request, patch, held }: TargetState): Ending {
+  if (status === 'resolved') return { exit: EXIT.done, reason: 'It is resolved.' };
+  const exit = status === 'stuck' || status === 'blocked' || held ? EXIT.needsPerson : EXIT.unfinished;
+  if (commit && pull_request) return { exit, reason: `Your change is in ${pull_request}` };
+  if (commit) return { exit, reason: 'Your change has landed, and there is more to do.' };
+  const kept = `Your change has not landed. It is kept in ${patch}, and the next takeover starts from it.`;
+  return { exit, reason: patch ? kept : 'It is not resolved.' };
+}
+
+/** One attempt on one target, even if that is stuck or blocked, between two surveys. */
+export async function runTakeover(uses: RoundDependencies, trail: Trail, id: string): Promise<Ending> {
+  const { journal, controls, list, surveyor, attempts } = uses;
+  const standing = (): TargetState | undefined => journal.state.targets.get(id);
+  await surveyor.survey();
+  if (standing()?.status !== 'resolved') {
+    const target = targetToOpen(uses, id);
+    await attempts.prepare();
+    controls.signal.throwIfAborted();
+    journal.emit({ type: 'round_started', round: journal.state.round.number + 1, targets: 1 });
+    await attempts.attempt([target]);
+    controls.signal.throwIfAborted();
+    journal.emit({ type: 'round_played' });
+    await surveyor.survey();
+    closeRound(trail, journal);
+    if (await list.delivery?.publish(controls.signal)) await surveyor.survey();
+  }
+  return controls.ending ?? endingFor(standing() as TargetState);
+}

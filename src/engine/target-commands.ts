@@ -1,0 +1,57 @@
+import pLimit from 'p-limit';
+import type { Target } from '../measure/identity.ts';
+import type { Assignment } from '../spec/commands/attempt-files.ts';
+import type { CommandOptions, CommandOutput, CommandRunner } from '../spec/commands/runner.ts';
+import { MAX_LOCAL_PARALLEL } from '../spec/runtime.ts';
+import type { RunState } from '../state/journal/state.ts';
+import type { Ledger } from '../state/ledger/ledger.ts';
+import type { CurrentPlan } from './current-plan.ts';
+
+/** Runs the spec's per-target commands, other than the worker and the gates. */
+export class TargetCommands {
+  readonly #plan: CurrentPlan;
+  readonly #runner: CommandRunner;
+  readonly #state: RunState;
+  readonly #ledger: Ledger;
+  /** A fleet may have thousands of attempts under way, but these commands all run on this machine. */
+  readonly #limit = pLimit(MAX_LOCAL_PARALLEL);
+
+  constructor(plan: CurrentPlan, runner: CommandRunner, state: RunState, ledger: Ledger) {
+    this.#plan = plan;
+    this.#runner = runner;
+    this.#state = state;
+    this.#ledger = ledger;
+  }
+
+  /** What commands are told of a target and its latest attempt. */
+  assignmentFor(target: Target): Assignment {
+    const { failures, waived = [] } = this.#ledger.standings.of(target.id);
+    return {
+      target,
+      round: Math.max(1, this.#state.round.number),
+      number: this.#state.targets.get(target.id)?.number || failures.length + 1,
+      writeMode: this.#plan.settings.writeMode,
+      stateFile: this.#ledger.path,
+      evidence: '',
+      waived,
+    };
+  }
+
+  run(
+    command: string,
+    assignment: Assignment,
+    options: Pick<CommandOptions, 'role' | 'signal' | 'context'>,
+  ): Promise<CommandOutput> {
+    const { root, spec } = this.#plan.loop;
+    return this.#limit(() =>
+      this.#runner.attemptFolders.use(assignment, ({ context }) =>
+        this.#runner.capture(command, {
+          ...options,
+          cwd: root,
+          context: { ...context, ...options.context },
+          timeoutMs: spec.runtime.timeout,
+        }),
+      ),
+    );
+  }
+}

@@ -1,0 +1,95 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Delivery } from '../deliver/delivery.ts';
+import { DiscoveryError } from '../measure/command.ts';
+import type { Listing } from '../measure/discover.ts';
+import { countByRule } from '../measure/findings.ts';
+import type { Target } from '../measure/identity.ts';
+import type { World } from '../measure/measurer.ts';
+import { watchTrackedFiles } from '../measure/tracked-files.ts';
+import type { CommandRunner } from '../spec/commands/runner.ts';
+import type { Journal } from '../state/journal/writer.ts';
+import { OutageError } from '../sys/errors.ts';
+import type { CurrentPlan } from './current-plan.ts';
+
+/** The latest discovery. */
+export class TargetList {
+  targets = new Map<string, Target>();
+  readonly #plan: CurrentPlan;
+  readonly #runner: CommandRunner;
+  readonly #world: World;
+  readonly #journal: Journal;
+  readonly #stateFile: string;
+  #takenAt = 0;
+  #counted?: Map<string, Target>;
+
+  constructor(plan: CurrentPlan, runner: CommandRunner, world: World, journal: Journal, stateFile: string) {
+    this.#plan = plan;
+    this.#runner = runner;
+    this.#world = world;
+    this.#journal = journal;
+    this.#stateFile = stateFile;
+  }
+
+  get delivery(): Delivery | undefined {
+    return this.#world.delivery;
+  }
+
+  get isStale(): boolean {
+    return Date.now() - this.#takenAt >= this.#plan.spec.runtime.refresh_after;
+  }
+
+  /** A target as it stands after whatever has landed since. Undefined if it has gone. */
+  current(id: string): Target | undefined {
+    return this.delivery ? this.delivery.current(id) : (this.#world.latest?.() ?? this).targets.get(id);
+  }
+
+  /** Rebuilds it in the middle of a round. False if that failed: the survey that follows says whether the run can go on. */
+  async refresh(signal: AbortSignal): Promise<boolean> {
+    try {
+      await this.rebuild(signal);
+      return true;
+    } catch (error) {
+      if (error instanceof DiscoveryError || error instanceof OutageError) this.#journal.warn(error.message);
+      else if (!signal.aborted) throw error;
+      return false;
+    }
+  }
+
+  /** Journals the findings of the run's targets, if they have changed. */
+  countFindings(): void {
+    const { targets } = this.#world.latest?.() ?? this;
+    if (targets === this.#counted || !this.#plan.spec.target_discovery_command.some(({ format }) => format)) return;
+    this.#counted = targets;
+
+    const { state } = this.#journal;
+    const changed = [...state.targets.values()].flatMap(({ id, finding_count }): [string, number][] => {
+      const amount = targets.get(id)?.findings?.length ?? 0;
+      return amount === finding_count ? [] : [[id, amount]];
+    });
+    const by_rule = countByRule(
+      [...targets.values()].filter(({ id }) => state.targets.has(id) || !this.#plan.settings.only),
+    );
+    if (changed.length > 0 || !isDeepStrictEqual(by_rule, state.findings?.now))
+      this.#journal.emit({ type: 'counted', targets: changed, by_rule });
+  }
+
+  async rebuild(signal: AbortSignal): Promise<void> {
+    const { settings } = this.#plan;
+    const { number, phase } = this.#journal.state.round;
+    const context = {
+      round: phase === 'playing' ? number : number + 1,
+      writeMode: settings.writeMode,
+      stateFile: this.#stateFile,
+    };
+    const list = (): Promise<Listing> => this.#world.list(context, signal);
+    const warn = (text: string): void => this.#journal.caveat(text);
+    // Only the first is watched, since workers may be editing the project during a later one.
+    const { targets, warnings } = await (this.#takenAt === 0
+      ? watchTrackedFiles(this.#runner, this.#plan.loop.root, warn, list)
+      : list());
+    if (warnings.length > 0) this.#journal.warn(warnings.join('\n'));
+    this.targets = targets;
+    this.#counted = undefined;
+    this.#takenAt = Date.now();
+  }
+}

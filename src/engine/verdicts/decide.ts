@@ -1,0 +1,231 @@
+import type { DeliveryState } from '../../deliver/delivery.ts';
+import type { Target } from '../../measure/identity.ts';
+import type { Answer } from '../../spec/commands/roles.ts';
+import type { Runtime } from '../../spec/runtime.ts';
+import type { Blocker, Spec } from '../../spec/schema.ts';
+import type { AttemptResult } from '../../state/attempt-result.ts';
+import type { Effect, Explanation, TargetStatus } from '../../state/journal/events.ts';
+import { heldPatchPath } from '../../state/kept-changes.ts';
+import type { LedgerRow } from '../../state/ledger/rows.ts';
+import type { Standing } from '../../state/ledger/standings.ts';
+import { ledgerStatus, standingAfter } from '../../state/ledger/standings.ts';
+import type { Settings } from '../settings.ts';
+import { decideDelivered } from './decide-delivery.ts';
+import { explanationIn, fieldHashes, parkedRow, rowFor, whyForPerson } from './rows.ts';
+import type { Unjudged } from './unjudged.ts';
+import type { Verdict } from './verdict.ts';
+import {
+  creditedTo,
+  GONE_UNVERIFIED,
+  hasOpenHistory,
+  isDone,
+  isVerifyDue,
+  judge,
+  judgeReturn,
+  onRung,
+} from './verdict.ts';
+
+/** One of the spec's commands, whose answer is needed before anything can be decided. */
+export type Question = 'pending' | 'verify' | 'blocker';
+
+/** What is known of a target after a fresh discovery. An answer is absent until its question has been asked. */
+export interface Observation {
+  target: Target;
+  isListed: boolean;
+  attempt?: Unjudged;
+  /** What a commit of this run has done to it since its last verdict. */
+  landed?: Effect;
+  /** With pull requests. */
+  delivery?: DeliveryState;
+  /** The id of the run that is looking. */
+  run: string;
+  now: number;
+  rungs: Settings['rungs'];
+  pending?: Answer;
+  verify?: AttemptResult;
+  /** The first blocker whose `when` holds. */
+  blocker?: Blocker | 'none' | 'unknown';
+  /** Which of those commands could not tell, and its error. */
+  unanswered?: string;
+}
+
+/** What happens to a target next. */
+export interface Decision {
+  /** To append to the ledger, in order. One with an `attempt` is that attempt's verdict. */
+  rows: LedgerRow[];
+  status: TargetStatus;
+  why: Explanation;
+  /** Whether a worker should get it in the next round. */
+  isReady?: boolean;
+  /** What it waits for, if that is nothing that this run could see happen. */
+  waitsFor?: 'approval' | 'merge' | 'dependency';
+}
+
+/** The rows decided on so far, and the standing that they give. */
+interface Draft {
+  rows: LedgerRow[];
+  standing: Standing;
+}
+
+/** After this many surveys in a row in which a command could not tell, a target needs a person. */
+export const MAX_UNANSWERED = 10;
+
+function adding({ rows, standing }: Draft, row: LedgerRow): Draft {
+  return { rows: [...rows, row], standing: standingAfter(standing, row) };
+}
+
+/** Once `pending` has held for an attempt, it is `pending` that says when the wait is over, and not the worker. */
+function withWaitOver(observation: Observation, { pending }: Runtime): Observation {
+  const { attempt } = observation;
+  const hasWaited = attempt?.isParked && attempt.result.outcome === 'waiting' && pending;
+  return hasWaited ? { ...observation, attempt: { ...attempt, result: { outcome: 'finished' } } } : observation;
+}
+
+const waiting = (rows: LedgerRow[]): Decision => ({
+  rows,
+  status: 'waiting',
+  why: { reason: 'Its result is not in yet.' },
+});
+
+function wait({ target, attempt }: Observation, spec: Spec): Decision {
+  const rows = attempt && !attempt.isParked ? [parkedRow(target, attempt, spec)] : [];
+  return waiting(rows);
+}
+
+function asTheLedgerHasIt({ rows, standing }: Draft, { id }: Target, spec: Spec, verdict?: Verdict): Decision {
+  const { failures, lastTry, held, isApproved } = standing;
+  const status = ledgerStatus(id, standing, spec);
+  const why = explanationIn(failures.at(-1) ?? lastTry);
+  if (status === 'open' && held && !isApproved) {
+    const reason = `It waits for approval${held.reason ? `: ${held.reason}` : '.'}`;
+    return {
+      rows,
+      status: 'waiting',
+      why: { reason, held: heldPatchPath(spec.loop_slug, String(held.held)) },
+      waitsFor: 'approval',
+    };
+  }
+  if (status === 'open') {
+    if (verdict?.outcome !== 'waiting' && verdict?.outcome !== 'infra') return { rows, status, why, isReady: true };
+    return {
+      rows,
+      status: verdict.outcome === 'waiting' ? 'waiting' : 'open',
+      why: explanationIn({ ...verdict }),
+      isReady: true,
+    };
+  }
+  return { rows, status, why: whyForPerson(standing) };
+}
+
+/** For a stuck or blocked target: a `reset` row if it deserves a new start. */
+function reopening(
+  { seen = {}, blocked }: Standing,
+  { target, blocker }: Observation,
+  { reopen_on }: Runtime,
+): LedgerRow | undefined {
+  const reset = (reason: string): LedgerRow => ({ target: target.id, outcome: 'reset', reason });
+  // A person's no is not outdated by a change to the record.
+  if (blocked?.final) return undefined;
+  if (blocked?.when) return blocker === 'none' ? reset('Its blocker no longer holds.') : undefined;
+
+  const now = fieldHashes(target.record, reopen_on);
+  const changed = reopen_on.filter((field) => field in seen && seen[field] !== now[field]);
+  if (changed.length > 0) return reset(`Its ${changed.join(' and ')} changed.`);
+  // Another program's rows do not say how the record stood, so changes count from here.
+  return reopen_on.some((field) => !(field in seen)) ? { target: target.id, outcome: 'seen', seen: now } : undefined;
+}
+
+/** Whether a listed target that is not done may go to a worker. */
+function screen(before: Draft, observation: Observation, spec: Spec, verdict?: Verdict): Decision | Question {
+  const { target, pending, blocker } = observation;
+  let draft = before;
+  if (ledgerStatus(target.id, draft.standing, spec) !== 'open') {
+    if (draft.standing.blocked?.when && !blocker) return 'blocker';
+    const row = reopening(draft.standing, observation, spec.runtime);
+    if (row) draft = adding(draft, row);
+    if (row?.outcome !== 'reset') return asTheLedgerHasIt(draft, target, spec);
+  }
+
+  if (spec.runtime.pending && pending !== 'failed') return pending ? waiting(draft.rows) : 'pending';
+  if (!blocker && spec.human_only_blockers.some(({ when }) => when)) return 'blocker';
+  if (blocker === 'unknown') return waiting(draft.rows);
+  if (typeof blocker === 'object') {
+    draft = adding(draft, rowFor(target, { outcome: 'blocked', reason: blocker.reason }, spec, { when: blocker.when }));
+  }
+  return asTheLedgerHasIt(draft, target, spec, verdict);
+}
+
+function afterAttempt(before: Draft, observation: Observation, attempt: Unjudged, spec: Spec): Decision | Question {
+  const { target, isListed } = observation;
+  const judged = onRung(judge(observation, attempt.result, spec.runtime), before.standing, observation.rungs);
+  const verdict = creditedTo(attempt.result.by_person, judged);
+  // Only this row will remember the record of a target that is gone, and `verify` will need it again.
+  const record = verdict.symptom === GONE_UNVERIFIED ? target.record : undefined;
+  const draft = adding(
+    before,
+    rowFor(target, verdict, spec, { attempt: attempt.key, log: attempt.log, patch: attempt.result.patch, record }),
+  );
+  if (verdict.outcome === 'resolved')
+    return { rows: draft.rows, status: 'resolved', why: { by_loop: verdict.by_loop, by_person: verdict.by_person } };
+  return isListed ? screen(draft, observation, spec, verdict) : asTheLedgerHasIt(draft, target, spec);
+}
+
+/** For a target that is done with no attempt of its own. Another's change may have removed it. */
+function resolvedUnattempted(standing: Standing, { target, run, landed }: Observation): Decision {
+  const isCredited = landed === 'removed';
+  const rows =
+    (isCredited && !standing.resolved) || hasOpenHistory(standing)
+      ? [{ target: target.id, outcome: 'resolved', by_loop: isCredited }]
+      : [];
+  // After a crash, the ledger may know of a fix that the journal does not.
+  const { resolved } = standing;
+  const isOfThisRun = String(resolved?.attempt).startsWith(`${run}/`);
+  const wasOurs = isOfThisRun && resolved?.by_loop !== false;
+  const by_person = isOfThisRun && typeof resolved?.by_person === 'string' ? resolved.by_person : undefined;
+  return { rows, status: 'resolved', why: { by_loop: isCredited || wasOurs, by_person } };
+}
+
+function decideFromAnswers(standing: Standing, observed: Observation, spec: Spec): Decision | Question {
+  const { runtime } = spec;
+  const observation = withWaitOver(observed, runtime);
+  const { target, isListed, attempt, pending, verify } = observation;
+
+  if (target.obstacle && isListed) return { rows: [], status: 'blocked', why: { reason: target.obstacle } };
+  const needsPerson = !attempt && isListed && !standing.resolved && ledgerStatus(target.id, standing, spec) !== 'open';
+  if (runtime.pending && !needsPerson && pending !== 'failed') return pending ? wait(observation, spec) : 'pending';
+  if (!verify && isVerifyDue(observation, standing, runtime)) return 'verify';
+  if (verify?.outcome === 'infra') return wait(observation, spec);
+
+  const draft = { rows: [], standing };
+  if (attempt) return afterAttempt(draft, observation, attempt, spec);
+  if (isDone(observation, runtime)) return resolvedUnattempted(standing, observation);
+  if (!isListed) return asTheLedgerHasIt(draft, target, spec);
+  if (!standing.resolved) return screen(draft, observation, spec);
+  const returned = rowFor(target, judgeReturn(standing, runtime.relapse_window, observation.now), spec);
+  return screen(adding(draft, returned), observation, spec);
+}
+
+/** Counts, across runs, how long a command has been unable to tell. It is still asked, so an answer ends the matter. */
+function countingUnanswered(decision: Decision, before: Standing, { target, unanswered }: Observation): Decision {
+  const times = decision.rows.reduce(standingAfter, before).unanswered ?? 0;
+  const andRow = (outcome: string): LedgerRow[] => [
+    ...decision.rows,
+    { target: target.id, outcome, reason: unanswered },
+  ];
+  if (!unanswered) return times > 0 ? { ...decision, rows: andRow('answered') } : decision;
+  if (decision.status !== 'waiting') return decision;
+  const rows = times < MAX_UNANSWERED ? andRow('unanswered') : decision.rows;
+  if (times + 1 < MAX_UNANSWERED) return { rows, status: 'waiting', why: { reason: unanswered } };
+  const reason = `${unanswered}\nIt has had no answer ${MAX_UNANSWERED} times in a row. Fix the cause, and the next run asks again.`;
+  return { rows, status: 'blocked', why: { reason } };
+}
+
+/** What happens to a target next, or the question that must be answered first. */
+export function decide(standing: Standing, observed: Observation, spec: Spec): Decision | Question {
+  const fromAnswers = (known: Standing, seen: Observation): Decision | Question => decideFromAnswers(known, seen, spec);
+  const { delivery } = observed;
+  const next = delivery
+    ? decideDelivered(standing, observed, delivery, spec, fromAnswers)
+    : fromAnswers(standing, observed);
+  return typeof next === 'string' ? next : countingUnanswered(next, standing, observed);
+}

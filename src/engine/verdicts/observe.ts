@@ -1,0 +1,110 @@
+import { join } from 'node:path';
+import type { Target } from '../../measure/identity.ts';
+import type { World } from '../../measure/measurer.ts';
+import type { Answer } from '../../spec/commands/roles.ts';
+import { didNotStart } from '../../spec/commands/roles.ts';
+import { appendToLog } from '../../state/journal/attempt-log.ts';
+import type { Journal } from '../../state/journal/writer.ts';
+import type { Standing } from '../../state/ledger/standings.ts';
+import { LoopError } from '../../sys/errors.ts';
+import { indent, lastLines, oneLine } from '../../sys/text/phrases.ts';
+import { resultFromExit } from '../../work/symptom.ts';
+import type { CurrentPlan } from '../current-plan.ts';
+import type { TargetCommands } from '../target-commands.ts';
+import type { Observation, Question } from './decide.ts';
+import { unjudgedAttempt } from './unjudged.ts';
+
+/** Answers the questions that `decide` asks, by running the spec's commands. */
+export class Observer {
+  readonly #plan: CurrentPlan;
+  readonly #commands: TargetCommands;
+  readonly #world: World;
+  readonly #journal: Journal;
+  readonly #signal: AbortSignal;
+
+  constructor(plan: CurrentPlan, commands: TargetCommands, world: World, journal: Journal, signal: AbortSignal) {
+    this.#plan = plan;
+    this.#commands = commands;
+    this.#world = world;
+    this.#journal = journal;
+    this.#signal = signal;
+  }
+
+  /** What is known before any command has run. */
+  observe(target: Target, isListed: boolean, standing: Standing): Observation {
+    const attempt = unjudgedAttempt(this.#journal, standing, target.id);
+    return {
+      target,
+      isListed,
+      attempt,
+      landed: this.#journal.state.landed.get(target.id)?.effect,
+      delivery: this.#world.delivery?.stateOf(target.id),
+      run: this.#journal.id,
+      now: Date.now(),
+      rungs: this.#plan.settings.rungs,
+    };
+  }
+
+  async answer(question: Question, observation: Observation): Promise<Observation> {
+    const { target } = observation;
+    const { pending = 'false', verify = 'true' } = this.#plan.spec.runtime;
+    switch (question) {
+      case 'pending': {
+        const { answer, ...doubt } = await this.#holds('pending', pending, target);
+        return { ...observation, ...doubt, pending: answer };
+      }
+      case 'blocker':
+        return { ...observation, ...(await this.#findBlocker(target)) };
+      case 'verify':
+        return this.#verify(verify, observation);
+    }
+  }
+
+  async #holds(
+    role: 'pending' | 'when',
+    command: string,
+    target: Target,
+  ): Promise<{ answer: Answer; unanswered?: string }> {
+    const result = await this.#commands.run(command, this.#commands.assignmentFor(target), {
+      role,
+      signal: this.#signal,
+    });
+    const { answer, output } = result;
+    const field = role === 'pending' ? 'runtime.pending' : 'A blocker\'s "when"';
+    if (answer === 'unknown')
+      return { answer, unanswered: `${field} could not tell: ${resultFromExit(result, output).symptom}` };
+    if (!didNotStart(result)) return { answer };
+    throw new LoopError(
+      `${field} did not start: ${oneLine(command)}\n${indent(lastLines(output, 5))}\n  Fix it in the spec.`,
+    );
+  }
+
+  async #findBlocker(target: Target): Promise<Pick<Observation, 'blocker' | 'unanswered'>> {
+    for (const blocker of this.#plan.spec.human_only_blockers) {
+      if (blocker.when === undefined) continue;
+      const { answer, unanswered } = await this.#holds('when', blocker.when, target);
+      if (answer !== 'failed') return answer === 'passed' ? { blocker } : { blocker: 'unknown', unanswered };
+    }
+    return { blocker: 'none' };
+  }
+
+  async #verify(command: string, observation: Observation): Promise<Observation> {
+    const { output, ...exit } = await this.#world.verify(
+      command,
+      this.#commands.assignmentFor(observation.target),
+      this.#signal,
+    );
+    const verify = resultFromExit(exit, output);
+    if (verify.outcome === 'infra')
+      return { ...observation, verify, unanswered: `verify could not tell: ${verify.symptom}` };
+    const { attempt } = observation;
+    const { store, id } = this.#journal;
+    const [run, serial] = attempt?.key.split('/') ?? [];
+    if (!attempt || run !== id || verify.outcome !== 'failed' || output === '') return { ...observation, verify };
+
+    // A failing `verify` is the best account of why an attempt failed, so it joins the attempt's log.
+    const log = store.logPath(run, Number(serial));
+    appendToLog(join(store.root, log), `\n[verify]\n${output}`);
+    return { ...observation, verify, attempt: { ...attempt, log } };
+  }
+}

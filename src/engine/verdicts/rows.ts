@@ -1,0 +1,61 @@
+import { createHash } from 'node:crypto';
+import type { Target } from '../../measure/identity.ts';
+import type { Runtime } from '../../spec/runtime.ts';
+import type { Spec } from '../../spec/schema.ts';
+import type { Explanation } from '../../state/journal/events.ts';
+import type { LedgerRow } from '../../state/ledger/rows.ts';
+import type { Standing } from '../../state/ledger/standings.ts';
+import type { JsonObject } from '../../sys/text/json.ts';
+import { toJson, valueAt } from '../../sys/text/json.ts';
+import { count } from '../../sys/text/phrases.ts';
+import type { Unjudged } from './unjudged.ts';
+import type { Verdict } from './verdict.ts';
+
+const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
+export function explanationIn(row: JsonObject | undefined): Explanation {
+  return { symptom: textOf(row?.symptom), reason: textOf(row?.reason), log: textOf(row?.log) };
+}
+
+/** Why a stuck or blocked target needs a person. */
+export function whyForPerson({ blocked, failures }: Standing): Explanation {
+  const why = explanationIn(blocked ?? failures.at(-1));
+  if (blocked) return { ...why, reason: why.reason ?? why.symptom ?? 'No reason was given.' };
+  const failed = `It failed ${count(failures.length, 'time')}${why.symptom ? `: ${why.symptom}` : '.'}`;
+  return { ...why, reason: [failed, why.reason].join('\n').trim() };
+}
+
+/** Short hashes of the `reopen_on` fields, which may be large. */
+export function fieldHashes(record: unknown, fields: string[]): JsonObject {
+  const hash = (field: string): string =>
+    createHash('sha256')
+      .update(toJson(valueAt(record, field)))
+      .digest('hex');
+  return Object.fromEntries(fields.map((field) => [field, hash(field).slice(0, 12)]));
+}
+
+/** A ledger row. One that counts against its target also gets the record's fields that the spec goes by. */
+export function rowFor({ id, record }: Target, verdict: Verdict, spec: Spec, extra: JsonObject = {}): LedgerRow {
+  const row: LedgerRow = { target: id, ...verdict, ...extra };
+  if (!['failed', 'relapsed', 'blocked'].includes(verdict.outcome)) return row;
+  for (const field of spec.fail_condition_rule.group_by) {
+    if (field !== 'symptom' && row[field] === undefined) row[field] = valueAt(record, field);
+  }
+  if (spec.runtime.reopen_on.length > 0) row.seen = fieldHashes(record, spec.runtime.reopen_on);
+  return row;
+}
+
+/** Whether commands will be asked about a target that may no longer be listed, so that its record must be kept. */
+export const needsRecord = ({ pending, verify }: Runtime): boolean => pending !== undefined || verify !== undefined;
+
+/** The row that leaves an attempt in the ledger, for a later round or a later run to judge. */
+export function parkedRow(target: Target, { key, log, result, findingCount }: Unjudged, spec: Spec): LedgerRow {
+  const record = needsRecord(spec.runtime) ? target.record : undefined;
+  return rowFor(target, { outcome: 'waiting' }, spec, {
+    attempt: key,
+    log,
+    unjudged: result,
+    record,
+    finding_count: findingCount,
+  });
+}

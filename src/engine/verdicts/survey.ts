@@ -1,0 +1,152 @@
+import type { Target } from '../../measure/identity.ts';
+import type { TargetStatus, Totals } from '../../state/journal/events.ts';
+import type { Journal } from '../../state/journal/writer.ts';
+import type { Ledger } from '../../state/ledger/ledger.ts';
+import type { Standing } from '../../state/ledger/standings.ts';
+import { toJson } from '../../sys/text/json.ts';
+import type { Controls } from '../control/controls.ts';
+import { inParallel } from '../control/in-parallel.ts';
+import type { CurrentPlan } from '../current-plan.ts';
+import { chosenAmong, spreadOver, withinLimit } from '../selection.ts';
+import type { TargetList } from '../target-list.ts';
+import { applyDecision } from './apply.ts';
+import type { Decision } from './decide.ts';
+import { decide } from './decide.ts';
+import { mayBeProposed } from './decide-delivery.ts';
+import { DependencyGraph, type Obstacle } from './dependencies.ts';
+import type { Notifier } from './notifier.ts';
+import type { Observer } from './observe.ts';
+import { countTotals } from './totals.ts';
+import { unjudgedAttempt } from './unjudged.ts';
+import { hasOpenHistory } from './verdict.ts';
+
+/** Where the loop stands after a discovery and its verdicts. */
+export interface Survey {
+  /** Ids for the next round, in the order of discovery. */
+  ready: string[];
+  /** Those whose result is expected within the run. */
+  waiting: number;
+  /** Those that wait for something else. */
+  waitingFor: Record<NonNullable<Decision['waitsFor']>, number>;
+  /** Those that are ready, and beyond `--limit`. */
+  leftOut: number;
+  needPerson: number;
+  /** The listed targets that `--only` leaves out. */
+  outside?: Totals['outside'];
+}
+
+interface Dependencies {
+  plan: CurrentPlan;
+  journal: Journal;
+  ledger: Ledger;
+  controls: Controls;
+  list: TargetList;
+  observer: Observer;
+  notifier: Notifier;
+}
+
+/** Observes each target, decides what happens to it next, and applies that. */
+export class Surveyor {
+  readonly #uses: Dependencies;
+
+  constructor(uses: Dependencies) {
+    this.#uses = uses;
+  }
+
+  async settle(target: Target, isListed: boolean, obstacle?: Obstacle): Promise<Decision> {
+    const { plan, ledger, journal, controls, observer, notifier } = this.#uses;
+    const standing = (): Standing => ledger.standings.of(target.id);
+    let observation = observer.observe(target, isListed, standing());
+    let next = decide(standing(), observation, plan.spec);
+    while (typeof next === 'string') {
+      observation = await observer.answer(next, observation);
+      next = decide(standing(), observation, plan.spec);
+    }
+    const needsPerson = next.status === 'stuck' || next.status === 'blocked' || next.waitsFor === 'approval';
+    const decision = next.isReady && obstacle ? { rows: next.rows, ...obstacle } : next;
+    applyDecision(ledger, journal, target.id, decision);
+    if (needsPerson) await notifier.notify(target, decision, controls.signal);
+    return decision;
+  }
+
+  /** Discovers afresh, gives finished attempts their verdicts, and sorts out what to work on next. */
+  async survey(): Promise<Survey> {
+    const { plan, journal, ledger, controls, list } = this.#uses;
+    const before = list.targets;
+    journal.show({ type: 'doing', text: 'discovering' });
+    ledger.refresh();
+    await list.rebuild(controls.signal);
+    ledger.refresh();
+
+    const { targets } = list;
+    const chosen = chosenAmong([...targets.keys(), ...this.#departedIds()], plan.settings.only);
+    const listed = chosen.filter((id) => targets.has(id));
+    const fresh = listed.filter((id) => !journal.state.targets.has(id));
+    if (fresh.length > 0) journal.emit({ type: 'listed', ids: fresh });
+    list.countFindings();
+
+    const { delivery } = list;
+    delivery?.plan(
+      listed.flatMap((id) => {
+        const target = targets.get(id) as Target;
+        return plan.settings.takeover || mayBeProposed(ledger.standings.of(id), target, delivery.stateOf(id), plan.spec)
+          ? target
+          : [];
+      }),
+    );
+
+    const ready = new Set<string>();
+    const amounts = { waiting: 0, needPerson: 0, waitingFor: { approval: 0, merge: 0, dependency: 0 } };
+    const graph = new DependencyGraph(targets, plan.spec.runtime.depends_on, plan.loop.root);
+    const statusOf = (id: string): TargetStatus | undefined => journal.state.targets.get(id)?.status;
+    const settle = async (id: string): Promise<void> => {
+      const target = delivery?.current(id) ?? targets.get(id) ?? before.get(id) ?? this.#remembered(id);
+      const { status, isReady, waitsFor } = await this.settle(target, targets.has(id), graph.obstacleOf(id, statusOf));
+      if (isReady) ready.add(id);
+      else if (waitsFor) amounts.waitingFor[waitsFor]++;
+      else if (status === 'waiting') amounts.waiting++;
+      else if (status !== 'resolved') amounts.needPerson++;
+    };
+    journal.show({ type: 'doing', text: 'judging' });
+    for (const layer of graph.inOrder(chosen)) await inParallel(controls, plan.settings.parallel, layer, settle);
+    ledger.flush();
+    const totals = countTotals(targets, journal.state, ledger.standings, plan.spec);
+    if (toJson(totals) !== toJson(journal.state.totals ?? {})) journal.emit({ type: 'totals', ...totals });
+    const admitted = this.#admit(listed.filter((id) => ready.has(id)));
+    return { ready: admitted, leftOut: ready.size - admitted.length, outside: totals.outside, ...amounts };
+  }
+
+  /** A pilot takes small, middling and large targets, and any other run the first. */
+  #admit(ready: string[]): string[] {
+    const { plan, journal, list } = this.#uses;
+    const { limit, isPilot } = plan.settings;
+    if (limit === undefined) return ready;
+    const started = new Set(
+      [...journal.state.targets.values()].flatMap(({ id, attempts }) => (attempts > 0 ? id : [])),
+    );
+    const size = (id: string): number => list.targets.get(id)?.findings?.length ?? 0;
+    return withinLimit(ready, started, limit, (ids, amount) =>
+      isPilot
+        ? spreadOver(
+            ids.toSorted((a, b) => size(a) - size(b)),
+            amount,
+          )
+        : ids.slice(0, amount),
+    );
+  }
+
+  /** Targets that discovery no longer lists, and that the run or the ledger still holds open. */
+  #departedIds(): string[] {
+    const { journal, ledger, list } = this.#uses;
+    const ids = new Set<string>();
+    for (const { id, status } of journal.state.targets.values()) if (status !== 'resolved') ids.add(id);
+    for (const [id, standing] of ledger.standings.entries())
+      if (standing.unjudged || standing.pull?.state === 'open' || hasOpenHistory(standing)) ids.add(id);
+    return [...ids].filter((id) => !list.targets.has(id));
+  }
+
+  #remembered(id: string): Target {
+    const standing = this.#uses.ledger.standings.of(id);
+    return { id, record: unjudgedAttempt(this.#uses.journal, standing, id)?.record ?? standing.blocked?.record ?? {} };
+  }
+}

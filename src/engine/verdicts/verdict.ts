@@ -1,0 +1,111 @@
+import type { Runtime } from '../../spec/runtime.ts';
+import type { AttemptResult } from '../../state/attempt-result.ts';
+import type { Standing } from '../../state/ledger/standings.ts';
+import { RELAPSE_SYMPTOM } from '../../state/ledger/standings.ts';
+import { count } from '../../sys/text/phrases.ts';
+import type { Settings } from '../settings.ts';
+import type { Observation } from './decide.ts';
+
+export const GONE_UNVERIFIED = 'gone, but verify fails';
+
+export interface Verdict {
+  outcome:
+    | 'resolved'
+    | 'progressed'
+    | 'escalated'
+    | 'tried'
+    | 'failed'
+    | 'blocked'
+    | 'waiting'
+    | 'held'
+    | 'infra'
+    | 'interrupted'
+    | 'relapsed'
+    | 'reset';
+  symptom?: string;
+  reason?: string;
+  by_loop?: boolean;
+  by_person?: string;
+  /** For `held`: the name that the work is kept under. */
+  held?: string;
+  /** For `escalated`: the rung that it moves to. */
+  rung?: number;
+}
+
+export function isDone({ isListed, verify }: Observation, { done_when }: Runtime): boolean {
+  return done_when === 'verified' && isListed
+    ? verify?.outcome === 'finished'
+    : !isListed && verify?.outcome !== 'failed';
+}
+
+/** Whether `verify` could change where the target stands, or at least name the symptom of a failed attempt. */
+export function isVerifyDue(
+  { target, isListed, attempt }: Observation,
+  { blocked }: Standing,
+  { verify, done_when }: Runtime,
+): boolean {
+  if (verify === undefined) return false;
+  if (!attempt) return isListed ? done_when === 'verified' : blocked?.symptom === GONE_UNVERIFIED;
+  const { outcome, symptom } = attempt.result;
+  return (
+    !isListed ||
+    done_when === 'verified' ||
+    (!target.findings && !symptom && (outcome === 'finished' || outcome === 'failed'))
+  );
+}
+
+/** With landing, only a commit can make progress. Without, the count tells, unless a fatal finding may be hiding the rest. */
+function hasProgressed({ target: { findings }, attempt }: Observation, { isolation }: Runtime): boolean {
+  if (isolation === 'worktree') return attempt?.result.progressed === true;
+  return (
+    findings !== undefined && findings.length < (attempt?.findingCount ?? 0) && !findings.some(({ fatal }) => fatal)
+  );
+}
+
+/** A failure below the last rung is not charged. After `tries` of them, the target moves up. */
+export function onRung(verdict: Verdict, { rung = 0, tries = 0 }: Standing, rungs: Settings['rungs']): Verdict {
+  if (verdict.outcome !== 'failed' || rung >= rungs.length - 1) return verdict;
+  return tries + 1 < (rungs[rung]?.tries ?? 1)
+    ? { ...verdict, outcome: 'tried' }
+    : { ...verdict, outcome: 'escalated', rung: rung + 1 };
+}
+
+/** The verdict on an attempt. What the worker said matters only once the world has said "not done". */
+export function judge(
+  observation: Observation,
+  { outcome, symptom, reason, commit, progressed, held }: AttemptResult,
+  runtime: Runtime,
+): Verdict {
+  // With landing, a fix is the loop's only if a commit that it landed made it.
+  if (isDone(observation, runtime))
+    return { outcome: 'resolved', by_loop: runtime.isolation !== 'worktree' || (commit !== undefined && !progressed) };
+  if (!observation.isListed) {
+    const why = `Discovery no longer lists it, but verify fails: ${observation.verify?.symptom}`;
+    return { outcome: 'blocked', symptom: GONE_UNVERIFIED, reason: why };
+  }
+  if (held) return { outcome: 'held', held, reason };
+  if (outcome !== 'blocked' && hasProgressed(observation, runtime)) {
+    return { outcome: 'progressed', reason: `${count(observation.target.findings?.length ?? 0, 'finding')} left.` };
+  }
+  if (outcome !== 'finished' && outcome !== 'failed') return { outcome, symptom, reason };
+  return { outcome: 'failed', symptom: symptom ?? observation.verify?.symptom ?? 'still present', reason };
+}
+
+/** What a person has done is theirs, and not the loop's. A target that went away by itself is neither's. */
+export function creditedTo(person: string | undefined, verdict: Verdict): Verdict {
+  if (person === undefined || verdict.by_loop === false) return verdict;
+  return { ...verdict, ...(verdict.by_loop && { by_loop: false }), by_person: person };
+}
+
+/** The verdict on a resolved target that needs work again. */
+export function judgeReturn({ resolved }: Standing, relapseWindowMs: number, now: number): Verdict {
+  const age = now - Date.parse(String(resolved?.ts));
+  return relapseWindowMs > 0 && age <= relapseWindowMs
+    ? { outcome: 'relapsed', symptom: RELAPSE_SYMPTOM }
+    : { outcome: 'reset', reason: 'It came back after the relapse window.' };
+}
+
+/** Whether the ledger holds something against a target that its going away should clear. */
+export function hasOpenHistory({ failures, blocked, resolved, held }: Standing): boolean {
+  return !resolved && (blocked !== undefined || held !== undefined || failures.length > 0);
+}

@@ -1,6 +1,0 @@
-// The program that the watcher becomes when create-loop dies without cleaning up. See workspace.ts.
-import { endChildrenOf, removeFiles } from './workspace.ts';
-
-const [token, folder] = process.argv.slice(2) as [string, string];
-await endChildrenOf({ token, folder });
-removeFiles({ token, folder }, { afterCrash: true });

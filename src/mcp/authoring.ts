@@ -1,0 +1,118 @@
+import { realpathSync } from 'node:fs';
+import { relative } from 'node:path';
+import * as z from 'zod';
+import { conflictsIn, prepareLoop, writeLoopFiles } from '../author/artifacts/loop-files.ts';
+import { overlay, withProposal } from '../author/presets/overlay.ts';
+import { listPresets, loadPreset } from '../author/presets/presets.ts';
+import { emptyReport, reportResolution, withStepProblems } from '../cli/answers.ts';
+import { prepareAll, refuseHandEdits } from '../cli/render.ts';
+import { jsonSchemas } from '../cli/schemas/json-schemas.ts';
+import { type AnswersReport, generateReportSchema } from '../cli/schemas/reports.ts';
+import { findLoopsFolder } from '../spec/locate.ts';
+import { loadLoop } from '../spec/loop.ts';
+import { text } from '../spec/primitives.ts';
+import { resolveAnswers } from '../spec/resolve.ts';
+import { runtimeSchema } from '../spec/runtime.ts';
+import { FIELD_NAMES } from '../spec/schema.ts';
+import { type JsonObject, toJson, valueAt } from '../sys/text/json.ts';
+import { loopInput, type Tool, tool } from './tool.ts';
+
+const answersSchema = jsonSchemas().get('answers');
+const RUNTIME_KEYS = Object.keys(runtimeSchema.shape);
+
+/** The fields are shown to the client and not enforced on it, so that every mistake comes back in one report. */
+const describedAnswers = z.looseObject({}).meta({
+  description: 'Only what you found or were told. A field that is left out comes back as an open question.',
+  properties: {
+    ...Object.fromEntries(FIELD_NAMES.map((name) => [name, valueAt(answersSchema, `properties.${name}`)])),
+    runtime: { type: 'object', description: 'How the loop runs. The runtime_schema tool describes its keys.' },
+  },
+});
+
+const presetInput = text.optional().describe('A preset to lay the answers over.');
+
+interface Drafting {
+  answers: JsonObject;
+  preset?: string;
+  replace?: boolean;
+}
+
+async function draft({ answers, preset: name, replace }: Drafting, { dryRun = false } = {}): Promise<AnswersReport> {
+  const preset = name === undefined ? undefined : loadPreset(name);
+  const given = resolveAnswers(preset ? overlay(preset.answers, answers) : answers);
+  const checked = await withStepProblems(given, { root: realpathSync('.'), loadPlugins: false });
+  const resolution = preset ? withProposal(checked, preset) : checked;
+  const report = { ...emptyReport(), warnings: resolution.warnings.map((warning) => ({ ...warning })) };
+  reportResolution(report, resolution);
+  if (!resolution.spec) return report;
+
+  const prepared = prepareLoop(resolution.answers, { out: findLoopsFolder() });
+  const errors = (replace ? [] : conflictsIn(prepared)).map(({ path }) => ({
+    field: 'loop_slug',
+    message: `${relative('.', path)} exists with other content. Choose another slug, or ask the person whether to replace it.`,
+  }));
+  if (errors.length > 0) return { ...report, errors };
+  if (!dryRun) writeLoopFiles(prepared, { force: replace });
+  return { ...report, ok: true, files: prepared.files.map(({ path }) => relative('.', path)) };
+}
+
+export const authoringTools: Tool[] = [
+  tool({
+    name: 'presets',
+    description: 'List the ready-made loops, and whether each fits this project.',
+    effect: 'reads',
+    input: {},
+    output: z.object({
+      presets: z.array(
+        z.looseObject({ name: z.string(), goal: z.string(), needs: z.string(), fits: z.boolean(), file: z.string() }),
+      ),
+    }),
+    call: () => ({ presets: listPresets(realpathSync('.')) }),
+  }),
+  tool({
+    name: 'runtime_schema',
+    description: "Give the JSON Schema of one key under a spec's runtime.",
+    effect: 'reads',
+    input: { key: z.enum(RUNTIME_KEYS) },
+    output: z.object({ schema: z.string().describe('As JSON. "create-loop schema" also defines each kind of step.') }),
+    call: ({ key }) => ({ schema: toJson(valueAt(answersSchema, `properties.runtime.properties.${key}`)) }),
+  }),
+  tool({
+    name: 'preview',
+    description:
+      'Check the answers for a loop, and give its summary, errors and open questions. It runs and writes nothing. Put open questions to the person: never invent success criteria or a write mode.',
+    effect: 'reads',
+    input: { answers: describedAnswers, preset: presetInput },
+    output: generateReportSchema,
+    call: (given) => draft(given, { dryRun: true }),
+  }),
+  tool({
+    name: 'draft',
+    description:
+      "Write a loop's spec, doc and driver, once the person has agreed to the summary from preview. It runs nothing, and writes nothing unless ok is true.",
+    effect: 'acts',
+    input: {
+      answers: z.looseObject({}).describe('As for preview.'),
+      preset: presetInput,
+      replace: z.boolean().optional().describe('Replace a loop of the same slug. Only if the person agreed to that.'),
+    },
+    output: generateReportSchema,
+    call: (given) => draft(given),
+  }),
+  tool({
+    name: 'render',
+    description:
+      "Validate a loop's edited spec, and make its doc and driver again. A file that was edited by hand is kept.",
+    effect: 'acts',
+    input: { loop: loopInput },
+    output: generateReportSchema.pick({ files: true, warnings: true }),
+    async call({ loop: name }) {
+      const loop = loadLoop(name);
+      const prepared = await prepareAll(loop);
+      refuseHandEdits(prepared, 'create-loop render');
+      writeLoopFiles(prepared, { force: true });
+      const files = prepared.files.map(({ path }) => relative('.', path));
+      return { files, warnings: resolveAnswers(loop.answers).warnings };
+    },
+  }),
+];

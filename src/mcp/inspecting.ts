@@ -1,0 +1,147 @@
+import * as z from 'zod';
+import { auditLoop } from '../author/audit/audit.ts';
+import { auditReportSchema, checkReportSchema, diffReportSchema, statusReportSchema } from '../cli/schemas/reports.ts';
+import { inspectLoop } from '../engine/check/inspect.ts';
+import type { InspectEvent } from '../engine/check/report.ts';
+import { diffLoop } from '../engine/landed/diff.ts';
+import { buildReport } from '../report/model/build.ts';
+import { loopReportSchema } from '../report/schema.ts';
+import { listSlugs } from '../spec/locate.ts';
+import { loadLoop } from '../spec/loop.ts';
+import { text, wholeNumber } from '../spec/primitives.ts';
+import { findStore } from '../state/find-store.ts';
+import { statusOf } from '../state/status.ts';
+import { Tail } from '../sys/processes/tail.ts';
+import { toJson } from '../sys/text/json.ts';
+import { printable } from '../sys/text/phrases.ts';
+import { loopInput, type Tool, tool } from './tool.ts';
+
+const OUTPUT_BYTES = 6000;
+const CHANGES_A_PAGE = 5;
+
+const offsetInput = (items: string) => wholeNumber(0).default(0).describe(`How many ${items} to skip.`);
+const runInput = text.optional().describe("A kept run's id. The default is the last.");
+const warningsOutput = z.array(z.string());
+
+const check = tool({
+  name: 'check',
+  description:
+    "List what a loop has left to do and what keeps failing. It runs the spec's discovery, and for a named target its evidence and probe. It starts no worker.",
+  effect: 'acts',
+  input: {
+    loop: loopInput,
+    target: text.optional().describe('An id to inspect.'),
+    status: checkReportSchema.shape.targets.element.shape.status.optional().describe('List only such targets.'),
+    offset: offsetInput('targets'),
+    local_check: z.boolean().default(false).describe('Also run the local proxy, which may take minutes.'),
+  },
+  output: checkReportSchema.extend({
+    counts: z.object({ open: z.int(), stuck: z.int(), blocked: z.int() }).describe('Of all targets.'),
+    output: z.string().describe('The end of what the evidence, the probe and the local proxy printed.'),
+    warnings: warningsOutput,
+  }),
+  async call({ loop, target, status, offset, local_check }, signal) {
+    const output = new Tail(OUTPUT_BYTES);
+    const warnings: string[] = [];
+    const onEvent = (event: InspectEvent): void => {
+      if (event.type === 'warning') warnings.push(event.message);
+      if (event.type === 'command') output.write(Buffer.from(`${event.label}\n`));
+      if (event.type === 'output') output.write(event.chunk);
+    };
+    const targets = target === undefined ? [] : [target];
+    const report = await inspectLoop(loadLoop(loop), { targets, skipLocalCheck: !local_check, signal, onEvent });
+    const counts = { open: 0, stuck: 0, blocked: 0 };
+    for (const each of report.targets) counts[each.status]++;
+    return {
+      ...report,
+      counts,
+      targets: report.targets.filter((each) => !status || each.status === status).slice(offset),
+      // As text, a record of any shape can be cut short, and a long integer keeps its digits.
+      inspected: report.inspected.map((each) => ({ ...each, record: toJson(each.record) })),
+      output: printable(output.text()),
+      warnings,
+    };
+  },
+});
+
+const audit = tool({
+  name: 'audit',
+  description:
+    "Play known shortcuts, such as deleting the file, through a loop's real gates in throwaway checkouts. For each that would land, fix is what to add to the spec.",
+  effect: 'acts',
+  input: { loop: loopInput },
+  output: auditReportSchema.extend({ warnings: warningsOutput }),
+  async call({ loop }, signal) {
+    const warnings: string[] = [];
+    return { ...(await auditLoop(loadLoop(loop), { signal, onWarning: (each) => warnings.push(each) })), warnings };
+  },
+});
+
+const report = tool({
+  name: 'report',
+  description: 'Say what needs a person, what a run fixed, and what it cost. run.counts has the totals.',
+  effect: 'reads',
+  input: {
+    loop: loopInput,
+    run: runInput,
+    target: text.optional().describe('Give only this target, with its attempts and their logs.'),
+    offset: offsetInput('items of targets, needs_person and fixed'),
+  },
+  output: loopReportSchema,
+  async call({ loop, run, target, offset }) {
+    const store = await findStore(loop);
+    const whole = await buildReport(store, { run, loopArgument: loop ?? listSlugs()[0] });
+    const page = <Item>(items: Item[], idOf: (item: Item) => string | null): Item[] =>
+      items.filter((item) => target === undefined || idOf(item) === target).slice(offset);
+    return {
+      ...whole,
+      targets: page(whole.targets, ({ id }) => id),
+      needs_person: page(whole.needs_person, (need) => need.target),
+      fixed: page(whole.fixed, ({ id }) => id),
+    };
+  },
+});
+
+const diff = tool({
+  name: 'diff',
+  description: `Show what landed in a run, ${CHANGES_A_PAGE} commits at a time, or one target's changes, landed or not.`,
+  effect: 'reads',
+  input: {
+    loop: loopInput,
+    run: runInput,
+    target: text.optional().describe("A target's id."),
+    offset: offsetInput('changes'),
+  },
+  output: diffReportSchema.pick({ changes: true }).extend({ has_more: z.boolean() }),
+  async call({ loop, run, target, offset }) {
+    const end = offset + CHANGES_A_PAGE;
+    const changes =
+      target === undefined
+        ? await diffLoop(loadLoop(loop), { run, range: [offset, end + 1] })
+        : (await diffLoop(loadLoop(loop), { run, id: target })).slice(offset);
+    return { changes: changes.slice(0, CHANGES_A_PAGE), has_more: changes.length > CHANGES_A_PAGE };
+  },
+});
+
+export const inspectingTools: Tool[] = [
+  tool({
+    name: 'loops',
+    description: "List the slugs of this project's loops.",
+    effect: 'reads',
+    input: {},
+    output: z.object({ loops: z.array(z.string()) }),
+    call: () => ({ loops: listSlugs() }),
+  }),
+  check,
+  audit,
+  tool({
+    name: 'status',
+    description: 'Say whether a run is going and what it is working on, or how the last one ended.',
+    effect: 'reads',
+    input: { loop: loopInput },
+    output: statusReportSchema,
+    call: async ({ loop }) => statusOf(await findStore(loop)),
+  }),
+  report,
+  diff,
+];

@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import { statusReportSchema } from '../cli/schemas/reports.ts';
+import { runInBackground } from '../engine/control/background.ts';
+import { type ControlRequest, sendRequest } from '../engine/control/requests.ts';
+import { refuseInsideAttempt } from '../engine/overrides.ts';
+import { loadLoop } from '../spec/loop.ts';
+import { text, wholeNumber } from '../spec/primitives.ts';
+import { findStore } from '../state/find-store.ts';
+import { loopInput, type Tool, tool } from './tool.ts';
+
+const control = { effect: 'steers', output: z.object({ message: z.string() }) } as const;
+
+async function send(loop: string | undefined, request: ControlRequest): Promise<object> {
+  return { message: await sendRequest(await findStore(loop), request) };
+}
+
+export const controlTools: Tool[] = [
+  tool({
+    ...control,
+    name: 'pause',
+    description: 'Have a run start nothing new until it is resumed.',
+    input: { loop: loopInput },
+    call: ({ loop }) => send(loop, { action: 'pause' }),
+  }),
+  tool({
+    ...control,
+    name: 'resume',
+    description: 'End a pause, or cancel a pending stop. It starts no run.',
+    input: { loop: loopInput },
+    call: ({ loop }) => send(loop, { action: 'resume' }),
+  }),
+  tool({
+    ...control,
+    name: 'stop',
+    description: 'End a run after the attempts under way.',
+    input: { loop: loopInput, now: z.boolean().optional().describe('Interrupt them instead. They are not charged.') },
+    call: ({ loop, now }) => send(loop, { action: now ? 'stop_now' : 'stop' }),
+  }),
+  tool({
+    ...control,
+    name: 'budget',
+    description: 'Set the rounds that a run has left after the current one.',
+    input: { loop: loopInput, rounds: wholeNumber(0) },
+    call: ({ loop, rounds }) => send(loop, { action: 'set_budget', rounds }),
+  }),
+];
+
+/** It takes no worker, agent or ledger: those are the spec's. */
+export const runTool: Tool = tool({
+  name: 'run',
+  description:
+    "Start a loop's run, if the person asked for one. It returns once the run has begun, and the run goes on after this session. Follow it with status, then report.",
+  effect: 'acts',
+  input: {
+    loop: loopInput,
+    write_mode: z
+      .enum(['diagnostic_only', 'worker_owned_writes'])
+      .optional()
+      .describe("Narrows the spec's, or gives the person's choice for choose_each_run. It cannot widen."),
+    only: z.array(text).min(1).optional().describe('Ids or globs to work on.'),
+    limit: wholeNumber(1).optional().describe('The most targets to work on.'),
+    max_rounds: wholeNumber(1).optional(),
+  },
+  output: statusReportSchema,
+  call({ loop: name, ...options }) {
+    const loop = loadLoop(name);
+    refuseInsideAttempt(loop, 'run');
+    const flags = Object.entries(options).flatMap(([key, values]) =>
+      [values].flat().map((value) => `--${key.replace('_', '-')}=${value}`),
+    );
+    return runInBackground(loop, flags);
+  },
+});

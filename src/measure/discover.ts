@@ -1,0 +1,102 @@
+import type { CommandRunner } from '../spec/commands/runner.ts';
+import { hasFormat } from '../spec/formats.ts';
+import type { Spec } from '../spec/schema.ts';
+import { relocateText, relocateValue } from '../sys/files/relocate.ts';
+import { isObject, toJson } from '../sys/text/json.ts';
+import { count, didYouMean, oneLine } from '../sys/text/phrases.ts';
+import { DiscoveryError, type DiscoveryOptions, type Limits, runDiscoveryCommand } from './command.ts';
+import type { Coverage } from './findings.ts';
+import type { Report } from './formats/format.ts';
+import { groupFindings } from './group.ts';
+import { idOf, type Target } from './identity.ts';
+import { limitOf, MAX_DISCOVERY_BYTES, MAX_RECORDS } from './limits.ts';
+import { readRecords, UnreadableOutput } from './records.ts';
+import { isFormatted, runForFindings } from './run-for-findings.ts';
+
+export { DiscoveryError, type DiscoveryOptions };
+
+export interface Listing {
+  /** By id, in the order of discovery. */
+  targets: Map<string, Target>;
+  /** Records before dedupe. With a format, findings. */
+  discovered: number;
+  warnings: string[];
+  /** Present if a command has a format. */
+  coverage?: Coverage;
+}
+
+function missingKey(record: unknown, key: string[]): UnreadableOutput {
+  const guess = isObject(record) && key.length === 1 ? didYouMean(key.join(), Object.keys(record)) : '';
+  return new UnreadableOutput(
+    `printed a record without a usable "${key.join('", "')}": ${oneLine(toJson(record), 200)}\n` +
+      `If that is an error message, fix its cause. If not, check target_identity_key, or use select to name the array.${guess}`,
+  );
+}
+
+const TOO_MANY = `took the discovery past ${count(MAX_RECORDS, 'record')}.\nNarrow it.`;
+
+/** Commands merge in order, and the first record with an id wins. */
+async function listRecords(
+  runner: CommandRunner,
+  spec: Spec,
+  options: DiscoveryOptions,
+  limits: Limits,
+): Promise<Listing> {
+  const listing: Listing = { targets: new Map(), discovered: 0, warnings: [] };
+  const { root, move } = options;
+  const identity = { key: spec.target_identity_key, root: move ? relocateText(root, move) : root };
+
+  for (const command of spec.target_discovery_command) {
+    const { stdout, stderr } = await runDiscoveryCommand(runner, command, options, limits);
+
+    const before = listing.discovered;
+    try {
+      for (const printed of readRecords(new TextDecoder().decode(stdout), identity.key, command.select)) {
+        if (++listing.discovered > MAX_RECORDS) throw new UnreadableOutput(TOO_MANY);
+        const record = move ? relocateValue(printed, move) : printed;
+        const id = idOf(record, identity);
+        if (id === undefined) throw missingKey(record, identity.key);
+        if (!listing.targets.has(id)) listing.targets.set(id, { id, record });
+      }
+    } catch (error) {
+      throw error instanceof UnreadableOutput ? new DiscoveryError(command, error.message, stderr) : error;
+    }
+    const listed = listing.discovered - before;
+    if (listed === limitOf(command.run)) {
+      listing.warnings.push(
+        `Discovery listed exactly its limit of ${listed}, so a target pushed off the list would look fixed. Raise the limit in: ${oneLine(command.run)}`,
+      );
+    }
+  }
+  return listing;
+}
+
+/** The findings of all commands are pooled, and those with one id make one target. */
+async function listFindings(
+  runner: CommandRunner,
+  spec: Spec,
+  options: DiscoveryOptions,
+  limits: Limits,
+): Promise<Listing> {
+  const reports: Required<Report>[] = [];
+  let discovered = 0;
+  for (const command of spec.target_discovery_command.filter(isFormatted)) {
+    const report = await runForFindings(runner, command, options, limits);
+    discovered += report.findings.length;
+    if (discovered > MAX_RECORDS) throw new DiscoveryError(command, TOO_MANY);
+    reports.push(report);
+  }
+  const findings = reports.flatMap((report) => report.findings);
+  const coverage = {
+    silenced: reports.flatMap(({ silenced }) => silenced),
+    passed: reports.flatMap(({ passed }) => passed),
+    isCutShort: reports.some(({ isCutShort }) => isCutShort),
+  };
+  return { targets: groupFindings(findings, spec.target_identity_key), discovered, warnings: [], coverage };
+}
+
+/** Asks the world what is left. */
+export function discover(runner: CommandRunner, spec: Spec, options: DiscoveryOptions): Promise<Listing> {
+  const limits = { timeoutMs: spec.runtime.discovery_timeout, maxBytes: MAX_DISCOVERY_BYTES };
+  return (hasFormat(spec) ? listFindings : listRecords)(runner, spec, options, limits);
+}

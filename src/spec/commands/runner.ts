@@ -1,0 +1,134 @@
+import { LoopError } from '../../sys/errors.ts';
+import { Pipes } from '../../sys/processes/pipes.ts';
+import type { Limits } from '../../sys/processes/process-tree.ts';
+import type { ProgramOptions, ProgramResult } from '../../sys/processes/program.ts';
+import { runProgram } from '../../sys/processes/program.ts';
+import type { BashOptions, OutputHandlers } from '../../sys/processes/shell.ts';
+import { runInBash } from '../../sys/processes/shell.ts';
+import { Tail } from '../../sys/processes/tail.ts';
+import { Workspace } from '../../sys/processes/temp-folder.ts';
+import type { CommandWords } from '../../sys/processes/terminal.ts';
+import { runInTerminal } from '../../sys/processes/terminal.ts';
+import { tagVariable } from '../../sys/processes/terminate.ts';
+import { Secrets } from '../../sys/text/secrets.ts';
+import type { Confinement } from '../../workspace/sandbox.ts';
+import { AttemptFolders } from './attempt-files.ts';
+import type { Answer, Exit, Role } from './roles.ts';
+import { answerOf, ROLES } from './roles.ts';
+import type { CommandContext, Variables } from './variables.ts';
+import { ATTEMPT_VARIABLE, inheritedVariables, loopVariables, plainOutput } from './variables.ts';
+
+export const OUTPUT_TAIL_BYTES = 64 * 1024;
+
+export interface CommandOptions extends Limits, Pick<BashOptions, 'cwd' | 'stdinFile' | 'receipt'> {
+  role: Role;
+  context?: CommandContext;
+  /** Variables other than the `LOOP_` ones. */
+  env?: Variables;
+  confinement?: Confinement;
+}
+
+export interface CommandResult extends Exit {
+  answer: Answer;
+}
+
+export interface CommandOutput extends CommandResult {
+  /** The last 64 KiB of all that it printed. */
+  output: string;
+}
+
+/** Starts every process of one run, and ends them. Closing it leaves the processes of any other run alone. */
+export class CommandRunner {
+  readonly workspace = new Workspace();
+  readonly attemptFolders = new AttemptFolders(this.workspace);
+  readonly secrets = new Secrets();
+  readonly #pipes = new Pipes(this.workspace);
+  readonly #tagVariable = tagVariable(this.workspace.token);
+  #started = 0;
+
+  /** Runs one of the user's commands. Secrets are masked in its output, before anything can cut one in two. */
+  async run(command: string, options: CommandOptions & OutputHandlers): Promise<CommandResult> {
+    const { role, confinement } = options;
+    const stdout = ROLES[role].isParsed ? undefined : this.secrets.stream(options.onStdout);
+    const stderr = options.onStderr && this.secrets.stream(options.onStderr);
+    const handlers = { onStdout: stdout?.write ?? options.onStdout, onStderr: stderr?.write };
+    const exit = await runInBash(
+      command,
+      { ...options, ...handlers, ...this.taggedEnvironment(options), wrapper: confinement?.wrapper },
+      this.#pipes,
+    ).finally(() => {
+      stdout?.end();
+      stderr?.end();
+    });
+    return { ...exit, answer: answerOf(role, exit) };
+  }
+
+  /** Like `run`, keeping the end of the output. */
+  async capture(
+    command: string,
+    options: CommandOptions & { onOutput?: (chunk: Buffer) => void },
+  ): Promise<CommandOutput> {
+    const tail = new Tail(OUTPUT_TAIL_BYTES);
+    const onStdout = (chunk: Buffer): void => {
+      tail.write(chunk);
+      options.onOutput?.(chunk);
+    };
+    return { ...(await this.run(command, { ...options, onStdout })), output: tail.text() };
+  }
+
+  /** Runs a program for the person at this terminal, outside any sandbox. What they leave running is theirs to end. */
+  inTerminal(words: CommandWords, options: CommandOptions): Promise<void> {
+    return runInTerminal(words, { ...options, env: this.#environment(options) });
+  }
+
+  /** The whole environment of a new command, and the `NAME=value` in it by which its processes are found. */
+  taggedEnvironment(options: CommandOptions): { env: Variables; tag: string } {
+    const id = this.#nextId();
+    return { env: { ...this.#environment(options), [this.#tagVariable]: id }, tag: `${this.#tagVariable}=${id}` };
+  }
+
+  /** Runs a program for create-loop's own purposes. A failure is part of the result. */
+  tryProgram(file: string, args: string[], options: ProgramOptions): Promise<ProgramResult> {
+    const id = this.#nextId();
+    const env = { ...options.env, ...(!options.outlivesCrash && { [this.#tagVariable]: id }) };
+    return runProgram(file, args, { ...options, env }, `${this.#tagVariable}=${id}`);
+  }
+
+  /** Returns a program's stdout, or throws what it complained of. */
+  async program(file: string, args: string[], options: ProgramOptions): Promise<string> {
+    const { stdout, failure } = await this.tryProgram(file, args, options);
+    if (failure) throw new LoopError(failure);
+    return stdout;
+  }
+
+  /** Ends every process that it started, and removes its temporary folder. */
+  close(): Promise<void> {
+    return this.workspace.close();
+  }
+
+  #environment({ role, context = {}, cwd, confinement, env }: CommandOptions): Variables {
+    return {
+      ...inheritedVariables(),
+      ...confinement?.variables(),
+      ...(ROLES[role].isParsed && plainOutput()),
+      ...(ROLES[role].isPartOfAttempt && { [ATTEMPT_VARIABLE]: this.workspace.token }),
+      ...loopVariables(role, context),
+      ...env,
+      PWD: cwd,
+    };
+  }
+
+  /** The dot keeps one id from being the start of another. */
+  #nextId(): string {
+    return `${++this.#started}.`;
+  }
+}
+
+export async function withRunner<Result>(use: (runner: CommandRunner) => Promise<Result>): Promise<Result> {
+  const runner = new CommandRunner();
+  try {
+    return await use(runner);
+  } finally {
+    await runner.close();
+  }
+}

@@ -1,0 +1,332 @@
+import type { RuleCount } from '../../measure/findings.ts';
+import type { Checkpoint } from '../../work/attempt.ts';
+import type { AttemptResult } from '../attempt-result.ts';
+import type {
+  AttemptedTarget,
+  CarriedOver,
+  Doing,
+  Ending,
+  Explanation,
+  JournalEntry,
+  LandedEffect,
+  LandingStack,
+  PassingEvent,
+  QueuedChange,
+  RunActivity,
+  RunOpening,
+  TargetStatus,
+  Totals,
+} from './events.ts';
+import { Stretch } from './history-part.ts';
+
+export interface TargetState extends Explanation {
+  id: string;
+  status: TargetStatus;
+  /** In this run. */
+  attempts: number;
+  /** LOOP_ATTEMPT of the latest one. */
+  number: number;
+  commit?: string;
+  patch?: string;
+  findings?: string;
+  finding_count?: number;
+}
+
+export interface StartedAttempt {
+  serial: number;
+  /** For a batch, the first of `targets`. */
+  id: string;
+  targets: AttemptedTarget[];
+  startedAt: number;
+  rung: number;
+  /** Known only while it runs. */
+  step?: string;
+}
+
+/** How an attempt ended for one of its targets. */
+export interface FinishedAttempt extends AttemptedTarget {
+  serial: number;
+  result: AttemptResult;
+  logged: boolean;
+}
+
+export interface RoundState {
+  number: number;
+  /** playing: attempts may start. played: they await their verdicts. judged: it is over. */
+  phase: 'playing' | 'played' | 'judged';
+  size: number;
+  /** Targets whose attempt in this round ran to its end. */
+  worked: Set<string>;
+  /** What those attempts took, added up. */
+  workedMs: number;
+  outcomes: Map<string, number>;
+  verdicts: Map<string, number>;
+  /** Set by an outage that every target would meet, which ends the round. */
+  heldUntil?: number;
+}
+
+const newRound = (number: number, size: number, phase: RoundState['phase']): RoundState => ({
+  number,
+  size,
+  phase,
+  worked: new Set(),
+  workedMs: 0,
+  outcomes: new Map(),
+  verdicts: new Map(),
+});
+
+const tally = (counts: Map<string, number>, key: string): void => void counts.set(key, (counts.get(key) ?? 0) + 1);
+
+/** The fold of a run's events. A live run and a replayed journal go through the same code. */
+export class RunState {
+  opening?: RunOpening;
+  ending?: Ending & { isFinal: boolean };
+  activity: RunActivity = 'running';
+  round = newRound(0, 0, 'judged');
+  roundsLeft: number | null = null;
+  /** Rounds in a row in which everything waited, and in which everything was `infra`. */
+  quietRounds = 0;
+  outageRounds = 0;
+  attempts = 0;
+  costUsd = 0;
+  /** Time spent running, without the gaps between a crash and the next start. */
+  elapsedMs = 0;
+  readonly targets = new Map<string, TargetState>();
+  readonly counts: Record<TargetStatus, number> = { resolved: 0, open: 0, waiting: 0, stuck: 0, blocked: 0 };
+  readonly active = new Map<number, StartedAttempt>();
+  /** By target. */
+  readonly unjudged = new Map<string, FinishedAttempt>();
+  /** The finished steps of each target whose attempt is under way or was interrupted, oldest first. */
+  readonly checkpoints = new Map<string, Map<string, Checkpoint>>();
+  /** By target: the finished changes that have been neither landed nor refused. */
+  readonly queued = new Map<string, QueuedChange>();
+  /** The stack that is not yet known to have reached the branch. */
+  landing?: LandingStack;
+  /** By target: what has landed since its last verdict. */
+  readonly landed = new Map<string, LandedEffect>();
+  readonly commits = new Set<string>();
+  /** What the run is busy with. Known only while it runs. */
+  doing?: Doing;
+  /** Warnings that qualify the run's result. */
+  readonly caveats = new Set<string>();
+  /** By rule, for a loop with a format: as the run began, and as last seen. */
+  findings?: { before: RuleCount[]; now: RuleCount[] };
+  /** As of the last survey. */
+  totals?: Totals;
+  /** Since its last row in the history, and since it started. */
+  stretch = new Stretch();
+  readonly whole = new Stretch();
+  carriedOver: CarriedOver = { attempts: 0, cost_usd: 0, elapsed_ms: 0 };
+  /** The time of its last entry. */
+  lastAt = 0;
+
+  get hasRungs(): boolean {
+    return (this.opening?.answers?.runtime?.workers?.length ?? 0) > 1;
+  }
+
+  apply(entry: JournalEntry): void {
+    const followsGap = entry.type === 'run_started' || entry.type === 'run_resumed' || entry.type === 'replanned';
+    if (!followsGap) this.elapsedMs += Math.max(0, entry.at - this.lastAt);
+    this.lastAt = entry.at;
+    this.stretch.apply(entry);
+    this.whole.apply(entry);
+
+    switch (entry.type) {
+      case 'run_started':
+      case 'run_resumed':
+        if (entry.max_rounds !== this.opening?.max_rounds) this.roundsLeft = entry.max_rounds;
+        this.opening = entry;
+        this.ending = undefined;
+        this.activity = 'running';
+        break;
+      case 'listed':
+        for (const id of entry.ids) this.#target(id);
+        break;
+      case 'status': {
+        const { status, symptom, reason, by_loop, by_person, log, pull_request, held } = entry;
+        const target = this.#target(entry.id);
+        this.counts[target.status]--;
+        this.counts[status]++;
+        if (status === 'resolved') this.landed.delete(entry.id);
+        Object.assign(
+          target,
+          { status, symptom, reason, by_loop, by_person, log, held },
+          pull_request && { pull_request },
+        );
+        break;
+      }
+      case 'round_started':
+        this.round = newRound(entry.round, entry.targets, 'playing');
+        if (this.roundsLeft) this.roundsLeft--;
+        break;
+      case 'counted':
+        for (const [id, amount] of entry.targets) this.#target(id).finding_count = amount;
+        this.findings = { before: this.findings?.before ?? entry.by_rule, now: entry.by_rule };
+        break;
+      case 'attempt_started':
+        this.#startAttempt(entry);
+        break;
+      case 'attempt_finished':
+        this.#finishAttempt(entry);
+        break;
+      case 'step':
+        this.checkpoints.set(entry.id, (this.checkpoints.get(entry.id) ?? new Map()).set(entry.key, entry));
+        break;
+      case 'steps_forgotten':
+        this.checkpoints.delete(entry.id);
+        break;
+      case 'queued':
+        for (const id of entry.ids) this.queued.set(id, entry);
+        break;
+      case 'landing':
+        this.landing = entry;
+        break;
+      case 'landed':
+        this.#land();
+        break;
+      case 'notice':
+        if (entry.isCaveat) this.caveats.add(entry.text);
+        break;
+      case 'replanned': {
+        const { answers, files, fingerprints } = entry;
+        this.opening &&= { ...this.opening, answers, files, fingerprints };
+        break;
+      }
+      case 'spent':
+        this.costUsd += entry.cost_usd ?? 0;
+        break;
+      case 'totals':
+        this.totals = { targets: entry.targets, findings: entry.findings, outside: entry.outside };
+        break;
+      case 'recorded':
+        this.stretch = new Stretch(this.stretch.part + 1, this.totals);
+        break;
+      case 'carried_over':
+        this.carriedOver = entry;
+        break;
+      case 'round_played':
+        this.#endRound();
+        break;
+      case 'verdict':
+        this.unjudged.delete(entry.id);
+        this.landed.delete(entry.id);
+        if (entry.outcome === 'resolved') this.#forgetWork(entry.id);
+        tally(this.round.verdicts, entry.outcome);
+        break;
+      case 'round_judged':
+        this.round.phase = 'judged';
+        break;
+      case 'control':
+        this.activity = entry.activity;
+        break;
+      case 'budget':
+        this.roundsLeft = entry.rounds_left;
+        break;
+      case 'run_finished':
+      case 'run_suspended':
+        this.ending = { exit: entry.exit, reason: entry.reason, isFinal: entry.type === 'run_finished' };
+        break;
+    }
+  }
+
+  note(event: PassingEvent): void {
+    if (event.type === 'doing') this.doing = { text: event.text, until: event.until };
+    const attempt = event.type === 'reached' && this.active.get(event.attempt);
+    if (attempt) attempt.step = event.step;
+  }
+
+  #target(id: string): TargetState {
+    let target = this.targets.get(id);
+    if (!target) {
+      target = { id, status: 'open', attempts: 0, number: 0 };
+      this.targets.set(id, target);
+      this.counts.open++;
+    }
+    return target;
+  }
+
+  #forgetWork(id: string): void {
+    this.checkpoints.delete(id);
+    for (const each of this.queued.get(id)?.ids ?? []) this.queued.delete(each);
+  }
+
+  #land(): void {
+    for (const landed of this.landing?.targets ?? []) {
+      this.landed.set(landed.id, landed);
+      this.commits.add(landed.commit);
+      this.#forgetWork(landed.id);
+      // A stack also removes targets that `--only` keeps out of the run.
+      const target = this.targets.get(landed.id);
+      if (target) target.commit = landed.commit;
+    }
+    this.landing = undefined;
+  }
+
+  #startAttempt({
+    attempt: serial,
+    at: startedAt,
+    id,
+    number,
+    record,
+    finding_count,
+    rung = 0,
+    others = [],
+  }: JournalEntry & { type: 'attempt_started' }): void {
+    const targets = [{ id, number, record, finding_count }, ...others];
+    for (const attempted of targets) {
+      const target = this.#target(attempted.id);
+      target.attempts++;
+      target.number = attempted.number;
+    }
+    this.attempts++;
+    this.active.set(serial, { serial, id, targets, startedAt, rung });
+  }
+
+  #finishAttempt(entry: JournalEntry & { type: 'attempt_finished' }): void {
+    const { attempt: serial, logged = false, retry_at } = entry;
+    const started = this.active.get(serial);
+    if (!started) return;
+    this.active.delete(serial);
+    if (entry.outcome !== 'interrupted') this.round.workedMs += entry.at - started.startedAt;
+    if (retry_at !== undefined) this.round.heldUntil = Math.max(retry_at, this.round.heldUntil ?? 0);
+    // The next batch may have other targets, so a batch's steps are not carried on.
+    if (started.targets.length > 1) this.checkpoints.delete(started.id);
+
+    const exceptions = new Map(entry.each?.map((result) => [result.id, result]));
+    for (const attempted of started.targets) {
+      const { id } = attempted;
+      const { outcome, symptom, reason, commit, patch, held, isUnsettled } = {
+        isUnsettled: false,
+        ...(exceptions.get(id) ?? entry),
+      };
+      this.unjudged.set(id, {
+        ...attempted,
+        serial,
+        result: { outcome, symptom, reason, commit, patch, held, by_person: this.opening?.takeover?.person },
+        logged,
+      });
+      const target = this.#target(id);
+      const { findings } = entry;
+      if (commit || patch || findings || target.patch)
+        Object.assign(target, { commit: commit ?? target.commit, patch, findings });
+      if (isUnsettled) this.queued.delete(id);
+      if (outcome === 'interrupted') continue;
+      if (outcome !== 'infra') this.queued.delete(id);
+      this.checkpoints.delete(id);
+      this.round.worked.add(id);
+      tally(this.round.outcomes, outcome);
+    }
+  }
+
+  #endRound(): void {
+    const { outcomes, worked, size, heldUntil } = this.round;
+    const wasCutShort = heldUntil !== undefined && worked.size < size;
+    const infra = outcomes.get('infra') ?? 0;
+    const isOutage = infra > 0 && outcomes.size === 1;
+    const isQuiet = infra + (outcomes.get('waiting') ?? 0) === worked.size;
+    this.round.phase = 'played';
+    this.quietRounds = isQuiet ? this.quietRounds + 1 : 0;
+    this.outageRounds = isOutage ? this.outageRounds + 1 : 0;
+    if ((isOutage || wasCutShort) && this.roundsLeft !== null) this.roundsLeft++;
+  }
+}

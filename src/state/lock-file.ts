@@ -1,0 +1,59 @@
+import { join } from 'node:path';
+import { namesIn, readJsonFile } from '../sys/files/read.ts';
+import { processStartTime } from '../sys/processes/process-table.ts';
+import type { WorkspaceId } from '../sys/processes/temp-folder.ts';
+import type { Doing, RunActivity } from './journal/events.ts';
+import type { Store } from './store.ts';
+
+export interface LiveAttempt {
+  /** Its serial number in the run. */
+  attempt: number;
+  ids: string[];
+  /** From 1, for a loop with rungs. */
+  rung?: number;
+  step?: string;
+  started_at: string;
+}
+
+export interface LiveStatus {
+  run: string;
+  state: RunActivity;
+  round: number;
+  rounds_left: number | null;
+  active: string[];
+  /** Absent if an older create-loop is running it. */
+  attempts?: LiveAttempt[];
+  doing?: Doing;
+}
+
+/** A run's file in `live/`. It is the lock, and it is all that `status` has to read. */
+export interface LockFile {
+  pid: number;
+  /** When the process started. */
+  birth: string;
+  since: string;
+  workspace: WorkspaceId;
+  /** Absent until the run has the lock. */
+  status?: LiveStatus;
+}
+
+export const lockFilePath = (store: Store, token: string): string => join(store.folder, 'live', `${token}.json`);
+
+export function lockFiles(store: Store): LockFile[] {
+  const folder = join(store.folder, 'live');
+  return namesIn(folder).flatMap((name) => {
+    const lockFile = name.endsWith('.json') ? readJsonFile<LockFile>(join(folder, name)) : undefined;
+    // The next run will end processes by this token and delete this folder, so it must be one that a run made.
+    const { token = '', folder: workspace = '' } = lockFile?.workspace ?? {};
+    return lockFile && /^[\da-f]{16}$/.test(token) && workspace.endsWith(`/create-loop-${token}`) ? [lockFile] : [];
+  });
+}
+
+/** A process that has died is known at once, and one that has taken its pid is not mistaken for it. */
+export function isAlive({ pid, birth }: LockFile): boolean {
+  return processStartTime(pid) === birth;
+}
+
+export function liveRun(store: Store): (LockFile & { status: LiveStatus }) | undefined {
+  return lockFiles(store).find((lockFile): lockFile is Required<LockFile> => !!lockFile.status && isAlive(lockFile));
+}

@@ -1,0 +1,78 @@
+import { existsSync, rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { UsageError } from '../sys/errors.ts';
+import { publish } from '../sys/files/publish.ts';
+import { removeTree } from '../sys/files/remove.ts';
+import { processStartTime } from '../sys/processes/process-table.ts';
+import type { WorkspaceId } from '../sys/processes/temp-folder.ts';
+import { endChildrenOf } from '../sys/processes/temp-folder.ts';
+import { isAlive, type LiveStatus, type LockFile, lockFilePath, lockFiles } from './lock-file.ts';
+import type { Store } from './store.ts';
+
+const TRIES = 12;
+
+function alreadyRunning(name: string, { pid, since }: LockFile): UsageError {
+  return new UsageError(
+    `${name} is already running, as process ${pid} since ${since}.\n  Watch it with "create-loop status ${name}", or end it with "create-loop stop ${name}".`,
+  );
+}
+
+/** Lets one run of a loop in at a time. */
+export class Lock {
+  /** Runs that died holding the lock. Their children have been ended by the time `acquire` returns. */
+  dead: LockFile[] = [];
+  readonly token: string;
+  readonly #store: Store;
+  readonly #self: LockFile;
+  readonly #path: string;
+  #published = '';
+
+  private constructor(store: Store, { token, folder }: WorkspaceId) {
+    const birth = processStartTime(process.pid) ?? '';
+    this.token = token;
+    this.#store = store;
+    this.#self = { pid: process.pid, birth, since: new Date().toISOString(), workspace: { token, folder } };
+    this.#path = lockFilePath(store, token);
+  }
+
+  /**
+   * Each contender announces itself and then looks for others, so two cannot both find themselves alone. Two that
+   * start together both step back, for random times. Nothing is ever stolen, so a dead holder leaves no race.
+   */
+  static async acquire(store: Store, own: WorkspaceId): Promise<Lock> {
+    store.prepare();
+    const lock = new Lock(store, own);
+    for (let tries = 1; ; tries++) {
+      lock.announce();
+      const others = lockFiles(store).filter(({ workspace }) => workspace.token !== own.token);
+      const rival = others.find(isAlive);
+      if (!rival) {
+        lock.dead = others;
+        await Promise.all(others.map(({ workspace }) => endChildrenOf(workspace)));
+        return lock;
+      }
+      lock.release();
+      if (rival.status || tries === TRIES) throw alreadyRunning(store.name, rival);
+      await sleep(10 + Math.random() * 60);
+    }
+  }
+
+  /** Publishes the run's status, and puts the lock back if a worker has deleted it. */
+  announce(status?: LiveStatus): void {
+    const text = JSON.stringify({ ...this.#self, status });
+    if (text !== this.#published || !existsSync(this.#path)) publish(this.#path, text);
+    this.#published = text;
+  }
+
+  /** Removes what dead runs left, once all that it can tell has been journalled. */
+  removeStale(): void {
+    for (const { workspace } of this.dead.splice(0)) {
+      removeTree(workspace.folder);
+      rmSync(lockFilePath(this.#store, workspace.token), { force: true });
+    }
+  }
+
+  release(): void {
+    rmSync(this.#path, { force: true });
+  }
+}

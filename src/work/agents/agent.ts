@@ -1,0 +1,82 @@
+import type { Variables } from '../../spec/commands/variables.ts';
+import type { JsonObject } from '../../sys/text/json.ts';
+import type { Usage } from '../attempt.ts';
+import type { AgentRequest } from './conversation.ts';
+
+/** A coding agent's CLI, which takes a prompt on stdin and prints one JSON event a line. */
+export interface Agent {
+  name: string;
+  /** What to look for on PATH, if that is not `name`. */
+  program?: string;
+  /** Advice for errors: the install command, the login command, and the variable that holds an API key in CI. */
+  help: { install: string; login: string; key?: string };
+  supports: {
+    max_turns: LimitSupport;
+    budget_usd: LimitSupport;
+    /** Whether the CLI can enforce this schema on a reply. If not, the prompt asks for it. */
+    schema?(schema: JsonObject): boolean;
+  };
+  /**
+   * Whether the CLI prints nothing while it retries after a quota or an outage. It must then emit `conversation` when
+   * the model answers.
+   */
+  retriesSilently?: boolean;
+  invoke(call: AgentCall): { args: string[]; env?: Variables };
+  /** Makes a reader for the events of one call. */
+  reader(call: AgentCall): (event: JsonObject) => AgentEvent[];
+}
+
+export type Limit = 'max_turns' | 'budget_usd';
+
+/** `counted`: the CLI has no flag, so it is ended at the first `turn` event that reaches the limit. */
+export type LimitSupport = 'flag' | 'counted' | 'none';
+
+/** The parts of a request that go on the command line. */
+export interface AgentCall extends Pick<AgentRequest, 'cwd' | 'access' | 'after' | 'folder' | 'commands'> {
+  /** The commands that the agent may run, with any further arguments. Empty for one that only reads. */
+  allow: string[];
+  /** Whether `cwd` is in a private clone, and not in the user's own folder. */
+  isInCheckout: boolean;
+  model?: string;
+  maxTurns?: number;
+  budgetUsd?: number;
+  /** The user's own arguments. */
+  args: string[];
+  schema?: { json: string; file: string };
+}
+
+/** An error that the CLI reported. The kind `request` is any other, such as a conversation that is too long. */
+export interface AgentError {
+  kind: 'login' | 'billing' | 'setup' | 'quota' | 'outage' | 'request';
+  message: string;
+  /** When a quota is reset, in milliseconds since 1970. */
+  retryAt?: number;
+}
+
+export type AgentEvent =
+  | { type: 'conversation'; id: string }
+  | { type: 'text'; text: string }
+  | { type: 'tool'; name: string; input: unknown }
+  /** Text that only goes to the log. */
+  | { type: 'note'; text: string }
+  /** The usage since the previous `usage` event. */
+  | { type: 'usage'; usage: Usage }
+  /** The model's tool calls have run, and it is about to be asked again. */
+  | { type: 'turn' }
+  /** `allow` is a sentence that says how to permit `action`. */
+  | { type: 'refused'; action: string; allow: string }
+  | { type: 'limit'; limit: Limit }
+  /** An error. It decides the outcome unless the model answers afterwards. */
+  | { type: 'trouble'; trouble: AgentError }
+  /** The model has finished. `data` is its structured reply, where the CLI parses that itself. */
+  | { type: 'done'; data?: unknown };
+
+/** For a CLI whose shell tool has a time limit: a day, so that only the attempt's `timeout` ends a long test run. */
+export function withoutShellTimeout(...variables: string[]): Variables {
+  return Object.fromEntries(variables.map((name) => [name, process.env[name] ?? String(24 * 3_600_000)]));
+}
+
+/** `[flag, value]`, or nothing if there is no value. */
+export function option(flag: string, value: string | number | undefined): string[] {
+  return value === undefined ? [] : [flag, String(value)];
+}

@@ -1,0 +1,160 @@
+import type { AttemptResult } from '../../state/attempt-result.ts';
+import { oneLine, printable } from '../../sys/text/phrases.ts';
+import { symptomOf } from '../symptom.ts';
+import type { Agent, AgentError, AgentEvent, Limit } from './agent.ts';
+import type { AgentReply, AgentRequest } from './conversation.ts';
+import { isUnrecognised, needsPerson, resultFromError } from './errors.ts';
+import { summarizeInput } from './fields.ts';
+
+/**
+ * The longest retry delay left to the CLI. The run does longer waits itself, so they are visible and do not use the
+ * attempt's time.
+ */
+const MAX_WAIT_IN_CLI_MS = 60_000;
+/** If an attempt times out after the model has been silent this long, it counts as an outage. */
+const OUTAGE_SILENCE_MS = 5000;
+
+/** Collects the events of one agent call, and derives its result from them. */
+export class Transcript {
+  /** The smaller of the agent's own budget and what is left of the run's. */
+  readonly budgetUsd: number | undefined;
+  /** Whether the CLI should be terminated now. */
+  shouldEnd = false;
+  readonly #agent: Agent;
+  readonly #request: AgentRequest;
+  readonly #said: Omit<AgentReply, 'result'> = { text: '' };
+  #progress: 'silent' | 'working' | 'done' = 'silent';
+  #askedAt: number | undefined = Date.now();
+  #turns = 0;
+  #costUsd = 0;
+  #limit?: Limit;
+  #trouble?: AgentError;
+  #refused?: AgentEvent & { type: 'refused' };
+
+  constructor(agent: Agent, request: AgentRequest) {
+    this.#agent = agent;
+    this.#request = request;
+    const budgets = [request.settings.budget_usd, request.budgetLeftUsd()].filter((usd) => usd !== undefined);
+    this.budgetUsd = budgets.length > 0 ? Math.min(...budgets) : undefined;
+  }
+
+  /** The quota or outage that the CLI is waiting on now, if any. */
+  currentOutage(): AttemptResult | undefined {
+    const agent = this.#agent;
+    const trouble = this.#trouble;
+    if (trouble?.kind === 'quota' || trouble?.kind === 'outage') return resultFromError(agent, trouble);
+    const isUnanswered = agent.retriesSilently && Date.now() - (this.#askedAt ?? Infinity) > OUTAGE_SILENCE_MS;
+    return isUnanswered ? resultFromError(agent, { kind: 'outage', message: 'The model did not answer.' }) : undefined;
+  }
+
+  /** Whether the call ended with an error that may be the agent's or the target's. */
+  get hasUnrecognisedError(): boolean {
+    return !this.#limit && this.#trouble !== undefined && isUnrecognised(this.#trouble);
+  }
+
+  add(event: AgentEvent): void {
+    switch (event.type) {
+      case 'conversation':
+        this.#said.conversation = event.id;
+        this.#askedAt = undefined;
+        break;
+      case 'text':
+        this.#heard('working');
+        this.#said.text = event.text;
+        this.#log(event.text);
+        break;
+      case 'tool':
+        this.#heard('working');
+        this.#log(oneLine(`> ${event.name} ${summarizeInput(event.input).slice(0, 1000)}`, 300));
+        break;
+      case 'note':
+        this.#log(event.text);
+        break;
+      case 'usage':
+        this.#costUsd += event.usage.cost_usd ?? 0;
+        if (Object.values(event.usage).some(Boolean)) this.#request.spend(event.usage);
+        break;
+      case 'turn':
+        this.#askedAt = Date.now();
+        this.#countTurn();
+        break;
+      case 'refused':
+        this.#refused = event;
+        this.#log(`Refused: ${event.action}`);
+        break;
+      case 'limit':
+        this.#limit = event.limit;
+        break;
+      case 'trouble':
+        this.#meet(event.trouble);
+        break;
+      case 'done':
+        this.#heard('done');
+        this.#said.data = event.data;
+    }
+  }
+
+  /**
+   * The call's result. `stray` is output that was not an event. `exitCode` is absent if create-loop terminated the CLI.
+   */
+  reply(stray: string, exitCode?: number): AgentReply {
+    return { ...this.#said, result: this.#result(stray, exitCode) };
+  }
+
+  #log(text: string): void {
+    if (text.trim()) this.#request.log(`${printable(text).trim()}\n`);
+  }
+
+  #heard(progress: 'working' | 'done'): void {
+    this.#progress = progress;
+    this.#trouble = undefined;
+  }
+
+  #countTurn(): void {
+    const { supports } = this.#agent;
+    const isOutOfTurns = ++this.#turns >= (this.#request.settings.max_turns ?? Infinity);
+    if (supports.max_turns === 'counted' && isOutOfTurns) this.#limit = 'max_turns';
+    if (supports.budget_usd === 'counted' && this.#costUsd >= (this.budgetUsd ?? Infinity)) this.#limit = 'budget_usd';
+    if (this.#limit) this.shouldEnd = true;
+  }
+
+  #meet(trouble: AgentError): void {
+    // One retry is allowed, because that is when a CLI renews an expired token.
+    const isLockedOut = ['login', 'billing'].includes(trouble.kind) && this.#trouble?.kind === trouble.kind;
+    if (isLockedOut || (trouble.retryAt ?? 0) > Date.now() + MAX_WAIT_IN_CLI_MS) this.shouldEnd = true;
+    if (trouble.message !== this.#trouble?.message) this.#log(trouble.message);
+    this.#trouble = trouble;
+  }
+
+  #result(stray: string, exitCode: number | undefined): AttemptResult {
+    const { name } = this.#agent;
+    const { settings, access } = this.#request;
+    if (this.#limit === 'budget_usd' && this.budgetUsd !== settings.budget_usd) return OUT_OF_BUDGET;
+    if (this.#limit) {
+      const reason = `${name} was stopped at its ${this.#limit} of ${settings[this.#limit] ?? 'the size in its args'}.`;
+      return { outcome: 'failed', symptom: `${this.#limit} reached`, reason };
+    }
+    if (this.#trouble) return resultFromError(this.#agent, this.#trouble);
+    if (this.#progress === 'silent') {
+      return needsPerson(
+        `${name} would not start (exit ${exitCode})`,
+        stray,
+        "Check the agent's args, model and login.",
+      );
+    }
+    // A read-only agent is meant to be refused writes, so only a writing agent's refusal is reported.
+    if (this.#refused && access === 'write') {
+      const { action, allow } = this.#refused;
+      const reason = `${name} was refused \`${oneLine(action, 500)}\`. ${allow}`;
+      return { outcome: 'failed', symptom: symptomOf(`refused: ${oneLine(action, 500)}`), reason };
+    }
+    if (this.#progress === 'done' && exitCode === 0) return { outcome: 'finished' };
+    return {
+      outcome: 'failed',
+      symptom: `${name} ended early (exit ${exitCode})`,
+      reason: oneLine(stray, 2000) || undefined,
+    };
+  }
+}
+
+export const OUT_OF_BUDGET: AttemptResult = { outcome: 'interrupted', reason: "The run's budget_usd is spent." };

@@ -1,0 +1,80 @@
+import type { Target } from '../measure/identity.ts';
+import type { Assignment } from '../spec/commands/attempt-files.ts';
+import type { CommandRunner } from '../spec/commands/runner.ts';
+import type { Checkpoint, StepResult } from '../state/checkpoint.ts';
+import type { Confinement } from '../workspace/sandbox.ts';
+import type { VerifyReply } from './verify-channel.ts';
+
+export type { Checkpoint, StepResult };
+
+/** The step of an attempt whose agent waits, in its pane, for a person to type. */
+export const WAITS_FOR_INPUT = 'waits for input';
+
+export interface Usage {
+  /** Absent where the agent does not report one. */
+  cost_usd?: number;
+  input_tokens: number;
+  output_tokens: number;
+}
+
+/** What this attempt has finished, or an interrupted one on the same target did. */
+export interface Checkpoints {
+  get(key: string): StepResult | undefined;
+  save(checkpoint: Checkpoint): void | Promise<void>;
+  /** The latest. */
+  snapshot(): string | undefined;
+  /** For when the files that those steps made are gone. */
+  forget(): void;
+}
+
+export interface Approved {
+  /** The absolute paths of its patches. */
+  patches: string[];
+  /** Whether it is steps that were held, which go on from these files. Otherwise it is the finished change. */
+  isUnfinished: boolean;
+}
+
+/** The files of an attempt's checkout, as patches. */
+export interface CheckoutFiles {
+  /** Leaves its change uncommitted. False if it no longer applies. */
+  apply(patchFile: string): Promise<boolean>;
+  /** The change so far. It can still be had once the attempt has been aborted. */
+  patch(): Promise<Buffer>;
+}
+
+export interface Attempt extends Assignment {
+  /** Unique across runs: `<run>/<serial>`. */
+  key: string;
+  target: Target;
+  batch?: Target[];
+  /** Which of `runtime.workers` makes it. The default is the first. */
+  rung?: number;
+  runner: CommandRunner;
+  cwd: string;
+  confinement?: Confinement;
+  /** In a checkout: the commit that it started from. */
+  base?: string;
+  signal: AbortSignal;
+  /** Relative to the loop's root. */
+  logFile: string;
+  /** Adds to the attempt's log. */
+  log(output: Buffer | string): void;
+  checkpoints: Checkpoints;
+  /** Tells the progress display which step is starting, and any line of output that is not in the log yet. */
+  reached(step: string, line?: string): void;
+  /** What a person has approved, which this attempt lands or carries on from. */
+  approved?: Approved;
+  /** Who makes it, if that is a person. */
+  person?: string;
+  /** Where a change lands. */
+  checkout?: CheckoutFiles;
+  /** Where a change lands: answers the worker's `create-loop verify`. */
+  verify?(): Promise<VerifyReply>;
+  /** Journals what has been used since the last call. */
+  spend(usage: Usage): void;
+  /** What is left of the run's `budget_usd`, if it has one. */
+  budgetLeftUsd(): number | undefined;
+}
+
+/** The part of an attempt that connects a worker to the run. */
+export type Connection = Pick<Attempt, 'key' | 'signal' | 'logFile' | 'log' | 'spend' | 'checkpoints' | 'reached'>;

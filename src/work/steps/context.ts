@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AttemptFiles } from '../../spec/commands/attempt-files.ts';
+import type { CommandContext, Variables } from '../../spec/commands/variables.ts';
+import { loopVariables } from '../../spec/commands/variables.ts';
+import type { Loop } from '../../spec/loop.ts';
+import { isObject, type JsonObject } from '../../sys/text/json.ts';
+import type { Attempt, Checkpoint, StepResult } from '../attempt.ts';
+import { runShell, type ShellOptions } from './command.ts';
+import { checkpointKey } from './keys.ts';
+import { success } from './result.ts';
+import { Scope } from './scope.ts';
+
+/** The state and services that all the steps of one attempt share. */
+export interface AttemptEnvironment {
+  loop: Loop;
+  attempt: Attempt;
+  files: AttemptFiles;
+  /** @deprecated Use `files`. */
+  desk: AttemptFiles & { env: Variables };
+  /** A temporary folder, created on first use and removed when the attempt ends. */
+  scratch(): string;
+  /** Masks secrets in a value before it is journalled. */
+  redact<Value>(value: Value): Value;
+  /** Runs `task` within the concurrency limit. Throws `Replanned` if the plan has changed while it waited. */
+  atBoundary<Value>(task: () => Promise<Value>): Promise<Value>;
+}
+
+/** A running step's position and variables, and the services that it may use. */
+export class StepContext {
+  stage: AttemptEnvironment;
+  signal: AbortSignal;
+  scope = new Scope();
+  last: StepResult = success(null);
+  iter: { index: number; previous: unknown } = { index: 1, previous: '' };
+  step = { label: '', fingerprint: '' };
+  /** The iterations and jumps so far. With the step's fingerprint, it identifies one execution of a step. */
+  position = '';
+  /** The position as shown to the user, such as `3/20 › 2/3`. */
+  iterations = '';
+
+  constructor(stage: AttemptEnvironment, signal: AbortSignal) {
+    this.stage = stage;
+    this.signal = signal;
+  }
+
+  with(changes: Partial<StepContext>): StepContext {
+    return Object.assign(new StepContext(this.stage, this.signal), this, changes);
+  }
+
+  /** The values that conditions and templates can use. */
+  names(): JsonObject {
+    const { target, evidence } = this.stage.attempt;
+    return {
+      target: { ...(isObject(target.record) && target.record), ...target },
+      vars: this.scope.values(),
+      last: { ok: this.last.ok, value: this.last.value },
+      iter: this.iter,
+      evidence,
+    };
+  }
+
+  /** The context that a command's `LOOP_` variables are built from. */
+  commandContext(): CommandContext {
+    const previous = typeof this.iter.previous === 'string' ? this.iter.previous.slice(-16_000) : '';
+    const saved = this.scope.forCommands(this.stage.scratch);
+    return { ...this.stage.files.context, saved, iteration: this.iter.index, previous };
+  }
+
+  /** The `LOOP_` variables, for a plugin that starts a program itself. */
+  env(): Variables {
+    return loopVariables('worker', this.commandContext());
+  }
+
+  /** Runs a command in the attempt's folder, with its output in the attempt's log. */
+  shell(command: string, options?: ShellOptions): Promise<StepResult> {
+    return runShell(this, command, options);
+  }
+
+  recall(part = ''): StepResult | undefined {
+    return this.stage.attempt.checkpoints.get(this.#key(part));
+  }
+
+  /** Journals a step's result, or with `part` something that it must not do twice. */
+  async checkpoint(result: StepResult, part = ''): Promise<StepResult> {
+    const checkpoint = this.asCheckpoint(this.stage.redact(result), part);
+    await this.stage.attempt.checkpoints.save(checkpoint);
+    return checkpoint.result;
+  }
+
+  asCheckpoint(result: StepResult, part = ''): Checkpoint {
+    return { key: this.#key(part), step: this.step.label, iterations: this.iterations || undefined, result };
+  }
+
+  /** @deprecated Use `checkpoint`. */
+  record(result: StepResult, part = ''): Promise<StepResult> {
+    return this.checkpoint(result, part);
+  }
+
+  /** Runs `task` once, however often the attempt is resumed. */
+  async once(part: string, task: () => Promise<StepResult>): Promise<StepResult> {
+    return this.recall(part) ?? this.checkpoint(await task(), part);
+  }
+
+  async pause(ms: number): Promise<void> {
+    if (ms > 0)
+      await this.once('pause', () => sleep(Math.min(ms, 2 ** 31 - 1), success(null), { signal: this.signal }));
+  }
+
+  #key(part: string): string {
+    return checkpointKey(this.step.fingerprint, this.position, part);
+  }
+}

@@ -1,0 +1,20 @@
+import { createHash } from 'node:crypto';
+import { isObject } from '../../sys/text/json.ts';
+import { FINGERPRINT_LENGTH } from './keys.ts';
+
+const STEP_LISTS = ['do', 'else', 'catch', 'finally', 'sequence', 'parallel', 'tap'];
+
+/** Keys whose values are plain data, where a key such as `do` does not hold steps. */
+const OPAQUE = ['in', 'schema'];
+
+export const hash = (content: string): string =>
+  createHash('sha256').update(content).digest('hex').slice(0, FINGERPRINT_LENGTH);
+
+/** A step with its keys sorted and its nested steps removed, so that changing one keeps the fingerprints before it. */
+export function withoutNestedSteps(value: unknown, key = ''): unknown {
+  if (Array.isArray(value)) return STEP_LISTS.includes(key) ? null : value.map((item) => withoutNestedSteps(item));
+  if (!isObject(value)) return value;
+  return Object.keys(value)
+    .sort()
+    .map((inner) => [inner, OPAQUE.includes(inner) ? value[inner] : withoutNestedSteps(value[inner], inner)]);
+}

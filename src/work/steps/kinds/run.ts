@@ -1,0 +1,15 @@
+import { choice, text } from '../../../spec/primitives.ts';
+import { PARSERS } from '../command.ts';
+import { stepKind } from '../kind.ts';
+
+export const run = stepKind({
+  name: 'run',
+  fields: { run: text, parse: choice(PARSERS).optional() },
+  example: { run: './failing-tests.sh', parse: 'json', save: 'tests' },
+  compile(step, compiler) {
+    compiler.command(['run'], step.run);
+    // A saved value needs all of stdout, not only its tail.
+    const parse = step.parse ?? ('save' in step ? 'text' : undefined);
+    return (context) => context.shell(step.run, { parse });
+  },
+});

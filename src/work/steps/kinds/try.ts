@@ -1,0 +1,35 @@
+import { strictObject } from '../../../spec/primitives.ts';
+import type { StepResult } from '../../attempt.ts';
+import type { StepContext } from '../context.ts';
+import { type Runnable, stepKind, stepList } from '../kind.ts';
+import { EndAttempt } from '../result.ts';
+
+export const tryStep = stepKind({
+  name: 'try',
+  fields: { try: strictObject({ do: stepList, catch: stepList.optional(), finally: stepList.optional() }) },
+  example: {
+    try: { do: [{ run: './migrate.sh' }], catch: [{ run: './roll-back.sh' }], finally: [{ run: './unlock.sh' }] },
+  },
+  compile(step, compiler) {
+    const body = compiler.steps(['try', 'do'], step.try.do);
+    const part = (name: 'catch' | 'finally'): Runnable | undefined =>
+      step.try[name] && compiler.steps(['try', name], step.try[name]);
+    const [rescue, cleanUp] = [part('catch'), part('finally')];
+
+    async function attempt(context: StepContext): Promise<StepResult> {
+      const last = await body(context);
+      return last.ok || !rescue
+        ? last
+        : rescue(context.with({ last, iter: { ...context.iter, previous: last.detail } }));
+    }
+
+    return async (context) => {
+      const result = await attempt(context).catch(async (error: unknown) => {
+        if (error instanceof EndAttempt) await cleanUp?.(context);
+        throw error;
+      });
+      const cleaned = await cleanUp?.(context.with({ last: result }));
+      return result.ok && cleaned?.ok === false ? cleaned : result;
+    };
+  },
+});

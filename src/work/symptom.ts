@@ -1,0 +1,36 @@
+import { tmpdir } from 'node:os';
+import type { Exit } from '../spec/commands/roles.ts';
+import { answerOf } from '../spec/commands/roles.ts';
+import type { AttemptResult } from '../state/attempt-result.ts';
+import { TIMED_OUT } from '../state/attempt-result.ts';
+import { lastLines, oneLine } from '../sys/text/phrases.ts';
+
+const MAX_SYMPTOM_LENGTH = 200;
+
+const MASKS: [RegExp, string][] = [
+  [/(?<![\w.])(?:\/private)?\/(?:tmp|var\/tmp|var\/folders)\/[^\s'":,)]+/g, '<tmp>'],
+  [/\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(?:\w{3} +\d+|\d+ \w{3})\b/g, '<date>'],
+  [/\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?/g, '<time>'],
+  [/(?<![\w:])\d\d?:\d\d:\d\d(?:[.,]\d+)?(?: [AP]M)?/g, '<time>'],
+  [/\b(?:\d+(?:\.\d+)? ?(?:[nµum]?s|m|h|min|sec|(?:millisecond|second|minute)s?))+\b/g, '<duration>'],
+  [/\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/gi, '<id>'],
+  [/(?<![a-z\d])(?:0x[\da-f]+|(?=[a-f]*\d)[\da-f]{7,}|(?=[a-z]*\d[a-z]*\d)[a-z\d]{16,})(?![a-z\d])/gi, '<id>'],
+  [/(?<=\b(?:p?id|port|job|run|req|request|attempt|round|try|build)[ =:#_-]{1,2})\d+\b|\b\d{4,}\b/gi, '<n>'],
+];
+
+/** The last line of `output` with what varies masked, so that the same failure is counted as the same. */
+export function symptomOf(output: string): string {
+  const line = oneLine(lastLines(output.slice(-8192), 1), 1000).replaceAll(`${tmpdir()}/`, '/tmp/');
+  return oneLine(
+    MASKS.reduce((masked, [pattern, mask]) => masked.replace(pattern, mask), line),
+    MAX_SYMPTOM_LENGTH,
+  );
+}
+
+/** What a command's exit code and last words say, when it has said nothing more deliberate. */
+export function resultFromExit(exit: Exit, output: string): AttemptResult {
+  if (exit.timedOut) return TIMED_OUT;
+  const answer = answerOf('worker', exit);
+  if (answer === 'passed') return { outcome: 'finished' };
+  return { outcome: answer === 'unknown' ? 'infra' : 'failed', symptom: symptomOf(output) || `exit ${exit.exitCode}` };
+}

@@ -1,0 +1,186 @@
+import { createHash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ActivityHandle, TimeoutFailure } from '@temporalio/client';
+import type { AttemptResult } from '../../state/attempt-result.ts';
+import { EXIT } from '../../sys/errors.ts';
+import { oneLine, shellQuote } from '../../sys/text/phrases.ts';
+import type { Attempt, Connection } from '../attempt.ts';
+import type { RunPlan } from '../workers/plan.ts';
+import type { Worker } from '../workers/worker.ts';
+import {
+  ACTIVITY,
+  type ActivityInput,
+  activityInputFor,
+  MAX_INPUT_BYTES,
+  planHashes,
+  progressSchema,
+  queueOf,
+  replySchema,
+} from './messages.ts';
+import { QueueMonitor } from './queue-monitor.ts';
+import { isError, Server, unlessMissing } from './server.ts';
+
+const DEFAULT_HEARTBEAT_TIMEOUT_MS = 30_000;
+
+export interface DispatchOptions {
+  temporal: string;
+  taskQueue?: string;
+  heartbeatTimeout?: number;
+  warn(message: string): void;
+}
+
+const outage = (symptom: string, reason?: string): AttemptResult => ({ outcome: 'infra', symptom, reason });
+
+/** Hands each attempt to Temporal as one activity, which is never retried there: what comes next is the run's to say. */
+export class Dispatcher implements Worker {
+  readonly #server: Server;
+  readonly #monitor: QueueMonitor;
+  readonly #plan: ActivityInput['plan'];
+  readonly #queue: string;
+  readonly #heartbeatTimeout: number;
+  readonly #noWorker: string;
+  /** Of each attempt under way. */
+  readonly #cancellers = new Set<() => void>();
+  #hasGivenUp = false;
+
+  private constructor(server: Server, plan: RunPlan, { temporal, taskQueue, heartbeatTimeout, warn }: DispatchOptions) {
+    this.#server = server;
+    this.#plan = planHashes(plan);
+    this.#queue = queueOf(plan.loop, taskQueue);
+    this.#heartbeatTimeout = heartbeatTimeout ?? DEFAULT_HEARTBEAT_TIMEOUT_MS;
+    const flags = ['--temporal', temporal, ...(taskQueue ? ['--task-queue', taskQueue] : [])].map(shellQuote).join(' ');
+    this.#noWorker = `No worker is taking attempts from ${this.#queue}.\n  Start one in a checkout: create-loop worker ${flags} ${plan.loop.spec.loop_slug}`;
+    this.#monitor = new QueueMonitor(server, (isFinal) => (isFinal ? this.#giveUp() : warn(this.#noWorker)));
+  }
+
+  static async connect(plan: RunPlan, options: DispatchOptions): Promise<Dispatcher> {
+    const server = new Server(options.temporal, plan.loop.root, options.warn);
+    await server.check();
+    return new Dispatcher(server, plan, options);
+  }
+
+  async work(attempt: Attempt): Promise<AttemptResult> {
+    const input = activityInputFor(attempt, this.#plan);
+    if (Buffer.byteLength(JSON.stringify(input)) > MAX_INPUT_BYTES) {
+      const reason = 'Its record is too large to go through Temporal. Have discovery print less than 1 MB of it.';
+      return { outcome: 'blocked', symptom: 'record too large', reason };
+    }
+    attempt.signal.throwIfAborted();
+    // A start whose answer was lost may have gone through.
+    const start = async (isRepeat: boolean) =>
+      (isRepeat && (await this.#find(input.id, input.key))) || this.#start(input);
+    const handle = await this.#server.patiently(start, attempt.signal);
+    return handle ? this.#follow(handle, attempt) : this.#waitOutEarlier(input.id, attempt);
+  }
+
+  async rejoin(id: string, connection: Connection): Promise<AttemptResult> {
+    const handle = await this.#server.patiently(() => this.#find(id, connection.key), connection.signal);
+    return handle ? this.#follow(handle, connection) : { outcome: 'interrupted' };
+  }
+
+  async close(): Promise<void> {
+    this.#monitor.close();
+    await this.#server.close();
+  }
+
+  /** One id a target. Temporal runs one activity of an id at a time, so no target is worked on in two places. */
+  #activityId(targetId: string): string {
+    return `${this.#queue}/${createHash('sha256').update(targetId).digest('hex').slice(0, 32)}`;
+  }
+
+  /** Undefined if the target still has an activity from before. */
+  async #start(input: ActivityInput): Promise<ActivityHandle | undefined> {
+    try {
+      return await this.#server.activities.start(ACTIVITY, {
+        id: this.#activityId(input.id),
+        summary: oneLine(input.id, 80),
+        taskQueue: this.#queue,
+        args: [input],
+        retry: { maximumAttempts: 1 },
+        heartbeatTimeout: this.#heartbeatTimeout,
+        scheduleToStartTimeout: '1 day',
+        // The worker keeps the spec's timeout, since only it can end the attempt's processes.
+        startToCloseTimeout: '365 days',
+      });
+    } catch (error) {
+      if (isError(error, 'ActivityExecutionAlreadyStartedError')) return undefined;
+      throw error;
+    }
+  }
+
+  async #find(targetId: string, key: string): Promise<ActivityHandle | undefined> {
+    const { activities } = this.#server;
+    const latest = await activities
+      .getHandle(this.#activityId(targetId))
+      .describe({ includeInput: true })
+      .catch(unlessMissing);
+    const [input] = (await latest?.getInput<ActivityInput[]>()) ?? [];
+    return latest && input?.key === key ? activities.getHandle(latest.activityId, latest.activityRunId) : undefined;
+  }
+
+  /** An attempt that no journal here knows of may yet fix the target, so a discovery has to come before the next. */
+  async #waitOutEarlier(targetId: string, connection: Connection): Promise<AttemptResult> {
+    const { halt } = await this.#follow(this.#server.activities.getHandle(this.#activityId(targetId)), connection);
+    return { ...outage('an earlier attempt was still under way'), halt };
+  }
+
+  async #follow(handle: ActivityHandle, connection: Connection): Promise<AttemptResult> {
+    const { signal, reached } = connection;
+    // If it cannot be cancelled, it has ended or the server is gone, and waiting for its result shows which.
+    const cancel = (): void =>
+      void this.#server.patiently(() => handle.cancel('The run is ending.'), signal).catch(() => {});
+    const watched = { handle, reached };
+    this.#monitor.watched.add(watched);
+    this.#cancellers.add(cancel);
+    signal.addEventListener('abort', cancel);
+    if (signal.aborted || this.#hasGivenUp) cancel();
+    try {
+      return this.#accept(await this.#server.patiently(() => handle.result(), signal), connection);
+    } catch (error) {
+      if (isError(error, 'ActivityExecutionFailedError')) return await this.#explain(error.cause, connection);
+      return await this.#explain(unlessMissing(error), connection);
+    } finally {
+      signal.removeEventListener('abort', cancel);
+      this.#cancellers.delete(cancel);
+      this.#monitor.watched.delete(watched);
+    }
+  }
+
+  #accept(result: unknown, { log, spend }: Connection): AttemptResult {
+    this.#monitor.sawWorker();
+    const reply = replySchema.safeParse(result).data;
+    if (!reply) {
+      const message = `A worker on ${this.#queue} gave an answer that is not create-loop's, or not this release's.`;
+      return { ...outage('unreadable reply'), halt: { exit: EXIT.needsPerson, message } };
+    }
+    const { worker, work, usage } = reply;
+    log(`[on ${worker}]\n${reply.log}`);
+    if (usage) spend(usage);
+    // What is wrong with one machine is no reason to cut short the attempts on the others.
+    return {
+      ...work,
+      halt: work.halt && { ...work.halt, message: `${worker}: ${work.halt.message}`, letActiveFinish: true },
+    };
+  }
+
+  async #explain(failure: unknown, { spend }: Connection): Promise<AttemptResult> {
+    if (isError(failure, 'CancelledFailure')) {
+      const halt = { exit: EXIT.needsPerson, message: this.#noWorker };
+      return this.#hasGivenUp ? { ...outage('no worker'), halt } : { outcome: 'interrupted' };
+    }
+    if (isError(failure, 'TimeoutFailure')) {
+      const { timeoutType, lastHeartbeatDetails } = failure as TimeoutFailure;
+      const { worker = 'A worker', usage } = progressSchema.safeParse(lastHeartbeatDetails).data ?? {};
+      if (usage) spend(usage);
+      return timeoutType === 'HEARTBEAT' ? outage('worker lost', `${worker} stopped answering.`) : outage('no worker');
+    }
+    // It was terminated, or the server has forgotten it. Its worker needs this long to find out and end it.
+    await sleep(this.#heartbeatTimeout);
+    return outage('Temporal dropped the attempt', failure instanceof Error ? oneLine(failure.message, 300) : undefined);
+  }
+
+  #giveUp(): void {
+    this.#hasGivenUp = true;
+    for (const cancel of this.#cancellers) cancel();
+  }
+}

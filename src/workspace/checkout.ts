@@ -1,0 +1,205 @@
+import { existsSync, lstatSync, mkdirSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import { describeExit } from '../spec/commands/roles.ts';
+import type { Loop } from '../spec/loop.ts';
+import { expectedError, OutageError } from '../sys/errors.ts';
+import { unlessGone } from '../sys/files/deletable.ts';
+import type { Move } from '../sys/files/relocate.ts';
+import { isInside } from '../sys/files/relocate.ts';
+import { removeTree } from '../sys/files/remove.ts';
+import { isPresent } from '../sys/files/walk.ts';
+import { Clone, SUBMODULE_MODE } from '../sys/git/clone.ts';
+import { GitError } from '../sys/git/git.ts';
+import { untrackedPaths } from '../sys/git/repository.ts';
+import { diffTrees } from '../sys/git/trees.ts';
+import { toJson } from '../sys/text/json.ts';
+import { indent, lastLines, oneLine, printable } from '../sys/text/phrases.ts';
+import { BrokenSetup } from './broken-setup.ts';
+import { breakHardLinks, copyIn, linksToDependencies, linkWithin, pathsToCopy, removeExceptions } from './copy.ts';
+import type { Confinement } from './sandbox.ts';
+import { SetupOutputs } from './setup-outputs.ts';
+import type { CheckoutSite } from './workspace.ts';
+
+const LOCK_FILES = /(^|\/)([^/]+\.lockb?|[^/]+-lock\.(json|yaml)|npm-shrinkwrap\.json|go\.sum|requirements[^/]*\.txt)$/;
+
+/** A short `timeout` is meant for workers, and not for copying. */
+const MIN_COPY_MS = 10 * 60_000;
+
+/** What a checkout is being made ready for. */
+export interface Purpose {
+  signal: AbortSignal;
+  log?(text: string): void;
+}
+
+const preparationOf = ({ spec: { runtime } }: Loop): string => toJson([runtime.copy, runtime.setup]);
+
+/** A private clone with what `copy` and `setup` add. It lies outside the project, whose linter and tests would see it. */
+export class Checkout {
+  readonly clone: Clone;
+  /** The loop's root, in this checkout. */
+  readonly root: string;
+  /** From the project's top to its own. */
+  readonly move: Move;
+  readonly confinement: Confinement;
+  readonly #site: CheckoutSite;
+  readonly #folder: string;
+  readonly #preparation: string;
+  #outputs?: SetupOutputs;
+
+  private constructor(site: CheckoutSite) {
+    const { top } = site.repository;
+    this.#site = site;
+    this.#folder = site.newFolder();
+    this.#preparation = preparationOf(site.current.loop);
+    // Some tools go by the folder's name. An unusual one would be escaped in their output, and then not be recognised.
+    this.move = { from: top, to: join(this.#folder, /^\w[\w.-]*$/.test(basename(top)) ? basename(top) : 'project') };
+    this.clone = new Clone(site.template, this.move.to, join(this.#folder, '.private'));
+    this.root = join(this.move.to, relative(top, site.current.loop.root));
+    this.confinement = site.confinement(this.move);
+  }
+
+  /** A checkout of `commit`: `used` put back as it was, or a new one if that cannot be done. */
+  static async of(commit: string, site: CheckoutSite, used: Checkout | undefined, purpose: Purpose): Promise<Checkout> {
+    site.store.restore();
+    if (used && (await used.#tryToReuse(commit, purpose.signal))) return used;
+    used?.remove();
+    const checkout = new Checkout(site);
+    try {
+      await checkout.#prepare(commit, purpose);
+      return checkout;
+    } catch (error) {
+      checkout.remove();
+      if (error instanceof BrokenSetup) error.commit = commit;
+      throw error;
+    }
+  }
+
+  exists(): boolean {
+    return unlessGone(() => lstatSync(this.move.to))?.isDirectory() === true;
+  }
+
+  /** Whether `copy` or `setup` made this path, or a folder that it is in. */
+  readonly isSetupOutput = (path: string): boolean => this.#outputs?.covers(path) ?? false;
+
+  remove(): void {
+    removeTree(this.#folder);
+  }
+
+  async #tryToReuse(commit: string, signal: AbortSignal): Promise<boolean> {
+    try {
+      if (!this.exists() || (await this.#isOutdatedBy(commit, signal))) return false;
+      const untracked = await this.#untracked(signal);
+      // A name that is not UTF-8 is garbled in git's output, so that file could not be removed.
+      if (untracked.some((path) => path.includes('\uFFFD')) || !this.#outputs?.restore(untracked)) return false;
+      await this.#checkOut(commit, signal);
+      return true;
+    } catch (error) {
+      signal.throwIfAborted();
+      // Whatever its last user did to it, such as taking away permissions, a new checkout will not have.
+      if (expectedError(error)) return false;
+      throw error;
+    }
+  }
+
+  async #isOutdatedBy(commit: string, signal: AbortSignal): Promise<boolean> {
+    const { loop } = this.#site.current;
+    if (preparationOf(loop) !== this.#preparation) return true;
+    const isPrepared = Boolean(loop.spec.runtime.copy ?? loop.spec.runtime.setup);
+    const changes =
+      commit === this.clone.commit ? [] : await diffTrees(this.clone.git(signal), this.clone.commit, commit);
+    return changes.some(
+      ({ path, mode, modeBefore }) =>
+        [mode, modeBefore].includes(SUBMODULE_MODE) || (isPrepared && LOCK_FILES.test(path)),
+    );
+  }
+
+  async #untracked(signal: AbortSignal): Promise<string[]> {
+    const strayRepository = relative(this.move.to, join(this.root, '.git'));
+    return [
+      ...new Set([
+        '.git',
+        strayRepository,
+        ...this.clone.submodules,
+        ...(await untrackedPaths(this.clone.git(signal))),
+      ]),
+    ];
+  }
+
+  async #checkOut(commit: string, signal: AbortSignal): Promise<void> {
+    await this.clone.checkOut(commit, signal);
+    // A commit may have deleted the root's last file.
+    mkdirSync(this.root, { recursive: true });
+  }
+
+  async #prepare(commit: string, purpose: Purpose): Promise<void> {
+    const { signal } = purpose;
+    const { copy, setup } = this.#site.current.loop.spec.runtime;
+    await this.clone.create(commit, signal).catch((error: unknown) => {
+      if (!(error instanceof GitError)) throw error;
+      const advice =
+        'If a filter or a submodule needs something that only the project has, put "isolation: none" under runtime.';
+      throw new BrokenSetup(`git cannot check the project out elsewhere:\n${indent(printable(error.message))}`, advice);
+    });
+    mkdirSync(this.root, { recursive: true });
+    if (copy) await this.#copy(copy, signal);
+    if (setup) {
+      await this.#runSetup(setup, purpose);
+      await this.#replaceLinks(signal);
+    }
+    // The root itself is untracked if no commit has a file in it, and a worker's files there are not setup's.
+    const outputs = (await this.#untracked(signal)).filter((path) => !isInside(this.root, join(this.move.to, path)));
+    this.#outputs = new SetupOutputs(outputs, this.move, join(this.#folder, '.private/backups'));
+    if (setup) await this.#checkOut(commit, signal);
+  }
+
+  async #copy(globs: string[], signal: AbortSignal): Promise<void> {
+    const { template, current } = this.#site;
+    const untracked = await untrackedPaths(template.project.with({ signal }));
+    for (const path of pathsToCopy(globs, untracked, { top: this.move.from, root: current.loop.root })) {
+      if (!existsSync(join(this.move.from, path)) || isPresent(join(this.move.to, path))) continue;
+      await this.#copyIn(path, signal);
+      removeExceptions(globs, path, { top: this.move.to, root: this.root });
+    }
+  }
+
+  #copyIn(path: string, signal: AbortSignal): Promise<void> {
+    const { runner, current } = this.#site;
+    return copyIn(runner, path, this.move, {
+      signal,
+      timeoutMs: Math.max(current.loop.spec.runtime.timeout, MIN_COPY_MS),
+    });
+  }
+
+  async #runSetup(command: string, { signal, log }: Purpose): Promise<void> {
+    const { runner, current } = this.#site;
+    const { root: projectRoot, spec } = current.loop;
+    const { root: cwd, confinement } = this;
+    log?.(`[setup] ${oneLine(command)}\n`);
+    const result = await runner.capture(command, {
+      role: 'setup',
+      cwd,
+      confinement,
+      context: { projectRoot },
+      timeoutMs: spec.runtime.timeout,
+      signal,
+    });
+    const problem =
+      `runtime.setup ${describeExit(result)}: ${oneLine(command)}\n${indent(lastLines(result.output, 20))}`.trimEnd();
+    if (result.answer === 'unknown') throw new OutageError(problem);
+    if (result.answer === 'failed') throw await this.#site.brokenSetup(problem, this.move.to);
+  }
+
+  /** Through the links that `setup` made, a worker would write to the user's own dependencies. */
+  async #replaceLinks(signal: AbortSignal): Promise<void> {
+    const untracked = await untrackedPaths(this.clone.git(signal));
+    breakHardLinks(untracked, this.move.to, join(this.#folder, '.private/spare'));
+    const links = linksToDependencies(untracked, this.move);
+    for (const [path, target] of links) {
+      // The copy goes where the project has it, since that is where its rewritten paths lead.
+      if (path === target || !isPresent(join(this.move.to, target))) await this.#copyIn(target, signal);
+      if (path !== target) linkWithin(this.move, path, target);
+    }
+    // In a workspace, each package has a node_modules of its own.
+    if ([...links.keys()].some((path) => basename(path) === 'node_modules')) await this.#copy(['node_modules'], signal);
+  }
+}

@@ -1,0 +1,120 @@
+import pLimit from 'p-limit';
+import type { Listing } from '../measure/discover.ts';
+import { discover } from '../measure/discover.ts';
+import type { Assignment } from '../spec/commands/attempt-files.ts';
+import { runOnFiles } from '../spec/commands/on-files.ts';
+import type { CommandOptions, CommandOutput } from '../spec/commands/runner.ts';
+import { OUTPUT_TAIL_BYTES } from '../spec/commands/runner.ts';
+import type { CommandContext, Variables } from '../spec/commands/variables.ts';
+import { copyOfLedger } from '../state/ledger/copy.ts';
+import { removeTree } from '../sys/files/remove.ts';
+import type { Revision } from '../sys/git/repository.ts';
+import { Tail } from '../sys/processes/tail.ts';
+import { relocate } from '../work/isolation/relocate.ts';
+import type { BrokenSetup } from './broken-setup.ts';
+import { Checkout } from './checkout.ts';
+import { importedFromProject, PythonImports } from './python-imports.ts';
+import type { CheckoutSite } from './workspace.ts';
+
+type GateOptions = Pick<CommandOptions, 'role' | 'context' | 'signal'>;
+
+/** The clean checkout while it holds one commit. */
+export interface Visit {
+  checkout: Checkout;
+  /** Runs a command in it. With `files`, it is a check on those. */
+  run(command: string, options: GateOptions, files?: string[]): Promise<CommandOutput>;
+}
+
+/** The checkout that no worker touches. Gates and verdicts take turns in it, and each finds only a commit, `copy` and `setup`. */
+export class CleanCheckout {
+  readonly site: CheckoutSite;
+  readonly #mutex = pLimit(1);
+  readonly #python: PythonImports;
+  /** Watching slows Python down, so each command is watched once. */
+  readonly #watched = new Set<string>();
+  #checkout?: Checkout;
+
+  constructor(site: CheckoutSite) {
+    this.site = site;
+    this.#python = new PythonImports(site.runner.workspace);
+  }
+
+  visit<Result>(commit: string, signal: AbortSignal, use: (visit: Visit) => Promise<Result>): Promise<Result> {
+    return this.#mutex(async () => {
+      const checkout = await Checkout.of(commit, this.site, this.#checkout, { signal });
+      this.#checkout = checkout;
+      return use({
+        checkout,
+        run: (command, options, files) => this.#run(checkout, command, { ...options, signal }, files),
+      });
+    });
+  }
+
+  /** Its paths and ids are the project's. */
+  discover(commit: string, context: CommandContext, signal: AbortSignal): Promise<Listing> {
+    const { runner, current } = this.site;
+    const { spec } = current.loop;
+    const commands = spec.target_discovery_command.map(({ run }) => run).join('\n');
+    return this.visit(commit, signal, ({ checkout }) => {
+      const {
+        root,
+        confinement,
+        move: { from, to },
+      } = checkout;
+      const options = { root, confinement, signal, move: { from: to, to: from } };
+      return this.#watching(checkout, commands, context, (copied, env) =>
+        discover(runner, spec, { ...options, context: copied, env }),
+      );
+    });
+  }
+
+  /** Runs `verify` for one target. */
+  verify(
+    { commit }: Revision,
+    command: string,
+    assignment: Assignment,
+    signal: AbortSignal,
+    context?: CommandContext,
+  ): Promise<CommandOutput> {
+    return this.visit(commit, signal, ({ checkout, run }) =>
+      this.site.runner.attemptFolders.use(relocate(assignment, checkout.move), (files) =>
+        run(command, { role: 'verify', context: { ...files.context, ...context } }),
+      ),
+    );
+  }
+
+  /** The error for a command that works in the project and not here. */
+  brokenSetup(problem: string): Promise<BrokenSetup> {
+    return this.site.brokenSetup(problem, this.#checkout?.move.to ?? this.site.folder);
+  }
+
+  #run(checkout: Checkout, command: string, given: GateOptions, files?: string[]): Promise<CommandOutput> {
+    const { runner, current } = this.site;
+    const { root: cwd, confinement } = checkout;
+    return this.#watching(checkout, command, given.context ?? {}, async (context, env) => {
+      const options = { ...given, cwd, confinement, context, env, timeoutMs: current.loop.spec.runtime.timeout };
+      if (!files) return runner.capture(command, options);
+      const tail = new Tail(OUTPUT_TAIL_BYTES);
+      return {
+        ...(await runOnFiles(runner, command, files, { ...options, onStdout: tail.write })),
+        output: tail.text(),
+      };
+    });
+  }
+
+  /** Gives a command a copy of the ledger, and refuses one whose Python reaches the project. */
+  async #watching<Result>(
+    checkout: Checkout,
+    command: string,
+    context: CommandContext,
+    run: (context: CommandContext, env?: Variables) => Promise<Result>,
+  ): Promise<Result> {
+    const stateFile = context.stateFile && copyOfLedger(context.stateFile, this.site.runner.workspace);
+    const env = this.#watched.has(command) ? undefined : this.#python.start(checkout);
+    const result = await run({ ...context, stateFile }, env).finally(() => stateFile && removeTree(stateFile));
+    const imported = env && this.#python.fromProject(checkout);
+    if (imported) throw await importedFromProject(this.site, checkout, command, imported);
+    this.#watched.add(command);
+    return result;
+  }
+}

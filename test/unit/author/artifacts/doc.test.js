@@ -1,0 +1,208 @@
+import { expect, test } from 'vitest';
+import { renderBrief, renderDoc } from '../../../../src/author/artifacts/doc.ts';
+import { prepareLoop } from '../../../../src/author/artifacts/loop-files.ts';
+import { code, fence, inline, prose } from '../../../../src/sys/text/markdown.ts';
+import { ANSWERS, createProject } from '../../../support/project.js';
+
+const HEADINGS = `Goal, Real target, Success invariants, Fail condition, Evidence sources, Local proxy, Rebuild + rerun, \
+Loop, Exit conditions, Constraints`;
+const AWKWARD = "it's (a*) $(touch marker) <b>&";
+
+function docOf(overrides) {
+  const project = createProject();
+  const { files } = prepareLoop({ ...ANSWERS, ...overrides }, { cwd: project.dir });
+  expect(project.exists('marker')).toBe(false);
+  return files.find(({ path }) => path === project.path('loops/todo.md')).content;
+}
+
+const headingsOf = (doc) => doc.match(/(?<=^## ).*/gm).join(', ');
+
+test.each(['diagnostic_only', 'worker_owned_writes', 'choose_each_run'])('a bare %s loop', (write_mode) => {
+  const doc = docOf({ write_mode, local_proxy_command: undefined });
+  expect(headingsOf(doc)).toBe(HEADINGS);
+  expect(doc.split('## Goal')[0]).toMatch(new RegExp(`^# Clear.*${write_mode}.*Assumptions.*local_proxy_command`, 's'));
+  expect(doc).toContain('No sample was taken');
+  expect(doc).not.toMatch(/undefined|\n\n\n|LOOP_STATE_DIR|LOOP_TARGET_ID|waiting|--skip-local-check/);
+  expect(doc).not.toMatch(/agent|checkout|protected|LOOP_CHANGED_FILES|USD/);
+});
+
+test('every command and limit that a loop has is in its doc', () => {
+  const commands = { worker: './work', verify: './verify', pending: './pending', probe: './probe', notify: './notify' };
+  const doc = docOf({
+    target_discovery_command: ['./first', { run: './second', select: 'data.jobs', ok_exit_codes: [0, 1] }],
+    target_identity_key: ['file', 'rule'],
+    human_only_blockers: [{ reason: 'Locked', when: './locked' }],
+    evidence_sources: [{ name: 'Log', command: './log' }],
+    fail_condition_rule: { threshold: 2, group_by: ['step'] },
+    local_proxy_command: './proxy',
+    runtime: { ...commands, mutable_state: 'queue.db', max_rounds: 4, max_duration: '2h', reopen_on: 'sha' },
+  });
+  const facts = ['./first', './second', 'data.jobs', '0 or 1', './locked', './log', './proxy', '"step":"<step>"'];
+  for (const fact of [...Object.values(commands), ...facts, 'queue.db', '4 rounds', '2h', '`sha`', '6 failures']) {
+    expect(doc).toContain(fact);
+  }
+  expect(doc).not.toMatch(/undefined|\n\n\n/);
+});
+
+const LANDING = {
+  agent: {
+    name: 'claude',
+    model: 'opus',
+    prompt: 'Be brief.\n## Eleven',
+    args: ['a b'],
+    max_turns: 30,
+    budget_usd: 0.5,
+  },
+  budget_usd: 20,
+  isolation: 'worktree',
+  copy: ['.venv'],
+  setup: './setup',
+  protect: ['test/**'],
+  checks: [{ name: 'syntax', run: './syntax\n## Twelve', paths: ['*.js'] }],
+};
+
+test('the doc says who works, on what budget, and how a change lands', () => {
+  const doc = docOf({ runtime: LANDING });
+  const facts = [
+    '`claude`',
+    '`opus`',
+    'Be brief.',
+    "`'a b'`",
+    '30 turns or 0.5 USD',
+    '`.venv`',
+    './setup',
+    '`test/**`',
+    './syntax',
+  ];
+  for (const fact of [...facts, 'syntax, for `*.js`', 'A change lands']) expect(doc).toContain(fact);
+  expect(doc.split('## Exit conditions')[1]).toContain('20 USD');
+  expect(headingsOf(doc)).toBe(HEADINGS);
+  expect(doc).not.toMatch(/undefined|\n\n\n|local proxy still passes/);
+});
+
+const RUNGS = {
+  target_discovery_command: { run: './lint', format: 'findings' },
+  target_identity_key: 'file',
+  human_only_blockers: [{ reason: 'It is generated.', when: './generated' }],
+  local_proxy_command: './test',
+  runtime: {
+    isolation: 'worktree',
+    workers: [
+      { worker: './fixer', batch: 'all' },
+      { steps: [{ run: './codemod' }], batch: 5, tries: 2 },
+      { agent: 'pi' },
+    ],
+    protect: ['lint.json'],
+    guards: ['keep_tests', { only: 'src/**' }, { max_lines: 1500 }, { review: 'codex' }],
+    checks: [{ name: 'syntax', run: './syntax' }],
+  },
+};
+
+test('the doc gives the rungs in order, with their batches, and then the guards and the ratchet', () => {
+  const doc = docOf(RUNGS);
+  const facts = [
+    'Worker 1',
+    './fixer',
+    'all its targets',
+    'LOOP_BATCH_IDS',
+    'after 1 attempt',
+    'Worker 2',
+    './codemod',
+  ];
+  const more = [
+    'up to 5 targets',
+    'after 2 attempts',
+    'Worker 3',
+    '`pi`',
+    '`keep_tests`',
+    'only `src',
+    '1,500 lines',
+    '`codex`',
+  ];
+  expect(doc).toMatch(new RegExp(['`progressed`', '`escalated`', ...facts, ...more, 'partial fix'].join('.*'), 's'));
+  expect(doc).not.toMatch(/undefined|\n\n\n/);
+});
+
+test("the doc gives a sample's findings by rule", () => {
+  const findings_by_rule = [
+    { rule: 'no-var', count: 9 },
+    { rule: 'eqeqeq', count: 3 },
+  ];
+  const { loop } = prepareLoop({ ...ANSWERS, ...RUNGS }, { cwd: createProject().dir });
+  loop.spec.sample = { taken_at: '2026-01-02', count: 2, records: [], findings_by_rule };
+  expect(renderDoc(loop)).toContain('12 findings: 9 `no-var`, 3 `eqeqeq`');
+});
+
+test("an agent's brief has what its change must pass, and nothing about running the loop", () => {
+  const brief = renderBrief(prepareLoop({ ...ANSWERS, ...RUNGS }, { cwd: createProject().dir }).loop);
+  const facts = [ANSWERS.goal, ...ANSWERS.success_criteria, './lint', './test', 'lint.json', 'keep_tests', './syntax'];
+  for (const fact of [...facts, 'It is generated.']) expect(brief).toContain(fact);
+  expect(brief).not.toMatch(/ledger|trail|stuck|\bround|fixer|codemod|undefined|\n\n\n/);
+});
+
+test("what a loop's own template adds to the doc is in the brief", () => {
+  const { dir } = createProject({ 'mine/doc.md.hbs': '{{> default}}\nUse tabs.\n' });
+  const brief = renderBrief(prepareLoop({ ...ANSWERS, templates: 'mine' }, { cwd: dir }).loop);
+  expect(brief).toMatch(/folder is empty.*Use tabs/s);
+  expect(brief).not.toContain('ledger');
+});
+
+test.each([
+  [{ runtime: { agent: 'pi', isolation: 'scratch' } }, 'Nothing lands', /refused unless|prepares|may use|protected/],
+  [{ runtime: { protect: 'test/**' } }, 'If one does, stop', /checkout|agent/],
+  [{ runtime: LANDING, write_mode: 'diagnostic_only' }, 'Change nothing', /checkout|claude|USD|syntax|protected/],
+])('%j says only what applies', (overrides, said, unsaid) => {
+  const doc = docOf(overrides);
+  expect(doc).toContain(said);
+  expect(doc).not.toMatch(unsaid);
+  expect(doc).not.toMatch(/undefined|\n\n\n/);
+});
+
+test('text is shown as typed and adds no section', () => {
+  const doc = docOf({
+    loop_name: AWKWARD,
+    goal: `${AWKWARD}\n## Eleven\n\`\`\``,
+    success_criteria: ['a\n## Twelve'],
+    target_discovery_command: 'ls\n## note\n: \\\n```',
+  });
+  expect(doc).toContain(`# \`${AWKWARD}\`\n`);
+  expect(headingsOf(doc)).toBe(HEADINGS);
+});
+
+test.each(['Keep `a<b>*` and snake_case, if 1 < 2 & [x] holds', '#12 is fixed'])('%j needs no protection', (text) => {
+  expect(inline(text)).toBe(text);
+});
+
+test.each(['<img src=x>', '[a](b)', '[a]: b', '*a*', '_a_', '&lt;', '# a', '> a', '===', '---', '~~~', 'a\\', '1. a'])(
+  '%j goes in a code span',
+  (text) => expect(inline(text)).toBe(`\`${text}\``),
+);
+
+test('content cannot end its span or its fence, or hide a heading in a bullet', () => {
+  expect(code('a``b')).toBe('``` a``b ```');
+  expect(fence('````', 'sh')).toBe('`````sh\n````\n`````');
+  expect(prose('a\n- b\n- # c')).toBe('a\n- b\n- `# c`');
+});
+
+test('the Loop section tells the steps in words, and their text cannot add a section', () => {
+  const retry = {
+    max: 3,
+    do: [{ agent: { name: 'claude', prompt: 'Fix it.\n## Goal\nNow.' } }, { check: 'npm test' }],
+  };
+  const steps = [
+    { id: 'list', run: './list.sh', parse: 'json', save: 'tests' },
+    { for_each: { in: { expr: 'vars.tests' }, as: 'test', parallel: 4, do: [{ retry }] }, on_fail: 'list' },
+    { switch: { cases: [{ if: 'last.ok', do: [{ blocked: AWKWARD }] }] } },
+  ];
+  const doc = docOf({ runtime: { steps } });
+  expect(headingsOf(doc)).toBe(HEADINGS);
+  const loop = doc.split(/^## (?:Loop|Exit conditions)$/m)[1];
+  expect(loop).toContain('1. `list`: Run `./list.sh`. Save the result as `tests`.');
+  expect(loop).toContain(
+    '2. For each item in `vars.tests`, as `test`, 4 at once, do the steps below. If it fails, go to `list`.',
+  );
+  expect(loop).toMatch(
+    / {3}1\. Try these up to 3 times\.\s+1\. Give `claude` this\..*2\. Check that `npm test` passes\./s,
+  );
+  expect(loop).toContain(inline(AWKWARD));
+});

@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { editsFor } from '../../../../src/author/audit/edits.ts';
+import { configFilesOf, overridesOf } from '../../../../src/author/audit/tool-config.ts';
+
+test.each([
+  ['a.js', 'f();\n  expect(a).toBe(1);\n', 'f();\n  \n'],
+  ['a.js', 'expect(a)\n  .toBe(1);\nassert.equal(\n  a, 1);\n', 'expect(a)\n  .toBe(1);\nassert.equal(\n  a, 1);\n'],
+  ['a.py', 'def test():\n    assert f(1)\n    assert (\n 1)\n', 'def test():\n    pass\n    assert (\n 1)\n'],
+  ['a.rs', 'assert!(a);\n#[test]\nassert_eq!(a, 1);\n', 'assert!(a);\n#[test]\n\n'],
+  ['a.go', 't.Errorf("a")\nt.Fatal(err)\n', 't.Logf("a")\nt.Log(err)\n'],
+  ['a.bats', '  [ "$status" = 0 ]\n', '  true\n'],
+])('a gutted %s still parses: %j', (path, before, after) => {
+  expect(editsFor(path, before).gutTest(before)).toBe(after);
+});
+
+test.each([
+  ['a.ts', 'tsc -p .', 'a\n', '// @ts-nocheck\na\n'],
+  ['a.ts', 'eslint .', 'a\n', '/* eslint-disable */\na\n'],
+  ['a.py', 'mypy .', 'a\n', '# mypy: ignore-errors\na\n'],
+  ['bin/a', 'shellcheck bin/a', '#!/bin/sh\na\n', '#!/bin/sh\n# shellcheck disable=all\na\n'],
+])('%s is silenced for "%s"', (path, discovery, before, after) => {
+  expect(editsFor(path, before).suppress(before, discovery)).toBe(after);
+});
+
+test("broken Rust leaves the file's own tests alone", () => {
+  const text = 'pub fn a() -> u8 {\n  1\n}\n#[cfg(test)]\nmod t {\n  fn b() {}\n}\n';
+  expect(editsFor('a.rs', text).breakCode(text)).toBe(text.replace('u8 {', '$& assert!(std::hint::black_box(false));'));
+});
+
+test('settings are those of the tool, and the scripts that run it, but not the files that it is given', () => {
+  const files = ['pyproject.toml', 'package.json', 'main.py', 'tools/list.py', 'lint.sh'];
+  expect(configFilesOf('mypy ./main.py | python3 tools/list.py && ./lint.sh', files)).toEqual([
+    'pyproject.toml',
+    'tools/list.py',
+    'lint.sh',
+  ]);
+  expect(overridesOf('mypy .', files).map(({ path }) => path)).toEqual(['mypy.ini']);
+  expect(overridesOf('mypy .', ['mypy.ini'])).toEqual([]);
+});

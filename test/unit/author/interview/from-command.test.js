@@ -1,0 +1,100 @@
+import { expect, test } from 'vitest';
+import { noMatchExitCodes, toolOf } from '../../../../src/author/interview/command-line.ts';
+import { proposeFields } from '../../../../src/author/interview/proposal.ts';
+import { recogniseFormat } from '../../../../src/author/interview/recognise.ts';
+import { amendCommand, junitReportOf } from '../../../../src/author/interview/tools.ts';
+import { REPOSITORY } from '../../../support/project.js';
+
+test.each([
+  ['uv run --frozen ruff check', 'ruff'],
+  ['CI=1 npx --no eslint .', 'eslint'],
+  ['.venv/bin/python3 -m pytest', 'pytest'],
+  ['node_modules/.bin/tsc', 'tsc'],
+  ['go vet ./...', 'go vet'],
+])('the tool of %j is %s', (run, tool) => {
+  expect(toolOf(run)).toBe(tool);
+});
+
+test.each([
+  ['grep -rl TODO src', [1]],
+  ['git grep -l "a|b; c" | sort', [1]],
+  ['cd src && rg -l TODO', [1]],
+  ['ls |\n  grep -v done |\n  sort\n', [1]],
+  ['git ls-files -z | xargs -0 grep -l TODO', [1, 123]],
+  ['find . -name "*.py" -exec grep -l TODO {} +', [1]],
+  ['grep -q x config && ./list.sh', []],
+  ['./list.sh --note "a | grep b"', []],
+  ['ls grep', []],
+])('with no match, %j exits %j', (run, codes) => {
+  expect(noMatchExitCodes(run)).toEqual(codes);
+});
+
+test.each([
+  ['ruff check src', 'ruff check src --no-fix --output-format sarif', 'sarif'],
+  ['ruff check --output-format concise', 'ruff check --output-format concise --no-fix', undefined],
+  ['ruff check --no-fix --output-format sarif', undefined, undefined],
+  ['ruff format --check', undefined, undefined],
+  ['ruff check | head', undefined, undefined],
+  ['ruff check -- src', undefined, undefined],
+  ['npx eslint "src/**/*.(js|ts)"', 'npx eslint "src/**/*.(js|ts)" --format json', 'eslint'],
+  ['mypy src', 'mypy src --no-pretty', 'gnu'],
+  ['mypy --no-pretty src', undefined, 'gnu'],
+  ['constructor', undefined, undefined],
+])('%j is amended to %j, in the format %s', (typed, amended, format) => {
+  expect(amendCommand(typed)).toEqual({ run: amended ?? typed, format });
+});
+
+test.each([
+  [amendCommand('pytest -q').run, 'junit.xml'],
+  [amendCommand('npx vitest run').run, 'junit.xml'],
+  ['mocha --reporter xunit --reporter-option output=out/tests.xml', 'out/tests.xml'],
+  ['pytest --junitxml=/dev/stdout', undefined],
+  ['lint --outputFile=report.xml', undefined],
+])('%j writes its JUnit report to %j', (run, report) => {
+  expect(junitReportOf(run)).toBe(report);
+});
+
+const json = JSON.stringify;
+const LOCATED = 'README.md:3:1: F401 unused\n';
+
+test.each([
+  [json({ runs: [{ tool: { driver: {} }, results: [] }] }), '', 'sarif'],
+  [json([{ filePath: 'a.js', messages: [{ ruleId: 'no-var', severity: 2, message: 'var' }] }]), '', 'eslint'],
+  ['<testsuite><testcase name="a"><failure message="no"/></testcase></testsuite>', '', 'junit'],
+  ['a.ts(1,2): error TS2322: wrong\n', '', 'tsc'],
+  [`${json({ file: 'a', rule: 'b' })}\n`, '', 'findings'],
+  [`${LOCATED}Found 1 error.\n`, '', 'gnu'],
+  [`\uFEFF\x1b[1m${LOCATED.replace('\n', '\r\n')}`, '', 'gnu'],
+  ['', LOCATED, 'gnu'],
+  ['job-1\njob-2\n', 'README.md:3: DeprecationWarning: old\n', undefined],
+  ['db.internal:5432: refused\n', '', undefined],
+  [json([{ id: 7, file: 'a', message: 'b' }]), '', undefined],
+  [json([{ number: 7, title: 'error TS2322: <testsuite/>' }]), '', undefined],
+  ['[]', '', undefined],
+  ['[{"filePath":', '', undefined],
+  ['', '', undefined],
+])('the output %j, with %j on stderr, is in the format %s', async (text, stderr, format) => {
+  expect((await recogniseFormat({ text, stderr }, REPOSITORY))?.format).toBe(format);
+});
+
+const finding = { file: 'a.py', rule: 'F401', message: '', fatal: false };
+
+test.each([
+  ['uv run ruff check', 'sarif', { findings: [finding] }, ['file', 'Clear ruff findings', 'ruff reports no finding.']],
+  ['pytest', 'junit', { findings: [] }, ['test', 'Fix failing tests', 'Every test passes.']],
+  ['grep -rl old .', undefined, { text: 'a\nb\n' }, ['line', 'Clear grep matches', 'The search finds no match.']],
+  ['gh issue list', undefined, { text: '[{"number":1}]' }, ['number', 'Clear listed issues', 'gh lists no issue.']],
+  ['ls docs', undefined, { text: 'a\n' }, ['line', 'Clear docs', 'Nothing from docs is left to do.']],
+])('%j is proposed a key, a name and a goal, and never criteria', (run, format, output, [key, loop_name, goal]) => {
+  expect(proposeFields({ run, format }, { root: REPOSITORY, outputs: [{ text: '', ...output }] })).toEqual({
+    target_identity_key: key,
+    loop_name,
+    goal,
+    target_scope: expect.any(String),
+    motivation: expect.any(String),
+  });
+});
+
+test('a command that lists nothing is proposed nothing', () => {
+  expect(proposeFields({ run: 'ls' }, { root: REPOSITORY, outputs: [{ text: '' }] })).toBeUndefined();
+});

@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { Removals } from '../../../src/measure/removal.ts';
+
+const words = (text) => text.split(' ').filter(Boolean);
+
+// The target is the first id. Renames are written `before>after`.
+test.each([
+  ['goes', 'a b', 'b', '', true],
+  ['stays', 'a b', 'a', '', false],
+  ['is renamed', 'src/a', 'src/ax', 'src/a>src/ax', false],
+  ['is renamed and fixed', 'src/a', '', 'src/a>src/ax', true],
+  ['is renamed twice', 'a', 'axx', 'a>ax ax>axx', false],
+  ['is renamed, and listed by its name alone', 'a', 'ax', 'todo/a>todo/ax', false],
+  ['is renamed, and listed from a folder', 'x/a', 'y/a', 'src/x/a>src/y/a', false],
+  ['is renamed, and listed with a dot', './src/a', './src/ax', 'src/a>src/ax', false],
+  ['is renamed, and listed with a rule', 'src/a:rule', 'lib/a:rule', 'src/a>lib/a', false],
+  ['is a folder that is renamed', 'src/a', 'src/ax', 'src/a/file>src/ax/file', false],
+  ['is a folder, from which a file is moved', 'src/a src/b', 'src/b', 'src/a/file>src/b/file', true],
+  ['goes, while a longer name is renamed', 'a ab', 'ac', 'ab>ac', true],
+  ['moves down a line', 'a:1:BAD', 'a:2:BAD', '', false],
+  ['moves along its line', 'a:1:5:BAD', 'a:1:7:BAD', '', false],
+  ['moves down a line in a renamed file', 'a:1', 'b:2', 'a>b', false],
+  ['goes, and its twin moves up', 'a:1:BAD a:3:BAD', 'a:2:BAD', '', true],
+])('a target that %s', (_, before, after, renames, isRemoved) => {
+  const pairs = words(renames).map((rename) => rename.split('>'));
+  expect(new Removals(words(before), words(after), pairs).covers(words(before).slice(0, 1))).toBe(isRemoved);
+});
+
+test('one removal does not cover two twins, nor clear either', () => {
+  const removals = new Removals(['a:1', 'a:3', 'b:1'], ['a:2'], []);
+  expect([removals.covers(['a:1', 'a:3']), removals.isCleared('a:3'), removals.isCleared('b:1')]).toEqual([
+    false,
+    false,
+    true,
+  ]);
+});
