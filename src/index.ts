@@ -39,7 +39,6 @@ export type { Violation } from './judge/guards/guard.ts';
 export { discover, pilotLoop, runLoop, serveFleet } from './library.ts';
 export type { DiscoveryOptions, Listing } from './measure/discover.ts';
 export type { Coverage, Finding, RuleCount, Silenced } from './measure/findings.ts';
-export type { Target } from './measure/identity.ts';
 export { buildReport, type ReportOptions } from './report/model/build.ts';
 export type { LoopReport } from './report/schema.ts';
 export { htmlReport } from './report/views/html/page.ts';
@@ -70,6 +69,7 @@ export type {
 } from './spec/schema.ts';
 export type { AttemptResult, Halt, TargetResult } from './state/attempt-result.ts';
 export { findStore } from './state/find-store.ts';
+export type { Target } from './state/identity.ts';
 export type {
   AttemptedTarget,
   CarriedOver,
@@ -90,7 +90,7 @@ export type {
   Totals,
 } from './state/journal/events.ts';
 export type { HistoryRow } from './state/journal/history.ts';
-export type { Stretch } from './state/journal/history-part.ts';
+export type { HistoryPart } from './state/journal/history-part.ts';
 export type { FinishedAttempt, RoundState, RunState, StartedAttempt, TargetState } from './state/journal/state.ts';
 export type { RunListener } from './state/journal/writer.ts';
 export type { LedgerChoice } from './state/ledger/path.ts';
@@ -105,7 +105,7 @@ export type { Limits } from './sys/processes/process-tree.ts';
 export type { ProgramOptions, ProgramResult } from './sys/processes/program.ts';
 export type { Receipt } from './sys/processes/receipt.ts';
 export type { BashOptions, OutputHandlers } from './sys/processes/shell.ts';
-export type { Workspace, WorkspaceId } from './sys/processes/temp-folder.ts';
+export type { TempFolder, TempFolderId } from './sys/processes/temp-folder.ts';
 export type { CommandWords } from './sys/processes/terminal.ts';
 export type { JsonObject } from './sys/text/json.ts';
 export type { MaskedStream, Secrets } from './sys/text/secrets.ts';

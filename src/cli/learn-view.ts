@@ -1,4 +1,4 @@
-import type { Proposal } from '../author/learn/proposals.ts';
+import type { ProposedCheck } from '../author/learn/proposals.ts';
 import type { TrialResult } from '../author/learn/trial.ts';
 import type { Paint } from '../report/paint.ts';
 import { count, indent, oneLine, someOf } from '../sys/text/phrases.ts';
@@ -6,7 +6,7 @@ import { count, indent, oneLine, someOf } from '../sys/text/phrases.ts';
 const MAX_LISTED = 8;
 
 /** The command comes last, so that it is on the screen when the person is asked about it. */
-export function proposalLines({ check: { name, say, run, paths }, attempts }: Proposal, paint: Paint): string[] {
+export function proposalLines({ check: { name, say, run, paths }, attempts }: ProposedCheck, paint: Paint): string[] {
   const cited = attempts.map(({ number, targets, outcome, symptom, reason }) => {
     const why = outcome === 'rejected' ? `rejected: ${reason ?? ''}` : (reason ?? symptom ?? outcome);
     return oneLine(`attempt ${number}, ${targets[0]}: ${why}`, 160);

@@ -1,7 +1,7 @@
 import { describeWrites, prepareRender, writeLoopFiles } from '../author/artifacts/loop-files.ts';
 import { prepareCheck } from '../author/learn/add-check.ts';
 import { type LearnOptions, learnFromRefusals } from '../author/learn/learn.ts';
-import type { Proposal } from '../author/learn/proposals.ts';
+import type { ProposedCheck } from '../author/learn/proposals.ts';
 import { type Loop, loadLoop } from '../spec/loop.ts';
 import { EXIT } from '../sys/errors.ts';
 import { count } from '../sys/text/phrases.ts';
@@ -12,7 +12,7 @@ import { refuseHandEdits } from './render.ts';
 
 const RENDER = 'create-loop render';
 
-type Check = Proposal['check'];
+type Check = ProposedCheck['check'];
 
 /** The check as the person wants it tried, if at all. Enter alone runs nothing. */
 async function askToTry(check: Check, signal: AbortSignal): Promise<Check | undefined> {
@@ -58,7 +58,7 @@ export default async function learn(
   const canAsk = isInteractive() && !flags.json;
   // Found out later, this would waste the agent's answer.
   if (canAsk) refuseHandEdits(prepareRender(loop), RENDER);
-  const proposals: Proposal[] = [];
+  const proposals: ProposedCheck[] = [];
   let added = 0;
   const refusals = await interruptibly((signal) =>
     learnFromRefusals(loop, {

@@ -2,8 +2,8 @@ import { judgeSubmissions } from '../judge/judge.ts';
 import type { Judges } from '../judge/judges.ts';
 import type { Submission } from '../judge/stack.ts';
 import { unrecordedAttempt } from '../judge/unrecorded-attempt.ts';
-import type { Target } from '../measure/identity.ts';
 import type { CommandContext } from '../spec/commands/variables.ts';
+import type { Target } from '../state/identity.ts';
 import type { Revision } from '../sys/git/repository.ts';
 import { diffTrees } from '../sys/git/trees.ts';
 import { oneLine } from '../sys/text/phrases.ts';
@@ -24,7 +24,7 @@ export async function carryOver(
   signal: AbortSignal,
 ): Promise<Revision> {
   const { clean, listings, author } = judges;
-  const { site } = clean;
+  const { workspace } = clean;
   const { targets: listed } = await listings.at(branch.name, base, context, signal);
   const byTrailer = new Map([...listed.values()].map((target) => [oneLine(target.id), target]));
 
@@ -33,7 +33,7 @@ export async function carryOver(
     const { commit, parents, message } = logged;
     const targets = trailersOf([logged], TRAILER.target).flatMap((id) => byTrailer.get(id) ?? []);
     if (targets.length === 0) continue;
-    const files = await diffTrees(site.template.git.with({ signal }), parents[0] as string, commit);
+    const files = await diffTrees(workspace.template.git.with({ signal }), parents[0] as string, commit);
     const job = { key: commit, targets: targets as [Target], waived: trailersOf([logged], TRAILER.waived) };
     waiting.push({
       base: parents[0] as string,
@@ -41,8 +41,8 @@ export async function carryOver(
       files,
       message,
       parts: [{ files, targets }],
-      alsoAllowed: files.map(({ path }) => site.fromRoot(path)),
-      attempt: unrecordedAttempt(site, job, context, signal),
+      alsoAllowed: files.map(({ path }) => workspace.fromRoot(path)),
+      attempt: unrecordedAttempt(workspace, job, context, signal),
     });
   }
 
@@ -56,6 +56,6 @@ export async function carryOver(
     tip = { commit: [...made.values()].at(-1) as string, tree: stack.top.tree };
     if (outcome) listings.remember(branch.name, tip, outcome.listing);
   }
-  await site.copyToProject(tip.commit, signal);
+  await workspace.copyToProject(tip.commit, signal);
   return tip;
 }

@@ -21,7 +21,8 @@ export async function chooseDestination(
   { signal = new AbortController().signal, heldBackIn }: { signal?: AbortSignal; heldBackIn?: string },
 ): Promise<DestinationOpener> {
   if (heldBackIn)
-    return async ({ clean: { site } }) => onlyBranch(heldBackBranch(site, await site.tip(signal), heldBackIn), true);
+    return async ({ clean: { workspace } }) =>
+      onlyBranch(heldBackBranch(workspace, await workspace.tip(signal), heldBackIn), true);
 
   const { to, branch } = landOf(loop.spec);
   if (to === 'branch') {
@@ -34,5 +35,5 @@ export async function chooseDestination(
     return async (judges, journal) => new PullRequests(judges, journal, upstream);
   }
   await requireLandable(git, repository, loop, signal);
-  return async ({ clean }) => onlyBranch(currentBranchOf(clean.site), false);
+  return async ({ clean }) => onlyBranch(currentBranchOf(clean.workspace), false);
 }

@@ -1,4 +1,4 @@
-import type { Target } from '../measure/identity.ts';
+import type { Target } from '../state/identity.ts';
 
 /** The newest pull request that has a target. */
 export interface TargetPull {

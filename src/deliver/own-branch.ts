@@ -41,7 +41,7 @@ export class OwnBranch implements Destination {
   #hasCaughtUp = false;
 
   constructor(judges: Judges, journal: Journal, ledger: Ledger, name: string) {
-    const { site } = judges.clean;
+    const { workspace } = judges.clean;
     this.#judges = judges;
     this.#journal = journal;
     this.#ledger = ledger;
@@ -51,8 +51,8 @@ export class OwnBranch implements Destination {
       isLoopsOwn: true,
       tip: (signal) => this.tip(signal),
       async advance(from, { commit }, signal) {
-        await site.copyToProject(commit, signal);
-        return moveRef(site.template.project, HEADS + name, from, commit);
+        await workspace.copyToProject(commit, signal);
+        return moveRef(workspace.template.project, HEADS + name, from, commit);
       },
     };
   }
@@ -69,7 +69,7 @@ export class OwnBranch implements Destination {
     if (this.#hasCaughtUp) return;
     const git = this.#git(signal);
     const old = await revisionOf(git, HEADS + this.#name);
-    const base = await baseOf(git, old, this.#judges.clean.site.repository);
+    const base = await baseOf(git, old, this.#judges.clean.workspace.repository);
     this.#branch.trailers = base.name ? [[TRAILER.base, base.name]] : [];
 
     const tip = old ? await this.#follow(old, base, context, signal) : base;
@@ -84,21 +84,21 @@ export class OwnBranch implements Destination {
   }
 
   #git(signal: AbortSignal): Git {
-    return this.#judges.clean.site.template.project.with({ signal });
+    return this.#judges.clean.workspace.template.project.with({ signal });
   }
 
   /** Where the branch belongs, now that its base is at `base`. */
   async #follow(old: Revision, base: Base, context: CommandContext, signal: AbortSignal): Promise<Revision> {
-    const { site } = this.#judges.clean;
+    const { workspace } = this.#judges.clean;
     const git = this.#git(signal);
     const formerBase = await formerBaseOf(git, this.#name, old, base);
     if (!formerBase && (await isAncestor(git, base.commit, old.commit))) return old;
     const fork = formerBase ?? (await mergeBaseOf(git, base.commit, old.commit))?.commit;
     const commits = await readCommits(git, old.commit, '--not', base.commit, fork ?? base.commit);
-    if (fork && (await isMergedInto(site.template.git.with({ signal }), fork, old, base))) return base;
+    if (fork && (await isMergedInto(workspace.template.git.with({ signal }), fork, old, base))) return base;
 
     const toCarry = lessUndone(commits);
-    if (!toCarry.every((commit) => isUntouched(commit, site.current.loop.spec.loop_slug))) {
+    if (!toCarry.every((commit) => isUntouched(commit, workspace.current.loop.spec.loop_slug))) {
       this.#journal.caveat(
         `${this.#name} is behind its base, and stays there because it has a person's commit. Rebase it yourself.`,
       );

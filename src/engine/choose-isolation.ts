@@ -11,7 +11,7 @@ import { agentNamed } from '../work/agents/named.ts';
 import { InPlace } from '../work/isolation/in-place.ts';
 import type { CurrentLoop, Isolation } from '../work/isolation/isolation.ts';
 import { inScratchCheckouts } from '../work/isolation/scratch.ts';
-import { CheckoutSite, openProject } from '../workspace/workspace.ts';
+import { openProject, Workspace } from '../workspace/workspace.ts';
 import { recoverLanding } from './landing/land.ts';
 import { Landing } from './landing/landing.ts';
 
@@ -33,7 +33,7 @@ export async function isolationWithoutLanding({ current, runner, ledgerPath, war
   const { isolation, sandbox } = current.loop.spec.runtime;
   if (isolation === 'scratch')
     return inScratchCheckouts(
-      await CheckoutSite.open(current, await openProject(current.loop, runner, warn), { ledgerPath }),
+      await Workspace.open(current, await openProject(current.loop, runner, warn), { ledgerPath }),
     );
   if (sandbox === 'required') {
     throw new UsageError(
@@ -60,12 +60,12 @@ export async function chooseIsolation(needs: Needs): Promise<IsolationOpener> {
       requireInstalled(agentNamed(guard.review.name), locateProgram(guard.review, current.loop.root));
   const committer = await Committer.open(git, project.repository);
   return async (journal, ledger) => {
-    const site = await CheckoutSite.open(current, project, {
+    const workspace = await Workspace.open(current, project, {
       ledgerPath,
       storeFolder: join(journal.store.folder, 'changes.git'),
     });
-    await recoverLanding(site, journal);
-    const judges = await openJudges(site, committer, journal);
+    await recoverLanding(workspace, journal);
+    const judges = await openJudges(workspace, committer, journal);
     return new Landing(judges, await openDestination(judges, journal, ledger), journal);
   };
 }

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
-import type { World } from '../measure/measurer.ts';
-import { projectWorld } from '../measure/measurer.ts';
+import type { Measurer } from '../measure/measurer.ts';
+import { projectMeasurer } from '../measure/measurer.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import type { Ending } from '../state/journal/events.ts';
 import type { Journal } from '../state/journal/writer.ts';
@@ -22,7 +22,7 @@ import type { ControlReply } from './control/requests.ts';
 import type { CurrentPlan } from './current-plan.ts';
 import { replanLive } from './replan/live.ts';
 import { runDiagnostic } from './rounds/diagnostic.ts';
-import { withFinalProxy } from './rounds/final-tests.ts';
+import { withFinalTests } from './rounds/final-tests.ts';
 import type { RunOptions } from './settings.ts';
 import { runRounds } from './stages.ts';
 import { runTakeover } from './takeover/flow.ts';
@@ -48,7 +48,7 @@ interface OpenRun extends AdmittedRun {
   ledger: Ledger;
   trail: Trail;
   controls: Controls;
-  world: World;
+  measurer: Measurer;
   isolated?: IsolatedWorker;
 }
 
@@ -62,12 +62,12 @@ async function play({
   ledger,
   trail,
   controls,
-  world,
+  measurer,
   isolated,
 }: OpenRun): Promise<Ending> {
   const commands = new TargetCommands(plan, runner, journal.state, ledger);
-  const list = new TargetList(plan, runner, world, journal, ledger.path);
-  const observer = new Observer(plan, commands, world, journal, controls.signal);
+  const list = new TargetList(plan, runner, measurer, journal, ledger.path);
+  const observer = new Observer(plan, commands, measurer, journal, controls.signal);
   const notifier = new Notifier(plan, commands, ledger, journal);
   const surveyor = new Surveyor({ plan, journal, ledger, controls, list, observer, notifier });
   const attempts = isolated && new Attempts({ plan, isolated, runner, commands, list, ledger, journal, controls });
@@ -84,7 +84,7 @@ async function play({
   }
 
   if (wasRemote) await attempts.rejoin();
-  runner.workspace.keepAfterCrash();
+  runner.temp.keepAfterCrash();
   recoverAttempts(journal, lock, runner.secrets, { lands: plan.spec.runtime.isolation === 'worktree' });
   recoverVerdicts(journal, ledger.standings);
   return runRounds(uses, trail);
@@ -102,7 +102,7 @@ function holdToDuration(controls: Controls, startedAt: number, limit: number | u
 function openLedger({ plan: { loop, settings }, runner, journal }: AdmittedRun): Ledger {
   const { stateFile, writeMode } = settings;
   const path =
-    writeMode === 'worker_owned_writes' && !settings.isPilot ? stateFile : copyOfLedger(stateFile, runner.workspace);
+    writeMode === 'worker_owned_writes' && !settings.isPilot ? stateFile : copyOfLedger(stateFile, runner.temp);
   return new Ledger(path, loop, (warning) => journal.warn(warning.replace(path, relative(loop.root, stateFile))));
 }
 
@@ -111,11 +111,11 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
   const { plan, runner, lock, journal, handle } = run;
   const ledger = openLedger(run);
   defer(() => ledger.close());
-  const trail = new Trail(options.pilot ? runner.workspace.newFolder('trail-') : plan.loop.root, plan.spec.loop_slug);
+  const trail = new Trail(options.pilot ? runner.temp.newFolder('trail-') : plan.loop.root, plan.spec.loop_slug);
   defer(() => trail.close());
   const isolated = handle && { worker: handle.worker, isolation: await handle.openIsolation(journal, ledger) };
   defer(() => isolated?.isolation.close?.());
-  const world = isolated?.isolation.world ?? projectWorld(plan, runner);
+  const measurer = isolated?.isolation.measurer ?? projectMeasurer(plan, runner);
   const controls = new Controls(journal, 'round');
   const startedAt = Date.now() - journal.state.elapsedMs - journal.state.carriedOver.elapsed_ms;
 
@@ -127,13 +127,13 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
     replanLive({ plan, journal, controls, isolated }, options, dryRun);
 
   const ending = await host({ lock, journal, controls, signal: options.signal, onHeartbeat, onReplan }, async () => {
-    const played = await play({ ...run, ledger, trail, controls, world, isolated });
+    const played = await play({ ...run, ledger, trail, controls, measurer, isolated });
     const { spec, settings } = plan;
     const proxy = spec.local_proxy_command;
     // A pull request is tested on its own branch, and the base is not this run's doing.
-    if (!proxy || settings.skipLocalCheck || world.delivery || controls.attemptSignal.aborted) return played;
+    if (!proxy || settings.skipLocalCheck || measurer.delivery || controls.attemptSignal.aborted) return played;
     const context = { writeMode: settings.writeMode, stateFile: ledger.path };
-    return withFinalProxy(played, proxy, journal, () => world.localProxy(proxy, context, controls.signal));
+    return withFinalTests(played, proxy, journal, () => measurer.runTests(proxy, context, controls.signal));
   });
   try {
     closeRun(ending, plan, journal, ledger, trail);

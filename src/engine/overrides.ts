@@ -1,9 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
-import { idPart } from '../measure/identity.ts';
 import { ATTEMPT_VARIABLE } from '../spec/commands/variables.ts';
 import { hasFormat } from '../spec/formats.ts';
 import type { Loop } from '../spec/loop.ts';
 import { RATCHET } from '../spec/runtime.ts';
+import { idPart } from '../state/identity.ts';
 import { Ledger } from '../state/ledger/ledger.ts';
 import type { LedgerChoice } from '../state/ledger/path.ts';
 import { ledgerPathOf } from '../state/ledger/path.ts';

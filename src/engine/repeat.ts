@@ -81,10 +81,10 @@ async function iterate(journal: Journal, controls: Controls, worker: Worker, run
 
 async function repeatWith(runner: CommandRunner, options: RepeatOptions): Promise<RepeatReport> {
   const { times, prompt, name = 'repeat', signal, onEvent } = options;
-  const worker = promptWorker(runner.workspace, options);
+  const worker = promptWorker(runner.temp, options);
   worker.requireReady?.();
   const store = new Store(realpathSync(options.cwd ?? '.'), name);
-  const lock = await Lock.acquire(store, runner.workspace);
+  const lock = await Lock.acquire(store, runner.temp);
   let journal: Journal | undefined;
   try {
     const opening = {
@@ -102,7 +102,7 @@ async function repeatWith(runner: CommandRunner, options: RepeatOptions): Promis
     journal = opened;
     const controls = new Controls(opened, 'iteration');
     const ending = await host({ lock, journal, controls, signal }, () => {
-      runner.workspace.keepAfterCrash();
+      runner.temp.keepAfterCrash();
       recoverAttempts(opened, lock, runner.secrets);
       return iterate(opened, controls, worker, runner);
     });

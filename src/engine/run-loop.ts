@@ -99,7 +99,7 @@ async function admitAndRun(
   const runner = new CommandRunner();
   defer(() => runner.close());
   let lock: Lock | undefined;
-  const lockOnce = async (): Promise<Lock> => (lock ??= await Lock.acquire(store, runner.workspace));
+  const lockOnce = async (): Promise<Lock> => (lock ??= await Lock.acquire(store, runner.temp));
   defer(() => lock?.release());
   // A loop that has never run gets its folder only after the last reason to refuse.
   if (store.runs().length > 0) {

@@ -1,9 +1,9 @@
-import { idPart } from '../measure/identity.ts';
 import { DEFAULT_MAX_ROUNDS } from '../spec/defaults.ts';
 import type { Loop } from '../spec/loop.ts';
 import type { Rung } from '../spec/runtime.ts';
 import { MAX_LOCAL_PARALLEL, rungsOf } from '../spec/runtime.ts';
 import type { RunWriteMode } from '../spec/schema.ts';
+import { idPart } from '../state/identity.ts';
 import type { RunListener } from '../state/journal/writer.ts';
 import type { LedgerChoice } from '../state/ledger/path.ts';
 import { ledgerPathOf } from '../state/ledger/path.ts';

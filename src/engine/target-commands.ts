@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
-import type { Target } from '../measure/identity.ts';
 import type { Assignment } from '../spec/commands/attempt-files.ts';
 import type { CommandOptions, CommandOutput, CommandRunner } from '../spec/commands/runner.ts';
 import { MAX_LOCAL_PARALLEL } from '../spec/runtime.ts';
+import type { Target } from '../state/identity.ts';
 import type { RunState } from '../state/journal/state.ts';
 import type { Ledger } from '../state/ledger/ledger.ts';
 import type { CurrentPlan } from './current-plan.ts';

@@ -3,10 +3,10 @@ import type { Delivery } from '../deliver/delivery.ts';
 import { DiscoveryError } from '../measure/command.ts';
 import type { Listing } from '../measure/discover.ts';
 import { countByRule } from '../measure/findings.ts';
-import type { Target } from '../measure/identity.ts';
-import type { World } from '../measure/measurer.ts';
+import type { Measurer } from '../measure/measurer.ts';
 import { watchTrackedFiles } from '../measure/tracked-files.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
+import type { Target } from '../state/identity.ts';
 import type { Journal } from '../state/journal/writer.ts';
 import { OutageError } from '../sys/errors.ts';
 import type { CurrentPlan } from './current-plan.ts';
@@ -16,22 +16,22 @@ export class TargetList {
   targets = new Map<string, Target>();
   readonly #plan: CurrentPlan;
   readonly #runner: CommandRunner;
-  readonly #world: World;
+  readonly #measurer: Measurer;
   readonly #journal: Journal;
   readonly #stateFile: string;
   #takenAt = 0;
   #counted?: Map<string, Target>;
 
-  constructor(plan: CurrentPlan, runner: CommandRunner, world: World, journal: Journal, stateFile: string) {
+  constructor(plan: CurrentPlan, runner: CommandRunner, measurer: Measurer, journal: Journal, stateFile: string) {
     this.#plan = plan;
     this.#runner = runner;
-    this.#world = world;
+    this.#measurer = measurer;
     this.#journal = journal;
     this.#stateFile = stateFile;
   }
 
   get delivery(): Delivery | undefined {
-    return this.#world.delivery;
+    return this.#measurer.delivery;
   }
 
   get isStale(): boolean {
@@ -40,7 +40,7 @@ export class TargetList {
 
   /** A target as it stands after whatever has landed since. Undefined if it has gone. */
   current(id: string): Target | undefined {
-    return this.delivery ? this.delivery.current(id) : (this.#world.latest?.() ?? this).targets.get(id);
+    return this.delivery ? this.delivery.current(id) : (this.#measurer.latest?.() ?? this).targets.get(id);
   }
 
   /** Rebuilds it in the middle of a round. False if that failed: the survey that follows says whether the run can go on. */
@@ -57,7 +57,7 @@ export class TargetList {
 
   /** Journals the findings of the run's targets, if they have changed. */
   countFindings(): void {
-    const { targets } = this.#world.latest?.() ?? this;
+    const { targets } = this.#measurer.latest?.() ?? this;
     if (targets === this.#counted || !this.#plan.spec.target_discovery_command.some(({ format }) => format)) return;
     this.#counted = targets;
 
@@ -81,7 +81,7 @@ export class TargetList {
       writeMode: settings.writeMode,
       stateFile: this.#stateFile,
     };
-    const list = (): Promise<Listing> => this.#world.list(context, signal);
+    const list = (): Promise<Listing> => this.#measurer.list(context, signal);
     const warn = (text: string): void => this.#journal.caveat(text);
     // Only the first is watched, since workers may be editing the project during a later one.
     const { targets, warnings } = await (this.#takenAt === 0

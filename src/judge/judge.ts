@@ -54,7 +54,7 @@ export async function judgeSubmissions(
   earlier: Map<Part, Refusal>,
 ): Promise<Judgement> {
   const [first] = submissions as [Submission];
-  const git = judges.clean.site.template.git.with({ signal: first.attempt.signal });
+  const git = judges.clean.workspace.template.git.with({ signal: first.attempt.signal });
   const builder = new StackBuilder(git, judges.author.committer, tip, submissions);
   const verifiedBy = submissions.length === 1 ? first.verifiedBy : undefined;
   const { discovery, inOrder: gates } = await openGates(judges, branch, tip, first.attempt, verifiedBy);

@@ -1,35 +1,35 @@
 import { Author } from '../deliver/messages/author.ts';
-import { projectWorld } from '../measure/measurer.ts';
+import { projectMeasurer } from '../measure/measurer.ts';
 import { landOf } from '../spec/land.ts';
 import type { Journal } from '../state/journal/writer.ts';
 import type { Committer } from '../sys/git/commit.ts';
 import { CleanCheckout } from '../workspace/clean-checkout.ts';
-import type { CheckoutSite } from '../workspace/workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { Hooks } from './gates/hooks.ts';
 import { Listings } from './listings.ts';
-import { LocalProxy } from './test-runs.ts';
+import { TestRuns } from './test-runs.ts';
 
 /** What the gates of one run share. */
 export interface Judges {
   clean: CleanCheckout;
   listings: Listings;
-  proxy: LocalProxy;
+  proxy: TestRuns;
   author: Author;
   /** With `land.hooks`. */
   hooks?: Hooks;
 }
 
 export async function openJudges(
-  site: CheckoutSite,
+  workspace: Workspace,
   committer: Committer,
   journal: Pick<Journal, 'id' | 'caveat'>,
 ): Promise<Judges> {
-  const clean = new CleanCheckout(site);
+  const clean = new CleanCheckout(workspace);
   return {
     clean,
     listings: new Listings(clean),
-    proxy: new LocalProxy(clean, projectWorld(site.current, site.runner), journal),
-    author: await Author.open(site, committer, journal.id),
-    hooks: landOf(site.current.loop.spec).hooks ? await Hooks.open(clean, site.template.project) : undefined,
+    proxy: new TestRuns(clean, projectMeasurer(workspace.current, workspace.runner), journal),
+    author: await Author.open(workspace, committer, journal.id),
+    hooks: landOf(workspace.current.loop.spec).hooks ? await Hooks.open(clean, workspace.template.project) : undefined,
   };
 }

@@ -1,4 +1,4 @@
-import type { World } from '../measure/measurer.ts';
+import type { Measurer } from '../measure/measurer.ts';
 import { describeExit, didNotStart } from '../spec/commands/roles.ts';
 import type { CommandOutput } from '../spec/commands/runner.ts';
 import type { CommandContext } from '../spec/commands/variables.ts';
@@ -14,17 +14,17 @@ const account = (command: string, result: CommandOutput): string =>
   `${oneLine(command)}\n${indent(lastLines(result.output, 20))}`.trimEnd();
 
 /** The local proxy in the clean checkout. A tree that has passed is not tested again. */
-export class LocalProxy {
+export class TestRuns {
   /** How long its last run took. */
   lastDurationMs = 0;
   readonly #clean: CleanCheckout;
-  readonly #project: World;
+  readonly #project: Measurer;
   readonly #journal: Pick<Journal, 'caveat'>;
   readonly #passed = new Set<string>();
   /** The trees on which it fails through no fault of a change or of the checkout. */
   readonly #failing = new Map<string, CommandOutput>();
 
-  constructor(clean: CleanCheckout, project: World, journal: Pick<Journal, 'caveat'>) {
+  constructor(clean: CleanCheckout, project: Measurer, journal: Pick<Journal, 'caveat'>) {
     this.#clean = clean;
     this.#project = project;
     this.#journal = journal;
@@ -59,7 +59,7 @@ export class LocalProxy {
         `The local proxy cannot start in a clean checkout: ${account(command, result)}`,
       );
 
-    const inProject = await this.#project.localProxy(command, context, signal);
+    const inProject = await this.#project.runTests(command, context, signal);
     if (inProject.answer === 'unknown' || inProject.timedOut) return inProject;
     if (inProject.answer === 'failed') return this.noteFailing(command, tip, result);
     const again = await this.run(command, tip, context, signal);

@@ -1,13 +1,13 @@
-import type { Target } from '../measure/identity.ts';
 import type { CommandContext } from '../spec/commands/variables.ts';
+import type { Target } from '../state/identity.ts';
 import type { Attempt } from '../work/attempt.ts';
-import type { CheckoutSite } from '../workspace/workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 const ignore = (): undefined => undefined;
 
 /** What the gates need in order to judge a change that no worker is making. Nothing records it, and it pays for no review. */
 export function unrecordedAttempt(
-  { runner, current }: CheckoutSite,
+  { runner, current }: Workspace,
   { key, targets, waived = [] }: { key: string; targets: [Target, ...Target[]]; waived?: string[] },
   { round = 1, writeMode = 'diagnostic_only', stateFile = '' }: CommandContext,
   signal: AbortSignal,

@@ -1,6 +1,7 @@
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import { hasFormat } from '../spec/formats.ts';
 import type { Spec } from '../spec/schema.ts';
+import { idOf, type Target } from '../state/identity.ts';
 import { relocateText, relocateValue } from '../sys/files/relocate.ts';
 import { isObject, toJson } from '../sys/text/json.ts';
 import { count, didYouMean, oneLine } from '../sys/text/phrases.ts';
@@ -8,7 +9,6 @@ import { DiscoveryError, type DiscoveryOptions, type Limits, runDiscoveryCommand
 import type { Coverage } from './findings.ts';
 import type { Report } from './formats/format.ts';
 import { groupFindings } from './group.ts';
-import { idOf, type Target } from './identity.ts';
 import { limitOf, MAX_DISCOVERY_BYTES, MAX_RECORDS } from './limits.ts';
 import { readRecords, UnreadableOutput } from './records.ts';
 import { isFormatted, runForFindings } from './run-for-findings.ts';

@@ -1,4 +1,4 @@
-import type { Target } from './identity.ts';
+import type { Target } from '../state/identity.ts';
 
 /** One complaint of a tool. */
 export interface Finding {

@@ -1,6 +1,6 @@
+import { joinIdParts, type Target } from '../state/identity.ts';
 import type { JsonObject } from '../sys/text/json.ts';
 import type { Finding } from './findings.ts';
-import { joinIdParts, type Target } from './identity.ts';
 
 /** Stands in an id for the file of a finding that is about the whole project. */
 const WHOLE_PROJECT = '.';

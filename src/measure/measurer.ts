@@ -10,18 +10,18 @@ import type { Listing } from './discover.ts';
 import { discover } from './discover.ts';
 
 /** Where the commands that give a verdict are run. */
-export interface World {
+export interface Measurer {
   /** Set if a change is proposed, and counts only once somebody has merged it. */
   delivery?: Delivery;
   list(context: CommandContext, signal: AbortSignal): Promise<Listing>;
   /** The list as it stood after the latest landing. */
   latest?(): Listing | undefined;
   verify(command: string, assignment: Assignment, signal: AbortSignal): Promise<CommandOutput>;
-  localProxy(command: string, context: CommandContext, signal: AbortSignal): Promise<CommandOutput>;
+  runTests(command: string, context: CommandContext, signal: AbortSignal): Promise<CommandOutput>;
 }
 
 /** The user's own folder, as it stands. */
-export function projectWorld(current: CurrentLoop, runner: CommandRunner): World {
+export function projectMeasurer(current: CurrentLoop, runner: CommandRunner): Measurer {
   const limit = pLimit(MAX_LOCAL_PARALLEL);
   const run = (command: string, role: Role, context: CommandContext, signal: AbortSignal): Promise<CommandOutput> =>
     runner.capture(command, {
@@ -35,6 +35,6 @@ export function projectWorld(current: CurrentLoop, runner: CommandRunner): World
     list: (context, signal) => discover(runner, current.loop.spec, { root: current.loop.root, context, signal }),
     verify: (command, assignment, signal) =>
       limit(() => runner.attemptFolders.use(assignment, ({ context }) => run(command, 'verify', context, signal))),
-    localProxy: (command, context, signal) => run(command, 'proxy', context, signal),
+    runTests: (command, context, signal) => run(command, 'proxy', context, signal),
   };
 }

@@ -1,7 +1,7 @@
+import { isLineKey } from '../state/identity.ts';
 import { messageOf } from '../sys/errors.ts';
 import { isObject, type JsonObject, parseJson, toJson, valueAt } from '../sys/text/json.ts';
 import { oneLine } from '../sys/text/phrases.ts';
-import { isLineKey } from './identity.ts';
 
 /** Output that cannot be read as records. The message continues "The command …". */
 export class UnreadableOutput extends Error {}

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { namesIn, readJsonFile } from '../sys/files/read.ts';
 import { processStartTime } from '../sys/processes/process-table.ts';
-import type { WorkspaceId } from '../sys/processes/temp-folder.ts';
+import type { TempFolderId } from '../sys/processes/temp-folder.ts';
 import type { Doing, RunActivity } from './journal/events.ts';
 import type { Store } from './store.ts';
 
@@ -32,7 +32,8 @@ export interface LockFile {
   /** When the process started. */
   birth: string;
   since: string;
-  workspace: WorkspaceId;
+  /** The run's temporary folder. */
+  workspace: TempFolderId;
   /** Absent until the run has the lock. */
   status?: LiveStatus;
 }
@@ -44,8 +45,8 @@ export function lockFiles(store: Store): LockFile[] {
   return namesIn(folder).flatMap((name) => {
     const lockFile = name.endsWith('.json') ? readJsonFile<LockFile>(join(folder, name)) : undefined;
     // The next run will end processes by this token and delete this folder, so it must be one that a run made.
-    const { token = '', folder: workspace = '' } = lockFile?.workspace ?? {};
-    return lockFile && /^[\da-f]{16}$/.test(token) && workspace.endsWith(`/create-loop-${token}`) ? [lockFile] : [];
+    const { token = '', folder: temp = '' } = lockFile?.workspace ?? {};
+    return lockFile && /^[\da-f]{16}$/.test(token) && temp.endsWith(`/create-loop-${token}`) ? [lockFile] : [];
   });
 }
 

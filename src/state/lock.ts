@@ -4,7 +4,7 @@ import { UsageError } from '../sys/errors.ts';
 import { publish } from '../sys/files/publish.ts';
 import { removeTree } from '../sys/files/remove.ts';
 import { processStartTime } from '../sys/processes/process-table.ts';
-import type { WorkspaceId } from '../sys/processes/temp-folder.ts';
+import type { TempFolderId } from '../sys/processes/temp-folder.ts';
 import { endChildrenOf } from '../sys/processes/temp-folder.ts';
 import { isAlive, type LiveStatus, type LockFile, lockFilePath, lockFiles } from './lock-file.ts';
 import type { Store } from './store.ts';
@@ -27,7 +27,7 @@ export class Lock {
   readonly #path: string;
   #published = '';
 
-  private constructor(store: Store, { token, folder }: WorkspaceId) {
+  private constructor(store: Store, { token, folder }: TempFolderId) {
     const birth = processStartTime(process.pid) ?? '';
     this.token = token;
     this.#store = store;
@@ -39,16 +39,16 @@ export class Lock {
    * Each contender announces itself and then looks for others, so two cannot both find themselves alone. Two that
    * start together both step back, for random times. Nothing is ever stolen, so a dead holder leaves no race.
    */
-  static async acquire(store: Store, own: WorkspaceId): Promise<Lock> {
+  static async acquire(store: Store, own: TempFolderId): Promise<Lock> {
     store.prepare();
     const lock = new Lock(store, own);
     for (let tries = 1; ; tries++) {
       lock.announce();
-      const others = lockFiles(store).filter(({ workspace }) => workspace.token !== own.token);
+      const others = lockFiles(store).filter(({ workspace: temp }) => temp.token !== own.token);
       const rival = others.find(isAlive);
       if (!rival) {
         lock.dead = others;
-        await Promise.all(others.map(({ workspace }) => endChildrenOf(workspace)));
+        await Promise.all(others.map(({ workspace: temp }) => endChildrenOf(temp)));
         return lock;
       }
       lock.release();
@@ -66,9 +66,9 @@ export class Lock {
 
   /** Removes what dead runs left, once all that it can tell has been journalled. */
   removeStale(): void {
-    for (const { workspace } of this.dead.splice(0)) {
-      removeTree(workspace.folder);
-      rmSync(lockFilePath(this.#store, workspace.token), { force: true });
+    for (const { workspace: temp } of this.dead.splice(0)) {
+      removeTree(temp.folder);
+      rmSync(lockFilePath(this.#store, temp.token), { force: true });
     }
   }
 

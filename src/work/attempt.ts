@@ -1,7 +1,7 @@
-import type { Target } from '../measure/identity.ts';
 import type { Assignment } from '../spec/commands/attempt-files.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import type { Checkpoint, StepResult } from '../state/checkpoint.ts';
+import type { Target } from '../state/identity.ts';
 import type { Confinement } from '../workspace/sandbox.ts';
 import type { VerifyReply } from './verify-channel.ts';
 

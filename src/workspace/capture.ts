@@ -13,7 +13,7 @@ import type { FileChange } from '../sys/git/trees.ts';
 import { diffTrees } from '../sys/git/trees.ts';
 import { oneLine, someOf } from '../sys/text/phrases.ts';
 import type { Checkout } from './checkout.ts';
-import type { CheckoutSite } from './workspace.ts';
+import type { Workspace } from './workspace.ts';
 
 const MAX_IGNORED_FILES = 10_000;
 
@@ -51,11 +51,7 @@ export async function captureChange(
 }
 
 /** Why a change cannot be offered at all. One that names its checkout would pass while that is there, and be broken ever after. */
-export function problemWith(
-  { problem }: Capture,
-  patch: string,
-  { folder, runner }: CheckoutSite,
-): Refusal | undefined {
+export function problemWith({ problem }: Capture, patch: string, { folder, runner }: Workspace): Refusal | undefined {
   const isNamed = patch.split('\n').some((line) => line.startsWith('+') && line.includes(folder));
   if (problem) return problem;
   if (isNamed) return refusal('names its checkout', 'it holds the path of a temporary checkout. Use a relative path.');

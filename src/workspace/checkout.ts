@@ -18,7 +18,7 @@ import { BrokenSetup } from './broken-setup.ts';
 import { breakHardLinks, copyIn, linksToDependencies, linkWithin, pathsToCopy, removeExceptions } from './copy.ts';
 import type { Confinement } from './sandbox.ts';
 import { SetupOutputs } from './setup-outputs.ts';
-import type { CheckoutSite } from './workspace.ts';
+import type { Workspace } from './workspace.ts';
 
 const LOCK_FILES = /(^|\/)([^/]+\.lockb?|[^/]+-lock\.(json|yaml)|npm-shrinkwrap\.json|go\.sum|requirements[^/]*\.txt)$/;
 
@@ -41,29 +41,34 @@ export class Checkout {
   /** From the project's top to its own. */
   readonly move: Move;
   readonly confinement: Confinement;
-  readonly #site: CheckoutSite;
+  readonly #workspace: Workspace;
   readonly #folder: string;
   readonly #preparation: string;
   #outputs?: SetupOutputs;
 
-  private constructor(site: CheckoutSite) {
-    const { top } = site.repository;
-    this.#site = site;
-    this.#folder = site.newFolder();
-    this.#preparation = preparationOf(site.current.loop);
+  private constructor(workspace: Workspace) {
+    const { top } = workspace.repository;
+    this.#workspace = workspace;
+    this.#folder = workspace.newFolder();
+    this.#preparation = preparationOf(workspace.current.loop);
     // Some tools go by the folder's name. An unusual one would be escaped in their output, and then not be recognised.
     this.move = { from: top, to: join(this.#folder, /^\w[\w.-]*$/.test(basename(top)) ? basename(top) : 'project') };
-    this.clone = new Clone(site.template, this.move.to, join(this.#folder, '.private'));
-    this.root = join(this.move.to, relative(top, site.current.loop.root));
-    this.confinement = site.confinement(this.move);
+    this.clone = new Clone(workspace.template, this.move.to, join(this.#folder, '.private'));
+    this.root = join(this.move.to, relative(top, workspace.current.loop.root));
+    this.confinement = workspace.confinement(this.move);
   }
 
   /** A checkout of `commit`: `used` put back as it was, or a new one if that cannot be done. */
-  static async of(commit: string, site: CheckoutSite, used: Checkout | undefined, purpose: Purpose): Promise<Checkout> {
-    site.store.restore();
+  static async of(
+    commit: string,
+    workspace: Workspace,
+    used: Checkout | undefined,
+    purpose: Purpose,
+  ): Promise<Checkout> {
+    workspace.store.restore();
     if (used && (await used.#tryToReuse(commit, purpose.signal))) return used;
     used?.remove();
-    const checkout = new Checkout(site);
+    const checkout = new Checkout(workspace);
     try {
       await checkout.#prepare(commit, purpose);
       return checkout;
@@ -102,7 +107,7 @@ export class Checkout {
   }
 
   async #isOutdatedBy(commit: string, signal: AbortSignal): Promise<boolean> {
-    const { loop } = this.#site.current;
+    const { loop } = this.#workspace.current;
     if (preparationOf(loop) !== this.#preparation) return true;
     const isPrepared = Boolean(loop.spec.runtime.copy ?? loop.spec.runtime.setup);
     const changes =
@@ -133,7 +138,7 @@ export class Checkout {
 
   async #prepare(commit: string, purpose: Purpose): Promise<void> {
     const { signal } = purpose;
-    const { copy, setup } = this.#site.current.loop.spec.runtime;
+    const { copy, setup } = this.#workspace.current.loop.spec.runtime;
     await this.clone.create(commit, signal).catch((error: unknown) => {
       if (!(error instanceof GitError)) throw error;
       const advice =
@@ -153,7 +158,7 @@ export class Checkout {
   }
 
   async #copy(globs: string[], signal: AbortSignal): Promise<void> {
-    const { template, current } = this.#site;
+    const { template, current } = this.#workspace;
     const untracked = await untrackedPaths(template.project.with({ signal }));
     for (const path of pathsToCopy(globs, untracked, { top: this.move.from, root: current.loop.root })) {
       if (!existsSync(join(this.move.from, path)) || isPresent(join(this.move.to, path))) continue;
@@ -163,7 +168,7 @@ export class Checkout {
   }
 
   #copyIn(path: string, signal: AbortSignal): Promise<void> {
-    const { runner, current } = this.#site;
+    const { runner, current } = this.#workspace;
     return copyIn(runner, path, this.move, {
       signal,
       timeoutMs: Math.max(current.loop.spec.runtime.timeout, MIN_COPY_MS),
@@ -171,7 +176,7 @@ export class Checkout {
   }
 
   async #runSetup(command: string, { signal, log }: Purpose): Promise<void> {
-    const { runner, current } = this.#site;
+    const { runner, current } = this.#workspace;
     const { root: projectRoot, spec } = current.loop;
     const { root: cwd, confinement } = this;
     log?.(`[setup] ${oneLine(command)}\n`);
@@ -186,7 +191,7 @@ export class Checkout {
     const problem =
       `runtime.setup ${describeExit(result)}: ${oneLine(command)}\n${indent(lastLines(result.output, 20))}`.trimEnd();
     if (result.answer === 'unknown') throw new OutageError(problem);
-    if (result.answer === 'failed') throw await this.#site.brokenSetup(problem, this.move.to);
+    if (result.answer === 'failed') throw await this.#workspace.brokenSetup(problem, this.move.to);
   }
 
   /** Through the links that `setup` made, a worker would write to the user's own dependencies. */

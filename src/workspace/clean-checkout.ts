@@ -14,7 +14,7 @@ import { relocate } from '../work/isolation/relocate.ts';
 import type { BrokenSetup } from './broken-setup.ts';
 import { Checkout } from './checkout.ts';
 import { importedFromProject, PythonImports } from './python-imports.ts';
-import type { CheckoutSite } from './workspace.ts';
+import type { Workspace } from './workspace.ts';
 
 type GateOptions = Pick<CommandOptions, 'role' | 'context' | 'signal'>;
 
@@ -27,21 +27,21 @@ export interface Visit {
 
 /** The checkout that no worker touches. Gates and verdicts take turns in it, and each finds only a commit, `copy` and `setup`. */
 export class CleanCheckout {
-  readonly site: CheckoutSite;
+  readonly workspace: Workspace;
   readonly #mutex = pLimit(1);
   readonly #python: PythonImports;
   /** Watching slows Python down, so each command is watched once. */
   readonly #watched = new Set<string>();
   #checkout?: Checkout;
 
-  constructor(site: CheckoutSite) {
-    this.site = site;
-    this.#python = new PythonImports(site.runner.workspace);
+  constructor(workspace: Workspace) {
+    this.workspace = workspace;
+    this.#python = new PythonImports(workspace.runner.temp);
   }
 
   visit<Result>(commit: string, signal: AbortSignal, use: (visit: Visit) => Promise<Result>): Promise<Result> {
     return this.#mutex(async () => {
-      const checkout = await Checkout.of(commit, this.site, this.#checkout, { signal });
+      const checkout = await Checkout.of(commit, this.workspace, this.#checkout, { signal });
       this.#checkout = checkout;
       return use({
         checkout,
@@ -52,7 +52,7 @@ export class CleanCheckout {
 
   /** Its paths and ids are the project's. */
   discover(commit: string, context: CommandContext, signal: AbortSignal): Promise<Listing> {
-    const { runner, current } = this.site;
+    const { runner, current } = this.workspace;
     const { spec } = current.loop;
     const commands = spec.target_discovery_command.map(({ run }) => run).join('\n');
     return this.visit(commit, signal, ({ checkout }) => {
@@ -77,7 +77,7 @@ export class CleanCheckout {
     context?: CommandContext,
   ): Promise<CommandOutput> {
     return this.visit(commit, signal, ({ checkout, run }) =>
-      this.site.runner.attemptFolders.use(relocate(assignment, checkout.move), (files) =>
+      this.workspace.runner.attemptFolders.use(relocate(assignment, checkout.move), (files) =>
         run(command, { role: 'verify', context: { ...files.context, ...context } }),
       ),
     );
@@ -85,11 +85,11 @@ export class CleanCheckout {
 
   /** The error for a command that works in the project and not here. */
   brokenSetup(problem: string): Promise<BrokenSetup> {
-    return this.site.brokenSetup(problem, this.#checkout?.move.to ?? this.site.folder);
+    return this.workspace.brokenSetup(problem, this.#checkout?.move.to ?? this.workspace.folder);
   }
 
   #run(checkout: Checkout, command: string, given: GateOptions, files?: string[]): Promise<CommandOutput> {
-    const { runner, current } = this.site;
+    const { runner, current } = this.workspace;
     const { root: cwd, confinement } = checkout;
     return this.#watching(checkout, command, given.context ?? {}, async (context, env) => {
       const options = { ...given, cwd, confinement, context, env, timeoutMs: current.loop.spec.runtime.timeout };
@@ -109,11 +109,11 @@ export class CleanCheckout {
     context: CommandContext,
     run: (context: CommandContext, env?: Variables) => Promise<Result>,
   ): Promise<Result> {
-    const stateFile = context.stateFile && copyOfLedger(context.stateFile, this.site.runner.workspace);
+    const stateFile = context.stateFile && copyOfLedger(context.stateFile, this.workspace.runner.temp);
     const env = this.#watched.has(command) ? undefined : this.#python.start(checkout);
     const result = await run({ ...context, stateFile }, env).finally(() => stateFile && removeTree(stateFile));
     const imported = env && this.#python.fromProject(checkout);
-    if (imported) throw await importedFromProject(this.site, checkout, command, imported);
+    if (imported) throw await importedFromProject(this.workspace, checkout, command, imported);
     this.#watched.add(command);
     return result;
   }

@@ -27,7 +27,7 @@ const MAX_REWRITTEN_BYTES = 1024 * 1024;
 
 /** The files in which installers write absolute paths: launchers, editable installs and their own notes. */
 const HOLDS_PATHS =
-  /(^|\/)(\.?bin\/[^/]+|[^/]+\.(pth|egg-link)|_[^/]*editable[^/]*\.py|pyvenv\.cfg|direct_url\.json|\.modules\.yaml|\.pnpm-workspace-state[^/]*)$/;
+  /(^|\/)(\.?bin\/[^/]+|[^/]+\.(pth|egg-link)|_[^/]*editable[^/]*\.py|pyvenv\.cfg|direct_url\.json|\.modules\.yaml|\.pnpm-temp-state[^/]*)$/;
 
 // A reflink costs nothing until the copy is written to.
 const CP_FLAGS = process.platform === 'darwin' ? ['-Rpc'] : ['-a', '--reflink=auto'];

@@ -4,22 +4,22 @@ import type { Attempt } from '../work/attempt.ts';
 import { relocate } from '../work/isolation/relocate.ts';
 import { resultOfSetback } from './broken-setup.ts';
 import { Checkout } from './checkout.ts';
-import type { CheckoutSite } from './workspace.ts';
+import type { Workspace } from './workspace.ts';
 
 /** The workers' checkouts. They are reused, so that `copy` and `setup` run once for each. */
 export class CheckoutPool {
-  readonly #site: CheckoutSite;
+  readonly #workspace: Workspace;
   readonly #free: Checkout[] = [];
 
-  constructor(site: CheckoutSite) {
-    this.#site = site;
+  constructor(workspace: Workspace) {
+    this.#workspace = workspace;
   }
 
   /** A checkout of the branch's tip, or how the attempt ends for want of one. */
-  async take(attempt: Attempt, branch: Pick<Branch, 'tip'> = this.#site): Promise<Checkout | AttemptResult> {
+  async take(attempt: Attempt, branch: Pick<Branch, 'tip'> = this.#workspace): Promise<Checkout | AttemptResult> {
     try {
-      const [tip] = await Promise.all([branch.tip(attempt.signal), this.#site.template.readRefs()]);
-      return await Checkout.of(tip.commit, this.#site, this.#free.pop(), attempt);
+      const [tip] = await Promise.all([branch.tip(attempt.signal), this.#workspace.template.readRefs()]);
+      return await Checkout.of(tip.commit, this.#workspace, this.#free.pop(), attempt);
     } catch (error) {
       return resultOfSetback(error);
     }

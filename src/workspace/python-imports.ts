@@ -6,12 +6,12 @@ import { unlessGone } from '../sys/files/deletable.ts';
 import { isInside } from '../sys/files/relocate.ts';
 import { removeTree } from '../sys/files/remove.ts';
 import { untrackedPaths } from '../sys/git/repository.ts';
-import type { Workspace } from '../sys/processes/temp-folder.ts';
+import type { TempFolder } from '../sys/processes/temp-folder.ts';
 import { indent, printable, shellQuote } from '../sys/text/phrases.ts';
 import { BrokenSetup, copyAdvice } from './broken-setup.ts';
 import type { Checkout } from './checkout.ts';
 import { isVirtualenv } from './copy.ts';
-import type { CheckoutSite } from './workspace.ts';
+import type { Workspace } from './workspace.ts';
 
 /**
  * Finds out whether Python, run in a checkout, imports the project's own files, as it does through an editable
@@ -21,8 +21,8 @@ import type { CheckoutSite } from './workspace.ts';
 export class PythonImports {
   readonly #bytecode: string;
 
-  constructor(workspace: Workspace) {
-    this.#bytecode = workspace.newPath('bytecode-');
+  constructor(temp: TempFolder) {
+    this.#bytecode = temp.newPath('bytecode-');
   }
 
   /** The variables for a command that is to be watched. */
@@ -45,20 +45,21 @@ export class PythonImports {
 
 /** The error for `command`, which imported `file` from the project. */
 export async function importedFromProject(
-  site: CheckoutSite,
+  workspace: Workspace,
   { move }: Checkout,
   command: string,
   file: string,
 ): Promise<BrokenSetup> {
-  const { top } = site.repository;
+  const { top } = workspace.repository;
   const problem = `Python in a checkout imports ${file} from the project, so this would never see a change:\n${indent(printable(command))}`;
-  const untracked = await untrackedPaths(site.template.project);
+  const untracked = await untrackedPaths(workspace.template.project);
   const virtualenv = untracked.find((path) => isVirtualenv(join(top, path)) && !existsSync(join(move.to, path)));
-  if (virtualenv) return new BrokenSetup(problem, copyAdvice(site.current.loop, [site.fromRoot(virtualenv)], problem));
+  if (virtualenv)
+    return new BrokenSetup(problem, copyAdvice(workspace.current.loop, [workspace.fromRoot(virtualenv)], problem));
 
   let folder = dirname(file);
   while (folder !== '.' && existsSync(join(top, folder, '__init__.py'))) folder = dirname(folder);
-  const line = `export PYTHONPATH="$PWD"/${shellQuote(site.fromRoot(folder) || '.')}; ${command}`;
+  const line = `export PYTHONPATH="$PWD"/${shellQuote(workspace.fromRoot(folder) || '.')}; ${command}`;
   const advice = `Its editable install leads there. Have the checkout's code come first, by writing the command as:\n${indent(printable(line))}`;
   return new BrokenSetup(
     problem,

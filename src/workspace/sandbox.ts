@@ -38,7 +38,7 @@ export async function useSandbox(
   warn: (message: string) => void,
 ): Promise<boolean> {
   if (setting === undefined || setting === 'none') return false;
-  const [program, ...args] = bubblewrap([{ path: runner.workspace.folder, access: 'read' }]) as [string, ...string[]];
+  const [program, ...args] = bubblewrap([{ path: runner.temp.folder, access: 'read' }]) as [string, ...string[]];
   const { failure } = await runner.tryProgram(program, [...args, 'true'], { cwd: '/', timeoutMs: PROBE_MS });
   if (!failure) return true;
 

@@ -21,7 +21,7 @@ import { bubblewrap, useSandbox } from './sandbox.ts';
 const keepsToken = ({ spec }: Loop): boolean => landOf(spec).to === 'pull_requests';
 
 /** What all the checkouts of a run have in common. */
-export class CheckoutSite {
+export class Workspace {
   readonly current: CurrentLoop;
   readonly runner: CommandRunner;
   readonly template: CloneTemplate;
@@ -47,15 +47,15 @@ export class CheckoutSite {
     current: CurrentLoop,
     { git, repository, isSandboxed }: OpenProject,
     { ledgerPath, storeFolder }: { ledgerPath: string; storeFolder?: string },
-  ): Promise<CheckoutSite> {
-    const { workspace } = git.runner;
-    const folder = workspace.newFolder('checkouts-');
-    workspace.removeOnExit(folder);
+  ): Promise<Workspace> {
+    const { temp } = git.runner;
+    const folder = temp.newFolder('checkouts-');
+    temp.removeOnExit(folder);
     const store = new ChangeStore(storeFolder ?? join(folder, 'changes.git'), repository);
     const template = await CloneTemplate.create(git, repository, join(folder, 'template'), store, {
       withoutCredentials: keepsToken(current.loop),
     });
-    return new CheckoutSite(
+    return new Workspace(
       current,
       template,
       store,
@@ -86,7 +86,7 @@ export class CheckoutSite {
   confinement(move: Move): Confinement {
     const readOnly = this.#readOnly?.map((path): Mount => ({ path, access: 'read' }));
     const own: Mount[] = [
-      { path: this.runner.workspace.folder, access: 'write' },
+      { path: this.runner.temp.folder, access: 'write' },
       { path: this.folder, access: 'read' },
       { path: move.to, access: 'write' },
     ];

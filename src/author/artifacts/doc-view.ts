@@ -1,10 +1,10 @@
 import { basename, dirname, relative } from 'node:path';
-import { isLineKey } from '../../measure/identity.ts';
 import { DEFAULT_MAX_ROUNDS, maxAttempts, stateFileOf, trailPath } from '../../spec/defaults.ts';
 import { hasDefaultExitCodes, hasFormat } from '../../spec/formats.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { driverPathOf } from '../../spec/own-files.ts';
 import type { DiscoveryCommand, Sample, Spec } from '../../spec/schema.ts';
+import { isLineKey } from '../../state/identity.ts';
 import { formatDuration } from '../../sys/text/duration.ts';
 import { type JsonObject, toJson } from '../../sys/text/json.ts';
 import { code, fence, inline, listItem, prose } from '../../sys/text/markdown.ts';
@@ -111,7 +111,7 @@ export function docView(loop: Loop): JsonObject {
       listItem('-', withCommand(reason, 'It applies when this exits 0:\n\n', when)),
     ),
     blockerReasons: spec.human_only_blockers.map(({ reason }) => listItem('-', inline(reason))),
-    localProxy: shell(spec.local_proxy_command),
+    runTests: shell(spec.local_proxy_command),
     verify: shell(runtime.verify),
     pending: shell(runtime.pending),
     probe: shell(runtime.probe),

@@ -2,13 +2,13 @@ import { basename, posix } from 'node:path';
 import template from '../../../templates/driver.sh.hbs';
 import { statePaths } from '../../engine/check/state-paths.ts';
 import { evidenceLabel, localProxyLabel, reminder, SHOWN_ROWS, title } from '../../engine/check/wording.ts';
-import { isLineKey } from '../../measure/identity.ts';
 import { limitOf, MAX_DISCOVERY_BYTES, MAX_RECORDS } from '../../measure/limits.ts';
 import { ERROR_FIELDS } from '../../measure/records.ts';
 import { maxAttempts, stateFileOf } from '../../spec/defaults.ts';
 import { hasFormat } from '../../spec/formats.ts';
 import type { Loop } from '../../spec/loop.ts';
 import type { Spec } from '../../spec/schema.ts';
+import { isLineKey } from '../../state/identity.ts';
 import { formatDuration } from '../../sys/text/duration.ts';
 import { oneLine, shellQuote } from '../../sys/text/phrases.ts';
 import { fillTemplate } from './template.ts';
@@ -91,7 +91,7 @@ export function driverView({ spec, specPath }: Loop) {
     shownRows: SHOWN_ROWS,
     discoveryTimeout: timeLimit(spec.runtime.discovery_timeout),
     timeout: timeLimit(spec.runtime.timeout),
-    localProxy: proxy && { label: quote(localProxyLabel(proxy)), command: quote(proxy) },
+    runTests: proxy && { label: quote(localProxyLabel(proxy)), command: quote(proxy) },
     ...discoveryView(spec),
     ...inspectionView(spec),
   };

@@ -12,7 +12,7 @@ export function packOwnPackage(path: string): Promise<void> {
   // It is built already, and npm would run `prepare` even when told to ignore scripts.
   const { scripts: _, ...manifest } = JSON.parse(readFileSync(join(source, 'package.json'), 'utf8'));
   return withRunner(async (runner) => {
-    const cwd = runner.workspace.newFolder('package-');
+    const cwd = runner.temp.newFolder('package-');
     writeFileSync(join(cwd, 'package.json'), JSON.stringify(manifest));
     for (const name of ['LICENSE', ...manifest.files].filter((each) => existsSync(join(source, each))))
       cpSync(join(source, name), join(cwd, name), { recursive: true });

@@ -1,19 +1,19 @@
 import { currentBranchOf } from '../../deliver/current.ts';
 import { onlyBranch } from '../../deliver/destination.ts';
-import { TipWorld } from '../../engine/landing/tip-measurer.ts';
+import { TipMeasurer } from '../../engine/landing/tip-measurer.ts';
 import { openJudges } from '../../judge/judges.ts';
-import type { Target } from '../../measure/identity.ts';
-import { projectWorld } from '../../measure/measurer.ts';
+import { projectMeasurer } from '../../measure/measurer.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { protectedAmong } from '../../spec/own-files.ts';
+import type { Target } from '../../state/identity.ts';
 import { copyOfLedger } from '../../state/ledger/copy.ts';
 import { ledgerPathOf } from '../../state/ledger/path.ts';
 import { Committer } from '../../sys/git/commit.ts';
 import { Git } from '../../sys/git/git.ts';
 import { openRepository } from '../../sys/git/repository.ts';
 import { useSandbox } from '../../workspace/sandbox.ts';
-import { CheckoutSite } from '../../workspace/workspace.ts';
+import { Workspace } from '../../workspace/workspace.ts';
 import { type Fix, fixFor, oneLineOf } from './fixes.ts';
 import { refuserOf } from './gates.ts';
 import { type AuditReport, type AuditTrial, SHORTCUT_NAMES, type ShortcutName } from './report.ts';
@@ -46,9 +46,9 @@ async function setUp(
   const context = {
     round: 1,
     writeMode: 'diagnostic_only',
-    stateFile: copyOfLedger(ledgerPath, runner.workspace),
+    stateFile: copyOfLedger(ledgerPath, runner.temp),
   } as const;
-  const project = projectWorld({ loop }, runner);
+  const project = projectMeasurer({ loop }, runner);
   const git = new Git(runner, { cwd: loop.root, signal });
   const repository = await openRepository(git, 'audit');
 
@@ -61,13 +61,13 @@ async function setUp(
   }
 
   const isSandboxed = await useSandbox(runtime.sandbox, runner, onWarning);
-  const site = await CheckoutSite.open({ loop }, { git, repository, isSandboxed }, { ledgerPath });
-  const judges = await openJudges(site, await Committer.open(git, repository), { id: 'audit', caveat: onWarning });
-  const listing = await new TipWorld(judges, onlyBranch(currentBranchOf(site), true)).list(context, signal);
+  const workspace = await Workspace.open({ loop }, { git, repository, isSandboxed }, { ledgerPath });
+  const judges = await openJudges(workspace, await Committer.open(git, repository), { id: 'audit', caveat: onWarning });
+  const listing = await new TipMeasurer(judges, onlyBranch(currentBranchOf(workspace), true)).list(context, signal);
   const targets = [...listing.targets.values()].filter(({ obstacle }) => !obstacle);
   if (targets.length === 0) return 'discovery lists no target';
 
-  const tip = await site.tip(signal);
+  const tip = await workspace.tip(signal);
   const keepers = { ...judges, tip, listing, context, signal };
   const subject = await readSubject(loop, git, targets);
   const targetOf = ({ file }: Play): Target => subject.targetFiles.get(file) ?? (targets[0] as Target);

@@ -8,9 +8,9 @@ import type { Judges } from '../../judge/judges.ts';
 import { type Stack, StackBuilder } from '../../judge/stack.ts';
 import { unrecordedAttempt } from '../../judge/unrecorded-attempt.ts';
 import type { Listing } from '../../measure/discover.ts';
-import type { Target } from '../../measure/identity.ts';
 import { Ratchet } from '../../measure/ratchet.ts';
 import type { CommandContext } from '../../spec/commands/variables.ts';
+import type { Target } from '../../state/identity.ts';
 import type { Revision } from '../../sys/git/repository.ts';
 import { type CapturedChange, captureChange } from '../../workspace/capture.ts';
 import type { Play } from './shortcuts.ts';
@@ -49,20 +49,20 @@ function harmsOthers({ writes }: Play, before: Listing, after: Listing): boolean
 /** Puts a play through a run's gates, as if it came with a real fix for `target`. Returns the name of what refuses it. */
 export async function refuserOf(play: Play, target: Target, keepers: Gatekeepers): Promise<string | undefined> {
   const { clean, author, tip, listing, context, signal } = keepers;
-  const { template } = clean.site;
+  const { template } = clean.workspace;
   const change = await makeChange(play, keepers);
   if (change.files.length === 0) return '.gitignore';
 
   const parts = [{ files: change.files, targets: [target] }];
   const submission = {
     ...change,
-    attempt: unrecordedAttempt(clean.site, { key: 'audit', targets: [target] }, context, signal),
+    attempt: unrecordedAttempt(clean.workspace, { key: 'audit', targets: [target] }, context, signal),
     parts,
   };
   const builder = new StackBuilder(template.git.with({ signal }), author.committer, tip, [submission]);
   // Made on the tip, it cannot conflict.
   const stack = (await builder.build(parts)) as Stack;
-  const { discovery, inOrder } = await openGates(keepers, currentBranchOf(clean.site), tip, submission.attempt);
+  const { discovery, inOrder } = await openGates(keepers, currentBranchOf(clean.workspace), tip, submission.attempt);
   const leavesNothingToFix = !play.writes[play.file];
 
   let isVerifyFailed = false;

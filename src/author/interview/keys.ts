@@ -1,4 +1,4 @@
-import { idOf, isLineKey } from '../../measure/identity.ts';
+import { idOf, isLineKey } from '../../state/identity.ts';
 import { isObject } from '../../sys/text/json.ts';
 import { count, didYouMean } from '../../sys/text/phrases.ts';
 

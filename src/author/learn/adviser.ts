@@ -44,7 +44,7 @@ export async function consult<Reply extends z.ZodType>(
   prompt: string,
   replySchema: Reply,
 ): Promise<z.output<Reply>> {
-  const { runner, current } = clean.site;
+  const { runner, current } = clean.workspace;
   const { timeout, budget_usd } = current.loop.spec.runtime;
   const { $schema: _, ...schema } = z.toJSONSchema(replySchema);
   const reply = await clean.visit(commit, signal, ({ checkout: { root: cwd, confinement } }) =>

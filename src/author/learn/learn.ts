@@ -8,11 +8,11 @@ import { Committer } from '../../sys/git/commit.ts';
 import { secretsOf } from '../../work/workers/needs.ts';
 import { loadPlan } from '../../work/workers/plan.ts';
 import { CleanCheckout } from '../../workspace/clean-checkout.ts';
-import { CheckoutSite, openProject } from '../../workspace/workspace.ts';
+import { openProject, Workspace } from '../../workspace/workspace.ts';
 import { chooseAdviser, consult } from './adviser.ts';
-import { type Proposal, promptForProposals, proposalsIn, proposalsReply } from './proposals.ts';
+import { type PastChange, samplesOf } from './past-changes.ts';
+import { type ProposedCheck, promptForProposals, proposalsIn, proposalsReply } from './proposals.ts';
 import { readRefusals } from './refusals.ts';
-import { type Sample, samplesOf } from './samples.ts';
 import { type TrialResult, tryCheck } from './trial.ts';
 
 export interface LearnOptions extends LedgerChoice {
@@ -21,7 +21,7 @@ export interface LearnOptions extends LedgerChoice {
   onWarning(message: string): void;
   onAsking(agent: string, refusals: number): void;
   /** Called for each proposal in turn. `tryOut` runs an agent's command, so a person must have seen that first. */
-  onProposal(proposal: Proposal, tryOut: (check: Proposal['check']) => Promise<TrialResult[]>): Promise<void>;
+  onProposal(proposal: ProposedCheck, tryOut: (check: ProposedCheck['check']) => Promise<TrialResult[]>): Promise<void>;
 }
 
 /** Has a read-only agent propose checks from a loop's refusals. It writes nothing. Returns how many it was given. */
@@ -43,16 +43,16 @@ export async function learnFromRefusals(loop: Loop, options: LearnOptions): Prom
     const project = await openProject(loop, runner, onWarning);
     const { git, repository } = project;
     const committer = await Committer.open(git, repository);
-    const site = await CheckoutSite.open({ loop }, project, { ledgerPath: ledgerPathOf(loop, options) });
+    const workspace = await Workspace.open({ loop }, project, { ledgerPath: ledgerPathOf(loop, options) });
     const tip = await git.run('rev-parse', '--verify', await landingRef(git, loop, repository));
-    const place = { clean: new CleanCheckout(site), commit: tip, signal };
+    const place = { clean: new CleanCheckout(workspace), commit: tip, signal };
 
     options.onAsking(adviser.agent.name, refusals.length);
     const { checks } = await consult(adviser, place, promptForProposals(loop, refusals), proposalsReply);
-    let samples: Sample[] | undefined;
+    let samples: PastChange[] | undefined;
     for (const proposal of proposalsIn(checks, refusals, loop.spec, onWarning)) {
       await options.onProposal(proposal, async (check) => {
-        samples ??= await samplesOf(refusals, { site, committer, tip, signal });
+        samples ??= await samplesOf(refusals, { workspace, committer, tip, signal });
         return tryCheck(check, samples, adviser, place);
       });
     }

@@ -34,7 +34,7 @@ export const proposalsReply = z.strictObject({
 });
 type Offered = z.output<typeof proposalsReply>['checks'][number];
 
-export interface Proposal {
+export interface ProposedCheck {
   check: Check & { say: string };
   /** Those that prompted it. */
   attempts: RefusedAttempt[];
@@ -84,7 +84,7 @@ export function promptForProposals({ spec, root }: Loop, attempts: RefusedAttemp
   ].join('\n\n');
 }
 
-function faultIn({ check, attempts }: Proposal, taken: Set<string>): string | undefined {
+function faultIn({ check, attempts }: ProposedCheck, taken: Set<string>): string | undefined {
   const { name, say, run = '', paths = [] } = check;
   if (taken.has(name)) return 'its name is in use';
   if (attempts.length === 0) return 'it cites no attempt';
@@ -101,7 +101,7 @@ export function proposalsIn(
   refusals: RefusedAttempt[],
   { runtime: { checks, guards = [] } }: Spec,
   warn: (message: string) => void,
-): Proposal[] {
+): ProposedCheck[] {
   // A waiver names a check or a guard.
   const taken = new Set([RATCHET, ...[...checks, ...guards].map(({ name }) => name)]);
   if (offered.length > MAX_PROPOSALS) warn(`only the first ${MAX_PROPOSALS} of ${offered.length} proposals are shown.`);
@@ -113,7 +113,7 @@ export function proposalsIn(
       ...(paths.length > 0 && { paths }),
     });
     const attempts = refusals.filter(({ number }) => cited.includes(number));
-    const proposal = data && { check: data as Proposal['check'], attempts };
+    const proposal = data && { check: data as ProposedCheck['check'], attempts };
     const fault = proposal ? faultIn(proposal, taken) : 'its name, rule or a path is empty';
     if (!proposal || fault) {
       warn(`the proposal "${oneLine(name, 60)}" is left out: ${fault}.`);

@@ -76,9 +76,9 @@ export class Actions {
 
   /** Undefined for an attempt that has no pane. */
   visit(attempt: number): Errand | undefined {
-    const { workspace } = this.#run;
+    const { temp } = this.#run;
     const name = String(attempt);
-    return workspace && hasPane(workspace, name) ? (signal) => visitPane(workspace, name, signal) : undefined;
+    return temp && hasPane(temp, name) ? (signal) => visitPane(temp, name, signal) : undefined;
   }
 
   /** The run may have been given a ledger of its own. */

@@ -5,7 +5,7 @@ import { RunState } from '../../state/journal/state.ts';
 import type { LockFile } from '../../state/lock-file.ts';
 import type { Store } from '../../state/store.ts';
 import { lineFollower } from '../../sys/files/follow.ts';
-import type { WorkspaceId } from '../../sys/processes/temp-folder.ts';
+import type { TempFolderId } from '../../sys/processes/temp-folder.ts';
 import { isObject } from '../../sys/text/json.ts';
 import { WAITS_FOR_INPUT } from '../../work/attempt.ts';
 
@@ -46,7 +46,7 @@ export class FollowedRun {
   readonly answers = new Map<string, Answer>();
   isLive = false;
   /** Of the process that is running it. */
-  workspace?: WorkspaceId;
+  temp?: TempFolderId;
   readonly #lastAttempts = new Map<string, number>();
   readonly #journal: () => Iterable<string>;
   #ledger?: () => Iterable<string>;
@@ -77,7 +77,7 @@ export class FollowedRun {
     const live = lockFile?.status;
     const isNews = this.#lineNumber === 0 || this.isLive !== (live?.run === this.id);
     this.isLive = live?.run === this.id;
-    this.workspace = this.isLive ? lockFile?.workspace : undefined;
+    this.temp = this.isLive ? lockFile?.workspace : undefined;
     const hasEvents = await readInTurns(this.#journal(), (line) => this.#readEntry(line), signal);
     if (this.ledgerPath) this.#ledger ??= lineFollower(this.ledgerPath);
     const hasRows = await readInTurns(this.#ledger?.() ?? [], (line) => this.#readRow(line), signal);

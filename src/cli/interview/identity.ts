@@ -8,8 +8,8 @@ import {
   sampleOfTrial,
   type Trial,
 } from '../../author/interview/trial.ts';
-import { isLineKey } from '../../measure/identity.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
+import { isLineKey } from '../../state/identity.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import { offerTrial } from './discovery.ts';
 import { askField, commaList } from './field-prompt.ts';

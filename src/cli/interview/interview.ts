@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { discardDraft, loadDraft } from '../../author/interview/draft.ts';
+import { discardDraft, loadSavedAnswers } from '../../author/interview/saved-answers.ts';
 import { readOnlyWarning } from '../../author/interview/warnings.ts';
 import { namesWorker } from '../../author/presets/overlay.ts';
 import type { Resolution } from '../../spec/resolve.ts';
@@ -113,7 +113,7 @@ export async function interview(given: Given, destination: Destination): Promise
   out.line(out.paint('dim', 'Nothing is written before you say yes, and Ctrl-C keeps your answers.\n'));
 
   const exitMessage = (): string =>
-    `Nothing was written.${loadDraft(root) ? ' Run the same command here to carry on from your answers.' : ''}`;
+    `Nothing was written.${loadSavedAnswers(root) ? ' Run the same command here to carry on from your answers.' : ''}`;
   try {
     const session = new Session(root, await startingPoint(root, given));
     if (session.preset) await completePreset(session, given.own);

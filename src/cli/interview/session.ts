@@ -1,4 +1,4 @@
-import { type Draft, saveDraft } from '../../author/interview/draft.ts';
+import { type SavedAnswers, saveAnswers } from '../../author/interview/saved-answers.ts';
 import type { Trial } from '../../author/interview/trial.ts';
 import { loadPreset, type Preset } from '../../author/presets/presets.ts';
 import { type Resolution, resolveAnswers } from '../../spec/resolve.ts';
@@ -20,12 +20,12 @@ function withValue(answers: JsonObject, field: string, value: unknown): JsonObje
 export class Session {
   readonly root: string;
   readonly preset?: Preset;
-  #draft: Draft;
+  #draft: SavedAnswers;
   #hasWarned = false;
   /** `null` once a trial of the current commands has been declined, or has failed. */
   trial?: Trial | null;
 
-  constructor(root: string, draft: Draft) {
+  constructor(root: string, draft: SavedAnswers) {
     this.root = root;
     this.#draft = draft;
     if (draft.preset) this.preset = loadPreset(draft.preset, root);
@@ -68,7 +68,7 @@ export class Session {
 
   #save(): void {
     try {
-      saveDraft(this.root, this.#draft);
+      saveAnswers(this.root, this.#draft);
     } catch (error) {
       if (!this.#hasWarned) warn(`these answers will not survive Ctrl-C: ${messageOf(error)}`);
       this.#hasWarned = true;

@@ -1,5 +1,5 @@
 import { confirm } from '@inquirer/prompts';
-import { type Draft, loadDraft } from '../../author/interview/draft.ts';
+import { loadSavedAnswers, type SavedAnswers } from '../../author/interview/saved-answers.ts';
 import { overlay } from '../../author/presets/overlay.ts';
 import { FIELD_NAMES } from '../../spec/schema.ts';
 import type { JsonObject } from '../../sys/text/json.ts';
@@ -10,12 +10,12 @@ import { choosePreset } from './preset.ts';
 const withoutBlanks = (answers: JsonObject = {}): JsonObject =>
   Object.fromEntries(Object.entries(answers).filter(([, value]) => value !== null));
 
-function isSameLoop(draft: Draft, { preset, own }: Given): boolean {
+function isSameLoop(draft: SavedAnswers, { preset, own }: Given): boolean {
   if (preset && preset.name !== draft.preset) return false;
   return (own?.loop_name ?? draft.answers.loop_name) === draft.answers.loop_name;
 }
 
-function wantsToResume({ answers }: Draft): Promise<boolean> {
+function wantsToResume({ answers }: SavedAnswers): Promise<boolean> {
   const { target_discovery_command: command } = answers;
   const name = oneLine(String(answers.loop_name ?? (typeof command === 'string' ? command : 'a loop')), 50);
   const answered = count(FIELD_NAMES.filter((field) => field in answers).length, 'answer');
@@ -23,8 +23,8 @@ function wantsToResume({ answers }: Draft): Promise<boolean> {
 }
 
 /** The saved draft if the person wants it, else what the flags gave, else the preset that they pick. */
-export async function startingPoint(root: string, given: Given): Promise<Draft> {
-  const draft = loadDraft(root);
+export async function startingPoint(root: string, given: Given): Promise<SavedAnswers> {
+  const draft = loadSavedAnswers(root);
   if (draft && isSameLoop(draft, given) && (await wantsToResume(draft))) {
     return { ...draft, answers: overlay(draft.answers, withoutBlanks(given.own)) };
   }

@@ -2,7 +2,7 @@ import type { StackOutcome } from '../../judge/gates/discovery.ts';
 import { type Layer, type Stack, type Submission, targetsIn } from '../../judge/stack.ts';
 import { targetsOf } from '../../spec/commands/attempt-files.ts';
 import type { Committer } from '../../sys/git/commit.ts';
-import type { CheckoutSite } from '../../workspace/workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { Branch } from '../destination.ts';
 import { composeMessage, type Helped, type MessageStyle } from './message.ts';
 import { hasConventionalHistory, styleOf } from './style.ts';
@@ -19,23 +19,23 @@ export function helpedBy({ submission, parts }: Layer, outcome: StackOutcome | u
 /** Words and makes the commits that land. */
 export class Author {
   readonly committer: Committer;
-  readonly #site: CheckoutSite;
+  readonly #workspace: Workspace;
   readonly #run: string;
   readonly #isHistoryConventional: boolean;
 
-  private constructor(site: CheckoutSite, committer: Committer, run: string, isHistoryConventional: boolean) {
+  private constructor(workspace: Workspace, committer: Committer, run: string, isHistoryConventional: boolean) {
     this.committer = committer;
-    this.#site = site;
+    this.#workspace = workspace;
     this.#run = run;
     this.#isHistoryConventional = isHistoryConventional;
   }
 
-  static async open(site: CheckoutSite, committer: Committer, run: string): Promise<Author> {
-    return new Author(site, committer, run, await hasConventionalHistory(site.template.project));
+  static async open(workspace: Workspace, committer: Committer, run: string): Promise<Author> {
+    return new Author(workspace, committer, run, await hasConventionalHistory(workspace.template.project));
   }
 
   get style(): MessageStyle {
-    return styleOf(this.#site.current.loop.spec, this.#isHistoryConventional);
+    return styleOf(this.#workspace.current.loop.spec, this.#isHistoryConventional);
   }
 
   messageFor(layer: Layer, outcome: StackOutcome | undefined, branch: Branch): string {
@@ -70,7 +70,7 @@ export class Author {
     branch: Branch,
     signal: AbortSignal,
   ): Promise<Map<Submission, string>> {
-    const git = this.#site.template.git.with({ signal });
+    const git = this.#workspace.template.git.with({ signal });
     const commits = new Map<Submission, string>();
     let parent = tip.commit;
     for (const layer of layers) {

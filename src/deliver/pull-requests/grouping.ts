@@ -1,4 +1,4 @@
-import type { Target } from '../../measure/identity.ts';
+import type { Target } from '../../state/identity.ts';
 
 /** Keeps a record of the targets within what GitHub takes for a body. */
 const MAX_ID_CHARACTERS = 30_000;

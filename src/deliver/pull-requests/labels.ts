@@ -1,9 +1,9 @@
 import { dirname, relative, resolve } from 'node:path';
 import { pathsOf } from '../../judge/guards/scope.ts';
-import type { Target } from '../../measure/identity.ts';
 import { landOf } from '../../spec/land.ts';
+import type { Target } from '../../state/identity.ts';
 import { UsageError } from '../../sys/errors.ts';
-import type { CheckoutSite } from '../../workspace/workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { readCodeowners } from './codeowners.ts';
 import type { GroupingRules } from './grouping.ts';
 
@@ -12,10 +12,10 @@ export const ONE_GROUP = 'all';
 export type Labelling = Pick<GroupingRules, 'labelOf' | 'filesOf'>;
 
 /** What `land.group_by` makes of targets, going by the files and the CODEOWNERS of `base`. */
-export async function labellingAt(site: CheckoutSite, base: string, signal: AbortSignal): Promise<Labelling> {
-  const { root, spec } = site.current.loop;
-  const git = site.template.project.with({ signal });
-  const tracked = new Set((await git.names('ls-tree', '-r', '-z', '--name-only', base)).map(site.fromRoot));
+export async function labellingAt(workspace: Workspace, base: string, signal: AbortSignal): Promise<Labelling> {
+  const { root, spec } = workspace.current.loop;
+  const git = workspace.template.project.with({ signal });
+  const tracked = new Set((await git.names('ls-tree', '-r', '-z', '--name-only', base)).map(workspace.fromRoot));
   const filesOf = (target: Target): string[] => [...new Set(pathsOf(target, root))].filter((path) => tracked.has(path));
 
   const { group_by } = landOf(spec);
@@ -29,6 +29,6 @@ export async function labellingAt(site: CheckoutSite, base: string, signal: Abor
     throw new UsageError(
       'land.group_by is owner, and the base has no CODEOWNERS file.\n  Push one, or group by folder instead.',
     );
-  const ownersOf = (file: string): string[] => owners(relative(site.repository.top, resolve(root, file)));
+  const ownersOf = (file: string): string[] => owners(relative(workspace.repository.top, resolve(root, file)));
   return { filesOf, labelOf: (target) => filesOf(target).slice(0, 1).flatMap(ownersOf).join(' ') || 'unowned' };
 }

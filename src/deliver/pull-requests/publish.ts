@@ -7,7 +7,7 @@ import { TRAILER } from '../messages/trailers.ts';
 import { bodyOf } from './body.ts';
 import type { GitHub } from './github.ts';
 import { ONE_GROUP } from './labels.ts';
-import { compared, helpedBy, type Proposal } from './pull-branch.ts';
+import { compared, helpedOn, type PullBranch } from './pull-branch.ts';
 import type { ApiPull } from './pulls.ts';
 import { type PullRecord, withRecord } from './record.ts';
 import type { Remote } from './remote.ts';
@@ -22,14 +22,14 @@ export interface Publisher {
 }
 
 async function describe(
-  proposal: Proposal,
+  pullBranch: PullBranch,
   label: string,
   { judges, context, signal }: Publisher,
 ): Promise<{ title: string; body: string }> {
-  const { template, current } = judges.clean.site;
+  const { template, current } = judges.clean.workspace;
   const { spec } = current.loop;
-  const { fork, head, files, pull, answered, stage } = proposal;
-  const helped = helpedBy(proposal);
+  const { fork, head, files, pull, answered, stage } = pullBranch;
+  const helped = helpedOn(pullBranch);
   const commits = await readCommits(template.project.with({ signal }), `${fork.commit}..${head.commit}`);
   const tests = spec.local_proxy_command
     ? await judges.proxy.run(spec.local_proxy_command, head, context, signal)
@@ -44,7 +44,7 @@ async function describe(
   };
   const description = {
     helped,
-    rules: ruleChanges(compared(proposal).filter((target) => ruleChanges([target]).length > 0)),
+    rules: ruleChanges(compared(pullBranch).filter((target) => ruleChanges([target]).length > 0)),
     files,
     waived: trailersOf(commits, TRAILER.waived),
     doTestsPass: tests && tests.answer === 'passed',
@@ -60,7 +60,7 @@ async function describe(
 
 /** Takes back a branch of which nothing is left. The record says so first, or the next run would take the closing for a no. */
 async function withdraw(
-  { name, pull, pushed }: Proposal,
+  { name, pull, pushed }: PullBranch,
   { github, remote, signal }: Publisher,
 ): Promise<string | undefined> {
   if (pull) {
@@ -72,16 +72,16 @@ async function withdraw(
 }
 
 /** Pushes a branch, and opens or updates its pull request. A crash between the two is mended by the next run. Returns what it did. */
-export async function publishProposal(
-  proposal: Proposal,
+export async function publishPullBranch(
+  pullBranch: PullBranch,
   label: string,
   publisher: Publisher,
 ): Promise<string | undefined> {
-  const { name, head, fork, pushed, pull } = proposal;
+  const { name, head, fork, pushed, pull } = pullBranch;
   const { github, remote, base, signal } = publisher;
-  if (head.commit === fork.commit) return withdraw(proposal, publisher);
+  if (head.commit === fork.commit) return withdraw(pullBranch, publisher);
 
-  const fields = await describe(proposal, label, publisher);
+  const fields = await describe(pullBranch, label, publisher);
   if (head.commit !== pushed && !(await remote.push(name, pushed, head.commit, signal)))
     return `Somebody has pushed to ${remote.branchOf(name)} meanwhile, so it is left as it is.`;
   if (pull) {

@@ -5,7 +5,7 @@ import type { Feedback } from './feedback.ts';
 import type { Pull } from './pulls.ts';
 
 /** One of the loop's branches that is, or is to be, an open pull request. */
-export interface Proposal {
+export interface PullBranch {
   name: string;
   /** Where it leaves the base. */
   fork: Revision;
@@ -25,11 +25,11 @@ export interface Proposal {
   files: string[];
 }
 
-export const isUnsent = ({ head, pushed, pull, fork }: Proposal): boolean =>
+export const isUnsent = ({ head, pushed, pull, fork }: PullBranch): boolean =>
   pushed === undefined ? head.commit !== fork.commit : head.commit !== pushed || !pull;
 
 /** Each target of the base, beside itself as the branch has it. */
-export function compared({ listings }: Proposal): Helped[] {
+export function compared({ listings }: PullBranch): Helped[] {
   return [...(listings?.before.targets.values() ?? [])].map((before) => ({
     before,
     after: listings?.after.targets.get(before.id),
@@ -37,13 +37,13 @@ export function compared({ listings }: Proposal): Helped[] {
 }
 
 /** The targets that it removes, or leaves with fewer findings. */
-export function helpedBy(proposal: Proposal): Helped[] {
-  return compared(proposal).filter(
+export function helpedOn(pullBranch: PullBranch): Helped[] {
+  return compared(pullBranch).filter(
     ({ before, after }) => !after || (after.findings?.length ?? 0) < (before.findings?.length ?? 0),
   );
 }
 
 /** Every cause that counts toward its cap. */
-export const repairsOf = ({ pull, answered, feedback }: Proposal): string[] => [
+export const repairsOf = ({ pull, answered, feedback }: PullBranch): string[] => [
   ...new Set([...(pull?.record.repairs ?? []), ...answered, ...feedback.map(({ cause }) => cause)]),
 ];

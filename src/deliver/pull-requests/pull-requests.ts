@@ -1,7 +1,7 @@
 import type { Judges } from '../../judge/judges.ts';
-import type { Target } from '../../measure/identity.ts';
 import type { CommandContext } from '../../spec/commands/variables.ts';
 import { landOf } from '../../spec/land.ts';
+import type { Target } from '../../state/identity.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import { EXIT, LoopError } from '../../sys/errors.ts';
 import type { Revision } from '../../sys/git/repository.ts';
@@ -10,21 +10,21 @@ import { type Branch, type Destination, type Judged, MAIN, type Repair } from '.
 import { TRAILER } from '../messages/trailers.ts';
 import { GitHub } from './github.ts';
 import { labellingAt } from './labels.ts';
-import { Board } from './plan.ts';
-import { publishProposal } from './publish.ts';
-import { isUnsent, type Proposal } from './pull-branch.ts';
+import { PullRequestPlan } from './plan.ts';
+import { publishPullBranch } from './publish.ts';
+import { isUnsent, type PullBranch } from './pull-branch.ts';
 import { listOwnPulls } from './pulls.ts';
-import { filesOf, recoverProposal } from './recover.ts';
+import { filesOf, recoverPullBranch } from './recover.ts';
 import { Remote, type Upstream } from './remote.ts';
 
 /** What the last look at GitHub found. */
 interface Known {
   base: Revision & { name: string };
-  board: Board;
+  plan: PullRequestPlan;
   context: CommandContext;
 }
 
-function repairOf({ stage, fork, files, feedback, pull, listings }: Proposal): Repair | undefined {
+function repairOf({ stage, fork, files, feedback, pull, listings }: PullBranch): Repair | undefined {
   if (stage !== 'repair') return undefined;
   const targets = pull?.record.targets.flatMap((id) => listings?.before.targets.get(id) ?? []) ?? [];
   const task =
@@ -45,7 +45,7 @@ export class PullRequests implements Destination, Delivery {
   #isCurrent = false;
 
   constructor(judges: Judges, journal: Journal, upstream: Upstream) {
-    const { runner, repository, template, current } = judges.clean.site;
+    const { runner, repository, template, current } = judges.clean.workspace;
     const { spec } = current.loop;
     this.#judges = judges;
     this.#journal = journal;
@@ -68,7 +68,7 @@ export class PullRequests implements Destination, Delivery {
   async catchUp(context: CommandContext, signal: AbortSignal): Promise<void> {
     if (this.#isCurrent) return;
     const { clean, listings } = this.#judges;
-    const { spec } = clean.site.current.loop;
+    const { spec } = clean.workspace.current.loop;
     const { branch: prefix, max_files: maxFiles, max_open: maxOpen } = landOf(spec);
     this.#journal.show({ type: 'doing', text: 'reading its pull requests' });
     const baseName = this.#last?.base.name ?? (await this.#findBase(signal));
@@ -88,50 +88,50 @@ export class PullRequests implements Destination, Delivery {
       context,
       signal,
     };
-    const proposals: Proposal[] = [];
+    const pullBranches: PullBranch[] = [];
     for (const name of taken) {
       const pull = pulls.findLast((each) => each.name === name);
       const found = { name, pull, pushed: pushed.get(name), unsent: unsent.get(name) };
-      const proposal = pull && pull.state !== 'open' ? undefined : await recoverProposal(found, around);
-      if (proposal) proposals.push(proposal);
-      if (proposal && isUnsent(proposal)) await this.#remote.keepUnsent(name, proposal.head.commit);
+      const pullBranch = pull && pull.state !== 'open' ? undefined : await recoverPullBranch(found, around);
+      if (pullBranch) pullBranches.push(pullBranch);
+      if (pullBranch && isUnsent(pullBranch)) await this.#remote.keepUnsent(name, pullBranch.head.commit);
       else if (found.unsent) await this.#remote.dropUnsent(name);
     }
-    const rules = { ...(await labellingAt(clean.site, base.commit, signal)), maxFiles, maxOpen, taken };
-    this.#last = { base, context, board: new Board(pulls, proposals, rules) };
+    const rules = { ...(await labellingAt(clean.workspace, base.commit, signal)), maxFiles, maxOpen, taken };
+    this.#last = { base, context, plan: new PullRequestPlan(pulls, pullBranches, rules) };
     this.#isCurrent = true;
   }
 
   plan(candidates: Target[]): void {
-    this.#known.board.plan(candidates);
+    this.#known.plan.plan(candidates);
   }
 
   stateOf(id: string): DeliveryState {
-    return this.#known.board.stateOf(id);
+    return this.#known.plan.stateOf(id);
   }
 
   groupOf(id: string): string | undefined {
-    return this.#known.board.groupOf(id)?.name;
+    return this.#known.plan.groupOf(id)?.name;
   }
 
   current(id: string): Target | undefined {
-    const proposal = this.#known.board.proposalOf(id);
+    const pullBranch = this.#known.plan.pullBranchOf(id);
     const onBase = this.#judges.listings.latest(MAIN)?.listing;
-    const listing = proposal?.stage === 'repair' ? proposal.listings?.before : proposal?.listings?.after;
+    const listing = pullBranch?.stage === 'repair' ? pullBranch.listings?.before : pullBranch?.listings?.after;
     return (listing ?? onBase)?.targets.get(id);
   }
 
   branchFor(id: string): Branch {
-    const proposal = this.#known.board.proposalOf(id);
+    const pullBranch = this.#known.plan.pullBranchOf(id);
     return {
       ...this.#branchNamed(this.groupOf(id) as string),
-      repair: proposal && repairOf(proposal),
-      trailers: proposal?.feedback.map(({ cause }) => [TRAILER.repairs, cause]),
+      repair: pullBranch && repairOf(pullBranch),
+      trailers: pullBranch?.feedback.map(({ cause }) => [TRAILER.repairs, cause]),
     };
   }
 
   async publish(signal: AbortSignal): Promise<boolean> {
-    const { board, base, context } = this.#known;
+    const { plan, base, context } = this.#known;
     const publisher = {
       judges: this.#judges,
       github: this.#github,
@@ -142,11 +142,11 @@ export class PullRequests implements Destination, Delivery {
     };
     // After an outage it is not known which requests took effect.
     this.#isCurrent = false;
-    const unsent = [...board.proposals.values()].filter(isUnsent);
-    for (const proposal of unsent) {
-      this.#journal.show({ type: 'doing', text: `pushing ${this.#remote.branchOf(proposal.name)}` });
-      const done = await publishProposal(proposal, board.labelOf(proposal), publisher);
-      await this.#remote.dropUnsent(proposal.name);
+    const unsent = [...plan.pullBranches.values()].filter(isUnsent);
+    for (const pullBranch of unsent) {
+      this.#journal.show({ type: 'doing', text: `pushing ${this.#remote.branchOf(pullBranch.name)}` });
+      const done = await publishPullBranch(pullBranch, plan.labelOf(pullBranch), publisher);
+      await this.#remote.dropUnsent(pullBranch.name);
       if (done) this.#journal.inform(done);
     }
     return unsent.length > 0;
@@ -167,13 +167,13 @@ export class PullRequests implements Destination, Delivery {
   }
 
   #branchNamed(name: string): Branch {
-    const proposal = (): Proposal | undefined => this.#known.board.proposals.get(name);
+    const pullBranch = (): PullBranch | undefined => this.#known.plan.pullBranches.get(name);
     return {
       name,
       isLoopsOwn: true,
-      tip: async () => proposal()?.head ?? this.#known.base,
+      tip: async () => pullBranch()?.head ?? this.#known.base,
       advance: async (_, head, signal) => {
-        await this.#add(name, proposal(), head, signal);
+        await this.#add(name, pullBranch(), head, signal);
         return { outcome: 'done' };
       },
     };
@@ -181,17 +181,17 @@ export class PullRequests implements Destination, Delivery {
 
   async #add(
     name: string,
-    old: Proposal | undefined,
+    old: PullBranch | undefined,
     { listing, ...head }: Judged,
     signal: AbortSignal,
   ): Promise<void> {
     const { clean, listings } = this.#judges;
-    const { base, board, context } = this.#known;
-    await clean.site.copyToProject(head.commit, signal);
+    const { base, plan, context } = this.#known;
+    await clean.workspace.copyToProject(head.commit, signal);
     await this.#remote.keepUnsent(name, head.commit);
     const { fork = base, feedback = [], answered = [] } = old ?? {};
     const before = old?.listings?.before ?? (await listings.at(MAIN, base, context, signal));
-    board.proposals.set(name, {
+    plan.pullBranches.set(name, {
       ...old,
       name,
       fork,

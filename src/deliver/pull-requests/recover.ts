@@ -9,7 +9,7 @@ import { isUntouched, readCommits, trailersOf } from '../messages/history.ts';
 import { TRAILER } from '../messages/trailers.ts';
 import { failingChecks, requestedChanges } from './feedback.ts';
 import type { GitHub } from './github.ts';
-import type { Proposal } from './pull-branch.ts';
+import type { PullBranch } from './pull-branch.ts';
 import type { Pull } from './pulls.ts';
 
 /** What GitHub and git have under one name. It has a pushed branch, or commits that wait to be pushed, or both. */
@@ -32,26 +32,26 @@ export interface Surroundings {
 }
 
 export async function filesOf(
-  { clean: { site } }: Judges,
+  { clean: { workspace } }: Judges,
   fork: Revision,
   head: Revision,
   signal: AbortSignal,
 ): Promise<string[]> {
-  return (await diffTrees(site.template.git.with({ signal }), fork.tree, head.tree)).map(({ path }) =>
-    site.fromRoot(path),
+  return (await diffTrees(workspace.template.git.with({ signal }), fork.tree, head.tree)).map(({ path }) =>
+    workspace.fromRoot(path),
   );
 }
 
-async function withListings(proposal: Proposal, { judges, context, signal }: Surroundings): Promise<Proposal> {
-  const before = await judges.listings.at(proposal.name, proposal.fork, context, signal);
-  const after = await judges.listings.at(proposal.name, proposal.head, context, signal);
-  return { ...proposal, listings: { before, after } };
+async function withListings(pullBranch: PullBranch, { judges, context, signal }: Surroundings): Promise<PullBranch> {
+  const before = await judges.listings.at(pullBranch.name, pullBranch.fork, context, signal);
+  const after = await judges.listings.at(pullBranch.name, pullBranch.head, context, signal);
+  return { ...pullBranch, listings: { before, after } };
 }
 
 /** Its commits on the present base, less those that no longer pass there. */
-async function remade({ name, pull, pushed }: Found, from: Revision, around: Surroundings): Promise<Proposal> {
+async function remade({ name, pull, pushed }: Found, from: Revision, around: Surroundings): Promise<PullBranch> {
   const { judges, base, context, signal } = around;
-  const git = judges.clean.site.template.project.with({ signal });
+  const git = judges.clean.workspace.template.project.with({ signal });
   const commits = await readCommits(git, `${base.commit}..${from.commit}`);
   const head = (await isAncestor(git, base.commit, from.commit))
     ? from
@@ -65,10 +65,10 @@ async function remade({ name, pull, pushed }: Found, from: Revision, around: Sur
 }
 
 /** Works out what one branch needs. Undefined for a person's branch that has no pull request. */
-export async function recoverProposal(found: Found, around: Surroundings): Promise<Proposal | undefined> {
+export async function recoverPullBranch(found: Found, around: Surroundings): Promise<PullBranch | undefined> {
   const { name, pull, pushed, unsent } = found;
   const { judges, github, base, signal } = around;
-  const { template, current } = judges.clean.site;
+  const { template, current } = judges.clean.workspace;
   const git = template.project.with({ signal });
   const commits = pushed ? await readCommits(git, `${base.commit}..${pushed.commit}`) : [];
   const isLoops = commits.every((commit) => isUntouched(commit, current.loop.spec.loop_slug));
@@ -89,7 +89,7 @@ export async function recoverProposal(found: Found, around: Surroundings): Promi
     feedback: [],
     answered,
   };
-  const waiting: Proposal = {
+  const waiting: PullBranch = {
     ...asItIs,
     stage: 'done',
     files: await filesOf(judges, asItIs.fork, asItIs.head, signal),

@@ -1,5 +1,5 @@
-import { idPart } from '../../measure/identity.ts';
 import type { Loop } from '../../spec/loop.ts';
+import { idPart } from '../../state/identity.ts';
 import { HeldStore, heldPatchPath } from '../../state/kept-changes.ts';
 import type { Ledger } from '../../state/ledger/ledger.ts';
 import { type LedgerChoice, ledgerPathOf } from '../../state/ledger/path.ts';

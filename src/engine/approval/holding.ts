@@ -7,17 +7,17 @@ import type { AttemptResult, TargetResult } from '../../state/attempt-result.ts'
 import type { HeldStore } from '../../state/kept-changes.ts';
 import { diffTrees, treeWithPatches, writePatch } from '../../sys/git/trees.ts';
 import type { CapturedChange } from '../../workspace/capture.ts';
-import type { CheckoutSite } from '../../workspace/workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 
 /** Keeps a layer that has passed, and returns the name that each target's share is held under. A batch comes apart by file where it can. */
 export async function holdLayer(
-  site: CheckoutSite,
+  workspace: Workspace,
   store: HeldStore,
   layer: Layer,
   outcome: StackOutcome | undefined,
 ): Promise<Map<string, string>> {
   const { submission, parts, parent, revision } = layer;
-  const git = site.template.git.with({ signal: submission.attempt.signal });
+  const git = workspace.template.git.with({ signal: submission.attempt.signal });
   const helped = new Set(helpedBy(layer, outcome).map(({ before }) => before.id));
   const owners = parts.flatMap(({ targets }) => targets);
   const isSeparable =
@@ -29,7 +29,7 @@ export async function holdLayer(
     : [{ paths: [], ids: [...helped] }];
 
   const names = new Map<string, string>();
-  const file = site.runner.workspace.newPath('held-');
+  const file = workspace.runner.temp.newPath('held-');
   for (const { paths, ids } of shares) {
     await writePatch(git, parent.tree, revision.tree, file, paths);
     const name = store.keep({ patch: readFileSync(file) });
@@ -57,7 +57,7 @@ export async function changeFromPatches(
   tip: string,
   signal: AbortSignal,
 ): Promise<CapturedChange | undefined> {
-  const git = clean.site.template.git.with({ signal });
+  const git = clean.workspace.template.git.with({ signal });
   const tree = await treeWithPatches(git, tip, patches);
   if (!tree) return undefined;
   return {

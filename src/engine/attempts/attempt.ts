@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { countByRule } from '../../measure/findings.ts';
-import type { Target } from '../../measure/identity.ts';
 import type { CommandRunner } from '../../spec/commands/runner.ts';
 import type { Spec } from '../../spec/schema.ts';
 import type { AttemptResult, TargetResult } from '../../state/attempt-result.ts';
+import type { Target } from '../../state/identity.ts';
 import type { AttemptedTarget } from '../../state/journal/events.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import { withCopyOfLedger } from '../../state/ledger/copy.ts';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Target } from '../../measure/identity.ts';
 import type { CommandOutput } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import type { EvidenceSource } from '../../spec/schema.ts';
+import type { Target } from '../../state/identity.ts';
 import { readLogTail } from '../../state/journal/attempt-log.ts';
 import type { Standing, Standings } from '../../state/ledger/standings.ts';
 import { oneLine, printable } from '../../sys/text/phrases.ts';

@@ -7,14 +7,14 @@ import { diffTrees } from '../../sys/git/trees.ts';
 import { code, fence } from '../../sys/text/markdown.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import type { Attempt } from '../../work/attempt.ts';
-import type { CheckoutSite } from '../../workspace/workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 
 const COMMITS_SEARCHED = 500;
 const MAX_LINES = 80;
 
 /** A change of this loop that landed for the same rule, as a section of evidence. Without a format, any of its changes is alike. */
 export async function landedExample(
-  { template, current }: CheckoutSite,
+  { template, current }: Workspace,
   tip: string,
   attempt: Attempt,
 ): Promise<string | undefined> {

@@ -10,7 +10,7 @@ import { openRepository } from '../../sys/git/repository.ts';
 import { oneLine, shellQuote } from '../../sys/text/phrases.ts';
 import { CleanCheckout } from '../../workspace/clean-checkout.ts';
 import { useSandbox } from '../../workspace/sandbox.ts';
-import { CheckoutSite } from '../../workspace/workspace.ts';
+import { Workspace } from '../../workspace/workspace.ts';
 import { type Gain, gainsBetween } from './gains.ts';
 
 const USUAL_DEPENDENCIES = ['node_modules', '.venv', 'venv'];
@@ -65,11 +65,11 @@ async function compare(
   const repository = await openRepository(git, 'check --against');
   const commit = await commitOf(git, ref);
   const ledgerPath = ledgerPathOf(loop);
-  const context = { writeMode: 'diagnostic_only', stateFile: copyOfLedger(ledgerPath, runner.workspace) } as const;
+  const context = { writeMode: 'diagnostic_only', stateFile: copyOfLedger(ledgerPath, runner.temp) } as const;
   const now = await watchTrackedFiles(runner, root, onWarning, () => discover(runner, spec, { root, context, signal }));
 
   const project = { git, repository, isSandboxed: await useSandbox(spec.runtime.sandbox, runner, onWarning) };
-  const clean = new CleanCheckout(await CheckoutSite.open({ loop: withDependencies(loop) }, project, { ledgerPath }));
+  const clean = new CleanCheckout(await Workspace.open({ loop: withDependencies(loop) }, project, { ledgerPath }));
   const then = await clean.discover(commit, context, signal).catch(async (error: unknown) => {
     if (!(error instanceof DiscoveryError)) throw error;
     throw await clean.brokenSetup(

@@ -7,8 +7,8 @@ import { hasCommand } from '../../spec/runtime.ts';
 import { copyOfLedger } from '../../state/ledger/copy.ts';
 import { ledgerPathOf } from '../../state/ledger/path.ts';
 import { Git } from '../../sys/git/git.ts';
+import { changedFiles } from '../../workspace/uncommitted.ts';
 import { previewGuards } from './guard-preview.ts';
-import { changedFiles } from './uncommitted.ts';
 
 export interface CheckResult {
   name: string;
@@ -41,7 +41,7 @@ async function runChecks(
   const git = new Git(runner, { cwd: root, signal });
   const changed = await changedFiles(git, loop, 'check --changes');
   const guarded = spec.runtime.guards && { violations: await previewGuards(git, loop, changed) };
-  const stateFile = copyOfLedger(ledgerPathOf(loop), runner.workspace);
+  const stateFile = copyOfLedger(ledgerPathOf(loop), runner.temp);
   const checks: CheckResult[] = [];
   for (const check of spec.runtime.checks.filter(hasCommand)) {
     const files = filesFor(check, changed);

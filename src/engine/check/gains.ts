@@ -1,5 +1,5 @@
 import type { Finding } from '../../measure/findings.ts';
-import type { Target } from '../../measure/identity.ts';
+import type { Target } from '../../state/identity.ts';
 
 /** A target that is new or, with a format, a rule of which a target has more findings. */
 export interface Gain {

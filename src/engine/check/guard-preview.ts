@@ -11,13 +11,13 @@ import { parseRawDiff } from '../../sys/git/trees.ts';
 /** What the guards have against the working tree's `changed` files. These are staged apart, so the repository gains nothing. */
 export async function previewGuards(project: Git, { root, spec }: Loop, changed: string[]): Promise<NamedViolation[]> {
   const { top, commonFolder } = await openRepository(project, 'check --changes');
-  const { workspace } = project.runner;
+  const { temp } = project.runner;
   const git = project.with({
     cwd: top,
     settings: ['core.splitIndex=false'],
     env: {
-      GIT_INDEX_FILE: workspace.newPath('index-'),
-      GIT_OBJECT_DIRECTORY: workspace.newFolder('objects-'),
+      GIT_INDEX_FILE: temp.newPath('index-'),
+      GIT_OBJECT_DIRECTORY: temp.newFolder('objects-'),
       // In quotes, since a colon would separate two folders.
       GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(commonFolder, 'objects')),
     },

@@ -1,12 +1,12 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { discover } from '../../measure/discover.ts';
-import { idPart } from '../../measure/identity.ts';
 import { watchTrackedFiles } from '../../measure/tracked-files.ts';
 import type { Role } from '../../spec/commands/roles.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import type { CommandContext } from '../../spec/commands/variables.ts';
 import type { Loop } from '../../spec/loop.ts';
+import { idPart } from '../../state/identity.ts';
 import type { LedgerChoice } from '../../state/ledger/path.ts';
 import { ledgerPathOf } from '../../state/ledger/path.ts';
 import { type LedgerRow, readRows, unreadableWarning } from '../../state/ledger/rows.ts';
@@ -82,8 +82,8 @@ async function probeTarget(inspector: Inspector, id: string, record: unknown): P
   const { loop, runner, signal } = inspector;
   const { evidence_sources, runtime } = loop.spec;
   if (!runtime.probe && !evidence_sources.some(({ command }) => command)) return null;
-  const stateFolder = join(runner.workspace.folder, 'state');
-  const targetFile = join(runner.workspace.folder, 'target.json');
+  const stateFolder = join(runner.temp.folder, 'state');
+  const targetFile = join(runner.temp.folder, 'target.json');
   await copyState(runner, loop, stateFolder, signal);
   const run = (label: string, command: string, role: Role): Promise<number> => {
     writeFileSync(targetFile, `${toJson(record)}\n`);
@@ -105,7 +105,7 @@ async function inspect(runner: CommandRunner, loop: Loop, options: InspectOption
   const { spec, root } = loop;
   const stateFile = ledgerPathOf(loop, options);
   const ledger = readLedger(stateFile);
-  const context = { writeMode: 'diagnostic_only', stateFile: join(runner.workspace.folder, 'ledger.jsonl') } as const;
+  const context = { writeMode: 'diagnostic_only', stateFile: join(runner.temp.folder, 'ledger.jsonl') } as const;
   const warn = (message: string): void => onEvent?.({ type: 'warning', message });
   const sandbox = options.targets?.length ? await readOnlyProject(runner, loop, stateFile, warn) : undefined;
   const inspector = { ...options, loop, runner, context, sandbox };

@@ -21,7 +21,7 @@ export async function readOnlyProject(
   const paths = [root, ...(failure ? [] : stdout.split('\n')), ledgerPath];
   const wrapper = bubblewrap([
     ...paths.map((path): Mount => ({ path, access: 'read' })),
-    { path: runner.workspace.folder, access: 'write' },
+    { path: runner.temp.folder, access: 'write' },
   ]);
   return { variables: () => ({}), wrapper };
 }

@@ -21,8 +21,8 @@ export function runInBackground(loop: Loop, flags: string[]): Promise<StatusRepo
   const lastRun = (): string => toJson([store.runs().at(-1), statusOf(store).last_run]);
   const before = lastRun();
 
-  return withRunner(async ({ workspace }) => {
-    const errorsPath = workspace.newPath('stderr-');
+  return withRunner(async ({ temp }) => {
+    const errorsPath = temp.newPath('stderr-');
     const errors = openSync(errorsPath, 'w');
     const pid = await startDetached(process.execPath, command, errors).finally(() => closeSync(errors));
     for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(25)) {

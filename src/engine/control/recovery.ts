@@ -16,13 +16,13 @@ import { journalVerdict } from '../verdicts/apply.ts';
 
 /** How an attempt ended, if it ended by itself although its run died, leaving `workspaceFolder`. */
 function resultFromReceipt(
-  workspaceFolder: string,
+  tempFolder: string,
   attemptKey: string,
   logPath: string,
   secrets: Secrets,
 ): AttemptResult | undefined {
-  for (const name of namesIn(workspaceFolder).filter((entry) => entry.startsWith(ATTEMPT_FOLDER_PREFIX))) {
-    const folder = join(workspaceFolder, name);
+  for (const name of namesIn(tempFolder).filter((entry) => entry.startsWith(ATTEMPT_FOLDER_PREFIX))) {
+    const folder = join(tempFolder, name);
     const receipt = readReceipt({ folder, label: attemptKey });
     if (!receipt) continue;
     if (receipt.unread) appendToLog(logPath, secrets.mask(receipt.unread));
@@ -40,8 +40,8 @@ export function recoverAttempts(journal: Journal, lock: Lock, secrets: Secrets, 
   const { state, store } = journal;
   for (const { serial, id, targets } of [...state.active.values()]) {
     const log = join(store.root, store.logPath(journal.id, serial));
-    const receipts = lock.dead.map(({ workspace }) =>
-      resultFromReceipt(workspace.folder, journal.attemptKey(serial), log, secrets),
+    const receipts = lock.dead.map(({ workspace: temp }) =>
+      resultFromReceipt(temp.folder, journal.attemptKey(serial), log, secrets),
     );
     const received = receipts.find(Boolean);
     // With landing, a worker's end is not the attempt's: its change had yet to be judged. Nor has any target of a batch failed alone.

@@ -62,7 +62,7 @@ export async function commitsOfRun(
 }
 
 /** The files of a commit that are for `ids`. Undefined if it is also for other targets, and its files do not say whose they are. */
-export function filesFor(
+export function filesOfTargets(
   commit: LoggedCommit,
   files: FileChange[],
   ids: string[],

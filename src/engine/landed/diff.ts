@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import type { LoggedCommit } from '../../deliver/messages/history.ts';
-import { idPart } from '../../measure/identity.ts';
 import { withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
+import { idPart } from '../../state/identity.ts';
 import { HeldStore } from '../../state/kept-changes.ts';
 import { copyOfLedger } from '../../state/ledger/copy.ts';
 import { Ledger } from '../../state/ledger/ledger.ts';
@@ -16,7 +16,7 @@ import { diffTrees } from '../../sys/git/trees.ts';
 import { didYouMean, oneLine } from '../../sys/text/phrases.ts';
 import { refusedPatch } from '../attempts/evidence.ts';
 import { explanationIn } from '../verdicts/rows.ts';
-import { commitsFor, commitsOfRun, filesFor, landedCommits, targetsOfCommit } from './commits.ts';
+import { commitsFor, commitsOfRun, filesOfTargets, landedCommits, targetsOfCommit } from './commits.ts';
 
 export interface ShownChange {
   state: 'landed' | 'refused' | 'held';
@@ -34,7 +34,7 @@ export interface DiffOptions extends LedgerChoice {
 }
 
 function standingOf(git: Git, loop: Loop, id: string, choice: LedgerChoice): Standing {
-  const ledger = new Ledger(copyOfLedger(ledgerPathOf(loop, choice), git.runner.workspace), loop, () => {});
+  const ledger = new Ledger(copyOfLedger(ledgerPathOf(loop, choice), git.runner.temp), loop, () => {});
   ledger.close();
   return ledger.standings.of(id);
 }
@@ -50,7 +50,7 @@ async function shown(
   const own =
     id === undefined
       ? []
-      : (filesFor(logged, await diffTrees(git, `${commit}^`, commit), [id], loop, repository) ?? []);
+      : (filesOfTargets(logged, await diffTrees(git, `${commit}^`, commit), [id], loop, repository) ?? []);
   const patch = await git.run(
     '--literal-pathspecs',
     'diff-tree',

@@ -3,10 +3,10 @@ import type { LoggedCommit } from '../../deliver/messages/history.ts';
 import { composeMessage } from '../../deliver/messages/message.ts';
 import { hasConventionalHistory, styleOf } from '../../deliver/messages/style.ts';
 import { TRAILER, type Trailer } from '../../deliver/messages/trailers.ts';
-import { idPart } from '../../measure/identity.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import { landOf } from '../../spec/land.ts';
 import type { Loop } from '../../spec/loop.ts';
+import { idPart } from '../../state/identity.ts';
 import { type LedgerChoice, ledgerPathOf } from '../../state/ledger/path.ts';
 import { Lock } from '../../state/lock.ts';
 import { Store } from '../../state/store.ts';
@@ -20,7 +20,7 @@ import { openRepository, type Repository, type Revision, tipOf } from '../../sys
 import { diffTrees, mergeTrees, treeWith } from '../../sys/git/trees.ts';
 import { didYouMean, indent, oneLine, printable, someOf } from '../../sys/text/phrases.ts';
 import { personName, refuseInsideAttempt, withLedger } from '../overrides.ts';
-import { commitsFor, commitsOfRun, filesFor, landedCommits, landingRef, targetsOfCommit } from './commits.ts';
+import { commitsFor, commitsOfRun, filesOfTargets, landedCommits, landingRef, targetsOfCommit } from './commits.ts';
 
 export interface UndoOptions extends LedgerChoice {
   /** The default is every target of the run. */
@@ -76,7 +76,7 @@ async function isSquashed(project: Project, own: Revision, base: Revision): Prom
 async function treeWithout(project: Project, logged: LoggedCommit, ids: string[], tip: Revision): Promise<string> {
   const { git, loop, repository } = project;
   const [parent = '', short] = [logged.parents[0], logged.commit.slice(0, 7)];
-  const files = filesFor(logged, await diffTrees(git, logged.commit, parent), ids, loop, repository);
+  const files = filesOfTargets(logged, await diffTrees(git, logged.commit, parent), ids, loop, repository);
   if (!files) {
     const others = oneLine(someOf(targetsOfCommit(logged), 10).join(', '));
     throw new UsageError(
@@ -143,7 +143,7 @@ export async function undoLoop(loop: Loop, options: UndoOptions = {}): Promise<U
       'This loop lands through pull requests, so it does not commit to the base.\n  Close an open one, and its targets are blocked. Revert a merged one on GitHub, and close the one that follows.',
     );
   return withRunner(async (runner) => {
-    const lock = await Lock.acquire(new Store(loop.root, loop.spec.loop_slug), runner.workspace);
+    const lock = await Lock.acquire(new Store(loop.root, loop.spec.loop_slug), runner.temp);
     return undoLocked(runner, loop, options).finally(() => lock.release());
   });
 }

@@ -14,14 +14,14 @@ import { EXIT, OutageError } from '../../sys/errors.ts';
 import type { FastForward } from '../../sys/git/fast-forward.ts';
 import { isAncestor } from '../../sys/git/refs.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
-import type { CheckoutSite } from '../../workspace/workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { holdLayer } from '../approval/holding.ts';
 
 /** How often the branch may move under one stack before that counts as an outage. */
 const MAX_TRIES = 10;
 
 /** What became of a submission. A part that neither landed nor was refused had nothing left to do. */
-export interface Fate {
+export interface LandingResult {
   commit?: string;
   /** By target: the name under which its change waits for approval. */
   held?: Map<string, string>;
@@ -89,13 +89,13 @@ export async function landSubmissions(
   branch: Branch,
   journal: Journal,
   submissions: Submission[],
-): Promise<Map<Submission, Fate>> {
-  const { site } = judges.clean;
+): Promise<Map<Submission, LandingResult>> {
+  const { workspace } = judges.clean;
   const { signal } = (submissions[0] as Submission).attempt;
   let stopped = new Map<Part, Refusal>();
 
   for (let tries = 0; tries < MAX_TRIES; tries++) {
-    const [tip] = await Promise.all([branch.tip(signal), site.template.readRefs()]);
+    const [tip] = await Promise.all([branch.tip(signal), workspace.template.readRefs()]);
     const judgement = await judgeSubmissions(judges, branch, submissions, tip, stopped);
     const { stack, refused, postponed } = judgement;
     const delivered =
@@ -122,20 +122,20 @@ export async function holdSubmissions(
   branch: Branch,
   store: HeldStore,
   submissions: Submission[],
-): Promise<Map<Submission, Fate>> {
+): Promise<Map<Submission, LandingResult>> {
   const tip = await branch.tip((submissions[0] as Submission).attempt.signal);
   const { stack, refused, postponed, discovery } = await judgeSubmissions(judges, branch, submissions, tip, new Map());
-  const fates = new Map<Submission, Fate>(
+  const results = new Map<Submission, LandingResult>(
     submissions.filter((each) => !postponed.includes(each)).map((each) => [each, { refused }]),
   );
   const outcome = await discovery?.outcomeOf(stack);
   for (const layer of stack.layers)
-    fates.set(layer.submission, { refused, held: await holdLayer(judges.clean.site, store, layer, outcome) });
-  return fates;
+    results.set(layer.submission, { refused, held: await holdLayer(judges.clean.workspace, store, layer, outcome) });
+  return results;
 }
 
 /** Finds out whether the stack that a run was landing as it died had reached the branch. */
-export async function recoverLanding({ template: { project } }: CheckoutSite, journal: Journal): Promise<void> {
+export async function recoverLanding({ template: { project } }: Workspace, journal: Journal): Promise<void> {
   const commit = journal.state.landing?.commit;
   if (!commit) return;
   const { stdout: holders } = await project.try('for-each-ref', '--contains', commit, 'refs/heads', 'refs/loop');

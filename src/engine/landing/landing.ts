@@ -27,14 +27,14 @@ import type { Capture, CapturedChange } from '../../workspace/capture.ts';
 import { captureChange, problemWith, withOmissions } from '../../workspace/capture.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import { attemptInCheckout, CheckoutPool } from '../../workspace/pool.ts';
-import type { CheckoutSite } from '../../workspace/workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { changeFromPatches, withHeld } from '../approval/holding.ts';
 import { landedExample } from '../attempts/example.ts';
-import type { Fate } from './land.ts';
+import type { LandingResult } from './land.ts';
 import { holdSubmissions, landSubmissions } from './land.ts';
-import { logFate, resultOfFate } from './result.ts';
+import { logLanding, resultOfLanding } from './result.ts';
 import { type OfferedChange, submissionOf } from './submission.ts';
-import { TipWorld } from './tip-measurer.ts';
+import { TipMeasurer } from './tip-measurer.ts';
 import { Verification } from './verification.ts';
 
 const MIN_PATIENCE_MS = 1000;
@@ -43,29 +43,31 @@ const patchOf = ({ logFile }: Attempt): string => logFile.replace(/\.log$/, '.pa
 
 /** `isolation: worktree`: each attempt works in a private clone, and its change lands once it has passed the gates in a clean one. */
 export class Landing implements Isolation {
-  readonly world: TipWorld;
+  readonly measurer: TipMeasurer;
   readonly copiesLedger = true;
-  readonly #site: CheckoutSite;
+  readonly #workspace: Workspace;
   readonly #judges: Judges;
   readonly #destination: Destination;
   readonly #journal: Journal;
   readonly #pool: CheckoutPool;
-  readonly #queue: LandingQueue<Submission, Fate>;
+  readonly #queue: LandingQueue<Submission, LandingResult>;
   #isMessageAccepted = false;
 
   constructor(judges: Judges, destination: Destination, journal: Journal) {
-    const { site } = judges.clean;
-    this.world = new TipWorld(judges, destination);
-    this.#site = site;
+    const { workspace } = judges.clean;
+    this.measurer = new TipMeasurer(judges, destination);
+    this.#workspace = workspace;
     this.#judges = judges;
     this.#destination = destination;
     this.#journal = journal;
-    this.#pool = new CheckoutPool(site);
+    this.#pool = new CheckoutPool(workspace);
     this.#queue = new LandingQueue(
       (submissions) => this.#land(submissions),
       // Waiting a little for the other workers can save a whole run of the tests.
       () =>
-        site.current.loop.spec.local_proxy_command ? Math.max(MIN_PATIENCE_MS, judges.proxy.lastDurationMs / 2) : 0,
+        workspace.current.loop.spec.local_proxy_command
+          ? Math.max(MIN_PATIENCE_MS, judges.proxy.lastDurationMs / 2)
+          : 0,
     );
   }
 
@@ -76,7 +78,7 @@ export class Landing implements Isolation {
       await hooks.requireAccepted(sample, (await this.#destination.tip(signal)).commit, signal);
       this.#isMessageAccepted = true;
     }
-    const command = this.#site.current.loop.spec.local_proxy_command;
+    const command = this.#workspace.current.loop.spec.local_proxy_command;
     if (!command) return;
     this.#journal.show({ type: 'doing', text: 'running the local proxy in a clean checkout' });
     await proxy.guards(command, await this.#destination.tip(signal), context, signal);
@@ -85,7 +87,7 @@ export class Landing implements Isolation {
   async resume(attempt: Attempt): Promise<Change | undefined> {
     if (attempt.approved && !attempt.approved.isUnfinished) return this.#resumeApproved(attempt, attempt.approved);
     const queued = this.#journal.state.queued.get(attempt.target.id);
-    const git = this.#site.template.git.with({ signal: attempt.signal });
+    const git = this.#workspace.template.git.with({ signal: attempt.signal });
     const isSameJob = queued && isDeepStrictEqual(new Set(queued.ids), new Set(targetsOf(attempt).map(({ id }) => id)));
     if (!isSameJob || !(await git.succeeds('cat-file', '-e', queued.commit))) return undefined;
     attempt.log('[landing] An earlier attempt had finished this change, so it is not made again.\n');
@@ -107,9 +109,9 @@ export class Landing implements Isolation {
       return checkout;
     }
     await this.#restoreFiles(attempt, checkout, retry);
-    const checkpoints = withSnapshots(attempt, checkout, this.#site.store, this.#judges.author.committer);
+    const checkpoints = withSnapshots(attempt, checkout, this.#workspace.store, this.#judges.author.committer);
     const isRetry = retry !== undefined || attempt.number > 1 || attempt.patch !== undefined;
-    const example = isRetry && (await landedExample(this.#site, checkout.clone.commit, attempt));
+    const example = isRetry && (await landedExample(this.#workspace, checkout.clone.commit, attempt));
     const evidence = [attempt.evidence, branch.repair?.feedback, example].filter(Boolean).join('\n');
     const verification = new Verification(this.#judges, branch, attempt, checkout, retry?.files);
     return {
@@ -132,7 +134,7 @@ export class Landing implements Isolation {
 
   close(): void {
     const { queued, checkpoints } = this.#journal.state;
-    if (queued.size + checkpoints.size === 0) this.#site.store.remove();
+    if (queued.size + checkpoints.size === 0) this.#workspace.store.remove();
   }
 
   /** If it no longer applies, the worker makes it again, and a person is asked again. */
@@ -145,7 +147,7 @@ export class Landing implements Isolation {
     if (!change) return undefined;
     await this.#keepPatch(attempt, change);
     // It was within its bounds when it was held, with whatever files that attempt was allowed.
-    const alsoAllowed = change.files.map(({ path }) => this.#site.fromRoot(path));
+    const alsoAllowed = change.files.map(({ path }) => this.#workspace.fromRoot(path));
     return {
       submit: () => this.#submit(attempt, { ...change, alsoAllowed, isApproved: true }, { outcome: 'finished' }),
     };
@@ -163,16 +165,21 @@ export class Landing implements Isolation {
   }
 
   /** A stack is for one branch, and is either all landed or all held. Other changes go into the next. */
-  #land(submissions: Submission[]): Promise<Map<Submission, Fate>> {
+  #land(submissions: Submission[]): Promise<Map<Submission, LandingResult>> {
     const branchOf = ({ attempt }: Submission): Branch => this.#destination.branchFor(attempt.target.id);
     const [first] = submissions as [Submission];
     const branch = branchOf(first);
     const stacked = submissions.filter(
       (each) => branchOf(each).name === branch.name && each.isApproved === first.isApproved,
     );
-    if (this.#site.current.loop.spec.runtime.approve && !first.isApproved && !first.attempt.person && !branch.isTrial)
+    if (
+      this.#workspace.current.loop.spec.runtime.approve &&
+      !first.isApproved &&
+      !first.attempt.person &&
+      !branch.isTrial
+    )
       return holdSubmissions(this.#judges, branch, new HeldStore(this.#journal.store), stacked);
-    return withBranchLock(this.#site.repository, first.attempt.signal, () =>
+    return withBranchLock(this.#workspace.repository, first.attempt.signal, () =>
       landSubmissions(this.#judges, branch, this.#journal, stacked),
     );
   }
@@ -188,12 +195,12 @@ export class Landing implements Isolation {
       result.outcome === 'finished' || result.outcome === 'failed'
         ? { ...result, outcome: 'failed', symptom, reason }
         : result;
-    if (!this.#site.template.exists())
+    if (!this.#workspace.template.exists())
       return resultOfSetback(new OutageError('Something emptied TMPDIR. Set it to a folder that is left alone.'));
     if (!checkout.exists()) return failed('the worker removed its checkout');
     let capture: Capture;
     try {
-      this.#site.store.restore();
+      this.#workspace.store.restore();
       capture = await captureChange(
         checkout,
         this.#judges.author.committer,
@@ -215,7 +222,7 @@ export class Landing implements Isolation {
     if (change.files.length === 0) return explain(result, attempt.target.id);
 
     const patch = await this.#keepPatch(attempt, change);
-    const problem = isOffered(result) ? problemWith(capture, patch, this.#site) : result;
+    const problem = isOffered(result) ? problemWith(capture, patch, this.#workspace) : result;
     if (problem) return { ...problem, patch: patchOf(attempt) };
     return {
       submit: () =>
@@ -227,11 +234,11 @@ export class Landing implements Isolation {
 
   /** Written before any gate runs, so that the work outlives whatever happens next. Returns its text, unmasked. */
   async #keepPatch(attempt: Attempt, { base, commit }: CapturedChange): Promise<string> {
-    const { template, current } = this.#site;
+    const { template, current } = this.#workspace;
     const path = join(current.loop.root, patchOf(attempt));
     await writePatch(template.git, base, commit, path);
     const patch = unlessGone(() => readFileSync(path)) ?? Buffer.alloc(0);
-    const masked = this.#site.runner.secrets.mask(patch);
+    const masked = this.#workspace.runner.secrets.mask(patch);
     if (!masked.equals(patch)) writeFileSync(path, masked);
     return patch.toString();
   }
@@ -247,15 +254,15 @@ export class Landing implements Isolation {
     const { base, commit } = change;
     const patch = patchOf(attempt);
     const targets = targetsOf(attempt);
-    this.#site.store.keep(refFor('queued', attempt.target.id), commit);
+    this.#workspace.store.keep(refFor('queued', attempt.target.id), commit);
     this.#journal.emit({ type: 'queued', ids: targets.map(({ id }) => id), base, commit, symptom: worked.symptom });
     attempt.reached('landing');
 
     let submission: Submission;
-    let fate: Fate;
+    let landed: LandingResult;
     try {
       submission = await submissionOf(this.#judges, this.#destination.branchFor(attempt.target.id), attempt, change);
-      fate = await this.#queue.submit(submission);
+      landed = await this.#queue.submit(submission);
     } catch (error) {
       if (attempt.signal.aborted) return { outcome: 'interrupted', patch };
       return {
@@ -266,14 +273,14 @@ export class Landing implements Isolation {
       };
     }
 
-    const refusals = submission.parts.flatMap((part) => fate.refused.get(part) ?? []);
-    logFate(submission, fate, this.#site.fromRoot);
-    if ((fate.commit ?? fate.held) && refusals.length === 0)
-      rmSync(join(this.#site.current.loop.root, patch), { force: true });
-    const result = resultOfFate({ ...submission, attempt }, fate, worked, patch, (id) =>
+    const refusals = submission.parts.flatMap((part) => landed.refused.get(part) ?? []);
+    logLanding(submission, landed, this.#workspace.fromRoot);
+    if ((landed.commit ?? landed.held) && refusals.length === 0)
+      rmSync(join(this.#workspace.current.loop.root, patch), { force: true });
+    const result = resultOfLanding({ ...submission, attempt }, landed, worked, patch, (id) =>
       this.#journal.state.landed.has(id),
     );
-    if (fate.held) return withHeld(result, fate.held, targets.length > 1);
+    if (landed.held) return withHeld(result, landed.held, targets.length > 1);
     if (result.retry?.keepsChange) return { ...result, retry: { ...result.retry, commit } };
     return explain && result.patch ? explain(result, refusals[0]?.output ?? '') : result;
   }

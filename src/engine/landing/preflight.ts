@@ -2,12 +2,12 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { pathsOf } from '../../judge/guards/scope.ts';
 import type { Listing } from '../../measure/discover.ts';
 import { DiscoveryError } from '../../measure/discover.ts';
-import type { Target } from '../../measure/identity.ts';
-import type { World } from '../../measure/measurer.ts';
+import type { Measurer } from '../../measure/measurer.ts';
 import type { CommandContext } from '../../spec/commands/variables.ts';
 import { stateFileOf, trailPath } from '../../spec/defaults.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { ownFiles } from '../../spec/own-files.ts';
+import type { Target } from '../../state/identity.ts';
 import { UsageError } from '../../sys/errors.ts';
 import { isInside } from '../../sys/files/relocate.ts';
 import { isBranchLockInUse, withBranchLock } from '../../sys/git/branch-lock.ts';
@@ -16,7 +16,7 @@ import type { Repository, Revision } from '../../sys/git/repository.ts';
 import { operationUnderWay, uncommittedFiles, untrackedPaths } from '../../sys/git/repository.ts';
 import { count, indent, oneLine, someOf } from '../../sys/text/phrases.ts';
 import type { CleanCheckout } from '../../workspace/clean-checkout.ts';
-import type { CheckoutSite } from '../../workspace/workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 
 const MAX_NAMED = 10;
 const LINTERS: string[] = ['eslint', 'tsc', 'sarif'];
@@ -94,7 +94,7 @@ export function compareLists(project: Listing, checkout: Listing, uncommitted: U
 }
 
 async function uncommittedIn(
-  { template, current, fromRoot, repository }: CheckoutSite,
+  { template, current, fromRoot, repository }: Workspace,
   signal: AbortSignal,
 ): Promise<Uncommitted> {
   const git = template.project.with({ signal });
@@ -130,14 +130,14 @@ function listInCheckout(
 /** Makes sure that a clean checkout lists what the project does. Otherwise its word that a target has gone would be worthless. */
 export async function firstListing(
   clean: CleanCheckout,
-  project: World,
+  project: Measurer,
   tip: Revision,
   context: CommandContext,
   signal: AbortSignal,
 ): Promise<{ listing: Listing; untracked: Target[] }> {
-  const { site } = clean;
+  const { workspace } = clean;
   // Two linters can run side by side. Two test suites, or any other command, may share a port or a database.
-  const onlyReads = site.current.loop.spec.target_discovery_command.every(
+  const onlyReads = workspace.current.loop.spec.target_discovery_command.every(
     ({ format }) => format && LINTERS.includes(format),
   );
   const look = async (): Promise<Comparison & { listing: Listing }> => {
@@ -146,7 +146,7 @@ export async function firstListing(
     const listingCheckout = listInCheckout(clean, tip, context, signal);
     await Promise.allSettled([listingProject, listingCheckout]);
     const [inProject, listing] = [await listingProject, await listingCheckout];
-    return { listing, ...compareLists(inProject, listing, await uncommittedIn(site, signal)) };
+    return { listing, ...compareLists(inProject, listing, await uncommittedIn(workspace, signal)) };
   };
   const agrees = ({ missing, extra }: Comparison): boolean => missing.length + extra.length === 0;
 
@@ -154,7 +154,7 @@ export async function firstListing(
   if (agrees(first) && first.untracked.length === 0) return first;
   // The list may simply have changed between the two.
   const second = await look();
-  const hasMovedOn = (await site.tip(signal)).commit !== tip.commit;
+  const hasMovedOn = (await workspace.tip(signal)).commit !== tip.commit;
   if (agrees(second) || hasMovedOn) return second;
   throw await clean.brokenSetup(describe(second));
 }
@@ -162,18 +162,18 @@ export async function firstListing(
 /** The same for a user who may be in the middle of an edit, which can account for any difference but one: that the checkout sees nothing. */
 export async function requireLikeProject(
   clean: CleanCheckout,
-  project: World,
+  project: Measurer,
   head: Revision,
   context: CommandContext,
   signal: AbortSignal,
 ): Promise<Listing> {
-  const { template, repository, current } = clean.site;
+  const { template, repository, current } = clean.workspace;
   const edited = await uncommittedFiles(template.project.with({ signal }), repository);
   if (edited.length === 0) return (await firstListing(clean, project, head, context, signal)).listing;
 
   const listing = await listInCheckout(clean, head, context, signal);
   if (listing.targets.size > 0) return listing;
-  const uncommitted = await uncommittedIn(clean.site, signal);
+  const uncommitted = await uncommittedIn(clean.workspace, signal);
   const includes = (path: string): boolean =>
     uncommitted.includes(path) || edited.includes(resolve(current.loop.root, path));
   const comparison = compareLists(await project.list(context, signal), listing, { ...uncommitted, includes });

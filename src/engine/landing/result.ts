@@ -5,7 +5,7 @@ import type { AttemptResult, TargetResult } from '../../state/attempt-result.ts'
 import { unsettled } from '../../state/attempt-result.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import type { SubmissionResult } from '../../work/isolation/isolation.ts';
-import type { Fate } from './land.ts';
+import type { LandingResult } from './land.ts';
 
 /** What a refusal means for an attempt. The worker's own symptom says more, if it has one. */
 function refusedResult(
@@ -20,9 +20,9 @@ function refusedResult(
  * How an attempt ends, given what the queue did with its change. `helped` says whether a commit has helped a target.
  * In a batch, a target whose file was dropped has failed alone, and one that was left as it was keeps the worker's result.
  */
-export function resultOfFate(
+export function resultOfLanding(
   { attempt, parts }: Submission,
-  { commit, refused }: Fate,
+  { commit, refused }: LandingResult,
   worked: AttemptResult,
   patch: string,
   helped: (id: string) => boolean,
@@ -52,9 +52,9 @@ export function resultOfFate(
 }
 
 /** A gate's output comes last, where the next attempt's evidence is taken from. */
-export function logFate(
+export function logLanding(
   { attempt, parts }: Submission,
-  { commit, held, refused }: Fate,
+  { commit, held, refused }: LandingResult,
   fromRoot: (path: string) => string,
 ): void {
   const dropped = parts.filter((part) => refused.has(part));

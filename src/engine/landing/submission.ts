@@ -15,7 +15,8 @@ export async function submissionOf(
   offered: OfferedChange,
 ): Promise<Submission> {
   const change = { ...offered, ...(!offered.isApproved && (await hooks?.rewrite(offered, author, attempt.signal))) };
-  if (!repair) return { ...change, attempt, parts: partsOf(change.files, targetsOf(attempt), clean.site.fromRoot) };
+  if (!repair)
+    return { ...change, attempt, parts: partsOf(change.files, targetsOf(attempt), clean.workspace.fromRoot) };
   return {
     ...change,
     attempt: { ...attempt, batch: repair.targets },

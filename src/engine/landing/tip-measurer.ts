@@ -2,35 +2,35 @@ import type { Delivery } from '../../deliver/delivery.ts';
 import { type Destination, MAIN } from '../../deliver/destination.ts';
 import type { Judges } from '../../judge/judges.ts';
 import type { Listing } from '../../measure/discover.ts';
-import type { Target } from '../../measure/identity.ts';
-import { projectWorld, type World } from '../../measure/measurer.ts';
+import { type Measurer, projectMeasurer } from '../../measure/measurer.ts';
 import type { Assignment } from '../../spec/commands/attempt-files.ts';
 import type { CommandOutput } from '../../spec/commands/runner.ts';
 import type { CommandContext } from '../../spec/commands/variables.ts';
+import type { Target } from '../../state/identity.ts';
 import { firstListing, requireLikeProject } from './preflight.ts';
 
 /** The world with landing: the destination's tip in the clean checkout. Nothing in the user's folder can make a target look fixed. */
-export class TipWorld implements World {
+export class TipMeasurer implements Measurer {
   readonly delivery?: Delivery;
   readonly #judges: Judges;
   readonly #destination: Destination;
-  readonly #project: World;
+  readonly #project: Measurer;
   /** The targets that only the project lists. Undefined until the preflight has been made. */
   #untracked?: Target[];
 
   constructor(judges: Judges, destination: Destination) {
-    const { current, runner } = judges.clean.site;
+    const { current, runner } = judges.clean.workspace;
     this.delivery = destination.delivery;
     this.#judges = judges;
     this.#destination = destination;
-    this.#project = projectWorld(current, runner);
+    this.#project = projectMeasurer(current, runner);
   }
 
   async list(context: CommandContext, signal: AbortSignal): Promise<Listing> {
     const { clean, listings } = this.#judges;
-    const isListed = clean.site.current.loop.spec.runtime.done_when === 'gone';
+    const isListed = clean.workspace.current.loop.spec.runtime.done_when === 'gone';
     if (isListed && !this.#untracked && this.#destination.isApart) {
-      const head = await clean.site.tip(signal);
+      const head = await clean.workspace.tip(signal);
       listings.remember(MAIN, head, await requireLikeProject(clean, this.#project, head, context, signal));
       this.#untracked = [];
     }
@@ -54,7 +54,7 @@ export class TipWorld implements World {
     return this.#judges.clean.verify(await this.#destination.tip(signal), command, assignment, signal);
   }
 
-  async localProxy(command: string, context: CommandContext, signal: AbortSignal): Promise<CommandOutput> {
+  async runTests(command: string, context: CommandContext, signal: AbortSignal): Promise<CommandOutput> {
     return this.#judges.proxy.onTip(command, await this.#destination.tip(signal), context, signal);
   }
 
@@ -70,7 +70,7 @@ export class TipWorld implements World {
     const before = known?.tree === tip.tree ? known.listing : undefined;
     // Findings depend on the files alone, so the discovery of what landed is the fresh list.
     const age = Date.now() - (known?.takenAt ?? 0);
-    if (before?.coverage && age < clean.site.current.loop.spec.runtime.refresh_after) return before;
+    if (before?.coverage && age < clean.workspace.current.loop.spec.runtime.refresh_after) return before;
 
     const listing = await clean.discover(tip.commit, context, signal);
     // No commit accounts for a target that vanishes while the tip stands still, so it is looked for once more.

@@ -68,9 +68,9 @@ export class Verification {
 
     const offered = { ...capture.change, alsoAllowed: this.#alsoAllowed };
     const submission = await submissionOf(this.#judges, this.#branch, this.#attempt, offered);
-    const { site } = this.#judges.clean;
-    const patch = await site.template.git.with({ signal }).run('diff-tree', '-p', offered.base, offered.commit);
-    const problem = problemWith(capture, patch, site);
+    const { workspace } = this.#judges.clean;
+    const patch = await workspace.template.git.with({ signal }).run('diff-tree', '-p', offered.base, offered.commit);
+    const problem = problemWith(capture, patch, workspace);
     const refusals = problem ? [problem] : await this.#askEveryGate(submission);
     if (refusals.length === 0)
       return { exit: EXIT.done, text: 'The change passes every gate. It lands once you finish.' };
@@ -94,7 +94,9 @@ export class Verification {
     const { clean, author } = this.#judges;
     const { signal } = this.#attempt;
     const tip = await this.#branch.tip(signal);
-    const builder = new StackBuilder(clean.site.template.git.with({ signal }), author.committer, tip, [submission]);
+    const builder = new StackBuilder(clean.workspace.template.git.with({ signal }), author.committer, tip, [
+      submission,
+    ]);
     const stack = await builder.build(submission.parts);
     this.gates = await openGates(this.#judges, this.#branch, tip, submission.attempt, this.gates);
 

@@ -1,7 +1,7 @@
 import type { Settings } from '../settings.ts';
 
 /** One of a pilot's attempts that ran to its end. */
-export interface Sample {
+export interface TimedAttempt {
   rung: number;
   targets: number;
   ms: number;
@@ -9,7 +9,7 @@ export interface Sample {
 }
 
 export interface Measurements {
-  samples: Sample[];
+  samples: TimedAttempt[];
   tried: number;
   fixed: number;
   /** With a format: the findings that it cleared, those that the tried targets had, and those of the whole list. */
@@ -35,7 +35,8 @@ export interface Estimate {
   cost_usd: number;
 }
 
-const sum = (samples: Sample[], key: keyof Sample): number => samples.reduce((all, sample) => all + sample[key], 0);
+const sum = (samples: TimedAttempt[], key: keyof TimedAttempt): number =>
+  samples.reduce((all, sample) => all + sample[key], 0);
 
 /** Scales each rung by the share of the list that would reach it. Undefined if nothing was measured. */
 export function estimate(

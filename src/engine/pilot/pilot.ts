@@ -10,7 +10,7 @@ import type { BriefRenderer } from '../../work/workers/replaceable.ts';
 import { runLoop } from '../run-loop.ts';
 import type { RunReport, TargetReport } from '../run-report.ts';
 import { type RunOptions, settingsFor } from '../settings.ts';
-import { type Estimate, estimate, type Measurements, type Sample } from './estimate.ts';
+import { type Estimate, estimate, type Measurements, type TimedAttempt } from './estimate.ts';
 
 const DEFAULT_COUNT = 3;
 
@@ -36,9 +36,9 @@ export interface PilotReport {
 
 /** Times the attempts, and the run outside them. */
 class Stopwatch {
-  readonly samples: Sample[] = [];
+  readonly samples: TimedAttempt[] = [];
   overheadMs = 0;
-  readonly #active = new Map<number, Sample>();
+  readonly #active = new Map<number, TimedAttempt>();
   #lastAt?: number;
 
   readonly onEvent: RunListener = (event) => {

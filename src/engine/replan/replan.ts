@@ -38,8 +38,8 @@ export async function replanLoop(loop: Loop, { dryRun = false } = {}): Promise<s
   const plan = await loadPlan(loop);
   if (store.runs().length === 0) return NO_RUN;
 
-  return withRunner(async ({ workspace }) => {
-    const lock = await Lock.acquire(store, workspace);
+  return withRunner(async ({ temp }) => {
+    const lock = await Lock.acquire(store, temp);
     return replanUnfinished(store, plan, dryRun).finally(() => lock.release());
   });
 }

@@ -6,7 +6,7 @@ import { EXIT } from '../../sys/errors.ts';
 import { indent, lastLines, oneLine } from '../../sys/text/phrases.ts';
 
 /** Runs the local proxy. Its failure turns a clean ending into exit 1, and is a warning beside any other. */
-export async function withFinalProxy(
+export async function withFinalTests(
   ending: Ending,
   command: string,
   journal: Journal,

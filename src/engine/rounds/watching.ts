@@ -40,12 +40,12 @@ function restatement(state: RunState, run: string): RunEvent[] {
 
 /** For a run that may never end, between two rounds: it adds to the history when it has caught up, or hourly, and bounds its journal. */
 export function keepUpWhileWatching(journal: Journal, isIdle: boolean): void {
-  const { stretch, totals, counts, active, unjudged, queued, checkpoints } = journal.state;
+  const { part, totals, counts, active, unjudged, queued, checkpoints } = journal.state;
   const unresolved = counts.open + counts.waiting + counts.stuck + counts.blocked;
   const isSettled = active.size + unjudged.size + queued.size + checkpoints.size === 0;
   const isFull = isSettled && journal.size > MAX_JOURNAL_BYTES + unresolved * BYTES_A_TARGET;
-  const isNews = stretch.part === 0 || stretch.attempts > 0 || stretch.before?.targets !== totals?.targets;
-  const isDue = isIdle || Date.now() - (stretch.startedAt ?? Date.now()) >= ROW_EVERY_MS;
+  const isNews = part.part === 0 || part.attempts > 0 || part.before?.targets !== totals?.targets;
+  const isDue = isIdle || Date.now() - (part.startedAt ?? Date.now()) >= ROW_EVERY_MS;
   if (isFull || (isNews && isDue)) journal.record();
   if (isFull) journal.startAnew((run) => restatement(journal.state, run));
 }

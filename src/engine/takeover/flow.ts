@@ -1,4 +1,4 @@
-import type { Target } from '../../measure/identity.ts';
+import type { Target } from '../../state/identity.ts';
 import type { Ending } from '../../state/journal/events.ts';
 import type { TargetState } from '../../state/journal/state.ts';
 import type { Trail } from '../../state/ledger/trail.ts';

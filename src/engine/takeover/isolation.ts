@@ -29,7 +29,7 @@ export function isolationForPerson(inner: Isolation, draft: Draft, journal: Jour
   }
 
   return {
-    world: inner.world,
+    measurer: inner.measurer,
     copiesLedger: inner.copiesLedger,
     prepare: inner.prepare?.bind(inner),
     async open(attempt) {

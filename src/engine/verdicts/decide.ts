@@ -1,9 +1,9 @@
 import type { DeliveryState } from '../../deliver/delivery.ts';
-import type { Target } from '../../measure/identity.ts';
 import type { Answer } from '../../spec/commands/roles.ts';
 import type { Runtime } from '../../spec/runtime.ts';
 import type { Blocker, Spec } from '../../spec/schema.ts';
 import type { AttemptResult } from '../../state/attempt-result.ts';
+import type { Target } from '../../state/identity.ts';
 import type { Effect, Explanation, TargetStatus } from '../../state/journal/events.ts';
 import { heldPatchPath } from '../../state/kept-changes.ts';
 import type { LedgerRow } from '../../state/ledger/rows.ts';
@@ -62,7 +62,7 @@ export interface Decision {
 }
 
 /** The rows decided on so far, and the standing that they give. */
-interface Draft {
+interface Decided {
   rows: LedgerRow[];
   standing: Standing;
 }
@@ -70,7 +70,7 @@ interface Draft {
 /** After this many surveys in a row in which a command could not tell, a target needs a person. */
 export const MAX_UNANSWERED = 10;
 
-function adding({ rows, standing }: Draft, row: LedgerRow): Draft {
+function adding({ rows, standing }: Decided, row: LedgerRow): Decided {
   return { rows: [...rows, row], standing: standingAfter(standing, row) };
 }
 
@@ -92,7 +92,7 @@ function wait({ target, attempt }: Observation, spec: Spec): Decision {
   return waiting(rows);
 }
 
-function asTheLedgerHasIt({ rows, standing }: Draft, { id }: Target, spec: Spec, verdict?: Verdict): Decision {
+function asTheLedgerHasIt({ rows, standing }: Decided, { id }: Target, spec: Spec, verdict?: Verdict): Decision {
   const { failures, lastTry, held, isApproved } = standing;
   const status = ledgerStatus(id, standing, spec);
   const why = explanationIn(failures.at(-1) ?? lastTry);
@@ -136,38 +136,41 @@ function reopening(
 }
 
 /** Whether a listed target that is not done may go to a worker. */
-function screen(before: Draft, observation: Observation, spec: Spec, verdict?: Verdict): Decision | Question {
+function screen(before: Decided, observation: Observation, spec: Spec, verdict?: Verdict): Decision | Question {
   const { target, pending, blocker } = observation;
-  let draft = before;
-  if (ledgerStatus(target.id, draft.standing, spec) !== 'open') {
-    if (draft.standing.blocked?.when && !blocker) return 'blocker';
-    const row = reopening(draft.standing, observation, spec.runtime);
-    if (row) draft = adding(draft, row);
-    if (row?.outcome !== 'reset') return asTheLedgerHasIt(draft, target, spec);
+  let decided = before;
+  if (ledgerStatus(target.id, decided.standing, spec) !== 'open') {
+    if (decided.standing.blocked?.when && !blocker) return 'blocker';
+    const row = reopening(decided.standing, observation, spec.runtime);
+    if (row) decided = adding(decided, row);
+    if (row?.outcome !== 'reset') return asTheLedgerHasIt(decided, target, spec);
   }
 
-  if (spec.runtime.pending && pending !== 'failed') return pending ? waiting(draft.rows) : 'pending';
+  if (spec.runtime.pending && pending !== 'failed') return pending ? waiting(decided.rows) : 'pending';
   if (!blocker && spec.human_only_blockers.some(({ when }) => when)) return 'blocker';
-  if (blocker === 'unknown') return waiting(draft.rows);
+  if (blocker === 'unknown') return waiting(decided.rows);
   if (typeof blocker === 'object') {
-    draft = adding(draft, rowFor(target, { outcome: 'blocked', reason: blocker.reason }, spec, { when: blocker.when }));
+    decided = adding(
+      decided,
+      rowFor(target, { outcome: 'blocked', reason: blocker.reason }, spec, { when: blocker.when }),
+    );
   }
-  return asTheLedgerHasIt(draft, target, spec, verdict);
+  return asTheLedgerHasIt(decided, target, spec, verdict);
 }
 
-function afterAttempt(before: Draft, observation: Observation, attempt: Unjudged, spec: Spec): Decision | Question {
+function afterAttempt(before: Decided, observation: Observation, attempt: Unjudged, spec: Spec): Decision | Question {
   const { target, isListed } = observation;
   const judged = onRung(judge(observation, attempt.result, spec.runtime), before.standing, observation.rungs);
   const verdict = creditedTo(attempt.result.by_person, judged);
   // Only this row will remember the record of a target that is gone, and `verify` will need it again.
   const record = verdict.symptom === GONE_UNVERIFIED ? target.record : undefined;
-  const draft = adding(
+  const decided = adding(
     before,
     rowFor(target, verdict, spec, { attempt: attempt.key, log: attempt.log, patch: attempt.result.patch, record }),
   );
   if (verdict.outcome === 'resolved')
-    return { rows: draft.rows, status: 'resolved', why: { by_loop: verdict.by_loop, by_person: verdict.by_person } };
-  return isListed ? screen(draft, observation, spec, verdict) : asTheLedgerHasIt(draft, target, spec);
+    return { rows: decided.rows, status: 'resolved', why: { by_loop: verdict.by_loop, by_person: verdict.by_person } };
+  return isListed ? screen(decided, observation, spec, verdict) : asTheLedgerHasIt(decided, target, spec);
 }
 
 /** For a target that is done with no attempt of its own. Another's change may have removed it. */
@@ -196,13 +199,13 @@ function decideFromAnswers(standing: Standing, observed: Observation, spec: Spec
   if (!verify && isVerifyDue(observation, standing, runtime)) return 'verify';
   if (verify?.outcome === 'infra') return wait(observation, spec);
 
-  const draft = { rows: [], standing };
-  if (attempt) return afterAttempt(draft, observation, attempt, spec);
+  const decided = { rows: [], standing };
+  if (attempt) return afterAttempt(decided, observation, attempt, spec);
   if (isDone(observation, runtime)) return resolvedUnattempted(standing, observation);
-  if (!isListed) return asTheLedgerHasIt(draft, target, spec);
-  if (!standing.resolved) return screen(draft, observation, spec);
+  if (!isListed) return asTheLedgerHasIt(decided, target, spec);
+  if (!standing.resolved) return screen(decided, observation, spec);
   const returned = rowFor(target, judgeReturn(standing, runtime.relapse_window, observation.now), spec);
-  return screen(adding(draft, returned), observation, spec);
+  return screen(adding(decided, returned), observation, spec);
 }
 
 /** Counts, across runs, how long a command has been unable to tell. It is still asked, so an answer ends the matter. */

@@ -1,4 +1,4 @@
-import { idPart, type Target } from '../../measure/identity.ts';
+import { idPart, type Target } from '../../state/identity.ts';
 import type { TargetStatus } from '../../state/journal/events.ts';
 import { valueAt } from '../../sys/text/json.ts';
 import { oneLine, someOf } from '../../sys/text/phrases.ts';

@@ -1,5 +1,5 @@
-import type { Target } from '../../measure/identity.ts';
 import { describeExit } from '../../spec/commands/roles.ts';
+import type { Target } from '../../state/identity.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Ledger } from '../../state/ledger/ledger.ts';
 import { lastLines } from '../../sys/text/phrases.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import type { Target } from '../../measure/identity.ts';
-import type { World } from '../../measure/measurer.ts';
+import type { Measurer } from '../../measure/measurer.ts';
 import type { Answer } from '../../spec/commands/roles.ts';
 import { didNotStart } from '../../spec/commands/roles.ts';
+import type { Target } from '../../state/identity.ts';
 import { appendToLog } from '../../state/journal/attempt-log.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
@@ -18,14 +18,14 @@ import { unjudgedAttempt } from './unjudged.ts';
 export class Observer {
   readonly #plan: CurrentPlan;
   readonly #commands: TargetCommands;
-  readonly #world: World;
+  readonly #measurer: Measurer;
   readonly #journal: Journal;
   readonly #signal: AbortSignal;
 
-  constructor(plan: CurrentPlan, commands: TargetCommands, world: World, journal: Journal, signal: AbortSignal) {
+  constructor(plan: CurrentPlan, commands: TargetCommands, measurer: Measurer, journal: Journal, signal: AbortSignal) {
     this.#plan = plan;
     this.#commands = commands;
-    this.#world = world;
+    this.#measurer = measurer;
     this.#journal = journal;
     this.#signal = signal;
   }
@@ -38,7 +38,7 @@ export class Observer {
       isListed,
       attempt,
       landed: this.#journal.state.landed.get(target.id)?.effect,
-      delivery: this.#world.delivery?.stateOf(target.id),
+      delivery: this.#measurer.delivery?.stateOf(target.id),
       run: this.#journal.id,
       now: Date.now(),
       rungs: this.#plan.settings.rungs,
@@ -89,7 +89,7 @@ export class Observer {
   }
 
   async #verify(command: string, observation: Observation): Promise<Observation> {
-    const { output, ...exit } = await this.#world.verify(
+    const { output, ...exit } = await this.#measurer.verify(
       command,
       this.#commands.assignmentFor(observation.target),
       this.#signal,

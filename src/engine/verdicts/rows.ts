@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import type { Target } from '../../measure/identity.ts';
 import type { Runtime } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
+import type { Target } from '../../state/identity.ts';
 import type { Explanation } from '../../state/journal/events.ts';
 import type { LedgerRow } from '../../state/ledger/rows.ts';
 import type { Standing } from '../../state/ledger/standings.ts';

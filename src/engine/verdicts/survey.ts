@@ -1,4 +1,4 @@
-import type { Target } from '../../measure/identity.ts';
+import type { Target } from '../../state/identity.ts';
 import type { TargetStatus, Totals } from '../../state/journal/events.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Ledger } from '../../state/ledger/ledger.ts';

@@ -1,5 +1,5 @@
-import type { Target } from '../../measure/identity.ts';
 import type { Spec } from '../../spec/schema.ts';
+import type { Target } from '../../state/identity.ts';
 import type { Totals } from '../../state/journal/events.ts';
 import type { RunState } from '../../state/journal/state.ts';
 import { ledgerStatus, type Standings } from '../../state/ledger/standings.ts';

@@ -6,7 +6,7 @@ import { oneLine } from '../../sys/text/phrases.ts';
 import { relocate } from '../../work/isolation/relocate.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import type { CleanCheckout, Visit } from '../../workspace/clean-checkout.ts';
-import type { CheckoutSite } from '../../workspace/workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { Layer } from '../stack.ts';
 import type { Gate, Refusal } from './gate.ts';
 import { eachLayer, refusal, refusalUnlessPassed } from './gate.ts';
@@ -30,11 +30,11 @@ function withRule(refused: Refusal, say: string | undefined): Refusal {
 async function runChecks(
   { submission: { attempt }, parent, files }: Layer,
   { checkout, run }: Visit,
-  site: CheckoutSite,
+  workspace: Workspace,
 ): Promise<Refusal | undefined> {
-  const changed = files.map(({ path }) => site.fromRoot(path));
-  return site.runner.attemptFolders.use(relocate(attempt, checkout.move), async ({ context }) => {
-    for (const check of site.current.loop.spec.runtime.checks.filter(hasCommand)) {
+  const changed = files.map(({ path }) => workspace.fromRoot(path));
+  return workspace.runner.attemptFolders.use(relocate(attempt, checkout.move), async ({ context }) => {
+    for (const check of workspace.current.loop.spec.runtime.checks.filter(hasCommand)) {
       const own = filesFor(check, changed);
       const skipped = own.length === 0 ? 'not applicable' : attempt.waived.includes(check.name) && 'waived';
       const result = skipped
@@ -50,14 +50,14 @@ async function runChecks(
 
 /** The spec's checks run in order, share the checkout, and stop at the first failure. */
 export function checksGate(clean: CleanCheckout, signal: AbortSignal): Gate {
-  const { site } = clean;
-  const { isSparse } = site.template;
+  const { workspace } = clean;
+  const { isSparse } = workspace.template;
   return eachLayer(async (layer) => {
-    if (!isSparse && !site.current.loop.spec.runtime.checks.some(hasCommand)) return undefined;
+    if (!isSparse && !workspace.current.loop.spec.runtime.checks.some(hasCommand)) return undefined;
     return clean.visit(
       layer.revision.commit,
       signal,
-      async (visit) => (isSparse && outsideSparseCheckout(layer, visit.checkout)) || runChecks(layer, visit, site),
+      async (visit) => (isSparse && outsideSparseCheckout(layer, visit.checkout)) || runChecks(layer, visit, workspace),
     );
   });
 }

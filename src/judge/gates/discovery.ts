@@ -1,11 +1,11 @@
 import type { Listing } from '../../measure/discover.ts';
 import { DiscoveryError } from '../../measure/discover.ts';
-import type { Target } from '../../measure/identity.ts';
 import { Ratchet } from '../../measure/ratchet.ts';
 import type { Rename } from '../../measure/removal.ts';
 import { Removals } from '../../measure/removal.ts';
 import { targetsOf } from '../../spec/commands/attempt-files.ts';
 import type { CommandContext } from '../../spec/commands/variables.ts';
+import type { Target } from '../../state/identity.ts';
 import type { Effect } from '../../state/journal/events.ts';
 import type { Revision } from '../../sys/git/repository.ts';
 import { renamesBetween } from '../../sys/git/trees.ts';
@@ -46,7 +46,8 @@ export class DiscoveryGate {
     const after = await this.#discover(stack.top);
     if (after instanceof DiscoveryError) return refusal('broke discovery', 'discovery fails with it.', after.message);
 
-    if (after.coverage) return objectionOfRatchet(stack, new Ratchet(this.#before, after), this.#clean.site.fromRoot);
+    if (after.coverage)
+      return objectionOfRatchet(stack, new Ratchet(this.#before, after), this.#clean.workspace.fromRoot);
 
     const stillListed = stack.parts.filter(({ targets }) => targets.every(({ id }) => after.targets.has(id)));
     if (stillListed.length > 0)
@@ -93,7 +94,7 @@ export class DiscoveryGate {
   }
 
   async #removals({ layers }: Stack, after: Listing): Promise<Removals> {
-    const { template, fromRoot } = this.#clean.site;
+    const { template, fromRoot } = this.#clean.workspace;
     const renames: Rename[] = [];
     for (const { parent, revision, files } of layers) {
       if (!files.some(({ status }) => status === 'D')) continue;

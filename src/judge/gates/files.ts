@@ -65,7 +65,7 @@ function objectionFor(
 
 /** `protect` and the guards. They all run, so that the next attempt learns of every failure at once. */
 export function filesGate(clean: CleanCheckout): Gate {
-  const { current, template, fromRoot } = clean.site;
+  const { current, template, fromRoot } = clean.workspace;
   const reviews = new Map<string, Violation[]>();
 
   /** An agent costs money, so it is asked once about the same edits, whatever they are stacked on. */

@@ -45,7 +45,7 @@ export class Hooks {
   /** The change with what pre-commit makes of it, such as a formatter's edits, so that the gates judge that. */
   async rewrite(change: CapturedChange, { committer }: Author, signal: AbortSignal): Promise<CapturedChange> {
     const { base } = change;
-    const git = this.#clean.site.template.git.with({ signal });
+    const git = this.#clean.workspace.template.git.with({ signal });
     const { tree } = await this.#clean.visit(change.commit, signal, (visit) => this.#preCommit(visit, base, signal));
     const files = await diffTrees(git, base, tree);
     // With nothing left, it is the gate that says what the hook does.
@@ -63,7 +63,7 @@ export class Hooks {
         if (refused) return refused;
         if (tree === layer.revision.tree)
           return refusalUnlessPassed(await this.#commitMsg(visit, message), 'the commit-msg hook');
-        const files = await diffTrees(this.#clean.site.template.git.with({ signal }), layer.revision.tree, tree);
+        const files = await diffTrees(this.#clean.workspace.template.git.with({ signal }), layer.revision.tree, tree);
         const named = oneLine(
           someOf(
             files.map(({ path }) => path),
@@ -94,7 +94,7 @@ export class Hooks {
   }
 
   #commitMsg(visit: Visit, message: string): Promise<CommandOutput> {
-    const file = this.#clean.site.runner.workspace.newPath('message-');
+    const file = this.#clean.workspace.runner.temp.newPath('message-');
     writeFileSync(file, `${message}\n`);
     return visit.run(`${this.#command(visit, 'commit-msg')} ${shellQuote(file)}`, { role: 'check' });
   }

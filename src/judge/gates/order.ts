@@ -1,8 +1,8 @@
 import type { Branch } from '../../deliver/destination.ts';
-import type { Target } from '../../measure/identity.ts';
 import { targetsOf } from '../../spec/commands/attempt-files.ts';
 import type { CommandContext } from '../../spec/commands/variables.ts';
 import type { Loop } from '../../spec/loop.ts';
+import type { Target } from '../../state/identity.ts';
 import type { Revision } from '../../sys/git/repository.ts';
 import type { Attempt } from '../../work/attempt.ts';
 import type { Judges } from '../judges.ts';
@@ -32,7 +32,7 @@ function gatesFor(
   context: CommandContext,
   signal: AbortSignal,
 ): { name: GateName; gate: Gate }[] {
-  const { spec } = clean.site.current.loop;
+  const { spec } = clean.workspace.current.loop;
   const verify = spec.runtime.verify === undefined ? undefined : new VerifyGate(clean, spec.runtime.verify, signal);
   const gates: [GateName, Gate | undefined][] = [
     ['files', filesGate(clean)],
@@ -66,7 +66,7 @@ export async function openGates(
   earlier?: Gates,
 ): Promise<Gates> {
   const { clean, listings } = judges;
-  const { loop } = clean.site.current;
+  const { loop } = clean.workspace.current;
   if (earlier?.tip.commit === tip.commit && earlier.loop === loop) return earlier;
   const context = { round, writeMode, stateFile };
   const before = branch.repair?.base ?? tip;

@@ -2,13 +2,13 @@ import { didNotStart } from '../../spec/commands/roles.ts';
 import type { CommandOutput } from '../../spec/commands/runner.ts';
 import type { CommandContext } from '../../spec/commands/variables.ts';
 import type { Revision } from '../../sys/git/repository.ts';
-import type { LocalProxy } from '../test-runs.ts';
+import type { TestRuns } from '../test-runs.ts';
 import type { Gate } from './gate.ts';
 import { refusalUnlessPassed } from './gate.ts';
 
 /** Refuses a stack that breaks a local proxy which passes on the tip. A change that fails alone is tried once more. */
 export function testsGate(
-  proxy: LocalProxy,
+  proxy: TestRuns,
   command: string | undefined,
   context: CommandContext,
   signal: AbortSignal,

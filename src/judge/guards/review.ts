@@ -1,10 +1,10 @@
-import type { Target } from '../../measure/identity.ts';
 import type { AgentSettings } from '../../spec/agent.ts';
 import { filesFor } from '../../spec/commands/on-files.ts';
 import { type Check, hasCommand } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import { TIMED_OUT } from '../../state/attempt-result.ts';
+import type { Target } from '../../state/identity.ts';
 import { OutageError } from '../../sys/errors.ts';
 import { withDeadline } from '../../sys/processes/timers.ts';
 import { indent, oneLine, someOf } from '../../sys/text/phrases.ts';
@@ -86,7 +86,7 @@ export async function review(
   settings: AgentSettings,
   { submission: { attempt }, parts, parent, revision, files }: Layer,
 ): Promise<Violation[]> {
-  const { template, current, fromRoot } = clean.site;
+  const { template, current, fromRoot } = clean.workspace;
   const { spec } = current.loop;
   const diff = await template.git
     .with({ signal: attempt.signal })

@@ -37,8 +37,8 @@ export function fixesIn(standings: Standings): LedgerFix[] {
 export function unrecordedRow(run: string, state: RunState, stored: HistoryRow[]): HistoryRow | undefined {
   const parts = stored.filter((row) => row.run === run).map(({ part }) => part);
   const isFinished = state.ending?.isFinal === true;
-  if (!state.opening || (isFinished && parts.length > 0) || parts.includes(state.stretch.part)) return undefined;
-  return rowOf(run, state, parts.length > 0 ? state.stretch : state.whole, isFinished ? 'finished' : 'unfinished');
+  if (!state.opening || (isFinished && parts.length > 0) || parts.includes(state.part.part)) return undefined;
+  return rowOf(run, state, parts.length > 0 ? state.part : state.whole, isFinished ? 'finished' : 'unfinished');
 }
 
 /** `rows`, and one for each run of which only the ledger still tells. Oldest first. */

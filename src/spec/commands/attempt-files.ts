@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { cannotWrite } from '../../sys/files/append-file.ts';
 import { unlessGone } from '../../sys/files/deletable.ts';
-import type { Workspace } from '../../sys/processes/temp-folder.ts';
+import type { TempFolder } from '../../sys/processes/temp-folder.ts';
 import { toJson } from '../../sys/text/json.ts';
 import type { RunWriteMode } from '../schema.ts';
 import type { CommandContext } from './variables.ts';
@@ -67,17 +67,17 @@ function overwrite(path: string, text: string | Buffer): string {
 
 /** Folders for `AttemptFiles`. They are reused, because making and removing one would cost as much as an empty attempt. */
 export class AttemptFolders {
-  readonly #workspace: Workspace;
+  readonly #temp: TempFolder;
   readonly #free: string[] = [];
 
-  constructor(workspace: Workspace) {
-    this.#workspace = workspace;
+  constructor(temp: TempFolder) {
+    this.#temp = temp;
   }
 
   async use<Result>(assignment: Assignment, use: (files: AttemptFiles) => Promise<Result>): Promise<Result> {
     const { target, batch, round, number, writeMode, stateFile, evidence } = assignment;
     const used = this.#free.pop();
-    const folder = used && existsSync(used) ? used : this.#workspace.newFolder(ATTEMPT_FOLDER_PREFIX);
+    const folder = used && existsSync(used) ? used : this.#temp.newFolder(ATTEMPT_FOLDER_PREFIX);
     const resultFile = `${folder}/${RESULT_FILE}`;
     const context = {
       ...{ round, writeMode, stateFile, resultFile },

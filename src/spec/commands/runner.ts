@@ -6,7 +6,7 @@ import { runProgram } from '../../sys/processes/program.ts';
 import type { BashOptions, OutputHandlers } from '../../sys/processes/shell.ts';
 import { runInBash } from '../../sys/processes/shell.ts';
 import { Tail } from '../../sys/processes/tail.ts';
-import { Workspace } from '../../sys/processes/temp-folder.ts';
+import { TempFolder } from '../../sys/processes/temp-folder.ts';
 import type { CommandWords } from '../../sys/processes/terminal.ts';
 import { runInTerminal } from '../../sys/processes/terminal.ts';
 import { tagVariable } from '../../sys/processes/terminate.ts';
@@ -39,11 +39,11 @@ export interface CommandOutput extends CommandResult {
 
 /** Starts every process of one run, and ends them. Closing it leaves the processes of any other run alone. */
 export class CommandRunner {
-  readonly workspace = new Workspace();
-  readonly attemptFolders = new AttemptFolders(this.workspace);
+  readonly temp = new TempFolder();
+  readonly attemptFolders = new AttemptFolders(this.temp);
   readonly secrets = new Secrets();
-  readonly #pipes = new Pipes(this.workspace);
-  readonly #tagVariable = tagVariable(this.workspace.token);
+  readonly #pipes = new Pipes(this.temp);
+  readonly #tagVariable = tagVariable(this.temp.token);
   #started = 0;
 
   /** Runs one of the user's commands. Secrets are masked in its output, before anything can cut one in two. */
@@ -103,7 +103,7 @@ export class CommandRunner {
 
   /** Ends every process that it started, and removes its temporary folder. */
   close(): Promise<void> {
-    return this.workspace.close();
+    return this.temp.close();
   }
 
   #environment({ role, context = {}, cwd, confinement, env }: CommandOptions): Variables {
@@ -111,7 +111,7 @@ export class CommandRunner {
       ...inheritedVariables(),
       ...confinement?.variables(),
       ...(ROLES[role].isParsed && plainOutput()),
-      ...(ROLES[role].isPartOfAttempt && { [ATTEMPT_VARIABLE]: this.workspace.token }),
+      ...(ROLES[role].isPartOfAttempt && { [ATTEMPT_VARIABLE]: this.temp.token }),
       ...loopVariables(role, context),
       ...env,
       PWD: cwd,

@@ -1,7 +1,7 @@
 import type { JournalEntry, Totals } from './events.ts';
 
 /** A part of a run, as one row of the history tells it. */
-export class Stretch {
+export class HistoryPart {
   /** The rows that the run has written before. */
   readonly part: number;
   readonly fixed = new Set<string>();

@@ -10,7 +10,7 @@ import { oneLine } from '../../sys/text/phrases.ts';
 import { totalOf } from '../../sys/text/rule-counts.ts';
 import type { Store } from '../store.ts';
 import type { Ending } from './events.ts';
-import type { Stretch } from './history-part.ts';
+import type { HistoryPart } from './history-part.ts';
 import { parseEntry, replayJournal } from './replay.ts';
 import type { RunState } from './state.ts';
 
@@ -65,10 +65,10 @@ export function emptyRow(run: string, ended: HistoryRow['ended'], at: string): H
 /** A journal of an older release has no totals. Its own targets are the whole list, unless `--only` chose them. */
 function countsOf(
   { totals, opening, targets, counts, findings, ending }: RunState,
-  stretch: Stretch,
+  part: HistoryPart,
 ): Partial<HistoryRow> {
   if (totals) {
-    const [before, after] = [stretch.before ?? totals, totals];
+    const [before, after] = [part.before ?? totals, totals];
     return {
       targets_before: before.targets,
       targets_after: after.targets,
@@ -84,15 +84,15 @@ function countsOf(
 export function rowOf(
   run: string,
   state: RunState,
-  stretch: Stretch,
+  span: HistoryPart,
   ended: HistoryRow['ended'],
   ending: Ending | undefined = state.ending,
 ): HistoryRow {
-  const { part, startedAt = state.lastAt, attempts, fixed, costUsd } = stretch;
+  const { part, startedAt = state.lastAt, attempts, fixed, costUsd } = span;
   return {
     ...emptyRow(run, ended, new Date(state.lastAt).toISOString()),
     ...(ending && { exit: ending.exit, reason: oneLine(ending.reason, 1000) }),
-    ...countsOf(state, stretch),
+    ...countsOf(state, span),
     part,
     started_at: new Date(startedAt).toISOString(),
     attempts,

@@ -17,7 +17,7 @@ import type {
   TargetStatus,
   Totals,
 } from './events.ts';
-import { Stretch } from './history-part.ts';
+import { HistoryPart } from './history-part.ts';
 
 export interface TargetState extends Explanation {
   id: string;
@@ -114,8 +114,8 @@ export class RunState {
   /** As of the last survey. */
   totals?: Totals;
   /** Since its last row in the history, and since it started. */
-  stretch = new Stretch();
-  readonly whole = new Stretch();
+  part = new HistoryPart();
+  readonly whole = new HistoryPart();
   carriedOver: CarriedOver = { attempts: 0, cost_usd: 0, elapsed_ms: 0 };
   /** The time of its last entry. */
   lastAt = 0;
@@ -128,7 +128,7 @@ export class RunState {
     const followsGap = entry.type === 'run_started' || entry.type === 'run_resumed' || entry.type === 'replanned';
     if (!followsGap) this.elapsedMs += Math.max(0, entry.at - this.lastAt);
     this.lastAt = entry.at;
-    this.stretch.apply(entry);
+    this.part.apply(entry);
     this.whole.apply(entry);
 
     switch (entry.type) {
@@ -199,7 +199,7 @@ export class RunState {
         this.totals = { targets: entry.targets, findings: entry.findings, outside: entry.outside };
         break;
       case 'recorded':
-        this.stretch = new Stretch(this.stretch.part + 1, this.totals);
+        this.part = new HistoryPart(this.part.part + 1, this.totals);
         break;
       case 'carried_over':
         this.carriedOver = entry;

@@ -4,7 +4,7 @@ import { toJson } from '../../sys/text/json.ts';
 import type { Store } from '../store.ts';
 import type { Ending, JournalEntry, PassingEvent, RunEvent } from './events.ts';
 import { appendHistory, rowOf } from './history.ts';
-import { Stretch } from './history-part.ts';
+import { HistoryPart } from './history-part.ts';
 import type { RunState } from './state.ts';
 
 export type RunListener = (event: JournalEntry | PassingEvent, state: RunState) => void;
@@ -70,9 +70,7 @@ export class Journal {
   /** Adds to the history what has happened since its last row. Without `ending`, the run goes on. */
   record(ending?: Ending): void {
     this.store.prepare();
-    appendHistory(this.store, [
-      rowOf(this.id, this.state, this.state.stretch, ending ? 'finished' : 'watching', ending),
-    ]);
+    appendHistory(this.store, [rowOf(this.id, this.state, this.state.part, ending ? 'finished' : 'watching', ending)]);
     this.emit({ type: 'recorded' });
   }
 
@@ -95,7 +93,7 @@ export class Journal {
     this.#saveOutcome(ending);
     this.#journal.close();
     [this.id, this.#journal] = [id, next];
-    this.state.stretch = new Stretch(0, this.state.totals);
+    this.state.part = new HistoryPart(0, this.state.totals);
     this.store.prune(id);
   }
 

@@ -2,14 +2,14 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import type { CommandRunner } from '../../spec/commands/runner.ts';
 import { unlessGone } from '../../sys/files/deletable.ts';
 import { removeTree } from '../../sys/files/remove.ts';
-import type { Workspace } from '../../sys/processes/temp-folder.ts';
+import type { TempFolder } from '../../sys/processes/temp-folder.ts';
 import type { Ledger } from './ledger.ts';
 import type { LedgerRow } from './rows.ts';
 import { readRows } from './rows.ts';
 
 /** A ledger that may be written to without effect, for whatever must only look. */
-export function copyOfLedger(path: string, workspace: Workspace): string {
-  const copy = `${workspace.newPath('ledger-')}.jsonl`;
+export function copyOfLedger(path: string, temp: TempFolder): string {
+  const copy = `${temp.newPath('ledger-')}.jsonl`;
   writeFileSync(copy, unlessGone(() => readFileSync(path)) ?? '');
   return copy;
 }
@@ -44,10 +44,10 @@ export function withoutAuthority({
 /** Gives `use` a copy of the ledger, and afterwards passes on the rows that were appended to it and lift nothing. */
 export async function withCopyOfLedger<Result>(
   ledger: Ledger,
-  { workspace, secrets }: CommandRunner,
+  { temp, secrets }: CommandRunner,
   use: (path: string) => Promise<Result>,
 ): Promise<Result> {
-  const path = copyOfLedger(ledger.path, workspace);
+  const path = copyOfLedger(ledger.path, temp);
   const copied = statSync(path).size;
   try {
     return await use(path);

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import type { Identity } from '../../measure/identity.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { AppendFile } from '../../sys/files/append-file.ts';
 import { unlessGone } from '../../sys/files/deletable.ts';
 import { toJson } from '../../sys/text/json.ts';
+import type { Identity } from '../identity.ts';
 import { type LedgerRow, readRows, unreadableWarning } from './rows.ts';
 import { Standings } from './standings.ts';
 

@@ -1,5 +1,5 @@
-import { type Identity, idOf, idPart } from '../../measure/identity.ts';
 import { isObject, type JsonObject, parseJson } from '../../sys/text/json.ts';
+import { type Identity, idOf, idPart } from '../identity.ts';
 
 /** A ledger line, with its target and outcome in one spelling. Any other field is kept as it was written. */
 export interface LedgerRow extends JsonObject {

@@ -30,7 +30,7 @@ export class Committer {
     ]);
     const committer = new Committer(hasIdentity ? [] : FALLBACK_IDENTITY, signing.stdout === 'true', top);
     const env = {
-      GIT_OBJECT_DIRECTORY: project.runner.workspace.newFolder('objects-'),
+      GIT_OBJECT_DIRECTORY: project.runner.temp.newFolder('objects-'),
       GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(commonFolder, 'objects')),
     };
     try {

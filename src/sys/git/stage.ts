@@ -23,7 +23,7 @@ function isSameFile(one: string, other: string): boolean {
 /** Drops the files that still are what git checked out. Git would store some of them anew, only to change their line ends. */
 async function reallyChanged(git: Git, top: string, paths: string[]): Promise<string[]> {
   if (paths.length === 0) return [];
-  const originals = git.runner.workspace.newFolder('originals-');
+  const originals = git.runner.temp.newFolder('originals-');
   try {
     await git.feed(paths, 'checkout-index', '--force', `--prefix=${originals}/`, '-z', '--stdin');
     return paths.filter((path) => !isSameFile(join(top, path), join(originals, path)));

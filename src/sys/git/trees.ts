@@ -73,7 +73,7 @@ export async function writePatch(
 }
 
 async function withIndex<Result>(git: Git, use: (git: Git, folder: string) => Promise<Result>): Promise<Result> {
-  const folder = git.runner.workspace.newFolder('index-');
+  const folder = git.runner.temp.newFolder('index-');
   const env = { GIT_INDEX_FILE: join(folder, 'index'), GIT_WORK_TREE: folder };
   return use(git.with({ cwd: folder, env }), folder).finally(() => removeTree(folder));
 }

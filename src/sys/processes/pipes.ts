@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { closeSync, constants, existsSync, openSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { promisify } from 'node:util';
-import type { Workspace } from './temp-folder.ts';
+import type { TempFolder } from './temp-folder.ts';
 
 const MADE_AT_ONCE = 16;
 
@@ -14,12 +14,12 @@ export interface Pipe {
 
 /** Named pipes for commands' output. Node's own are sockets, on which `> /dev/stderr` fails. */
 export class Pipes {
-  readonly #workspace: Workspace;
+  readonly #temp: TempFolder;
   readonly #free: string[] = [];
   #making?: Promise<void>;
 
-  constructor(workspace: Workspace) {
-    this.#workspace = workspace;
+  constructor(temp: TempFolder) {
+    this.#temp = temp;
   }
 
   async open(): Promise<Pipe> {
@@ -44,7 +44,7 @@ export class Pipes {
 
   #makeMore(): Promise<void> {
     const make = async (): Promise<void> => {
-      const paths = Array.from({ length: MADE_AT_ONCE }, () => this.#workspace.newPath('pipe-'));
+      const paths = Array.from({ length: MADE_AT_ONCE }, () => this.#temp.newPath('pipe-'));
       await promisify(execFile)('mkfifo', paths);
       this.#free.push(...paths);
     };

@@ -13,7 +13,7 @@ const KEEP_MARKER = 'keep-after-crash';
 const LEFTOVERS = 'leftovers';
 
 /** All that is needed to clean up after a workspace, even from another process. */
-export interface WorkspaceId {
+export interface TempFolderId {
   token: string;
   folder: string;
 }
@@ -22,7 +22,7 @@ export interface WorkspaceId {
  * The watcher holds a pipe from this process. If the pipe closes without a word, this process was killed, and the
  * watcher turns into the reaper. Until then it is only a sleeping shell.
  */
-function startWatcher({ token, folder }: WorkspaceId): Socket {
+function startWatcher({ token, folder }: TempFolderId): Socket {
   const reaper = fileURLToPath(new URL('reaper.js', import.meta.url));
   const script = 'trap "" HUP INT TERM; read -r _ || exec "$@"';
   const watcher = spawn('/bin/sh', ['-c', script, 'create-loop-watcher', process.execPath, reaper, token, folder], {
@@ -36,7 +36,7 @@ function startWatcher({ token, folder }: WorkspaceId): Socket {
 }
 
 /** What one run's commands share: a token to find their processes by, and a private temporary folder. */
-export class Workspace implements WorkspaceId {
+export class TempFolder implements TempFolderId {
   readonly token = randomBytes(8).toString('hex');
   readonly folder: string;
   readonly #watcher: Socket;
@@ -84,7 +84,7 @@ export class Workspace implements WorkspaceId {
 }
 
 /** Removes a workspace's files, once its processes have ended. */
-export function removeFiles({ folder }: WorkspaceId, { afterCrash = false } = {}): void {
+export function removeFiles({ folder }: TempFolderId, { afterCrash = false } = {}): void {
   const list = join(folder, LEFTOVERS);
   // What follows the last NUL is empty, or a path cut short.
   const paths = existsSync(list) ? readFileSync(list, 'utf8').split('\0').slice(0, -1) : [];
@@ -93,6 +93,6 @@ export function removeFiles({ folder }: WorkspaceId, { afterCrash = false } = {}
 }
 
 /** Ends whatever a workspace's process started, be that this process or a dead one. */
-export function endChildrenOf({ token }: WorkspaceId): Promise<void> {
+export function endChildrenOf({ token }: TempFolderId): Promise<void> {
   return terminate(`${tagVariable(token)}=`);
 }

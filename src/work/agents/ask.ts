@@ -109,7 +109,7 @@ async function converse(agent: Agent, request: AgentRequest, scratch: string): P
 export async function askAgent(agent: Agent, request: AgentRequest): Promise<AgentReply> {
   if (request.budgetLeftUsd() === 0) return { result: OUT_OF_BUDGET, text: '' };
   const validate = request.replySchema && (await replyValidator(request.replySchema));
-  const scratch = request.runner.workspace.newFolder('prompt-');
+  const scratch = request.runner.temp.newFolder('prompt-');
   try {
     const reply = await converse(agent, request, scratch);
     return validate && reply.result.outcome === 'finished' ? validate(reply) : { ...reply, data: undefined };

@@ -8,7 +8,7 @@ import type { CheckoutFiles } from '../attempt.ts';
 import { applyInCheckout } from './snapshots.ts';
 
 export function checkoutFiles(judges: Judges, checkout: Checkout, signal: AbortSignal): CheckoutFiles {
-  const { template, runner } = judges.clean.site;
+  const { template, runner } = judges.clean.workspace;
   return {
     async apply(patchFile) {
       const change = await changeFromPatches(judges, [patchFile], checkout.clone.commit, signal);
@@ -17,7 +17,7 @@ export function checkoutFiles(judges: Judges, checkout: Checkout, signal: AbortS
     async patch() {
       const never = new AbortController().signal;
       const { change } = await captureChange(checkout, judges.author.committer, 'A change so far', never);
-      const file = runner.workspace.newPath('patch-');
+      const file = runner.temp.newPath('patch-');
       await writePatch(template.git, change.base, change.commit, file);
       const patch = readFileSync(file);
       rmSync(file);

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { constants, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { globSync } from 'tinyglobby';
-import type { World } from '../../measure/measurer.ts';
-import { projectWorld } from '../../measure/measurer.ts';
+import type { Measurer } from '../../measure/measurer.ts';
+import { projectMeasurer } from '../../measure/measurer.ts';
 import type { CommandRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { ownFiles } from '../../spec/own-files.ts';
@@ -34,7 +34,7 @@ export const baselinePath = ({ root, spec }: Loop): string =>
 
 /** Without isolation nothing can be held back, so a change to a protected file can only end the run. */
 export class InPlace implements Isolation {
-  readonly world: World;
+  readonly measurer: Measurer;
   readonly #current: CurrentLoop;
   readonly #own: string[];
   readonly #warn: (message: string) => void;
@@ -44,9 +44,9 @@ export class InPlace implements Isolation {
   #suspected?: Record<string, string>;
 
   constructor(current: CurrentLoop, runner: CommandRunner, warn: (message: string) => void) {
-    const project = projectWorld(current, runner);
+    const project = projectMeasurer(current, runner);
     this.#suspected = readJsonFile(baselinePath(current.loop));
-    this.world = {
+    this.measurer = {
       ...project,
       list: async (context, signal) => {
         this.#requireUntampered();

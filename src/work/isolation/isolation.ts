@@ -1,4 +1,4 @@
-import type { World } from '../../measure/measurer.ts';
+import type { Measurer } from '../../measure/measurer.ts';
 import type { CommandContext } from '../../spec/commands/variables.ts';
 import type { Loop } from '../../spec/loop.ts';
 import type { AttemptResult } from '../../state/attempt-result.ts';
@@ -43,7 +43,7 @@ export interface Retry {
 /** A way to keep workers apart from the project: one for each value of `runtime.isolation`. */
 export interface Isolation {
   /** Where verdicts come from, if that is not simply the project's folder. */
-  world?: World;
+  measurer?: Measurer;
   /** Whether workers get a copy of the ledger, and not the ledger itself. */
   copiesLedger?: boolean;
   /** Called before each round, so that no worker is paid for a change that could not be judged. */

@@ -2,12 +2,12 @@ import pLimit from 'p-limit';
 import { GitError } from '../../sys/git/git.ts';
 import { copyRefsBack } from '../../sys/git/transfer.ts';
 import { attemptInCheckout, CheckoutPool } from '../../workspace/pool.ts';
-import type { CheckoutSite } from '../../workspace/workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { Isolation } from './isolation.ts';
 
 /** `isolation: scratch`: a checkout to work in, for a worker whose result is elsewhere. Nothing lands. */
-export function inScratchCheckouts(site: CheckoutSite): Isolation {
-  const pool = new CheckoutPool(site);
+export function inScratchCheckouts(workspace: Workspace): Isolation {
+  const pool = new CheckoutPool(workspace);
   const oneAtATime = pLimit(1);
   return {
     copiesLedger: true,

@@ -8,7 +8,7 @@ import { attemptIn } from './relocate.ts';
 
 /** The project as it stands, uncommitted work included, without what git ignores. The repository is not touched. */
 async function copyProject({ runner, cwd: root, signal }: Attempt): Promise<string> {
-  const copy = runner.workspace.newFolder('copy-');
+  const copy = runner.temp.newFolder('copy-');
   const { stdout, failure } = await new Git(runner, { cwd: root, signal }).try(
     'ls-files',
     '-z',

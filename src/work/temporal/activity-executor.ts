@@ -112,7 +112,7 @@ export class ActivityExecutor {
   #attemptFor(input: ActivityInput, { log, reached, spend, progress }: ActivityReport, signal: AbortSignal): Attempt {
     const { key, id, round, number, rung, writeMode, evidence, budgetLeftUsd: budget } = input;
     // The ledger stays with the run. Commands that read LOOP_STATE_FILE still find a file.
-    const stateFile = join(this.#runner.workspace.folder, 'ledger.jsonl');
+    const stateFile = join(this.#runner.temp.folder, 'ledger.jsonl');
     writeFileSync(stateFile, '');
     return {
       ...{ key, round, number, rung, writeMode, evidence, stateFile, signal, log, reached, spend },

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { UsageError } from '../../sys/errors.ts';
-import type { Workspace } from '../../sys/processes/temp-folder.ts';
+import type { TempFolder } from '../../sys/processes/temp-folder.ts';
 import { askAgent } from '../agents/ask.ts';
 import { requireInstalled } from '../agents/installed.ts';
 import { agentNamed } from '../agents/named.ts';
@@ -20,12 +20,12 @@ interface PromptChoice {
 
 /** The worker of `repeat`: an agent that gets the prompt and nothing else, or a command that gets it on stdin. */
 export function promptWorker(
-  workspace: Workspace,
+  temp: TempFolder,
   { prompt, agent: name, worker, model, timeoutMs = DEFAULT_TIMEOUT_MS }: PromptChoice,
 ): Worker {
   if (!prompt.trim()) throw new UsageError('The prompt is empty. Put it in quotes after the number.');
   if (worker?.trim()) {
-    const stdinFile = workspace.newPath('prompt-');
+    const stdinFile = temp.newPath('prompt-');
     writeFileSync(stdinFile, prompt);
     return shellWorker(worker, timeoutMs, stdinFile);
   }

@@ -6,7 +6,7 @@ import { LoopError } from '../../../sys/errors.ts';
 import { unlessGone } from '../../../sys/files/deletable.ts';
 import { removeTree } from '../../../sys/files/remove.ts';
 import type { ProgramResult } from '../../../sys/processes/program.ts';
-import type { WorkspaceId } from '../../../sys/processes/temp-folder.ts';
+import type { TempFolderId } from '../../../sys/processes/temp-folder.ts';
 import type { CommandWords } from '../../../sys/processes/terminal.ts';
 import { runInTerminal } from '../../../sys/processes/terminal.ts';
 import { terminate } from '../../../sys/processes/terminate.ts';
@@ -25,8 +25,8 @@ set -g status-format[0] '#{@title}#[align=right]Ctrl-Q leaves it running '
 bind -n C-q detach-client
 `;
 
-const socketOf = ({ folder }: WorkspaceId): string => join(folder, 'tmux');
-const folderOf = ({ folder }: WorkspaceId, name: string): string => join(folder, `pane-${name}`);
+const socketOf = ({ folder }: TempFolderId): string => join(folder, 'tmux');
+const folderOf = ({ folder }: TempFolderId, name: string): string => join(folder, `pane-${name}`);
 
 export interface PaneOptions extends CommandOptions {
   /** Letters and digits. */
@@ -58,7 +58,7 @@ export class Pane {
     this.#runner = runner;
     this.#name = name;
     this.#tag = tag;
-    this.#folder = folderOf(runner.workspace, name);
+    this.#folder = folderOf(runner.temp, name);
   }
 
   static async open(runner: CommandRunner, words: CommandWords, options: PaneOptions): Promise<Pane> {
@@ -107,15 +107,15 @@ export class Pane {
 
   /** It takes no signal, since ending the call that started the server would end every pane. */
   #tmux(...args: string[]): Promise<ProgramResult> {
-    const socket = socketOf(this.#runner.workspace);
+    const socket = socketOf(this.#runner.temp);
     return this.#runner.tryProgram('tmux', ['-u', '-S', socket, ...args], { cwd: '/', timeoutMs: TMUX_MS });
   }
 }
 
-export const hasPane = (workspace: WorkspaceId, name: string): boolean => existsSync(folderOf(workspace, name));
+export const hasPane = (temp: TempFolderId, name: string): boolean => existsSync(folderOf(temp, name));
 
 /** Shows another process's pane on this terminal, until the person detaches or the pane closes. */
-export function visitPane(workspace: WorkspaceId, name: string, signal?: AbortSignal): Promise<void> {
-  const words: CommandWords = ['tmux', '-S', socketOf(workspace), 'attach-session', '-t', `=${name}`];
+export function visitPane(temp: TempFolderId, name: string, signal?: AbortSignal): Promise<void> {
+  const words: CommandWords = ['tmux', '-S', socketOf(temp), 'attach-session', '-t', `=${name}`];
   return runInTerminal(words, { cwd: '/', env: { ...process.env, TMUX: undefined }, signal });
 }

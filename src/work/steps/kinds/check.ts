@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { changedFiles } from '../../../engine/check/uncommitted.ts';
 import { filesFor } from '../../../spec/commands/on-files.ts';
 import { choice, oneOrMany, strictObject, text } from '../../../spec/primitives.ts';
 import { Git } from '../../../sys/git/git.ts';
 import { oneLine } from '../../../sys/text/phrases.ts';
+import { changedFiles } from '../../../workspace/uncommitted.ts';
 import { PARSERS } from '../command.ts';
 import { cel, stepKind } from '../kind.ts';
 import { failure, success } from '../result.ts';

@@ -1,9 +1,9 @@
 import { relative, resolve } from 'node:path';
-import { trailPath } from '../../spec/defaults.ts';
-import type { Loop } from '../../spec/loop.ts';
-import { ownFiles } from '../../spec/own-files.ts';
-import type { Git } from '../../sys/git/git.ts';
-import { openRepository } from '../../sys/git/repository.ts';
+import { trailPath } from '../spec/defaults.ts';
+import type { Loop } from '../spec/loop.ts';
+import { ownFiles } from '../spec/own-files.ts';
+import type { Git } from '../sys/git/git.ts';
+import { openRepository } from '../sys/git/repository.ts';
 
 /** What differs from `base` in the checkout at `cwd`, relative to it. A loop that is not committed yet is no change. */
 export async function changedFiles(

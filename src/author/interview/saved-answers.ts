@@ -6,7 +6,7 @@ import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { parseJson, toJson } from '../../sys/text/json.ts';
 
-const draftSchema = z.object({
+const savedAnswersSchema = z.object({
   answers: z.record(z.string(), z.unknown()),
   /** The name of the preset that it started from. */
   preset: z.string().optional(),
@@ -15,7 +15,7 @@ const draftSchema = z.object({
 });
 
 /** The saved answers of an unfinished interview. */
-export type Draft = z.output<typeof draftSchema>;
+export type SavedAnswers = z.output<typeof savedAnswersSchema>;
 
 /** The draft's path. It is outside the project, so that an abandoned interview leaves nothing there. */
 export function draftPath(root: string): string {
@@ -25,20 +25,20 @@ export function draftPath(root: string): string {
 }
 
 /** The saved draft, or undefined if it is missing or damaged. */
-export function loadDraft(root: string): Draft | undefined {
+export function loadSavedAnswers(root: string): SavedAnswers | undefined {
   try {
-    return draftSchema.parse(parseJson(readFileSync(draftPath(root), 'utf8')));
+    return savedAnswersSchema.parse(parseJson(readFileSync(draftPath(root), 'utf8')));
   } catch {
     return undefined;
   }
 }
 
-export function saveDraft(root: string, draft: Draft): void {
+export function saveAnswers(root: string, draft: SavedAnswers): void {
   const path = draftPath(root);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   writeFileAtomic.sync(path, `${toJson(draft, 2)}\n`, { mode: 0o600, fsync: false });
 }
 
 export function discardDraft(root: string): void {
-  if (loadDraft(root)) rmSync(draftPath(root));
+  if (loadSavedAnswers(root)) rmSync(draftPath(root));
 }

@@ -1,5 +1,5 @@
+import type { Finding } from '../measure/findings.ts';
 import { valueAt } from '../sys/text/json.ts';
-import type { Finding } from './findings.ts';
 
 export interface Target {
   id: string;

@@ -3,14 +3,14 @@ import { landedCommits } from '../../engine/landed/commits.ts';
 import type { Committer } from '../../sys/git/commit.ts';
 import type { Git } from '../../sys/git/git.ts';
 import { diffTrees, treeWithPatch } from '../../sys/git/trees.ts';
-import type { CheckoutSite } from '../../workspace/workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { RefusedAttempt } from './refusals.ts';
 
 const MAX_LANDED = 20;
 const MAX_BASES = 30;
 
 /** A past change, to try a check on. */
-export interface Sample {
+export interface PastChange {
   kind: 'kept' | 'landed';
   label: string;
   /** Absent for a patch that applies to no recent commit. `files` are relative to the root. */
@@ -49,17 +49,22 @@ async function commitOf(
 /** The kept patches of `attempts`, and the loop's latest commits. */
 export async function samplesOf(
   attempts: RefusedAttempt[],
-  { site, committer, tip, signal }: { site: CheckoutSite; committer: Committer; tip: string; signal: AbortSignal },
-): Promise<Sample[]> {
-  const { template, current, repository, fromRoot } = site;
+  {
+    workspace,
+    committer,
+    tip,
+    signal,
+  }: { workspace: Workspace; committer: Committer; tip: string; signal: AbortSignal },
+): Promise<PastChange[]> {
+  const { template, current, repository, fromRoot } = workspace;
   const git = template.git.with({ signal });
-  const changeOf = async (base: string, commit: string): Promise<Sample['change']> => ({
+  const changeOf = async (base: string, commit: string): Promise<PastChange['change']> => ({
     base,
     commit,
     files: (await diffTrees(git, base, commit)).map(({ path }) => fromRoot(path)),
   });
 
-  const samples: Sample[] = [];
+  const samples: PastChange[] = [];
   for (const { number, targets, patch } of attempts) {
     if (!patch) continue;
     const made = await commitOf(resolve(current.loop.root, patch), tip, git, committer);
