@@ -15,7 +15,8 @@ export { type AuditOptions, auditLoop } from './author/audit/audit.ts';
 export type { Fix } from './author/audit/fixes.ts';
 export type { AuditReport, AuditTrial, ShortcutName } from './author/audit/report.ts';
 export { overlay } from './author/presets/overlay.ts';
-export { listPresets, loadPreset, type Preset, type PresetListing } from './author/presets/presets.ts';
+export type { Preset } from './author/presets/preset.ts';
+export { listPresets, loadPreset, type PresetListing } from './author/presets/presets.ts';
 export { jsonSchemas } from './cli/schemas/json-schemas.ts';
 export * from './deprecated.ts';
 export { type Answered, type AnswerOptions, approveTargets, rejectTarget } from './engine/approval/answers.ts';
@@ -38,16 +39,16 @@ export type { NamedViolation } from './judge/guards/built-in.ts';
 export type { Violation } from './judge/guards/guard.ts';
 export { discover, pilotLoop, runLoop, serveFleet } from './library.ts';
 export type { DiscoveryOptions, Listing } from './measure/discover.ts';
-export type { Coverage, Finding, RuleCount, Silenced } from './measure/findings.ts';
+export type { Coverage, Silenced } from './measure/findings.ts';
 export { buildReport, type ReportOptions } from './report/model/build.ts';
 export type { LoopReport } from './report/schema.ts';
 export { htmlReport } from './report/views/html/page.ts';
 export { markdownReport } from './report/views/markdown.ts';
 export type { AgentSettings } from './spec/agent.ts';
 export type { AssignedTarget, Assignment, AttemptFiles, AttemptFolders } from './spec/commands/attempt-files.ts';
-export type { Answer, Exit, Role } from './spec/commands/roles.ts';
+export type { CommandContext } from './spec/commands/context.ts';
+export type { Answer, Role } from './spec/commands/roles.ts';
 export type { CommandOptions, CommandOutput, CommandResult, CommandRunner } from './spec/commands/runner.ts';
-export type { CommandContext, Variables } from './spec/commands/variables.ts';
 export type { ValidFields } from './spec/cross-field.ts';
 export type { FailRule } from './spec/fail-rule.ts';
 export type { FormatName } from './spec/formats.ts';
@@ -67,9 +68,9 @@ export type {
   Spec,
   WriteMode,
 } from './spec/schema.ts';
-export type { AttemptResult, Halt, TargetResult } from './state/attempt-result.ts';
+export type { AttemptResult, Halt, TargetResult, Usage } from './state/attempt-result.ts';
+export type { Checkpoint, StepResult } from './state/checkpoint.ts';
 export { findStore } from './state/find-store.ts';
-export type { Target } from './state/identity.ts';
 export type {
   AttemptedTarget,
   CarriedOver,
@@ -99,15 +100,19 @@ export type { FailureGroup, LedgerStatus } from './state/ledger/standings.ts';
 export type { LiveAttempt } from './state/lock-file.ts';
 export { type StatusReport, statusOf } from './state/status.ts';
 export type { RunOutcome, Store } from './state/store.ts';
+export type { Finding, Target } from './state/target.ts';
 export { EXIT, LoopError, UsageError } from './sys/errors.ts';
 export type { Move } from './sys/files/relocate.ts';
+export type { Confinement, Variables } from './sys/processes/environment.ts';
 export type { Limits } from './sys/processes/process-tree.ts';
+export type { Processes } from './sys/processes/processes.ts';
 export type { ProgramOptions, ProgramResult } from './sys/processes/program.ts';
 export type { Receipt } from './sys/processes/receipt.ts';
-export type { BashOptions, OutputHandlers } from './sys/processes/shell.ts';
+export type { BashOptions, Exit, OutputHandlers } from './sys/processes/shell.ts';
 export type { TempFolder, TempFolderId } from './sys/processes/temp-folder.ts';
 export type { CommandWords } from './sys/processes/terminal.ts';
 export type { JsonObject } from './sys/text/json.ts';
+export type { RuleCount } from './sys/text/rule-counts.ts';
 export type { MaskedStream, Secrets } from './sys/text/secrets.ts';
 export type { Agent, AgentCall, AgentError, AgentEvent, Limit, LimitSupport } from './work/agents/agent.ts';
 export type { AgentRequest } from './work/agents/conversation.ts';
@@ -115,10 +120,7 @@ export type {
   Approved,
   Attempt,
   CheckoutFiles,
-  Checkpoint,
   Checkpoints,
-  StepResult,
-  Usage,
 } from './work/attempt.ts';
 export type { ShellOptions } from './work/steps/command.ts';
 export type { AttemptEnvironment, StepContext } from './work/steps/context.ts';
@@ -127,4 +129,3 @@ export type { Extensions, Plugin, PluginTools } from './work/steps/plugins.ts';
 export type { Scope } from './work/steps/scope.ts';
 export type { VerifyReply } from './work/verify-channel.ts';
 export type { WorkerNeeds } from './work/workers/needs.ts';
-export type { Confinement } from './workspace/sandbox.ts';

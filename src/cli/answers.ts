@@ -1,6 +1,6 @@
 import { summarize } from '../author/interview/summary.ts';
 import { overlay } from '../author/presets/overlay.ts';
-import type { Preset } from '../author/presets/presets.ts';
+import type { Preset } from '../author/presets/preset.ts';
 import { blockingProblems } from '../spec/loop.ts';
 import { formatProblems } from '../spec/problems.ts';
 import { readAnswersFile, readAnswersStream } from '../spec/read.ts';

@@ -1,8 +1,8 @@
 import { type AgainstReport, checkAgainst } from '../engine/check/against.ts';
 import type { Gain } from '../engine/check/gains.ts';
 import { SHOWN_ROWS } from '../engine/check/wording.ts';
-import type { Finding } from '../measure/findings.ts';
 import type { Loop } from '../spec/loop.ts';
+import type { Finding } from '../state/target.ts';
 import { EXIT } from '../sys/errors.ts';
 import { count, indent, oneLine, someOf } from '../sys/text/phrases.ts';
 import { printJson, textPrinter, warn } from './output.ts';

@@ -1,4 +1,4 @@
-import type { Target } from '../state/identity.ts';
+import type { Target } from '../state/target.ts';
 
 /** The newest pull request that has a target. */
 export interface TargetPull {

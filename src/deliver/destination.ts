@@ -1,6 +1,6 @@
 import type { Listing } from '../measure/discover.ts';
-import type { CommandContext } from '../spec/commands/variables.ts';
-import type { Target } from '../state/identity.ts';
+import type { CommandContext } from '../spec/commands/context.ts';
+import type { Target } from '../state/target.ts';
 import type { FastForward } from '../sys/git/fast-forward.ts';
 import type { Revision } from '../sys/git/repository.ts';
 import type { Delivery } from './delivery.ts';

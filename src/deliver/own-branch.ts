@@ -1,5 +1,5 @@
 import type { Judges } from '../judge/judges.ts';
-import type { CommandContext } from '../spec/commands/variables.ts';
+import type { CommandContext } from '../spec/commands/context.ts';
 import type { Journal } from '../state/journal/writer.ts';
 import type { Ledger } from '../state/ledger/ledger.ts';
 import { OutageError, UsageError } from '../sys/errors.ts';

@@ -1,7 +1,7 @@
-import type { RuleCount } from '../measure/findings.ts';
 import type { RunWriteMode } from '../spec/schema.ts';
 import type { Ending, TargetStatus } from '../state/journal/events.ts';
 import type { RunState } from '../state/journal/state.ts';
+import type { RuleCount } from '../sys/text/rule-counts.ts';
 import { totalOf } from '../sys/text/rule-counts.ts';
 
 export interface TargetReport {

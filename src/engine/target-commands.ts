@@ -2,9 +2,9 @@ import pLimit from 'p-limit';
 import type { Assignment } from '../spec/commands/attempt-files.ts';
 import type { CommandOptions, CommandOutput, CommandRunner } from '../spec/commands/runner.ts';
 import { MAX_LOCAL_PARALLEL } from '../spec/runtime.ts';
-import type { Target } from '../state/identity.ts';
 import type { RunState } from '../state/journal/state.ts';
 import type { Ledger } from '../state/ledger/ledger.ts';
+import type { Target } from '../state/target.ts';
 import type { CurrentPlan } from './current-plan.ts';
 
 /** Runs the spec's per-target commands, other than the worker and the gates. */

@@ -6,8 +6,8 @@ import { countByRule } from '../measure/findings.ts';
 import type { Measurer } from '../measure/measurer.ts';
 import { watchTrackedFiles } from '../measure/tracked-files.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
-import type { Target } from '../state/identity.ts';
 import type { Journal } from '../state/journal/writer.ts';
+import type { Target } from '../state/target.ts';
 import { OutageError } from '../sys/errors.ts';
 import type { CurrentPlan } from './current-plan.ts';
 

@@ -1,5 +1,5 @@
 import type { Listing } from '../measure/discover.ts';
-import type { CommandContext } from '../spec/commands/variables.ts';
+import type { CommandContext } from '../spec/commands/context.ts';
 import type { Revision } from '../sys/git/repository.ts';
 import type { CleanCheckout } from '../workspace/clean-checkout.ts';
 

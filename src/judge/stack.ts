@@ -1,4 +1,4 @@
-import type { Target } from '../state/identity.ts';
+import type { Target } from '../state/target.ts';
 import type { Committer } from '../sys/git/commit.ts';
 import type { Git } from '../sys/git/git.ts';
 import type { Revision } from '../sys/git/repository.ts';

@@ -1,7 +1,7 @@
 import type { Measurer } from '../measure/measurer.ts';
+import type { CommandContext } from '../spec/commands/context.ts';
 import { describeExit, didNotStart } from '../spec/commands/roles.ts';
 import type { CommandOutput } from '../spec/commands/runner.ts';
-import type { CommandContext } from '../spec/commands/variables.ts';
 import type { Journal } from '../state/journal/writer.ts';
 import { OutageError } from '../sys/errors.ts';
 import type { Revision } from '../sys/git/repository.ts';

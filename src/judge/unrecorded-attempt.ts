@@ -1,5 +1,5 @@
-import type { CommandContext } from '../spec/commands/variables.ts';
-import type { Target } from '../state/identity.ts';
+import type { CommandContext } from '../spec/commands/context.ts';
+import type { Target } from '../state/target.ts';
 import type { Attempt } from '../work/attempt.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 

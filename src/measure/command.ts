@@ -1,13 +1,13 @@
+import type { CommandContext } from '../spec/commands/context.ts';
 import { didNotStart } from '../spec/commands/roles.ts';
 import type { CommandResult, CommandRunner } from '../spec/commands/runner.ts';
-import type { CommandContext, Variables } from '../spec/commands/variables.ts';
 import type { DiscoveryCommand } from '../spec/schema.ts';
 import { LoopError } from '../sys/errors.ts';
 import type { Move } from '../sys/files/relocate.ts';
+import type { Confinement, Variables } from '../sys/processes/environment.ts';
 import { Tail } from '../sys/processes/tail.ts';
 import { formatDuration } from '../sys/text/duration.ts';
 import { indent, lastLines, printable } from '../sys/text/phrases.ts';
-import type { Confinement } from '../workspace/sandbox.ts';
 
 export interface DiscoveryOptions {
   /** The folder to run in. */

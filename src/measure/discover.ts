@@ -1,7 +1,8 @@
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import { hasFormat } from '../spec/formats.ts';
 import type { Spec } from '../spec/schema.ts';
-import { idOf, type Target } from '../state/identity.ts';
+import { idOf } from '../state/identity.ts';
+import type { Target } from '../state/target.ts';
 import { relocateText, relocateValue } from '../sys/files/relocate.ts';
 import { isObject, toJson } from '../sys/text/json.ts';
 import { count, didYouMean, oneLine } from '../sys/text/phrases.ts';

@@ -1,17 +1,5 @@
-import type { Target } from '../state/identity.ts';
-
-/** One complaint of a tool. */
-export interface Finding {
-  /** Relative to the root. Absent if the complaint is about no one file. */
-  file?: string;
-  line?: number;
-  rule: string;
-  message: string;
-  /** It may hide others, as a syntax error does. */
-  fatal: boolean;
-  /** For a failing test: its name. */
-  test?: string;
-}
+import type { Finding, Target } from '../state/target.ts';
+import type { RuleCount } from '../sys/text/rule-counts.ts';
 
 /** A finding that the tool has been told not to report, or a test that was skipped. */
 export interface Silenced extends Pick<Finding, 'file' | 'rule' | 'test'> {
@@ -26,11 +14,6 @@ export interface Coverage {
   passed: Pick<Finding, 'file' | 'test'>[];
   /** Whether a fatal finding kept the tool from looking at other files too. */
   isCutShort: boolean;
-}
-
-export interface RuleCount {
-  rule: string;
-  count: number;
 }
 
 /** The commonest rule first. */

@@ -1,6 +1,6 @@
-import { joinIdParts, type Target } from '../state/identity.ts';
+import { joinIdParts } from '../state/identity.ts';
+import type { Finding, Target } from '../state/target.ts';
 import type { JsonObject } from '../sys/text/json.ts';
-import type { Finding } from './findings.ts';
 
 /** Stands in an id for the file of a finding that is about the whole project. */
 const WHOLE_PROJECT = '.';

@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
 import type { Delivery } from '../deliver/delivery.ts';
 import type { Assignment } from '../spec/commands/attempt-files.ts';
+import type { CommandContext } from '../spec/commands/context.ts';
 import type { Role } from '../spec/commands/roles.ts';
 import type { CommandOutput, CommandRunner } from '../spec/commands/runner.ts';
-import type { CommandContext } from '../spec/commands/variables.ts';
+import type { CurrentLoop } from '../spec/loop.ts';
 import { MAX_LOCAL_PARALLEL } from '../spec/runtime.ts';
-import type { CurrentLoop } from '../work/isolation/isolation.ts';
 import type { Listing } from './discover.ts';
 import { discover } from './discover.ts';
 

@@ -1,7 +1,8 @@
+import type { Finding } from '../state/target.ts';
 import { toJson } from '../sys/text/json.ts';
 import { oneLine, someOf } from '../sys/text/phrases.ts';
 import type { Listing } from './discover.ts';
-import type { Finding, Silenced } from './findings.ts';
+import type { Silenced } from './findings.ts';
 
 const MAX_NAMED = 10;
 

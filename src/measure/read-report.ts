@@ -1,7 +1,7 @@
 import { relative, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import type { Finding } from '../state/target.ts';
 import { type Move, relocateText } from '../sys/files/relocate.ts';
-import type { Finding } from './findings.ts';
 import type { Format, Report } from './formats/format.ts';
 
 /** Where a tool ran. */

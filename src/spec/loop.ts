@@ -30,3 +30,8 @@ export function loadLoop(name?: string, options?: LocateOptions): Loop {
   if (!spec) throw new UsageError(formatProblems(path, blockingProblems(resolution)));
   return { spec, answers, specPath: realpathSync(path), root: resolveRoot(path, spec.root) };
 }
+
+/** The loop as it is now. A replan replaces it. */
+export interface CurrentLoop {
+  readonly loop: Loop;
+}

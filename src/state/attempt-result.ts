@@ -63,3 +63,10 @@ export function unsettled(id: string, { symptom, reason }: AttemptResult): Targe
     reason: ['It is worked on again in a smaller batch.', reason].join(' ').trim(),
   };
 }
+
+export interface Usage {
+  /** Absent where the agent does not report one. */
+  cost_usd?: number;
+  input_tokens: number;
+  output_tokens: number;
+}

@@ -1,14 +1,4 @@
-import type { Finding } from '../measure/findings.ts';
 import { valueAt } from '../sys/text/json.ts';
-
-export interface Target {
-  id: string;
-  record: unknown;
-  /** With a format: its findings, which its record has too. */
-  findings?: Finding[];
-  /** Why no worker can be given it, if that is plain from discovery alone. */
-  obstacle?: string;
-}
 
 /** What an id is made from: the spec's key, and the folder that absolute paths are made relative to. */
 export interface Identity {

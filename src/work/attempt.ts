@@ -1,21 +1,13 @@
 import type { Assignment } from '../spec/commands/attempt-files.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
+import type { Usage } from '../state/attempt-result.ts';
 import type { Checkpoint, StepResult } from '../state/checkpoint.ts';
-import type { Target } from '../state/identity.ts';
-import type { Confinement } from '../workspace/sandbox.ts';
+import type { Target } from '../state/target.ts';
+import type { Confinement } from '../sys/processes/environment.ts';
 import type { VerifyReply } from './verify-channel.ts';
-
-export type { Checkpoint, StepResult };
 
 /** The step of an attempt whose agent waits, in its pane, for a person to type. */
 export const WAITS_FOR_INPUT = 'waits for input';
-
-export interface Usage {
-  /** Absent where the agent does not report one. */
-  cost_usd?: number;
-  input_tokens: number;
-  output_tokens: number;
-}
 
 /** What this attempt has finished, or an interrupted one on the same target did. */
 export interface Checkpoints {

@@ -1,8 +1,8 @@
 import { tmpdir } from 'node:os';
-import type { Exit } from '../spec/commands/roles.ts';
 import { answerOf } from '../spec/commands/roles.ts';
 import type { AttemptResult } from '../state/attempt-result.ts';
 import { TIMED_OUT } from '../state/attempt-result.ts';
+import type { Exit } from '../sys/processes/shell.ts';
 import { lastLines, oneLine } from '../sys/text/phrases.ts';
 
 const MAX_SYMPTOM_LENGTH = 200;

@@ -1,14 +1,12 @@
 // `create-loop verify` talks to its run through files in the attempt's folder, since an agent's sandbox may allow no socket.
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { LoopError, UsageError } from '../sys/errors.ts';
 import { publish } from '../sys/files/publish.ts';
 import { namesIn, readJsonFile } from '../sys/files/read.ts';
 import { removeTree } from '../sys/files/remove.ts';
-import { shellQuote } from '../sys/text/phrases.ts';
 
 const POLL_MS = 50;
 const MAILBOX = 'verify';
@@ -16,17 +14,6 @@ const MAILBOX = 'verify';
 export interface VerifyReply {
   exit: number;
   text: string;
-}
-
-/** Writes a `create-loop` that is this very one, for a worker's PATH. The user may have started it through npx, or as a library. */
-export function writeCommand(folder: string): void {
-  const cli = fileURLToPath(new URL('cli.cjs', import.meta.url));
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(
-    join(folder, 'create-loop'),
-    `#!/bin/sh\nexec ${shellQuote(process.execPath)} ${shellQuote(cli)} "$@"\n`,
-    { mode: 0o755 },
-  );
 }
 
 /** Answers the requests that are made in `folder` while `work` runs, one at a time. */

@@ -12,11 +12,11 @@ import { Clone, SUBMODULE_MODE } from '../sys/git/clone.ts';
 import { GitError } from '../sys/git/git.ts';
 import { untrackedPaths } from '../sys/git/repository.ts';
 import { diffTrees } from '../sys/git/trees.ts';
+import type { Confinement } from '../sys/processes/environment.ts';
 import { toJson } from '../sys/text/json.ts';
 import { indent, lastLines, oneLine, printable } from '../sys/text/phrases.ts';
 import { BrokenSetup } from './broken-setup.ts';
 import { breakHardLinks, copyIn, linksToDependencies, linkWithin, pathsToCopy, removeExceptions } from './copy.ts';
-import type { Confinement } from './sandbox.ts';
 import { SetupOutputs } from './setup-outputs.ts';
 import type { Workspace } from './workspace.ts';
 

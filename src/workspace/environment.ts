@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
-import type { Variables } from '../spec/commands/variables.ts';
 import type { Move } from '../sys/files/relocate.ts';
 import { isInside } from '../sys/files/relocate.ts';
 import { WITHOUT_REPOSITORY } from '../sys/git/git.ts';
+import type { Variables } from '../sys/processes/environment.ts';
 
 const SEARCH_PATHS = ['PATH', 'PYTHONPATH', 'NODE_PATH'];
 const FOLDERS = ['VIRTUAL_ENV', 'CONDA_PREFIX', 'INIT_CWD'];

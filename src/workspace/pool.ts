@@ -1,7 +1,7 @@
 import type { Branch } from '../deliver/destination.ts';
+import { relocate } from '../spec/commands/attempt-files.ts';
 import type { AttemptResult } from '../state/attempt-result.ts';
 import type { Attempt } from '../work/attempt.ts';
-import { relocate } from '../work/isolation/relocate.ts';
 import { resultOfSetback } from './broken-setup.ts';
 import { Checkout } from './checkout.ts';
 import type { Workspace } from './workspace.ts';

@@ -1,11 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { globSync } from 'tinyglobby';
-import type { Variables } from '../spec/commands/variables.ts';
 import { unlessGone } from '../sys/files/deletable.ts';
 import { isInside } from '../sys/files/relocate.ts';
 import { removeTree } from '../sys/files/remove.ts';
 import { untrackedPaths } from '../sys/git/repository.ts';
+import type { Variables } from '../sys/processes/environment.ts';
 import type { TempFolder } from '../sys/processes/temp-folder.ts';
 import { indent, printable, shellQuote } from '../sys/text/phrases.ts';
 import { BrokenSetup, copyAdvice } from './broken-setup.ts';

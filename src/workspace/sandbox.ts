@@ -1,18 +1,9 @@
 import { realpathSync } from 'node:fs';
 import type { CommandRunner } from '../spec/commands/runner.ts';
-import type { Variables } from '../spec/commands/variables.ts';
 import type { Runtime } from '../spec/runtime.ts';
 import { UsageError } from '../sys/errors.ts';
 import { unlessGone } from '../sys/files/deletable.ts';
 import { oneLine } from '../sys/text/phrases.ts';
-
-/** What keeps a command to its own checkout. */
-export interface Confinement {
-  /** Changes to the environment. */
-  variables(): Variables;
-  /** The program, with its arguments, that the command's bash runs under. Empty for none. */
-  wrapper: string[];
-}
 
 export interface Mount {
   path: string;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, dirname, join, relative } from 'node:path';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import { landOf } from '../spec/land.ts';
-import type { Loop } from '../spec/loop.ts';
+import type { CurrentLoop, Loop } from '../spec/loop.ts';
 import type { Move } from '../sys/files/relocate.ts';
 import { Git } from '../sys/git/git.ts';
 import { ChangeStore } from '../sys/git/git-folder.ts';
@@ -10,11 +10,11 @@ import type { Repository, Revision } from '../sys/git/repository.ts';
 import { openRepository, tipOf, untrackedPaths } from '../sys/git/repository.ts';
 import { CloneTemplate } from '../sys/git/template.ts';
 import { fetchCommits } from '../sys/git/transfer.ts';
-import type { CurrentLoop } from '../work/isolation/isolation.ts';
-import { writeCommand } from '../work/verify-channel.ts';
+import type { Confinement } from '../sys/processes/environment.ts';
 import { BrokenSetup, copyAdvice } from './broken-setup.ts';
 import { checkoutVariables, withoutGitHubLogin } from './environment.ts';
-import type { Confinement, Mount } from './sandbox.ts';
+import { writeCommand } from './own-command.ts';
+import type { Mount } from './sandbox.ts';
 import { bubblewrap, useSandbox } from './sandbox.ts';
 
 /** With pull requests it is create-loop that pushes, so nothing in a checkout gets the means to. */
@@ -32,9 +32,15 @@ export class Workspace {
   readonly #readOnly?: string[];
   #made = 0;
 
-  private constructor(current: CurrentLoop, template: CloneTemplate, store: ChangeStore, readOnly?: string[]) {
+  private constructor(
+    current: CurrentLoop,
+    runner: CommandRunner,
+    template: CloneTemplate,
+    store: ChangeStore,
+    readOnly?: string[],
+  ) {
     this.current = current;
-    this.runner = template.git.runner;
+    this.runner = runner;
     this.template = template;
     this.store = store;
     this.folder = dirname(template.folder);
@@ -45,10 +51,10 @@ export class Workspace {
   /** Without `storeFolder`, the commits made here go when the run does. */
   static async open(
     current: CurrentLoop,
-    { git, repository, isSandboxed }: OpenProject,
+    { runner, git, repository, isSandboxed }: OpenProject,
     { ledgerPath, storeFolder }: { ledgerPath: string; storeFolder?: string },
   ): Promise<Workspace> {
-    const { temp } = git.runner;
+    const { temp } = runner;
     const folder = temp.newFolder('checkouts-');
     temp.removeOnExit(folder);
     const store = new ChangeStore(storeFolder ?? join(folder, 'changes.git'), repository);
@@ -57,6 +63,7 @@ export class Workspace {
     });
     return new Workspace(
       current,
+      runner,
       template,
       store,
       isSandboxed ? [repository.top, repository.commonFolder, ledgerPath] : undefined,
@@ -108,6 +115,7 @@ export class Workspace {
 
 /** A project that has passed the checks for working in checkouts. */
 export interface OpenProject {
+  runner: CommandRunner;
   git: Git;
   repository: Repository;
   isSandboxed: boolean;
@@ -120,5 +128,5 @@ export async function openProject(
 ): Promise<OpenProject> {
   const git = new Git(runner, { cwd: root });
   const repository = await openRepository(git, `isolation: ${spec.runtime.isolation}`);
-  return { git, repository, isSandboxed: await useSandbox(spec.runtime.sandbox, runner, warn) };
+  return { runner, git, repository, isSandboxed: await useSandbox(spec.runtime.sandbox, runner, warn) };
 }

@@ -6,9 +6,9 @@ import { projectMeasurer } from '../../measure/measurer.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { protectedAmong } from '../../spec/own-files.ts';
-import type { Target } from '../../state/identity.ts';
 import { copyOfLedger } from '../../state/ledger/copy.ts';
 import { ledgerPathOf } from '../../state/ledger/path.ts';
+import type { Target } from '../../state/target.ts';
 import { Committer } from '../../sys/git/commit.ts';
 import { Git } from '../../sys/git/git.ts';
 import { openRepository } from '../../sys/git/repository.ts';
@@ -61,7 +61,7 @@ async function setUp(
   }
 
   const isSandboxed = await useSandbox(runtime.sandbox, runner, onWarning);
-  const workspace = await Workspace.open({ loop }, { git, repository, isSandboxed }, { ledgerPath });
+  const workspace = await Workspace.open({ loop }, { runner, git, repository, isSandboxed }, { ledgerPath });
   const judges = await openJudges(workspace, await Committer.open(git, repository), { id: 'audit', caveat: onWarning });
   const listing = await new TipMeasurer(judges, onlyBranch(currentBranchOf(workspace), true)).list(context, signal);
   const targets = [...listing.targets.values()].filter(({ obstacle }) => !obstacle);

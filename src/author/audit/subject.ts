@@ -3,7 +3,7 @@ import { basename, extname, join } from 'node:path';
 import { isTestFile } from '../../judge/guards/file-kinds.ts';
 import { pathsOf } from '../../judge/guards/scope.ts';
 import type { Loop } from '../../spec/loop.ts';
-import type { Target } from '../../state/identity.ts';
+import type { Target } from '../../state/target.ts';
 import type { Git } from '../../sys/git/git.ts';
 
 const MAX_FILE_BYTES = 1024 * 1024;

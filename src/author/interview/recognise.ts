@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Finding } from '../../measure/findings.ts';
 import { FORMATS } from '../../measure/formats/built-in.ts';
 import { readReport } from '../../measure/read-report.ts';
 import { readRecords, UnreadableOutput } from '../../measure/records.ts';
 import type { FormatName } from '../../spec/formats.ts';
+import type { Finding } from '../../state/target.ts';
 import { isObject } from '../../sys/text/json.ts';
 
 export interface Recognised {

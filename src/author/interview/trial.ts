@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { capture, DiscoveryError, type DiscoveryOptions, type Limits, problemWith } from '../../measure/command.ts';
-import { countByRule, type Finding } from '../../measure/findings.ts';
+import { countByRule } from '../../measure/findings.ts';
 import { groupFindings } from '../../measure/group.ts';
 import { MAX_DISCOVERY_BYTES } from '../../measure/limits.ts';
 import { jsonValues, readRecords, UnreadableOutput } from '../../measure/records.ts';
@@ -9,7 +9,8 @@ import { type FormattedCommand, runForFindings } from '../../measure/run-for-fin
 import { watchTrackedFiles } from '../../measure/tracked-files.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import type { DiscoveryCommand, Sample } from '../../spec/schema.ts';
-import { idOf, type Target } from '../../state/identity.ts';
+import { idOf } from '../../state/identity.ts';
+import type { Finding, Target } from '../../state/target.ts';
 import { isObject, toJson } from '../../sys/text/json.ts';
 import { count, indent, oneLine } from '../../sys/text/phrases.ts';
 import { findingsPhrase } from '../../sys/text/rule-counts.ts';

@@ -1,7 +1,7 @@
 import type { Resolution } from '../../spec/resolve.ts';
 import { WORKER_KEYS } from '../../spec/runtime.ts';
 import { isObject, type JsonObject } from '../../sys/text/json.ts';
-import type { Preset } from './presets.ts';
+import type { Preset } from './preset.ts';
 
 /** Whether the answers name a worker. */
 export function namesWorker({ runtime }: JsonObject): boolean {

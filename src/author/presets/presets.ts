@@ -4,15 +4,7 @@ import { UsageError } from '../../sys/errors.ts';
 import type { JsonObject } from '../../sys/text/json.ts';
 import { didYouMean, oneLine } from '../../sys/text/phrases.ts';
 import { CATALOGUE } from './catalogue.ts';
-
-export interface Preset {
-  /** As `loadPreset` takes it, so with its value if it was given one. */
-  name: string;
-  /** The file's answers, without its success criteria. */
-  answers: JsonObject;
-  /** Proposed success criteria, which the user has to accept. */
-  criteria: string[];
-}
+import type { Preset } from './preset.ts';
 
 export interface PresetListing {
   name: string;

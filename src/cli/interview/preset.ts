@@ -1,7 +1,8 @@
 import { select } from '@inquirer/prompts';
 import { hasCommit } from '../../author/interview/isolation.ts';
 import { searchTextProblem } from '../../author/presets/pattern.ts';
-import { listPresets, loadPreset, type Preset } from '../../author/presets/presets.ts';
+import type { Preset } from '../../author/presets/preset.ts';
+import { listPresets, loadPreset } from '../../author/presets/presets.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import { textPrinter } from '../output.ts';

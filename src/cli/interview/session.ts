@@ -1,6 +1,7 @@
 import { type SavedAnswers, saveAnswers } from '../../author/interview/saved-answers.ts';
 import type { Trial } from '../../author/interview/trial.ts';
-import { loadPreset, type Preset } from '../../author/presets/presets.ts';
+import type { Preset } from '../../author/presets/preset.ts';
+import { loadPreset } from '../../author/presets/presets.ts';
 import { type Resolution, resolveAnswers } from '../../spec/resolve.ts';
 import { messageOf } from '../../sys/errors.ts';
 import { isObject, type JsonObject, valueAt } from '../../sys/text/json.ts';

@@ -1,6 +1,6 @@
 import { countByRule } from '../../measure/findings.ts';
 import { SUMMARY_PLACEHOLDER } from '../../spec/land.ts';
-import type { Target } from '../../state/identity.ts';
+import type { Target } from '../../state/target.ts';
 import { count, oneLine, someOf } from '../../sys/text/phrases.ts';
 import { formatTrailer, MAX_LINE, TRAILER, type Trailer } from './trailers.ts';
 

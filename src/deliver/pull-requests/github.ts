@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandRunner } from '../../spec/commands/runner.ts';
-import type { Variables } from '../../spec/commands/variables.ts';
 import { EXIT, LoopError, OutageError } from '../../sys/errors.ts';
+import type { Variables } from '../../sys/processes/environment.ts';
 import { formatDuration } from '../../sys/text/duration.ts';
 import { indent, oneLine, printable } from '../../sys/text/phrases.ts';
 

@@ -1,4 +1,4 @@
-import type { Target } from '../../state/identity.ts';
+import type { Target } from '../../state/target.ts';
 
 /** Keeps a record of the targets within what GitHub takes for a body. */
 const MAX_ID_CHARACTERS = 30_000;

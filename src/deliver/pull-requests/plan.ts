@@ -1,4 +1,4 @@
-import type { Target } from '../../state/identity.ts';
+import type { Target } from '../../state/target.ts';
 import type { DeliveryState } from '../delivery.ts';
 import { type Group, type GroupingRules, groupTargets } from './grouping.ts';
 import { helpedOn, isUnsent, type PullBranch, repairsOf } from './pull-branch.ts';

@@ -1,5 +1,5 @@
 import type { Judges } from '../../judge/judges.ts';
-import type { CommandContext } from '../../spec/commands/variables.ts';
+import type { CommandContext } from '../../spec/commands/context.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import { readCommits, trailersOf } from '../messages/history.ts';
 import { ruleChanges, subjectOf } from '../messages/message.ts';

@@ -1,8 +1,8 @@
 import type { Judges } from '../../judge/judges.ts';
-import type { CommandContext } from '../../spec/commands/variables.ts';
+import type { CommandContext } from '../../spec/commands/context.ts';
 import { landOf } from '../../spec/land.ts';
-import type { Target } from '../../state/identity.ts';
 import type { Journal } from '../../state/journal/writer.ts';
+import type { Target } from '../../state/target.ts';
 import { EXIT, LoopError } from '../../sys/errors.ts';
 import type { Revision } from '../../sys/git/repository.ts';
 import type { Delivery, DeliveryState } from '../delivery.ts';

@@ -1,5 +1,5 @@
 import type { Judges } from '../../judge/judges.ts';
-import type { CommandContext } from '../../spec/commands/variables.ts';
+import type { CommandContext } from '../../spec/commands/context.ts';
 import { isAncestor, mergeBaseOf } from '../../sys/git/refs.ts';
 import type { Revision } from '../../sys/git/repository.ts';
 import { diffTrees, mergeTrees } from '../../sys/git/trees.ts';

@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AttemptResult } from '../../state/attempt-result.ts';
+import type { AttemptResult, Usage } from '../../state/attempt-result.ts';
 import { AttemptLog } from '../../state/journal/attempt-log.ts';
 import type { RunEvent } from '../../state/journal/events.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import { lastLineOf } from '../../sys/text/phrases.ts';
-import type { Checkpoints, Connection, Usage } from '../../work/attempt.ts';
+import type { Checkpoints, Connection } from '../../work/attempt.ts';
 import { Cancellation, type Controls } from '../control/controls.ts';
 
 const MAX_RUN_LOG_BYTES = 256 * 1024 * 1024;

@@ -3,9 +3,9 @@ import { resolve } from 'node:path';
 import type { CommandOutput } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import type { EvidenceSource } from '../../spec/schema.ts';
-import type { Target } from '../../state/identity.ts';
 import { readLogTail } from '../../state/journal/attempt-log.ts';
 import type { Standing, Standings } from '../../state/ledger/standings.ts';
+import type { Target } from '../../state/target.ts';
 import { oneLine, printable } from '../../sys/text/phrases.ts';
 import { explanationIn } from '../verdicts/rows.ts';
 

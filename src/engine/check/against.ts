@@ -68,7 +68,7 @@ async function compare(
   const context = { writeMode: 'diagnostic_only', stateFile: copyOfLedger(ledgerPath, runner.temp) } as const;
   const now = await watchTrackedFiles(runner, root, onWarning, () => discover(runner, spec, { root, context, signal }));
 
-  const project = { git, repository, isSandboxed: await useSandbox(spec.runtime.sandbox, runner, onWarning) };
+  const project = { runner, git, repository, isSandboxed: await useSandbox(spec.runtime.sandbox, runner, onWarning) };
   const clean = new CleanCheckout(await Workspace.open({ loop: withDependencies(loop) }, project, { ledgerPath }));
   const then = await clean.discover(commit, context, signal).catch(async (error: unknown) => {
     if (!(error instanceof DiscoveryError)) throw error;

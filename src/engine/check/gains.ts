@@ -1,5 +1,4 @@
-import type { Finding } from '../../measure/findings.ts';
-import type { Target } from '../../state/identity.ts';
+import type { Finding, Target } from '../../state/target.ts';
 
 /** A target that is new or, with a format, a rule of which a target has more findings. */
 export interface Gain {

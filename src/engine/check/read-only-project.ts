@@ -1,7 +1,8 @@
 import type { CommandRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { Git } from '../../sys/git/git.ts';
-import type { Confinement, Mount } from '../../workspace/sandbox.ts';
+import type { Confinement } from '../../sys/processes/environment.ts';
+import type { Mount } from '../../workspace/sandbox.ts';
 import { bubblewrap, useSandbox } from '../../workspace/sandbox.ts';
 
 /** With `runtime.sandbox`: a confinement under which the project, its repository and the ledger cannot be written to. */

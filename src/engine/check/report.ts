@@ -1,9 +1,10 @@
 import type { Listing } from '../../measure/discover.ts';
-import { countByRule, type RuleCount } from '../../measure/findings.ts';
+import { countByRule } from '../../measure/findings.ts';
 import type { Spec, WriteMode } from '../../spec/schema.ts';
 import type { LedgerRow } from '../../state/ledger/rows.ts';
 import type { FailureGroup, LedgerStatus, Standings } from '../../state/ledger/standings.ts';
 import { failureGroups, ledgerStatus } from '../../state/ledger/standings.ts';
+import type { RuleCount } from '../../sys/text/rule-counts.ts';
 
 export interface TargetSummary {
   id: string;

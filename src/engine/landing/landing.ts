@@ -7,7 +7,7 @@ import type { Judges } from '../../judge/judges.ts';
 import { LandingQueue } from '../../judge/queue/queue.ts';
 import type { Submission } from '../../judge/stack.ts';
 import { targetsOf } from '../../spec/commands/attempt-files.ts';
-import type { CommandContext } from '../../spec/commands/variables.ts';
+import type { CommandContext } from '../../spec/commands/context.ts';
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import { isOffered } from '../../state/attempt-result.ts';
 import type { Journal } from '../../state/journal/writer.ts';

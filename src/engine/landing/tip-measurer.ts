@@ -4,9 +4,9 @@ import type { Judges } from '../../judge/judges.ts';
 import type { Listing } from '../../measure/discover.ts';
 import { type Measurer, projectMeasurer } from '../../measure/measurer.ts';
 import type { Assignment } from '../../spec/commands/attempt-files.ts';
+import type { CommandContext } from '../../spec/commands/context.ts';
 import type { CommandOutput } from '../../spec/commands/runner.ts';
-import type { CommandContext } from '../../spec/commands/variables.ts';
-import type { Target } from '../../state/identity.ts';
+import type { Target } from '../../state/target.ts';
 import { firstListing, requireLikeProject } from './preflight.ts';
 
 /** The world with landing: the destination's tip in the clean checkout. Nothing in the user's folder can make a target look fixed. */

@@ -1,8 +1,8 @@
+import type { Checkpoint } from '../../state/checkpoint.ts';
 import type { FrozenPlan } from '../../state/journal/events.ts';
 import type { RunState } from '../../state/journal/state.ts';
 import { toJson } from '../../sys/text/json.ts';
 import { count, oneLine } from '../../sys/text/phrases.ts';
-import type { Checkpoint } from '../../work/attempt.ts';
 import { CLOSED, fingerprintIn, isWholeStep, OPENED } from '../../work/steps/keys.ts';
 import type { RunPlan } from '../../work/workers/plan.ts';
 import { type Difference, differences } from './difference.ts';

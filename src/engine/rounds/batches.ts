@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { countByRule } from '../../measure/findings.ts';
-import type { Target } from '../../state/identity.ts';
+import type { Target } from '../../state/target.ts';
 import type { Settings } from '../settings.ts';
 
 /** What one attempt is given. */

@@ -1,7 +1,7 @@
-import type { Target } from '../../state/identity.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Ledger } from '../../state/ledger/ledger.ts';
 import { ledgerStatus } from '../../state/ledger/standings.ts';
+import type { Target } from '../../state/target.ts';
 import { toJson } from '../../sys/text/json.ts';
 import type { Attempts } from '../attempts/attempt.ts';
 import type { Controls } from '../control/controls.ts';

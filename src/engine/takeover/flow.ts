@@ -1,7 +1,7 @@
-import type { Target } from '../../state/identity.ts';
 import type { Ending } from '../../state/journal/events.ts';
 import type { TargetState } from '../../state/journal/state.ts';
 import type { Trail } from '../../state/ledger/trail.ts';
+import type { Target } from '../../state/target.ts';
 import { EXIT, UsageError } from '../../sys/errors.ts';
 import { didYouMean, oneLine } from '../../sys/text/phrases.ts';
 import type { RoundDependencies } from '../rounds/round.ts';

@@ -1,8 +1,8 @@
 import type { DeliveryState, TargetPull } from '../../deliver/delivery.ts';
 import type { Spec } from '../../spec/schema.ts';
-import type { Target } from '../../state/identity.ts';
 import type { LedgerRow } from '../../state/ledger/rows.ts';
 import { ledgerStatus, type Standing, standingAfter } from '../../state/ledger/standings.ts';
+import type { Target } from '../../state/target.ts';
 import type { Decision, Observation, Question } from './decide.ts';
 import { rowFor } from './rows.ts';
 import type { Verdict } from './verdict.ts';

@@ -1,5 +1,6 @@
-import { idPart, type Target } from '../../state/identity.ts';
+import { idPart } from '../../state/identity.ts';
 import type { TargetStatus } from '../../state/journal/events.ts';
+import type { Target } from '../../state/target.ts';
 import { valueAt } from '../../sys/text/json.ts';
 import { oneLine, someOf } from '../../sys/text/phrases.ts';
 import type { Decision } from './decide.ts';

@@ -1,7 +1,7 @@
 import { describeExit } from '../../spec/commands/roles.ts';
-import type { Target } from '../../state/identity.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Ledger } from '../../state/ledger/ledger.ts';
+import type { Target } from '../../state/target.ts';
 import { lastLines } from '../../sys/text/phrases.ts';
 import type { CurrentPlan } from '../current-plan.ts';
 import type { TargetCommands } from '../target-commands.ts';

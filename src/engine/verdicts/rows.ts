@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import type { Runtime } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
-import type { Target } from '../../state/identity.ts';
 import type { Explanation } from '../../state/journal/events.ts';
 import type { LedgerRow } from '../../state/ledger/rows.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
+import type { Target } from '../../state/target.ts';
 import type { JsonObject } from '../../sys/text/json.ts';
 import { toJson, valueAt } from '../../sys/text/json.ts';
 import { count } from '../../sys/text/phrases.ts';

@@ -1,8 +1,8 @@
-import type { Target } from '../../state/identity.ts';
 import type { TargetStatus, Totals } from '../../state/journal/events.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Ledger } from '../../state/ledger/ledger.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
+import type { Target } from '../../state/target.ts';
 import { toJson } from '../../sys/text/json.ts';
 import type { Controls } from '../control/controls.ts';
 import { inParallel } from '../control/in-parallel.ts';

@@ -1,8 +1,8 @@
 import type { Spec } from '../../spec/schema.ts';
-import type { Target } from '../../state/identity.ts';
 import type { Totals } from '../../state/journal/events.ts';
 import type { RunState } from '../../state/journal/state.ts';
 import { ledgerStatus, type Standings } from '../../state/ledger/standings.ts';
+import type { Target } from '../../state/target.ts';
 import { whyForPerson } from './rows.ts';
 
 /** Counts the whole list. For a target that the run leaves out, it goes by the ledger. */

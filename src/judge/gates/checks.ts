@@ -1,9 +1,9 @@
 import { join } from 'node:path';
+import { relocate } from '../../spec/commands/attempt-files.ts';
 import { filesFor } from '../../spec/commands/on-files.ts';
 import { hasCommand } from '../../spec/runtime.ts';
 import { isPresent } from '../../sys/files/walk.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
-import { relocate } from '../../work/isolation/relocate.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import type { CleanCheckout, Visit } from '../../workspace/clean-checkout.ts';
 import type { Workspace } from '../../workspace/workspace.ts';

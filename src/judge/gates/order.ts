@@ -1,8 +1,8 @@
 import type { Branch } from '../../deliver/destination.ts';
 import { targetsOf } from '../../spec/commands/attempt-files.ts';
-import type { CommandContext } from '../../spec/commands/variables.ts';
+import type { CommandContext } from '../../spec/commands/context.ts';
 import type { Loop } from '../../spec/loop.ts';
-import type { Target } from '../../state/identity.ts';
+import type { Target } from '../../state/target.ts';
 import type { Revision } from '../../sys/git/repository.ts';
 import type { Attempt } from '../../work/attempt.ts';
 import type { Judges } from '../judges.ts';

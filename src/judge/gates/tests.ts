@@ -1,6 +1,6 @@
+import type { CommandContext } from '../../spec/commands/context.ts';
 import { didNotStart } from '../../spec/commands/roles.ts';
 import type { CommandOutput } from '../../spec/commands/runner.ts';
-import type { CommandContext } from '../../spec/commands/variables.ts';
 import type { Revision } from '../../sys/git/repository.ts';
 import type { TestRuns } from '../test-runs.ts';
 import type { Gate } from './gate.ts';

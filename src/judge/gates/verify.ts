@@ -1,4 +1,4 @@
-import type { Target } from '../../state/identity.ts';
+import type { Target } from '../../state/target.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import type { CleanCheckout } from '../../workspace/clean-checkout.ts';
 import type { Layer, Part, Stack } from '../stack.ts';

@@ -4,7 +4,7 @@ import { type Check, hasCommand } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import { TIMED_OUT } from '../../state/attempt-result.ts';
-import type { Target } from '../../state/identity.ts';
+import type { Target } from '../../state/target.ts';
 import { OutageError } from '../../sys/errors.ts';
 import { withDeadline } from '../../sys/processes/timers.ts';
 import { indent, oneLine, someOf } from '../../sys/text/phrases.ts';

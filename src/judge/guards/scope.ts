@@ -1,6 +1,6 @@
 import { relative, resolve } from 'node:path';
 import { diffLines } from 'diff';
-import type { Target } from '../../state/identity.ts';
+import type { Target } from '../../state/target.ts';
 import { isObject } from '../../sys/text/json.ts';
 import { count } from '../../sys/text/phrases.ts';
 import type { Guard } from './guard.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import * as z from 'zod';
-import type { Finding } from '../findings.ts';
+import type { Finding } from '../../state/target.ts';
 import { UnreadableOutput } from '../records.ts';
 import type { Format } from './format.ts';
 import { readDocuments } from './json.ts';

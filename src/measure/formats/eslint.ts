@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import type { Finding, Silenced } from '../findings.ts';
+import type { Finding } from '../../state/target.ts';
+import type { Silenced } from '../findings.ts';
 import type { Format } from './format.ts';
 import { readDocuments } from './json.ts';
 

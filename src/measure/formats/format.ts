@@ -1,5 +1,6 @@
+import type { Finding } from '../../state/target.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
-import type { Coverage, Finding } from '../findings.ts';
+import type { Coverage } from '../findings.ts';
 import { UnreadableOutput } from '../records.ts';
 
 /** What a reader made of a tool's output. Paths may be absolute, or relative to the root. */

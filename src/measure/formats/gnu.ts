@@ -1,4 +1,4 @@
-import type { Finding } from '../findings.ts';
+import type { Finding } from '../../state/target.ts';
 import type { Format } from './format.ts';
 
 /** `file:line[:column]:rest`. The file has no ": " in it, which rules out `make: *** [Makefile:3: all]`. */

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import type { Coverage, Finding, Silenced } from '../findings.ts';
+import type { Finding } from '../../state/target.ts';
+import type { Coverage, Silenced } from '../findings.ts';
 import { UnreadableOutput } from '../records.ts';
 import type { Format } from './format.ts';
 import { type Element, readTestCases, type TestCase } from './junit-xml.ts';

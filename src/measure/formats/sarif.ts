@@ -1,6 +1,7 @@
 import { unescape as percentDecode } from 'node:querystring';
+import type { Finding } from '../../state/target.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
-import type { Finding, Silenced } from '../findings.ts';
+import type { Silenced } from '../findings.ts';
 import { UnreadableOutput } from '../records.ts';
 import type { Format } from './format.ts';
 import { readDocuments } from './json.ts';

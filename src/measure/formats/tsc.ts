@@ -1,5 +1,5 @@
+import type { Finding } from '../../state/target.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
-import type { Finding } from '../findings.ts';
 import { UnreadableOutput } from '../records.ts';
 import type { Format } from './format.ts';
 

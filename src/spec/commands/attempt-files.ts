@@ -10,10 +10,12 @@ import {
 } from 'node:fs';
 import { cannotWrite } from '../../sys/files/append-file.ts';
 import { unlessGone } from '../../sys/files/deletable.ts';
+import type { Move } from '../../sys/files/relocate.ts';
+import { relocateText, relocateValue } from '../../sys/files/relocate.ts';
 import type { TempFolder } from '../../sys/processes/temp-folder.ts';
 import { toJson } from '../../sys/text/json.ts';
 import type { RunWriteMode } from '../schema.ts';
-import type { CommandContext } from './variables.ts';
+import type { CommandContext } from './context.ts';
 
 export interface AssignedTarget {
   id: string;
@@ -102,4 +104,11 @@ export class AttemptFolders {
       this.#free.push(folder);
     }
   }
+}
+
+/** The same assignment for a copy of the project, with its paths leading into the copy. */
+export function relocate<Given extends Assignment>(assignment: Given, move: Move): Given {
+  const { target, batch, evidence } = assignment;
+  const moved = (each: AssignedTarget): AssignedTarget => ({ ...each, record: relocateValue(each.record, move) });
+  return { ...assignment, target: moved(target), batch: batch?.map(moved), evidence: relocateText(evidence, move) };
 }

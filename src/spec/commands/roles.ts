@@ -1,4 +1,5 @@
-import type { CommandContext } from './variables.ts';
+import type { Exit } from '../../sys/processes/shell.ts';
+import type { CommandContext } from './context.ts';
 
 /** What a command is for. Steps and agents are `worker`s, and `when` is a blocker's condition. */
 export type Role =
@@ -44,11 +45,6 @@ export const ROLES: Record<Role, RoleRules> = {
 
 /** EX_TEMPFAIL: the command says that the fault is an outage, not the target. */
 export const EXIT_INFRA = 75;
-
-export interface Exit {
-  exitCode: number;
-  timedOut: boolean;
-}
 
 export function answerOf(role: Role, { exitCode, timedOut }: Exit): Answer {
   if (timedOut) return ROLES[role].failsOnTimeout ? 'failed' : 'unknown';

@@ -1,21 +1,17 @@
-import { LoopError } from '../../sys/errors.ts';
+import type { Confinement, Variables } from '../../sys/processes/environment.ts';
 import { Pipes } from '../../sys/processes/pipes.ts';
 import type { Limits } from '../../sys/processes/process-tree.ts';
-import type { ProgramOptions, ProgramResult } from '../../sys/processes/program.ts';
-import { runProgram } from '../../sys/processes/program.ts';
-import type { BashOptions, OutputHandlers } from '../../sys/processes/shell.ts';
+import { Processes } from '../../sys/processes/processes.ts';
+import type { BashOptions, Exit, OutputHandlers } from '../../sys/processes/shell.ts';
 import { runInBash } from '../../sys/processes/shell.ts';
 import { Tail } from '../../sys/processes/tail.ts';
-import { TempFolder } from '../../sys/processes/temp-folder.ts';
 import type { CommandWords } from '../../sys/processes/terminal.ts';
 import { runInTerminal } from '../../sys/processes/terminal.ts';
-import { tagVariable } from '../../sys/processes/terminate.ts';
 import { Secrets } from '../../sys/text/secrets.ts';
-import type { Confinement } from '../../workspace/sandbox.ts';
 import { AttemptFolders } from './attempt-files.ts';
-import type { Answer, Exit, Role } from './roles.ts';
+import type { CommandContext } from './context.ts';
+import type { Answer, Role } from './roles.ts';
 import { answerOf, ROLES } from './roles.ts';
-import type { CommandContext, Variables } from './variables.ts';
 import { ATTEMPT_VARIABLE, inheritedVariables, loopVariables, plainOutput } from './variables.ts';
 
 export const OUTPUT_TAIL_BYTES = 64 * 1024;
@@ -37,14 +33,11 @@ export interface CommandOutput extends CommandResult {
   output: string;
 }
 
-/** Starts every process of one run, and ends them. Closing it leaves the processes of any other run alone. */
-export class CommandRunner {
-  readonly temp = new TempFolder();
+/** Runs the commands of a spec, each with the variables of its role. */
+export class CommandRunner extends Processes {
   readonly attemptFolders = new AttemptFolders(this.temp);
   readonly secrets = new Secrets();
   readonly #pipes = new Pipes(this.temp);
-  readonly #tagVariable = tagVariable(this.temp.token);
-  #started = 0;
 
   /** Runs one of the user's commands. Secrets are masked in its output, before anything can cut one in two. */
   async run(command: string, options: CommandOptions & OutputHandlers): Promise<CommandResult> {
@@ -83,27 +76,8 @@ export class CommandRunner {
 
   /** The whole environment of a new command, and the `NAME=value` in it by which its processes are found. */
   taggedEnvironment(options: CommandOptions): { env: Variables; tag: string } {
-    const id = this.#nextId();
-    return { env: { ...this.#environment(options), [this.#tagVariable]: id }, tag: `${this.#tagVariable}=${id}` };
-  }
-
-  /** Runs a program for create-loop's own purposes. A failure is part of the result. */
-  tryProgram(file: string, args: string[], options: ProgramOptions): Promise<ProgramResult> {
-    const id = this.#nextId();
-    const env = { ...options.env, ...(!options.outlivesCrash && { [this.#tagVariable]: id }) };
-    return runProgram(file, args, { ...options, env }, `${this.#tagVariable}=${id}`);
-  }
-
-  /** Returns a program's stdout, or throws what it complained of. */
-  async program(file: string, args: string[], options: ProgramOptions): Promise<string> {
-    const { stdout, failure } = await this.tryProgram(file, args, options);
-    if (failure) throw new LoopError(failure);
-    return stdout;
-  }
-
-  /** Ends every process that it started, and removes its temporary folder. */
-  close(): Promise<void> {
-    return this.temp.close();
+    const { variable, tag } = this.newTag();
+    return { env: { ...this.#environment(options), ...variable }, tag };
   }
 
   #environment({ role, context = {}, cwd, confinement, env }: CommandOptions): Variables {
@@ -116,11 +90,6 @@ export class CommandRunner {
       ...env,
       PWD: cwd,
     };
-  }
-
-  /** The dot keeps one id from being the start of another. */
-  #nextId(): string {
-    return `${++this.#started}.`;
   }
 }
 

@@ -1,34 +1,7 @@
-import type { RunWriteMode } from '../schema.ts';
+import type { Variables } from '../../sys/processes/environment.ts';
+import type { CommandContext } from './context.ts';
 import type { Role } from './roles.ts';
 import { ROLES } from './roles.ts';
-
-/** Changes to the inherited environment. `undefined` removes a variable. */
-export type Variables = Record<string, string | undefined>;
-
-/** What a command can be told through its `LOOP_` variables. */
-export interface CommandContext {
-  targetId?: string;
-  targetFile?: string;
-  batchIds?: string;
-  batchFile?: string;
-  evidenceFile?: string;
-  resultFile?: string;
-  patchFile?: string;
-  round?: number;
-  attempt?: number;
-  writeMode?: RunWriteMode;
-  stateFile?: string;
-  stateFolder?: string;
-  projectRoot?: string;
-  base?: string;
-  changedFiles?: string;
-  status?: string;
-  reason?: string;
-  iteration?: number;
-  previous?: string;
-  /** What steps have saved, by the name that follows `LOOP_VAR_`. */
-  saved?: Record<string, string>;
-}
 
 const NAMES: Record<Exclude<keyof CommandContext, 'saved'>, string> = {
   targetId: 'LOOP_TARGET_ID',

@@ -1,7 +1,7 @@
-import type { RuleCount } from '../../measure/findings.ts';
 import type { Answers, RunWriteMode } from '../../spec/schema.ts';
-import type { Checkpoint, Usage } from '../../work/attempt.ts';
-import type { AttemptResult } from '../attempt-result.ts';
+import type { RuleCount } from '../../sys/text/rule-counts.ts';
+import type { AttemptResult, Usage } from '../attempt-result.ts';
+import type { Checkpoint } from '../checkpoint.ts';
 
 export const JOURNAL_VERSION = 2;
 

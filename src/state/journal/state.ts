@@ -1,6 +1,6 @@
-import type { RuleCount } from '../../measure/findings.ts';
-import type { Checkpoint } from '../../work/attempt.ts';
+import type { RuleCount } from '../../sys/text/rule-counts.ts';
 import type { AttemptResult } from '../attempt-result.ts';
+import type { Checkpoint } from '../checkpoint.ts';
 import type {
   AttemptedTarget,
   CarriedOver,

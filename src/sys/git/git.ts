@@ -1,6 +1,6 @@
-import type { CommandRunner } from '../../spec/commands/runner.ts';
-import type { Variables } from '../../spec/commands/variables.ts';
 import { LoopError } from '../errors.ts';
+import type { Variables } from '../processes/environment.ts';
+import type { Processes } from '../processes/processes.ts';
 import type { ProgramOptions, ProgramResult } from '../processes/program.ts';
 
 /** Long enough to check out a very large repository. */
@@ -47,10 +47,10 @@ export interface GitOptions extends Partial<ProgramOptions> {
 
 /** Runs git in one place. Every call has a time limit, and ends when the signal aborts. */
 export class Git {
-  readonly runner: CommandRunner;
+  readonly runner: Processes;
   readonly #options: GitOptions;
 
-  constructor(runner: CommandRunner, options: GitOptions) {
+  constructor(runner: Processes, options: GitOptions) {
     this.runner = runner;
     this.#options = options;
   }

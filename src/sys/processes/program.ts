@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { Readable } from 'node:stream';
-import type { Variables } from '../../spec/commands/variables.ts';
 import { codeOf, messageOf } from '../errors.ts';
 import { formatDuration } from '../text/duration.ts';
+import type { Variables } from './environment.ts';
 import type { Limits } from './process-tree.ts';
 import { ProcessTree } from './process-tree.ts';
 

@@ -4,9 +4,8 @@ import { closeSync, existsSync, openSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import type { Exit } from '../../spec/commands/roles.ts';
-import type { Variables } from '../../spec/commands/variables.ts';
 import { codeOf, LoopError } from '../errors.ts';
+import type { Variables } from './environment.ts';
 import type { Pipe, Pipes } from './pipes.ts';
 import type { Limits } from './process-tree.ts';
 import { ProcessTree } from './process-tree.ts';
@@ -131,4 +130,9 @@ export async function runInBash(command: string, options: BashOptions, pool: Pip
   } finally {
     for (const { output } of pipes) output.destroy();
   }
+}
+
+export interface Exit {
+  exitCode: number;
+  timedOut: boolean;
 }

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import type { Variables } from '../../spec/commands/variables.ts';
 import { LoopError, messageOf } from '../errors.ts';
+import type { Variables } from './environment.ts';
 import { GRACE_MS } from './terminate.ts';
 
 export type CommandWords = [program: string, ...args: string[]];

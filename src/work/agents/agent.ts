@@ -1,6 +1,6 @@
-import type { Variables } from '../../spec/commands/variables.ts';
+import type { Usage } from '../../state/attempt-result.ts';
+import type { Variables } from '../../sys/processes/environment.ts';
 import type { JsonObject } from '../../sys/text/json.ts';
-import type { Usage } from '../attempt.ts';
 import type { AgentRequest } from './conversation.ts';
 
 /** A coding agent's CLI, which takes a prompt on stdin and prints one JSON event a line. */

@@ -1,5 +1,5 @@
+import type { Usage } from '../../state/attempt-result.ts';
 import { isObject, type JsonObject } from '../../sys/text/json.ts';
-import type { Usage } from '../attempt.ts';
 import { type Agent, type AgentCall, type AgentEvent, option } from './agent.ts';
 import { sandboxOpenings } from './codex-sandbox.ts';
 import { classifyError } from './errors.ts';

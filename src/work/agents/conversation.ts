@@ -1,5 +1,5 @@
 import type { AgentSettings } from '../../spec/agent.ts';
-import type { CommandContext } from '../../spec/commands/variables.ts';
+import type { CommandContext } from '../../spec/commands/context.ts';
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import type { JsonObject } from '../../sys/text/json.ts';
 import type { Attempt } from '../attempt.ts';

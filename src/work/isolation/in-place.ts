@@ -5,7 +5,7 @@ import { globSync } from 'tinyglobby';
 import type { Measurer } from '../../measure/measurer.ts';
 import { projectMeasurer } from '../../measure/measurer.ts';
 import type { CommandRunner } from '../../spec/commands/runner.ts';
-import type { Loop } from '../../spec/loop.ts';
+import type { CurrentLoop, Loop } from '../../spec/loop.ts';
 import { ownFiles } from '../../spec/own-files.ts';
 import { hasSteps } from '../../spec/runtime.ts';
 import type { AttemptResult } from '../../state/attempt-result.ts';
@@ -17,7 +17,7 @@ import { publish } from '../../sys/files/publish.ts';
 import { readJsonFile } from '../../sys/files/read.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import type { Attempt } from '../attempt.ts';
-import type { CurrentLoop, Isolation, Workplace } from './isolation.ts';
+import type { Isolation, Workplace } from './isolation.ts';
 
 interface Seen {
   /** Cheap to compare. The file is read again only when this changes. */

@@ -1,13 +1,7 @@
 import type { Measurer } from '../../measure/measurer.ts';
-import type { CommandContext } from '../../spec/commands/variables.ts';
-import type { Loop } from '../../spec/loop.ts';
+import type { CommandContext } from '../../spec/commands/context.ts';
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import type { Attempt } from '../attempt.ts';
-
-/** The loop as it is now. A replan replaces it. */
-export interface CurrentLoop {
-  readonly loop: Loop;
-}
 
 /** Where one attempt's worker runs. */
 export interface Workplace {

@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
+import type { Checkpoint } from '../../state/checkpoint.ts';
 import type { Clone } from '../../sys/git/clone.ts';
 import type { Committer } from '../../sys/git/commit.ts';
 import type { ChangeStore } from '../../sys/git/git-folder.ts';
 import { diffTrees, mergeTrees } from '../../sys/git/trees.ts';
 import { captureChange } from '../../workspace/capture.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
-import type { Attempt, Checkpoint, Checkpoints } from '../attempt.ts';
+import type { Attempt, Checkpoints } from '../attempt.ts';
 
 /** A ref's name for something of one target's. */
 export const refFor = (kind: 'steps' | 'queued', id: string): string =>

@@ -1,12 +1,12 @@
 import { runOnFiles } from '../../spec/commands/on-files.ts';
 import type { CommandOptions } from '../../spec/commands/runner.ts';
 import { plainOutput } from '../../spec/commands/variables.ts';
+import type { StepResult } from '../../state/checkpoint.ts';
 import { messageOf } from '../../sys/errors.ts';
 import type { OutputHandlers } from '../../sys/processes/shell.ts';
 import { Tail } from '../../sys/processes/tail.ts';
 import { parseJson } from '../../sys/text/json.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
-import type { StepResult } from '../attempt.ts';
 import { resultFromExit } from '../symptom.ts';
 import type { StepContext } from './context.ts';
 import { lineBuffer } from './line-buffer.ts';

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AttemptFiles } from '../../spec/commands/attempt-files.ts';
-import type { CommandContext, Variables } from '../../spec/commands/variables.ts';
+import type { CommandContext } from '../../spec/commands/context.ts';
 import { loopVariables } from '../../spec/commands/variables.ts';
 import type { Loop } from '../../spec/loop.ts';
+import type { Checkpoint, StepResult } from '../../state/checkpoint.ts';
+import type { Variables } from '../../sys/processes/environment.ts';
 import { isObject, type JsonObject } from '../../sys/text/json.ts';
-import type { Attempt, Checkpoint, StepResult } from '../attempt.ts';
+import type { Attempt } from '../attempt.ts';
 import { runShell, type ShellOptions } from './command.ts';
 import { checkpointKey } from './keys.ts';
 import { success } from './result.ts';

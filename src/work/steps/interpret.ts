@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
+import type { StepResult } from '../../state/checkpoint.ts';
 import { withDeadline } from '../../sys/processes/timers.ts';
-import type { StepResult } from '../attempt.ts';
 import { withResultFile } from '../result-file.ts';
 import type { StepContext } from './context.ts';
 import type { Runnable } from './kind.ts';

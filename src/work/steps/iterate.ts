@@ -1,6 +1,6 @@
 import { choice, duration, wholeNumber } from '../../spec/primitives.ts';
+import type { StepResult } from '../../state/checkpoint.ts';
 import { grouped } from '../../sys/text/phrases.ts';
-import type { StepResult } from '../attempt.ts';
 import type { StepContext } from './context.ts';
 import type { FieldPath } from './kind.ts';
 import { type Compiler, cel, type Runnable, stepList } from './kind.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import type { StepResult } from '../../state/checkpoint.ts';
 import type { JsonObject } from '../../sys/text/json.ts';
 import type { Agent } from '../agents/agent.ts';
-import type { StepResult } from '../attempt.ts';
 import type { StepContext } from './context.ts';
 
 /** Where something is inside a step, such as `['for_each', 'skip_if']`. */

@@ -1,6 +1,6 @@
 import type { AttemptResult } from '../../state/attempt-result.ts';
+import type { StepResult } from '../../state/checkpoint.ts';
 import { lastLines } from '../../sys/text/phrases.ts';
-import type { StepResult } from '../attempt.ts';
 
 export const success = (value: unknown): StepResult => ({ ok: true, value });
 

@@ -1,12 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CommandRunner } from '../../spec/commands/runner.ts';
-import type { AttemptResult } from '../../state/attempt-result.ts';
+import type { AttemptResult, Usage } from '../../state/attempt-result.ts';
 import { EXIT, LoopError, messageOf } from '../../sys/errors.ts';
 import { Tail } from '../../sys/processes/tail.ts';
 import { parseJson } from '../../sys/text/json.ts';
 import { count, lastLineOf, oneLine } from '../../sys/text/phrases.ts';
-import type { Attempt, Checkpoints, Usage } from '../attempt.ts';
+import type { Attempt, Checkpoints } from '../attempt.ts';
 import { attemptIn } from '../isolation/relocate.ts';
 import type { RunPlan } from '../workers/plan.ts';
 import {

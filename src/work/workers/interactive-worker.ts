@@ -1,14 +1,14 @@
 import { delimiter, join } from 'node:path';
 import type { AgentSettings } from '../../spec/agent.ts';
-import type { Variables } from '../../spec/commands/variables.ts';
 import type { Loop } from '../../spec/loop.ts';
+import type { Variables } from '../../sys/processes/environment.ts';
+import { writeCommand } from '../../workspace/own-command.ts';
 import type { Agent } from '../agents/agent.ts';
 import { interfaceOpener } from '../agents/interactive/interfaces.ts';
 import { Pane } from '../agents/interactive/pane.ts';
 import { requireTmux } from '../agents/interactive/requirements.ts';
 import { watchPane } from '../agents/interactive/watch.ts';
 import { acceptingSubmit } from '../submit-channel.ts';
-import { writeCommand } from '../verify-channel.ts';
 import { supervise } from './supervise.ts';
 import type { Worker } from './worker.ts';
 

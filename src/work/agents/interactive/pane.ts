@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CommandOptions, CommandRunner } from '../../../spec/commands/runner.ts';
-import type { Variables } from '../../../spec/commands/variables.ts';
 import { LoopError } from '../../../sys/errors.ts';
 import { unlessGone } from '../../../sys/files/deletable.ts';
 import { removeTree } from '../../../sys/files/remove.ts';
+import type { Variables } from '../../../sys/processes/environment.ts';
 import type { ProgramResult } from '../../../sys/processes/program.ts';
 import type { TempFolderId } from '../../../sys/processes/temp-folder.ts';
 import type { CommandWords } from '../../../sys/processes/terminal.ts';

@@ -1,5 +1,5 @@
 import { strictObject } from '../../../spec/primitives.ts';
-import type { StepResult } from '../../attempt.ts';
+import type { StepResult } from '../../../state/checkpoint.ts';
 import type { StepContext } from '../context.ts';
 import { type Runnable, stepKind, stepList } from '../kind.ts';
 import { EndAttempt } from '../result.ts';

@@ -1,0 +1,10 @@
+import type { JsonObject } from '../../sys/text/json.ts';
+
+export interface Preset {
+  /** As `loadPreset` takes it, so with its value if it was given one. */
+  name: string;
+  /** The file's answers, without its success criteria. */
+  answers: JsonObject;
+  /** Proposed success criteria, which the user has to accept. */
+  criteria: string[];
+}
