@@ -6,27 +6,18 @@ import { REPOSITORY } from '../support/project.js';
 
 /** The entries of src. Each may import only from itself and from those before it. */
 const ORDER = [
-  'errors.ts',
-  'text',
-  'files',
+  'sys',
   'spec',
-  'exec',
-  'git',
-  'targets',
-  'ledger',
-  'journal',
-  'agents',
-  'steps',
-  'workers',
-  'landing',
-  'temporal',
-  'run',
-  'inspect',
-  'artifacts',
-  'interview',
-  'presets',
+  'state',
+  'measure',
+  'workspace',
+  'work',
+  'judge',
+  'deliver',
+  'engine',
+  'author',
   'report',
-  'learn',
+  'mcp',
   'cli',
   'library.ts',
   'deprecated.ts',
@@ -61,10 +52,10 @@ test('every import points to the same folder or an earlier one', () => {
   expect(IMPORTS.filter(pointsForward)).toEqual([]);
 });
 
-test('only src/exec starts processes', () => {
+test('only src/sys starts processes', () => {
   const files = IMPORTS.filter(({ specifier }) => STARTS_PROCESSES.includes(specifier)).map(({ file }) => file);
   expect(files).not.toEqual([]);
-  expect(files.filter((file) => entryOf(file) !== 'exec')).toEqual([]);
+  expect(files.filter((file) => entryOf(file) !== 'sys')).toEqual([]);
 });
 
 test.each([
@@ -82,12 +73,12 @@ test.each([
 });
 
 test.each([
-  ['src/ledger/rows.ts', '../run/settings.ts', true],
-  ['src/run/rounds/round.ts', '../../index.ts', true],
-  ['src/errors.ts', './text/json.ts', true],
-  ['src/run/rounds/round.ts', '../settings.ts', false],
-  ['src/run/settings.ts', '../ledger/rows.ts', false],
-  ['src/agents/prompt.ts', '../../templates/prompt.md.hbs', false],
+  ['src/state/store.ts', '../engine/settings.ts', true],
+  ['src/engine/rounds/round.ts', '../../index.ts', true],
+  ['src/sys/errors.ts', '../spec/loop.ts', true],
+  ['src/engine/rounds/round.ts', '../settings.ts', false],
+  ['src/engine/settings.ts', '../state/store.ts', false],
+  ['src/work/agents/prompt.ts', '../../../templates/prompt.md.hbs', false],
 ])('%s importing %s is against the order: %s', (file, specifier, expected) => {
   expect(pointsForward({ file, specifier })).toBe(expected);
 });

@@ -111,7 +111,7 @@ export function docView(loop: Loop): JsonObject {
       listItem('-', withCommand(reason, 'It applies when this exits 0:\n\n', when)),
     ),
     blockerReasons: spec.human_only_blockers.map(({ reason }) => listItem('-', inline(reason))),
-    runTests: shell(spec.local_proxy_command),
+    localProxy: shell(spec.local_proxy_command),
     verify: shell(runtime.verify),
     pending: shell(runtime.pending),
     probe: shell(runtime.probe),

@@ -91,7 +91,7 @@ export function driverView({ spec, specPath }: Loop) {
     shownRows: SHOWN_ROWS,
     discoveryTimeout: timeLimit(spec.runtime.discovery_timeout),
     timeout: timeLimit(spec.runtime.timeout),
-    runTests: proxy && { label: quote(localProxyLabel(proxy)), command: quote(proxy) },
+    localProxy: proxy && { label: quote(localProxyLabel(proxy)), command: quote(proxy) },
     ...discoveryView(spec),
     ...inspectionView(spec),
   };
