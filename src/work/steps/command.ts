@@ -7,8 +7,8 @@ import type { OutputHandlers } from '../../sys/processes/shell.ts';
 import { Tail } from '../../sys/processes/tail.ts';
 import { parseJson } from '../../sys/text/json.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
+import type { Attempt } from '../attempt.ts';
 import { resultFromExit } from '../symptom.ts';
-import type { StepContext } from './context.ts';
 import { lineBuffer } from './line-buffer.ts';
 import { EndAttempt, failure, success } from './result.ts';
 
@@ -44,11 +44,10 @@ function parsed(text: string, parse: ShellOptions['parse']): StepResult {
 }
 
 export async function runShell(
-  context: StepContext,
+  { runner, cwd, confinement, log }: Attempt,
   command: string,
-  { parse, files }: ShellOptions = {},
+  { parse, files, context, signal }: ShellOptions & Pick<CommandOptions, 'context' | 'signal'>,
 ): Promise<StepResult> {
-  const { runner, cwd, confinement, log } = context.stage.attempt;
   const stdout = new Tail(parse ? MAX_VALUE_BYTES : UNPARSED_VALUE_BYTES);
   const everything = new Tail(8192);
   const keep = (lines: Buffer): Buffer => {
@@ -61,9 +60,9 @@ export async function runShell(
     role: 'worker',
     cwd,
     confinement,
-    context: context.commandContext(),
+    context,
     env: parse && parse !== 'text' ? plainOutput() : undefined,
-    signal: context.signal,
+    signal,
     onStdout: out.write,
     onStderr: errors.write,
   };

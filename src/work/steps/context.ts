@@ -75,7 +75,7 @@ export class StepContext {
 
   /** Runs a command in the attempt's folder, with its output in the attempt's log. */
   shell(command: string, options?: ShellOptions): Promise<StepResult> {
-    return runShell(this, command, options);
+    return runShell(this.stage.attempt, command, { ...options, context: this.commandContext(), signal: this.signal });
   }
 
   recall(part = ''): StepResult | undefined {
