@@ -24,7 +24,7 @@ const onCurrentJq = {
   extends: true,
   test: {
     name: 'external-jq',
-    include: ['test/command/{inspect,targets}/*.test.js'],
+    include: ['test/{command,slow}/{inspect,targets}/*.test.js'],
     env: { PATH: CONDA_BIN + delimiter + process.env.PATH },
   },
 };
@@ -36,6 +36,7 @@ export default defineConfig({
     projects: [
       tier('unit'),
       tier('command'),
+      tier('slow'),
       tier('external'),
       ...(existsSync(join(CONDA_BIN, 'jq')) ? [onCurrentJq] : []),
     ],
