@@ -7,8 +7,8 @@ import type { Spec } from '../../spec/schema.ts';
 import { readLogTail } from '../../state/journal/attempt-log.ts';
 import { unlessGone } from '../../sys/files/deletable.ts';
 import { toJson } from '../../sys/text/json.ts';
+import { fence } from '../../sys/text/markdown.ts';
 import { oneLine, someOf } from '../../sys/text/phrases.ts';
-import { fenced } from '../../work/agents/prompt.ts';
 import type { RefusedAttempt } from './refusals.ts';
 
 const MAX_PROPOSALS = 5;
@@ -41,7 +41,10 @@ export interface ProposedCheck {
 }
 
 export function diffExcerpt(diff: string): string {
-  return fenced(diff.length > MAX_DIFF_LENGTH ? `${diff.slice(0, MAX_DIFF_LENGTH)}\n[cut short]` : diff, 'diff');
+  return fence(
+    diff.length > MAX_DIFF_LENGTH ? `${diff.slice(0, MAX_DIFF_LENGTH)}\n[cut short]` : diff.trimEnd(),
+    'diff',
+  );
 }
 
 function describeAttempt(
@@ -57,9 +60,9 @@ function describeAttempt(
   const output = log && readLogTail(resolve(root, log), LOG_LINES, LOG_BYTES);
   return [
     `## Attempt ${number}`,
-    fenced(toJson(facts), 'json'),
+    fence(toJson(facts), 'json'),
     diff && diffExcerpt(diff),
-    output && fenced(output, 'text'),
+    output && fence(output.trim(), 'text'),
   ]
     .filter(Boolean)
     .join('\n\n');
@@ -71,7 +74,7 @@ export function promptForProposals({ spec, root }: Loop, attempts: RefusedAttemp
   const known = { goal, success_criteria, guards: guards?.map(({ name }) => name), protect, checks };
   return [
     'Below are attempts at a job on the project in your current folder, which a gate refused or a person rejected. Propose checks that would keep later attempts from the same mistakes. Change nothing.',
-    `This is the job, with the gates that it has:\n\n${fenced(toJson(known, 2), 'json')}`,
+    `This is the job, with the gates that it has:\n\n${fence(toJson(known, 2), 'json')}`,
     `Propose at most ${MAX_PROPOSALS}, for mistakes that recur or that a person named. An empty list is a good answer if there are none. Each has:
 
 - name: short, in kebab-case, and not in use

@@ -5,6 +5,7 @@ import type { Assignment } from '../../spec/commands/attempt-files.ts';
 import { targetsOf } from '../../spec/commands/attempt-files.ts';
 import { unlessGone } from '../../sys/files/deletable.ts';
 import { toJson } from '../../sys/text/json.ts';
+import { fence } from '../../sys/text/markdown.ts';
 import type { Attempt } from '../attempt.ts';
 
 const MAX_PATCH_LENGTH = 16_000;
@@ -22,13 +23,6 @@ export interface PromptOptions {
   resultFile: string;
 }
 
-/** A code block that nothing in `text` can close. */
-export function fenced(text: string, language: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text.trim()}\n${fence}`;
-}
-
 /** The prompt for one target, or a batch. */
 export function renderPrompt(assignment: Assignment & Pick<Attempt, 'verify'>, options: PromptOptions): string {
   const { evidence, waived } = assignment;
@@ -40,10 +34,10 @@ export function renderPrompt(assignment: Assignment & Pick<Attempt, 'verify'>, o
     brief: options.brief.trim(),
     batch: isBatch && targets.length,
     // One line a target keeps a large batch readable.
-    target: fenced(isBatch ? targets.map((target) => toJson(target)).join('\n') : toJson(targets[0], 2), 'json'),
-    patch: patch && fenced(patch.slice(0, MAX_PATCH_LENGTH), 'diff'),
+    target: fence(isBatch ? targets.map((target) => toJson(target)).join('\n') : toJson(targets[0], 2), 'json'),
+    patch: patch && fence(patch.slice(0, MAX_PATCH_LENGTH).trimEnd(), 'diff'),
     isPatchCut: patch.length > MAX_PATCH_LENGTH,
-    evidence: evidence.trim() && fenced(evidence, 'markdown'),
+    evidence: evidence.trim() && fence(evidence.trim(), 'markdown'),
     canVerify: assignment.verify !== undefined,
     waived: waived.join(', '),
   });
