@@ -17,7 +17,6 @@ export type { AuditReport, AuditTrial, ShortcutName } from './author/audit/repor
 export { overlay } from './author/presets/overlay.ts';
 export type { Preset } from './author/presets/preset.ts';
 export { listPresets, loadPreset, type PresetListing } from './author/presets/presets.ts';
-export { jsonSchemas } from './cli/schemas/json-schemas.ts';
 export * from './deprecated.ts';
 export { type Answered, type AnswerOptions, approveTargets, rejectTarget } from './engine/approval/answers.ts';
 export { type ChangesOptions, type ChangesReport, type CheckResult, checkChanges } from './engine/check/changes.ts';
@@ -42,6 +41,7 @@ export type { DiscoveryOptions, Listing } from './measure/discover.ts';
 export type { Coverage, Silenced } from './measure/findings.ts';
 export { buildReport, type ReportOptions } from './report/model/build.ts';
 export type { LoopReport } from './report/schema.ts';
+export { jsonSchemas } from './report/schemas/json-schemas.ts';
 export { htmlReport } from './report/views/html/page.ts';
 export { markdownReport } from './report/views/markdown.ts';
 export type { AgentSettings } from './spec/agent.ts';

@@ -1,17 +1,14 @@
-import { summarize } from '../author/interview/summary.ts';
+import { type AnswersReport, emptyReport } from '../author/answers.ts';
 import { overlay } from '../author/presets/overlay.ts';
 import type { Preset } from '../author/presets/preset.ts';
 import { blockingProblems } from '../spec/loop.ts';
 import { formatProblems } from '../spec/problems.ts';
 import { readAnswersFile, readAnswersStream } from '../spec/read.ts';
 import type { Resolution } from '../spec/resolve.ts';
-import { hasSteps } from '../spec/runtime.ts';
 import { UsageError } from '../sys/errors.ts';
 import type { JsonObject } from '../sys/text/json.ts';
 import { printable } from '../sys/text/phrases.ts';
-import type { LoadOptions } from '../work/steps/load.ts';
 import { printJson, warn } from './output.ts';
-import type { AnswersReport } from './schemas/reports.ts';
 
 export const sourceName = (file: string): string => (file === '-' ? 'stdin' : file);
 
@@ -47,10 +44,6 @@ export async function readGiven(flags: AnswerFlags): Promise<Given> {
 
 export const answersFrom = ({ preset, own = {} }: Given): JsonObject => (preset ? overlay(preset.answers, own) : own);
 
-export function emptyReport(): AnswersReport {
-  return { ok: false, files: [], assumptions: [], errors: [], open_questions: [], warnings: [], summary: '' };
-}
-
 /** Runs a command that fills in a report. With `--json`, the report is printed however the command ends. */
 export async function reporting(
   { json }: { json?: boolean },
@@ -68,29 +61,6 @@ export async function reporting(
   } finally {
     if (json) printJson(report);
   }
-}
-
-/** Adds the errors and warnings in `runtime.steps`. The step compiler is loaded only when it is needed. */
-export async function withStepProblems(
-  resolution: Resolution,
-  options: Omit<LoadOptions, 'frozen'>,
-): Promise<Resolution> {
-  const { answers, valid, spec } = resolution;
-  if (!hasSteps(valid.runtime) && !valid.runtime.uses) return resolution;
-  const { errors, warnings } = await (await import('../work/steps/load.ts')).loadSteps(answers, valid.runtime, options);
-  return {
-    ...resolution,
-    spec: errors.length > 0 ? undefined : spec,
-    errors: [...resolution.errors, ...errors],
-    warnings: [...resolution.warnings, ...warnings],
-  };
-}
-
-export function reportResolution(report: AnswersReport, resolution: Resolution): void {
-  report.assumptions = resolution.assumptions;
-  report.errors = resolution.errors.map((error) => ({ ...error }));
-  report.open_questions = resolution.openQuestions.map((question) => ({ ...question }));
-  report.summary = summarize(resolution);
 }
 
 export function reportWarning(report: AnswersReport, field: string, message: string, line?: number): void {

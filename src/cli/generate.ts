@@ -1,13 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
-import {
-  conflictsIn,
-  describeWrites,
-  type LoopFiles,
-  prepareLoop,
-  writeLoopFiles,
-} from '../author/artifacts/loop-files.ts';
+import { type AnswersReport, checkAnswers, reportResolution } from '../author/answers.ts';
+import type { LoopFiles } from '../author/artifacts/loop-files.ts';
 import { loopArgument, runCommandFor, typedPath } from '../author/artifacts/paths.ts';
+import { draftLoop } from '../author/draft.ts';
 import { isAuditable } from '../author/interview/enforcement.ts';
 import { summarize } from '../author/interview/summary.ts';
 import { withProposal } from '../author/presets/overlay.ts';
@@ -24,15 +20,12 @@ import {
   readGiven,
   refusal,
   reporting,
-  reportResolution,
   reportWarning,
   reportWarnings,
   sourceName,
-  withStepProblems,
 } from './answers.ts';
 import type { InterviewResult } from './interview/interview.ts';
 import { isInteractive, textPrinter } from './output.ts';
-import type { AnswersReport } from './schemas/reports.ts';
 
 export interface GenerateFlags extends AnswerFlags {
   out?: string;
@@ -61,8 +54,7 @@ async function sampleFor(spec: Spec, report: AnswersReport): Promise<Sample> {
   }
 }
 
-function refuseConflicts(prepared: LoopFiles, report: AnswersReport): void {
-  const conflicts = conflictsIn(prepared).map(({ path }) => `${relative('.', path)} exists with other content.`);
+function refuseConflicts(conflicts: string[], report: AnswersReport): void {
   if (conflicts.length === 0) return;
   const fix = 'Add --force to replace, or choose another loop_slug or --out.';
   report.errors = conflicts.map((conflict) => ({ field: 'out', message: `${conflict} ${fix}` }));
@@ -85,16 +77,14 @@ function nextCommands({ loop }: LoopFiles, out: string, wasAsked: boolean): Step
 
 function write(resolution: Resolution, options: GenerateOptions, report: AnswersReport, wasAsked: boolean): LoopFiles {
   const out = textPrinter(options);
-  const prepared = prepareLoop(resolution.answers, options);
+  const prepared = draftLoop(resolution.answers, options);
   const [givenRoot, root] = [resolution.answers.root, prepared.loop.spec.root];
   if (givenRoot !== undefined && givenRoot !== root) {
     reportWarning(report, 'root', `is now "${root}", not "${givenRoot}": a loop runs where it was generated.`);
   }
-  if (!options.force) refuseConflicts(prepared, report);
-  const outcome = describeWrites(prepared, options);
-  if (!options.dryRun) writeLoopFiles(prepared, options);
-  report.files = prepared.files.map(({ path }) => relative('.', path));
-  out.line(outcome);
+  refuseConflicts(prepared.conflicts, report);
+  report.files = prepared.paths;
+  out.line(prepared.outcome);
   if (options.out === findLoopsFolder() && options.out !== LOOPS_FOLDER) {
     out.line(`Its commands will run in this folder. For the whole project, generate it in ${dirname(options.out)}/.`);
   }
@@ -116,10 +106,7 @@ export default function generate(flags: GenerateFlags): Promise<number> {
     const canAsk = isInteractive() && !options.json;
     const given = await readGiven(options);
     if (!given.own && !canAsk) throw new UsageError(NO_ANSWERS);
-    let resolution = await withStepProblems(resolveAnswers(answersFrom(given)), {
-      root: realpathSync('.'),
-      loadPlugins: false,
-    });
+    let resolution = await checkAnswers(answersFrom(given), { root: realpathSync('.'), loadPlugins: false });
 
     let confirmed: InterviewResult | undefined;
     if (canAsk && !resolution.spec && resolution.errors.length === 0) {

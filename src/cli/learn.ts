@@ -1,4 +1,5 @@
 import { describeWrites, prepareRender, writeLoopFiles } from '../author/artifacts/loop-files.ts';
+import { refuseHandEdits } from '../author/artifacts/render.ts';
 import { prepareCheck } from '../author/learn/add-check.ts';
 import { type LearnOptions, learnFromRefusals } from '../author/learn/learn.ts';
 import type { ProposedCheck } from '../author/learn/proposals.ts';
@@ -8,7 +9,6 @@ import { count } from '../sys/text/phrases.ts';
 import { interruptibly } from './interruption.ts';
 import { proposalLines, trialLines } from './learn-view.ts';
 import { isInteractive, printJson, textPrinter, warn } from './output.ts';
-import { refuseHandEdits } from './render.ts';
 
 const RENDER = 'create-loop render';
 

@@ -1,7 +1,7 @@
+import { jsonSchemas } from '../report/schemas/json-schemas.ts';
 import { EXIT, UsageError } from '../sys/errors.ts';
 import { didYouMean } from '../sys/text/phrases.ts';
 import { printJson } from './output.ts';
-import { jsonSchemas } from './schemas/json-schemas.ts';
 
 export default function schema(name: string): number {
   const schemas = jsonSchemas();

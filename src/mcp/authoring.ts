@@ -1,13 +1,18 @@
 import { realpathSync } from 'node:fs';
-import { relative } from 'node:path';
 import * as z from 'zod';
-import { conflictsIn, prepareLoop, writeLoopFiles } from '../author/artifacts/loop-files.ts';
+import {
+  type AnswersReport,
+  checkAnswers,
+  emptyReport,
+  generateReportSchema,
+  reportResolution,
+} from '../author/answers.ts';
+import { writeLoopFiles } from '../author/artifacts/loop-files.ts';
+import { nameOf, prepareAll, refuseHandEdits } from '../author/artifacts/render.ts';
+import { draftLoop } from '../author/draft.ts';
 import { overlay, withProposal } from '../author/presets/overlay.ts';
 import { listPresets, loadPreset } from '../author/presets/presets.ts';
-import { emptyReport, reportResolution, withStepProblems } from '../cli/answers.ts';
-import { prepareAll, refuseHandEdits } from '../cli/render.ts';
-import { jsonSchemas } from '../cli/schemas/json-schemas.ts';
-import { type AnswersReport, generateReportSchema } from '../cli/schemas/reports.ts';
+import { jsonSchemas } from '../report/schemas/json-schemas.ts';
 import { findLoopsFolder } from '../spec/locate.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { text } from '../spec/primitives.ts';
@@ -39,21 +44,17 @@ interface Drafting {
 
 async function draft({ answers, preset: name, replace }: Drafting, { dryRun = false } = {}): Promise<AnswersReport> {
   const preset = name === undefined ? undefined : loadPreset(name);
-  const given = resolveAnswers(preset ? overlay(preset.answers, answers) : answers);
-  const checked = await withStepProblems(given, { root: realpathSync('.'), loadPlugins: false });
+  const given = preset ? overlay(preset.answers, answers) : answers;
+  const checked = await checkAnswers(given, { root: realpathSync('.'), loadPlugins: false });
   const resolution = preset ? withProposal(checked, preset) : checked;
   const report = { ...emptyReport(), warnings: resolution.warnings.map((warning) => ({ ...warning })) };
   reportResolution(report, resolution);
   if (!resolution.spec) return report;
 
-  const prepared = prepareLoop(resolution.answers, { out: findLoopsFolder() });
-  const errors = (replace ? [] : conflictsIn(prepared)).map(({ path }) => ({
-    field: 'loop_slug',
-    message: `${relative('.', path)} exists with other content. Choose another slug, or ask the person whether to replace it.`,
-  }));
-  if (errors.length > 0) return { ...report, errors };
-  if (!dryRun) writeLoopFiles(prepared, { force: replace });
-  return { ...report, ok: true, files: prepared.files.map(({ path }) => relative('.', path)) };
+  const { conflicts, paths } = draftLoop(resolution.answers, { out: findLoopsFolder(), force: replace, dryRun });
+  const fix = 'Choose another slug, or ask the person whether to replace it.';
+  const errors = conflicts.map((conflict) => ({ field: 'loop_slug', message: `${conflict} ${fix}` }));
+  return errors.length > 0 ? { ...report, errors } : { ...report, ok: true, files: paths };
 }
 
 export const authoringTools: Tool[] = [
@@ -111,8 +112,7 @@ export const authoringTools: Tool[] = [
       const prepared = await prepareAll(loop);
       refuseHandEdits(prepared, 'create-loop render');
       writeLoopFiles(prepared, { force: true });
-      const files = prepared.files.map(({ path }) => relative('.', path));
-      return { files, warnings: resolveAnswers(loop.answers).warnings };
+      return { files: prepared.files.map(nameOf), warnings: resolveAnswers(loop.answers).warnings };
     },
   }),
 ];

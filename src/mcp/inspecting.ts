@@ -1,11 +1,16 @@
 import * as z from 'zod';
 import { auditLoop } from '../author/audit/audit.ts';
-import { auditReportSchema, checkReportSchema, diffReportSchema, statusReportSchema } from '../cli/schemas/reports.ts';
 import { inspectLoop } from '../engine/check/inspect.ts';
 import type { InspectEvent } from '../engine/check/report.ts';
 import { diffLoop } from '../engine/landed/diff.ts';
 import { buildReport } from '../report/model/build.ts';
 import { loopReportSchema } from '../report/schema.ts';
+import {
+  auditReportSchema,
+  checkReportSchema,
+  diffReportSchema,
+  statusReportSchema,
+} from '../report/schemas/reports.ts';
 import { listSlugs } from '../spec/locate.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { text, wholeNumber } from '../spec/primitives.ts';

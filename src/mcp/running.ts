@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { statusReportSchema } from '../cli/schemas/reports.ts';
 import { runInBackground } from '../engine/control/background.ts';
 import { type ControlRequest, sendRequest } from '../engine/control/requests.ts';
 import { refuseInsideAttempt } from '../engine/overrides.ts';
+import { statusReportSchema } from '../report/schemas/reports.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { text, wholeNumber } from '../spec/primitives.ts';
 import { findStore } from '../state/find-store.ts';

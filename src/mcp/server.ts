@@ -1,7 +1,5 @@
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { warn } from '../cli/output.ts';
-import { EXIT } from '../sys/errors.ts';
 import { authoringTools } from './authoring.ts';
 import { inspectingTools } from './inspecting.ts';
 import { controlTools, runTool } from './running.ts';
@@ -24,8 +22,6 @@ function createServer(allowRun: boolean): McpServer {
 }
 
 /** It returns at once, and the process lives until the client closes stdin. */
-export default function mcp({ allowRun = false }: { allowRun?: boolean }): number {
-  if (process.stdin.isTTY) warn('this is a server for an agent to start, and it speaks MCP on stdin. Ctrl-C ends it.');
-  serveStdio(() => createServer(allowRun), { onerror: ({ message }) => warn(message) });
-  return EXIT.done;
+export function serve(allowRun: boolean, onError: (message: string) => void): void {
+  serveStdio(() => createServer(allowRun), { onerror: ({ message }) => onError(message) });
 }

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { CATALOGUE } from '../../author/presets/catalogue.ts';
+import { jsonSchemas } from '../../report/schemas/json-schemas.ts';
 import { BUILT_IN_AGENTS } from '../../spec/agent.ts';
 import { listSlugs } from '../../spec/locate.ts';
 import { findStore } from '../../state/find-store.ts';
 import { replayJournal } from '../../state/journal/replay.ts';
 import { EXIT } from '../../sys/errors.ts';
-import { jsonSchemas } from '../schemas/json-schemas.ts';
 
 /** The targets of the last run. Completing must not run a discovery. */
 async function knownIds(loop: string | undefined): Promise<string[]> {

@@ -17,7 +17,7 @@ export function addIntegratingCommands(program: Command): void {
     .description('serve tools for making, checking and steering loops to an agent, over stdio')
     .option('--allow-run', 'also let it start runs')
     .addHelpText('after', examples('claude mcp add create-loop -- create-loop mcp'))
-    .action(lazy(() => import('../../mcp/server.ts')));
+    .action(lazy(() => import('../mcp.ts')));
 
   program
     .command('completion')

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { generateReportSchema } from '../../../src/cli/schemas/reports.ts';
+import { generateReportSchema } from '../../../src/author/answers.ts';
 import { ANSWERS, createProject } from '../../support/project.js';
 
 const FILES = ['loops/todo.md', 'loops/todo-driver.sh', 'loops/todo.loop.yaml'];

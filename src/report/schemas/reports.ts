@@ -5,22 +5,6 @@ import { WRITE_MODES } from '../../spec/schema.ts';
 // Every object is loose, since a report may gain keys.
 
 const amount = z.int().min(0);
-const problem = z.looseObject({ field: z.string(), message: z.string(), line: z.int().optional() });
-
-export const generateReportSchema = z.looseObject({
-  ok: z.boolean(),
-  files: z.array(z.string()).describe('The doc, the driver and the spec, relative to the current folder.'),
-  assumptions: z.array(z.string()),
-  errors: z.array(problem),
-  open_questions: z.array(
-    z.looseObject({ field: z.string(), question: z.string(), proposal: z.array(z.string()).optional() }),
-  ),
-  warnings: z.array(problem),
-  summary: z.string(),
-});
-
-/** What generating and `validate` print with `--json`. */
-export type AnswersReport = z.output<typeof generateReportSchema>;
 
 export const checkReportSchema = z.looseObject({
   loop: z.string(),

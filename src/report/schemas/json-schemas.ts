@@ -1,15 +1,15 @@
 import * as z from 'zod';
-import { loopReportSchema } from '../../report/schema.ts';
+import { generateReportSchema } from '../../author/answers.ts';
 import { specSchema } from '../../spec/schema.ts';
 import { ledgerRowSchema } from '../../state/ledger/schema.ts';
 import type { JsonObject } from '../../sys/text/json.ts';
 import { COMMON_FIELDS } from '../../work/steps/compile.ts';
 import { builtInKinds } from '../../work/steps/kinds/built-in.ts';
+import { loopReportSchema } from '../schema.ts';
 import {
   auditReportSchema,
   checkReportSchema,
   diffReportSchema,
-  generateReportSchema,
   pilotReportSchema,
   runReportSchema,
   statusReportSchema,
