@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { build } from 'esbuild';
+import { build } from 'rolldown';
 
 export const VERDICT_SCHEMA = {
   type: 'object',
@@ -23,8 +23,12 @@ export async function runIn(project, args = []) {
 /** The replies of askAgent itself, called in the project's folder and environment. */
 export async function askIn(project, settings, requests) {
   const outfile = join(project.home, 'asking.mjs');
-  const entryPoints = [join(import.meta.dirname, 'asking.js')];
-  await build({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm' });
+  await build({
+    input: join(import.meta.dirname, 'asking.js'),
+    platform: 'node',
+    transform: { define: { __filename: JSON.stringify(outfile) } },
+    output: { file: outfile, codeSplitting: false },
+  });
   const input = JSON.stringify(requests.map((request) => ({ settings, ...request })));
   return JSON.parse((await project.exec(process.execPath, [outfile], { input, reject: true })).stdout);
 }

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
+import { publish } from '../../sys/files/publish.ts';
 import { parseJson, toJson } from '../../sys/text/json.ts';
 
 const savedAnswersSchema = z.object({
@@ -36,7 +36,7 @@ export function loadSavedAnswers(root: string): SavedAnswers | undefined {
 export function saveAnswers(root: string, draft: SavedAnswers): void {
   const path = draftPath(root);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(path, `${toJson(draft, 2)}\n`, { mode: 0o600, fsync: false });
+  publish(path, `${toJson(draft, 2)}\n`, { mode: 0o600 });
 }
 
 export function discardDraft(root: string): void {

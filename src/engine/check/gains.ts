@@ -1,4 +1,5 @@
 import type { Finding, Target } from '../../state/target.ts';
+import { groupBy } from '../../sys/group-by.ts';
 
 /** A target that is new or, with a format, a rule of which a target has more findings. */
 export interface Gain {
@@ -10,15 +11,7 @@ export interface Gain {
   findings?: Finding[];
 }
 
-function byRule(findings: Finding[] = []): Map<string, Finding[]> {
-  const groups = new Map<string, Finding[]>();
-  for (const finding of findings) {
-    const group = groups.get(finding.rule) ?? [];
-    group.push(finding);
-    groups.set(finding.rule, group);
-  }
-  return groups;
-}
+const byRule = (findings: Finding[] = []): Map<string, Finding[]> => groupBy(findings, ({ rule }) => rule);
 
 /** What `after` has and `before` has not, by counts. */
 export function gainsBetween(before: Map<string, Target>, after: Map<string, Target>): Gain[] {

@@ -1,11 +1,10 @@
-import { rmSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Ending } from '../../state/journal/events.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Lock } from '../../state/lock.ts';
 import { expectedError } from '../../sys/errors.ts';
 import { type Controls, Interruption } from './controls.ts';
-import { answerRequests, type ControlReply, type ControlRequest, mailboxOf } from './requests.ts';
+import { type ControlReply, type ControlRequest, mailboxOf } from './requests.ts';
 
 const HEARTBEAT_MS = 100;
 
@@ -78,7 +77,7 @@ export async function host(
       journal.secure();
       onHeartbeat?.();
       // One at a time, and not after the run has ended.
-      answering = answering.then(() => answerRequests(mailbox, answer)).catch((error) => controls.abort(error));
+      answering = answering.then(() => mailbox.answerWaiting(answer)).catch((error) => controls.abort(error));
       announce();
     } catch (error) {
       controls.abort(error);
@@ -98,6 +97,6 @@ export async function host(
     clearInterval(heartbeat);
     await answering;
     signal?.removeEventListener('abort', suspend);
-    rmSync(mailbox, { recursive: true, force: true });
+    mailbox.close();
   }
 }

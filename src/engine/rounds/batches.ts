@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { countByRule } from '../../measure/findings.ts';
 import type { Target } from '../../state/target.ts';
+import { groupBy } from '../../sys/group-by.ts';
 import type { Settings } from '../settings.ts';
 
 /** What one attempt is given. */
@@ -11,15 +12,6 @@ export interface Batch {
 
 const mainRule = (target: Target): string => countByRule([target])[0]?.rule ?? '';
 const folder = ({ id, findings }: Target): string => dirname(findings?.[0]?.file ?? id);
-
-function groupBy(targets: Target[], keyOf: (target: Target) => string): Map<string, Target[]> {
-  const groups = new Map<string, Target[]>();
-  for (const target of targets) {
-    const key = keyOf(target);
-    if (!groups.get(key)?.push(target)) groups.set(key, [target]);
-  }
-  return groups;
-}
 
 /** Lists of at most `size`, in which targets that share the first of `likenesses` stay together, and then the next. */
 function pack(targets: Target[], size: number, [likeness, ...others]: ((target: Target) => string)[]): Target[][] {

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { readFileSync, rmSync, statSync } from 'node:fs';
 import { HeldStore, heldPatchPath } from '../../state/kept-changes.ts';
 import type { Store } from '../../state/store.ts';
 import { unlessGone } from '../../sys/files/deletable.ts';
+import { publish } from '../../sys/files/publish.ts';
 
 /** A person's work on one target, as a patch that stays until it has landed. It is apart from the runs, which are pruned. */
 export class Draft {
@@ -20,9 +20,7 @@ export class Draft {
   /** An empty patch replaces nothing, since the work may only be in a stash. */
   save(patch: Buffer): void {
     if (patch.length === 0 || this.#read()?.equals(patch)) return;
-    mkdirSync(dirname(this.path), { recursive: true });
-    writeFileSync(`${this.path}.tmp`, patch, { flush: true });
-    renameSync(`${this.path}.tmp`, this.path);
+    publish(this.path, patch, { fsync: true });
   }
 
   /** Makes a copy that no later save replaces, and returns its path relative to the root. */

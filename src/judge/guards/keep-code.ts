@@ -1,8 +1,9 @@
 import { basename } from 'node:path/posix';
+import { groupBy } from '../../sys/group-by.ts';
 import type { Language } from './file-kinds.ts';
 import { isSourceFile, isTestFile } from './file-kinds.ts';
 import type { ChangedFile, Guard } from './guard.ts';
-import { groupBy, pairUp } from './pairing.ts';
+import { pairUp } from './pairing.ts';
 import { CONSTANT, deadCodeIn } from './source/dead-code.ts';
 import { functionsOf } from './source/functions.ts';
 import type { Span } from './source/scan.ts';

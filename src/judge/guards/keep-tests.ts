@@ -1,7 +1,8 @@
+import { groupBy } from '../../sys/group-by.ts';
 import { count, oneLine } from '../../sys/text/phrases.ts';
 import { isTestFile, languageOf } from './file-kinds.ts';
 import type { Guard } from './guard.ts';
-import { groupBy, pairUp } from './pairing.ts';
+import { pairUp } from './pairing.ts';
 import { fingerprint, sourceOf, wordsOf } from './source/source.ts';
 import type { Assertion } from './tests/assertions.ts';
 import { followTests, movedAssertions } from './tests/following.ts';

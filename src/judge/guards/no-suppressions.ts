@@ -1,7 +1,8 @@
+import { groupBy } from '../../sys/group-by.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import { isSourceFile } from './file-kinds.ts';
 import type { ChangedFile, Guard, Violation } from './guard.ts';
-import { groupBy, pairUp } from './pairing.ts';
+import { pairUp } from './pairing.ts';
 import { functionsOf } from './source/functions.ts';
 import type { Source } from './source/source.ts';
 import { fingerprint, sourceOf } from './source/source.ts';

@@ -1,16 +1,9 @@
+import { groupBy } from '../../sys/group-by.ts';
+
 export interface Pairing<Item> {
   pairs: [before: Item, after: Item][];
   removed: Item[];
   added: Item[];
-}
-
-export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }
 
 /** Pairs each item with one of the same key on the other side. Each of `keys` is tried in turn on what is left. */

@@ -1,6 +1,7 @@
+import { groupBy } from '../../../sys/group-by.ts';
 import { hasTestName } from '../file-kinds.ts';
 import type { Pairing } from '../pairing.ts';
-import { groupBy, pairUp } from '../pairing.ts';
+import { pairUp } from '../pairing.ts';
 import type { Source } from '../source/source.ts';
 import { fingerprint } from '../source/source.ts';
 import type { Suite, Test } from './suite.ts';
