@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { closeSync, existsSync, openSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
+import { pipeline, type Readable } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, LoopError } from '../errors.ts';
 import type { Variables } from './environment.ts';
@@ -32,6 +33,8 @@ export interface BashOptions extends OutputHandlers, Limits {
   tag: string;
   /** A file to give as stdin, which is otherwise closed. */
   stdinFile?: string;
+  /** Or a stream, for a command that is talked to while it runs. */
+  stdinStream?: Readable;
   receipt?: Receipt;
   /** The program, with its arguments, to run bash under. */
   wrapper?: string[];
@@ -39,11 +42,11 @@ export interface BashOptions extends OutputHandlers, Limits {
 
 function spawnBash(
   command: string,
-  { cwd, env, stdinFile, receipt, wrapper = [] }: BashOptions,
+  { cwd, env, stdinFile, stdinStream, receipt, wrapper = [] }: BashOptions,
   pipes: Pipe[],
 ): ChildProcess {
   const [stdout, stderr = stdout] = pipes.map(({ descriptor }) => descriptor);
-  const stdin = stdinFile === undefined ? 'ignore' : openSync(stdinFile, 'r');
+  const stdin = stdinFile === undefined ? (stdinStream ? 'pipe' : 'ignore') : openSync(stdinFile, 'r');
   try {
     const [program = 'bash', ...args] = [
       ...wrapper,
@@ -56,11 +59,13 @@ function spawnBash(
     ];
     const stdio: StdioOptions = receipt ? [stdin, stdout, 'ignore', 'pipe'] : [stdin, stdout, stderr];
     const child = spawn(program, args, { cwd, env, stdio, detached: true });
+    // A command may end without reading it.
+    if (stdinStream && child.stdin) pipeline(stdinStream, child.stdin, () => {});
     const acknowledgement = child.stdio?.[3] as Socket | undefined;
     acknowledgement?.on('error', () => {}).once('data', () => acknowledgement.write('\n'));
     return child;
   } finally {
-    if (stdin !== 'ignore') closeSync(stdin);
+    if (typeof stdin === 'number') closeSync(stdin);
   }
 }
 
