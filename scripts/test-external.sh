@@ -23,6 +23,9 @@ for job in "$npm_job" "$conda_job" "$system_job"; do wait "$job"; done
 (
   cd test/tools/node_modules
   [ -x .tools/bin/node ] || conda_packages nodejs=22 || npm install --global --prefix .tools --loglevel=error node@22
+  # Node's test runner reports differently in each version.
+  mkdir -p .node-24 && cd .node-24
+  [ -x .tools/bin/node ] || conda_packages nodejs=24 || npm install --global --prefix .tools --loglevel=error node@24
 )
 
 vitest run --project 'external*' "$@"

@@ -10,6 +10,9 @@ interface Place {
   move?: Move;
 }
 
+/** Where an object is in memory, which a test that is named after its parameters may show. */
+const ADDRESS = /\b0x[\da-f]{9,}\b/gi;
+
 /** Rewrites what a tool said so that it is the same in every checkout of the project. */
 function portable({ root, move }: Place): <Entry extends Partial<Finding>>(entry: Entry) => Entry {
   const inProject = (text: string): string => (move ? relocateText(text, move) : text);
@@ -25,7 +28,7 @@ function portable({ root, move }: Place): <Entry extends Partial<Finding>>(entry
   return (entry) => {
     const clean = { ...entry };
     if (entry.file) clean.file = cleanPath(entry.file);
-    if (entry.test) clean.test = cleanText(entry.test);
+    if (entry.test) clean.test = cleanText(entry.test).replace(ADDRESS, '0x…');
     if (entry.message) clean.message = cleanText(entry.message);
     return clean;
   };

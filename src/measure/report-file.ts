@@ -1,5 +1,6 @@
 import { type BigIntStats, existsSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { UnreadableOutput } from './records.ts';
 
 const statOf = (path: string): BigIntStats | undefined =>
@@ -39,4 +40,23 @@ export class ReportFile {
       if (statOf(folder)?.isDirectory() && readdirSync(folder).length === 0) rmdirSync(folder);
     }
   }
+}
+
+/** A mutex for each report file, since two commands in one folder would overwrite each other's. */
+const mutexes = new Map<string, LimitFunction>();
+
+/** Calls `use`, which runs a command that writes `report`, if there is one. A file that it made is then removed. */
+export function withReportFile<Result>(
+  root: string,
+  report: string | undefined,
+  use: (file?: ReportFile) => Promise<Result>,
+): Promise<Result> {
+  if (!report) return use();
+  const path = resolve(root, report);
+  const mutex = mutexes.get(path) ?? pLimit(1);
+  mutexes.set(path, mutex);
+  return mutex(() => {
+    const file = new ReportFile(path, report);
+    return use(file).finally(() => file.removeIfNew());
+  });
 }

@@ -1,5 +1,3 @@
-import { resolve } from 'node:path';
-import pLimit, { type LimitFunction } from 'p-limit';
 import { didNotStart } from '../spec/commands/roles.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import type { FormatName } from '../spec/formats.ts';
@@ -18,14 +16,11 @@ import { FORMATS } from './formats/built-in.ts';
 import type { Format, Report } from './formats/format.ts';
 import { readReport } from './read-report.ts';
 import { UnreadableOutput } from './records.ts';
-import { ReportFile } from './report-file.ts';
+import { type ReportFile, withReportFile } from './report-file.ts';
 
 export type FormattedCommand = DiscoveryCommand & { format: FormatName };
 
 export const isFormatted = (command: DiscoveryCommand): command is FormattedCommand => command.format !== undefined;
-
-/** A mutex for each report file, since two discoveries in one folder would overwrite each other's. */
-const mutexes = new Map<string, LimitFunction>();
 
 /** Why a report that could be read does not fit the exit code, if it does not. */
 function mismatch(
@@ -83,13 +78,5 @@ export function runForFindings(
   options: DiscoveryOptions,
   limits: Limits,
 ): Promise<Required<Report>> {
-  const { report } = command;
-  if (!report) return runAndRead(runner, command, options, limits);
-  const path = resolve(options.root, report);
-  const mutex = mutexes.get(path) ?? pLimit(1);
-  mutexes.set(path, mutex);
-  return mutex(() => {
-    const file = new ReportFile(path, report);
-    return runAndRead(runner, command, options, limits, file).finally(() => file.removeIfNew());
-  });
+  return withReportFile(options.root, command.report, (file) => runAndRead(runner, command, options, limits, file));
 }

@@ -1,6 +1,13 @@
-/** The reports that a discovery command's output can be read as. Each has a reader in `targets/formats`. */
-export const FORMAT_NAMES = ['eslint', 'tsc', 'sarif', 'gnu', 'junit', 'cargo', 'findings'] as const;
+/** The reports that name each test. */
+export const TEST_FORMAT_NAMES = ['junit', 'jest', 'go_test', 'cargo_test'] as const;
+export type TestFormatName = (typeof TEST_FORMAT_NAMES)[number];
+
+/** The reports that a discovery command's output can be read as. Each has a reader in `measure/formats`. */
+export const FORMAT_NAMES = ['eslint', 'tsc', 'sarif', 'gnu', 'cargo', 'findings', ...TEST_FORMAT_NAMES] as const;
 export type FormatName = (typeof FORMAT_NAMES)[number];
+
+export const isTestFormat = (format: FormatName | undefined): format is TestFormatName =>
+  TEST_FORMAT_NAMES.some((name) => name === format);
 
 const EXIT_CODES: Record<FormatName, number[]> = {
   eslint: [0, 1],
@@ -9,6 +16,9 @@ const EXIT_CODES: Record<FormatName, number[]> = {
   gnu: [0, 1],
   // Mocha exits with its number of failures.
   junit: Array.from({ length: 256 }, (_, code) => code),
+  jest: [0, 1],
+  go_test: [0, 1],
+  cargo_test: [0, 101],
   cargo: [0, 101],
   findings: [0, 1],
 };
@@ -29,6 +39,6 @@ export function hasFormat(spec: { target_discovery_command: { format?: FormatNam
 
 /** The fields of a format's findings that a target's id can be made from. */
 export function keyFieldsOf(format: FormatName): string[] {
-  const hasTests = format === 'junit' || format === 'findings';
+  const hasTests = isTestFormat(format) || format === 'findings';
   return ['file', 'rule', ...(hasTests ? ['test'] : []), 'message', 'line'];
 }

@@ -6,6 +6,7 @@ import { exampleOf, unknownKeyMessage } from './primitives.ts';
 import { defaultWording, type Problem, problemsOf } from './problems.ts';
 import { runtimeSchema } from './runtime.ts';
 import { type Answers, FIELD_NAMES, type FieldName, type Spec, specSchema } from './schema.ts';
+import { scriptOf, type TestCommand } from './test-command.ts';
 
 export interface OpenQuestion {
   field: FieldName;
@@ -74,6 +75,14 @@ function withoutBlanks(given: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null && value !== undefined));
 }
 
+/** Gives the parsed `local_proxy_command` both the shapes that it has in a spec. */
+function withTests<Fields extends { local_proxy_command?: TestCommand[] }>({
+  local_proxy_command: tests = [],
+  ...fields
+}: Fields) {
+  return { ...fields, tests, local_proxy_command: scriptOf(tests) };
+}
+
 /** Validates answers and fills in the defaults. It reports every problem at once, and never throws. */
 export function resolveAnswers(input: JsonObject): Resolution {
   const given = withoutBlanks(input);
@@ -82,7 +91,7 @@ export function resolveAnswers(input: JsonObject): Resolution {
   const errors: Problem[] = [];
   const { runtime, ...fields } = given;
   const valid = {
-    ...parseEach(specSchema.shape, isObject(runtime) || runtime === undefined ? fields : given, [], errors),
+    ...withTests(parseEach(specSchema.shape, isObject(runtime) || runtime === undefined ? fields : given, [], errors)),
     runtime: parseEach(runtimeSchema.shape, isObject(runtime) ? runtime : {}, ['runtime'], errors),
   } as ValidFields;
   errors.push(...crossFieldErrors(valid));
@@ -110,7 +119,7 @@ export function resolveAnswers(input: JsonObject): Resolution {
     assumptions: [...new Set(assumptions)],
   };
   const isComplete = errors.length === 0 && openQuestions.length === 0;
-  const spec = isComplete ? specSchema.parse(answers, { jitless: true }) : undefined;
+  const spec = isComplete ? withTests(specSchema.parse(answers, { jitless: true })) : undefined;
   return {
     answers,
     spec,

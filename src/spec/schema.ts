@@ -3,6 +3,7 @@ import { DEFAULT_FAIL_RULE, failRuleSchema } from './fail-rule.ts';
 import { defaultExitCodes, FORMAT_NAMES, type FormatName } from './formats.ts';
 import { choice, field, oneOrMany, strictObject, text, wholeNumber } from './primitives.ts';
 import { pathUnderRoot, runtimeSchema } from './runtime.ts';
+import { type TestCommand, testCommandsSchema } from './test-command.ts';
 import { workflowSchema } from './workflow.ts';
 
 export const WRITE_MODES = ['diagnostic_only', 'worker_owned_writes', 'choose_each_run'] as const;
@@ -98,8 +99,8 @@ export const FIELDS = {
   ),
   fail_condition_rule: field(failRuleSchema, 'When a target is stuck.', DEFAULT_FAIL_RULE),
   local_proxy_command: field(
-    text.transform((command) => (isNone(command) ? undefined : command)),
-    'A quick local stand-in for the real check, or "none".',
+    testCommandsSchema.transform((commands) => commands.filter(({ run }) => !isNone(run))),
+    'Your tests, or "none". With a `format`, their results are compared by name. Several commands all run.',
     'npm test',
   ),
   write_mode: field(choice(WRITE_MODES), 'Whether a run may change anything.', 'worker_owned_writes'),
@@ -142,7 +143,12 @@ export const specSchema = strictObject({
 export type Answers = Partial<z.input<typeof specSchema>>;
 
 /** A complete spec in one shape: lists are lists, durations are milliseconds, defaults are filled in. */
-export type Spec = z.output<typeof specSchema>;
+export type Spec = Omit<z.output<typeof specSchema>, 'local_proxy_command'> & {
+  /** The commands of `local_proxy_command`. */
+  tests: TestCommand[];
+  /** The same as one script, for whoever needs only its text or its exit code. */
+  local_proxy_command?: string;
+};
 
 /** The write mode of a run, once `choose_each_run` has been settled. */
 export type RunWriteMode = 'diagnostic_only' | 'worker_owned_writes';

@@ -40,7 +40,8 @@ export async function captureChange(
 ): Promise<Capture> {
   const { clone } = checkout;
   const git = clone.template.git.with({ signal });
-  const { tree, leftOut } = await stageFiles(clone, checkout.isSetupOutput, signal);
+  const isExcluded = (path: string): boolean => checkout.isSetupOutput(path) || checkout.isReport(path);
+  const { tree, leftOut } = await stageFiles(clone, isExcluded, signal);
   const own = await ownEdits(clone, tree, signal);
   const base = clone.commit;
   const commit = await committer.draft(git, 'tree' in own ? own.tree : tree, base, message);

@@ -86,6 +86,14 @@ export class Checkout {
   /** Whether `copy` or `setup` made this path, or a folder that it is in. */
   readonly isSetupOutput = (path: string): boolean => this.#outputs?.covers(path) ?? false;
 
+  /** Whether a command of the spec writes its report to this path, as it does when a worker runs it. */
+  isReport(path: string): boolean {
+    const { tests, target_discovery_command } = this.#workspace.current.loop.spec;
+    return [...tests, ...target_discovery_command].some(
+      ({ report }) => report && join(this.root, report) === join(this.move.to, path),
+    );
+  }
+
   remove(): void {
     removeTree(this.#folder);
   }

@@ -34,6 +34,9 @@ const SIGNS: Record<FormatName, (text: string, findings: Finding[], root: string
   eslint: (text) => text.includes('"filePath"'),
   cargo: (text) => text.includes('"build-finished"'),
   findings: (text, findings) => findings.length > 0 && [...readRecords(text, [])].every(isFinding),
+  jest: (text) => text.includes('"assertionResults"'),
+  go_test: (text) => text.includes('"Action"'),
+  cargo_test: (text) => text.includes('test result: '),
   junit: (text) => !isJson(text),
   tsc: (text, findings) => !isJson(text) && findings.length > 0,
   // `host:8080: down` has the same shape, so most of the files have to exist.

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
-import { namesIn } from '../../sys/files/read.ts';
+import { namesIn, textOf } from '../../sys/files/read.ts';
 import { type JsonObject, valueAt } from '../../sys/text/json.ts';
 import { overlay } from './overlay.ts';
-import { textOf } from './project-files.ts';
 
 const REPORT = 'failing-tests.junit.xml';
 

@@ -8,6 +8,9 @@ export const FORMATS: Record<FormatName, () => Promise<Format>> = {
   sarif: async () => (await import('./sarif.ts')).sarif,
   gnu: async () => (await import('./gnu.ts')).gnu,
   junit: async () => (await import('./junit.ts')).junit,
+  jest: async () => (await import('./jest.ts')).jest,
+  go_test: async () => (await import('./go-test.ts')).goTest,
+  cargo_test: async () => (await import('./cargo-test.ts')).cargoTest,
   cargo: async () => (await import('./cargo.ts')).cargo,
   findings: async () => (await import('./findings.ts')).findings,
 };

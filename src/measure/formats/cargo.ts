@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { Finding } from '../../state/target.ts';
 import { UnreadableOutput } from '../records.ts';
 import type { Format } from './format.ts';
-import { readDocuments } from './json.ts';
+import { readJsonLines } from './json.ts';
 
 const spanSchema = z.object({
   file_name: z.string(),
@@ -47,7 +47,8 @@ function locate(file: string, root: string): string {
 /** `--message-format json`, from cargo check, build or clippy. Warnings and errors are findings. */
 export const cargo: Format = {
   read(text, root) {
-    const lines = readDocuments(text, lineSchema, "Cargo's JSON", 'Run Cargo with --message-format json.');
+    // A macro may print while it is expanded.
+    const lines = readJsonLines(text, lineSchema, "Cargo's JSON", 'Run Cargo with --message-format json.');
     const ends = lines.filter(({ reason }) => reason === 'build-finished');
     if (ends.length === 0) throw new UnreadableOutput('ended before the build did.\nRun it by hand to see why.');
     // A file that both a library and its tests compile is reported once for each.

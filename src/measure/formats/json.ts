@@ -22,3 +22,16 @@ export function readDocuments<Document>(
     );
   });
 }
+
+/** Like `readDocuments`, for a tool that prints one object a line among lines of other text, which are passed over. */
+export function readJsonLines<Line>(text: string, schema: z.ZodType<Line>, expected: string, fix: string): Line[] {
+  const lines = text.split('\n').flatMap((line) => {
+    try {
+      return line.startsWith('{') ? (schema.safeParse(JSON.parse(line)).data ?? []) : [];
+    } catch {
+      return [];
+    }
+  });
+  if (lines.length === 0) throw notA(expected, text, fix);
+  return lines;
+}

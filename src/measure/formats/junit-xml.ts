@@ -20,8 +20,10 @@ export interface Element {
   skipped?: Element[];
 }
 
-export interface TestCase {
+/** A test case, or a suite that has an error of its own. */
+export interface Entry {
   element: Element;
+  isSuite?: boolean;
   /** The suites that it is in, outermost first. */
   suites: Element[];
 }
@@ -59,10 +61,13 @@ function parse(text: string): Element {
   }
 }
 
-function* casesIn(parent: Element, suites: Element[]): Generator<TestCase> {
+function* entriesIn(parent: Element, suites: Element[]): Generator<Entry> {
   for (const element of parent.testcase ?? []) yield { element, suites };
-  for (const group of parent.testsuites ?? []) yield* casesIn(group, suites);
-  for (const suite of parent.testsuite ?? []) yield* casesIn(suite, [...suites, suite]);
+  for (const group of parent.testsuites ?? []) yield* entriesIn(group, suites);
+  for (const suite of parent.testsuite ?? []) {
+    if (suite.error || suite.failure) yield { element: suite, suites, isSuite: true };
+    yield* entriesIn(suite, [...suites, suite]);
+  }
 }
 
-export const readTestCases = (text: string): TestCase[] => [...casesIn(parse(text), [])];
+export const readEntries = (text: string): Entry[] => [...entriesIn(parse(text), [])];

@@ -1,12 +1,9 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import type { Finding } from '../../state/target.ts';
-import type { Coverage, Silenced } from '../findings.ts';
-import { UnreadableOutput } from '../records.ts';
+import { reportOf, type TestCase } from '../tests/results.ts';
 import type { Format } from './format.ts';
-import { type Element, readTestCases, type TestCase } from './junit-xml.ts';
+import { type Element, type Entry, readEntries } from './junit-xml.ts';
 
-const MAX_MESSAGE_LENGTH = 2000;
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 /** `node --test` gives every test this class. */
 const NODE_CLASS = 'test';
@@ -29,75 +26,66 @@ function pythonFiles(root: string): (name: string) => string | undefined {
   };
 }
 
-function fileOf({ element, suites }: TestCase, pythonFile: (name: string) => string | undefined): string | undefined {
+function fileOf(
+  { element, suites }: Entry,
+  root: string,
+  pythonFile: (name: string) => string | undefined,
+): string | undefined {
   const { '@name': name = '', '@classname': className = '' } = element;
   const stated = element['@file'] || suites.findLast((suite) => suite['@file'])?.['@file'];
   if (stated) return stated;
   // Vitest names the suite and the class after the file.
   if (SCRIPT.test(className) && className === suites[0]?.['@name']) return className;
-  // Node reports a file that does not load as a test that is named after it.
-  if (className === NODE_CLASS && isAbsolute(name) && SCRIPT.test(name)) return name;
-  return suites[0]?.['@name'] === 'pytest' ? pythonFile(className || name) : undefined;
+  // Node reports a file that does not load as a test that is named after it: by its whole path in Node 20, and since
+  // then from the root.
+  if (
+    className === NODE_CLASS &&
+    suites.length === 0 &&
+    SCRIPT.test(name) &&
+    (isAbsolute(name) || existsSync(join(root, name)))
+  )
+    return name;
+  // pytest's suite may have any name.
+  const isNodes = className === NODE_CLASS && suites[0]?.['@name'] !== 'pytest';
+  return isNodes ? undefined : pythonFile(className || name);
 }
 
 /** The test's name, after those of its groups where the runner has not put them in already. */
-function nameOf({ element, suites }: TestCase, file: string | undefined): string {
+function nameOf({ element, suites }: Entry, file: string | undefined): string {
   const { '@name': name = '', '@classname': className = '' } = element;
   const groups = className === NODE_CLASS ? suites.map((suite) => suite['@name']) : [className];
   return [...groups.filter((group) => group !== name && group !== file), name].filter(Boolean).join(' > ');
 }
 
-function didNotLoad(
-  { '@name': name = '', '@classname': className }: Element,
-  problem: Element,
-  file?: string,
-): boolean {
-  const isNamedAfterFile = name === file || (SCRIPT.test(name) && file?.endsWith(`/${name}`) === true);
-  return isNamedAfterFile || className === JEST_LOAD_FAILURE || problem['@message'] === PYTEST_LOAD_FAILURE;
-}
-
 function describe({ '@message': summary = '', '#text': details = '' }: Element): string {
-  const text = (details.includes(summary) ? details : `${summary}\n${details}`).trim();
-  return text.length > MAX_MESSAGE_LENGTH ? `${text.slice(0, MAX_MESSAGE_LENGTH).replace(/\p{Cs}$/u, '')}…` : text;
+  return details.includes(summary) ? details : `${summary}\n${details}`;
 }
 
-/** JUnit XML. A finding is a failing test, or a test file that does not load. */
+function caseOf(entry: Entry, file: string | undefined): TestCase {
+  const { element, isSuite } = entry;
+  const { '@name': own = '', '@classname': className } = element;
+  const isNamedAfterFile = own === file || (SCRIPT.test(own) && file?.endsWith(`/${own}`) === true);
+  const test = { file, name: isNamedAfterFile ? own : nameOf(entry, file) };
+  const problem = element.failure?.[0] ?? element.error?.[0];
+  // A test that is marked "todo" may be both skipped and failing, and does not fail the run.
+  if (element.skipped || element['@status'] === 'notrun') return { ...test, status: 'skipped' };
+  if (!problem) return { ...test, status: 'passed' };
+  const failsToLoad =
+    isSuite || isNamedAfterFile || className === JEST_LOAD_FAILURE || problem['@message'] === PYTEST_LOAD_FAILURE;
+  return { ...test, status: 'failed', message: describe(problem), failsToLoad };
+}
+
+/** JUnit XML. A finding is a failing test, a test file that does not load, or a suite with an error of its own. */
 export const junit: Format = {
   read(text, root) {
-    const cases = readTestCases(text);
-    if (cases.length === 0) throw new UnreadableOutput('ran no test.\nCheck where it looks for them.');
-    const findings: Finding[] = [];
-    const silenced: Silenced[] = [];
-    const passed: Coverage['passed'] = [];
-    const unloaded = new Set<string>();
+    const entries = readEntries(text);
     const pythonFile = pythonFiles(root);
-    for (const testCase of cases) {
-      const { element } = testCase;
-      const file = fileOf(testCase, pythonFile);
-      const test = nameOf(testCase, file);
-      const problem = element.failure?.[0] ?? element.error?.[0];
-      // A test that is marked "todo" may be both skipped and failing, and does not fail the run.
-      if (element.skipped || element['@status'] === 'notrun') silenced.push({ file, rule: 'test-failed', test });
-      else if (!problem) passed.push({ file, test });
-      else if (!didNotLoad(element, problem, file)) {
-        findings.push({ file, rule: 'test-failed', message: describe(problem), fatal: false, test });
-      } else if (!unloaded.has(file ?? test)) {
-        // Jest reports it twice.
-        unloaded.add(file ?? test);
-        findings.push({
-          file,
-          rule: 'load-failed',
-          message: describe(problem),
-          fatal: true,
-          test: file ? undefined : test,
-        });
-      }
-    }
+    const report = reportOf(entries.map((entry) => caseOf(entry, fileOf(entry, root, pythonFile))));
     // Unless it is told to go on, pytest runs nothing once a file has failed to load.
     const isCutShort =
-      passed.length === 0 &&
-      findings.every(({ fatal }) => fatal) &&
-      cases.some(({ element }) => element.error?.[0]?.['@message'] === PYTEST_LOAD_FAILURE);
-    return { findings, silenced, passed, isCutShort };
+      report.passed.length === 0 &&
+      report.findings.every(({ fatal }) => fatal) &&
+      entries.some(({ element }) => element.error?.[0]?.['@message'] === PYTEST_LOAD_FAILURE);
+    return { ...report, isCutShort };
   },
 };

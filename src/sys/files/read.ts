@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { unlessGone } from './deletable.ts';
 
 export const namesIn = (folder: string): string[] => unlessGone(() => readdirSync(folder).sort()) ?? [];
@@ -9,5 +10,14 @@ export function readJsonFile<Value>(path: string): Value | undefined {
     return JSON.parse(readFileSync(path, 'utf8')) as Value;
   } catch {
     return undefined;
+  }
+}
+
+/** The text of a file under `root`. Empty if it cannot be read. */
+export function textOf(root: string, file: string): string {
+  try {
+    return new TextDecoder().decode(readFileSync(join(root, file)));
+  } catch {
+    return '';
   }
 }

@@ -19,6 +19,26 @@ test.each([
   expect(resolve(command, key).errors).toMatchObject([{ message: expect.stringContaining(message) }]);
 });
 
+const withTests = (local_proxy_command) => resolveAnswers({ ...ANSWERS, local_proxy_command });
+const named = { run: 'pytest', format: 'junit', report: 'a.xml' };
+
+test.each([
+  ['None', [], undefined],
+  ['npm test', [{ run: 'npm test' }], 'npm test'],
+  [named, [named], 'pytest'],
+  [[named, 'make a'], [named, { run: 'make a' }], "bash -eo pipefail -c pytest &&\nbash -eo pipefail -c 'make a'"],
+])('the tests %j are a list of commands, and one script', (given, tests, script) => {
+  expect(withTests(given).spec).toMatchObject({ tests, local_proxy_command: script });
+});
+
+test.each([
+  [{ run: 'x', report: 'a.xml' }, 'needs a format'],
+  [{ run: 'x', format: 'eslint' }, 'must be one of junit, jest'],
+  [{ ...named, report: '/a.xml' }, 'under the root'],
+])('the tests %j are refused', (given, message) => {
+  expect(withTests(given).errors).toMatchObject([{ message: expect.stringContaining(message) }]);
+});
+
 test.each([
   [{ run: 'x' }, [0]],
   [{ run: 'x', format: 'tsc' }, [0, 1, 2]],
