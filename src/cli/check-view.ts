@@ -8,9 +8,16 @@ function more(rows: unknown[]): string[] {
   return rows.length > SHOWN_ROWS ? [`  and ${rows.length - SHOWN_ROWS} more; --json lists them all`] : [];
 }
 
-function targetLine({ id, status, failures, finding_count }: TargetSummary): string {
-  const notes = [finding_count && `findings: ${finding_count}`, failures && `failures: ${failures}`].filter(Boolean);
-  return `  ${status.padEnd(8)} ${id}${notes.length > 0 ? `  (${notes.join(', ')})` : ''}`;
+type Row = TargetSummary & { isGone?: boolean };
+
+function targetLine({ id, status, failures, finding_count, reason, isGone }: Row): string {
+  const notes = [
+    isGone && 'no longer listed',
+    finding_count && `findings: ${finding_count}`,
+    failures && `failures: ${failures}`,
+  ].filter(Boolean);
+  const why = reason ? `  ${reason.split('\n').join(' ')}` : '';
+  return `  ${status.padEnd(8)} ${id}${notes.length > 0 ? `  (${notes.join(', ')})` : ''}${why}`;
 }
 
 function ruleLines({ finding_count: total, findings_by_rule: rules }: ListSummary): string[] {
@@ -21,15 +28,21 @@ function ruleLines({ finding_count: total, findings_by_rule: rules }: ListSummar
 }
 
 function summaryLines(summary: ListSummary, threshold: number): string[] {
-  const { discovered, targets, repeated_failures: groups } = summary;
+  const { discovered, targets, unlisted, repeated_failures: groups } = summary;
   const beforeDedupe = summary.findings_by_rule ? '' : ` (${discovered} before dedupe)`;
-  const amount = (wanted: string): string => `${targets.filter(({ status }) => status === wanted).length} ${wanted}`;
+  // Those that need a person come first, so that a long list cannot hide them.
+  const rows: Row[] = [
+    ...unlisted.map((target) => ({ ...target, isGone: true })),
+    ...targets.filter(({ status }) => status !== 'open'),
+    ...targets.filter(({ status }) => status === 'open'),
+  ];
+  const amount = (wanted: string): string => `${rows.filter(({ status }) => status === wanted).length} ${wanted}`;
   return [
     ...ruleLines(summary),
     '',
-    `Targets: ${targets.length}${beforeDedupe}, ${amount('stuck')}, ${amount('blocked')}`,
-    ...targets.slice(0, SHOWN_ROWS).map(targetLine),
-    ...more(targets),
+    `Targets: ${targets.length}${beforeDedupe}, ${['stuck', 'blocked', 'held'].map(amount).join(', ')}`,
+    ...rows.slice(0, SHOWN_ROWS).map(targetLine),
+    ...more(rows),
     '',
     `Repeated failures (stuck at ${threshold}):${groups.length === 0 ? ' none' : ''}`,
     ...groups

@@ -41,7 +41,9 @@ const check = tool({
     local_check: z.boolean().default(false).describe('Also run the local proxy, which may take minutes.'),
   },
   output: checkReportSchema.extend({
-    counts: z.object({ open: z.int(), stuck: z.int(), blocked: z.int() }).describe('Of all targets.'),
+    counts: z
+      .object({ open: z.int(), stuck: z.int(), blocked: z.int(), held: z.int() })
+      .describe('Of all targets, listed or not.'),
     output: z.string().describe('The end of what the evidence, the probe and the local proxy printed.'),
     warnings: warningsOutput,
   }),
@@ -55,8 +57,8 @@ const check = tool({
     };
     const targets = target === undefined ? [] : [target];
     const report = await inspectLoop(loadLoop(loop), { targets, skipLocalCheck: !local_check, signal, onEvent });
-    const counts = { open: 0, stuck: 0, blocked: 0 };
-    for (const each of report.targets) counts[each.status]++;
+    const counts = { open: 0, stuck: 0, blocked: 0, held: 0 };
+    for (const each of [...report.targets, ...report.unlisted]) counts[each.status]++;
     return {
       ...report,
       counts,

@@ -29,3 +29,21 @@ export function withoutChecksum(text: string): string {
 export function isHandEdited(text: string): boolean {
   return CHECKSUM_LINE.exec(normalized(text))?.[1] !== checksumOf(withoutChecksum(text));
 }
+
+/** The CRC that POSIX `cksum` prints. It is the one checksum that bash can take on every system, and zlib's differs. */
+function cksum(bytes: Uint8Array): number {
+  let crc = 0;
+  const add = (byte: number): void => {
+    crc ^= byte << 24;
+    for (let bit = 0; bit < 8; bit++) crc = (crc << 1) ^ (crc < 0 ? 0x04c11db7 : 0);
+  };
+  bytes.forEach(add);
+  for (let length = bytes.length; length > 0; length >>>= 8) add(length & 0xff);
+  return ~crc >>> 0;
+}
+
+/** What tells a driver that its spec has changed. It passes over a BOM, CRLF, empty lines and unindented comments. */
+export function specChecksum(text: string): number {
+  const lines = text.replace(/^\uFEFF|\r/g, '').split('\n');
+  return cksum(Buffer.from(lines.flatMap((line) => (/^(#|$)/.test(line) ? [] : `${line}\n`)).join('')));
+}

@@ -1,17 +1,30 @@
+import { readFileSync } from 'node:fs';
 import { basename, posix } from 'node:path';
 import template from '../../../templates/driver.sh.hbs';
 import { statePaths } from '../../engine/check/state-paths.ts';
-import { evidenceLabel, localProxyLabel, reminder, SHOWN_ROWS, title } from '../../engine/check/wording.ts';
+import { evidenceLabel, localProxyLabel, NO_ANSWER, reminder, SHOWN_ROWS, title } from '../../engine/check/wording.ts';
+import { MAX_UNANSWERED } from '../../engine/verdicts/decide.ts';
 import { limitOf, MAX_DISCOVERY_BYTES, MAX_RECORDS } from '../../measure/limits.ts';
 import { ERROR_FIELDS } from '../../measure/records.ts';
 import { maxAttempts, stateFileOf } from '../../spec/defaults.ts';
 import { hasFormat } from '../../spec/formats.ts';
 import type { Loop } from '../../spec/loop.ts';
-import type { Spec } from '../../spec/schema.ts';
-import { isLineKey } from '../../state/identity.ts';
-import { formatDuration } from '../../sys/text/duration.ts';
-import { oneLine, shellQuote } from '../../sys/text/phrases.ts';
+import type { DiscoveryCommand, Spec } from '../../spec/schema.ts';
+import { unlessGone } from '../../sys/files/deletable.ts';
+import { indent, oneLine, printable, shellQuote } from '../../sys/text/phrases.ts';
+import { specChecksum } from './checksum.ts';
+import { renderSpecFile } from './spec-file.ts';
 import { fillTemplate } from './template.ts';
+
+/** What the part that is the same in every driver takes from the runtime, so that the two agree. */
+const SHARED = {
+  errorFields: ERROR_FIELDS.source,
+  maxBytes: MAX_DISCOVERY_BYTES,
+  maxRecords: MAX_RECORDS,
+  maxUnanswered: MAX_UNANSWERED,
+  noAnswer: JSON.stringify(NO_ANSWER),
+  shownRows: SHOWN_ROWS,
+};
 
 /** Always in quotes, so that no word of a user's looks like a keyword or a number to a reader or to shellcheck. */
 function quote(text: string): string {
@@ -19,84 +32,75 @@ function quote(text: string): string {
   return word.startsWith("'") ? word : `'${word}'`;
 }
 
-const words = (...texts: string[]): string => texts.map(quote).join(' ');
-const timeLimit = (ms: number) => ({ seconds: ms / 1000, text: formatDuration(ms) });
-
-function specJson(spec: Spec): string {
-  const fields = {
-    loop: spec.loop_slug,
-    write_mode: spec.write_mode,
-    key: spec.target_identity_key,
-    ...spec.fail_condition_rule,
-    max_attempts: maxAttempts(spec),
-  };
-  const lines = Object.entries(fields).map(([name, value]) => `  "${name}": ${JSON.stringify(value)}`);
-  return quote(`{\n${lines.join(',\n')}\n}`);
+/** A command exactly as it was typed, in a here-document that it cannot end. */
+function hereDocument(command: string): string {
+  let end = 'BASH';
+  while (command.includes(end)) end += '_';
+  return `<<'${end}'\n${command.replace(/\n+$/, '')}\n${end}`;
 }
 
-function stateFileWord(spec: Spec): string {
-  const path = posix.normalize(stateFileOf(spec));
-  if (posix.isAbsolute(path)) return quote(path);
-  const [, parents = '', rest = ''] = /^((?:\.\.\/)*)(.*)$/s.exec(path) ?? [];
-  return `${parents ? `$(cd ${parents} && pwd)` : '$root'}/${quote(rest)}`;
+function discoveryArguments({ run, ok_exit_codes: codes, select }: DiscoveryCommand): string {
+  const limit = limitOf(run);
+  return [
+    `--ok-exit-codes ${quote(codes.join(', '))}`,
+    ...(select ? [`--select ${quote(select)}`] : []),
+    ...(limit === undefined ? [] : [`--limit ${limit}`]),
+    hereDocument(run),
+  ].join(' ');
 }
 
-function discoveryView({ target_discovery_command: commands, target_identity_key: key }: Spec) {
-  const selects = commands.some(({ select }) => select);
-  const limits = commands.some(({ run }) => limitOf(run) !== undefined);
+/** A driver that hands over to `create-loop check` runs no command itself, so it shows them in a comment. */
+function commandsAsComment({ target_discovery_command, evidence_sources, runtime, local_proxy_command }: Spec): string {
+  const sections = [
+    ...target_discovery_command.map(({ run }) => ['Discovery, read as findings:', run]),
+    ...evidence_sources.map(({ name, command }) => [`With --target, ${evidenceLabel(name)}`, command]),
+    ['With --target, the probe:', runtime.probe],
+    ['The tests:', local_proxy_command],
+  ];
+  return sections
+    .flatMap(([label, command]) => (command ? `${label}\n${indent(printable(command).trimEnd())}` : []))
+    .join('\n\n')
+    .replace(/^/gm, '# ')
+    .replace(/^# ( *shellcheck )/gm, '# $ $1')
+    .replace(/ +$/gm, '');
+}
+
+const specTextOf = ({ specPath, answers }: Loop): string =>
+  unlessGone(() => readFileSync(specPath, 'utf8')) ?? renderSpecFile(answers);
+
+/** What the driver's template gets. Users' text is in shell words and here-documents. */
+export function driverView(loop: Loop, specText = specTextOf(loop)) {
+  const { spec } = loop;
+  const { probe, timeout, discovery_timeout } = spec.runtime;
+  const tests = spec.local_proxy_command;
   return {
-    discoveries: commands.map(({ run, ok_exit_codes, select = '' }) =>
-      words(run, ok_exit_codes.join(', '), ...(selects ? [select] : []), ...(limits ? [`${limitOf(run) ?? ''}`] : [])),
-    ),
-    selects,
-    unselected: commands.some(({ select }) => !select),
-    limits,
-    limitArgument: selects ? '"$4"' : '"$3"',
-    allowsFailure: commands.some(({ ok_exit_codes }) => ok_exit_codes.some((code) => code !== 0)),
-    lineKey: isLineKey(key),
-    compoundKey: key.length > 1,
-    errorFields: ERROR_FIELDS.source,
-    maxBytes: MAX_DISCOVERY_BYTES,
-    maxRecords: MAX_RECORDS,
-  };
-}
-
-function inspectionView(spec: Spec) {
-  const { probe } = spec.runtime;
-  const evidence = spec.evidence_sources.flatMap(({ name, command }) =>
-    command ? words(evidenceLabel(name), command) : [],
-  );
-  const runsPerTarget = evidence.length > 0 || probe !== undefined;
-  return { evidence, probe: probe && quote(probe), runsPerTarget, copies: runsPerTarget && words(...statePaths(spec)) };
-}
-
-/** What the driver's template gets: a flag for each feature that the loop uses, and users' text as shell words. */
-export function driverView({ spec, specPath }: Loop) {
-  const { group_by } = spec.fail_condition_rule;
-  const proxy = spec.local_proxy_command;
-  const paths = [...spec.target_identity_key, ...group_by, ...spec.target_discovery_command.map((each) => each.select)];
-  return {
+    ...SHARED,
     name: oneLine(spec.loop_name),
     slug: spec.loop_slug,
     hasFormat: hasFormat(spec),
-    specFile: quote(basename(specPath)),
+    specFile: quote(basename(loop.specPath)),
+    specChecksum: specChecksum(specText),
     title: quote(title(spec)),
-    reminder: quote(reminder(spec)),
-    specJson: specJson(spec),
+    writeMode: spec.write_mode,
+    reminder: `"${reminder(spec)}"`,
     // The leading ./ keeps `cd` from consulting CDPATH, or reading the name as an option.
     root: quote(/^(\/|\.\.?(\/|$))/.test(spec.root) ? spec.root : `./${spec.root}`),
-    stateFile: stateFileWord(spec),
-    nestedPaths: paths.some((path) => path && /\.|^\d+$/.test(path)),
-    groupsByFields: group_by.length > 1,
-    shownRows: SHOWN_ROWS,
-    discoveryTimeout: timeLimit(spec.runtime.discovery_timeout),
-    timeout: timeLimit(spec.runtime.timeout),
-    localProxy: proxy && { label: quote(localProxyLabel(proxy)), command: quote(proxy) },
-    ...discoveryView(spec),
-    ...inspectionView(spec),
+    ledger: quote(posix.normalize(stateFileOf(spec))),
+    identityKey: quote(JSON.stringify(spec.target_identity_key)),
+    failRule: quote(JSON.stringify({ ...spec.fail_condition_rule, max_attempts: maxAttempts(spec) })),
+    discoverySeconds: discovery_timeout / 1000,
+    seconds: timeout / 1000,
+    discoveries: spec.target_discovery_command.map(discoveryArguments),
+    evidence: spec.evidence_sources.flatMap(({ name, command }) =>
+      command ? `${quote(evidenceLabel(name))} ${hereDocument(command)}` : [],
+    ),
+    copies: statePaths(spec).map(quote).join(' '),
+    probe: probe && hereDocument(probe),
+    tests: tests && `${quote(localProxyLabel(tests))} ${hereDocument(tests)}`,
+    commands: commandsAsComment(spec),
   };
 }
 
-export function renderDriver(loop: Loop): string {
-  return fillTemplate(loop, 'driver.sh.hbs', template, driverView(loop));
+export function renderDriver(loop: Loop, specText?: string): string {
+  return fillTemplate(loop, 'driver.sh.hbs', template, driverView(loop, specText));
 }

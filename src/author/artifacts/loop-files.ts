@@ -25,10 +25,17 @@ export interface Placement {
   out?: string;
 }
 
-/** Renders a loop's doc and driver, and compares them with the files on disk. Writes nothing. */
-export function prepareRender(loop: Loop): LoopFiles {
+/**
+ * Renders a loop's doc and driver, and compares them with the files on disk. Writes nothing.
+ * `specText` is for a spec file that is about to be written.
+ */
+export function prepareRender(loop: Loop, specText?: string): LoopFiles {
   const doc = { path: docPathOf(loop), content: withChecksum(renderDoc(loop), 'markdown') };
-  const driver = { path: driverPathOf(loop), content: withChecksum(renderDriver(loop), 'shell'), executable: true };
+  const driver = {
+    path: driverPathOf(loop),
+    content: withChecksum(renderDriver(loop, specText), 'shell'),
+    executable: true,
+  };
   return { loop, files: [doc, driver].map(prepareFile) };
 }
 
@@ -42,7 +49,7 @@ export function prepareLoop(given: Answers, { cwd = '.', out = LOOPS_FOLDER }: P
 
   const loop = { spec, answers, root, specPath: join(folder, spec.loop_slug + SPEC_SUFFIX) };
   const specFile = prepareFile({ path: loop.specPath, content: renderSpecFile(answers) });
-  return { loop, files: [...prepareRender(loop).files, specFile] };
+  return { loop, files: [...prepareRender(loop, specFile.content).files, specFile] };
 }
 
 export function conflictsIn({ files }: LoopFiles): PreparedFile[] {

@@ -52,5 +52,5 @@ export function prepareCheck(before: Loop, check: Check): LoopFiles {
       `${source}: runtime.checks cannot be edited safely. Add the check by hand, then run create-loop render.`,
     );
   const loop = { ...before, spec, answers };
-  return { loop, files: [...prepareRender(loop).files, prepareFile({ path: loop.specPath, content })] };
+  return { loop, files: [...prepareRender(loop, content).files, prepareFile({ path: loop.specPath, content })] };
 }

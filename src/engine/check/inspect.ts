@@ -10,13 +10,13 @@ import { idPart } from '../../state/identity.ts';
 import type { LedgerChoice } from '../../state/ledger/path.ts';
 import { ledgerPathOf } from '../../state/ledger/path.ts';
 import { type LedgerRow, readRows, unreadableWarning } from '../../state/ledger/rows.ts';
-import { ledgerStatus, Standings } from '../../state/ledger/standings.ts';
+import { Standings } from '../../state/ledger/standings.ts';
 import { codeOf, UsageError } from '../../sys/errors.ts';
 import { Git } from '../../sys/git/git.ts';
 import type { Confinement } from '../../sys/processes/environment.ts';
 import { toJson } from '../../sys/text/json.ts';
 import { readOnlyProject } from './read-only-project.ts';
-import { type CheckReport, type InspectEvent, type Inspection, summarize } from './report.ts';
+import { type CheckReport, type InspectEvent, type Inspection, summarize, summaryOf } from './report.ts';
 import { copyState } from './state-copy.ts';
 import { evidenceLabel, localProxyLabel } from './wording.ts';
 
@@ -43,11 +43,14 @@ interface Inspector extends InspectOptions {
   context: CommandContext;
 }
 
-function readLedger(path: string): Buffer {
+/** The loop's own ledger is empty until its first run. Any other that is missing was most likely mistyped. */
+function readLedger(path: string, ownPath: string): Buffer {
   try {
     return readFileSync(path);
   } catch (error) {
-    if (codeOf(error) === 'ENOENT') return Buffer.alloc(0);
+    if (codeOf(error) === 'ENOENT' && path === ownPath) return Buffer.alloc(0);
+    if (codeOf(error) === 'ENOENT')
+      throw new UsageError(`${path} does not exist. The loop's own ledger is ${ownPath}.`);
     if (codeOf(error) === 'EISDIR') throw new UsageError(`${path} is a folder. The state file is a JSON Lines file.`);
     throw error;
   }
@@ -104,7 +107,7 @@ async function inspect(runner: CommandRunner, loop: Loop, options: InspectOption
   const { signal, onEvent } = options;
   const { spec, root } = loop;
   const stateFile = ledgerPathOf(loop, options);
-  const ledger = readLedger(stateFile);
+  const ledger = readLedger(stateFile, ledgerPathOf(loop));
   const context = { writeMode: 'diagnostic_only', stateFile: join(runner.temp.folder, 'ledger.jsonl') } as const;
   const warn = (message: string): void => onEvent?.({ type: 'warning', message });
   const sandbox = options.targets?.length ? await readOnlyProject(runner, loop, stateFile, warn) : undefined;
@@ -134,7 +137,7 @@ async function inspect(runner: CommandRunner, loop: Loop, options: InspectOption
   for (const id of ids) {
     const live = targets.has(id);
     const record = targets.get(id)?.record ?? null;
-    const status = live ? ledgerStatus(id, standings.of(id), spec) : undefined;
+    const status = live ? summaryOf(id, standings.of(id), spec).status : undefined;
     onEvent?.({ type: 'inspecting', id, status, record, history: histories.get(id) ?? [] });
     inspected.push({ id, live, record, probe_exit: await probeTarget(inspector, id, record) });
   }

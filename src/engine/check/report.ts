@@ -2,14 +2,21 @@ import type { Listing } from '../../measure/discover.ts';
 import { countByRule } from '../../measure/findings.ts';
 import type { Spec, WriteMode } from '../../spec/schema.ts';
 import type { LedgerRow } from '../../state/ledger/rows.ts';
-import type { FailureGroup, LedgerStatus, Standings } from '../../state/ledger/standings.ts';
+import type { FailureGroup, LedgerStatus, Standing, Standings } from '../../state/ledger/standings.ts';
 import { failureGroups, ledgerStatus } from '../../state/ledger/standings.ts';
 import type { RuleCount } from '../../sys/text/rule-counts.ts';
+import { MAX_UNANSWERED } from '../verdicts/decide.ts';
+import { NO_ANSWER } from './wording.ts';
+
+/** `held` is a change that waits for approval. Every status but `open` needs a person. */
+export type CheckStatus = LedgerStatus | 'held';
 
 export interface TargetSummary {
   id: string;
-  status: LedgerStatus;
+  status: CheckStatus;
   failures: number;
+  /** Why it is blocked, if the ledger says. */
+  reason?: string;
   /** Only with a format. */
   finding_count?: number;
 }
@@ -36,6 +43,8 @@ export interface CheckReport {
   finding_count?: number;
   findings_by_rule?: RuleCount[];
   targets: TargetSummary[];
+  /** The blocked targets that discovery no longer lists, by id. */
+  unlisted: TargetSummary[];
   repeated_failures: FailureGroup[];
   inspected: Inspection[];
   local_check: 'passed' | 'failed' | 'skipped' | 'none';
@@ -43,7 +52,7 @@ export interface CheckReport {
 
 export type ListSummary = Pick<
   CheckReport,
-  'discovered' | 'finding_count' | 'findings_by_rule' | 'targets' | 'repeated_failures'
+  'discovered' | 'finding_count' | 'findings_by_rule' | 'targets' | 'unlisted' | 'repeated_failures'
 >;
 
 /** A check's progress, in the order that it happens. */
@@ -51,27 +60,37 @@ export type InspectEvent =
   | ({ type: 'started' } & Pick<CheckReport, 'cwd' | 'branch' | 'state_file'>)
   | { type: 'warning'; message: string }
   | ({ type: 'listed' } & ListSummary)
-  | { type: 'inspecting'; id: string; status?: LedgerStatus; record: unknown; history: LedgerRow[] }
+  | { type: 'inspecting'; id: string; status?: CheckStatus; record: unknown; history: LedgerRow[] }
   | { type: 'command'; label: string }
   | { type: 'output'; chunk: Buffer }
   | { type: 'exited'; exitCode: number };
 
-/** The live targets' standing. Groups are ordered by count, then discovery order, then first appearance. */
+export function summaryOf(id: string, standing: Standing, spec: Spec): TargetSummary {
+  const { blocked, held, isApproved, unanswered = 0 } = standing;
+  const failures = standing.failures.length;
+  const status = ledgerStatus(id, standing, spec);
+  const reason = blocked?.reason ?? blocked?.symptom;
+  if (status !== 'open') return { id, status, failures, ...(typeof reason === 'string' && { reason }) };
+  if (unanswered >= MAX_UNANSWERED) return { id, status: 'blocked', failures, reason: NO_ANSWER };
+  return { id, status: held && !isApproved ? 'held' : 'open', failures };
+}
+
+/** Groups are ordered by count, then discovery order, then first appearance. */
 export function summarize(listing: Listing, standings: Standings, spec: Spec): ListSummary {
   const targets: TargetSummary[] = [];
   const groups: FailureGroup[] = [];
   for (const { id, findings } of listing.targets.values()) {
     const standing = standings.of(id);
-    const failures = standing.failures.length;
-    targets.push({
-      id,
-      status: ledgerStatus(id, standing, spec),
-      failures,
-      ...(findings && { finding_count: findings.length }),
-    });
-    if (failures > 0) for (const group of failureGroups(id, standing, spec)) groups.push(group);
+    const target = summaryOf(id, standing, spec);
+    targets.push(findings ? { ...target, finding_count: findings.length } : target);
+    if (target.failures > 0) for (const group of failureGroups(id, standing, spec)) groups.push(group);
   }
+  // A target that is gone and only stuck or held is done, and the next run records that.
+  const unlisted = [...standings.entries()]
+    .flatMap(([id, standing]) => (listing.targets.has(id) ? [] : summaryOf(id, standing, spec)))
+    .filter(({ status }) => status === 'blocked')
+    .sort((a, b) => Buffer.compare(Buffer.from(a.id), Buffer.from(b.id)));
   const { discovered, coverage } = listing;
   const counts = coverage && { finding_count: discovered, findings_by_rule: countByRule(listing.targets.values()) };
-  return { discovered, ...counts, targets, repeated_failures: groups.sort((a, b) => b.count - a.count) };
+  return { discovered, ...counts, targets, unlisted, repeated_failures: groups.sort((a, b) => b.count - a.count) };
 }

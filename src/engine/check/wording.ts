@@ -16,6 +16,8 @@ export function reminder({ write_mode }: Spec): string {
   return `Write mode ${write_mode}: ${SUCCESS[write_mode]}. Manual clean-up does not count as success.`;
 }
 
+export const NO_ANSWER = 'A command could not tell how it stands, run after run.';
+
 export const title = (spec: Spec): string => `loop:       ${oneLine(spec.loop_name)}`;
 export const evidenceLabel = (name: string): string => `Evidence: ${oneLine(name)}`;
-export const localProxyLabel = (command: string): string => `Local proxy: ${oneLine(command)}`;
+export const localProxyLabel = (command: string): string => `Tests: ${oneLine(command, 100)}`;

@@ -6,6 +6,14 @@ import { WRITE_MODES } from '../../spec/schema.ts';
 
 const amount = z.int().min(0);
 
+const checkedTarget = z.looseObject({
+  id: z.string(),
+  status: z.enum(['open', 'stuck', 'blocked', 'held']).describe('Every status but open needs a person.'),
+  failures: amount,
+  reason: z.string().optional().describe('Why it is blocked.'),
+  finding_count: amount.optional(),
+});
+
 export const checkReportSchema = z.looseObject({
   loop: z.string(),
   write_mode: z.enum(WRITE_MODES),
@@ -18,14 +26,8 @@ export const checkReportSchema = z.looseObject({
     .array(z.looseObject({ rule: z.string(), count: amount }))
     .optional()
     .describe('Only with a format. The commonest rule first.'),
-  targets: z.array(
-    z.looseObject({
-      id: z.string(),
-      status: z.enum(['open', 'stuck', 'blocked']),
-      failures: amount,
-      finding_count: amount.optional(),
-    }),
-  ),
+  targets: z.array(checkedTarget).describe('What discovery lists, in its order.'),
+  unlisted: z.array(checkedTarget).describe('Blocked targets that discovery no longer lists.'),
   repeated_failures: z
     .array(z.looseObject({ key: z.looseObject({ target: z.string() }), count: amount, stuck: z.boolean() }))
     .describe('Every group of a live target, highest count first.'),

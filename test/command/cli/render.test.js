@@ -41,7 +41,8 @@ test('a CRLF checkout is neither drift nor an edit, and render makes the driver 
   const driver = project.read(DRIVER);
   for (const file of [DOC, DRIVER, SPEC]) project.edit(file, (text) => text.replaceAll('\n', '\r\n'));
   expect((await project.cli(['render', '--check'])).exitCode).toBe(0);
-  project.edit(SPEC, (text) => text.replace('pile up', 'heap up'));
   expect((await project.cli(['render'])).exitCode).toBe(0);
   expect(project.read(DRIVER)).toBe(driver);
+  project.edit(SPEC, (text) => text.replace('pile up', 'heap up'));
+  expect((await project.cli(['render'])).exitCode).toBe(0);
 });

@@ -32,6 +32,7 @@ test('the report and its text are the same from check and the driver', async () 
         { id: 'b', status: 'open', failures: 1 },
         { id: 'c', status: 'stuck', failures: 3 },
       ],
+      unlisted: [],
       repeated_failures: [
         { key: { target: 'c', symptom: 'y' }, count: 3, stuck: true },
         { key: { target: 'b', symptom: 'x' }, count: 1, stuck: false },
@@ -46,6 +47,48 @@ test('the report and its text are the same from check and the driver', async () 
     expect(stderr).toMatch(/cwd:.*Targets: 3.*STUCK.*Evidence: Record.*probing c.*diagnostic_only.*Manual clean-up/s);
   }
   expect(readdirSync(project.tmp)).toEqual([]);
+});
+
+test('those that need a person come first, listed or not, and a held change is held', async () => {
+  const row = (target, outcome, more) => ({ target, outcome, ...more });
+  const rows = [
+    ...[row('x', 'held', { held: '1' }), row('y', 'held', { held: '2' }), row('y', 'approved', { held: '2' })],
+    ...Array(10).fill(row('z', 'unanswered')),
+    ...[row('lost', 'blocked', { reason: 'It was\ndeleted.' }), row('found', 'blocked'), row('found', 'resolved')],
+    ...Array(3).fill(failed('fixed', 'x')),
+  ];
+  const project = await loopWith(
+    { target_discovery_command: `printf '%s\\n' {1..60} x y z` },
+    { [LEDGER]: jsonLines(rows) },
+  );
+  const results = await inspectWithAll(project, ['--target', 'x']);
+  for (const { report, stderr } of results) {
+    expect(report.unlisted).toEqual([{ id: 'lost', status: 'blocked', failures: 0, reason: 'It was\ndeleted.' }]);
+    expect(report.targets.slice(60).map(({ status }) => status)).toEqual(['held', 'open', 'blocked']);
+    expect(stderr).toBe(results[0].stderr);
+    expect(stderr).toMatch(
+      /0 stuck, 2 blocked, 1 held\n +blocked +lost +\(no longer listed\) +It was deleted.\n +held +x\n +blocked +z .*\n +open +1\n/,
+    );
+    expect(stderr).toContain('Target x: held');
+  }
+});
+
+test('a job that a worker deleted without doing it is shown after the run', async () => {
+  const project = await loopWith({
+    runtime: { isolation: 'none', worker: 'rm todo/a', verify: 'echo it was never run; false' },
+  });
+  expect((await project.cli(['run'])).exitCode).toBe(3);
+  for (const { report, stderr } of await inspectWithAll(project)) {
+    expect(report).toMatchObject({ targets: [], unlisted: [{ id: 'a', status: 'blocked' }] });
+    expect(stderr).toMatch(/1 blocked.*\n +blocked +a +\(no longer listed\).*verify/);
+  }
+});
+
+test("a --state-file that does not exist is refused, unless it is the loop's own", async () => {
+  const project = await loopWith();
+  for (const { exitCode, stderr } of await inspectWithAll(project, ['--state-file', 'typo.jsonl']))
+    expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/typo.jsonl does not exist.*ledger.jsonl/)]);
+  for (const { exitCode } of await inspectWithAll(project, ['--state-file', LEDGER])) expect(exitCode).toBe(0);
 });
 
 test('a failing local proxy is exit 1, unless it is skipped', async () => {
