@@ -8,7 +8,7 @@ target_discovery_command:
   # unused, and only newer versions have the option that allows that.
   run: |
     PATH=node_modules/.bin:$PATH
-    unpruned=$(test -f eslint-suppressions.json && eslint --help | grep -o -- --pass-on-unpruned-suppressions)
+    unpruned=$(test -f eslint-suppressions.json && eslint --help | grep -o -- --pass-on-unpruned-suppressions || true)
     eslint --format json $unpruned .
   format: eslint
 # The file, not the error: lines move, and a syntax error hides all the others.
@@ -31,7 +31,7 @@ runtime:
     # Exit 1 only means that errors are left.
     - worker: |
         PATH=node_modules/.bin:$PATH
-        unpruned=$(test -f eslint-suppressions.json && eslint --help | grep -o -- --pass-on-unpruned-suppressions)
+        unpruned=$(test -f eslint-suppressions.json && eslint --help | grep -o -- --pass-on-unpruned-suppressions || true)
         xargs -0 sh -c 'eslint "$@" || test $? = 1' sh --quiet --fix $unpruned -- <"$LOOP_BATCH_IDS"
       batch: all
   isolation: worktree

@@ -64,7 +64,7 @@ evidence_sources:
   - name: The logs of the failed GitHub Actions jobs
     command: |
       grep -Eo '/actions/runs/[0-9]+/job/[0-9]+' "$LOOP_TARGET_FILE" | while read -r job; do
-        gh run view --job "${job##*/}" --log-failed | tail -n 150
+        gh run view --job "${job##*/}" --log-failed | tail -n 150 || true
       done
   - name: The description and the comments
     command: gh pr view "$LOOP_TARGET_ID" --json body,comments --jq '.body, (.comments[] | "\n\(.author.login) wrote:\n\(.body)")'

@@ -6,7 +6,7 @@ target_scope: Packages in package-lock.json that have an advisory of their own
 # The flags undo settings under which npm would look at less, or at nothing. A package that only depends on a vulnerable
 # one is left out, since it comes and goes with that one.
 target_discovery_command: |
-  report=$(npm audit --json --no-offline --package-lock --include=dev --include=optional --include=peer)
+  report=$(npm audit --json --no-offline --package-lock --include=dev --include=optional --include=peer || true)
   node -e '
     const { vulnerabilities, message, error } = JSON.parse(fs.readFileSync(0, "utf8").trim() || "{}");
     if (!vulnerabilities) {

@@ -1,6 +1,7 @@
 import type { CommandContext } from '../spec/commands/context.ts';
 import { didNotStart } from '../spec/commands/roles.ts';
 import type { CommandResult, CommandRunner } from '../spec/commands/runner.ts';
+import { FAILED_LINE } from '../spec/commands/script.ts';
 import type { DiscoveryCommand } from '../spec/schema.ts';
 import { LoopError } from '../sys/errors.ts';
 import type { Move } from '../sys/files/relocate.ts';
@@ -102,6 +103,13 @@ export async function capture(
     const problem = `timed out after ${formatDuration(timeoutMs)}.\nNarrow it, or raise runtime.discovery_timeout.`;
     throw new DiscoveryError(command, problem, stderr.text());
   }
+  // The line's exit code may be one that `ok_exit_codes` allows, but the lines after it have listed nothing.
+  if (result.exitCode !== 0 && stderr.text().match(FAILED_LINE))
+    throw new DiscoveryError(
+      command,
+      'stopped at a line that failed.\nIf that line may fail, end it with "|| true".',
+      stderr.text(),
+    );
   limits.timeoutMs = Math.max(1, timeoutMs - (performance.now() - startedAt));
   return { ...result, stdout: Buffer.concat([...chunks, ...stderrChunks]), stderr: stderr.text() };
 }

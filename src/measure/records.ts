@@ -6,6 +6,9 @@ import { oneLine } from '../sys/text/phrases.ts';
 /** Output that cannot be read as records. The message continues "The command …". */
 export class UnreadableOutput extends Error {}
 
+/** Within what jq reads, and far within what the stack holds. */
+const MAX_DEPTH = 200;
+
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 
@@ -16,8 +19,12 @@ function endOfValue(text: string, start: number): number {
     const character = text[at];
     if (character === '"') {
       for (at++; at < text.length && text.charCodeAt(at) !== QUOTE; at++) if (text.charCodeAt(at) === BACKSLASH) at++;
-    } else if (character === '{' || character === '[') depth++;
-    else if (character === '}' || character === ']') {
+    } else if (character === '{' || character === '[') {
+      if (++depth > MAX_DEPTH)
+        throw new UnreadableOutput(
+          `printed JSON that is too deep (past ${MAX_DEPTH} levels).\nAsk it for fewer fields.`,
+        );
+    } else if (character === '}' || character === ']') {
       if (--depth <= 0) return at + 1;
     } else if (depth === 0 && character === '\n') return at;
   }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { oneOrMany, strictObject, text, wholeNumber } from './primitives.ts';
+import { nameList, strictObject, text, wholeNumber } from './primitives.ts';
 
 export interface FailRule {
   threshold: number;
@@ -63,7 +63,7 @@ const sentence = text.transform((value, context): FailRule => {
 
 const object = strictObject({
   threshold: wholeNumber(1),
-  group_by: oneOrMany(text, { min: 1 }).default(DEFAULT_FAIL_RULE.group_by),
+  group_by: nameList(text, { min: 1 }).default(DEFAULT_FAIL_RULE.group_by),
 });
 
 export const failRuleSchema = z

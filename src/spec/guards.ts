@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { AgentSettings } from './agent.ts';
 import { agentSchema } from './agent.ts';
-import { choice, oneOrMany, strictObject, text, wholeNumber } from './primitives.ts';
+import { choice, nameList, strictObject, text, wholeNumber } from './primitives.ts';
 
 export const PLAIN_GUARDS = ['keep_code', 'no_suppressions', 'keep_tests', 'no_junk'] as const;
 export type PlainGuardName = (typeof PLAIN_GUARDS)[number];
@@ -21,7 +21,7 @@ const plain = choice(
 );
 
 const withValue = strictObject({
-  only: oneOrMany(text, { min: 1 }).optional(),
+  only: nameList(text, { min: 1 }).optional(),
   max_lines: wholeNumber(1).optional(),
   one_tick: text.optional(),
   review: agentSchema.optional(),
@@ -36,4 +36,4 @@ function settingOf(given: z.output<typeof plain | typeof withValue>): GuardSetti
   return { name: 'only', only: only.join().toLowerCase() === 'targets' ? 'targets' : only };
 }
 
-export const guardsSchema = z.array(z.union([plain, withValue])).transform((guards) => guards.map(settingOf));
+export const guardsSchema = z.array(z.union([withValue, plain])).transform((guards) => guards.map(settingOf));

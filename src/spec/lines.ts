@@ -16,6 +16,12 @@ export function rememberSource(answers: JsonObject, text: string): void {
   if (steps) sources.set(steps, text);
 }
 
+/** For answers that were made from others, with every value in its place. */
+export function inheritSource(answers: JsonObject, original: JsonObject): void {
+  const text = sources.get(stepsOf(original) ?? {});
+  if (text) rememberSource(answers, text);
+}
+
 /** The offset of `path` in the source or, if it does not exist, of its nearest parent that does. */
 function offsetOf(node: unknown, [key, ...rest]: PropertyKey[]): number | undefined {
   const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === key) : undefined;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { DURATION_PATTERN, parseDuration } from '../sys/text/duration.ts';
 import { didYouMean } from '../sys/text/phrases.ts';
+import { ignoredFailure } from './commands/script.ts';
 
 export const text = z
   .string()
@@ -8,6 +9,12 @@ export const text = z
   .min(1, 'is empty.')
   .refine((value) => !value.includes('\0'), 'holds a NUL character.')
   .overwrite((value) => value.replace(/\r\n?/g, '\n'));
+
+/** A command whose failure must not go unnoticed: a gate or a discovery. */
+export const decidingCommand = text.superRefine((command, context) => {
+  const message = ignoredFailure(command);
+  if (message) context.addIssue({ code: 'custom', message });
+});
 
 export const wholeNumber = (min: number, max = Number.MAX_SAFE_INTEGER): z.ZodInt =>
   z.int().min(min, `must be at least ${min}.`).max(max, `must be at most ${max}.`);
@@ -39,6 +46,15 @@ export function oneOrMany<Item extends z.ZodType>(item: Item, { min = 0 } = {}) 
   return z.union([item.transform((value) => [value]), list]);
 }
 
+/** Names, paths or globs. `a, b` without brackets would be one name, which matches nothing. */
+export function nameList(item: z.ZodString = text, options?: { min: number }) {
+  const isOne = (name: string): boolean => !/[\n,]|\/\s|\s\*/.test(name.replace(/\{.*\}|\[.*\]/g, ''));
+  return oneOrMany(item.refine(isOne, 'looks like several items in one. Write a list, as in [a, b].'), options);
+}
+
+/** More than this are not worth reading: the file is of some other kind. */
+export const MAX_UNKNOWN_KEYS = 20;
+
 export function unknownKeyMessage(key: string, known: readonly string[]): string {
   return `unknown key "${key}".${didYouMean(key, known) || ` The keys here are ${known.join(', ')}.`}`;
 }
@@ -48,7 +64,10 @@ export function strictObject<Shape extends z.core.$ZodLooseShape>(shape: Shape) 
   return z.strictObject(shape, {
     error: (issue) =>
       issue.code === 'unrecognized_keys'
-        ? issue.keys.map((key) => unknownKeyMessage(key, Object.keys(shape))).join(' ')
+        ? issue.keys
+            .slice(0, MAX_UNKNOWN_KEYS)
+            .map((key) => unknownKeyMessage(key, Object.keys(shape)))
+            .join(' ')
         : undefined,
   });
 }

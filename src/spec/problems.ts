@@ -37,7 +37,7 @@ const TYPE_NAMES: Record<string, string> = {
 export const defaultWording: z.core.$ZodErrorMap = (issue) => {
   if (issue.code !== 'invalid_type') return undefined;
   if (issue.input === undefined) return 'is missing.';
-  const wantsQuotes = issue.expected === 'string' && typeof issue.input !== 'object';
+  const wantsQuotes = issue.expected === 'string' && issue.input !== null;
   const got = oneLine(toJson(issue.input), 60);
   return `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}, not ${got}.${wantsQuotes ? ' Put it in quotes.' : ''}`;
 };

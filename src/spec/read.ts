@@ -1,9 +1,11 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { parse } from 'yaml';
+import { parseDocument } from 'yaml';
 import { codeOf, messageOf, UsageError } from '../sys/errors.ts';
 import { isObject, type JsonObject } from '../sys/text/json.ts';
 import { printable } from '../sys/text/phrases.ts';
 import { rememberSource } from './lines.ts';
+import { formatProblems } from './problems.ts';
+import { findTrap, TOO_DEEP } from './yaml-traps.ts';
 
 export const MAX_ANSWERS_BYTES = 1024 * 1024;
 
@@ -20,6 +22,8 @@ const SYNTAX_HINTS: [RegExp, string][] = [
   [/:\u00a0/, ' It has a no-break space after a colon: retype it.'],
 ];
 
+const NEEDS_QUOTES = /^(?:Unresolved alias|Nested mappings|Plain value cannot|Unexpected scalar)/;
+
 /** Converts a parsed bigint to a number, unless that would lose precision. */
 function shrinkIntegers(_key: unknown, value: unknown): unknown {
   return typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value;
@@ -34,19 +38,40 @@ export function decodeText(bytes: Uint8Array, source: string): string {
   }
 }
 
+function notYaml(error: unknown, text: string, source: string): UsageError {
+  const said = printable(messageOf(error)).trimEnd();
+  const hint = SYNTAX_HINTS.find(([pattern]) => pattern.test(text))?.[1] ?? '';
+  const quoting = NEEDS_QUOTES.test(said)
+    ? '\nIf that is a command, a glob or a sentence, put it in single quotes.'
+    : '';
+  return new UsageError(`${source}: this is neither JSON nor YAML.${hint} ${said}${quoting}`);
+}
+
 /** Reads JSON or YAML: one parser serves both. */
-export function parseAnswers(bytes: Uint8Array, source: string): JsonObject {
-  if (bytes.length > MAX_ANSWERS_BYTES) {
-    throw new UsageError(`${source}: answers are limited to 1 MiB. Move long commands into scripts.`);
-  }
-  const text = decodeText(bytes, source);
-  let answers: unknown;
+function parseYaml(text: string, source: string): unknown {
+  // The parser's own check for repeated keys takes quadratic time, so `findTrap` makes it.
+  const document = parseDocument(text, { intAsBigInt: true, uniqueKeys: false });
+  const [error] = document.errors;
+  if (error?.code === 'RESOURCE_EXHAUSTION') throw new UsageError(`${source}: this ${TOO_DEEP}`);
+  if (error) throw notYaml(error, text, source);
+  const trap = findTrap(document, text);
+  if (trap) throw new UsageError(printable(formatProblems(source, [trap])));
   try {
-    answers = parse(text, shrinkIntegers, { intAsBigInt: true, logLevel: 'error' }) ?? {};
-  } catch (error) {
-    const hint = SYNTAX_HINTS.find(([pattern]) => pattern.test(text))?.[1] ?? '';
-    throw new UsageError(`${source}: this is neither JSON nor YAML.${hint} ${printable(messageOf(error)).trimEnd()}`);
+    return document.toJS({ reviver: shrinkIntegers });
+  } catch (cause) {
+    throw notYaml(cause, text, source);
   }
+}
+
+export function requireWithinLimit(bytes: number, source: string): void {
+  if (bytes > MAX_ANSWERS_BYTES)
+    throw new UsageError(`${source}: answers are limited to 1 MiB. Move long commands into scripts.`);
+}
+
+export function parseAnswers(bytes: Uint8Array, source: string): JsonObject {
+  requireWithinLimit(bytes.length, source);
+  const text = decodeText(bytes, source);
+  const answers = parseYaml(text, source) ?? {};
   if (isObject(answers)) {
     rememberSource(answers, text);
     return answers;

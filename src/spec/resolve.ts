@@ -2,7 +2,9 @@ import type * as z from 'zod';
 import { isObject, type JsonObject, toJson } from '../sys/text/json.ts';
 import { crossFieldErrors, type ValidFields, warnings } from './cross-field.ts';
 import { defaultsFor, stillHolds } from './defaults.ts';
-import { exampleOf, unknownKeyMessage } from './primitives.ts';
+import { inheritSource } from './lines.ts';
+import { migrate } from './migrate.ts';
+import { exampleOf, MAX_UNKNOWN_KEYS, unknownKeyMessage } from './primitives.ts';
 import { defaultWording, type Problem, problemsOf } from './problems.ts';
 import { runtimeSchema } from './runtime.ts';
 import { type Answers, FIELD_NAMES, type FieldName, type Spec, specSchema } from './schema.ts';
@@ -50,9 +52,11 @@ function parseEach(
   errors: Problem[],
 ): JsonObject {
   const valid: JsonObject = {};
+  let unknownKeys = 0;
   for (const [key, value] of Object.entries(given)) {
     const schema = Object.hasOwn(shape, key) ? shape[key] : undefined;
     if (!schema) {
+      if (++unknownKeys > MAX_UNKNOWN_KEYS) continue;
       const belongsInRuntime = prefix.length === 0 && Object.hasOwn(runtimeSchema.shape, key);
       const message = belongsInRuntime ? 'belongs under "runtime".' : unknownKeyMessage(key, Object.keys(shape));
       errors.push({ field: [...prefix, key].join('.'), message });
@@ -85,7 +89,8 @@ function withTests<Fields extends { local_proxy_command?: TestCommand[] }>({
 
 /** Validates answers and fills in the defaults. It reports every problem at once, and never throws. */
 export function resolveAnswers(input: JsonObject): Resolution {
-  const given = withoutBlanks(input);
+  const given = withoutBlanks(migrate(input));
+  inheritSource(given, input);
   if (isObject(given.runtime)) given.runtime = withoutBlanks(given.runtime);
 
   const errors: Problem[] = [];

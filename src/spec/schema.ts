@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { DEFAULT_FAIL_RULE, failRuleSchema } from './fail-rule.ts';
 import { defaultExitCodes, FORMAT_NAMES, type FormatName } from './formats.ts';
-import { choice, field, oneOrMany, strictObject, text, wholeNumber } from './primitives.ts';
+import { SPEC_VERSION } from './migrate.ts';
+import { choice, decidingCommand, field, oneOrMany, strictObject, text, wholeNumber } from './primitives.ts';
 import { pathUnderRoot, runtimeSchema } from './runtime.ts';
 import { type TestCommand, testCommandsSchema } from './test-command.ts';
 import { workflowSchema } from './workflow.ts';
@@ -33,9 +34,9 @@ export const isNone = (value: unknown): boolean => typeof value === 'string' && 
 const dottedPath = text.regex(/^[^\s.[\]][^\n[\]]*$/, 'must be a dotted path such as head.ref, with no leading dot.');
 
 const discoveryCommand = z.union([
-  text.transform((run): DiscoveryCommand => ({ run, ok_exit_codes: [0] })),
+  decidingCommand.transform((run): DiscoveryCommand => ({ run, ok_exit_codes: [0] })),
   strictObject({
-    run: text,
+    run: decidingCommand,
     select: dottedPath.optional(),
     format: choice(FORMAT_NAMES).optional(),
     report: pathUnderRoot.optional(),
@@ -120,9 +121,9 @@ export type Sample = z.output<typeof sampleSchema>;
 export const specSchema = strictObject({
   $schema: field(text.optional(), 'For editors.', './answers.schema.json'),
   version: field(
-    z.literal(1, 'is not a format that this release knows. Upgrade create-loop.').default(1),
-    'The format of the spec.',
-    1,
+    z.literal([1, SPEC_VERSION], 'is not a format that this release knows. Upgrade create-loop.').default(SPEC_VERSION),
+    'The format of the spec. An earlier one is migrated as it is read.',
+    SPEC_VERSION,
   ),
   root: field(text.default('.'), 'The folder that commands run in, relative to the spec.', '..'),
   ...FIELDS,

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { shellQuote } from '../sys/text/phrases.ts';
 import { TEST_FORMAT_NAMES, type TestFormatName } from './formats.ts';
-import { choice, oneOrMany, strictObject, text } from './primitives.ts';
+import { choice, decidingCommand, oneOrMany, strictObject } from './primitives.ts';
 import { pathUnderRoot } from './runtime.ts';
 
 /** One command of `local_proxy_command`. With a format, it names its tests. */
@@ -14,11 +14,15 @@ export interface TestCommand {
 
 export const testCommandsSchema = oneOrMany(
   z.union([
-    text.transform((run): TestCommand => ({ run })),
-    strictObject({ run: text, format: choice(TEST_FORMAT_NAMES).optional(), report: pathUnderRoot.optional() }).refine(
-      ({ format, report }) => format || !report,
-      { path: ['report'], message: `needs a format to read it with: one of ${TEST_FORMAT_NAMES.join(', ')}.` },
-    ),
+    decidingCommand.transform((run): TestCommand => ({ run })),
+    strictObject({
+      run: decidingCommand,
+      format: choice(TEST_FORMAT_NAMES).optional(),
+      report: pathUnderRoot.optional(),
+    }).refine(({ format, report }) => format || !report, {
+      path: ['report'],
+      message: `needs a format to read it with: one of ${TEST_FORMAT_NAMES.join(', ')}.`,
+    }),
   ]),
 );
 

@@ -1,5 +1,6 @@
 import { tmpdir } from 'node:os';
 import { answerOf } from '../spec/commands/roles.ts';
+import { FAILED_LINE } from '../spec/commands/script.ts';
 import type { AttemptResult } from '../state/attempt-result.ts';
 import { TIMED_OUT } from '../state/attempt-result.ts';
 import type { Exit } from '../sys/processes/shell.ts';
@@ -20,7 +21,12 @@ const MASKS: [RegExp, string][] = [
 
 /** The last line of `output` with what varies masked, so that the same failure is counted as the same. */
 export function symptomOf(output: string): string {
-  const line = oneLine(lastLines(output.slice(-8192), 1), 1000).replaceAll(`${tmpdir()}/`, '/tmp/');
+  const tail = output.slice(-8192);
+  // A script's own last words tell its failures apart better than the line at which it stopped.
+  const line = oneLine(lastLines(tail.replace(FAILED_LINE, ''), 1) || lastLines(tail, 1), 1000).replaceAll(
+    `${tmpdir()}/`,
+    '/tmp/',
+  );
   return oneLine(
     MASKS.reduce((masked, [pattern, mask]) => masked.replace(pattern, mask), line),
     MAX_SYMPTOM_LENGTH,

@@ -1,6 +1,6 @@
 # An agent with a test gate, whose failure goes back into the same conversation.
 # It needs claude, and a commit: git init && git add -A && git commit -m start
-version: 1
+version: 2
 root: ..
 loop_name: Make the tests pass
 loop_slug: agent-gate

@@ -1,5 +1,5 @@
 # An agent gives a structured answer, and a switch acts on it. It needs claude.
-version: 1
+version: 2
 root: ..
 loop_name: Sort the inbox
 loop_slug: agent-triage

@@ -1,5 +1,5 @@
 # A shell worker, with a blocker that keeps it off generated files.
-version: 1
+version: 2
 root: ..
 loop_name: Replace substr with slice
 loop_slug: codemod

@@ -1,5 +1,5 @@
 # Each CSV file in the inbox is a target, and each of its rows an iteration.
-version: 1
+version: 2
 root: ..
 loop_name: Write the welcome letters
 loop_slug: csv-batch

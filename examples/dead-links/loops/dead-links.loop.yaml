@@ -1,5 +1,5 @@
 # A loop that only looks. Try: create-loop check --target guide.md:setup.md
-version: 1
+version: 2
 root: ..
 loop_name: Find dead links
 loop_slug: dead-links

@@ -1,5 +1,5 @@
 # Items from a paged API, with a secret. Start it with: node api.mjs & API_TOKEN=example-token create-loop run
-version: 1
+version: 2
 root: ..
 loop_name: Archive every project
 loop_slug: http-source

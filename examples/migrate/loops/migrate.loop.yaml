@@ -1,5 +1,5 @@
 # Targets that stay listed: verify says which are done, and a failed migration is rolled back.
-version: 1
+version: 2
 root: ..
 loop_name: Migrate every tenant
 loop_slug: migrate

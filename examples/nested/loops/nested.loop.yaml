@@ -1,5 +1,5 @@
 # A loop in a loop: every locale in every size. Kill it halfway, and the next run does only the rest.
-version: 1
+version: 2
 root: ..
 loop_name: Build every banner
 loop_slug: nested

@@ -1,5 +1,5 @@
 # The result comes later. While pending holds, a target gets no verdict and no second attempt, even across runs.
-version: 1
+version: 2
 root: ..
 loop_name: Export every month
 loop_slug: pending

@@ -1,5 +1,5 @@
 # A plugin that adds a step kind, write_file, and an agent, titler.
-version: 1
+version: 2
 root: ..
 loop_name: Give every note a title
 loop_slug: titles

@@ -1,5 +1,5 @@
 # Start something slow, then poll until it ends.
-version: 1
+version: 2
 root: ..
 loop_name: Deploy every service
 loop_slug: polling

@@ -6,10 +6,12 @@ import { evidenceLabel, localProxyLabel, NO_ANSWER, reminder, SHOWN_ROWS, title 
 import { MAX_UNANSWERED } from '../../engine/verdicts/decide.ts';
 import { limitOf, MAX_DISCOVERY_BYTES, MAX_RECORDS } from '../../measure/limits.ts';
 import { ERROR_FIELDS } from '../../measure/records.ts';
+import { answerLines, isScript, STOP_AT_FAILURE } from '../../spec/commands/script.ts';
 import { maxAttempts, stateFileOf } from '../../spec/defaults.ts';
 import { hasFormat } from '../../spec/formats.ts';
 import type { Loop } from '../../spec/loop.ts';
 import type { DiscoveryCommand, Spec } from '../../spec/schema.ts';
+import { FAILED_SPELLINGS } from '../../state/ledger/rows.ts';
 import { unlessGone } from '../../sys/files/deletable.ts';
 import { indent, oneLine, printable, shellQuote } from '../../sys/text/phrases.ts';
 import { specChecksum } from './checksum.ts';
@@ -19,11 +21,13 @@ import { fillTemplate } from './template.ts';
 /** What the part that is the same in every driver takes from the runtime, so that the two agree. */
 const SHARED = {
   errorFields: ERROR_FIELDS.source,
+  failedSpellings: FAILED_SPELLINGS.map((word) => `"${word}"`).join(', '),
   maxBytes: MAX_DISCOVERY_BYTES,
   maxRecords: MAX_RECORDS,
   maxUnanswered: MAX_UNANSWERED,
   noAnswer: JSON.stringify(NO_ANSWER),
   shownRows: SHOWN_ROWS,
+  stopAtFailure: shellQuote(STOP_AT_FAILURE),
 };
 
 /** Always in quotes, so that no word of a user's looks like a keyword or a number to a reader or to shellcheck. */
@@ -45,6 +49,7 @@ function discoveryArguments({ run, ok_exit_codes: codes, select }: DiscoveryComm
     `--ok-exit-codes ${quote(codes.join(', '))}`,
     ...(select ? [`--select ${quote(select)}`] : []),
     ...(limit === undefined ? [] : [`--limit ${limit}`]),
+    ...(isScript(run) ? [`--last-lines '${answerLines(run).join(' ')}'`] : []),
     hereDocument(run),
   ].join(' ');
 }

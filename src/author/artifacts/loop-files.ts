@@ -2,8 +2,10 @@ import { realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { LOOPS_FOLDER, SPEC_SUFFIX } from '../../spec/locate.ts';
 import { blockingProblems, type Loop } from '../../spec/loop.ts';
+import { SPEC_VERSION } from '../../spec/migrate.ts';
 import { docPathOf, driverPathOf } from '../../spec/own-files.ts';
 import { formatProblems } from '../../spec/problems.ts';
+import { requireWithinLimit } from '../../spec/read.ts';
 import { resolveAnswers } from '../../spec/resolve.ts';
 import type { Answers } from '../../spec/schema.ts';
 import { UsageError } from '../../sys/errors.ts';
@@ -43,12 +45,17 @@ export function prepareRender(loop: Loop, specText?: string): LoopFiles {
 export function prepareLoop(given: Answers, { cwd = '.', out = LOOPS_FOLDER }: Placement = {}): LoopFiles {
   const root = realpathSync(cwd);
   const folder = realLocation(resolve(root, out));
-  const resolution = resolveAnswers({ ...given, version: given.version ?? 1, root: relative(folder, root) || '.' });
+  const resolution = resolveAnswers({
+    ...given,
+    version: given.version ?? SPEC_VERSION,
+    root: relative(folder, root) || '.',
+  });
   const { spec, answers } = resolution;
   if (!spec) throw new UsageError(formatProblems('answers', blockingProblems(resolution)));
 
   const loop = { spec, answers, root, specPath: join(folder, spec.loop_slug + SPEC_SUFFIX) };
   const specFile = prepareFile({ path: loop.specPath, content: renderSpecFile(answers) });
+  requireWithinLimit(Buffer.byteLength(specFile.content), 'The spec, as it would be saved');
   return { loop, files: [...prepareRender(loop, specFile.content).files, specFile] };
 }
 

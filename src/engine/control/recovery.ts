@@ -27,7 +27,7 @@ function resultFromReceipt(
     if (!receipt) continue;
     if (receipt.unread) appendToLog(logPath, secrets.mask(receipt.unread));
     return withResultFile(
-      resultFromExit({ exitCode: receipt.exitCode, timedOut: false }, readLogTail(logPath, 1)),
+      resultFromExit({ exitCode: receipt.exitCode, timedOut: false }, readLogTail(logPath, 5)),
       join(folder, RESULT_FILE),
       secrets,
     );

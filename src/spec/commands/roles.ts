@@ -23,6 +23,8 @@ interface RoleRules {
   only?: (keyof CommandContext)[];
   /** Its stdout is parsed, so the caller's colour, pager and locale settings are kept from it. */
   isParsed?: boolean;
+  /** An exit code other than 0 may be an ordinary answer, such as "no" or "found nothing". */
+  exitIsAnswer?: boolean;
   /** It judges a change, which may be what made it hang, so running out of time is a failure. */
   failsOnTimeout?: boolean;
   /** It is a worker, or may run what one wrote, so it cannot speak for a person. */
@@ -30,9 +32,9 @@ interface RoleRules {
 }
 
 export const ROLES: Record<Role, RoleRules> = {
-  discovery: { only: ['round', 'writeMode', 'stateFile'], isParsed: true },
-  pending: {},
-  when: {},
+  discovery: { only: ['round', 'writeMode', 'stateFile'], isParsed: true, exitIsAnswer: true },
+  pending: { exitIsAnswer: true },
+  when: { exitIsAnswer: true },
   evidence: {},
   probe: {},
   notify: {},

@@ -12,6 +12,7 @@ import { AttemptFolders } from './attempt-files.ts';
 import type { CommandContext } from './context.ts';
 import type { Answer, Role } from './roles.ts';
 import { answerOf, ROLES } from './roles.ts';
+import { bashFor } from './script.ts';
 import { ATTEMPT_VARIABLE, inheritedVariables, loopVariables, plainOutput } from './variables.ts';
 
 export const OUTPUT_TAIL_BYTES = 64 * 1024;
@@ -46,7 +47,7 @@ export class CommandRunner extends Processes {
     const stderr = options.onStderr && this.secrets.stream(options.onStderr);
     const handlers = { onStdout: stdout?.write ?? options.onStdout, onStderr: stderr?.write };
     const exit = await runInBash(
-      command,
+      bashFor(command, ROLES[role]),
       { ...options, ...handlers, ...this.taggedEnvironment(options), wrapper: confinement?.wrapper },
       this.#pipes,
     ).finally(() => {

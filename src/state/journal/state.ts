@@ -1,3 +1,4 @@
+import { migrate } from '../../spec/migrate.ts';
 import type { RuleCount } from '../../sys/text/rule-counts.ts';
 import type { AttemptResult } from '../attempt-result.ts';
 import type { Checkpoint } from '../checkpoint.ts';
@@ -18,6 +19,9 @@ import type {
   Totals,
 } from './events.ts';
 import { HistoryPart } from './history-part.ts';
+
+const withMigratedAnswers = (opening: RunOpening): RunOpening =>
+  opening.answers ? { ...opening, answers: migrate(opening.answers) } : opening;
 
 export interface TargetState extends Explanation {
   id: string;
@@ -135,7 +139,7 @@ export class RunState {
       case 'run_started':
       case 'run_resumed':
         if (entry.max_rounds !== this.opening?.max_rounds) this.roundsLeft = entry.max_rounds;
-        this.opening = entry;
+        this.opening = withMigratedAnswers(entry);
         this.ending = undefined;
         this.activity = 'running';
         break;
@@ -189,7 +193,7 @@ export class RunState {
         break;
       case 'replanned': {
         const { answers, files, fingerprints } = entry;
-        this.opening &&= { ...this.opening, answers, files, fingerprints };
+        this.opening &&= withMigratedAnswers({ ...this.opening, answers, files, fingerprints });
         break;
       }
       case 'spent':

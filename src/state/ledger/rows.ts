@@ -7,6 +7,9 @@ export interface LedgerRow extends JsonObject {
   outcome: string;
 }
 
+/** What other scripts write for a failure. */
+export const FAILED_SPELLINGS = ['fail', 'failure', 'error'];
+
 /** Undefined for a line that is not a JSON object naming a target. */
 export function parseRow(line: string, identity: Identity): LedgerRow | undefined {
   let row: unknown;
@@ -20,7 +23,8 @@ export function parseRow(line: string, identity: Identity): LedgerRow | undefine
   const outcome = row.outcome ?? 'failed';
   if (target === undefined || typeof outcome !== 'string') return undefined;
   row.target = target;
-  row.outcome = outcome.toLowerCase();
+  const word = outcome.trim().toLowerCase();
+  row.outcome = FAILED_SPELLINGS.includes(word) ? 'failed' : word;
   return row as LedgerRow;
 }
 

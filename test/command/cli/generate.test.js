@@ -19,7 +19,7 @@ test('writes three files, posts the summary and runs none of the commands', asyn
   expect(readdirSync(project.dir)).toEqual(['loops']);
   expect(readdirSync(project.path('loops'))).toHaveLength(3);
   expect(statSync(project.path(FILES[1])).mode & 0o100).toBeTruthy();
-  expect(parse(project.read(FILES[2]))).toMatchObject({ version: 1, root: '..', target_identity_key: 'line' });
+  expect(parse(project.read(FILES[2]))).toMatchObject({ version: 2, root: '..', target_identity_key: 'line' });
 });
 
 test('the same answers give the same bytes anywhere, however they were saved, and so does the spec', async () => {

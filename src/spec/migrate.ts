@@ -1,0 +1,60 @@
+import { isObject, type JsonObject } from '../sys/text/json.ts';
+
+export const SPEC_VERSION = 2;
+
+/** Rewrites every value in a tree. A part with no change stays the same object. */
+function rewritten(value: unknown, rewrite: (value: unknown, key: string) => unknown, key = ''): unknown {
+  if (typeof value !== 'object' || value === null) return rewrite(value, key);
+  const before = Object.entries(value);
+  const after = before.map(([name, inner]) => [name, rewritten(inner, rewrite, name)] as const);
+  if (after.every(([, inner], index) => inner === before[index]?.[1])) return rewrite(value, key);
+  return rewrite(Array.isArray(value) ? after.map(([, inner]) => inner) : Object.fromEntries(after), key);
+}
+
+/** A line from each script of a released preset that counts on carrying on after a failure. */
+const CARRIES_ON = [
+  'unpruned=$(test -f eslint-suppressions.json && eslint --help | grep -o -- --pass-on-unpruned-suppressions)',
+  'report=$(npm audit --json --no-offline --package-lock --include=dev --include=optional --include=peer)',
+  '--log-failed | tail -n 150',
+  `report=$(mktemp) && trap 'rm -f "$report"' EXIT`,
+  'lost=$(comm -23 <(echo "$before") <(echo "$after"))',
+  'before=$(git show "$LOOP_BASE:./$file" 2>/dev/null | size)',
+  '<(found <"$file"))',
+  'after=$(failing)',
+];
+
+const carriesOn = (text: string): boolean =>
+  !text.startsWith('set +e\n') && CARRIES_ON.some((line) => text.includes(`${line}\n`));
+
+const withScriptKept = (value: unknown): unknown =>
+  typeof value === 'string' && carriesOn(value) ? `set +e\n${value}` : value;
+
+/** Whether a loop step's condition names `last.ok`. In version 1, that made it carry on after a failure. */
+export const asksAboutFailure = (loop: { if?: unknown; break_if?: unknown }): boolean =>
+  /\blast\.ok\b/.test(`${loop.if} ${loop.break_if}`);
+
+const LOOP_STEPS = ['for_each', 'repeat', 'while', 'repeat_until'];
+
+function withErrorPolicy(value: unknown, key: string): unknown {
+  const isImplied = LOOP_STEPS.includes(key) && isObject(value) && !value.on_error && asksAboutFailure(value);
+  return isImplied ? { ...value, on_error: 'continue' } : value;
+}
+
+const LANDING_KEYS = ['land', 'approve', 'guards', 'checks'];
+
+function runtimeFromVersion1(runtime: JsonObject): JsonObject {
+  const namesNeither = ['isolation', ...LANDING_KEYS].every((key) => runtime[key] == null);
+  return { ...runtime, ...(namesNeither && { isolation: 'none' }) };
+}
+
+/**
+ * Answers in today's format. Those that give no version are today's already, but may be a copy of a released preset.
+ * Mistakes are left for validation to report.
+ */
+export function migrate<Given extends JsonObject>(given: Given): Given {
+  if ((given.version ?? 1) !== 1) return given;
+  const answers = rewritten(given, withScriptKept) as Given;
+  if (given.version !== 1) return answers;
+  const runtime = rewritten(answers.runtime ?? {}, withErrorPolicy);
+  return { ...answers, version: SPEC_VERSION, runtime: isObject(runtime) ? runtimeFromVersion1(runtime) : runtime };
+}
