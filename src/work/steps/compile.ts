@@ -155,6 +155,7 @@ class Compilation {
         return branches.map(({ compiled }) => compiled);
       },
     });
+    if (save && !step.isLeaf) this.program.readsValues = true;
     // Later steps of a loop's body affect its next iteration, so they count in the fingerprint. So does a leaf's prompt
     // file.
     for (const each of kind.repeats || step.isLeaf ? this.steps.slice(start) : [])
@@ -203,5 +204,6 @@ export async function compileSteps(steps: unknown[], compileOptions: CompileOpti
   const run = compilation.list(compileOptions.path, steps, '');
   await Promise.all(compilation.program.pendingValidations);
   const labels = new Map(compilation.steps.map(({ fingerprint, label }) => [fingerprint, label]));
-  return { ...compilation.program, run, labels };
+  const { readsValues } = compilation.program;
+  return { ...compilation.program, run: (context) => run(context.with({ readsValues })), labels };
 }

@@ -9,8 +9,8 @@ import { isObject, type JsonObject } from '../../sys/text/json.ts';
 import type { Attempt } from '../attempt.ts';
 import { runShell, type ShellOptions } from './command.ts';
 import { checkpointKey } from './keys.ts';
-import { success } from './result.ts';
-import { Scope } from './scope.ts';
+import { failure, success } from './result.ts';
+import { Scope, variableTooLarge } from './scope.ts';
 
 /** The state and services that all the steps of one attempt share. */
 export interface AttemptEnvironment {
@@ -39,6 +39,8 @@ export class StepContext {
   position = '';
   /** The position as shown to the user, such as `3/20 › 2/3`. */
   iterations = '';
+  /** Whether a command's value must be all of its output, and not only the end. */
+  readsValues?: boolean;
 
   constructor(stage: AttemptEnvironment, signal: AbortSignal) {
     this.stage = stage;
@@ -62,9 +64,9 @@ export class StepContext {
   }
 
   /** The context that a command's `LOOP_` variables are built from. */
-  commandContext(): CommandContext {
+  commandContext(command = ''): CommandContext {
     const previous = typeof this.iter.previous === 'string' ? this.iter.previous.slice(-16_000) : '';
-    const saved = this.scope.forCommands(this.stage.scratch);
+    const saved = this.scope.forCommands(this.stage.scratch, command);
     return { ...this.stage.files.context, saved, iteration: this.iter.index, previous };
   }
 
@@ -74,8 +76,12 @@ export class StepContext {
   }
 
   /** Runs a command in the attempt's folder, with its output in the attempt's log. */
-  shell(command: string, options?: ShellOptions): Promise<StepResult> {
-    return runShell(this.stage.attempt, command, { ...options, context: this.commandContext(), signal: this.signal });
+  async shell(command: string, { parse, files }: ShellOptions = {}): Promise<StepResult> {
+    const context = this.commandContext(command);
+    const tooLarge = variableTooLarge(command, context.saved);
+    if (tooLarge) return failure(`${tooLarge} is past 100 KiB, so read the file that ${tooLarge}_FILE names`);
+    parse ??= this.readsValues ? 'text' : undefined;
+    return runShell(this.stage.attempt, command, { parse, files, context, signal: this.signal });
   }
 
   recall(part = ''): StepResult | undefined {

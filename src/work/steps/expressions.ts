@@ -1,4 +1,4 @@
-import { Environment } from '@marcbachmann/cel-js';
+import { type ASTNode, Environment } from '@marcbachmann/cel-js';
 import { messageOf } from '../../sys/errors.ts';
 import { isObject, type JsonObject } from '../../sys/text/json.ts';
 import { didYouMean, oneLine } from '../../sys/text/phrases.ts';
@@ -8,8 +8,12 @@ const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
   '+': (a, b) => a + b,
   '-': (a, b) => a - b,
   '*': (a, b) => a * b,
-  '/': (a, b) => a / b,
 };
+
+function divide(a: number | bigint, b: number | bigint): unknown {
+  if (Number(b) === 0) throw new Error('division by zero');
+  return toCel(Number(a) / Number(b));
+}
 
 /** CEL will not add an int to a double, so `coverage + 1` would work for 80 and fail for 80.5. */
 function createEnvironment(options: { unlistedVariablesAreDyn?: boolean } = {}): Environment {
@@ -18,6 +22,7 @@ function createEnvironment(options: { unlistedVariablesAreDyn?: boolean } = {}):
     for (const operands of [`int ${sign} double`, `double ${sign} int`])
       environment.registerOperator(`${operands}: double`, (a, b) => apply(Number(a), Number(b)));
   }
+  for (const operands of ['int / double', 'double / int']) environment.registerOperator(`${operands}: dyn`, divide);
   return environment;
 }
 
@@ -52,6 +57,21 @@ function fromCel(value: unknown): unknown {
   return typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : mapValues(value, fromCel);
 }
 
+/** The offsets of the `/` operators in a syntax tree. */
+function divisionsIn(tree: unknown): number[] {
+  if (Array.isArray(tree)) return tree.flatMap(divisionsIn);
+  if (!isObject(tree) || !('op' in tree)) return [];
+  const node = tree as unknown as ASTNode;
+  return [...(node.op === '/' ? [node.input.indexOf('/', node.args[0].range.end)] : []), ...divisionsIn(node.args)];
+}
+
+/** CEL drops the remainder of two ints, so `failed / all` would be 0 for 9 and 10. This makes each dividend a double. */
+function withExactDivision(source: string): string {
+  return divisionsIn(anyNames.parse(source).ast)
+    .sort((a, b) => b - a)
+    .reduce((text, at) => `${text.slice(0, at)}* 1.0 ${text.slice(at)}`, source);
+}
+
 const firstLine = (error: unknown): string => messageOf(error).split('\n')[0] ?? '';
 
 export function unknownName(name: string, known: string[]): string {
@@ -72,7 +92,8 @@ export function validateExpression(
     environment.registerVariable({ name, schema: Object.fromEntries(members.map((member) => [member, 'dyn'])) });
   }
   for (const name of ['target', 'evidence', ...extra]) environment.registerVariable(name, 'dyn');
-  const { valid, type, error } = environment.check(source);
+  const parses = anyNames.check(source).error?.name !== 'ParseError';
+  const { valid, type, error } = environment.check(parses ? withExactDivision(source) : source);
   if (valid) return { type };
 
   const [, kind, name = ''] = /^(Unknown variable|No such key): (\w+)/.exec(firstLine(error)) ?? [];
@@ -94,14 +115,14 @@ export function validateExpression(
 /** The value of an expression that needs no variable to have one. */
 export function constantValue(source: string): unknown {
   try {
-    return anyNames.evaluate(source, {});
+    return anyNames.evaluate(withExactDivision(source), {});
   } catch {
     return undefined;
   }
 }
 
 export function evaluator(source: string): (names: JsonObject) => unknown {
-  const evaluate = anyNames.parse(source);
+  const evaluate = anyNames.parse(withExactDivision(source));
   return (names) => {
     try {
       return fromCel(evaluate(toCel(names) as JsonObject));

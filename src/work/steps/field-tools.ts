@@ -26,12 +26,17 @@ export function fieldTools(program: Program, compileOptions: CompileOptions, pla
   const warn: Compiler['warn'] = (path, message) =>
     void program.warnings.push({ path: [...place.path, ...path], message });
 
+  const noteReads = (source: string): void => {
+    program.readsValues ||= /\blast\b(?!\.ok\b)/.test(source);
+  };
+
   function compileExpression(
     path: FieldPath,
     source: string,
     extra: string[],
     wanted?: string,
   ): ReturnType<Compiler['expression']> {
+    noteReads(source);
     const { problem, type } = validateExpression(source, place.variables(), extra);
     if (problem) error(path, problem);
     else if (wanted && type !== wanted && type !== 'dyn') error(path, `must be true or false, and is a ${type}.`);
@@ -57,6 +62,7 @@ export function fieldTools(program: Program, compileOptions: CompileOptions, pla
       };
     },
     template(path, source, options) {
+      noteReads(source);
       const { problems, environment, render } = compileTemplate(source, { ...options, variables: place.variables() });
       for (const problem of problems) error(path, problem);
       for (const name of environment) program.secrets.add(name);

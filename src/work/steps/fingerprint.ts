@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { asksAboutFailure } from '../../spec/migrate.ts';
 import { isObject } from '../../sys/text/json.ts';
 import { FINGERPRINT_LENGTH } from './keys.ts';
 
@@ -14,7 +15,11 @@ export const hash = (content: string): string =>
 export function withoutNestedSteps(value: unknown, key = ''): unknown {
   if (Array.isArray(value)) return STEP_LISTS.includes(key) ? null : value.map((item) => withoutNestedSteps(item));
   if (!isObject(value)) return value;
+  // The migration adds this key, and the results in an earlier release's journal must still match.
+  const isImplied = (inner: string): boolean =>
+    inner === 'on_error' && value.on_error === 'continue' && asksAboutFailure(value);
   return Object.keys(value)
+    .filter((inner) => !isImplied(inner))
     .sort()
     .map((inner) => [inner, OPAQUE.includes(inner) ? value[inner] : withoutNestedSteps(value[inner], inner)]);
 }

@@ -1,3 +1,4 @@
+import { asksAboutFailure } from '../../spec/migrate.ts';
 import { choice, duration, wholeNumber } from '../../spec/primitives.ts';
 import type { StepResult } from '../../state/checkpoint.ts';
 import { grouped } from '../../sys/text/phrases.ts';
@@ -55,14 +56,17 @@ interface LoopFields {
 export function compileBody(kind: string, fields: LoopFields, compiler: Compiler): Body {
   const test = (key: 'skip_if' | 'break_if'): Test | undefined =>
     fields[key] === undefined ? undefined : compiler.condition([kind, key], fields[key]);
-  // A loop whose condition reads `last.ok` expects failures, so by default it continues after one.
-  const expectsFailures = /\blast\.ok\b/.test(`${fields.if} ${fields.break_if}`);
+  if (asksAboutFailure(fields) && !fields.on_error)
+    compiler.error(
+      [kind],
+      'asks about last.ok, but would stop at the first failure.\nAdd on_error: continue, or on_error: stop if that is meant.',
+    );
   return {
     skipIf: test('skip_if'),
     run: compiler.steps([kind, 'do'], fields.do),
     breakIf: test('break_if'),
     delay: fields.delay ?? 0,
-    continuesOnError: fields.on_error ? fields.on_error === 'continue' : expectsFailures,
+    continuesOnError: fields.on_error === 'continue',
   };
 }
 

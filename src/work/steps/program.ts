@@ -17,6 +17,8 @@ export interface Program {
   run: Runnable;
   /** Whether it has an `approve` step. */
   asksApproval?: boolean;
+  /** Whether any step's value may be read without that step being told to save or parse it. */
+  readsValues?: boolean;
   errors: PlacedProblem[];
   warnings: PlacedProblem[];
   /** `errors` is complete once these have settled. */

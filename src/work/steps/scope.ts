@@ -14,18 +14,26 @@ export const shellName = (name: string): string => SAVED_PREFIX + name.toUpperCa
 interface Binding {
   value: unknown;
   /** Cached, since many iterations may share the variable. */
-  env?: Record<string, string>;
+  text?: string;
+  file?: string;
 }
 
 let filesWritten = 0;
 
-function variablesFor(name: string, value: unknown, folder: () => string): Record<string, string> {
-  const variable = name.toUpperCase();
-  const text = asText(value);
-  if (Buffer.byteLength(text) <= MAX_VARIABLE_BYTES) return { [variable]: text };
-  const file = join(folder(), `variable-${++filesWritten}`);
+function writeValue(text: string, folder: string): string {
+  const file = join(folder, `variable-${++filesWritten}`);
   writeFileSync(file, text);
-  return { [`${variable}_FILE`]: file };
+  return file;
+}
+
+const mentions = (command: string, name: string): boolean => new RegExp(`\\b${SAVED_PREFIX}${name}\\b`).test(command);
+
+/** A variable that `command` would find empty, because its value is only in a file that the command does not read. */
+export function variableTooLarge(command: string, saved: Record<string, string> = {}): string | undefined {
+  const name = Object.keys(saved)
+    .flatMap((key) => /^(.+)_FILE$/.exec(key)?.[1] ?? [])
+    .find((name) => !(name in saved) && mentions(command, name) && !mentions(command, `${name}_FILE`));
+  return name && SAVED_PREFIX + name;
 }
 
 /** The variables and conversations that a step can see. */
@@ -57,13 +65,19 @@ export class Scope {
     return Object.fromEntries([...this.#bindings].map(([name, { value }]) => [name, value]));
   }
 
-  /** For shell commands. A value too large for a variable goes into a file in `folder`. */
-  forCommands(folder: () => string): Record<string, string> {
-    const env: Record<string, string> = {};
-    for (const [name, binding] of this.#bindings) {
-      binding.env ??= variablesFor(name, binding.value, folder);
-      Object.assign(env, binding.env);
+  /** For a shell command. A value goes into a file in `folder` if it is too large for a variable, or `command` asks. */
+  forCommands(folder: () => string, command: string): Record<string, string> {
+    const variables: Record<string, string> = {};
+    const files: Record<string, string> = {};
+    for (const [key, binding] of this.#bindings) {
+      const name = key.toUpperCase();
+      binding.text ??= asText(binding.value);
+      const fits = Buffer.byteLength(binding.text) <= MAX_VARIABLE_BYTES;
+      if (fits) variables[name] = binding.text;
+      if (fits && !command.includes(`${SAVED_PREFIX}${name}_FILE`)) continue;
+      binding.file ??= writeValue(binding.text, folder());
+      files[`${name}_FILE`] = binding.file;
     }
-    return env;
+    return { ...files, ...variables };
   }
 }

@@ -30,6 +30,29 @@ describe('run', () => {
     expect(out).toEqual(['300000 <>']);
   });
 
+  it('fails a command that would find such a value empty, and gives a small one in a file if asked', async () => {
+    const { out } = await runSteps([
+      { run: 'printf %0300000d 0', save: 'big' },
+      { run: 'echo small', save: 'small' },
+      caught(say('$LOOP_VAR_BIG')),
+      say('$(cat "$LOOP_VAR_SMALL_FILE")'),
+    ]);
+    expect(out).toEqual(['LOOP_VAR_BIG is past 100 KiB, so read the file that LOOP_VAR_BIG_FILE names', 'small']);
+  });
+
+  it.each([
+    ['a condition', (step) => [step, when('last.value.startsWith("first")', say('whole'))]],
+    [
+      'a saved loop',
+      (step) => [
+        { repeat: { count: 1, do: [step] }, save: 'all' },
+        when('vars.all[0].startsWith("first")', say('whole')),
+      ],
+    ],
+  ])('gives %s all of a long output', async (_, stepsAround) => {
+    expect((await runSteps(stepsAround({ run: 'printf first%070000d 0' }))).out).toEqual(['whole']);
+  });
+
   it('ends the attempt at a failure, whose last line is the symptom', async () => {
     const result = await runSteps([say('before'), fail('the gate is red'), say('after')]);
     expect(result).toMatchObject({ out: ['before'], status: 'open', symptom: 'the gate is red' });

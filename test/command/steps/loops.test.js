@@ -29,7 +29,11 @@ describe('all four loops', () => {
     ['skip before and break after', { skip_if: 'iter.index == 2', break_if: 'last.value == 3', do: [INDEX] }, '[1,3]'],
     ['stop at an error', { do: [FAILS_SECOND] }, '[1,null] failed'],
     ['carry on if told to', { on_error: 'continue', do: [FAILS_SECOND] }, '[1,null,3,4]'],
-    ['expect failures if a condition asks about them', { break_if: '!last.ok', do: [FAILS_SECOND] }, '[1,null]'],
+    [
+      'in version 1, expect failures if a condition asks about them',
+      { break_if: '!last.ok', do: [FAILS_SECOND] },
+      '[1,null]',
+    ],
     ['pause neither first nor last', { delay: '1h', break_if: 'last.value == 1', do: [INDEX] }, '[1]'],
     [
       'show an iteration the value or failure before it',

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { filesFor } from '../../../spec/commands/on-files.ts';
-import { choice, oneOrMany, strictObject, text } from '../../../spec/primitives.ts';
+import { choice, decidingCommand, nameList, strictObject, text } from '../../../spec/primitives.ts';
 import { Git } from '../../../sys/git/git.ts';
 import { oneLine } from '../../../sys/text/phrases.ts';
 import { changedFiles } from '../../../workspace/uncommitted.ts';
@@ -10,8 +10,8 @@ import { failure, success } from '../result.ts';
 import { asText } from '../scope.ts';
 
 const fields = strictObject({
-  run: text,
-  paths: oneOrMany(text, { min: 1 }).optional(),
+  run: decidingCommand,
+  paths: nameList(text, { min: 1 }).optional(),
   assert: cel.optional(),
   parse: choice(PARSERS).optional(),
 });
@@ -19,7 +19,7 @@ const fields = strictObject({
 export const check = stepKind({
   name: 'check',
   fields: {
-    check: z.union([text.transform((run): z.output<typeof fields> => ({ run })), fields]),
+    check: z.union([decidingCommand.transform((run): z.output<typeof fields> => ({ run })), fields]),
     parse: choice(PARSERS).optional(),
   },
   example: { check: { run: './coverage.sh', parse: 'json', assert: 'output.percent >= 80' } },

@@ -4,6 +4,22 @@ import type { JsonObject } from '../../../sys/text/json.ts';
 import { oneLine } from '../../../sys/text/phrases.ts';
 import { StepFailure } from '../result.ts';
 
+/** A number, date or street address, an email address, a URL, a path and a UUID. */
+const KINDS_OF_VALUE = [/^[+$#-]?\d/, /^\S+@\S+$/, /^\w+:\/\//, /^\S*\/\S*\.\w+$/, /^[\da-f]{8}-[\da-f]{4}-/i];
+
+/** A cell of the first row that is of the same kind as those under it, and so is no column's name. */
+function valueInHeader(names: string[], rows: string[][]): string | undefined {
+  return names.find((name, column) =>
+    KINDS_OF_VALUE.some((kind) => kind.test(name) && rows.every((row) => !row[column] || kind.test(row[column]))),
+  );
+}
+
+export interface CsvOptions {
+  delimiter?: string;
+  /** True if the first row is the header whatever it looks like, or the columns' names if there is no header. */
+  header?: true | string[];
+}
+
 /** What is wrong with the first row as a header, if anything. `rows` are those under it. */
 function headerProblem(names: string[], rows: string[][]): string | undefined {
   const [first = ''] = names;
@@ -23,7 +39,7 @@ function headerProblem(names: string[], rows: string[][]): string | undefined {
 }
 
 /** One object a row, named by the header. Every value stays text, so 007 is not 7. */
-export function readCsv(text: string, delimiter = ',', origin: string): JsonObject[] {
+export function readCsv(text: string, { delimiter = ',', header: given }: CsvOptions, origin: string): JsonObject[] {
   const refuse = (problem: string): StepFailure => new StepFailure(oneLine(`${origin} ${problem}`, 300));
   const options = {
     delimiter,
@@ -40,10 +56,15 @@ export function readCsv(text: string, delimiter = ',', origin: string): JsonObje
       `is not CSV with ${JSON.stringify(delimiter)} between values. Set delimiter, or mend it: ${messageOf(error)}`,
     );
   }
-  const [header, ...rows] = table;
+  const [header, ...rows] = Array.isArray(given) ? [given, ...table] : table;
   if (!header) throw refuse('is empty. It needs at least a header.');
   const names = header.map((name) => name.trim());
   const problem = headerProblem(names, rows);
   if (problem) throw refuse(problem);
+  const value = given ? undefined : valueInHeader(names, rows);
+  if (value)
+    throw refuse(
+      `seems to have no header: its first row holds "${oneLine(value, 60)}". Name the columns, as in header: [email, name], or set header: true.`,
+    );
   return rows.map((row) => Object.fromEntries(names.flatMap((name, column) => (name ? [[name, row[column]]] : []))));
 }

@@ -3,15 +3,14 @@ import { toJson, valueAt } from '../../../sys/text/json.ts';
 import { oneLine } from '../../../sys/text/phrases.ts';
 import { linesOf } from '../command.ts';
 import { StepFailure } from '../result.ts';
-import { readCsv } from './csv.ts';
+import { type CsvOptions, readCsv } from './csv.ts';
 
 export const FORMATS = ['json', 'jsonl', 'csv', 'lines'] as const;
 export type Format = (typeof FORMATS)[number];
 
-export interface ReadOptions {
+export interface ReadOptions extends CsvOptions {
   format: Format;
   select?: string;
-  delimiter?: string;
 }
 
 export function formatOfFile(name: string): Format {
@@ -49,9 +48,9 @@ function listIn(page: unknown, select: string | undefined, origin: string): unkn
 }
 
 /** The items in a source's text. `origin` names the source in messages. */
-export function readItems(text: string, { format, select, delimiter }: ReadOptions, origin: string): unknown[] {
+export function readItems(text: string, { format, select, ...csv }: ReadOptions, origin: string): unknown[] {
   if (format === 'lines') return linesOf(text);
-  if (format === 'csv') return readCsv(text, delimiter, origin);
+  if (format === 'csv') return readCsv(text, csv, origin);
   const values = valuesIn(text, origin);
   if (format === 'jsonl' && !select) return values;
   if (format === 'json' && values.length === 0)

@@ -23,6 +23,7 @@ const described = strictObject({
   format: choice(FORMATS),
   select: text,
   delimiter: z.string().min(1, 'is empty.'),
+  header: z.union([z.literal(true, 'must be true, or a list of names.'), z.array(text).min(1, 'needs a name.')]),
 }).partial();
 
 export const sourceSchema = z.union([z.array(z.unknown()).max(MAX_ITEMS, 'has more than 100,000 items.'), described]);
@@ -94,11 +95,12 @@ function journalled(source: Source): Source {
 }
 
 /** Reports reading options that this kind of source would ignore. */
-function validateReading({ expr, range, format, select, delimiter }: SourceFields, compiler: Compiler): void {
+function validateReading({ expr, range, format, select, delimiter, header }: SourceFields, compiler: Compiler): void {
   if (format && (expr || range))
     compiler.error(PATH, 'takes format, select and delimiter only with run, file or http.');
   else if (select && (format === 'csv' || format === 'lines')) compiler.error([...PATH, 'select'], 'is for JSON only.');
-  else if (delimiter && format !== 'csv') compiler.error([...PATH, 'delimiter'], 'is for CSV only.');
+  else if ((delimiter || header) && format !== 'csv')
+    compiler.error([...PATH, delimiter ? 'delimiter' : 'header'], 'is for CSV only.');
 }
 
 export function compileSource(source: z.output<typeof sourceSchema>, compiler: Compiler): Source {
@@ -106,7 +108,7 @@ export function compileSource(source: z.output<typeof sourceSchema>, compiler: C
   if (ORIGINS.filter((origin) => source[origin] !== undefined).length !== 1) {
     compiler.error(PATH, `must be a list, or have exactly one of ${ORIGINS.join(', ')}.`);
   }
-  const format = source.format ?? (source.select ? 'json' : source.delimiter ? 'csv' : undefined);
+  const format = source.format ?? (source.select ? 'json' : source.delimiter || source.header ? 'csv' : undefined);
   validateReading({ ...source, format }, compiler);
   if (source.range) return rangeSource(source.range, compiler);
   return source.expr === undefined

@@ -47,6 +47,12 @@ const MISTAKES = `
     - { agent: { name: codex, prompt: a, fork: first } }               #! which codex cannot take up
 `;
 
+test('a loop that asks about last.ok has to say what a failure does', async () => {
+  const steps = [{ repeat_until: { if: 'last.ok', max: 2, do: [{ run: 'a' }] } }];
+  const { errors } = await loadSteps({}, { steps }, { root: '.' });
+  expect(errors).toMatchObject([{ message: expect.stringContaining('Add on_error: continue') }]);
+});
+
 test('each kind of mistake is reported once, at its line', async () => {
   const text = HEAD + MISTAKES;
   const project = createProject({ 'typo.md': '---\nname: claude\nmodle: opus\n---\nFix it.\n' });
