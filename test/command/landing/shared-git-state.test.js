@@ -6,7 +6,7 @@ const USERS_STATE = `git for-each-ref | grep -v refs/heads/main; git stash list;
 
 test("a worker's stash, refs, config and hooks are its own, and the next worker starts without them", async () => {
   const worker = byTarget({
-    a: `git stash; git stash pop; git stash clear; git branch -D topic; git tag -d v1; git tag mine; ${MEND}`,
+    a: `set +e; git stash; git stash pop; git stash clear; git branch -D topic; git tag -d v1; git tag mine; ${MEND}`,
     b: `git config user.name Worker; git remote add other ~/other; git update-index --assume-unchanged notes
       echo src >>"$(git rev-parse --git-path info/exclude)"; touch "$(git rev-parse --git-path hooks)/pre-push"
       git worktree add -q ~/extra; git reflog expire --expire=now --all; git gc -q --prune=now; ${MEND}`,

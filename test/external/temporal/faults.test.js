@@ -15,7 +15,7 @@ afterAll(() => server.kill());
 const SHORT_LEASE = ['--heartbeat-timeout', '12s'];
 
 /** The first attempt hangs in a child that ignores TERM. The second notes whether that child is still there. */
-const STUBBORN = `if [ -e "$WORLD/pid" ]; then
+const STUBBORN = `set +e; if [ -e "$WORLD/pid" ]; then
   ps -o stat= -p "$(cat "$WORLD/pid")" | grep -v Z >"$WORLD/overlap"; ${NOTE}; ${FIX}
 else trap '' TERM; sleep 300 & echo $! >"$WORLD/pid"; ${NOTE}; wait; fi`;
 

@@ -35,7 +35,7 @@ test('emptying or removing LOOP_STATE_FILE has no effect', async () => {
 test.each(['worktree', 'none'])(
   'with %s, reset, waive and replan refuse to run inside an attempt',
   async (isolation) => {
-    const worker = `cd ~/../project; {
+    const worker = `set +e; cd ~/../project; {
     create-loop reset todo src/a; echo $?
     create-loop waive todo src/a no --why mine; echo $?
     create-loop replan todo; echo $?
