@@ -1,5 +1,9 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import type { CommandRunner } from '../spec/commands/runner.ts';
+import { completed } from '../spec/early-stop.ts';
 import { hasFormat } from '../spec/formats.ts';
+import { SPEC_SUFFIX } from '../spec/locate.ts';
 import type { Spec } from '../spec/schema.ts';
 import { idOf } from '../state/identity.ts';
 import type { Target } from '../state/target.ts';
@@ -11,7 +15,7 @@ import type { Coverage } from './findings.ts';
 import type { Report } from './formats/format.ts';
 import { groupFindings } from './group.ts';
 import { limitOf, MAX_DISCOVERY_BYTES, MAX_RECORDS } from './limits.ts';
-import { readRecords, UnreadableOutput } from './records.ts';
+import { decodeOutput, readRecords, requireUtf8Name, UnreadableOutput } from './records.ts';
 import { isFormatted, runForFindings } from './run-for-findings.ts';
 
 export { DiscoveryError, type DiscoveryOptions };
@@ -52,11 +56,12 @@ async function listRecords(
 
     const before = listing.discovered;
     try {
-      for (const printed of readRecords(new TextDecoder().decode(stdout), identity.key, command.select)) {
+      for (const printed of readRecords(decodeOutput(stdout), identity.key, command.select)) {
         if (++listing.discovered > MAX_RECORDS) throw new UnreadableOutput(TOO_MANY);
         const record = move ? relocateValue(printed, move) : printed;
         const id = idOf(record, identity);
         if (id === undefined) throw missingKey(record, identity.key);
+        requireUtf8Name(id, stdout);
         if (!listing.targets.has(id)) listing.targets.set(id, { id, record });
       }
     } catch (error) {
@@ -72,6 +77,13 @@ async function listRecords(
   return listing;
 }
 
+/** The spec, the doc and the driver quote what the loop looks for, and no worker may change them. */
+function isOwnFile(file: string, slug: string, root: string): boolean {
+  const specName = slug + SPEC_SUFFIX;
+  const isNamedSo = [specName, `${slug}.md`, `${slug}-driver.sh`].includes(basename(file));
+  return isNamedSo && existsSync(join(root, dirname(file), specName));
+}
+
 /** The findings of all commands are pooled, and those with one id make one target. */
 async function listFindings(
   runner: CommandRunner,
@@ -83,6 +95,7 @@ async function listFindings(
   let discovered = 0;
   for (const command of spec.target_discovery_command.filter(isFormatted)) {
     const report = await runForFindings(runner, command, options, limits);
+    report.findings = report.findings.filter(({ file = '' }) => !isOwnFile(file, spec.loop_slug, options.root));
     discovered += report.findings.length;
     if (discovered > MAX_RECORDS) throw new DiscoveryError(command, TOO_MANY);
     reports.push(report);
@@ -97,7 +110,15 @@ async function listFindings(
 }
 
 /** Asks the world what is left. */
-export function discover(runner: CommandRunner, spec: Spec, options: DiscoveryOptions): Promise<Listing> {
+export async function discover(runner: CommandRunner, spec: Spec, options: DiscoveryOptions): Promise<Listing> {
+  for (const command of spec.target_discovery_command) {
+    const whole = completed(command);
+    if (whole !== command.run)
+      throw new DiscoveryError(
+        command,
+        `stops early, so a target past its limit would look fixed.\nWrite it as: ${whole}`,
+      );
+  }
   const limits = { timeoutMs: spec.runtime.discovery_timeout, maxBytes: MAX_DISCOVERY_BYTES };
   return (hasFormat(spec) ? listFindings : listRecords)(runner, spec, options, limits);
 }

@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Finding } from '../state/target.ts';
 import { type Move, relocateText } from '../sys/files/relocate.ts';
 import type { Format, Report } from './formats/format.ts';
+import { decodeOutput, requireUtf8Name } from './records.ts';
 
 /** Where a tool ran. */
 interface Place {
@@ -36,8 +37,9 @@ function portable({ root, move }: Place): <Entry extends Partial<Finding>>(entry
 
 /** Reads a tool's output in a format, with every path made relative to the project's root. */
 export async function readReport(format: Format, output: Uint8Array, place: Place): Promise<Required<Report>> {
-  const text = stripVTControlCharacters(new TextDecoder().decode(output)).replace(/\r\n?/g, '\n');
+  const text = stripVTControlCharacters(decodeOutput(output)).replace(/\r\n?/g, '\n');
   const { findings, silenced = [], passed = [], isCutShort = false } = await format.read(text, place.root);
+  for (const { file = '' } of findings) requireUtf8Name(file, output);
   const clean = portable(place);
   return { findings: findings.map(clean), silenced: silenced.map(clean), passed: passed.map(clean), isCutShort };
 }

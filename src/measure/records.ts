@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { isLineKey } from '../state/identity.ts';
 import { messageOf } from '../sys/errors.ts';
 import { isObject, type JsonObject, parseJson, toJson, valueAt } from '../sys/text/json.ts';
@@ -96,4 +97,22 @@ export function* readRecords(text: string, key: string[], select?: string): Gene
   } else {
     for (const value of jsonValues(text)) yield* recordsIn(value, key, select);
   }
+}
+
+/** A command's output as text. Bytes that are not UTF-8 are replaced, since a tool may quote a file in any encoding. */
+export function decodeOutput(bytes: Uint8Array): string {
+  // In UTF-16, one of the first four bytes is a NUL, with or without a byte order mark.
+  if (bytes.subarray(0, 4).includes(0))
+    throw new UnreadableOutput(
+      'gave UTF-16 or binary data, and not UTF-8.\nConvert it, as with "| iconv -f UTF-16 -t UTF-8".',
+    );
+  return new TextDecoder().decode(bytes);
+}
+
+/** Two ids that differ only in such bytes would become one. */
+export function requireUtf8Name(name: string, output: Uint8Array): void {
+  if (name.includes('\uFFFD') && !isUtf8(output))
+    throw new UnreadableOutput(
+      `printed a name that is not UTF-8: ${oneLine(name, 120)}\nConvert its output, as with "| iconv -f LATIN1 -t UTF-8".`,
+    );
 }

@@ -3,10 +3,20 @@ export const TEST_FORMAT_NAMES = ['junit', 'jest', 'go_test', 'cargo_test'] as c
 export type TestFormatName = (typeof TEST_FORMAT_NAMES)[number];
 
 /** The reports that a discovery command's output can be read as. Each has a reader in `measure/formats`. */
-export const FORMAT_NAMES = ['eslint', 'tsc', 'sarif', 'gnu', 'cargo', 'findings', ...TEST_FORMAT_NAMES] as const;
+export const FORMAT_NAMES = [
+  'eslint',
+  'tsc',
+  'sarif',
+  'gnu',
+  'cargo',
+  'pyright',
+  'lychee',
+  'findings',
+  ...TEST_FORMAT_NAMES,
+] as const;
 export type FormatName = (typeof FORMAT_NAMES)[number];
 
-export const isTestFormat = (format: FormatName | undefined): format is TestFormatName =>
+export const isTestFormat = (format: unknown): format is TestFormatName =>
   TEST_FORMAT_NAMES.some((name) => name === format);
 
 const EXIT_CODES: Record<FormatName, number[]> = {
@@ -20,6 +30,8 @@ const EXIT_CODES: Record<FormatName, number[]> = {
   go_test: [0, 1],
   cargo_test: [0, 101],
   cargo: [0, 101],
+  pyright: [0, 1],
+  lychee: [0, 2],
   findings: [0, 1],
 };
 

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { completedAnswer } from '../../spec/early-stop.ts';
 import { LOOPS_FOLDER, SPEC_SUFFIX } from '../../spec/locate.ts';
 import { blockingProblems, type Loop } from '../../spec/loop.ts';
 import { SPEC_VERSION } from '../../spec/migrate.ts';
@@ -47,6 +48,7 @@ export function prepareLoop(given: Answers, { cwd = '.', out = LOOPS_FOLDER }: P
   const folder = realLocation(resolve(root, out));
   const resolution = resolveAnswers({
     ...given,
+    target_discovery_command: completedAnswer(given.target_discovery_command),
     version: given.version ?? SPEC_VERSION,
     root: relative(folder, root) || '.',
   });

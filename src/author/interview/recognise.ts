@@ -33,6 +33,8 @@ const SIGNS: Record<FormatName, (text: string, findings: Finding[], root: string
   sarif: (text) => text.includes('"driver"'),
   eslint: (text) => text.includes('"filePath"'),
   cargo: (text) => text.includes('"build-finished"'),
+  pyright: (text) => text.includes('"generalDiagnostics"'),
+  lychee: (text) => text.includes('"error_map"'),
   findings: (text, findings) => findings.length > 0 && [...readRecords(text, [])].every(isFinding),
   jest: (text) => text.includes('"assertionResults"'),
   go_test: (text) => text.includes('"Action"'),

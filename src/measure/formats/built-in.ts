@@ -12,5 +12,7 @@ export const FORMATS: Record<FormatName, () => Promise<Format>> = {
   go_test: async () => (await import('./go-test.ts')).goTest,
   cargo_test: async () => (await import('./cargo-test.ts')).cargoTest,
   cargo: async () => (await import('./cargo.ts')).cargo,
+  pyright: async () => (await import('./pyright.ts')).pyright,
+  lychee: async () => (await import('./lychee.ts')).lychee,
   findings: async () => (await import('./findings.ts')).findings,
 };

@@ -10,6 +10,10 @@ const SEVERITY = /^ (fatal error|error|warning|note|remark): /;
 const TRACE = /^ {3}(?:required |recursively |in )/;
 
 const TRAILING_CODE = / \[([\w+-][\w+=.,/-]*)\]$/;
+/** As golangci-lint names its linter, after a column. */
+const TRAILING_LINTER = / \(([a-z][a-z\d_]+)\)$/;
+/** After a line alone, the rest may be source from grep, where `[i]` is no rule. Names such as these seldom are source. */
+const UNMISTAKABLE_CODE = / \[([a-zA-Z]+(?:[-/][a-zA-Z]+)+|[A-Z]+\d+)\]$/;
 /** As flake8 and ruff print it. */
 const LEADING_CODE = /^(?:([A-Z]+\d+):?|(invalid-syntax|SyntaxError):) (?:\[\*\] )?/;
 
@@ -19,10 +23,12 @@ const SYNTAX_RULES = new Set(['syntax', 'invalid-syntax', 'SyntaxError', 'E999',
 const COMPILER_SYNTAX_ERROR = /^expected /;
 const MYPY_STOPPED = '(errors prevented further checking)';
 
-function splitRule(text: string): { rule?: string; message: string } {
-  const trailing = TRAILING_CODE.exec(text);
+function splitRule(text: string, isDiagnostic: boolean): { rule?: string; message: string } {
+  const trailing = isDiagnostic
+    ? (TRAILING_CODE.exec(text) ?? TRAILING_LINTER.exec(text))
+    : UNMISTAKABLE_CODE.exec(text);
   if (trailing) return { rule: trailing[1], message: text.slice(0, trailing.index).trimEnd() };
-  const leading = LEADING_CODE.exec(text);
+  const leading = isDiagnostic && LEADING_CODE.exec(text);
   return leading ? { rule: leading[1] ?? leading[2], message: text.slice(leading[0].length) } : { message: text };
 }
 
@@ -32,8 +38,7 @@ function findingOn(text: string): Finding | undefined {
   if (!file || (column && TRACE.test(rest))) return undefined;
   const [label = '', severity] = SEVERITY.exec(rest) ?? [];
   const said = rest.slice(label.length).trim();
-  // With neither, it is a line of source from grep, and nothing in it is a rule.
-  const { rule, message } = severity || column ? splitRule(said) : { rule: undefined, message: said };
+  const { rule, message } = splitRule(said, Boolean(severity || column));
   // A note adds to the finding before it, except that ShellCheck prints its milder rules as notes.
   if ((severity === 'note' || severity === 'remark') && !/^SC\d+$/.test(rule ?? '')) return undefined;
   const fatal =

@@ -29,6 +29,8 @@ const physicalLocation = z.object({
   region: z.object({ startLine: z.number().optional() }).optional(),
 });
 
+const locations = z.array(z.object({ physicalLocation: physicalLocation.optional() })).nullish();
+
 const result = z.object({
   ruleId: z.string().nullish(),
   ruleIndex: z.number().optional(),
@@ -43,12 +45,14 @@ const result = z.object({
   level: z.string().optional(),
   baselineState: z.string().optional(),
   message,
-  locations: z.array(z.object({ physicalLocation: physicalLocation.optional() })).nullish(),
+  locations,
   analysisTarget: artifactLocation.optional(),
   suppressions: z.array(z.object({ status: z.string().optional() })).nullish(),
 });
 
-const notifications = z.array(z.object({ level: z.string().optional(), message: message.optional() })).nullish();
+const notifications = z
+  .array(z.object({ level: z.string().optional(), message: message.optional(), locations }))
+  .nullish();
 
 const run = z.object({
   tool: z.object({ driver: component, extensions: z.array(component).optional() }),
@@ -72,3 +76,5 @@ export type Run = z.output<typeof run>;
 export type Result = z.output<typeof result>;
 export type Rule = z.output<typeof rule>;
 export type ArtifactLocation = z.output<typeof artifactLocation>;
+export type Invocation = NonNullable<Run['invocations']>[number];
+export type Notification = NonNullable<z.output<typeof notifications>>[number];

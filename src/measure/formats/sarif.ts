@@ -5,16 +5,31 @@ import type { Silenced } from '../findings.ts';
 import { UnreadableOutput } from '../records.ts';
 import type { Format } from './format.ts';
 import { readDocuments } from './json.ts';
-import { type ArtifactLocation, logSchema, type Result, type Rule, type Run } from './sarif-schema.ts';
+import {
+  type ArtifactLocation,
+  type Invocation,
+  logSchema,
+  type Notification,
+  type Result,
+  type Rule,
+  type Run,
+} from './sarif-schema.ts';
 
 const HAS_SCHEME = /^[a-z][a-z\d+.-]*:\//i;
-/** Ruff's names for a syntax error, now and in earlier releases, one of which gave it no rule. */
-const SYNTAX_RULES = new Set(['invalid-syntax', 'syntax-error', 'E999']);
+/** A syntax error, as Ruff names it now and in earlier releases, one of which gave it no rule, and as Biome does. */
+const SYNTAX_RULES = new Set(['invalid-syntax', 'syntax-error', 'E999', 'parse']);
+/** golangci-lint's name for a package that does not compile. It then reports nothing else. */
+const DOES_NOT_COMPILE = 'typecheck';
+
+const notificationsOf = ({
+  toolExecutionNotifications,
+  toolConfigurationNotifications,
+}: Invocation): Notification[] => [...(toolExecutionNotifications ?? []), ...(toolConfigurationNotifications ?? [])];
 
 function requireSuccess({ invocations }: Run): void {
   const failed = invocations?.find(({ executionSuccessful }) => executionSuccessful === false);
   if (!failed) return;
-  const notes = [...(failed.toolExecutionNotifications ?? []), ...(failed.toolConfigurationNotifications ?? [])];
+  const notes = notificationsOf(failed);
   const cause = (notes.find(({ level }) => level === 'error') ?? notes[0])?.message?.text;
   throw new UnreadableOutput(
     `reported that its tool failed${cause ? `: ${oneLine(cause, 200)}` : '.'}\nIts results may be incomplete, so fix that first.`,
@@ -78,8 +93,21 @@ function findingOf(run: Run, result: Result, rule: Rule | undefined): Finding {
     line: place?.region?.startLine,
     rule: name,
     message,
-    fatal: SYNTAX_RULES.has(name),
+    fatal: SYNTAX_RULES.has(name) || name === DOES_NOT_COMPILE,
   };
+}
+
+/** What the tool says that it could not check, as Bandit does of a file with a syntax error. */
+function unread(run: Run): Finding[] {
+  return (run.invocations ?? [])
+    .flatMap(notificationsOf)
+    .filter(({ level }) => level === 'error')
+    .map(({ locations, message }) => ({
+      file: pathOf(uriOf(run, locations?.[0]?.physicalLocation?.artifactLocation)),
+      rule: 'not-checked',
+      message: message?.text ?? '',
+      fatal: true,
+    }));
 }
 
 /** SARIF 2.1.0. A result of the kind "fail" is a finding, at any level but "none". */
@@ -94,6 +122,7 @@ export const sarif: Format = {
         throw new UnreadableOutput(
           'gave a SARIF run without results, so its tool did not look.\nRun it by hand to see why.',
         );
+      findings.push(...unread(run));
       const ruleOf = ruleFinder(run);
       for (const result of run.results) {
         const rule = ruleOf(result);
@@ -103,6 +132,6 @@ export const sarif: Format = {
         else findings.push(finding);
       }
     }
-    return { findings, silenced };
+    return { findings, silenced, isCutShort: findings.some(({ rule }) => rule === DOES_NOT_COMPILE) };
   },
 };

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import type { Finding } from '../../state/target.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import { UnreadableOutput } from '../records.ts';
@@ -23,22 +25,52 @@ const CONFIG_FILE = /(^|\/)[tj]sconfig[^/]*\.json$/;
 const isOptionError = (code: number): boolean => code >= 5000 && code < 7000;
 
 /** `a.ts(1,2): error TS1: …`, the `a.ts:1:2 - error TS1: …` of --pretty, or neither place. */
-const DIAGNOSTIC = /^(?:(\S.*?)(?:\((\d+),\d+\):|:(\d+):\d+ -) )?error TS(\d+): (.*)$/s;
+const DIAGNOSTIC = /^\s*(?:(\S.*?)(?:\((\d+),\s?\d+\):|:(\d+):\d+\s-)\s)?error\sTS(\d+):\s(.*)$/s;
+
+/** How pnpm announces a script whose lines it will start with `FOLDER SCRIPT: `. */
+const PREFIXED_SCRIPT = /^(\S+) (\S+)\$ /;
+/** How npm announces any script, and pnpm one that runs alone. Only pnpm gives its folder. */
+const SCRIPT = /^> \S*@\S* \S+(?: (\/.*))?$/;
+
+/** Each line without pnpm's prefix, and the folder that its paths start from, if a package manager ran tsc and told that. */
+function* linesOf(text: string): Generator<{ line: string; folder?: string; isScript: boolean }> {
+  const prefixes = new Map<string, string>();
+  let script: RegExpExecArray | undefined;
+  for (const line of text.split('\n')) {
+    const [, folder, name] = PREFIXED_SCRIPT.exec(line) ?? [];
+    if (folder) prefixes.set(`${folder} ${name}: `, folder);
+    script = SCRIPT.exec(line) ?? script;
+    const [prefix = ''] = /^\S+ \S+?: /.exec(line) ?? [];
+    if (prefixes.has(prefix)) yield { line: line.slice(prefix.length), folder: prefixes.get(prefix), isScript: true };
+    else yield { line, folder: script?.[1], isScript: script !== undefined };
+  }
+}
+
+const indentOf = (line: string): number => line.search(/\S/);
+
+const fromElsewhere = (file: string): UnreadableOutput =>
+  new UnreadableOutput(
+    `named "${oneLine(file, 200)}", which is no file under the root, as when it runs tsc in several folders.\nGive each project a command of its own, from the root: tsc --noEmit -p FOLDER`,
+  );
 
 /** tsc's text, with or without --pretty. */
 export const tsc: Format = {
-  read(text) {
+  read(text, root) {
     const findings: Finding[] = [];
     let hasSyntaxError = false;
     let continued: Finding | undefined;
-    for (const line of text.split('\n')) {
-      if (continued && /^ +\S/.test(line)) {
-        continued.message += `\n${line}`;
+    let indent = 0;
+    for (const { line, folder, isScript } of linesOf(text)) {
+      const [, named, plainLine, prettyLine, digits, message = ''] = DIAGNOSTIC.exec(line) ?? [];
+      if (!digits) {
+        if (continued && indentOf(line) > indent) continued.message += `\n${line.slice(indent)}`;
+        else continued = undefined;
         continue;
       }
-      continued = undefined;
-      const [, file, plainLine, prettyLine, digits, message = ''] = DIAGNOSTIC.exec(line) ?? [];
-      if (!digits) continue;
+      indent = indentOf(line);
+      const file = named && folder ? join(folder, named) : named;
+      const isInDoubt = !folder && (isScript || /:\s/.test(file ?? ''));
+      if (file && isInDoubt && !existsSync(resolve(root, file))) throw fromElsewhere(file);
       const code = Number(digits);
       if (!file && USAGE_ERRORS.has(code))
         throw new UnreadableOutput(`checked nothing: ${oneLine(line, 200)}\nCorrect tsc's arguments.`);

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { TestFormatName } from '../../spec/formats.ts';
 import { shellQuote } from '../../sys/text/phrases.ts';
-import { mapCommands, withoutQuoted } from '../../sys/text/shell-script.ts';
+import { mapCommands, programPattern, withoutOptions, withoutQuoted } from '../../sys/text/shell-script.ts';
 import type { TestResult } from './results.ts';
 
 /** A test runner. Each method takes a simple command that starts it, and returns that command with other options. */
@@ -17,13 +17,6 @@ export interface TestRunner {
   only(command: string, tests: TestResult[], root: string): string;
   /** For a runner that would replay old results: makes it run the tests. */
   uncached?(command: string): string;
-}
-
-const program = (name: string): RegExp => new RegExp(String.raw`(?<![^\s/(])${name}(?!\S)`);
-
-/** Removes options that stand alone, and those that are `valued`. Both are lists such as `-b|--bail`. */
-function without(command: string, flags: string, valued = '(?!)'): string {
-  return command.replace(new RegExp(String.raw`\s+(?:(?:${flags})(?:=\S+)?|(?:${valued})[= ]\S+)(?!\S)`, 'g'), '');
 }
 
 /** Applies `amend` to the runner's own arguments, and not to those of a wrapper. */
@@ -44,7 +37,7 @@ function withFiles(command: string, tests: TestResult[], root: string, option = 
 const ownName = ({ name }: TestResult): string | undefined => name.split(' > ')[1];
 
 const pytest: TestRunner = {
-  starts: program(String.raw`py\.?test`),
+  starts: programPattern(String.raw`py\.?test`),
   format: 'junit',
   report: 'pytest.xml',
   // --maxfail=0 undoes a -x in the settings.
@@ -53,48 +46,52 @@ const pytest: TestRunner = {
 };
 
 const vitest: TestRunner = {
-  starts: program(String.raw`vitest(?:\.mjs)?`),
+  starts: programPattern(String.raw`vitest(?:\.mjs)?`),
   // Its JUnit XML names files from the package's folder, and its JSON from the root of the file system.
   format: 'jest',
   report: 'vitest.json',
   naming: (command, report) =>
     ownArguments(command, vitest.starts, (rest) => {
-      const kept = without(rest, 'run|watch|dev|--run|-w|--watch|--ui', '--reporter|--bail|--outputFile[.\\w]*');
+      const kept = withoutOptions(rest, 'run|watch|dev|--run|-w|--watch|--ui', '--reporter|--bail|--outputFile[.\\w]*');
       return ` run${kept} --bail=0 --reporter=default --reporter=json --outputFile.json=${report}`;
     }),
   only: withFiles,
 };
 
 const jest: TestRunner = {
-  starts: program(String.raw`(?:jest(?:\.js)?|(?:react-scripts|craco) test)`),
+  starts: programPattern(String.raw`(?:jest(?:\.js)?|(?:react-scripts|craco) test)`),
   format: 'jest',
   report: 'jest.json',
   naming: (command, report) =>
     ownArguments(command, jest.starts, (rest) => {
-      const kept = without(rest, '--ci|--json|--watch|--watchAll|-b|--bail(?: \\d+)?|-o|--onlyChanged', '--outputFile');
+      const kept = withoutOptions(
+        rest,
+        '--ci|--json|--watch|--watchAll|-b|--bail(?: \\d+)?|-o|--onlyChanged',
+        '--outputFile',
+      );
       return `${kept} --ci --bail=0 --json --outputFile=${report}`;
     }),
   only: (command, tests, root) => withFiles(command, tests, root, ' --runTestsByPath'),
 };
 
 const mocha: TestRunner = {
-  starts: program(String.raw`_?mocha(?:\.js)?`),
+  starts: programPattern(String.raw`_?mocha(?:\.js)?`),
   format: 'junit',
   report: 'mocha.xml',
   naming: (command, report) =>
     ownArguments(command, mocha.starts, (rest) => {
-      const kept = without(rest, '-b|--bail|-w|--watch', '-R|--reporter|-O|--reporter-options?');
+      const kept = withoutOptions(rest, '-b|--bail|-w|--watch', '-R|--reporter|-O|--reporter-options?');
       return `${kept} --no-bail --reporter xunit --reporter-option output=${report}`;
     }),
   only: withFiles,
 };
 
 const node: TestRunner = {
-  starts: program(String.raw`(?:node|tsx)\s(?:.*\s)?--test`),
+  starts: programPattern(String.raw`(?:node|tsx)\s(?:.*\s)?--test`),
   format: 'junit',
   report: 'node.xml',
   naming: (command, report) =>
-    without(command, '--watch', '--test-reporter|--test-reporter-destination').replace(
+    withoutOptions(command, '--watch', '--test-reporter|--test-reporter-destination').replace(
       node.starts,
       `$& --test-reporter=spec --test-reporter-destination=stdout --test-reporter=junit --test-reporter-destination=${report}`,
     ),
@@ -102,9 +99,9 @@ const node: TestRunner = {
 };
 
 const go: TestRunner = {
-  starts: program('go test'),
+  starts: programPattern('go test'),
   format: 'go_test',
-  naming: (command) => without(command, '-json|-failfast').replace(go.starts, '$& -json'),
+  naming: (command) => withoutOptions(command, '-json|-failfast').replace(go.starts, '$& -json'),
   only(command, tests) {
     const names = tests.flatMap((test) => ownName(test)?.replace(/\/.*/, '') ?? []);
     const pattern = shellQuote(`^(${distinct(names).join('|')})$`);
@@ -114,11 +111,11 @@ const go: TestRunner = {
 };
 
 const cargo: TestRunner = {
-  starts: program(String.raw`cargo (?:\+\S+ )?test`),
+  starts: programPattern(String.raw`cargo (?:\+\S+ )?test`),
   format: 'cargo_test',
   // Cargo says on stderr which crate's tests come next.
   naming: (command) =>
-    `${without(command, '-q|--quiet|--no-fail-fast').replace(cargo.starts, '$& --no-fail-fast')} 2>&1`,
+    `${withoutOptions(command, '-q|--quiet|--no-fail-fast').replace(cargo.starts, '$& --no-fail-fast')} 2>&1`,
   only(command, tests) {
     // A doctest, whose name has spaces, cannot be picked without its line.
     const names = tests.flatMap((test) => ownName(test)?.match(/^\S+$/) ?? []);
@@ -132,10 +129,17 @@ const cargo: TestRunner = {
 export const TEST_RUNNERS = { pytest, vitest, jest, mocha, node, go, cargo };
 export type TestRunnerName = keyof typeof TEST_RUNNERS;
 
+/** Variables, and then a program whose job is to start another. To any other, as in `eslint --env mocha`, a runner's name is data. */
+const BEFORE_RUNNER =
+  /^(?:\w+=\S*\s+)*(?:\S*|(?:\S*\/)?(?:env|cross-env|dotenv|time|timeout|xvfb-run|npx|npm|pnpm|yarn|node|tsx|nyc|c8|istanbul|uvx?|poetry|pipenv|pdm|hatch|coverage|python[\d.]*)\s[\s\S]*)$/;
+
 /** The runner that a simple command starts. */
 export function testRunnerIn(command: string): TestRunnerName | undefined {
   const bare = withoutQuoted(command);
-  return (Object.keys(TEST_RUNNERS) as TestRunnerName[]).find((name) => TEST_RUNNERS[name].starts.test(bare));
+  return (Object.keys(TEST_RUNNERS) as TestRunnerName[]).find((name) => {
+    const start = bare.search(TEST_RUNNERS[name].starts);
+    return start >= 0 && BEFORE_RUNNER.test(bare.slice(0, start));
+  });
 }
 
 /** The variables that keep Turborepo and Nx from replaying a task. */

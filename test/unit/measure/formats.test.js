@@ -26,11 +26,16 @@ const RUFF = [
 ];
 const TYPE_ERRORS = ['a (1).ts | 3 | TS2322', 'b.ts | 1 | TS1484'];
 
+const IN_PACKAGES = ['packages/api/src/index.ts | 1 | TS2322', 'packages/web/src/index.ts | 1 | TS2322'];
+
 const REAL_OUTPUTS = [
   ['tsc', 'tsc.txt', false, TYPE_ERRORS],
   ['tsc', 'tsc-pretty.txt', false, TYPE_ERRORS],
   ['tsc', 'tsc-syntax.txt', true, ['c.ts | 1 | TS1109 | FATAL']],
   ['tsc', 'tsc-config.txt', true, ['tsconfig.json | 1 | TS5069 | FATAL']],
+  ['tsc', 'tsc-pnpm.txt', false, IN_PACKAGES],
+  ['tsc', 'tsc-pnpm-serial.txt', false, IN_PACKAGES],
+  ['sarif', 'bandit.sarif', false, ['b.py | not-checked | FATAL', 'c.py | 1 | B101']],
   ['sarif', 'ruff.sarif', false, RUFF],
   ['gnu', 'ruff.txt', false, RUFF],
   [
@@ -131,6 +136,13 @@ test.each([
     'its tool failed',
   ],
   ['junit', '<testsuites tests="0"></testsuites>', 'ran no test'],
+  ['tsc', '> api@1.0.0 types\n> tsc\n\nsrc/index.ts(1,1): error TS2322: no', 'no file under the root'],
+  ['tsc', 'api:types: src/index.ts(1,1): error TS2322: no', 'no file under the root'],
+  ['pyright', { generalDiagnostics: [], summary: { filesAnalyzed: 0 } }, 'checked no file'],
+  ['lychee', '12 Total', '--format json'],
+  ['jest', { testResults: [] }, 'ran no test'],
+  ['go_test', 'ok  shop 0.1s', 'with -json'],
+  ['cargo_test', 'error: could not compile', 'ran no test'],
   ['junit', '3 passing', 'JUnit reporter'],
   ['junit', `${stored('mocha.xml')}<testsuite name="next"><testcase`, 'not well formed'],
   ['findings', { message: 'Bad credentials' }, 'not a list of findings'],
@@ -265,4 +277,62 @@ test.each([
   const targets = groupFindings(findings, key);
   expect([...targets.keys()]).toEqual(ids);
   expect([...targets.values()].flatMap(({ record }) => record.findings)).toEqual(findings);
+});
+
+test.each([
+  ['a.md:2: no such file [missing-file]', 'missing-file'],
+  ['a.md:2: too long [MD013]', 'MD013'],
+  ['a.js:2: const first = list [index]', 'finding'],
+  ['a.js:2: call (value)', 'finding'],
+  ['a.go:4:10: Error return value is not checked (errcheck)', 'errcheck'],
+])('gnu: the rule of %j is %s', async (line, rule) => {
+  expect((await read('gnu', line)).findings).toMatchObject([{ rule }]);
+});
+
+test.each([
+  ['indented', (text) => text.replace(/^(?=.)/gm, '    ')],
+  ['with tabs before it', (text) => text.replace(/^(?=.)/gm, '\t')],
+  ['with no-break spaces', (text) => text.replace(/(?<=:|error) /g, '\u00A0')],
+])("tsc's output is read %s", async (_, change) => {
+  expect((await read('tsc', change(stored('tsc.txt')))).findings.map(brief)).toEqual(TYPE_ERRORS);
+});
+
+const utf16 = (text) => Buffer.from(text, 'utf16le');
+
+test.each([
+  ['tsc', utf16(`\uFEFF${stored('tsc.txt')}`), 'UTF-16'],
+  ['tsc', utf16(stored('tsc.txt')), 'UTF-16'],
+  ['gnu', utf16('\uFEFFa.c:1: no').swap16(), 'UTF-16'],
+  ['gnu', Buffer.from('café.c:1: no', 'latin1'), 'not UTF-8'],
+])('%s refuses output in another encoding (%#)', async (format, bytes, cause) => {
+  await expect(readReport(await FORMATS[format](), bytes, { root: '/project' })).rejects.toThrow(cause);
+});
+
+test('a message may quote a file that is not UTF-8', async () => {
+  const { findings } = await readReport(await FORMATS.gnu(), Buffer.from('a.c:1: café', 'latin1'), {
+    root: '/project',
+  });
+  expect(findings).toMatchObject([{ file: 'a.c' }]);
+});
+
+test('junit: a suite with an error and no case is a fatal finding', async () => {
+  const xml = '<testsuites><testsuite name="Cart"><error message="no database"/></testsuite></testsuites>';
+  expect((await read('junit', xml)).findings).toMatchObject([{ test: 'Cart', message: 'no database', fatal: true }]);
+});
+
+test('cargo: what a macro prints is passed over', async () => {
+  const text = `expanding\n{ a: 1 }\n{"a":1}\n${JSON.stringify({ reason: 'build-finished', success: true })}\n`;
+  expect(await read('cargo', text)).toMatchObject({ findings: [], isCutShort: false });
+});
+
+test('cargo_test: a program that crashes is a failure, and so is the test that it was in', async () => {
+  const text = `     Running unittests src/lib.rs (target/debug/deps/shop-0123456789abcdef)
+
+running 2 tests
+test adds ... ok
+test recurses ... 
+fatal runtime error: stack overflow`;
+  const { findings, passed } = await read('cargo_test', text);
+  expect(findings.map(brief)).toEqual(['test-failed | shop > recurses', 'load-failed | shop | FATAL']);
+  expect(passed).toMatchObject([{ test: 'shop > adds' }]);
 });

@@ -1,0 +1,48 @@
+import * as z from 'zod';
+import type { Format } from './format.ts';
+import { readDocuments } from './json.ts';
+
+const linkSchema = z.object({
+  url: z.string(),
+  status: z.object({ text: z.string(), code: z.number().optional() }),
+  span: z.object({ line: z.number() }).nullish(),
+});
+type Link = z.output<typeof linkSchema>;
+
+const byFile = z.record(z.string(), z.array(linkSchema));
+const reportSchema = z.object({ error_map: byFile, timeout_map: byFile.optional(), excluded_map: byFile.optional() });
+
+const BROKEN = 'broken-link';
+
+/** Only a missing file or a server's own word shows that a link is broken. Any other failure may pass, or be ours. */
+function ruleOf({ url, status }: Link): string {
+  return url.startsWith('file:') || status.code === 404 || status.code === 410 ? BROKEN : 'unconfirmed-link';
+}
+
+/** A page's scripts may add the anchor that its HTML lacks. */
+const isRemoteAnchor = ({ url, status }: Link): boolean => !url.startsWith('file:') && /fragment/i.test(status.text);
+
+const linksIn = (links: Record<string, Link[]> = {}): (Link & { file: string })[] =>
+  Object.entries(links).flatMap(([file, inFile]) => inFile.map((link) => ({ ...link, file })));
+
+/** `lychee --format json`. With --verbose, it also tells which links it was told to pass over. */
+export const lychee: Format = {
+  read(text) {
+    const reports = readDocuments(text, reportSchema, "lychee's JSON", 'Run lychee with --format json.');
+    const failed = reports.flatMap((report) => [...linksIn(report.error_map), ...linksIn(report.timeout_map)]);
+    return {
+      findings: failed
+        .filter((link) => !isRemoteAnchor(link))
+        // They come in the order in which servers answered.
+        .sort((a, b) => (`${a.file} ${a.url}` < `${b.file} ${b.url}` ? -1 : 1))
+        .map((link) => ({
+          file: link.file,
+          line: link.span?.line,
+          rule: ruleOf(link),
+          message: `${link.url}: ${link.status.text.replace(/ \(configurable .*/, '')}`,
+          fatal: false,
+        })),
+      silenced: reports.flatMap((report) => linksIn(report.excluded_map)).map(({ file }) => ({ file, rule: BROKEN })),
+    };
+  },
+};
