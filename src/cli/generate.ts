@@ -6,7 +6,7 @@ import { loopArgument, runCommandFor, typedPath } from '../author/artifacts/path
 import { draftLoop } from '../author/draft.ts';
 import { isAuditable } from '../author/interview/enforcement.ts';
 import { summarize } from '../author/interview/summary.ts';
-import { withProposal } from '../author/presets/overlay.ts';
+import { creditPreset } from '../author/presets/overlay.ts';
 import { hasFormat } from '../spec/formats.ts';
 import { findLoopsFolder, LOOPS_FOLDER } from '../spec/locate.ts';
 import { driverPathOf } from '../spec/own-files.ts';
@@ -120,7 +120,13 @@ export default function generate(flags: GenerateFlags): Promise<number> {
     if (resolution.spec && options.sample) {
       resolution = resolveAnswers({ ...resolution.answers, sample: await sampleFor(resolution.spec, report) });
     }
-    if (given.preset) resolution = withProposal(resolution, given.preset);
+    if (resolution.spec && confirmed?.followUp.sample === 'needed' && !options.sample && !options.dryRun) {
+      const sample = await (await import('./interview/first-run.ts')).trySample(resolution.spec);
+      confirmed.followUp.sample = sample instanceof Error ? sample : 'fresh';
+      if (!(sample instanceof Error)) resolution = resolveAnswers({ ...resolution.answers, sample });
+    }
+    const preset = confirmed?.preset ?? given.preset;
+    if (preset) resolution = creditPreset(resolution, preset, given.own);
     reportResolution(report, resolution);
     if (!confirmed) {
       textPrinter(options).line(`${canAsk ? await summaryForTerminal(resolution) : report.summary}\n`);

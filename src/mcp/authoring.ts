@@ -10,7 +10,7 @@ import {
 import { writeLoopFiles } from '../author/artifacts/loop-files.ts';
 import { nameOf, prepareAll, refuseHandEdits } from '../author/artifacts/render.ts';
 import { draftLoop } from '../author/draft.ts';
-import { overlay, withProposal } from '../author/presets/overlay.ts';
+import { creditPreset, overlay } from '../author/presets/overlay.ts';
 import { listPresets, loadPreset } from '../author/presets/presets.ts';
 import { jsonSchemas } from '../report/schemas/json-schemas.ts';
 import { findLoopsFolder } from '../spec/locate.ts';
@@ -46,7 +46,7 @@ async function draft({ answers, preset: name, replace }: Drafting, { dryRun = fa
   const preset = name === undefined ? undefined : loadPreset(name);
   const given = preset ? overlay(preset.answers, answers) : answers;
   const checked = await checkAnswers(given, { root: realpathSync('.'), loadPlugins: false });
-  const resolution = preset ? withProposal(checked, preset) : checked;
+  const resolution = preset ? creditPreset(checked, preset, answers) : checked;
   const report = { ...emptyReport(), warnings: resolution.warnings.map((warning) => ({ ...warning })) };
   reportResolution(report, resolution);
   if (!resolution.spec) return report;

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { JsonObject } from '../sys/text/json.ts';
+import { type JsonObject, valueAt } from '../sys/text/json.ts';
+import { count, oneLine } from '../sys/text/phrases.ts';
 import { DEFAULT_FAIL_RULE } from './fail-rule.ts';
 import { WORKER_KEYS } from './runtime.ts';
 import type { FieldName, Spec } from './schema.ts';
@@ -37,8 +38,22 @@ export function defaultsFor({ loop_name, write_mode }: Partial<Spec>): Partial<R
   };
 }
 
-/** Whether a saved assumption still describes the answers. One about a default lapses when that field is changed. */
+const BY_PRESET = ", which is the preset's guess.";
+
+/** The choices of a preset that are recorded with their values, since they decide what a run does. */
+export function presetGuesses(answers: JsonObject): Partial<Record<FieldName, string>> {
+  const tests = [answers.local_proxy_command ?? []].flat().map((command) => valueAt(command, 'run') ?? command);
+  const threshold = Number(valueAt(answers, 'fail_condition_rule.threshold'));
+  return {
+    write_mode: `write_mode: ${answers.write_mode}${BY_PRESET}`,
+    local_proxy_command: `local_proxy_command: ${oneLine(tests.join(', '), 80)}${BY_PRESET}`,
+    fail_condition_rule: `fail_condition_rule: stuck after ${count(threshold, 'failure')}${BY_PRESET}`,
+  };
+}
+
+/** Whether a saved assumption still describes the answers. One about a field lapses when that field is changed. */
 export function stillHolds(assumption: string, answers: JsonObject, valid: Partial<Spec>): boolean {
+  if (assumption.endsWith(BY_PRESET)) return Object.values(presetGuesses(answers)).includes(assumption);
   const defaults = Object.entries(defaultsFor({ ...valid, write_mode: 'diagnostic_only' }));
   return defaults.every(
     ([name, { value, note }]) => assumption !== `${name}: ${note}` || isDeepStrictEqual(answers[name], value),

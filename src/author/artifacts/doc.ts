@@ -3,9 +3,10 @@ import briefTemplate from '../../../templates/brief.md.hbs';
 import template from '../../../templates/doc.md.hbs';
 import type { Loop } from '../../spec/loop.ts';
 import { UsageError } from '../../sys/errors.ts';
+import type { JsonObject } from '../../sys/text/json.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import { docView } from './doc-view.ts';
-import { customTemplate, fillTemplate, requireNow } from './template.ts';
+import { customTemplate, fillBuiltIn, fillTemplate, requireNow } from './template.ts';
 
 const SECTIONS = [
   'Goal',
@@ -19,6 +20,12 @@ const SECTIONS = [
   'Exit conditions',
   'Constraints',
 ];
+
+const MAX_LINES = 150;
+const CHECKSUM_LINES = 2;
+
+/** The longest command that the doc shows, from the roomiest doc to the tightest. */
+const COMMAND_LINES = [12, 5, 3, 1, 0];
 
 function sectionsOf(doc: string): string[] {
   const tokens = new (requireNow('markdown-it') as typeof MarkdownIt)({ html: true }).parse(doc, {});
@@ -40,9 +47,19 @@ function requireSections(doc: string, templatePath: string): void {
   );
 }
 
-/** The Markdown that a person or an agent follows to run the loop by hand. */
+/** The view that shows the most of the loop's commands while the built-in doc stays within `MAX_LINES`. */
+function fittingView(loop: Loop): JsonObject {
+  let view: JsonObject = {};
+  for (const mostLines of COMMAND_LINES) {
+    view = docView(loop, mostLines);
+    if (fillBuiltIn(template, view).split('\n').length <= MAX_LINES - CHECKSUM_LINES) break;
+  }
+  return view;
+}
+
+/** The page from which a person, or an agent, learns what the loop does and how to work it. */
 export function renderDoc(loop: Loop): string {
-  const doc = fillTemplate(loop, 'doc.md.hbs', template, docView(loop));
+  const doc = fillTemplate(loop, 'doc.md.hbs', template, fittingView(loop));
   const custom = customTemplate(loop, 'doc.md.hbs');
   if (custom) requireSections(doc, custom);
   return doc;

@@ -23,16 +23,17 @@ export function customTemplate({ root, spec }: Loop, name: Name): string | undef
   return existsSync(pathOf(name)) ? pathOf(name) : undefined;
 }
 
+export const fillBuiltIn = (builtIn: TemplateSpecification, view: object): string => runtime.template(builtIn)(view);
+
 /** Fills in the loop's own template, or else the built-in one, which the former may include as `{{> default}}`. */
 export function fillTemplate(loop: Loop, name: Name, builtIn: TemplateSpecification, view: object): string {
-  const standard = runtime.template(builtIn);
   const path = customTemplate(loop, name);
-  if (!path) return standard(view);
+  if (!path) return fillBuiltIn(builtIn, view);
   const source = decodeText(readFileSync(path), path);
   const compiler = requireNow('handlebars') as typeof Handlebars;
   try {
     const template = compiler.compile(source, { noEscape: true, strict: true, preventIndent: true });
-    return template(view, { partials: { default: () => standard(view) } });
+    return template(view, { partials: { default: () => fillBuiltIn(builtIn, view) } });
   } catch (error) {
     const problem = messageOf(error).replace(/ in \[object Object\]| in undefined/, '');
     throw new UsageError(`${path}: ${problem}\n  The names that it may use are: ${Object.keys(view).join(', ')}.`);

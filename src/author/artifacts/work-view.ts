@@ -1,41 +1,51 @@
 import type { AgentSettings } from '../../spec/agent.ts';
 import { type LandSettings, landOf } from '../../spec/land.ts';
-import { type Check, hasCommand, type Rung, type Runtime, rungsOf } from '../../spec/runtime.ts';
+import { type Check, hasCommand, type Rung, rungsOf } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
 import type { JsonObject } from '../../sys/text/json.ts';
-import { code, fence, inline, listItem } from '../../sys/text/markdown.ts';
+import { code, inline, listItem } from '../../sys/text/markdown.ts';
 import { count, shellQuote } from '../../sys/text/phrases.ts';
-import { describeGuard } from './describe-guards.ts';
+import { gatesInForce } from './describe-guards.ts';
 import { stepList } from './describe-steps.ts';
+import { type Excerpts, underBullet } from './excerpts.ts';
 
 /** An amount in words, not as `$5`: GitHub renders text between two dollar signs as a formula. */
-const dollars = (amount: number | undefined): string | undefined => (amount ? `${amount} USD` : undefined);
+export const dollars = (amount: number | undefined): string | undefined => (amount ? `${amount} USD` : undefined);
 
-function agentView({ name, model, prompt, args, max_turns, budget_usd }: AgentSettings): JsonObject {
+function agentView(agent: AgentSettings, key: string, excerpts: Excerpts): JsonObject {
+  const { model, prompt, args, max_turns, budget_usd } = agent;
   return {
-    name: code(name),
+    name: code(agent.name),
     model: model && code(model),
     args: args?.length ? code(args.map(shellQuote).join(' ')) : undefined,
     limits: [max_turns && count(max_turns, 'turn'), dollars(budget_usd)].filter(Boolean).join(' or '),
-    prompt: prompt && fence(prompt, 'text'),
+    prompt: underBullet(excerpts.text(prompt, key, 'text')),
   };
 }
 
-function rungView({ worker, agent, steps, batch, tries = 1 }: Rung, index: number, all: Rung[]): JsonObject {
-  return {
-    title: all.length > 1 ? `Worker ${index + 1}` : 'The worker',
-    worker: worker && fence(worker, 'sh'),
-    agent: agent && agentView(agent),
-    steps: steps && stepList(steps),
+function rungViews({ runtime }: Spec, excerpts: Excerpts): JsonObject[] {
+  const rungs = rungsOf(runtime).filter((rung) => rung.worker ?? rung.agent ?? rung.steps);
+  const keyOf = (name: keyof Rung): string => `runtime.${runtime.workers ? 'workers' : name}`;
+  return rungs.map(({ worker, agent, steps, batch, tries = 1 }, index) => ({
+    title: rungs.length > 1 ? `Worker ${index + 1}` : 'The worker',
+    worker: underBullet(excerpts.text(worker, keyOf('worker'))),
+    agent: agent && agentView(agent, keyOf('agent'), excerpts),
+    steps: steps && underBullet(excerpts.steps(stepList(steps), keyOf('steps'))),
     batch: batch && (batch === 'all' ? 'all its targets' : `up to ${count(batch, 'target')}`),
-    tries: index < all.length - 1 && count(tries, 'attempt'),
-  };
+    tries: index < rungs.length - 1 && count(tries, 'attempt'),
+  }));
 }
 
-function checkItem({ name, say, run, paths }: Check): string {
-  const scope = paths ? `, for ${paths.map(code).join(', ')}` : '';
-  const title = `${inline(name)}${scope}:${say ? ` ${inline(say)}` : ''}`;
-  return listItem('-', run ? `${title}\n\n${fence(run, 'sh')}` : title);
+function gateItems(spec: Spec, excerpts: Excerpts): string[] {
+  return gatesInForce(spec).map((gate) => {
+    const check = spec.runtime.checks.find(({ name }) => name === gate.id);
+    const ending = check?.run ? `\nIt runs:${excerpts.text(check.run, 'runtime.checks')}` : ` (${code(gate.id)})`;
+    return listItem('-', gate.describe() + ending);
+  });
+}
+
+function ruleItem({ name, say = '', paths }: Check): string {
+  return listItem('-', `${inline(name)}${paths ? `, for ${paths.map(code).join(', ')}` : ''}: ${inline(say)}`);
 }
 
 const GROUPS: Record<LandSettings['group_by'], string | undefined> = {
@@ -45,13 +55,17 @@ const GROUPS: Record<LandSettings['group_by'], string | undefined> = {
   target: 'target',
 };
 
-/** The doc's data about where changes go. */
-export function landView(spec: Spec): JsonObject {
-  const { to, branch, hooks, group_by, max_files, max_open } = landOf(spec);
+function landView(spec: Spec): JsonObject {
+  const { to, branch, group_by, max_files, max_open } = landOf(spec);
+  const destinations: Record<typeof to, string> = {
+    current: 'as a commit on the current branch. Nothing is pushed',
+    branch: `as a commit on the branch ${code(branch)}. Nothing is pushed`,
+    pull_requests: `on a branch under ${code(`${branch}/`)}, which is pushed as a pull request`,
+  };
   return {
     to: { [to]: true },
-    branch: code(to === 'pull_requests' ? `${branch}/` : branch),
-    hooks,
+    destination: destinations[to],
+    branch: code(branch),
     group: GROUPS[group_by],
     maxFiles: count(max_files, 'file'),
     maxOpen: max_open,
@@ -59,31 +73,28 @@ export function landView(spec: Spec): JsonObject {
 }
 
 /** The doc's data about the workers, their isolation and what a change must pass. */
-export function workView(runtime: Runtime): JsonObject {
-  const { worker, agent, steps, budget_usd, isolation, copy, setup, protect, guards = [], checks } = runtime;
-  const rungs = rungsOf(runtime).filter((rung) => rung.worker ?? rung.agent ?? rung.steps);
+export function workView(spec: Spec, excerpts: Excerpts): JsonObject {
+  const { allow, isolation, copy, setup, pending, notify, approve, protect, checks } = spec.runtime;
+  const rungs = rungViews(spec, excerpts);
+  const lands = isolation === 'worktree';
   return {
-    rungs: rungs.map(rungView),
+    rungs,
     hasRungs: rungs.length > 1,
-    hasBatches: rungs.some(({ batch }) => batch),
-    hasAgent: rungs.some((rung) => rung.agent),
-    // A user's own template may name a loop's single worker.
-    worker: worker && fence(worker, 'sh'),
-    agent: agent && agentView(agent),
-    steps: steps && stepList(steps),
-    allow: runtime.allow?.map(code).join(', '),
-    budget: dollars(budget_usd),
+    mayUseAgent: !rungs.length || rungs.some(({ worker }) => !worker),
+    allow: allow?.map(code).join(', '),
     isIsolated: isolation !== 'none',
-    lands: isolation === 'worktree',
+    canTakeOver: isolation !== 'scratch',
     copy: copy?.map(code).join(', '),
-    setup: setup && fence(setup, 'sh'),
+    setup: underBullet(excerpts.text(setup, 'runtime.setup')),
+    pending: underBullet(excerpts.text(pending, 'runtime.pending')),
+    notify: underBullet(excerpts.text(notify, 'runtime.notify')),
+    lands,
+    land: landView(spec),
+    approve,
+    gates: gateItems(spec, excerpts),
     protect: protect.map(code).join(', '),
-    guards: guards.map((guard) => `- ${describeGuard(guard)} (${code(guard.name)})`),
-    hasOnlyTargets: guards.some((guard) => guard.name === 'only' && guard.only === 'targets'),
-    hasReview: guards.some(({ name }) => name === 'review'),
-    checks: checks.map(checkItem),
-    rules: checks.filter(({ say }) => say).map((check) => checkItem({ ...check, run: undefined })),
+    // The rules that no gate of their own describes.
+    rules: checks.filter((check) => check.say && !(lands && hasCommand(check))).map(ruleItem),
     hasCheckCommands: checks.some(hasCommand),
-    hasRulesToReview: !checks.every(hasCommand),
   };
 }

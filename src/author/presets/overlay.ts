@@ -1,6 +1,9 @@
-import type { Resolution } from '../../spec/resolve.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { presetGuesses } from '../../spec/defaults.ts';
+import { type Resolution, resolveAnswers } from '../../spec/resolve.ts';
 import { WORKER_KEYS } from '../../spec/runtime.ts';
-import { isObject, type JsonObject } from '../../sys/text/json.ts';
+import { FIELD_NAMES } from '../../spec/schema.ts';
+import { isObject, type JsonObject, valueAt } from '../../sys/text/json.ts';
 import type { Preset } from './preset.ts';
 
 /** Whether the answers name a worker. */
@@ -21,7 +24,7 @@ export function overlay(base: JsonObject, answers: JsonObject): JsonObject {
 }
 
 /** Says, in each open question that the preset can help with, how it can. */
-export function withProposal(resolution: Resolution, { name, criteria }: Preset): Resolution {
+function withProposal(resolution: Resolution, { name, criteria }: Preset): Resolution {
   const proposed = criteria.map((criterion) => `- ${criterion}`).join('\n');
   const advice = `The preset proposes:\n${proposed}\nTake these with --accept-criteria, or give your own in --answers.`;
   const openQuestions = resolution.openQuestions.map((open) => {
@@ -32,4 +35,33 @@ export function withProposal(resolution: Resolution, { name, criteria }: Preset)
     return open;
   });
   return { ...resolution, openQuestions };
+}
+
+/** Records as an assumption each answer that is still the preset's, and that the user did not give. */
+function withGuesses(resolution: Resolution, preset: Preset, own: JsonObject): Resolution {
+  const { answers, assumptions } = resolution;
+  const proposed = resolveAnswers(preset.answers).answers;
+  const isGuess = (field: string): boolean =>
+    valueAt(own, field) === undefined &&
+    valueAt(preset.answers, field) !== undefined &&
+    isDeepStrictEqual(valueAt(answers, field), valueAt(proposed, field));
+  const notes = presetGuesses(answers);
+  const fields = FIELD_NAMES.filter(isGuess);
+  const settings = Object.keys(proposed.runtime ?? {}).filter((key) => isGuess(`runtime.${key}`));
+  const others = [
+    ...fields.filter((field) => !notes[field]),
+    ...(settings.length > 0 ? [`in runtime ${settings.join(', ')}`] : []),
+  ];
+  const guesses = [
+    ...fields.flatMap((field) => notes[field] ?? []),
+    ...(others.length > 0
+      ? [`When the loop was made, the preset ${preset.name} also supplied ${others.join(', ')}.`]
+      : []),
+  ];
+  return resolveAnswers({ ...answers, assumptions: [...assumptions, ...guesses] });
+}
+
+/** Says what the preset has guessed in complete answers, or what it proposes for those that are not. */
+export function creditPreset(resolution: Resolution, preset: Preset, own: JsonObject = {}): Resolution {
+  return resolution.spec ? withGuesses(resolution, preset, own) : withProposal(resolution, preset);
 }

@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import { confirm } from '@inquirer/prompts';
 import { loopArgument, runCommandFor } from '../../author/artifacts/paths.ts';
@@ -6,7 +7,7 @@ import { describeCounts, takeSample } from '../../author/interview/sample.ts';
 import { DiscoveryError } from '../../measure/command.ts';
 import { lacksWorker } from '../../spec/defaults.ts';
 import type { Loop } from '../../spec/loop.ts';
-import type { Sample } from '../../spec/schema.ts';
+import type { Sample, Spec } from '../../spec/schema.ts';
 import { EXIT } from '../../sys/errors.ts';
 import { showAudit } from '../audit.ts';
 import { interruptibly } from '../interruption.ts';
@@ -18,30 +19,30 @@ import { fitToTerminal } from '../wrapping.ts';
 export interface FollowUp {
   wantsAudit: boolean;
   /** `fresh` if the spec's sample was just taken, and `declined` if the commands are not to run unasked. */
-  sample: 'fresh' | 'needed' | 'declined';
+  sample: 'fresh' | 'needed' | 'declined' | DiscoveryError;
 }
 
-async function currentSample({ spec, root }: Loop, { sample }: FollowUp): Promise<Sample | undefined> {
-  if (sample !== 'needed') return sample === 'fresh' ? spec.sample : undefined;
+/** The sample for the doc. A discovery that does not work yet must not keep the loop from being written. */
+export async function trySample(spec: Spec): Promise<Sample | DiscoveryError> {
   const { line, paint } = textPrinter();
   line(paint('dim', 'Listing the targets…'));
-  return interruptibly((signal) => takeSample(spec, { root, signal }, warn));
+  try {
+    return await interruptibly((signal) => takeSample(spec, { root: realpathSync('.'), signal }, warn));
+  } catch (error) {
+    if (error instanceof DiscoveryError) return error;
+    throw error;
+  }
 }
 
 /** Says how much there is to do. Returns why the loop cannot run, if it cannot. */
-async function sizeUp(loop: Loop, followUp: FollowUp): Promise<string | undefined> {
-  try {
-    const sample = await currentSample(loop, followUp);
-    textPrinter().line(
-      sample
-        ? `It lists ${describeCounts(sample)}.`
-        : 'Its command has not been tried, so its targets are not counted.',
-    );
-    return undefined;
-  } catch (error) {
-    if (error instanceof DiscoveryError) return error.message;
-    throw error;
-  }
+function sizeUp({ spec }: Loop, { sample }: FollowUp): string | undefined {
+  if (sample instanceof DiscoveryError) return sample.message;
+  textPrinter().line(
+    sample === 'fresh' && spec.sample
+      ? `It lists ${describeCounts(spec.sample)}.`
+      : 'Its command has not been tried, so its targets are not counted.',
+  );
+  return undefined;
 }
 
 /** Audits the new loop if that was asked for, and offers to run it if it is ready to run. Returns the exit code. */
@@ -52,10 +53,13 @@ export async function offerRun(loop: Loop, followUp: FollowUp): Promise<number> 
     line();
     await showAudit(loop);
   }
-  if (lacksWorker(loop.spec)) return EXIT.done;
+  if (lacksWorker(loop.spec)) {
+    if (followUp.sample instanceof DiscoveryError) warn(followUp.sample.message);
+    return EXIT.done;
+  }
   line();
   // The repository is looked at last, since a discovery that writes would leave it unfit.
-  const obstacle = (await sizeUp(loop, followUp)) ?? (await repositoryProblem(loop));
+  const obstacle = sizeUp(loop, followUp) ?? (await repositoryProblem(loop));
   if (obstacle) {
     line(paint('yellow', fitToTerminal(`It cannot run yet. ${obstacle}`)));
     line(`Then start it with: ${paint('cyan', runCommandFor(loop))}`);

@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { discardDraft, loadSavedAnswers } from '../../author/interview/saved-answers.ts';
 import { readOnlyWarning } from '../../author/interview/warnings.ts';
 import { namesWorker } from '../../author/presets/overlay.ts';
+import type { Preset } from '../../author/presets/preset.ts';
 import type { Resolution } from '../../spec/resolve.ts';
 import type { FieldName } from '../../spec/schema.ts';
 import { LoopError } from '../../sys/errors.ts';
@@ -26,6 +27,7 @@ const DEPEND_ON_WRITE_MODE: FieldName[] = ['human_only_blockers', 'evidence_sour
 
 export interface InterviewResult {
   resolution: Resolution;
+  preset?: Preset;
   /** Whether the person chose to replace files that exist. */
   force: boolean;
   followUp: FollowUp;
@@ -91,6 +93,7 @@ async function confirmOrChange(
       const resolution = session.resolve();
       return {
         resolution,
+        preset: session.preset,
         force: decision === 'replace' || decision === 'replaceAndAudit',
         followUp: {
           wantsAudit: decision === 'audit' || decision === 'replaceAndAudit',

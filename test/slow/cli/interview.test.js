@@ -245,7 +245,7 @@ test('a GitHub remote is proposed pull requests at no extra answer, and the doc 
   await finish(terminal, { hasWorker: true });
   const { loop_slug, runtime } = onlySpecOf(project);
   expect(runtime.land).toEqual({ to: 'branch' });
-  expect(await project.sh('cat loops/*.md')).toContain(`one commit on the branch \`loop/${loop_slug}\``);
+  expect(await project.sh('cat loops/*.md')).toContain(`a commit on the branch \`loop/${loop_slug}\``);
 });
 
 test('work on pull requests is proposed a scratch checkout, and a change of mind leaves nothing behind', async () => {

@@ -1,8 +1,13 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { renderBrief, renderDoc } from '../../../../src/author/artifacts/doc.ts';
 import { prepareLoop } from '../../../../src/author/artifacts/loop-files.ts';
+import { creditPreset, overlay } from '../../../../src/author/presets/overlay.ts';
+import { resolveAnswers } from '../../../../src/spec/resolve.ts';
 import { code, fence, inline, prose } from '../../../../src/sys/text/markdown.ts';
-import { ANSWERS, createProject } from '../../../support/project.js';
+import { ANSWERS, createProject, REPOSITORY } from '../../../support/project.js';
 
 const HEADINGS = `Goal, Real target, Success invariants, Fail condition, Evidence sources, Local proxy, Rebuild + rerun, \
 Loop, Exit conditions, Constraints`;
@@ -23,11 +28,14 @@ test.each(['diagnostic_only', 'worker_owned_writes', 'choose_each_run'])('a bare
   expect(doc.split('## Goal')[0]).toMatch(new RegExp(`^# Clear.*${write_mode}.*Assumptions.*local_proxy_command`, 's'));
   expect(doc).toContain('No sample was taken');
   expect(doc).not.toMatch(/undefined|\n\n\n|LOOP_STATE_DIR|LOOP_TARGET_ID|waiting|--skip-local-check/);
-  expect(doc).not.toMatch(/agent|checkout|protected|LOOP_CHANGED_FILES|USD/);
+  expect(doc).not.toMatch(/An agent|the agent|checkout|protected|LOOP_CHANGED_FILES|USD/);
+  const firstScreen = doc.split('\n').slice(0, 24).join('\n');
+  for (const fact of [ANSWERS.goal, 'create-loop run todo', 'create-loop attach todo', 'create-loop stop todo'])
+    expect(firstScreen).toContain(fact);
 });
 
 test('every command and limit that a loop has is in its doc', () => {
-  const commands = { worker: './work', verify: './verify', pending: './pending', probe: './probe', notify: './notify' };
+  const commands = { worker: './work', verify: './verify', pending: './pending', notify: './notify' };
   const doc = docOf({
     target_discovery_command: ['./first', { run: './second', select: 'data.jobs', ok_exit_codes: [0, 1] }],
     target_identity_key: ['file', 'rule'],
@@ -35,10 +43,26 @@ test('every command and limit that a loop has is in its doc', () => {
     evidence_sources: [{ name: 'Log', command: './log' }],
     fail_condition_rule: { threshold: 2, group_by: ['step'] },
     local_proxy_command: './proxy',
-    runtime: { ...commands, mutable_state: 'queue.db', max_rounds: 4, max_duration: '2h', reopen_on: 'sha' },
+    runtime: {
+      ...commands,
+      probe: './probe',
+      mutable_state: 'queue.db',
+      max_rounds: 4,
+      max_duration: '2h',
+      reopen_on: 'sha',
+    },
   });
   const facts = ['./first', './second', 'data.jobs', '0 or 1', './locked', './log', './proxy', '"step":"<step>"'];
-  for (const fact of [...Object.values(commands), ...facts, 'queue.db', '4 rounds', '2h', '`sha`', '6 failures']) {
+  for (const fact of [
+    ...Object.values(commands),
+    './probe',
+    ...facts,
+    'queue.db',
+    '4 rounds',
+    '2h',
+    '`sha`',
+    '6 failures',
+  ]) {
     expect(doc).toContain(fact);
   }
   expect(doc).not.toMatch(/undefined|\n\n\n/);
@@ -74,7 +98,7 @@ test('the doc says who works, on what budget, and how a change lands', () => {
     '`test/**`',
     './syntax',
   ];
-  for (const fact of [...facts, 'syntax, for `*.js`', 'A change lands']) expect(doc).toContain(fact);
+  for (const fact of [...facts, '`syntax`, for `*.js`', 'a commit on the current branch']) expect(doc).toContain(fact);
   expect(doc.split('## Exit conditions')[1]).toContain('20 USD');
   expect(headingsOf(doc)).toBe(HEADINGS);
   expect(doc).not.toMatch(/undefined|\n\n\n|local proxy still passes/);
@@ -100,26 +124,12 @@ const RUNGS = {
 
 test('the doc gives the rungs in order, with their batches, and then the guards and the ratchet', () => {
   const doc = docOf(RUNGS);
-  const facts = [
-    'Worker 1',
-    './fixer',
-    'all its targets',
-    'LOOP_BATCH_IDS',
-    'after 1 attempt',
-    'Worker 2',
-    './codemod',
+  const rungs = [
+    ...['Worker 1', 'all its targets', 'after 1 attempt', './fixer'],
+    ...['Worker 2', 'up to 5 targets', 'after 2 attempts', './codemod', 'Worker 3', '`pi`'],
   ];
-  const more = [
-    'up to 5 targets',
-    'after 2 attempts',
-    'Worker 3',
-    '`pi`',
-    '`keep_tests`',
-    'only `src',
-    '1,500 lines',
-    '`codex`',
-  ];
-  expect(doc).toMatch(new RegExp(['`progressed`', '`escalated`', ...facts, ...more, 'partial fix'].join('.*'), 's'));
+  const gates = ['lint.json', '`keep_tests`', 'only `src', '1,500 lines', '`codex`', './syntax', 'findings'];
+  expect(doc).toMatch(new RegExp([...rungs, ...gates].join('.*'), 's'));
   expect(doc).not.toMatch(/undefined|\n\n\n/);
 });
 
@@ -148,9 +158,9 @@ test("what a loop's own template adds to the doc is in the brief", () => {
 });
 
 test.each([
-  [{ runtime: { agent: 'pi', isolation: 'scratch' } }, 'Nothing lands', /refused unless|prepares|may use|protected/],
-  [{ runtime: { protect: 'test/**' } }, 'If one does, stop', /checkout|agent/],
-  [{ runtime: LANDING, write_mode: 'diagnostic_only' }, 'Change nothing', /checkout|claude|USD|syntax|protected/],
+  [{ runtime: { agent: 'pi', isolation: 'scratch' } }, 'throwaway checkout', /refused|prepared|takeover|may change/],
+  [{ runtime: { protect: 'test/**' } }, 'If one does, the run stops', /checkout|An agent/],
+  [{ runtime: LANDING, write_mode: 'diagnostic_only' }, 'only looks', /checkout|claude|USD|syntax|takeover/],
 ])('%j says only what applies', (overrides, said, unsaid) => {
   const doc = docOf(overrides);
   expect(doc).toContain(said);
@@ -205,4 +215,79 @@ test('the Loop section tells the steps in words, and their text cannot add a sec
     / {3}1\. Try these up to 3 times\.\s+1\. Give `claude` this\..*2\. Check that `npm test` passes\./s,
   );
   expect(loop).toContain(inline(AWKWARD));
+});
+
+test('a blocker with no command is marked, and the doc says that nothing stops the worker', () => {
+  const detected = { reason: 'It is locked', when: './locked' };
+  const doc = docOf({ human_only_blockers: [detected, 'It is a payment'] });
+  expect(doc).toContain(
+    '- It is locked (detected by `when`): `./locked`\n- It is a payment (**nothing detects this**)',
+  );
+  expect(doc).toContain('nothing stops the worker');
+  expect(docOf({ human_only_blockers: [detected] })).not.toMatch(/nothing (detects|stops)/);
+});
+
+test('the doc never chooses a write mode for its reader', () => {
+  const doc = docOf({ write_mode: 'choose_each_run', runtime: { worker: './fix' } });
+  expect(doc).toMatch(
+    /You choose for each run.*If you chose only to look.*stop here\.\n3\. Run `create-loop takeover/s,
+  );
+  expect(doc).not.toMatch(/(WRITE_MODE=|--write-mode )worker_owned_writes/);
+});
+
+test('approve: true is in the first lines, the gates and the exit conditions', () => {
+  const runtime = { worker: './fix', isolation: 'worktree' };
+  expect(docOf({ runtime })).not.toMatch(/approve|held/);
+  expect(docOf({ runtime: { ...runtime, approve: true } })).toMatch(
+    /a person then approves.*## Goal.*`create-loop approve todo ID`.*## Exit conditions.*held/s,
+  );
+});
+
+const lines = (amount) => Array.from({ length: amount }, (_, n) => `./step ${n}`).join('\n');
+const lengthOf = (doc) => doc.trimEnd().split('\n').length;
+
+test('a long command is named in the doc, and given whole to an agent', () => {
+  const answers = { runtime: { verify: lines(40) } };
+  expect(docOf(answers)).toContain('the 40 lines under `runtime.verify` in the spec');
+  expect(renderBrief(prepareLoop({ ...ANSWERS, ...answers }, { cwd: createProject().dir }).loop)).toContain(lines(40));
+});
+
+test('a loop that uses everything fits in 150 lines', () => {
+  const script = lines(9);
+  const commands = Object.fromEntries(['verify', 'pending', 'probe', 'notify', 'setup'].map((key) => [key, script]));
+  const doc = docOf({
+    ...RUNGS,
+    local_proxy_command: script,
+    evidence_sources: [{ name: 'Log', command: script }],
+    runtime: { ...RUNGS.runtime, ...commands, approve: true, land: { to: 'pull_requests' }, mutable_state: 'db' },
+  });
+  expect(lengthOf(doc)).toBeLessThanOrEqual(150);
+});
+
+const presetFile = (name) => parse(readFileSync(join(REPOSITORY, 'presets', name), 'utf8'));
+
+test.each(readdirSync(join(REPOSITORY, 'presets')))(
+  'the doc of %s fits in 150 lines, with a sample and an agent',
+  (name) => {
+    const { success_criteria, ...answers } = presetFile(name);
+    const own = {
+      success_criteria,
+      loop_slug: 'todo',
+      sample: { taken_at: '2026-01-02', count: 9, records: [1, 2, 3] },
+      runtime: { agent: 'claude', notify: './page' },
+    };
+    const resolution = creditPreset(resolveAnswers(overlay(answers, own)), { name, answers, criteria: [] }, own);
+    expect(lengthOf(docOf(resolution.answers))).toBeLessThanOrEqual(150);
+  },
+);
+
+test("a preset's guesses are assumptions, apart from what was answered, and lapse when the field is changed", () => {
+  const answers = presetFile('sqlite-queue.yaml');
+  const own = { loop_slug: 'todo', goal: 'Mine.', success_criteria: 'It ran', local_proxy_command: 'make' };
+  const made = creditPreset(resolveAnswers(overlay(answers, own)), { name: 'sqlite-queue', answers }, own).answers;
+  const assumptionsOf = (given) => docOf(given).split('## Goal')[0].split('**Assumptions:**')[1];
+  for (const guess of ['write_mode: worker_owned_writes', 'after 3 failures', 'human_only_blockers', 'verify'])
+    expect(assumptionsOf(made)).toContain(guess);
+  expect(assumptionsOf(made)).not.toMatch(/goal|local_proxy_command|success_criteria/);
+  expect(assumptionsOf({ ...made, write_mode: 'choose_each_run' })).not.toContain('write_mode');
 });
