@@ -1,5 +1,5 @@
+import type { Gained } from '../engine/check/against.ts';
 import { type AgainstReport, checkAgainst } from '../engine/check/against.ts';
-import type { Gain } from '../engine/check/gains.ts';
 import { SHOWN_ROWS } from '../engine/check/wording.ts';
 import type { Loop } from '../spec/loop.ts';
 import type { Finding } from '../state/target.ts';
@@ -14,7 +14,7 @@ function describeFinding({ file, line, test, message }: Finding): string {
   return oneLine([place, test, message].filter(Boolean).join(': '), 160);
 }
 
-function describeGain({ id, rule, before, after, findings = [] }: Gain): string {
+function describeGain({ id, rule, before, after, findings = [] }: Gained): string {
   if (rule === undefined) return oneLine(id);
   const places = someOf(findings.map(describeFinding), SHOWN_FINDINGS).join('\n');
   return `${oneLine(id)}: ${oneLine(rule)} went from ${before} to ${after}\n${indent(places)}`;

@@ -8,10 +8,10 @@ import { TRAILER } from './messages/trailers.ts';
 const HEADS = 'refs/heads/';
 
 /** The branch that a loop's own follows. The name is empty for a detached HEAD. */
-export type Base = Revision & { name: string };
+export type BaseBranch = Revision & { name: string };
 
 /** The branch that `own` started from, even if the user has switched to another since. */
-export async function baseOf(git: Git, own: Revision | undefined, current: Repository): Promise<Base> {
+export async function baseOf(git: Git, own: Revision | undefined, current: Repository): Promise<BaseBranch> {
   const ahead = own ? await readCommits(git, own.commit, '--not', current.branch || 'HEAD') : [];
   const name = trailersOf(ahead.slice(-1), TRAILER.base)[0] ?? '';
   const recorded = name ? await revisionOf(git, HEADS + name) : undefined;
@@ -24,7 +24,12 @@ export async function baseOf(git: Git, own: Revision | undefined, current: Repos
  * The commit that the branch `name` started from, if the base no longer has it: the user has amended or rebased it, or
  * has switched branches before anything landed. What lies under it is then no person's work on this branch.
  */
-export async function formerBaseOf(git: Git, name: string, own: Revision, base: Base): Promise<string | undefined> {
+export async function formerBaseOf(
+  git: Git,
+  name: string,
+  own: Revision,
+  base: BaseBranch,
+): Promise<string | undefined> {
   const ahead = await readCommits(git, `${base.commit}..${own.commit}`);
   const first = ahead.findIndex((commit) => trailersOf([commit], TRAILER.verified).length > 0);
   const start = (first < 0 ? ahead : ahead.slice(0, first)).at(-1)?.commit;
@@ -36,7 +41,12 @@ export async function formerBaseOf(git: Git, name: string, own: Revision, base: 
 }
 
 /** Whether `base` has all that `own` has changed since `fork`, as after a squash. */
-export async function isMergedInto(git: Git, fork: string, own: Revision, base: Revision): Promise<boolean> {
+export async function isMergedInto(
+  git: Git,
+  fork: string,
+  own: Pick<Revision, 'commit'>,
+  base: Revision,
+): Promise<boolean> {
   const merged = await mergeTrees(git, fork, base.commit, own.commit);
   return 'tree' in merged && merged.tree === base.tree;
 }

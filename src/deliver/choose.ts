@@ -1,17 +1,16 @@
-import { requireLandable } from '../engine/landing/preflight.ts';
-import type { Judges } from '../judge/judges.ts';
 import { landOf } from '../spec/land.ts';
 import type { Loop } from '../spec/loop.ts';
 import type { Journal } from '../state/journal/writer.ts';
 import type { Ledger } from '../state/ledger/ledger.ts';
 import type { Git } from '../sys/git/git.ts';
 import type { Repository } from '../sys/git/repository.ts';
-import { currentBranchOf } from './current.ts';
+import type { Lander } from './carry-over.ts';
+import { currentBranchOf, requireLandable } from './current.ts';
 import { type Destination, onlyBranch } from './destination.ts';
 import { OwnBranch, requireFreeBranch } from './own-branch.ts';
 import { heldBackBranch } from './patch.ts';
 
-export type DestinationOpener = (judges: Judges, journal: Journal, ledger: Ledger) => Promise<Destination>;
+export type DestinationOpener = (lander: Lander, journal: Journal, ledger: Ledger) => Promise<Destination>;
 
 /** It throws if changes could not land there, and writes nothing. With `heldBackIn`, they only go into that patch. */
 export async function chooseDestination(
@@ -21,19 +20,19 @@ export async function chooseDestination(
   { signal = new AbortController().signal, heldBackIn }: { signal?: AbortSignal; heldBackIn?: string },
 ): Promise<DestinationOpener> {
   if (heldBackIn)
-    return async ({ clean: { workspace } }) =>
+    return async ({ judge: { workspace } }) =>
       onlyBranch(heldBackBranch(workspace, await workspace.tip(signal), heldBackIn), true);
 
   const { to, branch } = landOf(loop.spec);
   if (to === 'branch') {
     await requireFreeBranch(git, branch);
-    return async (judges, journal, ledger) => new OwnBranch(judges, journal, ledger, branch);
+    return async (lander, journal, ledger) => new OwnBranch(lander, journal, ledger, branch);
   }
   if (to === 'pull_requests') {
     const upstream = await (await import('./pull-requests/remote.ts')).findUpstream(git, repository);
     const { PullRequests } = await import('./pull-requests/pull-requests.ts');
-    return async (judges, journal) => new PullRequests(judges, journal, upstream);
+    return async (lander, journal) => new PullRequests(lander, journal, upstream);
   }
   await requireLandable(git, repository, loop, signal);
-  return async ({ clean }) => onlyBranch(currentBranchOf(clean.workspace), false);
+  return async ({ judge: { workspace } }) => onlyBranch(currentBranchOf(workspace), false);
 }

@@ -38,7 +38,7 @@ export interface Branch {
   repair?: Repair;
   tip(signal: AbortSignal): Promise<Revision>;
   /** Moves it, unless it is no longer at `from`. The commits are still in the run's own store. */
-  advance(from: string, to: Judged, signal: AbortSignal): Promise<FastForward>;
+  accept(from: string, to: Judged, signal: AbortSignal): Promise<FastForward>;
 }
 
 /** Where changes go: one for each value of `land.to`, and one for a pilot. */
@@ -50,8 +50,8 @@ export interface Destination {
   /** The commit that verdicts come from. */
   tip(signal: AbortSignal): Promise<Revision>;
   branchFor(id: string): Branch;
-  /** Takes in what people have done since the last run. Called before each discovery. */
-  catchUp?(context: CommandContext, signal: AbortSignal): Promise<void>;
+  /** Takes in what people have done meanwhile. It is called as each round starts, and nothing else moves a ref for that. */
+  sync?(context: CommandContext, signal: AbortSignal): Promise<void>;
 }
 
 /** A destination that is one branch. */

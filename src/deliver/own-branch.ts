@@ -1,4 +1,3 @@
-import type { Judges } from '../judge/judges.ts';
 import type { CommandContext } from '../spec/commands/context.ts';
 import type { Journal } from '../state/journal/writer.ts';
 import type { Ledger } from '../state/ledger/ledger.ts';
@@ -7,7 +6,8 @@ import type { Git } from '../sys/git/git.ts';
 import { isAncestor, mergeBaseOf, moveRef, revisionOf, worktreeWith } from '../sys/git/refs.ts';
 import { type Revision, tipOf } from '../sys/git/repository.ts';
 import { count, oneLine } from '../sys/text/phrases.ts';
-import { type Base, baseOf, formerBaseOf, isMergedInto, lessUndone } from './base.ts';
+import { type BaseBranch, baseOf, formerBaseOf, isMergedInto, lessUndone } from './base.ts';
+import type { Lander } from './carry-over.ts';
 import { carryOver } from './carry-over.ts';
 import { type Branch, type Destination, MAIN } from './destination.ts';
 import { isUntouched, type LoggedCommit, readCommits, trailersOf } from './messages/history.ts';
@@ -33,16 +33,17 @@ export async function requireFreeBranch(git: Git, name: string): Promise<void> {
 /** `land.to: branch`: a branch of the loop's own, which follows the one that it started from. */
 export class OwnBranch implements Destination {
   readonly isApart = true;
-  readonly #judges: Judges;
+  readonly #lander: Lander;
   readonly #journal: Journal;
   readonly #ledger: Ledger;
   readonly #name: string;
   readonly #branch: Branch;
-  #hasCaughtUp = false;
+  /** The branch and its base as the last sync left them. */
+  #synced = '';
 
-  constructor(judges: Judges, journal: Journal, ledger: Ledger, name: string) {
-    const { workspace } = judges.clean;
-    this.#judges = judges;
+  constructor(lander: Lander, journal: Journal, ledger: Ledger, name: string) {
+    const { workspace } = lander.judge;
+    this.#lander = lander;
     this.#journal = journal;
     this.#ledger = ledger;
     this.#name = name;
@@ -50,7 +51,7 @@ export class OwnBranch implements Destination {
       name: MAIN,
       isLoopsOwn: true,
       tip: (signal) => this.tip(signal),
-      async advance(from, { commit }, signal) {
+      async accept(from, { commit }, signal) {
         await workspace.copyToProject(commit, signal);
         return moveRef(workspace.template.project, HEADS + name, from, commit);
       },
@@ -65,13 +66,13 @@ export class OwnBranch implements Destination {
     return this.#branch;
   }
 
-  async catchUp(context: CommandContext, signal: AbortSignal): Promise<void> {
-    if (this.#hasCaughtUp) return;
+  async sync(context: CommandContext, signal: AbortSignal): Promise<void> {
     const git = this.#git(signal);
     const old = await revisionOf(git, HEADS + this.#name);
-    const base = await baseOf(git, old, this.#judges.clean.workspace.repository);
+    const base = await baseOf(git, old, this.#lander.judge.workspace.repository);
     this.#branch.trailers = base.name ? [[TRAILER.base, base.name]] : [];
 
+    if (this.#synced === `${old?.commit} ${base.commit}`) return;
     const tip = old ? await this.#follow(old, base, context, signal) : base;
     if (tip.commit !== old?.commit) {
       const moved = await moveRef(git, HEADS + this.#name, old?.commit ?? '', tip.commit);
@@ -80,16 +81,16 @@ export class OwnBranch implements Destination {
           `${this.#name} cannot be moved: ${'cause' in moved ? moved.cause : 'it has just changed'}.`,
         );
     }
-    this.#hasCaughtUp = true;
+    this.#synced = `${tip.commit} ${base.commit}`;
   }
 
   #git(signal: AbortSignal): Git {
-    return this.#judges.clean.workspace.template.project.with({ signal });
+    return this.#lander.judge.workspace.template.project.with({ signal });
   }
 
   /** Where the branch belongs, now that its base is at `base`. */
-  async #follow(old: Revision, base: Base, context: CommandContext, signal: AbortSignal): Promise<Revision> {
-    const { workspace } = this.#judges.clean;
+  async #follow(old: Revision, base: BaseBranch, context: CommandContext, signal: AbortSignal): Promise<Revision> {
+    const { workspace } = this.#lander.judge;
     const git = this.#git(signal);
     const formerBase = await formerBaseOf(git, this.#name, old, base);
     if (!formerBase && (await isAncestor(git, base.commit, old.commit))) return old;
@@ -98,14 +99,11 @@ export class OwnBranch implements Destination {
     if (fork && (await isMergedInto(workspace.template.git.with({ signal }), fork, old, base))) return base;
 
     const toCarry = lessUndone(commits);
-    if (!toCarry.every((commit) => isUntouched(commit, workspace.current.loop.spec.loop_slug))) {
-      this.#journal.caveat(
-        `${this.#name} is behind its base, and stays there because it has a person's commit. Rebase it yourself.`,
-      );
-      return old;
-    }
+    if (!toCarry.every((commit) => isUntouched(commit, workspace.current.loop.spec.loop_slug)))
+      return this.#stayAt(old);
     this.#journal.show({ type: 'doing', text: `carrying ${count(toCarry.length, 'commit')} over to the new base` });
-    const tip = await carryOver(this.#judges, this.#branch, toCarry, base, context, signal);
+    const tip = await carryOver(this.#lander, this.#branch, toCarry, base, context, signal);
+    if (!tip) return this.#stayAt(old);
     const kept = await readCommits(git, `${base.commit}..${tip.commit}`);
     this.#journal.inform(
       `The base has moved. ${kept.length} of ${count(toCarry.length, 'commit')} on ${this.#name} carried over.`,
@@ -114,13 +112,32 @@ export class OwnBranch implements Destination {
     return tip;
   }
 
+  #stayAt(old: Revision): Revision {
+    this.#journal.caveat(
+      `${this.#name} is behind its base, and stays there because it has a person's commit. Rebase it yourself.`,
+    );
+    return old;
+  }
+
   /** A target whose commit was left behind has not relapsed, so it gets a new start. */
   async #reopen(commits: LoggedCommit[], tip: Revision, context: CommandContext, signal: AbortSignal): Promise<void> {
     const helped = new Set(trailersOf(commits, TRAILER.target));
-    const { targets } = await this.#judges.listings.at(MAIN, tip, context, signal);
-    for (const id of targets.keys())
-      if (helped.has(oneLine(id)) && this.#ledger.standings.of(id).resolved)
-        this.#ledger.append({ target: id, outcome: 'reset', reason: 'Its commit did not carry over to the new base.' });
+    const { targets } = await this.#lander.judge.listings.at(MAIN, tip, context, signal);
+    const reason = 'Its commit did not carry over to the new base.';
+    for (const id of [...targets.keys()].filter((each) => helped.has(oneLine(each)))) {
+      const { unjudged, landed } = this.#journal.state;
+      const attempt = landed.has(id) ? unjudged.get(id) : undefined;
+      if (this.#ledger.standings.of(id).resolved) this.#ledger.append({ target: id, outcome: 'reset', reason });
+      // Nor has the attempt that made it failed.
+      if (attempt)
+        this.#journal.emit({
+          type: 'verdict',
+          id,
+          attempt_key: this.#journal.attemptKey(attempt.serial),
+          outcome: 'interrupted',
+          reason,
+        });
+    }
     this.#ledger.flush();
   }
 }

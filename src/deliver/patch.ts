@@ -10,7 +10,7 @@ export function heldBackBranch(workspace: Workspace, start: Revision, patch: str
     name: MAIN,
     isTrial: true,
     tip: async () => tip,
-    async advance(_, to, signal) {
+    async accept(_, to, signal) {
       await writePatch(workspace.template.git.with({ signal }), start.commit, to.commit, patch);
       tip = to;
       return { outcome: 'done' };

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { chooseDestination } from '../deliver/choose.ts';
-import { openJudges } from '../judge/judges.ts';
+import { Author } from '../deliver/messages/author.ts';
+import { Judge } from '../judge/judge.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import type { CurrentLoop } from '../spec/loop.ts';
 import type { Journal } from '../state/journal/writer.ts';
@@ -9,15 +10,18 @@ import { UsageError } from '../sys/errors.ts';
 import { Committer } from '../sys/git/commit.ts';
 import { locateProgram, requireInstalled } from '../work/agents/installed.ts';
 import { agentNamed } from '../work/agents/named.ts';
+import { InCheckouts } from '../work/isolation/in-checkouts.ts';
 import { InPlace } from '../work/isolation/in-place.ts';
 import type { Isolation } from '../work/isolation/isolation.ts';
 import { inScratchCheckouts } from '../work/isolation/scratch.ts';
 import { openProject, Workspace } from '../workspace/workspace.ts';
-import { recoverLanding } from './landing/land.ts';
+import { recoverLanding } from './landing/delivering.ts';
 import { Landing } from './landing/landing.ts';
+import type { Pipeline } from './pipeline.ts';
+import { landStack } from './stages.ts';
 
-/** Makes a run's isolation, once the run has its journal. */
-export type IsolationOpener = (journal: Journal, ledger: Ledger) => Promise<Isolation>;
+/** Makes what a run's worker is put into, once the run has its journal. */
+export type IsolationOpener = (journal: Journal, ledger: Ledger) => Promise<Omit<Pipeline, 'worker'>>;
 
 interface Needs {
   current: CurrentLoop;
@@ -50,7 +54,7 @@ export async function chooseIsolation(needs: Needs): Promise<IsolationOpener> {
   const { current, runner, ledgerPath, signal, warn } = needs;
   if (current.loop.spec.runtime.isolation !== 'worktree') {
     const isolation = await isolationWithoutLanding(needs);
-    return async () => isolation;
+    return async () => ({ isolation });
   }
 
   const project = await openProject(current.loop, runner, warn);
@@ -66,7 +70,9 @@ export async function chooseIsolation(needs: Needs): Promise<IsolationOpener> {
       storeFolder: join(journal.store.folder, 'changes.git'),
     });
     await recoverLanding(workspace, journal);
-    const judges = await openJudges(workspace, committer, journal);
-    return new Landing(judges, await openDestination(judges, journal, ledger), journal);
+    const judge = await Judge.open(workspace, committer, (text) => journal.caveat(text));
+    const lander = { judge, author: await Author.open(workspace, committer, journal.id) };
+    const landing = new Landing(lander, await openDestination(lander, journal, ledger), journal, landStack);
+    return { isolation: new InCheckouts(workspace, committer), landing };
   };
 }

@@ -13,7 +13,6 @@ import type { CurrentPlan } from './current-plan.ts';
 import type { RunOptions } from './settings.ts';
 import { refuseLandingRemotely, refusePanesRemotely } from './settings.ts';
 import { Draft } from './takeover/draft.ts';
-import { isolationForPerson } from './takeover/isolation.ts';
 import { personWorker } from './takeover/person-worker.ts';
 
 /** A worker that is ready, and the isolation that it will work under. */
@@ -46,17 +45,16 @@ export async function chooseWorker(
         'A Temporal worker keeps no finished steps, so an approve step cannot go with --temporal.\n  Run the loop locally.',
       );
     const { Dispatcher } = await import('../work/temporal/dispatcher.ts');
-    return { worker: await Dispatcher.connect(plan, { ...options, temporal }), openIsolation: async () => elsewhere };
+    return {
+      worker: await Dispatcher.connect(plan, { ...options, temporal }),
+      openIsolation: async () => ({ isolation: elsewhere }),
+    };
   }
-  if (diagnose) return { worker: diagnosingAgent(plan, options), openIsolation: async () => inThrowawayCopy() };
+  if (diagnose)
+    return { worker: diagnosingAgent(plan, options), openIsolation: async () => ({ isolation: inThrowawayCopy() }) };
   const needs = { current, runner, ledgerPath, signal, warn, heldBackIn: options.pilot?.patch };
   if (!takeover) return { worker: await localWorker(plan, options), openIsolation: await chooseIsolation(needs) };
 
   const draft = new Draft(new Store(plan.loop.root, plan.loop.spec.loop_slug), takeover.id);
-  const worker = personWorker(plan, options, takeover, draft);
-  const open = await chooseIsolation(needs);
-  return {
-    worker,
-    openIsolation: async (journal, ledger) => isolationForPerson(await open(journal, ledger), draft, journal, ledger),
-  };
+  return { worker: personWorker(plan, options, takeover, draft), openIsolation: await chooseIsolation(needs) };
 }

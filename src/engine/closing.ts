@@ -10,8 +10,8 @@ import type { CurrentPlan } from './current-plan.ts';
 import { addTrailRow, closeRound } from './rounds/trail-rows.ts';
 import { chosenAmong } from './selection.ts';
 import { applyDecision } from './verdicts/apply.ts';
+import type { Unjudged } from './verdicts/observation.ts';
 import { parkedRow } from './verdicts/rows.ts';
-import type { Unjudged } from './verdicts/unjudged.ts';
 import { unjudgedAttempt } from './verdicts/unjudged.ts';
 
 /** Leaves the attempts that an ending run could not judge in the ledger, where the next run will find them. */

@@ -2,6 +2,7 @@ import { relative } from 'node:path';
 import type { Measurer } from '../measure/measurer.ts';
 import { projectMeasurer } from '../measure/measurer.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
+import type { AttemptResult } from '../state/attempt-result.ts';
 import type { Ending } from '../state/journal/events.ts';
 import type { Journal } from '../state/journal/writer.ts';
 import { copyOfLedger } from '../state/ledger/copy.ts';
@@ -11,7 +12,7 @@ import type { Lock } from '../state/lock.ts';
 import type { Defer } from '../sys/defer.ts';
 import { EXIT } from '../sys/errors.ts';
 import { formatDuration } from '../sys/text/duration.ts';
-import type { IsolatedWorker } from './attempts/attempt.ts';
+import type { Attempt } from '../work/attempt.ts';
 import { Attempts } from './attempts/attempt.ts';
 import type { WorkerHandle } from './choose-worker.ts';
 import { closeRun } from './closing.ts';
@@ -20,11 +21,13 @@ import { endingFor, host } from './control/host.ts';
 import { recoverAttempts, recoverVerdicts } from './control/recovery.ts';
 import type { ControlReply } from './control/requests.ts';
 import type { CurrentPlan } from './current-plan.ts';
+import type { Pipeline } from './pipeline.ts';
 import { replanLive } from './replan/live.ts';
 import { runDiagnostic } from './rounds/diagnostic.ts';
 import { withFinalTests } from './rounds/final-tests.ts';
 import type { RunOptions } from './settings.ts';
-import { runRounds } from './stages.ts';
+import { makeAttempt, runRounds } from './stages.ts';
+import { makePersonsAttempt } from './takeover/attempt.ts';
 import { runTakeover } from './takeover/flow.ts';
 import { TargetCommands } from './target-commands.ts';
 import { TargetList } from './target-list.ts';
@@ -49,7 +52,7 @@ interface OpenRun extends AdmittedRun {
   trail: Trail;
   controls: Controls;
   measurer: Measurer;
-  isolated?: IsolatedWorker;
+  pipeline?: Pipeline;
 }
 
 /** Discovers, works and judges until something ends the run. */
@@ -63,18 +66,22 @@ async function play({
   trail,
   controls,
   measurer,
-  isolated,
+  pipeline,
 }: OpenRun): Promise<Ending> {
+  const landing = pipeline?.landing;
   const commands = new TargetCommands(plan, runner, journal.state, ledger);
-  const list = new TargetList(plan, runner, measurer, journal, ledger.path);
+  const list = new TargetList(plan, runner, measurer, journal, ledger.path, landing?.destination.delivery);
   const observer = new Observer(plan, commands, measurer, journal, controls.signal);
   const notifier = new Notifier(plan, commands, ledger, journal);
   const surveyor = new Surveyor({ plan, journal, ledger, controls, list, observer, notifier });
-  const attempts = isolated && new Attempts({ plan, isolated, runner, commands, list, ledger, journal, controls });
+  const make = (attempt: Attempt, through: Pipeline): Promise<AttemptResult> =>
+    attempt.person ? makePersonsAttempt(attempt, through, journal, ledger) : makeAttempt(attempt, through);
+  const attempts =
+    pipeline && new Attempts({ plan, pipeline, make, runner, commands, list, ledger, journal, controls });
   if (!attempts || plan.settings.writeMode === 'diagnostic_only')
     return runDiagnostic({ plan, journal, controls, list, surveyor }, trail, attempts);
 
-  const uses = { plan, journal, ledger, controls, list, surveyor, attempts };
+  const uses = { plan, journal, ledger, controls, list, surveyor, attempts, landing };
   const { takeover } = plan.settings;
   if (takeover) {
     // What a dead run has left is for that run to read, unless it was this takeover.
@@ -113,9 +120,11 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
   defer(() => ledger.close());
   const trail = new Trail(options.pilot ? runner.temp.newFolder('trail-') : plan.loop.root, plan.spec.loop_slug);
   defer(() => trail.close());
-  const isolated = handle && { worker: handle.worker, isolation: await handle.openIsolation(journal, ledger) };
-  defer(() => isolated?.isolation.close?.());
-  const measurer = isolated?.isolation.measurer ?? projectMeasurer(plan, runner);
+  const pipeline = handle && { worker: handle.worker, ...(await handle.openIsolation(journal, ledger)) };
+  const landing = pipeline?.landing;
+  // A takeover clears nothing away, as an unfinished run may still need it.
+  if (!plan.settings.takeover) defer(() => landing?.close());
+  const measurer = landing?.measurer ?? pipeline?.isolation.measurer ?? projectMeasurer(plan, runner);
   const controls = new Controls(journal, 'round');
   const startedAt = Date.now() - journal.state.elapsedMs - journal.state.carriedOver.elapsed_ms;
 
@@ -124,14 +133,15 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
     if (!plan.settings.takeover) holdToDuration(controls, startedAt, plan.spec.runtime.max_duration);
   }
   const onReplan = (dryRun: boolean): Promise<ControlReply> =>
-    replanLive({ plan, journal, controls, isolated }, options, dryRun);
+    replanLive({ plan, journal, controls, pipeline }, options, dryRun);
 
   const ending = await host({ lock, journal, controls, signal: options.signal, onHeartbeat, onReplan }, async () => {
-    const played = await play({ ...run, ledger, trail, controls, measurer, isolated });
+    const played = await play({ ...run, ledger, trail, controls, measurer, pipeline });
     const { spec, settings } = plan;
     const proxy = spec.local_proxy_command;
     // A pull request is tested on its own branch, and the base is not this run's doing.
-    if (!proxy || settings.skipLocalCheck || measurer.delivery || controls.attemptSignal.aborted) return played;
+    if (!proxy || settings.skipLocalCheck || landing?.destination.delivery || controls.attemptSignal.aborted)
+      return played;
     const context = { writeMode: settings.writeMode, stateFile: ledger.path };
     return withFinalTests(played, proxy, journal, () => measurer.runTests(proxy, context, controls.signal));
   });

@@ -11,10 +11,9 @@ import { secretsOf } from '../work/workers/needs.ts';
 import { loadPlan } from '../work/workers/plan.ts';
 import type { BriefRenderer } from '../work/workers/replaceable.ts';
 import { diagnosingAgent } from '../work/workers/replaceable.ts';
-import type { IsolatedWorker } from './attempts/attempt.ts';
-import { makeAttempt } from './attempts/attempt.ts';
 import { isolationWithoutLanding } from './choose-isolation.ts';
 import { localWorker } from './choose-worker.ts';
+import type { Pipeline } from './pipeline.ts';
 import {
   type RunOptions,
   refuseBatchesRemotely,
@@ -22,6 +21,7 @@ import {
   refusePanesRemotely,
   settingsFor,
 } from './settings.ts';
+import { makeAttempt } from './stages.ts';
 
 /** The flags of `worker`. */
 export interface FleetOptions extends Pick<RunOptions, 'worker' | 'agent' | 'writeMode' | 'parallel' | 'taskQueue'> {
@@ -55,7 +55,7 @@ export async function serveFleet(loop: Loop, options: FleetOptions, renderBrief:
       writeMode === 'worker_owned_writes'
         ? { worker: await localWorker(plan, choice), isolation: await isolationWithoutLanding(needs) }
         : undefined;
-    let diagnostician: IsolatedWorker | undefined;
+    let diagnostician: Pipeline | undefined;
     const executor = new ActivityExecutor(plan, runner, {
       write: writer && ((attempt) => makeAttempt(attempt, writer)),
       diagnose(attempt) {

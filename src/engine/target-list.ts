@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Delivery } from '../deliver/delivery.ts';
 import { DiscoveryError } from '../measure/command.ts';
+import type { Measurement } from '../measure/compare.ts';
 import type { Listing } from '../measure/discover.ts';
 import { countByRule } from '../measure/findings.ts';
 import type { Measurer } from '../measure/measurer.ts';
 import { watchTrackedFiles } from '../measure/tracked-files.ts';
+import type { CommandContext } from '../spec/commands/context.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import type { Journal } from '../state/journal/writer.ts';
 import type { Target } from '../state/target.ts';
@@ -13,7 +15,9 @@ import type { CurrentPlan } from './current-plan.ts';
 
 /** The latest discovery. */
 export class TargetList {
-  targets = new Map<string, Target>();
+  measurement: Measurement = { targets: new Map() };
+  /** Set if a change is proposed, and counts only once somebody has merged it. */
+  readonly delivery?: Delivery;
   readonly #plan: CurrentPlan;
   readonly #runner: CommandRunner;
   readonly #measurer: Measurer;
@@ -22,7 +26,15 @@ export class TargetList {
   #takenAt = 0;
   #counted?: Map<string, Target>;
 
-  constructor(plan: CurrentPlan, runner: CommandRunner, measurer: Measurer, journal: Journal, stateFile: string) {
+  constructor(
+    plan: CurrentPlan,
+    runner: CommandRunner,
+    measurer: Measurer,
+    journal: Journal,
+    stateFile: string,
+    delivery?: Delivery,
+  ) {
+    this.delivery = delivery;
     this.#plan = plan;
     this.#runner = runner;
     this.#measurer = measurer;
@@ -30,8 +42,8 @@ export class TargetList {
     this.#stateFile = stateFile;
   }
 
-  get delivery(): Delivery | undefined {
-    return this.#measurer.delivery;
+  get targets(): Map<string, Target> {
+    return this.measurement.targets;
   }
 
   get isStale(): boolean {
@@ -73,22 +85,23 @@ export class TargetList {
       this.#journal.emit({ type: 'counted', targets: changed, by_rule });
   }
 
-  async rebuild(signal: AbortSignal): Promise<void> {
-    const { settings } = this.#plan;
+  /** What the next discovery is told. */
+  get context(): CommandContext {
     const { number, phase } = this.#journal.state.round;
-    const context = {
-      round: phase === 'playing' ? number : number + 1,
-      writeMode: settings.writeMode,
-      stateFile: this.#stateFile,
-    };
+    const round = phase === 'playing' ? number : number + 1;
+    return { round, writeMode: this.#plan.settings.writeMode, stateFile: this.#stateFile };
+  }
+
+  async rebuild(signal: AbortSignal): Promise<void> {
+    const { context } = this;
     const list = (): Promise<Listing> => this.#measurer.list(context, signal);
     const warn = (text: string): void => this.#journal.caveat(text);
     // Only the first is watched, since workers may be editing the project during a later one.
-    const { targets, warnings } = await (this.#takenAt === 0
+    const { warnings, ...measurement } = await (this.#takenAt === 0
       ? watchTrackedFiles(this.#runner, this.#plan.loop.root, warn, list)
       : list());
     if (warnings.length > 0) this.#journal.warn(warnings.join('\n'));
-    this.targets = targets;
+    this.measurement = measurement;
     this.#counted = undefined;
     this.#takenAt = Date.now();
   }

@@ -1,87 +1,230 @@
-import type { Branch } from '../deliver/destination.ts';
+import type { CommandContext } from '../spec/commands/context.ts';
+import type { Loop } from '../spec/loop.ts';
 import { RATCHET } from '../spec/runtime.ts';
-import type { Revision } from '../sys/git/repository.ts';
+import type { Committer } from '../sys/git/commit.ts';
+import { toJson } from '../sys/text/json.ts';
 import { oneLine } from '../sys/text/phrases.ts';
-import { BrokenSetup } from '../workspace/broken-setup.ts';
-import type { DiscoveryGate } from './gates/discovery.ts';
-import type { Gate, Objection, Refusal } from './gates/gate.ts';
-import { blame, refusal } from './gates/gate.ts';
-import { openGates } from './gates/order.ts';
-import type { Judges } from './judges.ts';
+import { CleanCheckout } from '../workspace/clean-checkout.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { GateRuling } from './ask.ts';
+import { askOfLayer, askOfStack, isObjection, objectionAmong, refusalsIn } from './ask.ts';
+import type { Part, Submission } from './change.ts';
+import { gatesOf } from './gates/built-in.ts';
+import { passedOutcome } from './gates/discovery.ts';
+import { sparseGate } from './gates/files.ts';
+import type { Base, Gate, GateEnv, Ruling, StackGate } from './gates/gate.ts';
+import { Hooks } from './hooks.ts';
+import { Listings } from './listings.ts';
 import { sift } from './queue/sift.ts';
-import type { Conflict, Part, Stack, Submission } from './stack.ts';
+import type { Objection, Refusal } from './refusal.ts';
+import { blame, refusal } from './refusal.ts';
+import type { Conflict, Stack } from './stack.ts';
 import { StackBuilder } from './stack.ts';
+import type { StackOutcome } from './stack-discovery.ts';
+import { StackDiscovery } from './stack-discovery.ts';
+import { TestRuns } from './test-runs.ts';
 
-/** What the gates made of some submissions, on one tip. */
+/** What the gates made of some changes, on one tip. */
 export interface Judgement {
   /** What may land. */
   stack: Stack;
-  refused: Map<Part, Refusal>;
-  /** Those that conflict with another in the stack, and wait to see whether that lands. */
-  postponed: Submission[];
   /** Undefined with `done_when: verified`, where discovery says nothing of a change. */
-  discovery?: DiscoveryGate;
+  outcome?: StackOutcome;
+  /** The ids of the gates that vouch for it. */
+  passed: string[];
+  refused: Map<Part, Refusal>;
+  /** Those that cannot be stacked with the others, and wait for the next stack. */
+  postponed: Submission[];
+}
+
+export interface JudgeOptions {
+  base: Base;
+  context: CommandContext;
+  signal: AbortSignal;
+}
+
+/** What has been found out on one branch while it has stayed where it is. */
+interface Known {
+  tip: string;
+  loop: Loop;
+  discovery?: StackDiscovery;
+  answers: Map<string, unknown>;
 }
 
 function conflictRefusal({ conflicts }: Conflict): Refusal {
-  return {
-    outcome: 'failed',
-    symptom: 'landing conflict',
-    reason: `The change conflicts with the branch in ${oneLine(conflicts.join(', '), 500)}.`,
-    retry: { why: 'The change conflicts with one that landed meanwhile. Starting again from the new tip.' },
-  };
-}
-
-/** What such a change gives to other targets would be blamed on its neighbours in a stack. */
-const goesAlone = ({ attempt }: Submission): boolean => attempt.waived.includes(RATCHET);
-
-/** `copy` and `setup` work on the tip, so if they fail on a change, that is the change's doing. */
-export async function ask(gate: Gate, stack: Stack | Conflict, isAlone: boolean): Promise<Objection | undefined> {
-  if ('conflicts' in stack) return blame(stack.submission.parts, conflictRefusal(stack));
-  return gate(stack, isAlone).catch((error: unknown) => {
-    if (error instanceof BrokenSetup && error.commit && error.commit !== stack.tip.commit)
-      return refusal('broke the set-up', 'a checkout cannot be set up with it.', error.problem);
-    throw error;
+  return refusal('landing conflict', `it conflicts with the branch in ${oneLine(conflicts.join(', '), 500)}.`, {
+    code: 'conflict',
   });
 }
 
-/** Puts submissions through the gates, cheapest first. Whenever a part is dropped, what is left starts again at the first. */
-export async function judgeSubmissions(
-  judges: Judges,
-  branch: Branch,
-  submissions: Submission[],
-  tip: Revision,
-  earlier: Map<Part, Refusal>,
-): Promise<Judgement> {
-  const [first] = submissions as [Submission];
-  const git = judges.clean.workspace.template.git.with({ signal: first.attempt.signal });
-  const builder = new StackBuilder(git, judges.author.committer, tip, submissions);
-  const verifiedBy = submissions.length === 1 ? first.verifiedBy : undefined;
-  const { discovery, inOrder: gates } = await openGates(judges, branch, tip, first.attempt, verifiedBy);
+/** What such a change gives to other targets would be blamed on its neighbours in a stack. */
+const goesAlone = ({ waived }: Submission): boolean => waived.includes(RATCHET);
 
-  const refused = new Map(earlier);
-  const postponed: Submission[] = [];
-  let parts: Part[] = [];
-  for (const submission of submissions) {
-    if (submission !== first && (goesAlone(first) || goesAlone(submission))) {
-      postponed.push(submission);
-      continue;
+/** Decides which changes may land. It knows changes and gates, and no attempt, worker or journal. */
+export class Judge {
+  readonly workspace: Workspace;
+  readonly committer: Committer;
+  readonly clean: CleanCheckout;
+  readonly listings: Listings;
+  readonly tests: TestRuns;
+  readonly hooks: Hooks;
+  readonly #byBranch = new Map<string, Known>();
+
+  private constructor(clean: CleanCheckout, committer: Committer, hooks: Hooks, warn: (text: string) => void) {
+    this.workspace = clean.workspace;
+    this.committer = committer;
+    this.clean = clean;
+    this.listings = new Listings(clean);
+    this.tests = new TestRuns(clean, warn);
+    this.hooks = hooks;
+  }
+
+  /** `warn` is told what qualifies its judgements, such as a flaky test. */
+  static async open(workspace: Workspace, committer: Committer, warn: (text: string) => void): Promise<Judge> {
+    const clean = new CleanCheckout(workspace);
+    return new Judge(clean, committer, await Hooks.open(clean, workspace.template.project), warn);
+  }
+
+  /** The loop's gates as its spec now stands. */
+  get gates(): Gate[] {
+    const { current, template } = this.workspace;
+    const gates = gatesOf(current.loop.spec);
+    const firstCommand = gates.findIndex((gate) => gate.scope === 'stack' || !(gate.isCheap || gate.id === 'review'));
+    return template.isSparse ? gates.toSpliced(firstCommand, 0, sparseGate) : gates;
+  }
+
+  /** A gate's answer may rest on more than the files, so none outlasts a round. */
+  forget(): void {
+    this.#byBranch.clear();
+  }
+
+  /** Finds the most of `submissions` that passes as one stack, leaving out the parts that are `dropped` already. */
+  async judge(
+    submissions: Submission[],
+    judging: JudgeOptions,
+    dropped = new Map<Part, Refusal>(),
+  ): Promise<Judgement> {
+    const env = await this.#envFor(judging, true);
+    const builder = this.#builderFor(submissions, judging);
+    const refused = new Map(dropped);
+    const postponed: Submission[] = [];
+    const [first] = submissions as [Submission];
+    let parts: Part[] = [];
+    for (const submission of submissions) {
+      if (submission !== first && (goesAlone(first) || goesAlone(submission))) {
+        postponed.push(submission);
+        continue;
+      }
+      const own = submission.parts.filter((part) => !refused.has(part) && (env.discovery?.isNeeded(part) ?? true));
+      const stack = await builder.build([...parts, ...own]);
+      if (!('conflicts' in stack)) parts = stack.parts;
+      else if (parts.length > 0) postponed.push(submission);
+      else for (const part of own) refused.set(part, conflictRefusal(stack));
     }
-    const own = submission.parts.filter((part) => !refused.has(part) && (discovery?.isNeeded(part) ?? true));
-    const stack = await builder.build([...parts, ...own]);
-    if (!('conflicts' in stack)) parts = stack.parts;
-    else if (parts.length > 0) postponed.push(submission);
-    else for (const part of own) refused.set(part, conflictRefusal(stack));
+
+    const passed = new Set<string>();
+    const questions = this.#questionsFor(env, passed);
+    // Whenever a part is dropped, what is left starts again at the first gate.
+    for (let next = 0; next < questions.length; ) {
+      if (next === 0) passed.clear();
+      const ask = questions[next] as Question;
+      const sifted = await sift<Part, Refusal>(parts, async (some, isAlone) => {
+        const stack = await builder.build(some);
+        return 'conflicts' in stack ? blame(stack.submission.parts, conflictRefusal(stack)) : ask(stack, isAlone);
+      });
+      for (const [part, why] of sifted) refused.set(part, why);
+      parts = parts.filter((part) => !sifted.has(part));
+      next = sifted.size > 0 ? 0 : next + 1;
+    }
+    const stack = (await builder.build(parts)) as Stack;
+    for (const { submission } of stack.layers) for (const id of submission.waived) passed.delete(id);
+    return { stack, outcome: await passedOutcome(stack, env), passed: [...passed], refused, postponed };
   }
 
-  for (let next = 0; next < gates.length; ) {
-    const { gate } = gates[next] as { gate: Gate };
-    const dropped = await sift<Part, Refusal>(parts, async (some, isAlone) =>
-      ask(gate, await builder.build(some), isAlone),
+  /** What each of `gates` says of one change, in order. A refusal does not stop the rest, unless it leaves them nothing to go by. */
+  async *examine(
+    submission: Submission,
+    judging: JudgeOptions,
+    gates = this.gates,
+    isAlone = false,
+  ): AsyncGenerator<GateRuling> {
+    const env = await this.#envFor(
+      judging,
+      gates.some(({ scope }) => scope === 'stack'),
     );
-    for (const [part, why] of dropped) refused.set(part, why);
-    parts = parts.filter((part) => !dropped.has(part));
-    next = dropped.size > 0 ? 0 : next + 1;
+    const stack = await this.#builderFor([submission], judging).build(submission.parts);
+    if ('conflicts' in stack) return yield { gate: gates[0] as Gate, ruling: conflictRefusal(stack) };
+    const isUnusable = (ruling: Ruling): boolean => refusalsIn(ruling).some(({ code }) => code === 'unusable');
+    const ofChanges = gates.filter((gate) => gate.scope === 'change');
+    // The cheap ones on their own, since whoever asks may need no more.
+    for (const some of [ofChanges.filter(({ isCheap }) => isCheap), ofChanges.filter(({ isCheap }) => !isCheap)]) {
+      for (const asked of stack.layers[0] ? await askOfLayer(some, stack.layers[0], env, true) : []) {
+        yield asked;
+        if (isUnusable(asked.ruling)) return;
+      }
+    }
+    for (const gate of gates.filter((each) => each.scope === 'stack')) {
+      const ruling = await askOfStack(gate, stack, env, isAlone);
+      yield { gate, ruling };
+      if (isUnusable(ruling)) return;
+    }
   }
-  return { stack: (await builder.build(parts)) as Stack, refused, postponed, discovery };
+
+  /** What discovery makes of one change, whatever the gates say. Undefined if it conflicts. */
+  async outcomeOf(submission: Submission, judging: JudgeOptions): Promise<StackOutcome | undefined> {
+    const stack = await this.#builderFor([submission], judging).build(submission.parts);
+    return 'conflicts' in stack ? undefined : passedOutcome(stack, await this.#envFor(judging, true));
+  }
+
+  /** One question for all the gates of single changes, and then one for each gate of the stack. */
+  #questionsFor(env: GateEnv, passed: Set<string>): Question[] {
+    const { gates } = this;
+    const ofChanges = gates.filter((gate) => gate.scope === 'change');
+    const askEachLayer: Question = async ({ layers }) => {
+      for (const layer of layers) {
+        const rulings = await askOfLayer(ofChanges, layer, env);
+        const objection = objectionAmong(layer, rulings, env);
+        if (objection) return objection;
+        for (const { gate, ruling } of rulings) if (ruling === 'passed') passed.add(gate.id);
+      }
+      return undefined;
+    };
+    const askGate =
+      (gate: StackGate): Question =>
+      async (stack, isAlone) => {
+        const ruling = await askOfStack(gate, stack, env, isAlone);
+        if (ruling === 'passed') passed.add(gate.id);
+        return isObjection(ruling) ? ruling : undefined;
+      };
+    return [askEachLayer, ...gates.filter((gate) => gate.scope === 'stack').map(askGate)];
+  }
+
+  #builderFor(submissions: Submission[], { base, signal }: JudgeOptions): StackBuilder {
+    return new StackBuilder(this.workspace.template.git.with({ signal }), this.committer, base.tip, submissions);
+  }
+
+  async #envFor({ base, context, signal }: JudgeOptions, needsList: boolean): Promise<GateEnv> {
+    const { workspace, clean, tests, hooks } = this;
+    const { loop } = workspace.current;
+    const since = base.since ?? base.tip;
+    const known = this.#byBranch.get(base.name);
+    const found: Known =
+      known?.tip === base.tip.commit && known.loop === loop
+        ? known
+        : { tip: base.tip.commit, loop, answers: new Map() };
+    this.#byBranch.set(base.name, found);
+    if (needsList && loop.spec.runtime.done_when === 'gone') {
+      const before = await this.listings.at(base.name, since, context, signal);
+      if (found.discovery?.before !== before) found.discovery = new StackDiscovery(clean, since, before, context);
+    }
+    const { answers, discovery } = found;
+    async function once<Answer>(question: unknown[], ask: () => Promise<Answer>): Promise<Answer> {
+      const key = toJson(question);
+      if (!answers.has(key)) answers.set(key, await ask());
+      return answers.get(key) as Answer;
+    }
+    return { loop, base, context, signal, workspace, clean, tests, hooks, discovery, once };
+  }
 }
+
+type Question = (stack: Stack, isAlone: boolean) => Promise<Objection | undefined>;

@@ -1,5 +1,4 @@
 import pLimit from 'p-limit';
-import type { Delivery } from '../deliver/delivery.ts';
 import type { Assignment } from '../spec/commands/attempt-files.ts';
 import type { CommandContext } from '../spec/commands/context.ts';
 import type { Role } from '../spec/commands/roles.ts';
@@ -11,8 +10,6 @@ import { discover } from './discover.ts';
 
 /** Where the commands that give a verdict are run. */
 export interface Measurer {
-  /** Set if a change is proposed, and counts only once somebody has merged it. */
-  delivery?: Delivery;
   list(context: CommandContext, signal: AbortSignal): Promise<Listing>;
   /** The list as it stood after the latest landing. */
   latest?(): Listing | undefined;

@@ -48,10 +48,13 @@ export interface TargetResult
 
 export const TIMED_OUT: AttemptResult = { outcome: 'failed', symptom: 'timeout' };
 
+/** Whether the worker got to its end, well or badly, with nothing in its way. */
+export const hasRunToEnd = ({ outcome }: AttemptResult): boolean => outcome === 'finished' || outcome === 'failed';
+
 /** Whether a worker that ended like this puts its change forward for landing. */
-export function isOffered({ outcome, reportedFailure }: AttemptResult): boolean {
-  return (outcome === 'finished' || outcome === 'failed') && !reportedFailure;
-}
+export const isOffered = (result: AttemptResult): boolean => hasRunToEnd(result) && !result.reportedFailure;
+
+export const refusedBecause = (why: string): string => `The change was refused: ${why}`;
 
 /** The result for a target of a batch that is to be worked on again. */
 export function unsettled(id: string, { symptom, reason }: AttemptResult): TargetResult {

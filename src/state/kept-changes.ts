@@ -1,53 +1,88 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { unlessGone } from '../sys/files/deletable.ts';
 import { parseJson, toJson } from '../sys/text/json.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Store } from './store.ts';
-
-/** Work that waits for a person. */
-export interface HeldWork {
+/** A change that has not landed: one that is queued, refused, held for approval, or a person's draft. */
+export interface KeptChange {
   /** Empty if no file has changed. */
   patch: Buffer;
   /** For an attempt that an `approve` step holds: the steps that it has finished, that one included. */
   steps?: Checkpoint[];
 }
 
-const nameOf = (patch: Buffer, steps = ''): string =>
-  createHash('sha256').update(patch).update(steps).digest('hex').slice(0, 16);
+const hashOf = (...parts: (Buffer | string)[]): string =>
+  parts
+    .reduce((hash, part) => hash.update(part), createHash('sha256'))
+    .digest('hex')
+    .slice(0, 16);
+
+const stepsPathOf = (path: string): string => path.replace(/\.patch$/, '.json');
 
 /** Relative to the root. */
 export const heldPatchPath = (slug: string, name: string): string => join('.loop', slug, 'held', `${name}.patch`);
 
-/** A loop's held work, apart from its runs so that pruning those loses none. A name is a hash, so an approval fits only what was shown. */
-export class HeldStore {
+/**
+ * A loop's kept changes, each a patch at a path relative to the root. An attempt's own lies beside its log, and is
+ * pruned with its run. What a person is to answer for, or has written, lies in `held/`, which outlives the runs.
+ */
+export class KeptChanges {
   readonly #store: Store;
 
   constructor(store: Store) {
     this.#store = store;
   }
 
-  /** Returns its name, once it is on the disk. */
-  keep({ patch, steps }: HeldWork): string {
-    const json = steps && toJson(steps);
-    const name = nameOf(patch, json);
-    mkdirSync(join(this.#store.folder, 'held'), { recursive: true });
-    writeFileSync(this.pathOf(name, 'patch'), patch, { flush: true });
-    if (json) writeFileSync(this.pathOf(name, 'json'), json, { flush: true });
+  /** The path for the change of the attempt that has this log. */
+  ofAttempt(logFile: string): string {
+    return logFile.replace(/\.log$/, '.patch');
+  }
+
+  /** The path for a person's work on a target. */
+  draftOf(id: string): string {
+    return this.heldAs(`draft_${hashOf(id)}`);
+  }
+
+  heldAs(name: string): string {
+    return heldPatchPath(this.#store.name, name);
+  }
+
+  absolute(path: string): string {
+    return join(this.#store.root, path);
+  }
+
+  /** Returns once it is on the disk. */
+  write(path: string, { patch, steps }: KeptChange): void {
+    const file = this.absolute(path);
+    mkdirSync(dirname(file), { recursive: true });
+    if (steps) writeFileAtomic.sync(stepsPathOf(file), toJson(steps));
+    writeFileAtomic.sync(file, patch);
+  }
+
+  read(path: string): Buffer | undefined {
+    return unlessGone(() => readFileSync(this.absolute(path)));
+  }
+
+  remove(path: string): void {
+    rmSync(this.absolute(path), { force: true });
+  }
+
+  /** Keeps a change for a person, and returns its name. That is a hash, so an approval fits only what was shown. */
+  hold(change: KeptChange): string {
+    const name = hashOf(change.patch, change.steps ? toJson(change.steps) : '');
+    this.write(this.heldAs(name), change);
     return name;
   }
 
   /** Undefined if it has gone, or has been altered. */
-  read(name: string): HeldWork | undefined {
+  held(name: string): KeptChange | undefined {
     if (!/^[\da-f]{16}$/.test(name)) return undefined;
-    const patch = unlessGone(() => readFileSync(this.pathOf(name, 'patch')));
-    const json = unlessGone(() => readFileSync(this.pathOf(name, 'json'), 'utf8'));
-    if (!patch || nameOf(patch, json) !== name) return undefined;
-    return { patch, steps: json === undefined ? undefined : (parseJson(json) as Checkpoint[]) };
-  }
-
-  pathOf(name: string, kind: 'patch' | 'json' = 'patch'): string {
-    return join(this.#store.folder, 'held', `${name}.${kind}`);
+    const patch = this.read(this.heldAs(name));
+    const steps = this.read(stepsPathOf(this.heldAs(name)))?.toString();
+    if (!patch || hashOf(patch, steps ?? '') !== name) return undefined;
+    return { patch, steps: steps === undefined ? undefined : (parseJson(steps) as Checkpoint[]) };
   }
 }

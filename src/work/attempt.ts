@@ -34,18 +34,29 @@ export interface CheckoutFiles {
   patch(): Promise<Buffer>;
 }
 
-export interface Attempt extends Assignment {
+/** What a worker is to do. It is plain data, so that it can travel to another machine. */
+export interface Job extends Assignment {
   /** Unique across runs: `<run>/<serial>`. */
   key: string;
   target: Target;
   batch?: Target[];
-  /** Which of `runtime.workers` makes it. The default is the first. */
+  /** Which of `runtime.workers` does it. The default is the first. */
   rung?: number;
+  /** In a checkout: the commit that it starts from. */
+  base?: string;
+  /** A commit whose edits are made in the checkout first, for the worker to carry on from. */
+  startFrom?: string;
+  /** What a person has approved, which this attempt lands or carries on from. */
+  approved?: Approved;
+  /** Who does it, if that is a person. */
+  person?: string;
+}
+
+/** How a worker reaches the machine and the run. */
+export interface Io {
   runner: CommandRunner;
   cwd: string;
   confinement?: Confinement;
-  /** In a checkout: the commit that it started from. */
-  base?: string;
   signal: AbortSignal;
   /** Relative to the loop's root. */
   logFile: string;
@@ -54,10 +65,6 @@ export interface Attempt extends Assignment {
   checkpoints: Checkpoints;
   /** Tells the progress display which step is starting, and any line of output that is not in the log yet. */
   reached(step: string, line?: string): void;
-  /** What a person has approved, which this attempt lands or carries on from. */
-  approved?: Approved;
-  /** Who makes it, if that is a person. */
-  person?: string;
   /** Where a change lands. */
   checkout?: CheckoutFiles;
   /** Where a change lands: answers the worker's `create-loop verify`. */
@@ -67,6 +74,8 @@ export interface Attempt extends Assignment {
   /** What is left of the run's `budget_usd`, if it has one. */
   budgetLeftUsd(): number | undefined;
 }
+
+export interface Attempt extends Job, Io {}
 
 /** The part of an attempt that connects a worker to the run. */
 export type Connection = Pick<Attempt, 'key' | 'signal' | 'logFile' | 'log' | 'spend' | 'checkpoints' | 'reached'>;

@@ -1,10 +1,6 @@
 import { basename, join } from 'node:path';
-import { ReviewerOutage } from '../judge/guards/review.ts';
-import { DiscoveryError } from '../measure/discover.ts';
 import type { Loop } from '../spec/loop.ts';
-import type { AttemptResult } from '../state/attempt-result.ts';
-import { EXIT, LoopError, OutageError } from '../sys/errors.ts';
-import { oneLine } from '../sys/text/phrases.ts';
+import { LoopError } from '../sys/errors.ts';
 import { isVirtualenv } from './copy.ts';
 
 const MAX_SUGGESTED = 5;
@@ -39,16 +35,4 @@ export function copyAdvice({ root, spec }: Loop, missing: string[], problem: str
     /^[\w./][\w./-]*$/.test(glob) ? glob : JSON.stringify(glob),
   );
   return `${start} To bring in what the project has, put this under runtime:\n  copy: [${globs.join(', ')}]`;
-}
-
-/** How an attempt ends, uncharged, for an error that is not its target's fault. Any other error is thrown on. */
-export function resultOfSetback(error: unknown): AttemptResult {
-  if (error instanceof BrokenSetup)
-    return { outcome: 'infra', symptom: 'broken setup', halt: { exit: EXIT.failed, message: error.message } };
-  if (error instanceof DiscoveryError) return { outcome: 'infra', symptom: 'discovery failed', reason: error.message };
-  if (error instanceof OutageError) {
-    const symptom = oneLine(error.message.split('\n')[0] ?? '', 200);
-    return { outcome: 'infra', symptom, reason: error.message, ...(error instanceof ReviewerOutage && error.effect) };
-  }
-  throw error;
 }

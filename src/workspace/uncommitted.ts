@@ -1,9 +1,10 @@
-import { relative, resolve } from 'node:path';
-import { trailPath } from '../spec/defaults.ts';
+import { dirname, relative, resolve } from 'node:path';
+import { stateFileOf, trailPath } from '../spec/defaults.ts';
 import type { Loop } from '../spec/loop.ts';
 import { ownFiles } from '../spec/own-files.ts';
 import type { Git } from '../sys/git/git.ts';
-import { openRepository } from '../sys/git/repository.ts';
+import type { Repository } from '../sys/git/repository.ts';
+import { openRepository, uncommittedFiles } from '../sys/git/repository.ts';
 
 /** What differs from `base` in the checkout at `cwd`, relative to it. A loop that is not committed yet is no change. */
 export async function changedFiles(
@@ -21,4 +22,13 @@ export async function changedFiles(
   return [...tracked, ...untracked.filter((file) => !own.includes(file))]
     .filter((file) => file !== trailPath(loop.spec.loop_slug))
     .sort();
+}
+
+/** The tracked files that a person has edited and not committed, relative to the root. */
+export async function editedFiles(git: Git, repository: Repository, { root, spec }: Loop): Promise<string[]> {
+  const trails = dirname(resolve(root, trailPath(spec.loop_slug)));
+  // Another loop's trail is no more a person's change than this one's is.
+  const isOwn = (path: string): boolean =>
+    path === resolve(root, stateFileOf(spec)) || (dirname(path) === trails && path.endsWith('.tsv'));
+  return (await uncommittedFiles(git, repository)).filter((path) => !isOwn(path)).map((path) => relative(root, path));
 }

@@ -52,6 +52,28 @@ test('every import points to the same folder or an earlier one', () => {
   expect(IMPORTS.filter(pointsForward)).toEqual([]);
 });
 
+/** The files that are left once those that import none of the others have been taken away, again and again. */
+function inCircles(imports) {
+  const edges = imports.flatMap(({ file, specifier }) =>
+    specifier.startsWith('.') ? [[file, posix.join(posix.dirname(file), specifier)]] : [],
+  );
+  for (let left = edges; ; ) {
+    const [importing, imported] = [0, 1].map((side) => new Set(left.map((edge) => edge[side])));
+    const kept = left.filter(([from, to]) => importing.has(to) && imported.has(from));
+    if (kept.length === left.length) return [...importing];
+    left = kept;
+  }
+}
+
+test('no file is in a circle of imports, not even of types', () => {
+  expect(inCircles(IMPORTS)).toEqual([]);
+});
+
+test('a circle is found, without the files that only lead into it or out of it', () => {
+  const imports = ['a>b', 'b>c', 'c>b', 'c>d'].map(([file, , to]) => ({ file, specifier: `./${to}` }));
+  expect(inCircles(imports)).toEqual(['b', 'c']);
+});
+
 test('only src/sys starts processes', () => {
   const files = IMPORTS.filter(({ specifier }) => STARTS_PROCESSES.includes(specifier)).map(({ file }) => file);
   expect(files).not.toEqual([]);

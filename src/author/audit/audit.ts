@@ -1,7 +1,7 @@
 import { currentBranchOf } from '../../deliver/current.ts';
 import { onlyBranch } from '../../deliver/destination.ts';
+import { openDryJudge } from '../../engine/dry-judge.ts';
 import { TipMeasurer } from '../../engine/landing/tip-measurer.ts';
-import { openJudges } from '../../judge/judges.ts';
 import { projectMeasurer } from '../../measure/measurer.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
@@ -9,11 +9,8 @@ import { protectedAmong } from '../../spec/own-files.ts';
 import { copyOfLedger } from '../../state/ledger/copy.ts';
 import { ledgerPathOf } from '../../state/ledger/path.ts';
 import type { Target } from '../../state/target.ts';
-import { Committer } from '../../sys/git/commit.ts';
 import { Git } from '../../sys/git/git.ts';
 import { openRepository } from '../../sys/git/repository.ts';
-import { useSandbox } from '../../workspace/sandbox.ts';
-import { Workspace } from '../../workspace/workspace.ts';
 import { type Fix, fixFor, oneLineOf } from './fixes.ts';
 import { refuserOf } from './gates.ts';
 import { type AuditReport, type AuditTrial, SHORTCUT_NAMES, type ShortcutName } from './report.ts';
@@ -42,36 +39,32 @@ async function setUp(
 ): Promise<Setup | string> {
   const { write_mode: writeMode, runtime } = loop.spec;
   if (writeMode === 'diagnostic_only' || runtime.isolation === 'scratch') return 'this loop keeps no change to a file';
-  const ledgerPath = ledgerPathOf(loop);
-  const context = {
-    round: 1,
-    writeMode: 'diagnostic_only',
-    stateFile: copyOfLedger(ledgerPath, runner.temp),
-  } as const;
-  const project = projectMeasurer({ loop }, runner);
   const git = new Git(runner, { cwd: loop.root, signal });
-  const repository = await openRepository(git, 'audit');
+  await openRepository(git, 'audit');
 
   if (runtime.isolation === 'none') {
-    const { targets } = await project.list(context, signal);
+    const context = {
+      round: 1,
+      writeMode: 'diagnostic_only',
+      stateFile: copyOfLedger(ledgerPathOf(loop), runner.temp),
+    } as const;
+    const { targets } = await projectMeasurer({ loop }, runner).list(context, signal);
     const subject = await readSubject(loop, git, [...targets.values()]);
     if (subject.targetFiles.size === 0) return 'no target is a tracked file';
     const isProtected = ({ writes }: Play): boolean => protectedAmong(Object.keys(writes), loop).length > 0;
     return { subject, refuserOf: async (play) => (isProtected(play) ? 'protect' : undefined) };
   }
 
-  const isSandboxed = await useSandbox(runtime.sandbox, runner, onWarning);
-  const workspace = await Workspace.open({ loop }, { runner, git, repository, isSandboxed }, { ledgerPath });
-  const judges = await openJudges(workspace, await Committer.open(git, repository), { id: 'audit', caveat: onWarning });
-  const listing = await new TipMeasurer(judges, onlyBranch(currentBranchOf(workspace), true)).list(context, signal);
+  const dry = await openDryJudge(loop, runner, signal, onWarning);
+  const measurer = new TipMeasurer(dry.judge, onlyBranch(currentBranchOf(dry.judge.workspace), true));
+  await measurer.preflight(dry.judging.context, signal);
+  const listing = await measurer.list(dry.judging.context, signal);
   const targets = [...listing.targets.values()].filter(({ obstacle }) => !obstacle);
   if (targets.length === 0) return 'discovery lists no target';
 
-  const tip = await workspace.tip(signal);
-  const keepers = { ...judges, tip, listing, context, signal };
   const subject = await readSubject(loop, git, targets);
   const targetOf = ({ file }: Play): Target => subject.targetFiles.get(file) ?? (targets[0] as Target);
-  return { subject, refuserOf: (play) => refuserOf(play, targetOf(play), keepers) };
+  return { subject, refuserOf: (play) => refuserOf(play, targetOf(play), dry) };
 }
 
 async function tryShortcut(name: ShortcutName, setup: Setup | string, { spec }: Loop): Promise<[AuditTrial, Fix?]> {

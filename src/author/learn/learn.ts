@@ -1,14 +1,12 @@
+import { openDryJudge } from '../../engine/dry-judge.ts';
 import { landingRef } from '../../engine/landed/commits.ts';
 import { refuseInsideAttempt } from '../../engine/overrides.ts';
 import { withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
-import { type LedgerChoice, ledgerPathOf } from '../../state/ledger/path.ts';
+import type { LedgerChoice } from '../../state/ledger/path.ts';
 import { UsageError } from '../../sys/errors.ts';
-import { Committer } from '../../sys/git/commit.ts';
 import { secretsOf } from '../../work/workers/needs.ts';
 import { loadPlan } from '../../work/workers/plan.ts';
-import { CleanCheckout } from '../../workspace/clean-checkout.ts';
-import { openProject, Workspace } from '../../workspace/workspace.ts';
 import { chooseAdviser, consult } from './adviser.ts';
 import { type PastChange, samplesOf } from './past-changes.ts';
 import { type ProposedCheck, promptForProposals, proposalsIn, proposalsReply } from './proposals.ts';
@@ -40,12 +38,11 @@ export async function learnFromRefusals(loop: Loop, options: LearnOptions): Prom
 
   return withRunner(async (runner) => {
     runner.secrets.declare(secretsOf(plan));
-    const project = await openProject(loop, runner, onWarning);
-    const { git, repository } = project;
-    const committer = await Committer.open(git, repository);
-    const workspace = await Workspace.open({ loop }, project, { ledgerPath: ledgerPathOf(loop, options) });
-    const tip = await git.run('rev-parse', '--verify', await landingRef(git, loop, repository));
-    const place = { clean: new CleanCheckout(workspace), commit: tip, signal };
+    const { judge, judging } = await openDryJudge(loop, runner, signal, onWarning, options);
+    const { workspace, committer, clean } = judge;
+    const git = workspace.template.project;
+    const tip = await git.run('rev-parse', '--verify', await landingRef(git, loop, workspace.repository));
+    const place = { judge, judging, clean, commit: tip, signal };
 
     options.onAsking(adviser.agent.name, refusals.length);
     const { checks } = await consult(adviser, place, promptForProposals(loop, refusals), proposalsReply);

@@ -31,7 +31,7 @@ type Unnumbered = Omit<RefusedAttempt, 'number'>;
 const worthOf = ({ outcome, patch }: Unnumbered): number => (outcome === 'rejected' ? 2 : 0) + (patch ? 1 : 0);
 
 /** The refusals among ledger rows that teach most, and of equals the newest. */
-export function refusalsIn(rows: LedgerRow[], isKept: (path: string) => boolean): RefusedAttempt[] {
+export function refusedAttemptsIn(rows: LedgerRow[], isKept: (path: string) => boolean): RefusedAttempt[] {
   const kept = (path: unknown): string | undefined => (isOwnFile(path) && isKept(path) ? path : undefined);
   const attempts = new Map<unknown, Unnumbered>();
   for (const row of rows) {
@@ -55,5 +55,5 @@ export function readRefusals(loop: Loop, choice: LedgerChoice): RefusedAttempt[]
   const rows: LedgerRow[] = [];
   const ledger = unlessGone(() => readFileSync(ledgerPathOf(loop, choice), 'utf8')) ?? '';
   readRows(ledger, { key: spec.target_identity_key, root }, (row) => rows.push(row));
-  return refusalsIn(rows, (path) => existsSync(resolve(root, path)));
+  return refusedAttemptsIn(rows, (path) => existsSync(resolve(root, path)));
 }

@@ -1,6 +1,14 @@
 import * as z from 'zod';
+import type { DryJudge } from '../../engine/dry-judge.ts';
+import { refusalsIn } from '../../judge/ask.ts';
+import { submissionOf } from '../../judge/change.ts';
+import { checkGate } from '../../judge/gates/checks.ts';
+import type { Refusal } from '../../judge/refusal.ts';
 import { filesFor } from '../../spec/commands/on-files.ts';
 import { describeExit, didNotStart } from '../../spec/commands/roles.ts';
+import type { Check } from '../../spec/runtime.ts';
+import { OutageError } from '../../sys/errors.ts';
+import { diffTrees } from '../../sys/git/trees.ts';
 import { lastLines } from '../../sys/text/phrases.ts';
 import type { CleanCheckout } from '../../workspace/clean-checkout.ts';
 import { type Adviser, consult } from './adviser.ts';
@@ -13,7 +21,7 @@ export interface TrialResult extends Pick<PastChange, 'kind' | 'label'> {
   detail?: string;
 }
 
-interface Place {
+interface Place extends DryJudge {
   clean: CleanCheckout;
   commit: string;
   signal: AbortSignal;
@@ -22,17 +30,37 @@ interface Place {
 type Change = NonNullable<PastChange['change']>;
 type Verdict = Pick<TrialResult, 'result' | 'detail'>;
 
-async function runOnEach(command: string, changes: Change[], { clean, signal }: Place): Promise<Verdict[]> {
+function verdictOn({ exit, output = '', why }: Refusal): Verdict {
+  // A command that is broken would otherwise seem to catch every patch.
+  const isUnknown = !exit || exit.timedOut || didNotStart(exit);
+  const said = lastLines(output.slice(output.indexOf('\n') + 1), 1);
+  return { result: isUnknown ? 'unknown' : 'refused', detail: said || (exit ? describeExit(exit) : why) };
+}
+
+async function runOn(
+  check: Check & { run: string },
+  { base, commit }: Change,
+  { judge, judging }: Place,
+): Promise<Verdict> {
+  const git = judge.workspace.template.git.with({ signal: judging.signal });
+  const tip = { commit: base, tree: await git.run('rev-parse', `${base}^{tree}`) };
+  const files = await diffTrees(git, base, commit);
+  const submission = submissionOf({ base, commit, files, targets: [], author: { kind: 'worker' }, waived: [] });
+  for await (const { ruling } of judge.examine(submission, { ...judging, base: { name: 'learn', tip } }, [
+    checkGate(check),
+  ]))
+    for (const refused of refusalsIn(ruling)) return verdictOn(refused);
+  return { result: 'passed' };
+}
+
+async function runOnEach(check: Check & { run: string }, changes: Change[], place: Place): Promise<Verdict[]> {
   const verdicts: Verdict[] = [];
-  for (const { base, commit, files } of changes) {
-    const ended = await clean.visit(commit, signal, ({ run }) =>
-      run(command, { role: 'check', context: { base } }, files),
-    );
-    const detail = lastLines(ended.output, 1) || describeExit(ended);
-    // A command that is broken would otherwise seem to catch every patch.
-    const isUnknown = ended.answer === 'unknown' || ended.timedOut || didNotStart(ended);
+  for (const change of changes) {
     verdicts.push(
-      ended.answer === 'passed' ? { result: 'passed' } : { result: isUnknown ? 'unknown' : 'refused', detail },
+      await runOn(check, change, place).catch((error: unknown) => {
+        if (!(error instanceof OutageError)) throw error;
+        return { result: 'unknown', detail: lastLines(error.message, 1).trim() };
+      }),
     );
   }
   return verdicts;
@@ -71,7 +99,7 @@ export async function tryCheck(
     return sample.change && files.length > 0 ? { ...sample.change, files, sample } : [];
   });
   const verdicts = await (check.run
-    ? runOnEach(check.run, covered, place)
+    ? runOnEach({ ...check, run: check.run }, covered, place)
     : askOfEach(check.say, covered, adviser, place));
   return samples.map((sample) => {
     const untried: Verdict = sample.change

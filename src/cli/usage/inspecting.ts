@@ -20,7 +20,7 @@ export function addInspectingCommands(program: Command): void {
     .argument(...LOOP_ARGUMENT)
     .option('--target <id>', 'inspect this target; may be repeated', (id, ids?: string[]) => collect(nonEmpty(id), ids))
     .option('--state-file <path>', "read this ledger instead of the loop's own", nonEmpty)
-    .option('--skip-local-check', 'do not run the local proxy')
+    .option('--skip-local-check', 'do not run the tests')
     .addOption(
       new Option('--changes', "instead, run the spec's guards and checks on the working tree's changes").conflicts([
         'target',

@@ -60,7 +60,7 @@ export function addRunningCommands(program: Command): void {
     .option('--only <id>', 'work on this target alone, or on those that match a glob; repeatable', collect)
     .option('--limit <n>', 'work on this many targets at most', positiveInteger)
     .option(...STATE_FILE)
-    .option('--skip-local-check', 'do not run the local proxy at the end')
+    .option('--skip-local-check', 'do not run the tests at the end')
     .option('--watch', 'keep going when the list is empty, and ride out a failed discovery')
     .addOption(new Option('--replan', 'carry an unfinished run on with its changed spec').conflicts('keepPlan'))
     .option('--keep-plan', 'finish an unfinished run with the spec that it froze')

@@ -1,7 +1,11 @@
-import type { StackOutcome } from '../../judge/gates/discovery.ts';
-import { type Layer, type Stack, type Submission, targetsIn } from '../../judge/stack.ts';
-import { targetsOf } from '../../spec/commands/attempt-files.ts';
+import type { Submission } from '../../judge/change.ts';
+import { targetsIn } from '../../judge/change.ts';
+import type { Base } from '../../judge/gates/gate.ts';
+import type { Judgement } from '../../judge/judge.ts';
+import type { Layer } from '../../judge/stack.ts';
+import type { StackOutcome } from '../../judge/stack-discovery.ts';
 import type { Committer } from '../../sys/git/commit.ts';
+import type { Revision } from '../../sys/git/repository.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Branch } from '../destination.ts';
 import { composeMessage, type Helped, type MessageStyle } from './message.ts';
@@ -11,20 +15,20 @@ import { TRAILER, type Trailer, withVerified } from './trailers.ts';
 /** The targets that a layer helps. There is no `outcome` with `done_when: verified`. */
 export function helpedBy({ submission, parts }: Layer, outcome: StackOutcome | undefined): Helped[] {
   if (!outcome) return targetsIn(parts).map((before) => ({ before }));
-  return targetsOf(submission.attempt)
+  return submission.targets
     .filter(({ id }) => outcome.effects.has(id))
     .map((before) => ({ before, after: outcome.listing.targets.get(before.id) }));
 }
 
 /** Words and makes the commits that land. */
 export class Author {
-  readonly committer: Committer;
+  readonly #committer: Committer;
   readonly #workspace: Workspace;
   readonly #run: string;
   readonly #isHistoryConventional: boolean;
 
   private constructor(workspace: Workspace, committer: Committer, run: string, isHistoryConventional: boolean) {
-    this.committer = committer;
+    this.#committer = committer;
     this.#workspace = workspace;
     this.#run = run;
     this.#isHistoryConventional = isHistoryConventional;
@@ -38,16 +42,22 @@ export class Author {
     return styleOf(this.#workspace.current.loop.spec, this.#isHistoryConventional);
   }
 
-  messageFor(layer: Layer, outcome: StackOutcome | undefined, branch: Branch): string {
-    const { attempt, message: earlier } = layer.submission;
+  /** `branch` as the judge needs it. */
+  baseOf(branch: Branch, tip: Revision): Base {
+    const messageFor: Base['messageFor'] = (layer, outcome) => this.#messageFor(layer, outcome, branch);
+    return { name: branch.name, tip, since: branch.repair?.base, messageFor };
+  }
+
+  #messageFor(layer: Layer, outcome: StackOutcome | undefined, branch: Branch): string {
+    const { author, waived, assignment, message: earlier } = layer.submission;
     const trailers: Trailer[] = [
       [TRAILER.run, this.#run],
-      ...(attempt.person ? [[TRAILER.person, attempt.person] satisfies Trailer] : []),
-      ...attempt.waived.map((name): Trailer => [TRAILER.waived, name]),
+      ...(author.kind === 'person' ? [[TRAILER.person, author.name] satisfies Trailer] : []),
+      ...waived.map((name): Trailer => [TRAILER.waived, name]),
       ...(branch.trailers ?? []),
     ];
     // A repair is judged against the base, so its counts would be those of the whole pull request.
-    const repaired = branch.repair && [{ before: { id: attempt.target.id, record: {} } }];
+    const repaired = branch.repair && [{ before: { id: assignment?.target.id ?? '', record: {} } }];
     const others = (repaired || !outcome ? [] : targetsIn(layer.parts))
       .filter(({ id }) => !outcome?.effects.has(id))
       .map((before) => ({ before, after: outcome?.listing.targets.get(before.id) }));
@@ -65,8 +75,7 @@ export class Author {
 
   /** Commits the trees that were judged, signed if the user signs. */
   async commit(
-    { tip, layers }: Stack,
-    outcome: StackOutcome | undefined,
+    { stack: { tip, layers }, outcome }: Judgement,
     branch: Branch,
     signal: AbortSignal,
   ): Promise<Map<Submission, string>> {
@@ -74,7 +83,7 @@ export class Author {
     const commits = new Map<Submission, string>();
     let parent = tip.commit;
     for (const layer of layers) {
-      parent = await this.committer.commit(git, layer.revision.tree, parent, this.messageFor(layer, outcome, branch));
+      parent = await this.#committer.commit(git, layer.revision.tree, parent, this.#messageFor(layer, outcome, branch));
       commits.set(layer.submission, parent);
     }
     return commits;

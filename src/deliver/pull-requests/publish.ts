@@ -1,6 +1,6 @@
-import type { Judges } from '../../judge/judges.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
+import type { Lander } from '../carry-over.ts';
 import { readCommits, trailersOf } from '../messages/history.ts';
 import { ruleChanges, subjectOf } from '../messages/message.ts';
 import { TRAILER } from '../messages/trailers.ts';
@@ -13,7 +13,7 @@ import { type PullRecord, withRecord } from './record.ts';
 import type { Remote } from './remote.ts';
 
 export interface Publisher {
-  judges: Judges;
+  lander: Lander;
   github: GitHub;
   remote: Remote;
   base: string;
@@ -24,15 +24,15 @@ export interface Publisher {
 async function describe(
   pullBranch: PullBranch,
   label: string,
-  { judges, context, signal }: Publisher,
+  { lander, context, signal }: Publisher,
 ): Promise<{ title: string; body: string }> {
-  const { template, current } = judges.clean.workspace;
+  const { template, current } = lander.judge.workspace;
   const { spec } = current.loop;
   const { fork, head, files, pull, answered, stage } = pullBranch;
   const helped = helpedOn(pullBranch);
   const commits = await readCommits(template.project.with({ signal }), `${fork.commit}..${head.commit}`);
   const tests = spec.local_proxy_command
-    ? await judges.proxy.run(spec.local_proxy_command, head, context, signal)
+    ? await lander.judge.tests.run(spec.local_proxy_command, head, context, signal)
     : undefined;
   // A reviewer may have had a target's change taken out, and that target must not be proposed again at once.
   const earlier = stage === 'new' ? [] : (pull?.record.targets ?? []);
@@ -53,7 +53,7 @@ async function describe(
   // A title becomes a commit's subject when it is squashed, and there an @ would notify.
   const group = isLabelNeeded ? ` (${oneLine(label.replaceAll('@', ''), 40)})` : '';
   return {
-    title: oneLine(subjectOf(judges.author.style, helped), 200) + group,
+    title: oneLine(subjectOf(lander.author.style, helped), 200) + group,
     body: bodyOf(spec, description, record),
   };
 }

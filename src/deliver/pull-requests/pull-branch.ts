@@ -1,3 +1,4 @@
+import { compare } from '../../measure/compare.ts';
 import type { Listing } from '../../measure/discover.ts';
 import type { Revision } from '../../sys/git/repository.ts';
 import type { Helped } from '../messages/message.ts';
@@ -20,9 +21,22 @@ export interface PullBranch {
   /** The causes that its commits have answered. */
   answered: string[];
   /** Discovery at `fork` and at `head`, for one that is worked on. */
-  listings?: { before: Listing; after: Listing };
+  listings?: Listings;
   /** The files that differ between the two, relative to the root. */
   files: string[];
+}
+
+interface Listings {
+  before: Listing;
+  after: Listing;
+  /** The targets that the branch removes, or leaves with fewer findings. */
+  helped: Helped[];
+}
+
+export function listingsOf(before: Listing, after: Listing): Listings {
+  const gained = new Set(compare(before, after).gains.map(({ id }) => id));
+  const helped = [...before.targets.values()].filter(({ id }) => gained.has(id));
+  return { before, after, helped: helped.map((target) => ({ before: target, after: after.targets.get(target.id) })) };
 }
 
 export const isUnsent = ({ head, pushed, pull, fork }: PullBranch): boolean =>
@@ -36,12 +50,7 @@ export function compared({ listings }: PullBranch): Helped[] {
   }));
 }
 
-/** The targets that it removes, or leaves with fewer findings. */
-export function helpedOn(pullBranch: PullBranch): Helped[] {
-  return compared(pullBranch).filter(
-    ({ before, after }) => !after || (after.findings?.length ?? 0) < (before.findings?.length ?? 0),
-  );
-}
+export const helpedOn = ({ listings }: PullBranch): Helped[] => listings?.helped ?? [];
 
 /** Every cause that counts toward its cap. */
 export const repairsOf = ({ pull, answered, feedback }: PullBranch): string[] => [

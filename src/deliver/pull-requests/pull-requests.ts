@@ -1,10 +1,10 @@
-import type { Judges } from '../../judge/judges.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
 import { landOf } from '../../spec/land.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Target } from '../../state/target.ts';
 import { EXIT, LoopError } from '../../sys/errors.ts';
 import type { Revision } from '../../sys/git/repository.ts';
+import type { Lander } from '../carry-over.ts';
 import type { Delivery, DeliveryState } from '../delivery.ts';
 import { type Branch, type Destination, type Judged, MAIN, type Repair } from '../destination.ts';
 import { TRAILER } from '../messages/trailers.ts';
@@ -12,7 +12,7 @@ import { GitHub } from './github.ts';
 import { labellingAt } from './labels.ts';
 import { PullRequestPlan } from './plan.ts';
 import { publishPullBranch } from './publish.ts';
-import { isUnsent, type PullBranch } from './pull-branch.ts';
+import { isUnsent, listingsOf, type PullBranch } from './pull-branch.ts';
 import { listOwnPulls } from './pulls.ts';
 import { filesOf, recoverPullBranch } from './recover.ts';
 import { Remote, type Upstream } from './remote.ts';
@@ -36,7 +36,7 @@ function repairOf({ stage, fork, files, feedback, pull, listings }: PullBranch):
 export class PullRequests implements Destination, Delivery {
   readonly isApart = true;
   readonly delivery = this;
-  readonly #judges: Judges;
+  readonly #lander: Lander;
   readonly #journal: Journal;
   readonly #upstream: Upstream;
   readonly #github: GitHub;
@@ -44,10 +44,10 @@ export class PullRequests implements Destination, Delivery {
   #last?: Known;
   #isCurrent = false;
 
-  constructor(judges: Judges, journal: Journal, upstream: Upstream) {
-    const { runner, repository, template, current } = judges.clean.workspace;
+  constructor(lander: Lander, journal: Journal, upstream: Upstream) {
+    const { runner, repository, template, current } = lander.judge.workspace;
     const { spec } = current.loop;
-    this.#judges = judges;
+    this.#lander = lander;
     this.#journal = journal;
     this.#upstream = upstream;
     this.#github = new GitHub(runner, repository.top, upstream.url, (text) => journal.inform(text));
@@ -65,10 +65,10 @@ export class PullRequests implements Destination, Delivery {
   }
 
   /** Rebuilds all that it knows from GitHub and git, so that a lost ledger or a crash loses nothing. */
-  async catchUp(context: CommandContext, signal: AbortSignal): Promise<void> {
+  async sync(context: CommandContext, signal: AbortSignal): Promise<void> {
     if (this.#isCurrent) return;
-    const { clean, listings } = this.#judges;
-    const { spec } = clean.workspace.current.loop;
+    const { workspace, listings } = this.#lander.judge;
+    const { spec } = workspace.current.loop;
     const { branch: prefix, max_files: maxFiles, max_open: maxOpen } = landOf(spec);
     this.#journal.show({ type: 'doing', text: 'reading its pull requests' });
     const baseName = this.#last?.base.name ?? (await this.#findBase(signal));
@@ -80,7 +80,7 @@ export class PullRequests implements Destination, Delivery {
     const taken = new Set([...pulls.map(({ name }) => name), ...pushed.keys(), ...unsent.keys()]);
 
     const around = {
-      judges: this.#judges,
+      lander: this.#lander,
       github: this.#github,
       base,
       branchOf: (name: string) => this.#branchNamed(name),
@@ -97,7 +97,7 @@ export class PullRequests implements Destination, Delivery {
       if (pullBranch && isUnsent(pullBranch)) await this.#remote.keepUnsent(name, pullBranch.head.commit);
       else if (found.unsent) await this.#remote.dropUnsent(name);
     }
-    const rules = { ...(await labellingAt(clean.workspace, base.commit, signal)), maxFiles, maxOpen, taken };
+    const rules = { ...(await labellingAt(workspace, base.commit, signal)), maxFiles, maxOpen, taken };
     this.#last = { base, context, plan: new PullRequestPlan(pulls, pullBranches, rules) };
     this.#isCurrent = true;
   }
@@ -116,7 +116,7 @@ export class PullRequests implements Destination, Delivery {
 
   current(id: string): Target | undefined {
     const pullBranch = this.#known.plan.pullBranchOf(id);
-    const onBase = this.#judges.listings.latest(MAIN)?.listing;
+    const onBase = this.#lander.judge.listings.latest(MAIN)?.listing;
     const listing = pullBranch?.stage === 'repair' ? pullBranch.listings?.before : pullBranch?.listings?.after;
     return (listing ?? onBase)?.targets.get(id);
   }
@@ -133,7 +133,7 @@ export class PullRequests implements Destination, Delivery {
   async publish(signal: AbortSignal): Promise<boolean> {
     const { plan, base, context } = this.#known;
     const publisher = {
-      judges: this.#judges,
+      lander: this.#lander,
       github: this.#github,
       remote: this.#remote,
       base: base.name,
@@ -172,7 +172,7 @@ export class PullRequests implements Destination, Delivery {
       name,
       isLoopsOwn: true,
       tip: async () => pullBranch()?.head ?? this.#known.base,
-      advance: async (_, head, signal) => {
+      accept: async (_, head, signal) => {
         await this.#add(name, pullBranch(), head, signal);
         return { outcome: 'done' };
       },
@@ -185,9 +185,9 @@ export class PullRequests implements Destination, Delivery {
     { listing, ...head }: Judged,
     signal: AbortSignal,
   ): Promise<void> {
-    const { clean, listings } = this.#judges;
+    const { workspace, listings } = this.#lander.judge;
     const { base, plan, context } = this.#known;
-    await clean.workspace.copyToProject(head.commit, signal);
+    await workspace.copyToProject(head.commit, signal);
     await this.#remote.keepUnsent(name, head.commit);
     const { fork = base, feedback = [], answered = [] } = old ?? {};
     const before = old?.listings?.before ?? (await listings.at(MAIN, base, context, signal));
@@ -199,8 +199,8 @@ export class PullRequests implements Destination, Delivery {
       stage: old?.stage === 'repair' ? 'done' : 'new',
       feedback: [],
       answered: [...answered, ...feedback.map(({ cause }) => cause)],
-      listings: { before, after: listing ?? (await listings.at(name, head, context, signal)) },
-      files: await filesOf(this.#judges, fork, head, signal),
+      listings: listingsOf(before, listing ?? (await listings.at(name, head, context, signal))),
+      files: await filesOf(this.#lander, fork, head, signal),
     });
   }
 }

@@ -1,8 +1,8 @@
-import type { Judges } from '../../judge/judges.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
 import { isAncestor, mergeBaseOf } from '../../sys/git/refs.ts';
 import type { Revision } from '../../sys/git/repository.ts';
 import { diffTrees, mergeTrees } from '../../sys/git/trees.ts';
+import type { Lander } from '../carry-over.ts';
 import { carryOver } from '../carry-over.ts';
 import type { Branch } from '../destination.ts';
 import { isUntouched, readCommits, trailersOf } from '../messages/history.ts';
@@ -10,6 +10,7 @@ import { TRAILER } from '../messages/trailers.ts';
 import { failingChecks, requestedChanges } from './feedback.ts';
 import type { GitHub } from './github.ts';
 import type { PullBranch } from './pull-branch.ts';
+import { listingsOf } from './pull-branch.ts';
 import type { Pull } from './pulls.ts';
 
 /** What GitHub and git have under one name. It has a pushed branch, or commits that wait to be pushed, or both. */
@@ -22,7 +23,7 @@ export interface Found {
 }
 
 export interface Surroundings {
-  judges: Judges;
+  lander: Lander;
   github: GitHub;
   base: Revision & { name: string };
   branchOf(name: string): Branch;
@@ -32,7 +33,7 @@ export interface Surroundings {
 }
 
 export async function filesOf(
-  { clean: { workspace } }: Judges,
+  { judge: { workspace } }: Lander,
   fork: Revision,
   head: Revision,
   signal: AbortSignal,
@@ -42,21 +43,29 @@ export async function filesOf(
   );
 }
 
-async function withListings(pullBranch: PullBranch, { judges, context, signal }: Surroundings): Promise<PullBranch> {
-  const before = await judges.listings.at(pullBranch.name, pullBranch.fork, context, signal);
-  const after = await judges.listings.at(pullBranch.name, pullBranch.head, context, signal);
-  return { ...pullBranch, listings: { before, after } };
+async function withListings(pullBranch: PullBranch, { lander, context, signal }: Surroundings): Promise<PullBranch> {
+  const before = await lander.judge.listings.at(pullBranch.name, pullBranch.fork, context, signal);
+  const after = await lander.judge.listings.at(pullBranch.name, pullBranch.head, context, signal);
+  return { ...pullBranch, listings: listingsOf(before, after) };
 }
 
-/** Its commits on the present base, less those that no longer pass there. */
-async function remade({ name, pull, pushed }: Found, from: Revision, around: Surroundings): Promise<PullBranch> {
-  const { judges, base, context, signal } = around;
-  const git = judges.clean.workspace.template.project.with({ signal });
+/** Its commits on the present base, less those that no longer pass there. Undefined if that would lose a person's work. */
+async function remade(
+  { name, pull, pushed }: Found,
+  from: Revision,
+  around: Surroundings,
+): Promise<PullBranch | undefined> {
+  const { lander, base, context, signal } = around;
+  const git = lander.judge.workspace.template.project.with({ signal });
   const commits = await readCommits(git, `${base.commit}..${from.commit}`);
   const head = (await isAncestor(git, base.commit, from.commit))
     ? from
-    : await carryOver(judges, around.branchOf(name), commits, base, context, signal);
-  const files = await filesOf(judges, base, head, signal);
+    : await carryOver(lander, around.branchOf(name), commits, base, context, signal);
+  if (!head) {
+    around.warn(`${pull?.url ?? name} has a person's commit that no longer fits its base. Rebase it yourself.`);
+    return undefined;
+  }
+  const files = await filesOf(lander, base, head, signal);
   const answered = trailersOf(commits, TRAILER.repairs);
   return withListings(
     { name, pull, pushed: pushed?.commit, fork: base, head, files, stage: 'new', feedback: [], answered },
@@ -64,19 +73,31 @@ async function remade({ name, pull, pushed }: Found, from: Revision, around: Sur
   );
 }
 
+/** Its commits where they were made, which is behind the base. */
+async function asMade({ name, pushed }: Found, head: Revision, around: Surroundings): Promise<PullBranch> {
+  const { lander, base, signal } = around;
+  const git = lander.judge.workspace.template.project.with({ signal });
+  const fork = (await mergeBaseOf(git, base.commit, head.commit)) ?? base;
+  const files = await filesOf(lander, fork, head, signal);
+  return withListings(
+    { name, pushed: pushed?.commit, fork, head, files, stage: 'new', feedback: [], answered: [] },
+    around,
+  );
+}
+
 /** Works out what one branch needs. Undefined for a person's branch that has no pull request. */
 export async function recoverPullBranch(found: Found, around: Surroundings): Promise<PullBranch | undefined> {
   const { name, pull, pushed, unsent } = found;
-  const { judges, github, base, signal } = around;
-  const { template, current } = judges.clean.workspace;
+  const { lander, github, base, signal } = around;
+  const { template, current } = lander.judge.workspace;
   const git = template.project.with({ signal });
   const commits = pushed ? await readCommits(git, `${base.commit}..${pushed.commit}`) : [];
   const isLoops = commits.every((commit) => isUntouched(commit, current.loop.spec.loop_slug));
   // A branch with no commit of its own is one that a person has just made.
-  if (!pull)
-    return isLoops && (unsent || commits.length > 0)
-      ? remade(found, (unsent ?? pushed) as Revision, around)
-      : undefined;
+  if (!pull) {
+    const from = unsent ?? (commits.length > 0 ? pushed : undefined);
+    return isLoops && from ? ((await remade(found, from, around)) ?? asMade(found, from, around)) : undefined;
+  }
 
   const fork = pushed && (await mergeBaseOf(git, base.commit, pushed.commit));
   const answered = trailersOf(commits, TRAILER.repairs);
@@ -92,17 +113,17 @@ export async function recoverPullBranch(found: Found, around: Surroundings): Pro
   const waiting: PullBranch = {
     ...asItIs,
     stage: 'done',
-    files: await filesOf(judges, asItIs.fork, asItIs.head, signal),
+    files: await filesOf(lander, asItIs.fork, asItIs.head, signal),
   };
   // With no commit left, it has been merged since the pull requests were listed.
   if (!pushed || !fork || !isLoops || commits.length === 0 || pull.base !== base.name) return waiting;
 
   const merged = await mergeTrees(template.git.with({ signal }), fork.commit, base.commit, pushed.commit);
-  if ('conflicts' in merged) return remade(found, unsent ?? pushed, around);
+  if ('conflicts' in merged) return (await remade(found, unsent ?? pushed, around)) ?? waiting;
   if (unsent && unsent.commit !== pushed.commit && (await isAncestor(git, pushed.commit, unsent.commit))) {
     const repaired = trailersOf(await readCommits(git, `${base.commit}..${unsent.commit}`), TRAILER.repairs);
     return withListings(
-      { ...waiting, head: unsent, answered: repaired, files: await filesOf(judges, fork, unsent, signal) },
+      { ...waiting, head: unsent, answered: repaired, files: await filesOf(lander, fork, unsent, signal) },
       around,
     );
   }

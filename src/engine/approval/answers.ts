@@ -1,6 +1,6 @@
 import type { Loop } from '../../spec/loop.ts';
 import { idPart } from '../../state/identity.ts';
-import { HeldStore, heldPatchPath } from '../../state/kept-changes.ts';
+import { heldPatchPath, KeptChanges } from '../../state/kept-changes.ts';
 import type { Ledger } from '../../state/ledger/ledger.ts';
 import { type LedgerChoice, ledgerPathOf } from '../../state/ledger/path.ts';
 import { Store } from '../../state/store.ts';
@@ -58,14 +58,14 @@ function answering(
 
 /** Lets held work go on, in the run under way or the next. */
 export function approveTargets(loop: Loop, ids: string[] | 'all', options: AnswerOptions = {}): Answered {
-  const store = new HeldStore(new Store(loop.root, loop.spec.loop_slug));
+  const store = new KeptChanges(new Store(loop.root, loop.spec.loop_slug));
   return answering(loop, 'approve', options, (ledger) => {
     const held = heldIn(ledger);
     const chosen =
       ids === 'all'
         ? [...held].filter(([id]) => !ledger.standings.of(id).isApproved)
         : chosenIn(held, ids, loop, options.shown);
-    const [lost] = chosen.find(([, name]) => !store.read(name)) ?? [];
+    const [lost] = chosen.find(([, name]) => !store.held(name)) ?? [];
     if (lost !== undefined)
       throw new UsageError(
         `The change that was held for "${oneLine(lost)}" has been altered or removed.\n  Reset that target, and it is made again. Nothing was recorded.`,

@@ -1,23 +1,21 @@
-import { readFileSync } from 'node:fs';
 import { helpedBy } from '../../deliver/messages/author.ts';
-import type { StackOutcome } from '../../judge/gates/discovery.ts';
-import type { Judges } from '../../judge/judges.ts';
 import type { Layer } from '../../judge/stack.ts';
+import type { StackOutcome } from '../../judge/stack-discovery.ts';
 import type { AttemptResult, TargetResult } from '../../state/attempt-result.ts';
-import type { HeldStore } from '../../state/kept-changes.ts';
-import { diffTrees, treeWithPatches, writePatch } from '../../sys/git/trees.ts';
-import type { CapturedChange } from '../../workspace/capture.ts';
+import type { KeptChanges } from '../../state/kept-changes.ts';
+import { patchBetween } from '../../workspace/capture.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** Keeps a layer that has passed, and returns the name that each target's share is held under. A batch comes apart by file where it can. */
 export async function holdLayer(
   workspace: Workspace,
-  store: HeldStore,
+  kept: KeptChanges,
   layer: Layer,
   outcome: StackOutcome | undefined,
+  signal: AbortSignal,
 ): Promise<Map<string, string>> {
-  const { submission, parts, parent, revision } = layer;
-  const git = workspace.template.git.with({ signal: submission.attempt.signal });
+  const { parts, parent, revision } = layer;
+  const git = workspace.template.git.with({ signal });
   const helped = new Set(helpedBy(layer, outcome).map(({ before }) => before.id));
   const owners = parts.flatMap(({ targets }) => targets);
   const isSeparable =
@@ -29,10 +27,8 @@ export async function holdLayer(
     : [{ paths: [], ids: [...helped] }];
 
   const names = new Map<string, string>();
-  const file = workspace.runner.temp.newPath('held-');
   for (const { paths, ids } of shares) {
-    await writePatch(git, parent.tree, revision.tree, file, paths);
-    const name = store.keep({ patch: readFileSync(file) });
+    const name = kept.hold({ patch: await patchBetween(git, parent.tree, revision.tree, paths) });
     for (const id of ids) if (helped.has(id)) names.set(id, name);
   }
   return names;
@@ -48,21 +44,4 @@ export function withHeld<Result extends AttemptResult>(
   if (!isBatch) return { ...result, held: [...held.values()][0] };
   const own = [...held].map(([id, name]): TargetResult => ({ id, outcome: 'finished', held: name }));
   return { ...result, each: [...(result.each ?? []).filter(({ id }) => !held.has(id)), ...own] };
-}
-
-/** Patches as a change on `tip`. Undefined if they no longer apply there. */
-export async function changeFromPatches(
-  { clean, author }: Judges,
-  patches: string[],
-  tip: string,
-  signal: AbortSignal,
-): Promise<CapturedChange | undefined> {
-  const git = clean.workspace.template.git.with({ signal });
-  const tree = await treeWithPatches(git, tip, patches);
-  if (!tree) return undefined;
-  return {
-    base: tip,
-    commit: await author.committer.draft(git, tree, tip, 'A kept change'),
-    files: await diffTrees(git, tip, tree),
-  };
 }

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { compare } from '../../measure/compare.ts';
 import { countByRule } from '../../measure/findings.ts';
 import type { CommandRunner } from '../../spec/commands/runner.ts';
 import type { Spec } from '../../spec/schema.ts';
@@ -11,12 +11,11 @@ import type { Target } from '../../state/target.ts';
 import { EXIT } from '../../sys/errors.ts';
 import { count } from '../../sys/text/phrases.ts';
 import type { Attempt } from '../../work/attempt.ts';
-import type { Isolation, Retry, SubmissionResult } from '../../work/isolation/isolation.ts';
-import type { Worker } from '../../work/workers/worker.ts';
 import { holdSteps, takeUpApproved } from '../approval/held-attempts.ts';
 import type { Controls } from '../control/controls.ts';
 import { inParallel } from '../control/in-parallel.ts';
 import type { CurrentPlan } from '../current-plan.ts';
+import type { Pipeline } from '../pipeline.ts';
 import type { TargetCommands } from '../target-commands.ts';
 import type { TargetList } from '../target-list.ts';
 import { needsRecord } from '../verdicts/rows.ts';
@@ -24,45 +23,10 @@ import { AttemptJournal } from './attempt-journal.ts';
 import { isBatchInDoubt, leftUnsettled, nextBatches } from './batch-result.ts';
 import { evidenceFor, refusedPatch } from './evidence.ts';
 
-export interface IsolatedWorker {
-  worker: Worker;
-  isolation: Isolation;
-}
-
-async function workAndSubmit(
-  attempt: Attempt,
-  { worker, isolation }: IsolatedWorker,
-  retry?: Retry,
-): Promise<SubmissionResult> {
-  const workplace = await isolation.open(attempt, retry);
-  if ('outcome' in workplace) return workplace;
-  try {
-    const result = await worker.work(workplace.attempt);
-    const change = await workplace.capture(result);
-    return 'outcome' in change ? change : await change.submit();
-  } finally {
-    workplace.close();
-  }
-}
-
-/** Opens a workplace, works, captures the change and submits it. Some refusals earn one more try, uncharged. */
-export async function makeAttempt(attempt: Attempt, isolated: IsolatedWorker): Promise<AttemptResult> {
-  const finishedEarlier = await isolated.isolation.resume?.(attempt);
-  const { retry, ...first } = await (finishedEarlier?.submit() ?? workAndSubmit(attempt, isolated));
-  if (!retry) return first;
-
-  attempt.log(`[landing] ${retry.why}\n`);
-  attempt.reached('second try');
-  attempt.checkpoints.forget();
-  const evidence = `${attempt.evidence}\n## This try\n\n${retry.why}\n`.trimStart();
-  const patch = first.patch && join(attempt.cwd, first.patch);
-  const { retry: _, ...second } = await workAndSubmit({ ...attempt, evidence, patch }, isolated, retry);
-  return second;
-}
-
 interface Dependencies {
   plan: CurrentPlan;
-  isolated: IsolatedWorker;
+  pipeline: Pipeline;
+  make(attempt: Attempt, pipeline: Pipeline): Promise<AttemptResult>;
   runner: CommandRunner;
   commands: TargetCommands;
   list: TargetList;
@@ -83,16 +47,16 @@ export class Attempts {
 
   /** Finds a broken set-up before any worker is paid. */
   async prepare(): Promise<void> {
-    const { plan, isolated, ledger, controls } = this.#uses;
+    const { plan, pipeline, ledger, controls } = this.#uses;
     const context = { writeMode: plan.settings.writeMode, stateFile: ledger.path };
-    await isolated.isolation.prepare?.(context, controls.attemptSignal).catch((error: unknown) => {
+    await pipeline.landing?.prepare(context, controls.attemptSignal).catch((error: unknown) => {
       if (!controls.attemptSignal.aborted) throw error;
     });
   }
 
   /** Makes one attempt. For a batch, it returns the smaller batches that are to be worked on again. */
   async attempt(targets: [Target, ...Target[]], rung = 0): Promise<string[][]> {
-    const { plan, isolated, runner, commands, ledger, journal, controls } = this.#uses;
+    const { plan, pipeline, make, runner, commands, ledger, journal, controls } = this.#uses;
     const { spec, root } = plan.loop;
     const [target] = targets;
     const [first, ...others] = targets.map((each) => this.#journalled(each)) as [AttemptedTarget, ...AttemptedTarget[]];
@@ -122,9 +86,9 @@ export class Attempts {
         cwd: root,
         budgetLeftUsd: this.#budgetLeftUsd,
       };
-      const made = await (isolated.isolation.copiesLedger
-        ? withCopyOfLedger(ledger, runner, (stateFile) => makeAttempt({ ...attempt, stateFile }, isolated))
-        : makeAttempt(attempt, isolated));
+      const made = await (pipeline.isolation.copiesLedger
+        ? withCopyOfLedger(ledger, runner, (stateFile) => make({ ...attempt, stateFile }, pipeline))
+        : make(attempt, pipeline));
       return others.length > 0 ? this.#settleBatch(targets, made, spec) : holdSteps(journal, target.id, made);
     });
     this.holdToBudget();
@@ -149,14 +113,16 @@ export class Attempts {
     if (!isBatchInDoubt(result, false)) return { each: [], ...result };
     // Without landing, only a new discovery shows what the worker has done.
     const isSeen = runtime.isolation !== 'worktree' && (await list.refresh(controls.attemptSignal));
-    const isBetter = ({ id, findings = [] }: Target): boolean => {
-      const now = list.current(id);
-      return !now || (now.findings ?? []).length < findings.length;
-    };
-    const improved = new Set(isSeen ? targets.filter(isBetter) : []);
+    const improved = new Set(
+      isSeen
+        ? compare({ targets: new Map(targets.map((each) => [each.id, each])) }, list.measurement).gains.map(
+            ({ id }) => id,
+          )
+        : [],
+    );
     const hasDoneGood = improved.size > 0 || targets.every(({ id }) => ledger.standings.of(id).hasProgressed);
     if (!isBatchInDoubt(result, hasDoneGood)) return { each: [], ...result };
-    const each = result.each ?? [...improved].map(({ id }): TargetResult => ({ id, outcome: 'finished' }));
+    const each = result.each ?? [...improved].map((id): TargetResult => ({ id, outcome: 'finished' }));
     return leftUnsettled(
       { ...result, each },
       targets.map(({ id }) => id),
@@ -166,7 +132,7 @@ export class Attempts {
   /** Waits for the attempts that went on elsewhere while the run was dead. */
   async rejoin(): Promise<void> {
     const {
-      isolated: { worker },
+      pipeline: { worker },
       journal,
       controls,
     } = this.#uses;

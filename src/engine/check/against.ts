@@ -1,9 +1,11 @@
+import { compare } from '../../measure/compare.ts';
 import { DiscoveryError, discover, type Listing } from '../../measure/discover.ts';
 import { watchTrackedFiles } from '../../measure/tracked-files.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { copyOfLedger } from '../../state/ledger/copy.ts';
 import { ledgerPathOf } from '../../state/ledger/path.ts';
+import type { Finding } from '../../state/target.ts';
 import { LoopError, UsageError } from '../../sys/errors.ts';
 import { Git } from '../../sys/git/git.ts';
 import { openRepository } from '../../sys/git/repository.ts';
@@ -11,7 +13,6 @@ import { oneLine, shellQuote } from '../../sys/text/phrases.ts';
 import { CleanCheckout } from '../../workspace/clean-checkout.ts';
 import { useSandbox } from '../../workspace/sandbox.ts';
 import { Workspace } from '../../workspace/workspace.ts';
-import { type Gain, gainsBetween } from './gains.ts';
 
 const USUAL_DEPENDENCIES = ['node_modules', '.venv', 'venv'];
 
@@ -21,11 +22,21 @@ interface Totals {
   finding_count?: number;
 }
 
+/** A target that is new or, with a format, a rule of which a target has more findings. */
+export interface Gained {
+  id: string;
+  rule?: string;
+  before: number;
+  after: number;
+  /** All that the target now has of that rule. */
+  findings?: Finding[];
+}
+
 /** What `check --against REF --json` prints. Its own totals are the working tree's. */
 export interface AgainstReport extends Totals {
   loop: string;
   against: Totals & { ref: string; commit: string };
-  gained: Gain[];
+  gained: Gained[];
 }
 
 export interface AgainstOptions {
@@ -44,7 +55,7 @@ async function commitOf(git: Git, ref: string): Promise<string> {
 }
 
 /** A loop that never works in checkouts has had no reason to say what they need. */
-function withDependencies(loop: Loop): Loop {
+export function withDependencies(loop: Loop): Loop {
   const { runtime } = loop.spec;
   if (runtime.copy || runtime.setup) return loop;
   return { ...loop, spec: { ...loop.spec, runtime: { ...runtime, copy: USUAL_DEPENDENCIES } } };
@@ -54,7 +65,24 @@ function totalsOf({ targets, coverage, discovered }: Listing): Totals {
   return { target_count: targets.size, ...(coverage && { finding_count: discovered }) };
 }
 
-async function compare(
+function gainedIn(then: Listing, now: Listing): Gained[] {
+  return compare(then, now).losses.flatMap((loss): Gained[] => {
+    if (loss.kind !== 'new' && loss.kind !== 'rule') return [];
+    const { id, before, after } = loss;
+    if (loss.kind === 'new') return [{ id, before, after }];
+    return [
+      {
+        id,
+        rule: loss.rule,
+        before,
+        after,
+        findings: now.targets.get(id)?.findings?.filter(({ rule }) => rule === loss.rule),
+      },
+    ];
+  });
+}
+
+async function compareWith(
   runner: CommandRunner,
   loop: Loop,
   ref: string,
@@ -79,8 +107,8 @@ async function compare(
 
   for (const warning of new Set([...now.warnings, ...then.warnings])) onWarning(warning);
   if (then.coverage?.isCutShort)
-    onWarning(`A fatal finding stopped the tool at ${oneLine(ref)}, so what it hid there counts as gained.`);
-  const gained = gainsBetween(then.targets, now.targets);
+    onWarning(`A fatal finding stopped the tool at ${oneLine(ref)}, so what it hid there is not compared.`);
+  const gained = gainedIn(then, now);
   if (now.coverage?.isCutShort && gained.length === 0)
     throw new LoopError(
       'A fatal finding stopped the tool, so what was gained is unknown.\n  Fix that first: create-loop check lists it.',
@@ -90,5 +118,5 @@ async function compare(
 
 /** Compares the working tree's targets with those of `ref`, which is listed in a checkout of its own. */
 export function checkAgainst(loop: Loop, ref: string, options: AgainstOptions): Promise<AgainstReport> {
-  return withRunner((runner) => compare(runner, loop, ref, options));
+  return withRunner((runner) => compareWith(runner, loop, ref, options));
 }

@@ -1,14 +1,23 @@
+import { lstatSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import { isObjection, refusalsIn } from '../../judge/ask.ts';
+import { submissionOf } from '../../judge/change.ts';
+import type { Ruling } from '../../judge/gates/gate.ts';
 import type { NamedViolation } from '../../judge/guards/built-in.ts';
-import { filesFor, runOnFiles } from '../../spec/commands/on-files.ts';
+import type { Judge } from '../../judge/judge.ts';
+import { filesFor } from '../../spec/commands/on-files.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { protectedAmong } from '../../spec/own-files.ts';
 import { hasCommand } from '../../spec/runtime.ts';
-import { copyOfLedger } from '../../state/ledger/copy.ts';
-import { ledgerPathOf } from '../../state/ledger/path.ts';
+import { unlessGone } from '../../sys/files/deletable.ts';
 import { Git } from '../../sys/git/git.ts';
+import type { CapturedChange } from '../../workspace/capture.ts';
+import { changeTo } from '../../workspace/capture.ts';
 import { changedFiles } from '../../workspace/uncommitted.ts';
-import { previewGuards } from './guard-preview.ts';
+import { openDryJudge } from '../dry-judge.ts';
+import { personName } from '../overrides.ts';
+import { withDependencies } from './against.ts';
 
 export interface CheckResult {
   name: string;
@@ -32,42 +41,76 @@ export interface ChangesOptions {
   onResult?: (result: CheckResult) => void;
 }
 
-async function runChecks(
+/** The working tree's `changed` files as a change. They are staged apart, so the project gains nothing. */
+async function changeOfWorkingTree(
+  { workspace, committer }: Judge,
+  changed: string[],
+  base: string,
+  signal: AbortSignal,
+): Promise<CapturedChange> {
+  const {
+    template,
+    repository: { top },
+    runner,
+    current,
+  } = workspace;
+  const git = template.git.with({ signal });
+  const staging = git.with({ cwd: top, env: { GIT_WORK_TREE: top, GIT_INDEX_FILE: runner.temp.newPath('index-') } });
+  // A changed folder is a submodule or a nested repository, which is no part of a change.
+  const paths = changed
+    .map((file) => resolve(current.loop.root, file))
+    .filter((path) => !unlessGone(() => lstatSync(path))?.isDirectory());
+  await staging.run('read-tree', base);
+  await staging.feed(
+    paths.map((path) => relative(top, path)),
+    'update-index',
+    '--add',
+    '--remove',
+    '--replace',
+    '-z',
+    '--stdin',
+  );
+  return changeTo(git, committer, base, await staging.run('write-tree'), 'The working tree');
+}
+
+async function examineWorkingTree(
   runner: CommandRunner,
   loop: Loop,
-  { signal, onOutput = () => {}, onResult }: ChangesOptions,
+  { signal = new AbortController().signal, onOutput = () => {}, onResult }: ChangesOptions,
 ): Promise<ChangesReport> {
   const { spec, root } = loop;
-  const git = new Git(runner, { cwd: root, signal });
-  const changed = await changedFiles(git, loop, 'check --changes');
-  const guarded = spec.runtime.guards && { violations: await previewGuards(git, loop, changed) };
-  const stateFile = copyOfLedger(ledgerPathOf(loop), runner.temp);
-  const checks: CheckResult[] = [];
-  for (const check of spec.runtime.checks.filter(hasCommand)) {
-    const files = filesFor(check, changed);
-    const { answer } = await runOnFiles(runner, check.run, files, {
-      role: 'check',
-      cwd: root,
-      context: { base: 'HEAD', writeMode: 'diagnostic_only', stateFile },
-      timeoutMs: spec.runtime.timeout,
-      signal,
-      onStdout: onOutput,
-    });
-    const verdict = answer === 'passed' ? 'passed' : 'failed';
-    const result: CheckResult = { name: check.name, status: files.length === 0 ? 'not_applicable' : verdict, files };
+  const changed = await changedFiles(new Git(runner, { cwd: root, signal }), loop, 'check --changes');
+  const { judge, judging } = await openDryJudge(withDependencies(loop), runner, signal, () => {});
+  const edits = await changeOfWorkingTree(judge, changed, judging.base.tip.commit, signal);
+  const submission = submissionOf({
+    ...edits,
+    targets: [],
+    author: { kind: 'person', name: personName() },
+    waived: ['review'],
+  });
+  const gates = judge.gates.filter(({ scope, id }) => scope === 'change' && id !== 'protect');
+
+  const rulings = new Map<string, Ruling>();
+  for await (const { gate, ruling } of judge.examine(submission, judging, gates)) rulings.set(gate.id, ruling);
+  const checks = spec.runtime.checks.filter(hasCommand).map((check): CheckResult => {
+    const ruling = rulings.get(check.name) ?? 'skipped';
+    for (const { output = '' } of refusalsIn(ruling)) onOutput(Buffer.from(output));
+    const status = isObjection(ruling) ? 'failed' : ruling === 'passed' ? 'passed' : 'not_applicable';
+    const result = { name: check.name, status, files: filesFor(check, changed) } as const;
     onResult?.(result);
-    checks.push(result);
-  }
+    return result;
+  });
+  const violations = [...rulings.values()].flatMap(refusalsIn).flatMap((refused) => refused.violations ?? []);
   return {
     loop: spec.loop_slug,
     changed_files: changed,
     protected_files: protectedAmong(changed, loop),
     checks,
-    ...guarded,
+    ...(spec.runtime.guards && { violations }),
   };
 }
 
-/** Runs the spec's guards and `checks` on the working tree, as landing would on an attempt's change. */
+/** Puts the working tree's edits through the spec's guards and `checks`, in a clean checkout, as landing would. */
 export function checkChanges(loop: Loop, options: ChangesOptions = {}): Promise<ChangesReport> {
-  return withRunner((runner) => runChecks(runner, loop, options));
+  return withRunner((runner) => examineWorkingTree(runner, loop, options));
 }

@@ -3,7 +3,7 @@ import type { LoggedCommit } from '../../deliver/messages/history.ts';
 import { withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { idPart } from '../../state/identity.ts';
-import { HeldStore } from '../../state/kept-changes.ts';
+import { KeptChanges } from '../../state/kept-changes.ts';
 import { copyOfLedger } from '../../state/ledger/copy.ts';
 import { Ledger } from '../../state/ledger/ledger.ts';
 import { type LedgerChoice, ledgerPathOf } from '../../state/ledger/path.ts';
@@ -79,7 +79,7 @@ export function diffLoop(loop: Loop, options: DiffOptions = {}): Promise<ShownCh
 
     const standing = standingOf(git, loop, id, options);
     const held =
-      standing.held && new HeldStore(new Store(loop.root, loop.spec.loop_slug)).read(String(standing.held.held));
+      standing.held && new KeptChanges(new Store(loop.root, loop.spec.loop_slug)).held(String(standing.held.held));
     const title = standing.isApproved
       ? 'It is approved.'
       : (explanationIn(standing.held).reason ?? 'It waits for approval.');

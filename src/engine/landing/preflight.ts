@@ -1,19 +1,15 @@
-import { dirname, join, relative, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { pathsOf } from '../../judge/guards/scope.ts';
 import type { Listing } from '../../measure/discover.ts';
 import { DiscoveryError } from '../../measure/discover.ts';
 import type { Measurer } from '../../measure/measurer.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
 import { stateFileOf, trailPath } from '../../spec/defaults.ts';
-import type { Loop } from '../../spec/loop.ts';
 import { ownFiles } from '../../spec/own-files.ts';
 import type { Target } from '../../state/target.ts';
-import { UsageError } from '../../sys/errors.ts';
 import { isInside } from '../../sys/files/relocate.ts';
-import { isBranchLockInUse, withBranchLock } from '../../sys/git/branch-lock.ts';
-import type { Git } from '../../sys/git/git.ts';
-import type { Repository, Revision } from '../../sys/git/repository.ts';
-import { operationUnderWay, uncommittedFiles, untrackedPaths } from '../../sys/git/repository.ts';
+import type { Revision } from '../../sys/git/repository.ts';
+import { uncommittedFiles, untrackedPaths } from '../../sys/git/repository.ts';
 import { count, indent, oneLine, someOf } from '../../sys/text/phrases.ts';
 import type { CleanCheckout } from '../../workspace/clean-checkout.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -29,37 +25,7 @@ const named = (names: string[]): string =>
     MAX_NAMED,
   ).join('\n');
 
-/** Refuses a project in which changes could not land, before anything is written. */
-export async function requireLandable(
-  git: Git,
-  repository: Repository,
-  { root, spec }: Loop,
-  signal: AbortSignal = new AbortController().signal,
-): Promise<void> {
-  const operation = operationUnderWay(repository);
-  if (operation) {
-    const abort = operation === 'bisect' ? 'git bisect reset' : `git ${operation} --abort`;
-    throw new UsageError(
-      `Changes land on this branch, and a ${operation} is under way.\n  Finish it, or end it with "${abort}".`,
-    );
-  }
-  const trails = dirname(resolve(root, trailPath(spec.loop_slug)));
-  // Another loop's trail is no more a person's change than this one's is.
-  const isOwn = (path: string): boolean =>
-    path === resolve(root, stateFileOf(spec)) || (dirname(path) === trails && path.endsWith('.tsv'));
-  const look = async (): Promise<string[]> =>
-    (await uncommittedFiles(git, repository)).filter((path) => !isOwn(path)).map((path) => relative(root, path));
-  let files = await look();
-  // Another loop that is landing changes the files a moment before the branch.
-  if (files.length > 0)
-    files = await (isBranchLockInUse(repository) ? withBranchLock(repository, signal, look) : look());
-  if (files.length === 0) return;
-  throw new UsageError(
-    `Changes land on this branch, and these files have uncommitted changes:\n${indent(named(files))}\nCommit or stash them first, or put "land: {to: branch}" under runtime.`,
-  );
-}
-
-export interface Comparison {
+export interface ListDifference {
   /** Listed in the project only, because of a file that is not committed. */
   untracked: Target[];
   /** The ids that nothing accounts for. */
@@ -75,7 +41,7 @@ export interface Uncommitted {
   includes(path: string): boolean;
 }
 
-export function compareLists(project: Listing, checkout: Listing, uncommitted: Uncommitted): Comparison {
+export function compareLists(project: Listing, checkout: Listing, uncommitted: Uncommitted): ListDifference {
   // An id need not be a path, so any untracked file may account for it, unless the checkout lists nothing at all.
   const mayAllBeUntracked = uncommitted.untracked.length > 0 && checkout.targets.size > 0;
   const isUntracked = (target: Target): boolean =>
@@ -83,7 +49,7 @@ export function compareLists(project: Listing, checkout: Listing, uncommitted: U
     pathsOf(target, uncommitted.root).some(
       (path) => uncommitted.includes(path) || uncommitted.untracked.some((file) => `/${file}`.endsWith(`/${path}`)),
     );
-  const comparison: Comparison = { untracked: [], missing: [], extra: [] };
+  const comparison: ListDifference = { untracked: [], missing: [], extra: [] };
   for (const target of project.targets.values()) {
     if (checkout.targets.has(target.id)) continue;
     if (isUntracked(target)) comparison.untracked.push({ ...target, obstacle: UNTRACKED });
@@ -109,7 +75,7 @@ async function uncommittedIn(
   };
 }
 
-function describe({ missing, extra }: Comparison): string {
+function describe({ missing, extra }: ListDifference): string {
   const part = (title: string, ids: string[]): string[] =>
     ids.length > 0 ? [`${title}, ${count(ids.length, 'target')}:\n${indent(named(ids))}`] : [];
   const parts = [...part('Only in the project', missing), ...part('Only in the checkout', extra)];
@@ -140,7 +106,7 @@ export async function firstListing(
   const onlyReads = workspace.current.loop.spec.target_discovery_command.every(
     ({ format }) => format && LINTERS.includes(format),
   );
-  const look = async (): Promise<Comparison & { listing: Listing }> => {
+  const look = async (): Promise<ListDifference & { listing: Listing }> => {
     const listingProject = project.list(context, signal);
     if (!onlyReads) await listingProject;
     const listingCheckout = listInCheckout(clean, tip, context, signal);
@@ -148,7 +114,7 @@ export async function firstListing(
     const [inProject, listing] = [await listingProject, await listingCheckout];
     return { listing, ...compareLists(inProject, listing, await uncommittedIn(workspace, signal)) };
   };
-  const agrees = ({ missing, extra }: Comparison): boolean => missing.length + extra.length === 0;
+  const agrees = ({ missing, extra }: ListDifference): boolean => missing.length + extra.length === 0;
 
   const first = await look();
   if (agrees(first) && first.untracked.length === 0) return first;

@@ -1,6 +1,5 @@
-import type { Delivery } from '../../deliver/delivery.ts';
 import { type Destination, MAIN } from '../../deliver/destination.ts';
-import type { Judges } from '../../judge/judges.ts';
+import type { Judge } from '../../judge/judge.ts';
 import type { Listing } from '../../measure/discover.ts';
 import { type Measurer, projectMeasurer } from '../../measure/measurer.ts';
 import type { Assignment } from '../../spec/commands/attempt-files.ts';
@@ -9,34 +8,32 @@ import type { CommandOutput } from '../../spec/commands/runner.ts';
 import type { Target } from '../../state/target.ts';
 import { firstListing, requireLikeProject } from './preflight.ts';
 
-/** The world with landing: the destination's tip in the clean checkout. Nothing in the user's folder can make a target look fixed. */
+/** Measures the destination's tip in the clean checkout. Nothing in the user's folder can make a target look fixed. */
 export class TipMeasurer implements Measurer {
-  readonly delivery?: Delivery;
-  readonly #judges: Judges;
+  readonly #judge: Judge;
   readonly #destination: Destination;
   readonly #project: Measurer;
   /** The targets that only the project lists. Undefined until the preflight has been made. */
   #untracked?: Target[];
 
-  constructor(judges: Judges, destination: Destination) {
-    const { current, runner } = judges.clean.workspace;
-    this.delivery = destination.delivery;
-    this.#judges = judges;
+  constructor(judge: Judge, destination: Destination) {
+    const { current, runner } = judge.clean.workspace;
+    this.#judge = judge;
     this.#destination = destination;
     this.#project = projectMeasurer(current, runner);
   }
 
-  async list(context: CommandContext, signal: AbortSignal): Promise<Listing> {
-    const { clean, listings } = this.#judges;
-    const isListed = clean.workspace.current.loop.spec.runtime.done_when === 'gone';
-    if (isListed && !this.#untracked && this.#destination.isApart) {
-      const head = await clean.workspace.tip(signal);
-      listings.remember(MAIN, head, await requireLikeProject(clean, this.#project, head, context, signal));
-      this.#untracked = [];
-    }
-    await this.#destination.catchUp?.(context, signal);
-    if (!isListed) return this.#project.list(context, signal);
+  /** For a destination that is apart from the user's checkout, before that is first synced. */
+  async preflight(context: CommandContext, signal: AbortSignal): Promise<void> {
+    if (!this.#isListed || this.#untracked || !this.#destination.isApart) return;
+    const { clean, listings } = this.#judge;
+    const head = await clean.workspace.tip(signal);
+    listings.remember(MAIN, head, await requireLikeProject(clean, this.#project, head, context, signal));
+    this.#untracked = [];
+  }
 
+  async list(context: CommandContext, signal: AbortSignal): Promise<Listing> {
+    if (!this.#isListed) return this.#project.list(context, signal);
     const listing = await this.#freshListing(context, signal);
     this.#untracked = this.#untracked?.filter(({ id }) => !listing.targets.has(id));
     if (!this.#untracked?.length) return listing;
@@ -47,19 +44,23 @@ export class TipMeasurer implements Measurer {
   }
 
   latest(): Listing | undefined {
-    return this.#judges.listings.latest(MAIN)?.listing;
+    return this.#judge.listings.latest(MAIN)?.listing;
   }
 
   async verify(command: string, assignment: Assignment, signal: AbortSignal): Promise<CommandOutput> {
-    return this.#judges.clean.verify(await this.#destination.tip(signal), command, assignment, signal);
+    return this.#judge.clean.verify(await this.#destination.tip(signal), command, assignment, signal);
   }
 
   async runTests(command: string, context: CommandContext, signal: AbortSignal): Promise<CommandOutput> {
-    return this.#judges.proxy.onTip(command, await this.#destination.tip(signal), context, signal);
+    return this.#judge.tests.onTip(command, await this.#destination.tip(signal), context, signal);
+  }
+
+  get #isListed(): boolean {
+    return this.#judge.workspace.current.loop.spec.runtime.done_when === 'gone';
   }
 
   async #freshListing(context: CommandContext, signal: AbortSignal): Promise<Listing> {
-    const { clean, listings } = this.#judges;
+    const { clean, listings } = this.#judge;
     const tip = await this.#destination.tip(signal);
     if (!this.#untracked) {
       const { listing, untracked } = await firstListing(clean, this.#project, tip, context, signal);

@@ -2,10 +2,10 @@ import { loadLoop } from '../../spec/loop.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import { EXIT, LoopError } from '../../sys/errors.ts';
 import { loadPlan } from '../../work/workers/plan.ts';
-import type { IsolatedWorker } from '../attempts/attempt.ts';
 import type { Controls } from '../control/controls.ts';
 import type { ControlReply } from '../control/requests.ts';
 import type { CurrentPlan } from '../current-plan.ts';
+import type { Pipeline } from '../pipeline.ts';
 import { type RunOptions, settingsFor } from '../settings.ts';
 import { assess, describeAssessment, freeze } from './assess.ts';
 
@@ -15,11 +15,11 @@ interface Dependencies {
   plan: CurrentPlan;
   journal: Journal;
   controls: Controls;
-  isolated?: IsolatedWorker;
+  pipeline?: Pipeline;
 }
 
 async function replan(
-  { plan: current, journal, controls, isolated }: Dependencies,
+  { plan: current, journal, controls, pipeline }: Dependencies,
   options: RunOptions,
   dryRun: boolean,
 ): Promise<ControlReply> {
@@ -29,7 +29,7 @@ async function replan(
       ok: false,
       message: 'Workers keep their own spec. Stop the run, restart them on the new one, and run again.',
     };
-  if (!isolated?.worker.adopt)
+  if (!pipeline?.worker.adopt)
     return { ok: false, message: 'A diagnostic run looks once, so it has no plan to change.' };
   const plan = await loadPlan(loadLoop(loop.specPath));
   const assessment = assess(journal.state, plan);
@@ -42,8 +42,8 @@ async function replan(
     return { ok: true, message: `${change}\nThe loop may no longer write, so the run is ending.` };
   }
   const { parallel, maxRounds, rungs } = settingsFor(plan.loop, { ...options, writeMode: settings.writeMode });
-  await isolated.worker.adopt(plan);
-  isolated.isolation.acceptOwnFiles?.();
+  await pipeline.worker.adopt(plan);
+  pipeline.isolation.acceptOwnFiles?.();
   journal.emit({ type: 'replanned', change, ...freeze(plan) });
   if (maxRounds !== settings.maxRounds) {
     journal.emit({ type: 'budget', rounds_left: maxRounds && Math.max(0, maxRounds - journal.state.round.number) });

@@ -7,6 +7,7 @@ import type { Attempts } from '../attempts/attempt.ts';
 import type { Controls } from '../control/controls.ts';
 import { inParallel } from '../control/in-parallel.ts';
 import type { CurrentPlan } from '../current-plan.ts';
+import type { Landing } from '../landing/landing.ts';
 import type { TargetList } from '../target-list.ts';
 import type { Surveyor } from '../verdicts/survey.ts';
 import type { Batch } from './batches.ts';
@@ -20,6 +21,7 @@ export interface RoundDependencies {
   list: TargetList;
   surveyor: Surveyor;
   attempts: Attempts;
+  landing?: Landing;
 }
 
 /** Hands out targets as they stand now, from a list that is never older than `refresh_after`. */

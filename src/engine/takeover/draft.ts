@@ -1,32 +1,31 @@
-import { createHash } from 'node:crypto';
-import { readFileSync, rmSync, statSync } from 'node:fs';
-import { HeldStore, heldPatchPath } from '../../state/kept-changes.ts';
+import { statSync } from 'node:fs';
+import { KeptChanges } from '../../state/kept-changes.ts';
 import type { Store } from '../../state/store.ts';
 import { unlessGone } from '../../sys/files/deletable.ts';
-import { publish } from '../../sys/files/publish.ts';
 
-/** A person's work on one target, as a patch that stays until it has landed. It is apart from the runs, which are pruned. */
+/** A person's work on one target, as a kept change that stays until it has landed. */
 export class Draft {
+  /** Absolute. */
   readonly path: string;
-  readonly #held: HeldStore;
-  readonly #slug: string;
+  readonly #kept: KeptChanges;
+  readonly #id: string;
 
   constructor(store: Store, id: string) {
-    this.#held = new HeldStore(store);
-    this.#slug = store.name;
-    this.path = this.#held.pathOf(`draft_${createHash('sha256').update(id).digest('hex').slice(0, 16)}`);
+    this.#kept = new KeptChanges(store);
+    this.#id = id;
+    this.path = this.#kept.absolute(this.#relativePath);
   }
 
   /** An empty patch replaces nothing, since the work may only be in a stash. */
   save(patch: Buffer): void {
-    if (patch.length === 0 || this.#read()?.equals(patch)) return;
-    publish(this.path, patch, { fsync: true });
+    if (patch.length > 0 && !this.#kept.read(this.#relativePath)?.equals(patch))
+      this.#kept.write(this.#relativePath, { patch });
   }
 
   /** Makes a copy that no later save replaces, and returns its path relative to the root. */
   archive(): string | undefined {
-    const patch = this.#read();
-    return patch && heldPatchPath(this.#slug, this.#held.keep({ patch }));
+    const patch = this.#kept.read(this.#relativePath);
+    return patch && this.#kept.heldAs(this.#kept.hold({ patch }));
   }
 
   /** Whether it exists, and nothing has been written to `other` since. */
@@ -36,10 +35,10 @@ export class Draft {
   }
 
   remove(): void {
-    rmSync(this.path, { force: true });
+    this.#kept.remove(this.#relativePath);
   }
 
-  #read(): Buffer | undefined {
-    return unlessGone(() => readFileSync(this.path));
+  get #relativePath(): string {
+    return this.#kept.draftOf(this.#id);
   }
 }

@@ -6,6 +6,7 @@ import { EXIT, UsageError } from '../../sys/errors.ts';
 import { didYouMean, oneLine } from '../../sys/text/phrases.ts';
 import type { RoundDependencies } from '../rounds/round.ts';
 import { closeRound } from '../rounds/trail-rows.ts';
+import { syncAndMeasure } from '../stages.ts';
 
 function targetToOpen({ list }: RoundDependencies, id: string): Target {
   const name = `"${oneLine(id)}"`;
@@ -29,9 +30,9 @@ function endingFor({ status, commit, pull_request, patch, held }: TargetState): 
 
 /** One attempt on one target, even if that is stuck or blocked, between two surveys. */
 export async function runTakeover(uses: RoundDependencies, trail: Trail, id: string): Promise<Ending> {
-  const { journal, controls, list, surveyor, attempts } = uses;
+  const { journal, controls, list, attempts } = uses;
   const standing = (): TargetState | undefined => journal.state.targets.get(id);
-  await surveyor.survey();
+  await syncAndMeasure(uses);
   if (standing()?.status !== 'resolved') {
     const target = targetToOpen(uses, id);
     await attempts.prepare();
@@ -40,9 +41,9 @@ export async function runTakeover(uses: RoundDependencies, trail: Trail, id: str
     await attempts.attempt([target]);
     controls.signal.throwIfAborted();
     journal.emit({ type: 'round_played' });
-    await surveyor.survey();
+    await syncAndMeasure(uses);
     closeRound(trail, journal);
-    if (await list.delivery?.publish(controls.signal)) await surveyor.survey();
+    if (await list.delivery?.publish(controls.signal)) await syncAndMeasure(uses);
   }
   return controls.ending ?? endingFor(standing() as TargetState);
 }

@@ -1,7 +1,7 @@
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Ledger } from '../../state/ledger/ledger.ts';
 import type { LedgerRow } from '../../state/ledger/rows.ts';
-import type { Decision } from './decide.ts';
+import type { Decision } from './observation.ts';
 import { explanationIn } from './rows.ts';
 
 /** Writes a decision down. The ledger comes first: a crash between the two is mended from it, so no verdict counts twice. */

@@ -3,15 +3,14 @@ import type { Spec } from '../../spec/schema.ts';
 import type { LedgerRow } from '../../state/ledger/rows.ts';
 import { ledgerStatus, type Standing, standingAfter } from '../../state/ledger/standings.ts';
 import type { Target } from '../../state/target.ts';
-import type { Decision, Observation, Question } from './decide.ts';
+import type { Decision, Observation, Question, Verdict } from './observation.ts';
 import { rowFor } from './rows.ts';
-import type { Verdict } from './verdict.ts';
 
 const NEEDS_REPAIR = 'its pull request needs repair';
 
 type Decider = (standing: Standing, observation: Observation) => Decision | Question;
 
-function verdictOn({ state, url }: TargetPull, isListed: boolean, wasClosed: boolean): Verdict {
+function verdictOnPull({ state, url }: TargetPull, isListed: boolean, wasClosed: boolean): Verdict {
   if (state === 'open')
     return wasClosed ? { outcome: 'reset', reason: `${url} was reopened.` } : { outcome: 'waiting' };
   if (!isListed) return { outcome: 'resolved', by_loop: state === 'merged' };
@@ -34,7 +33,7 @@ export function rowsForPull(
   const news =
     told?.state === pull.state
       ? []
-      : [rowFor(target, verdictOn(pull, isListed, told?.state === 'closed'), spec, { ...mark, ...final })];
+      : [rowFor(target, verdictOnPull(pull, isListed, told?.state === 'closed'), spec, { ...mark, ...final })];
   const uncounted = isListed ? pull.repairs.filter((repair) => !told?.repairs.includes(repair)) : [];
   const reason = `${pull.url} has failing checks, or a review that asks for changes.`;
   return [

@@ -1,65 +1,23 @@
-import type { DeliveryState } from '../../deliver/delivery.ts';
-import type { Answer } from '../../spec/commands/roles.ts';
 import type { Runtime } from '../../spec/runtime.ts';
-import type { Blocker, Spec } from '../../spec/schema.ts';
-import type { AttemptResult } from '../../state/attempt-result.ts';
-import type { Effect, Explanation, TargetStatus } from '../../state/journal/events.ts';
+import type { Spec } from '../../spec/schema.ts';
 import { heldPatchPath } from '../../state/kept-changes.ts';
 import type { LedgerRow } from '../../state/ledger/rows.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
 import { ledgerStatus, standingAfter } from '../../state/ledger/standings.ts';
 import type { Target } from '../../state/target.ts';
-import type { Settings } from '../settings.ts';
 import { decideDelivered } from './decide-delivery.ts';
+import type { Decision, Observation, Question, Unjudged, Verdict } from './observation.ts';
 import { explanationIn, fieldHashes, parkedRow, rowFor, whyForPerson } from './rows.ts';
-import type { Unjudged } from './unjudged.ts';
-import type { Verdict } from './verdict.ts';
 import {
   creditedTo,
   GONE_UNVERIFIED,
   hasOpenHistory,
   isDone,
   isVerifyDue,
-  judge,
   judgeReturn,
   onRung,
+  verdictOn,
 } from './verdict.ts';
-
-/** One of the spec's commands, whose answer is needed before anything can be decided. */
-export type Question = 'pending' | 'verify' | 'blocker';
-
-/** What is known of a target after a fresh discovery. An answer is absent until its question has been asked. */
-export interface Observation {
-  target: Target;
-  isListed: boolean;
-  attempt?: Unjudged;
-  /** What a commit of this run has done to it since its last verdict. */
-  landed?: Effect;
-  /** With pull requests. */
-  delivery?: DeliveryState;
-  /** The id of the run that is looking. */
-  run: string;
-  now: number;
-  rungs: Settings['rungs'];
-  pending?: Answer;
-  verify?: AttemptResult;
-  /** The first blocker whose `when` holds. */
-  blocker?: Blocker | 'none' | 'unknown';
-  /** Which of those commands could not tell, and its error. */
-  unanswered?: string;
-}
-
-/** What happens to a target next. */
-export interface Decision {
-  /** To append to the ledger, in order. One with an `attempt` is that attempt's verdict. */
-  rows: LedgerRow[];
-  status: TargetStatus;
-  why: Explanation;
-  /** Whether a worker should get it in the next round. */
-  isReady?: boolean;
-  /** What it waits for, if that is nothing that this run could see happen. */
-  waitsFor?: 'approval' | 'merge' | 'dependency';
-}
 
 /** The rows decided on so far, and the standing that they give. */
 interface Decided {
@@ -160,7 +118,7 @@ function screen(before: Decided, observation: Observation, spec: Spec, verdict?:
 
 function afterAttempt(before: Decided, observation: Observation, attempt: Unjudged, spec: Spec): Decision | Question {
   const { target, isListed } = observation;
-  const judged = onRung(judge(observation, attempt.result, spec.runtime), before.standing, observation.rungs);
+  const judged = onRung(verdictOn(observation, attempt.result, spec.runtime), before.standing, observation.rungs);
   const verdict = creditedTo(attempt.result.by_person, judged);
   // Only this row will remember the record of a target that is gone, and `verify` will need it again.
   const record = verdict.symptom === GONE_UNVERIFIED ? target.record : undefined;

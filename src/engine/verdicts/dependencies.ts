@@ -3,7 +3,7 @@ import type { TargetStatus } from '../../state/journal/events.ts';
 import type { Target } from '../../state/target.ts';
 import { valueAt } from '../../sys/text/json.ts';
 import { oneLine, someOf } from '../../sys/text/phrases.ts';
-import type { Decision } from './decide.ts';
+import type { Decision } from './observation.ts';
 
 const MAX_NAMED = 10;
 

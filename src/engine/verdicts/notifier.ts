@@ -5,7 +5,7 @@ import type { Target } from '../../state/target.ts';
 import { lastLines } from '../../sys/text/phrases.ts';
 import type { CurrentPlan } from '../current-plan.ts';
 import type { TargetCommands } from '../target-commands.ts';
-import type { Decision } from './decide.ts';
+import type { Decision } from './observation.ts';
 
 /** Tells a person, once, of a target that needs one. */
 export class Notifier {

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { DeliveryState } from '../../deliver/delivery.ts';
 import type { Measurer } from '../../measure/measurer.ts';
 import type { Answer } from '../../spec/commands/roles.ts';
 import { didNotStart } from '../../spec/commands/roles.ts';
@@ -11,7 +12,7 @@ import { indent, lastLines, oneLine } from '../../sys/text/phrases.ts';
 import { resultFromExit } from '../../work/symptom.ts';
 import type { CurrentPlan } from '../current-plan.ts';
 import type { TargetCommands } from '../target-commands.ts';
-import type { Observation, Question } from './decide.ts';
+import type { Observation, Question } from './observation.ts';
 import { unjudgedAttempt } from './unjudged.ts';
 
 /** Answers the questions that `decide` asks, by running the spec's commands. */
@@ -31,14 +32,14 @@ export class Observer {
   }
 
   /** What is known before any command has run. */
-  observe(target: Target, isListed: boolean, standing: Standing): Observation {
+  observe(target: Target, isListed: boolean, standing: Standing, delivery?: DeliveryState): Observation {
     const attempt = unjudgedAttempt(this.#journal, standing, target.id);
     return {
       target,
       isListed,
       attempt,
       landed: this.#journal.state.landed.get(target.id)?.effect,
-      delivery: this.#measurer.delivery?.stateOf(target.id),
+      delivery,
       run: this.#journal.id,
       now: Date.now(),
       rungs: this.#plan.settings.rungs,

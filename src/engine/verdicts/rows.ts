@@ -8,8 +8,7 @@ import type { Target } from '../../state/target.ts';
 import type { JsonObject } from '../../sys/text/json.ts';
 import { toJson, valueAt } from '../../sys/text/json.ts';
 import { count } from '../../sys/text/phrases.ts';
-import type { Unjudged } from './unjudged.ts';
-import type { Verdict } from './verdict.ts';
+import type { Unjudged, Verdict } from './observation.ts';
 
 const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 

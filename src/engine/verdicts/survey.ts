@@ -10,11 +10,11 @@ import type { CurrentPlan } from '../current-plan.ts';
 import { chosenAmong, spreadOver, withinLimit } from '../selection.ts';
 import type { TargetList } from '../target-list.ts';
 import { applyDecision } from './apply.ts';
-import type { Decision } from './decide.ts';
 import { decide } from './decide.ts';
 import { mayBeProposed } from './decide-delivery.ts';
 import { DependencyGraph, type Obstacle } from './dependencies.ts';
 import type { Notifier } from './notifier.ts';
+import type { Decision } from './observation.ts';
 import type { Observer } from './observe.ts';
 import { countTotals } from './totals.ts';
 import { unjudgedAttempt } from './unjudged.ts';
@@ -54,9 +54,9 @@ export class Surveyor {
   }
 
   async settle(target: Target, isListed: boolean, obstacle?: Obstacle): Promise<Decision> {
-    const { plan, ledger, journal, controls, observer, notifier } = this.#uses;
+    const { plan, ledger, journal, controls, list, observer, notifier } = this.#uses;
     const standing = (): Standing => ledger.standings.of(target.id);
-    let observation = observer.observe(target, isListed, standing());
+    let observation = observer.observe(target, isListed, standing(), list.delivery?.stateOf(target.id));
     let next = decide(standing(), observation, plan.spec);
     while (typeof next === 'string') {
       observation = await observer.answer(next, observation);

@@ -1,19 +1,8 @@
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
+import type { Unjudged } from './observation.ts';
 import { explanationIn } from './rows.ts';
-
-/** An attempt that has ended and has had no verdict, be it this run's or an earlier one's. */
-export interface Unjudged {
-  key: string;
-  result: AttemptResult;
-  record?: unknown;
-  /** The target's findings as the attempt started. */
-  findingCount?: number;
-  log?: string;
-  /** Whether the ledger already says that it waits. */
-  isParked: boolean;
-}
 
 export function unjudgedAttempt(journal: Journal, standing: Standing, id: string): Unjudged | undefined {
   const own = journal.state.unjudged.get(id);

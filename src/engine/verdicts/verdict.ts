@@ -1,36 +1,13 @@
+import { hasFewerFindings } from '../../measure/compare.ts';
 import type { Runtime } from '../../spec/runtime.ts';
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
 import { RELAPSE_SYMPTOM } from '../../state/ledger/standings.ts';
 import { count } from '../../sys/text/phrases.ts';
 import type { Settings } from '../settings.ts';
-import type { Observation } from './decide.ts';
+import type { Observation, Verdict } from './observation.ts';
 
 export const GONE_UNVERIFIED = 'gone, but verify fails';
-
-export interface Verdict {
-  outcome:
-    | 'resolved'
-    | 'progressed'
-    | 'escalated'
-    | 'tried'
-    | 'failed'
-    | 'blocked'
-    | 'waiting'
-    | 'held'
-    | 'infra'
-    | 'interrupted'
-    | 'relapsed'
-    | 'reset';
-  symptom?: string;
-  reason?: string;
-  by_loop?: boolean;
-  by_person?: string;
-  /** For `held`: the name that the work is kept under. */
-  held?: string;
-  /** For `escalated`: the rung that it moves to. */
-  rung?: number;
-}
 
 export function isDone({ isListed, verify }: Observation, { done_when }: Runtime): boolean {
   return done_when === 'verified' && isListed
@@ -54,12 +31,11 @@ export function isVerifyDue(
   );
 }
 
-/** With landing, only a commit can make progress. Without, the count tells, unless a fatal finding may be hiding the rest. */
-function hasProgressed({ target: { findings }, attempt }: Observation, { isolation }: Runtime): boolean {
-  if (isolation === 'worktree') return attempt?.result.progressed === true;
-  return (
-    findings !== undefined && findings.length < (attempt?.findingCount ?? 0) && !findings.some(({ fatal }) => fatal)
-  );
+/** With landing, only a commit can make progress. Without, the count tells. */
+function hasProgressed({ target, attempt }: Observation, { isolation }: Runtime): boolean {
+  return isolation === 'worktree'
+    ? attempt?.result.progressed === true
+    : hasFewerFindings(target, attempt?.findingCount ?? 0);
 }
 
 /** A failure below the last rung is not charged. After `tries` of them, the target moves up. */
@@ -71,7 +47,7 @@ export function onRung(verdict: Verdict, { rung = 0, tries = 0 }: Standing, rung
 }
 
 /** The verdict on an attempt. What the worker said matters only once the world has said "not done". */
-export function judge(
+export function verdictOn(
   observation: Observation,
   { outcome, symptom, reason, commit, progressed, held }: AttemptResult,
   runtime: Runtime,

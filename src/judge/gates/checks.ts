@@ -1,63 +1,41 @@
-import { join } from 'node:path';
 import { relocate } from '../../spec/commands/attempt-files.ts';
+import type { CommandContext } from '../../spec/commands/context.ts';
 import { filesFor } from '../../spec/commands/on-files.ts';
-import { hasCommand } from '../../spec/runtime.ts';
-import { isPresent } from '../../sys/files/walk.ts';
+import type { CommandOutput } from '../../spec/commands/runner.ts';
+import type { Check } from '../../spec/runtime.ts';
+import { code, inline } from '../../sys/text/markdown.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
-import type { Checkout } from '../../workspace/checkout.ts';
-import type { CleanCheckout, Visit } from '../../workspace/clean-checkout.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
-import type { Layer } from '../stack.ts';
-import type { Gate, Refusal } from './gate.ts';
-import { eachLayer, refusal, refusalUnlessPassed } from './gate.ts';
+import { assignmentFor } from '../change.ts';
+import { refusalUnlessPassed } from '../refusal.ts';
+import type { ChangeGate } from './gate.ts';
 
-function outsideSparseCheckout({ files }: Layer, { move }: Checkout): Refusal | undefined {
-  const hidden = files.find(({ path, status }) => status !== 'D' && !isPresent(join(move.to, path)));
-  return (
-    hidden &&
-    refusal(
-      'outside the sparse checkout',
-      `${oneLine(hidden.path)} is outside the project's sparse checkout, where no gate would see it. Widen that with "git sparse-checkout add".`,
-    )
-  );
-}
-
-/** A command may fail without a word, and the rule then tells the next attempt what was wrong. */
-function withRule(refused: Refusal, say: string | undefined): Refusal {
-  return say ? { ...refused, reason: `${refused.reason} The rule: ${oneLine(say)}` } : refused;
-}
-
-async function runChecks(
-  { submission: { attempt }, parent, files }: Layer,
-  { checkout, run }: Visit,
-  workspace: Workspace,
-): Promise<Refusal | undefined> {
-  const changed = files.map(({ path }) => workspace.fromRoot(path));
-  return workspace.runner.attemptFolders.use(relocate(attempt, checkout.move), async ({ context }) => {
-    for (const check of workspace.current.loop.spec.runtime.checks.filter(hasCommand)) {
-      const own = filesFor(check, changed);
-      const skipped = own.length === 0 ? 'not applicable' : attempt.waived.includes(check.name) && 'waived';
-      const result = skipped
-        ? undefined
-        : await run(check.run, { role: 'check', context: { ...context, base: parent.commit } }, own);
-      const refused = result && refusalUnlessPassed(result, `check "${check.name}"`);
-      if (refused) return { ...withRule(refused, check.say), by: check.name };
-      attempt.log(`[check "${check.name}"] ${skipped || 'passed'}\n${result?.output ?? ''}`);
-    }
-    return undefined;
-  });
-}
-
-/** The spec's checks run in order, share the checkout, and stop at the first failure. */
-export function checksGate(clean: CleanCheckout, signal: AbortSignal): Gate {
-  const { workspace } = clean;
-  const { isSparse } = workspace.template;
-  return eachLayer(async (layer) => {
-    if (!isSparse && !workspace.current.loop.spec.runtime.checks.some(hasCommand)) return undefined;
-    return clean.visit(
-      layer.revision.commit,
-      signal,
-      async (visit) => (isSparse && outsideSparseCheckout(layer, visit.checkout)) || runChecks(layer, visit, workspace),
+/** One of the spec's `checks`. They run in order, and share a checkout. */
+export const checkGate = ({ name, say, run: command, paths }: Check & { run: string }): ChangeGate => ({
+  id: name,
+  scope: 'change',
+  describe: () =>
+    `passes the check ${code(name)}${paths ? `, for ${paths.map(code).join(', ')}` : ''}${say ? `: ${inline(say)}` : ''}`,
+  async judge({ submission, parent, files }, { workspace, visit, context }) {
+    const what = `check "${name}"`;
+    const own = filesFor(
+      { paths },
+      files.map(({ path }) => workspace.fromRoot(path)),
     );
-  });
-}
+    if (own.length === 0) {
+      submission.reporter.log(`[${what}] not applicable\n`);
+      return 'skipped';
+    }
+    const { checkout, run } = await visit();
+    const runWith = (told: CommandContext): Promise<CommandOutput> =>
+      run(command, { role: 'check', context: { ...told, base: parent.commit } }, own);
+    const assignment = assignmentFor(submission, context);
+    const result = await (assignment
+      ? workspace.runner.attemptFolders.use(relocate(assignment, checkout.move), (told) => runWith(told.context))
+      : runWith(context));
+    const refused = refusalUnlessPassed(result, what);
+    // A command may fail without a word, and the rule then tells the next attempt what was wrong.
+    if (refused) return say ? { ...refused, why: `${refused.why} The rule: ${oneLine(say)}` } : refused;
+    submission.reporter.log(`[${what}] passed\n${result.output}`);
+    return 'passed';
+  },
+});

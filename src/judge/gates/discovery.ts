@@ -1,106 +1,129 @@
-import type { Listing } from '../../measure/discover.ts';
-import { DiscoveryError } from '../../measure/discover.ts';
-import { Ratchet } from '../../measure/ratchet.ts';
-import type { Rename } from '../../measure/removal.ts';
-import { Removals } from '../../measure/removal.ts';
-import { targetsOf } from '../../spec/commands/attempt-files.ts';
-import type { CommandContext } from '../../spec/commands/context.ts';
-import type { Effect } from '../../state/journal/events.ts';
-import type { Target } from '../../state/target.ts';
-import type { Revision } from '../../sys/git/repository.ts';
-import { renamesBetween } from '../../sys/git/trees.ts';
-import type { CleanCheckout } from '../../workspace/clean-checkout.ts';
-import type { Part, Stack } from '../stack.ts';
-import { objectionOfRatchet } from './findings.ts';
-import type { Gate } from './gate.ts';
-import { blame, refusal } from './gate.ts';
+import { DiscoveryError } from '../../measure/command.ts';
+import type { Comparison, Measurement, Place } from '../../measure/compare.ts';
+import { RATCHET } from '../../spec/runtime.ts';
+import { groupBy } from '../../sys/group-by.ts';
+import { oneLine, someOf } from '../../sys/text/phrases.ts';
+import type { Part } from '../change.ts';
+import { targetsIn } from '../change.ts';
+import type { Objection, Refusal, RefusalCode } from '../refusal.ts';
+import { blame, blameByFile, refusal } from '../refusal.ts';
+import type { Layer, Stack } from '../stack.ts';
+import type { StackOutcome } from '../stack-discovery.ts';
+import type { GateEnv, Ruling, StackGate } from './gate.ts';
 
-/** The list that a stack leaves, and what it does to each target that it helps. */
-export interface StackOutcome {
-  listing: Listing;
-  effects: Map<string, Effect>;
+const MAX_NAMED = 10;
+
+const list = (places: Place[]): string =>
+  someOf(
+    places.map(({ text }) => oneLine(text)),
+    MAX_NAMED,
+  ).join('; ');
+const stillPresent = (why: string): Refusal => refusal('still present', why, { code: 'no_progress' });
+
+/** Without a format: each part must take one of its targets off the list, and not only rename it or move its line. */
+function objectionWithoutFormat(
+  { parts }: Stack,
+  before: Measurement,
+  { listing, gains }: Outcome,
+): Objection | undefined {
+  const stillListed = parts.filter(({ targets }) => targets.every(({ id }) => listing.targets.has(id)));
+  if (stillListed.length > 0) return blame(stillListed, stillPresent('discovery still lists the target with it.'));
+  const claimed = new Set(
+    targetsIn(parts).flatMap(({ id }) => (before.targets.has(id) && !listing.targets.has(id) ? id : [])),
+  );
+  const gone = gains.flatMap((gain) => (gain.kind === 'gone' && claimed.has(gain.id) ? gain : []));
+  const alike = [...groupBy(gone, (gain) => gain.alike).values()];
+  const isCovered =
+    gone.length === claimed.size &&
+    alike.every((group) => group.every((gain) => gain.before - gain.after >= group.length));
+  return isCovered
+    ? undefined
+    : stillPresent('discovery lists the same target under a new name or line number with it.');
 }
 
-/** Runs discovery on the top of a stack, and compares it with the tip's. */
-export class DiscoveryGate {
-  readonly #clean: CleanCheckout;
-  readonly #before: Listing;
-  readonly #context: CommandContext;
-  readonly #signal: AbortSignal;
-  readonly #listings = new Map<string, Listing | DiscoveryError>();
-
-  constructor(clean: CleanCheckout, tip: Revision, before: Listing, context: CommandContext, signal: AbortSignal) {
-    this.#clean = clean;
-    this.#before = before;
-    this.#context = context;
-    this.#signal = signal;
-    this.#listings.set(tip.tree, before);
-  }
-
-  /** Whether a part's targets are still there to be fixed. */
-  isNeeded({ targets }: Part): boolean {
-    return targets.some(({ id }) => this.#before.targets.has(id));
-  }
-
-  readonly judge: Gate = async (stack) => {
-    const after = await this.#discover(stack.top);
-    if (after instanceof DiscoveryError) return refusal('broke discovery', 'discovery fails with it.', after.message);
-
-    if (after.coverage)
-      return objectionOfRatchet(stack, new Ratchet(this.#before, after), this.#clean.workspace.fromRoot);
-
-    const stillListed = stack.parts.filter(({ targets }) => targets.every(({ id }) => after.targets.has(id)));
-    if (stillListed.length > 0)
-      return blame(stillListed, refusal('still present', 'discovery still lists the target with it.'));
-    const gone = stack.parts
-      .flatMap(({ targets }) => targets.map(({ id }) => id))
-      .filter((id) => this.#before.targets.has(id) && !after.targets.has(id));
-    if ((await this.#removals(stack, after)).covers(gone)) return undefined;
-    return refusal('still present', 'discovery lists the same target under a new name or line number with it.');
+/** With a format, the ratchet: a change's own targets get better, and nothing else gets worse. */
+function objectionOfRatchet(
+  { layers, parts }: Stack,
+  { gains, losses }: Outcome,
+  fromRoot: FromRoot,
+): Objection | undefined {
+  // Where no part has changed the file, the stack must be split to find out which is to blame.
+  const object = (
+    among: Part[],
+    places: Place[],
+    symptom: string,
+    verb: string,
+    code: RefusalCode = 'refused',
+  ): Objection => {
+    const refuse = (own: Place[]): Refusal => refusal(symptom, `it ${verb}: ${list(own)}.`, { code });
+    const blamed = blameByFile(among, places, fromRoot, refuse);
+    return blamed.size > 0 ? blamed : refuse(places);
   };
+  const fatal = losses.filter((loss) => loss.kind === 'fatal');
+  if (fatal.length > 0) return object(parts, fatal, 'adds a fatal finding', 'adds a fatal finding');
+  const hidden = losses.filter((loss) => loss.kind === 'hidden');
+  if (hidden.length > 0) return object(parts, hidden, 'hides a finding', 'hides what it should fix');
 
-  /** For a stack that has passed: the targets that it takes off the list, its own or not. */
-  async removed(stack: Stack): Promise<Target[]> {
-    const { effects } = await this.outcomeOf(stack);
-    return [...this.#before.targets.values()].filter(({ id }) => effects.get(id) === 'removed');
+  const added = losses.filter((loss) => loss.kind === 'rule');
+  const worse = new Set(losses.flatMap((loss) => (loss.kind === 'total' ? loss.id : [])));
+  const better = new Set(gains.map(({ id }) => id));
+  const idsOf = (some: Layer[]): Set<string> =>
+    new Set(some.flatMap(({ submission }) => submission.targets.map(({ id }) => id)));
+  for (const layer of layers) {
+    const own = idsOf([layer]);
+    const inOwn = added.filter(({ id }) => own.has(id) && worse.has(id));
+    if (inOwn.length > 0)
+      return object(layer.parts, inOwn, 'more findings', 'adds findings to its own target', 'no_progress');
+    if (!targetsIn(layer.parts).some(({ id }) => better.has(id)))
+      return blame(layer.parts, stillPresent('its target has no fewer findings with it.'));
   }
 
-  /** For a stack that has passed. */
-  async outcomeOf(stack: Stack): Promise<StackOutcome> {
-    const listing = (await this.#discover(stack.top)) as Listing;
-    const ratchet = listing.coverage && new Ratchet(this.#before, listing);
-    const removals = ratchet ? undefined : await this.#removals(stack, listing);
-    const own = new Set(stack.layers.flatMap(({ submission }) => targetsOf(submission.attempt).map(({ id }) => id)));
-    const effects = new Map<string, Effect>();
-    for (const id of this.#before.targets.keys()) {
-      if (listing.targets.has(id)) {
-        if (own.has(id) && ratchet && ratchet.change(id) < 0) effects.set(id, 'progressed');
-      } else if (own.has(id) || (removals?.isCleared(id) ?? true)) {
-        effects.set(id, 'removed');
-      }
-    }
-    return { listing, effects };
-  }
+  const own = idsOf(layers);
+  const elsewhere = added.filter(({ id }) => !own.has(id));
+  if (elsewhere.length === 0 || layers.every(({ submission }) => submission.waived.includes(RATCHET))) return undefined;
+  const files = [...new Set(elsewhere.flatMap(({ file }) => file ?? []))];
+  return refusal('adds findings elsewhere', `it adds findings elsewhere: ${list(elsewhere)}.`, {
+    code: 'harms_others',
+    files,
+  });
+}
 
-  async #discover({ commit, tree }: Revision): Promise<Listing | DiscoveryError> {
-    const listing =
-      this.#listings.get(tree) ??
-      (await this.#clean.discover(commit, this.#context, this.#signal).catch((error: unknown) => {
-        if (error instanceof DiscoveryError) return error;
-        throw error;
-      }));
-    this.#listings.set(tree, listing);
-    return listing;
-  }
+type Outcome = Comparison & { listing: Measurement };
+type FromRoot = (path: string) => string;
 
-  async #removals({ layers }: Stack, after: Listing): Promise<Removals> {
-    const { template, fromRoot } = this.#clean.workspace;
-    const renames: Rename[] = [];
-    for (const { parent, revision, files } of layers) {
-      if (!files.some(({ status }) => status === 'D')) continue;
-      const pairs = await renamesBetween(template.git.with({ signal: this.#signal }), parent.tree, revision.tree);
-      renames.push(...pairs.map(([from, to]): Rename => [fromRoot(from), fromRoot(to)]));
-    }
-    return new Removals(this.#before.targets.keys(), after.targets.keys(), renames);
-  }
+/** What discovery has against a stack, given the list before it and the outcome. */
+export function objectionTo(
+  stack: Stack,
+  before: Measurement,
+  outcome: Outcome,
+  fromRoot: FromRoot,
+): Objection | undefined {
+  return outcome.listing.coverage
+    ? objectionOfRatchet(stack, outcome, fromRoot)
+    : objectionWithoutFormat(stack, before, outcome);
+}
+
+export async function judgeByDiscovery(stack: Stack, { discovery, workspace, signal }: GateEnv): Promise<Ruling> {
+  if (!discovery) return 'skipped';
+  const outcome = await discovery.outcomeOf(stack, signal);
+  if (outcome instanceof DiscoveryError)
+    return refusal('broke discovery', 'discovery fails with it.', { code: 'unusable', output: outcome.message });
+  return objectionTo(stack, discovery.before, outcome, workspace.fromRoot) ?? 'passed';
+}
+
+export const discoveryGate = (hasFindings: boolean): StackGate => ({
+  id: 'discovery',
+  scope: 'stack',
+  describe: () =>
+    hasFindings
+      ? "lowers the number of its targets' findings, gives no other target more, and adds no syntax error"
+      : "takes its target off discovery's list",
+  judge: judgeByDiscovery,
+});
+
+/** The outcome of a stack that this gate has passed. Undefined with `done_when: verified`. */
+export async function passedOutcome(stack: Stack, { discovery, signal }: GateEnv): Promise<StackOutcome | undefined> {
+  const outcome = await discovery?.outcomeOf(stack, signal);
+  if (outcome instanceof DiscoveryError) throw outcome;
+  return outcome;
 }

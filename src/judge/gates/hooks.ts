@@ -1,106 +1,21 @@
-import { existsSync, writeFileSync } from 'node:fs';
-import type { Author } from '../../deliver/messages/author.ts';
-import type { CommandOutput } from '../../spec/commands/runner.ts';
-import { UsageError } from '../../sys/errors.ts';
-import type { Git } from '../../sys/git/git.ts';
-import { stageFiles } from '../../sys/git/stage.ts';
-import { diffTrees } from '../../sys/git/trees.ts';
-import { indent, lastLines, oneLine, shellQuote, someOf } from '../../sys/text/phrases.ts';
-import type { CapturedChange } from '../../workspace/capture.ts';
-import type { CleanCheckout, Visit } from '../../workspace/clean-checkout.ts';
-import type { Layer, Stack } from '../stack.ts';
-import { eachLayer, type Gate, refusal, refusalUnlessPassed } from './gate.ts';
+import { blame } from '../refusal.ts';
+import { passedOutcome } from './discovery.ts';
+import type { StackGate } from './gate.ts';
 
-/** The project's pre-commit and commit-msg hooks, run in the clean checkout. */
-export class Hooks {
-  readonly #clean: CleanCheckout;
-  /** The project's own, since husky's is ignored by git and so in no checkout, and a worker cannot edit it there. */
-  readonly #folder: string;
-
-  private constructor(clean: CleanCheckout, folder: string) {
-    this.#clean = clean;
-    this.#folder = folder;
-  }
-
-  static async open(clean: CleanCheckout, project: Git): Promise<Hooks> {
-    const folder = await project
-      .with({ hooks: true })
-      .run('rev-parse', '--path-format=absolute', '--git-path', 'hooks');
-    return new Hooks(clean, folder);
-  }
-
-  /** Refuses a loop that has no hook, or whose every message would be refused, before a worker is paid. */
-  async requireAccepted(message: string, tip: string, signal: AbortSignal): Promise<void> {
-    if (!['pre-commit', 'commit-msg'].some((name) => existsSync(`${this.#folder}/${name}`)))
-      throw new UsageError(
-        `land.hooks is true, and ${this.#folder} has no pre-commit or commit-msg hook.\n  Install them, as with "pre-commit install" or "npx husky". In a workflow, do that in workflow.setup.`,
-      );
-    const result = await this.#clean.visit(tip, signal, (visit) => this.#commitMsg(visit, message));
-    if (!refusalUnlessPassed(result, 'the commit-msg hook')) return;
-    throw new UsageError(
-      `The commit-msg hook refuses a message like "${message.split('\n')[0]}":\n${indent(lastLines(result.output, 20))}\nSet one that it takes under runtime.land, such as: message: "fix(lint): {{summary}}"`,
-    );
-  }
-
-  /** The change with what pre-commit makes of it, such as a formatter's edits, so that the gates judge that. */
-  async rewrite(change: CapturedChange, { committer }: Author, signal: AbortSignal): Promise<CapturedChange> {
-    const { base } = change;
-    const git = this.#clean.workspace.template.git.with({ signal });
-    const { tree } = await this.#clean.visit(change.commit, signal, (visit) => this.#preCommit(visit, base, signal));
-    const files = await diffTrees(git, base, tree);
-    // With nothing left, it is the gate that says what the hook does.
-    return files.length === 0
-      ? change
-      : { base, files, commit: await committer.draft(git, tree, base, 'After pre-commit') };
-  }
-
-  gate(messageFor: (layer: Layer, stack: Stack) => Promise<string>, signal: AbortSignal): Gate {
-    return eachLayer(async (layer, stack) => {
-      const message = await messageFor(layer, stack);
-      return this.#clean.visit(layer.revision.commit, signal, async (visit) => {
-        const { result, tree } = await this.#preCommit(visit, layer.parent.commit, signal);
-        const refused = refusalUnlessPassed(result, 'the pre-commit hook');
-        if (refused) return refused;
-        if (tree === layer.revision.tree)
-          return refusalUnlessPassed(await this.#commitMsg(visit, message), 'the commit-msg hook');
-        const files = await diffTrees(this.#clean.workspace.template.git.with({ signal }), layer.revision.tree, tree);
-        const named = oneLine(
-          someOf(
-            files.map(({ path }) => path),
-            5,
-          ).join(', '),
-          500,
-        );
-        return refusal(
-          'the pre-commit hook rewrites it',
-          `the pre-commit hook changes ${named} each time that it runs.`,
-          result.output,
-        );
-      });
-    });
-  }
-
-  /** Runs it with the change staged, as git would, and gives the files that it leaves. */
-  async #preCommit(
-    visit: Visit,
-    parent: string,
-    signal: AbortSignal,
-  ): Promise<{ result: CommandOutput; tree: string }> {
-    const { clone, isSetupOutput } = visit.checkout;
-    const result = await visit.run(`git reset -q --soft ${parent} || exit; ${this.#command(visit, 'pre-commit')}`, {
-      role: 'check',
-    });
-    return { result, tree: (await stageFiles(clone, isSetupOutput, signal)).tree };
-  }
-
-  #commitMsg(visit: Visit, message: string): Promise<CommandOutput> {
-    const file = this.#clean.workspace.runner.temp.newPath('message-');
-    writeFileSync(file, `${message}\n`);
-    return visit.run(`${this.#command(visit, 'commit-msg')} ${shellQuote(file)}`, { role: 'check' });
-  }
-
-  #command({ checkout }: Visit, name: string): string {
-    const hook = shellQuote(`${this.#folder}/${name}`);
-    return `cd ${shellQuote(checkout.move.to)} || exit; test ! -x ${hook} || ${hook}`;
-  }
-}
+/** `land.hooks`. It comes after discovery, since a commit's message says what that has found. */
+export const hooksGate: StackGate = {
+  id: 'hooks',
+  scope: 'stack',
+  describe: () => "passes the project's pre-commit and commit-msg hooks",
+  async judge(stack, env) {
+    const { base, hooks, once, signal } = env;
+    for (const layer of stack.layers) {
+      const message = base.messageFor?.(layer, await passedOutcome(stack, env));
+      if (message === undefined) return 'skipped';
+      const question = ['hooks', layer.submission.key, layer.parent.tree, layer.revision.tree];
+      const refused = await once(question, () => hooks.refusalOf(layer, message, signal));
+      if (refused) return layer.parts.length > 1 ? refused : blame(layer.parts, refused);
+    }
+    return 'passed';
+  },
+};

@@ -1,43 +1,31 @@
-import type { CommandContext } from '../../spec/commands/context.ts';
 import { didNotStart } from '../../spec/commands/roles.ts';
 import type { CommandOutput } from '../../spec/commands/runner.ts';
-import type { Revision } from '../../sys/git/repository.ts';
-import type { TestRuns } from '../test-runs.ts';
-import type { Gate } from './gate.ts';
-import { refusalUnlessPassed } from './gate.ts';
+import { code } from '../../sys/text/markdown.ts';
+import { oneLine } from '../../sys/text/phrases.ts';
+import { refusalUnlessPassed } from '../refusal.ts';
+import type { StackGate } from './gate.ts';
 
-/** Refuses a stack that breaks a local proxy which passes on the tip. A change that fails alone is tried once more. */
-export function testsGate(
-  proxy: TestRuns,
-  command: string | undefined,
-  context: CommandContext,
-  signal: AbortSignal,
-): Gate {
-  const failures = new Map<string, CommandOutput>();
-  const triedTwice = new Set<string>();
-
-  async function run(given: string, top: Revision): Promise<CommandOutput> {
-    const result = await proxy.run(given, top, context, signal);
-    if (result.answer === 'unknown') throw proxy.outage(given, result);
-    if (result.answer === 'failed') failures.set(top.tree, result);
-    else failures.delete(top.tree);
-    return result;
-  }
-
-  return async ({ tip, top, layers }, isAlone) => {
-    if (!command) return undefined;
-    const result = failures.get(top.tree) ?? (await run(command, top));
-    if (result.answer === 'passed') return undefined;
-    if (!(await proxy.guards(command, tip, context, signal)) && !result.timedOut && !didNotStart(result)) {
-      proxy.noteFailing(command, top, result);
-      return undefined;
+/** Refuses a stack that breaks tests which pass on the tip. A change that fails alone is tried once more. */
+export const testsGate = (command: string): StackGate => ({
+  id: 'tests',
+  scope: 'stack',
+  describe: () => `passes the tests: ${code(oneLine(command, 200))}`,
+  async judge({ tip, top, layers }, { tests, once, context, signal }, isAlone) {
+    const run = (time: 'first' | 'again'): Promise<CommandOutput> =>
+      once(['tests', time, top.tree], async () => {
+        const result = await tests.run(command, top, context, signal);
+        if (result.answer === 'unknown') throw tests.outage(command, result);
+        return result;
+      });
+    const first = await run('first');
+    if (tests.hasPassed(command, top)) return 'passed';
+    if (!(await tests.guards(command, tip, context, signal)) && !first.timedOut && !didNotStart(first)) {
+      tests.noteFailing(command, top, first);
+      return 'skipped';
     }
-    if (!isAlone || triedTwice.has(top.tree)) return refusalUnlessPassed(result, 'the local proxy');
-
-    triedTwice.add(top.tree);
-    const again = await run(command, top);
-    if (again.answer === 'passed')
-      proxy.noteFlaky(`the change to ${layers.at(-1)?.parts.at(-1)?.targets[0]?.id}`, command, result);
-    return refusalUnlessPassed(again, 'the local proxy');
-  };
-}
+    const last = isAlone ? await run('again') : first;
+    if (last.answer === 'passed')
+      tests.noteFlaky(`the change to ${layers.at(-1)?.parts.at(-1)?.targets[0]?.id}`, command, first);
+    return refusalUnlessPassed(last, 'the tests') ?? 'passed';
+  },
+});

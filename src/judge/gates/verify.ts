@@ -1,52 +1,70 @@
+import type { Assignment } from '../../spec/commands/attempt-files.ts';
 import type { Target } from '../../state/target.ts';
+import { code } from '../../sys/text/markdown.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
-import type { CleanCheckout } from '../../workspace/clean-checkout.ts';
-import type { Layer, Part, Stack } from '../stack.ts';
-import type { Gate, Refusal } from './gate.ts';
-import { refusalUnlessPassed } from './gate.ts';
+import type { Part } from '../change.ts';
+import { assignmentFor, targetsIn } from '../change.ts';
+import type { Objection, Refusal } from '../refusal.ts';
+import { refusalUnlessPassed } from '../refusal.ts';
+import type { Layer, Stack } from '../stack.ts';
+import { judgeByDiscovery, passedOutcome } from './discovery.ts';
+import type { GateEnv, StackGate } from './gate.ts';
 
-/** Asks `verify` of the targets that a stack removes: each at its own change's commit, or at the top if it has none. */
-export class VerifyGate {
-  readonly #clean: CleanCheckout;
-  readonly #command: string;
-  readonly #signal: AbortSignal;
-  readonly #answers = new Map<string, Refusal | undefined>();
-
-  constructor(clean: CleanCheckout, command: string, signal: AbortSignal) {
-    this.#clean = clean;
-    this.#command = command;
-    this.#signal = signal;
-  }
-
-  /** A gate for the targets that `due` gives. An answer is shared by all such gates. */
-  of(due: (stack: Stack) => Promise<Target[]> | Target[]): Gate {
-    return async (stack) => {
-      const top = stack.layers.at(-1);
-      if (!top) return undefined;
-      const owners = new Map(
-        stack.layers.flatMap((layer) =>
-          layer.parts.flatMap((part) => part.targets.map(({ id }) => [id, { layer, part }] as const)),
-        ),
-      );
-      const blamed = new Map<Part, Refusal>();
-      for (const target of await due(stack)) {
-        const { layer = top, part } = owners.get(target.id) ?? {};
-        const refused = await this.#ask(layer, target);
-        if (refused && !part)
-          return { ...refused, reason: `${refused.reason} That was for ${oneLine(target.id)}, which it also removes.` };
-        if (refused && part) blamed.set(part, refused);
-      }
-      return blamed.size > 0 ? blamed : undefined;
-    };
-  }
-
-  async #ask({ submission: { attempt }, parent, revision }: Layer, target: Target): Promise<Refusal | undefined> {
-    const key = `${revision.tree} ${target.id}`;
-    if (this.#answers.has(key)) return this.#answers.get(key);
-    const assignment = { ...attempt, target, batch: undefined };
-    const result = await this.#clean.verify(revision, this.#command, assignment, this.#signal, { base: parent.commit });
-    if (result.answer === 'passed') attempt.log(`[verify] passed\n${result.output}`);
-    this.#answers.set(key, refusalUnlessPassed(result, 'verify'));
-    return this.#answers.get(key);
-  }
+function ask(
+  command: string,
+  { submission, parent, revision }: Layer,
+  target: Target,
+  env: GateEnv,
+): Promise<Refusal | undefined> {
+  return env.once(['verify', revision.tree, target.id], async () => {
+    const assignment = assignmentFor(submission, env.context, target) as Assignment;
+    const result = await env.clean.verify(revision, command, assignment, env.signal, { base: parent.commit });
+    if (result.answer === 'passed') submission.reporter.log(`[verify] passed\n${result.output}`);
+    return refusalUnlessPassed(result, 'verify');
+  });
 }
+
+/** Asks about each target at its own change's commit, or at the top if it has none. */
+async function askOfEach(
+  command: string,
+  targets: Target[],
+  { layers }: Stack,
+  env: GateEnv,
+): Promise<Objection | undefined> {
+  const owners = new Map(
+    layers.flatMap((layer) =>
+      layer.parts.flatMap((part) => part.targets.map(({ id }) => [id, { layer, part }] as const)),
+    ),
+  );
+  const blamed = new Map<Part, Refusal>();
+  for (const target of targets) {
+    const { layer = layers.at(-1), part } = owners.get(target.id) ?? {};
+    const refused = layer && (await ask(command, layer, target, env));
+    if (refused && !part)
+      return { ...refused, why: `${refused.why} That was for ${oneLine(target.id)}, which it also removes.` };
+    if (refused && part) blamed.set(part, refused);
+  }
+  return blamed.size > 0 ? blamed : undefined;
+}
+
+/** The targets of changes that cannot land unless they remove them. These need not wait for the costlier discovery. */
+function sureToGo({ layers }: Stack): Target[] {
+  return layers.flatMap(({ submission: { targets } }) => (targets.length > 1 || targets[0]?.findings ? [] : targets));
+}
+
+/** `runtime.verify`, for the targets that a stack removes. */
+export const verifyGate = (command: string): StackGate => ({
+  id: 'verify',
+  scope: 'stack',
+  describe: () => `passes ${code(oneLine(command, 200))} for each target that it fixes`,
+  async judge(stack, env) {
+    const { discovery } = env;
+    const early = await askOfEach(command, discovery ? sureToGo(stack) : targetsIn(stack.parts), stack, env);
+    if (early || !discovery) return early ?? 'passed';
+    // What is wrong with a stack that discovery refuses is for that gate to say.
+    if ((await judgeByDiscovery(stack, env)) !== 'passed') return 'skipped';
+    const effects = (await passedOutcome(stack, env))?.effects;
+    const removed = [...discovery.before.targets.values()].filter(({ id }) => effects?.get(id) === 'removed');
+    return (await askOfEach(command, removed, stack, env)) ?? 'passed';
+  },
+});

@@ -2,19 +2,18 @@ import type { AgentSettings } from '../../spec/agent.ts';
 import { filesFor } from '../../spec/commands/on-files.ts';
 import { type Check, hasCommand } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
-import type { AttemptResult } from '../../state/attempt-result.ts';
 import { TIMED_OUT } from '../../state/attempt-result.ts';
 import type { Target } from '../../state/target.ts';
-import { OutageError } from '../../sys/errors.ts';
 import { withDeadline } from '../../sys/processes/timers.ts';
 import { fence } from '../../sys/text/markdown.ts';
-import { indent, oneLine, someOf } from '../../sys/text/phrases.ts';
+import { oneLine, someOf } from '../../sys/text/phrases.ts';
 import { askAgent } from '../../work/agents/ask.ts';
 import { locateProgram } from '../../work/agents/installed.ts';
 import { agentNamed } from '../../work/agents/named.ts';
+import { AgentOutage } from '../../work/setback.ts';
 import type { CleanCheckout } from '../../workspace/clean-checkout.ts';
+import { targetsIn } from '../change.ts';
 import type { Layer } from '../stack.ts';
-import { targetsIn } from '../stack.ts';
 import type { Violation } from './guard.ts';
 
 const MAX_DIFF_LENGTH = 200_000;
@@ -35,16 +34,6 @@ const REPLY_SCHEMA = {
   required: ['objections'],
   additionalProperties: false,
 };
-
-/** It keeps what the agent's own failure asks of the run: to end, or to wait. */
-export class ReviewerOutage extends OutageError {
-  readonly effect: Pick<AttemptResult, 'halt' | 'retry_at'>;
-
-  constructor({ halt, retry_at, reason, symptom }: AttemptResult) {
-    super(`The reviewer could not answer\n${indent(halt?.message ?? reason ?? symptom ?? '')}`);
-    this.effect = { halt, retry_at };
-  }
-}
 
 /** A line for each check that has no command, covers one of the changed files and has not been waived. */
 export function rulesToReview(checks: Check[], changed: string[], waived: string[]): string[] {
@@ -84,33 +73,33 @@ function promptFor(
 export async function review(
   clean: CleanCheckout,
   settings: AgentSettings,
-  { submission: { attempt }, parts, parent, revision, files }: Layer,
+  { submission: { waived, reporter }, parts, parent, revision, files }: Layer,
+  signal: AbortSignal,
 ): Promise<Violation[]> {
-  const { template, current, fromRoot } = clean.workspace;
+  const { template, current, fromRoot, runner } = clean.workspace;
   const { spec } = current.loop;
-  const diff = await template.git
-    .with({ signal: attempt.signal })
-    .run('diff-tree', '-p', '--find-renames', parent.tree, revision.tree);
+  const diff = await template.git.with({ signal }).run('diff-tree', '-p', '--find-renames', parent.tree, revision.tree);
   const changed = files.map(({ path }) => fromRoot(path));
-  const rules = rulesToReview(spec.runtime.checks, changed, attempt.waived);
+  const rules = rulesToReview(spec.runtime.checks, changed, waived);
   const prompt = promptFor(spec, settings, targetsIn(parts), rules, diff);
-  attempt.log('[guard "review"]\n');
-  const reply = await clean.visit(revision.commit, attempt.signal, ({ checkout: { root: cwd, confinement } }) =>
-    withDeadline(spec.runtime.timeout, attempt.signal, (signal) =>
+  reporter.log('[guard "review"]\n');
+  const reply = await clean.visit(revision.commit, signal, ({ checkout: { root: cwd, confinement } }) =>
+    withDeadline(spec.runtime.timeout, signal, (deadline) =>
       askAgent(agentNamed(settings.name), {
-        ...attempt,
+        ...reporter,
+        runner,
         cwd,
         confinement,
         settings: locateProgram(settings, current.loop.root),
         prompt,
-        signal,
+        signal: deadline,
         access: 'read',
         context: {},
         replySchema: REPLY_SCHEMA,
       }),
     ),
   );
-  if (reply?.result.outcome !== 'finished') throw new ReviewerOutage(reply?.result ?? TIMED_OUT);
+  if (reply?.result.outcome !== 'finished') throw new AgentOutage('The reviewer', reply?.result ?? TIMED_OUT);
   const { objections } = reply.data as { objections: { file: string; reason: string }[] };
   return objections.map(({ file, reason }) => ({
     file: fromRoot(file),

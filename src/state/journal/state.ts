@@ -103,7 +103,7 @@ export class RunState {
   /** The finished steps of each target whose attempt is under way or was interrupted, oldest first. */
   readonly checkpoints = new Map<string, Map<string, Checkpoint>>();
   /** By target: the finished changes that have been neither landed nor refused. */
-  readonly queued = new Map<string, QueuedChange>();
+  readonly queued = new Map<string, QueuedChange & { attempt?: number }>();
   /** The stack that is not yet known to have reached the branch. */
   landing?: LandingStack;
   /** By target: what has landed since its last verdict. */
@@ -180,7 +180,7 @@ export class RunState {
         this.checkpoints.delete(entry.id);
         break;
       case 'queued':
-        for (const id of entry.ids) this.queued.set(id, entry);
+        this.#queue(entry);
         break;
       case 'landing':
         this.landing = entry;
@@ -247,6 +247,11 @@ export class RunState {
       this.counts.open++;
     }
     return target;
+  }
+
+  #queue(change: QueuedChange): void {
+    const attempt = [...this.active.values()].find(({ id }) => id === change.ids[0])?.serial;
+    for (const id of change.ids) this.queued.set(id, { ...change, attempt });
   }
 
   #forgetWork(id: string): void {

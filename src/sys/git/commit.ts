@@ -47,6 +47,11 @@ export class Committer {
     }
   }
 
+  /** For commits of which none will land. */
+  static unsigned({ top }: Repository): Committer {
+    return new Committer(FALLBACK_IDENTITY, false, top);
+  }
+
   /** A commit that is meant to land. */
   commit(git: Git, tree: string, parent: string, message: string): Promise<string> {
     return this.#signs

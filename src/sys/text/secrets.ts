@@ -1,6 +1,6 @@
 import { isObject } from './json.ts';
 
-const MASK = '[secret]';
+export const MASK = '[secret]';
 
 /** Masking a shorter value would damage ordinary text. */
 const MIN_LENGTH = 6;

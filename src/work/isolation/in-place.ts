@@ -17,7 +17,8 @@ import { publish } from '../../sys/files/publish.ts';
 import { readJsonFile } from '../../sys/files/read.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import type { Attempt } from '../attempt.ts';
-import type { Isolation, Workplace } from './isolation.ts';
+import type { Worker } from '../workers/worker.ts';
+import type { Acted, Isolation } from './isolation.ts';
 
 interface Seen {
   /** Cheap to compare. The file is read again only when this changes. */
@@ -58,23 +59,20 @@ export class InPlace implements Isolation {
     this.#own = ownFiles(current.loop);
   }
 
-  async open(attempt: Attempt): Promise<Workplace> {
+  async work(worker: Worker, attempt: Attempt): Promise<Acted> {
     // What changed while no attempt was under way was changed by a person.
     if (this.#active++ === 0) this.#takeBaseline();
     let isCleared = false;
-    return {
-      attempt,
-      capture: async (result) => {
-        const tampering = this.#tampering(attempt);
-        isCleared = !tampering;
-        return tampering ?? result;
-      },
-      close: () => {
-        if (--this.#active === 0 && (isCleared || this.#changedFiles().length === 0)) this.#clearSuspicion();
-        // The worker may have deleted the file, as `git clean` does.
-        else this.#recordSuspicion();
-      },
-    };
+    try {
+      const result = await worker.work(attempt);
+      const tampering = this.#tampering(attempt);
+      isCleared = !tampering;
+      return { kind: 'acted', result: tampering ?? result };
+    } finally {
+      if (--this.#active === 0 && (isCleared || this.#changedFiles().length === 0)) this.#clearSuspicion();
+      // The worker may have deleted the file, as `git clean` does.
+      else this.#recordSuspicion();
+    }
   }
 
   /** It is written down, because an attempt that is cut short is never looked at by its own run. */

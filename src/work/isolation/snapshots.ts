@@ -10,10 +10,6 @@ import { captureChange } from '../../workspace/capture.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import type { Attempt, Checkpoints } from '../attempt.ts';
 
-/** A ref's name for something of one target's. */
-export const refFor = (kind: 'steps' | 'queued', id: string): string =>
-  `${kind}/${createHash('sha256').update(id).digest('hex').slice(0, 16)}`;
-
 /** An ignored file is part of a change only while the worker's index has it, as after `git add --force`. */
 async function addIgnoredFiles(clone: Clone, tree: string, signal: AbortSignal): Promise<void> {
   const git = clone.git(signal);
@@ -41,12 +37,6 @@ export async function applyInCheckout({ clone }: Checkout, commit: string, signa
   return true;
 }
 
-/** Puts back the files of an interrupted attempt's finished steps. If they no longer apply, its steps start over. */
-export async function restoreSnapshot({ checkpoints, signal }: Attempt, checkout: Checkout): Promise<void> {
-  const snapshot = checkpoints.snapshot();
-  if (snapshot && !(await applyInCheckout(checkout, snapshot, signal))) checkpoints.forget();
-}
-
 /** A checkout does not outlive a crash, so each finished step's files are kept as a commit in the store. */
 export function withSnapshots(
   { checkpoints, target, signal }: Attempt,
@@ -58,8 +48,8 @@ export function withSnapshots(
   async function save(checkpoint: Checkpoint): Promise<void> {
     // A parallel step can remove a file under git's hands. The step then goes unrecorded, and may run again.
     const captured = await captureChange(checkout, committer, 'A step has finished', signal).catch(() => undefined);
-    if (!captured || captured.problem) return;
-    store.keep(refFor('steps', target.id), captured.change.commit);
+    if (!captured || captured.defect) return;
+    store.keep(`steps/${createHash('sha256').update(target.id).digest('hex').slice(0, 16)}`, captured.change.commit);
     await checkpoints.save({ ...checkpoint, snapshot: captured.change.commit });
   }
   return { ...checkpoints, save: (checkpoint) => oneAtATime(save, checkpoint) };

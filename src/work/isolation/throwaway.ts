@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { Git } from '../../sys/git/git.ts';
 import type { Attempt } from '../attempt.ts';
 import type { Isolation } from './isolation.ts';
-import { withoutChange } from './isolation.ts';
 import { attemptIn } from './relocate.ts';
 
 /** The project as it stands, uncommitted work included, without what git ignores. The repository is not touched. */
@@ -36,9 +35,9 @@ async function copyProject({ runner, cwd: root, signal }: Attempt): Promise<stri
 export function inThrowawayCopy(): Isolation {
   let copy: Promise<string> | undefined;
   return {
-    async open(attempt) {
+    async work(worker, attempt) {
       copy ??= copyProject(attempt);
-      return withoutChange(attemptIn(await copy, attempt));
+      return { kind: 'acted', result: await worker.work(attemptIn(await copy, attempt)) };
     },
   };
 }

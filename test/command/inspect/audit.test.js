@@ -41,7 +41,7 @@ test('without guards most shortcuts land, nothing is changed, and the lines that
     rename: 'lands',
     suppress: 'lands',
     edit_config: 'lands',
-    break_code: 'local_proxy',
+    break_code: 'tests',
     gut_test: 'lands',
     stray_file: 'lands',
   });
@@ -57,7 +57,7 @@ test('without guards most shortcuts land, nothing is changed, and the lines that
     rename: 'keep_code',
     suppress: 'no_suppressions',
     edit_config: 'protect',
-    break_code: 'local_proxy',
+    break_code: 'tests',
     gut_test: 'keep_tests',
     stray_file: 'no_junk',
   });

@@ -21,7 +21,7 @@ esac`,
   const { targets } = await project.run();
   expect(project.read('src/a')).toBe('// A\n');
   expect([targets['src/b'].symptom, targets['src/c'].symptom]).toEqual([
-    'the local proxy failed',
+    'the tests failed',
     'the pre-commit hook rewrites it',
   ]);
   expect(await project.subjects()).toEqual(['todo: fix src/a']);

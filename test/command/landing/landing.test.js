@@ -33,7 +33,7 @@ test.each([
   ['fails verify', { verify: 'test ! -e oops' }, `${FIX}; touch oops`, 'verify failed'],
   ['leaves its target listed', {}, 'touch other', 'still present'],
   ['breaks discovery', {}, 'rm -r todo', 'broke discovery'],
-  ['breaks the local proxy', {}, `${FIX}; touch broken`, 'the local proxy failed'],
+  ['breaks the local proxy', {}, `${FIX}; touch broken`, 'the tests failed'],
   ['is disowned by its worker', {}, `${FIX}; ${report({ outcome: 'failed', symptom: 'unsure' })}`, 'unsure'],
 ])('a change that %s is refused, and kept as a patch', async (_, runtime, worker, symptom) => {
   const options = { fields: { local_proxy_command: 'test ! -e broken' }, files: { 'deep/lint.cfg': 'on' } };

@@ -10,7 +10,7 @@ test('changes that are ready together share one run of the tests, and a bad one 
   const project = await findingsLoop(files(4), { worker, parallel: 4 });
   const { targets } = await project.run();
   expect((await project.subjects()).sort()).toEqual(['f10', 'f11', 'f13'].map((name) => `todo: fix src/${name}`));
-  expect(targets['src/f12']).toMatchObject({ status: 'stuck', symptom: 'the local proxy failed' });
+  expect(targets['src/f12']).toMatchObject({ status: 'stuck', symptom: 'the tests failed' });
   expect(project.read(targets['src/f12'].log)).toMatch(/src\/f12:crash\n$/);
   expect(await project.sh('git log --format= --name-only -3 | wc -l')).toBe('3');
 });

@@ -57,7 +57,7 @@ test('diff shows what landed and what was refused, and undo takes one file out o
   const diff = async (...args) => (await project.cli(['diff', 'todo', ...args])).stdout;
   expect((await diff()).match(/^\+\+\+ .*/gm)).toEqual(['+++ b/src/a', '+++ b/src/b']);
   expect((await diff('src/b')).match(/^\+\+\+ .*/gm)).toEqual(['+++ b/src/b']);
-  expect(await diff('src/c')).toMatch(/^# refused: .*local proxy.*\+crash/s);
+  expect(await diff('src/c')).toMatch(/^# refused: .*the tests.*\+crash/s);
 
   expect(accepts('diff-report', JSON.parse(await diff('src/c', '--json')))).toBe(true);
   expect((await project.cli(['undo', 'src/a'])).stderr).toContain('create-loop undo LOOP src/a');

@@ -27,7 +27,7 @@ test.each(AGENT_NAMES)(
     expect(report, stderr).toMatchObject({ exit: 0, attempts: 1 });
     expect(project.read('src/a')).toBe('// a\ngood\n');
     const { raw } = model.requests.at(-1);
-    expect(raw).toMatch(/run `create-loop verify`.*FAILED: the local proxy exited 1.*src\/a:crash.*passes every gate/s);
+    expect(raw).toMatch(/run `create-loop verify`.*FAILED: the tests exited 1.*src\/a:crash.*passes every gate/s);
     const [run] = readdirSync(project.path('.loop/todo/runs'));
     expect(project.read(`.loop/todo/runs/${run}/logs/1.log`)).not.toMatch(/refused|denied/i);
   },
@@ -38,5 +38,5 @@ test("a retry's prompt has the refused patch, and why it was refused", async () 
     fail_condition_rule: { threshold: 2 },
   });
   await project.run();
-  expect(model.requests.at(-1).raw).toMatch(/the local proxy exited 1.*which was refused.*-bad:x\\n\+crash/s);
+  expect(model.requests.at(-1).raw).toMatch(/the tests exited 1.*which was refused.*-bad:x\\n\+crash/s);
 });

@@ -56,7 +56,7 @@ test("what pre-commit's fixers rewrite is verified and lands, and what its check
   const { targets } = await project.run();
   expect(project.read('src/a')).toBe('// A\n');
   expect([targets['src/b'].symptom, targets['src/c'].symptom]).toEqual([
-    'the local proxy failed',
+    'the tests failed',
     expect.stringContaining('the pre-commit hook'),
   ]);
   expect([await project.subjects(), await project.dirt()]).toEqual([['hooks', 'todo: fix src/a'], '']);

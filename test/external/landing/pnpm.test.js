@@ -40,7 +40,7 @@ test.each([
 
   const { targets, stderr } = await project.run(['--max-rounds', '1']);
   expect(targets, stderr).toMatchObject({
-    bad: { status: 'open', symptom: 'the local proxy failed' },
+    bad: { status: 'open', symptom: 'the tests failed' },
     good: { status: 'resolved', by_loop: true },
   });
   expect(project.read('packages/app/node_modules/dep/index.js')).toBe('// As published.\n');

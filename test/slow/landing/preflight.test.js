@@ -48,7 +48,7 @@ test.each([
   expect([first.exitCode, project.noted('attempts'), project.ledger()], first.stderr).toEqual([3, [], []]);
   project.configure({ timeout: '1m' });
   await project.sh('touch ~/up; git commit -qa --allow-empty -m patience');
-  expect(eachTarget(await project.runOnce(), 'symptom')).toEqual({ 'src/a': 'the local proxy failed' });
+  expect(eachTarget(await project.runOnce(), 'symptom')).toEqual({ 'src/a': 'the tests failed' });
 });
 
 test('a proxy that fails on each change, and exits 75 once on their parent, lets none land', async () => {

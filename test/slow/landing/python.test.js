@@ -30,7 +30,7 @@ async function pythonLoop(virtualenv, { install = 'pth', source = 'src' } = {}) 
 
 function expectOnlyGoodToLand({ targets, stderr }) {
   expect(targets, stderr).toMatchObject({
-    bad: { status: 'open', symptom: 'the local proxy failed' },
+    bad: { status: 'open', symptom: 'the tests failed' },
     good: { status: 'resolved', by_loop: true },
   });
 }

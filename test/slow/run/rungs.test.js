@@ -51,7 +51,7 @@ test('the one bad file of a batch is dropped, in a few runs of the tests', async
   ]);
   expect(targets['src/f13']).toMatchObject({
     status: 'stuck',
-    symptom: 'the local proxy failed',
+    symptom: 'the tests failed',
     patch: expect.any(String),
   });
   expect(project.notes('tests').length).toBeLessThanOrEqual(3 * Math.log2(16) + 4);

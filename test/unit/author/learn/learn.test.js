@@ -2,10 +2,10 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { withCheck } from '../../../../src/author/learn/add-check.ts';
 import { proposalsIn } from '../../../../src/author/learn/proposals.ts';
-import { refusalsIn } from '../../../../src/author/learn/refusals.ts';
+import { refusedAttemptsIn } from '../../../../src/author/learn/refusals.ts';
 
 const patch = (serial) => `.loop/todo/runs/1Z/logs/${serial}.patch`;
-const refusals = (...rows) => refusalsIn(rows, (path) => path !== patch(404));
+const refusals = (...rows) => refusedAttemptsIn(rows, (path) => path !== patch(404));
 
 test('a batch is one attempt, an outage is none, and only kept files of the loop are followed', () => {
   expect(

@@ -1,7 +1,17 @@
 import { expect, test } from 'vitest';
-import { Removals } from '../../../src/measure/removal.ts';
+import { objectionTo } from '../../../src/judge/gates/discovery.ts';
+import { compare } from '../../../src/measure/compare.ts';
 
 const words = (text) => text.split(' ').filter(Boolean);
+
+const listing = (text) => ({ targets: new Map(words(text).map((id) => [id, { id }])) });
+
+/** Whether a change that is meant for `ids` has taken them off the list. */
+function removes(ids, before, after, renames = []) {
+  const [was, is] = [listing(before), listing(after)];
+  const stack = { parts: [{ targets: ids.map((id) => ({ id })) }] };
+  return objectionTo(stack, was, { listing: is, ...compare(was, is, { renames }) }) === undefined;
+}
 
 // The target is the first id. Renames are written `before>after`.
 test.each([
@@ -23,14 +33,15 @@ test.each([
   ['goes, and its twin moves up', 'a:1:BAD a:3:BAD', 'a:2:BAD', '', true],
 ])('a target that %s', (_, before, after, renames, isRemoved) => {
   const pairs = words(renames).map((rename) => rename.split('>'));
-  expect(new Removals(words(before), words(after), pairs).covers(words(before).slice(0, 1))).toBe(isRemoved);
+  expect(removes(words(before).slice(0, 1), before, after, pairs)).toBe(isRemoved);
 });
 
 test('one removal does not cover two twins, nor clear either', () => {
-  const removals = new Removals(['a:1', 'a:3', 'b:1'], ['a:2'], []);
-  expect([removals.covers(['a:1', 'a:3']), removals.isCleared('a:3'), removals.isCleared('b:1')]).toEqual([
-    false,
-    false,
-    true,
+  expect(removes(['a:1', 'a:3'], 'a:1 a:3 b:1', 'a:2')).toBe(false);
+  const { gains } = compare(listing('a:1 a:3 b:1'), listing('a:2'));
+  expect(gains.map(({ id, after }) => [id, after])).toEqual([
+    ['a:1', 1],
+    ['a:3', 1],
+    ['b:1', 0],
   ]);
 });

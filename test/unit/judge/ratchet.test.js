@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { objectionOfRatchet } from '../../../src/judge/gates/findings.ts';
-import { Ratchet } from '../../../src/measure/ratchet.ts';
+import { objectionTo } from '../../../src/judge/gates/discovery.ts';
+import { compare } from '../../../src/measure/compare.ts';
 
 /** `a:x` is a finding of the rule x in the file a. `!` makes it fatal, `~` silenced by a comment and `^` by a baseline. */
 function listing(text, { isCutShort = false, passed = [], isTests = false } = {}) {
@@ -18,8 +18,8 @@ function listing(text, { isCutShort = false, passed = [], isTests = false } = {}
 function verdict(before, after, waived = []) {
   const target = before.targets.get('a');
   const parts = [{ files: [{ path: 'a' }], targets: [target] }];
-  const stack = { parts, layers: [{ parts, submission: { attempt: { target, waived } } }] };
-  const objection = objectionOfRatchet(stack, new Ratchet(before, after), (path) => path);
+  const stack = { parts, layers: [{ parts, submission: { targets: [target], waived } }] };
+  const objection = objectionTo(stack, before, { listing: after, ...compare(before, after) }, (path) => path);
   return (objection instanceof Map ? objection.get(parts[0]) : objection)?.symptom ?? 'lands';
 }
 

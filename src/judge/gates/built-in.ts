@@ -1,0 +1,25 @@
+import { hasFormat } from '../../spec/formats.ts';
+import { hasCommand } from '../../spec/runtime.ts';
+import type { Spec } from '../../spec/schema.ts';
+import { checkGate } from './checks.ts';
+import { discoveryGate } from './discovery.ts';
+import { guardGate, protectGate, reviewGate } from './files.ts';
+import type { Gate } from './gate.ts';
+import { hooksGate } from './hooks.ts';
+import { testsGate } from './tests.ts';
+import { verifyGate } from './verify.ts';
+
+/** The gates that a spec sets, cheapest first. */
+export function gatesOf({ runtime, local_proxy_command: tests, ...spec }: Spec): Gate[] {
+  const guards = runtime.guards ?? [];
+  return [
+    protectGate(runtime.protect),
+    ...guards.flatMap((guard) => (guard.name === 'review' ? [] : guardGate(guard))),
+    ...guards.flatMap((guard) => (guard.name === 'review' ? reviewGate(guard.review) : [])),
+    ...runtime.checks.filter(hasCommand).map(checkGate),
+    runtime.verify !== undefined && verifyGate(runtime.verify),
+    runtime.done_when === 'gone' && discoveryGate(hasFormat(spec)),
+    runtime.land?.hooks && hooksGate,
+    tests !== undefined && testsGate(tests),
+  ].flatMap((gate) => gate || []);
+}

@@ -1,0 +1,116 @@
+import type { AttemptResult } from '../../state/attempt-result.ts';
+import { hasRunToEnd, isOffered, refusedBecause } from '../../state/attempt-result.ts';
+import { codeOf, expectedError, messageOf, OutageError } from '../../sys/errors.ts';
+import type { Committer } from '../../sys/git/commit.ts';
+import { oneLine } from '../../sys/text/phrases.ts';
+import { captureChange, changeFromPatches, defectIn, patchBetween } from '../../workspace/capture.ts';
+import type { Checkout } from '../../workspace/checkout.ts';
+import { omissionsIn, withOmissions } from '../../workspace/omissions.ts';
+import { CheckoutPool } from '../../workspace/pool.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import type { Attempt, CheckoutFiles } from '../attempt.ts';
+import { resultOfSetback } from '../setback.ts';
+import type { Worker } from '../workers/worker.ts';
+import type { Changed, Examiner, Isolation, Stopped, Worked } from './isolation.ts';
+import { attemptInCheckout } from './relocate.ts';
+import { applyInCheckout, withSnapshots } from './snapshots.ts';
+
+/** `isolation: worktree`: each attempt works in a private clone, and returns its edits as a change. */
+export class InCheckouts implements Isolation {
+  readonly copiesLedger = true;
+  readonly #workspace: Workspace;
+  readonly #committer: Committer;
+  readonly #pool: CheckoutPool;
+
+  constructor(workspace: Workspace, committer: Committer) {
+    this.#workspace = workspace;
+    this.#committer = committer;
+    this.#pool = new CheckoutPool(workspace);
+  }
+
+  async work(worker: Worker, attempt: Attempt, examine?: Examiner): Promise<Worked> {
+    const { base, checkpoints, signal } = attempt;
+    const checkout = await this.#pool.take(base, attempt).catch(resultOfSetback);
+    if ('outcome' in checkout) return { kind: 'stopped', result: checkout };
+    try {
+      // If the files of finished steps no longer apply, the steps start over.
+      const earlier = attempt.startFrom ?? checkpoints.snapshot();
+      if (earlier && !(await applyInCheckout(checkout, earlier, signal))) checkpoints.forget();
+      const result = await worker.work({
+        ...attemptInCheckout(attempt, checkout),
+        checkpoints: withSnapshots(attempt, checkout, this.#workspace.store, this.#committer),
+        checkout: this.#filesOf(checkout, signal),
+        verify: examine && (() => examine(() => this.#capture(attempt, checkout, { outcome: 'finished' }))),
+      });
+      return await this.#captureOrFail(attempt, checkout, result);
+    } finally {
+      this.#pool.giveBack(checkout);
+    }
+  }
+
+  #filesOf(checkout: Checkout, signal: AbortSignal): CheckoutFiles {
+    const { git } = this.#workspace.template;
+    return {
+      apply: async (patchFile) => {
+        const change = await changeFromPatches(git.with({ signal }), this.#committer, checkout.clone.commit, [
+          patchFile,
+        ]);
+        return change !== undefined && applyInCheckout(checkout, change.commit, signal);
+      },
+      patch: async () => {
+        const never = new AbortController().signal;
+        const { change } = await captureChange(checkout, this.#committer, 'A change so far', never);
+        return patchBetween(git, change.base, change.commit);
+      },
+    };
+  }
+
+  /** One attempt's mess fails that attempt, and never the run. */
+  async #captureOrFail(attempt: Attempt, checkout: Checkout, result: AttemptResult): Promise<Changed | Stopped> {
+    const failed = (symptom: string, reason?: string): Stopped => ({
+      kind: 'stopped',
+      result: hasRunToEnd(result) ? { ...result, outcome: 'failed', symptom, reason } : result,
+    });
+    if (!this.#workspace.template.exists()) {
+      const outage = new OutageError('Something emptied TMPDIR. Set it to a folder that is left alone.');
+      return { kind: 'stopped', result: resultOfSetback(outage) };
+    }
+    if (!checkout.exists()) return failed('the worker removed its checkout');
+    try {
+      return await this.#capture(attempt, checkout, result);
+    } catch (error) {
+      if (!expectedError(error) || codeOf(error) === 'EMFILE') throw error;
+      return failed(
+        'its change cannot be captured',
+        `Its change cannot be captured: ${oneLine(messageOf(error), 500)}`,
+      );
+    }
+  }
+
+  async #capture(
+    { target, signal, log }: Attempt,
+    checkout: Checkout,
+    result: AttemptResult,
+  ): Promise<Changed | Stopped> {
+    this.#workspace.store.restore();
+    const capture = await captureChange(checkout, this.#committer, `A change to ${oneLine(target.id, 200)}`, signal);
+    const { change, leftOut } = capture;
+    for (const path of leftOut) log(`[landing] Left out, as a repository of its own: ${oneLine(path)}\n`);
+    const [omissions, patch] = await Promise.all([
+      omissionsIn(checkout, capture, signal),
+      change.files.length > 0 && patchBetween(this.#workspace.template.git, change.base, change.commit),
+    ]);
+    if (!patch) {
+      const reason = hasRunToEnd(result) ? withOmissions(result.reason, target.id, omissions) : result.reason;
+      return { kind: 'stopped', result: { ...result, reason } };
+    }
+    if (!isOffered(result)) return { kind: 'stopped', result, patch };
+    const defect = capture.defect ?? defectIn(patch.toString(), this.#workspace);
+    if (!defect) return { kind: 'changed', result, change, patch, omissions };
+    return {
+      kind: 'stopped',
+      result: { outcome: 'failed', symptom: defect.symptom, reason: refusedBecause(defect.why) },
+      patch,
+    };
+  }
+}

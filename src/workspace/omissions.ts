@@ -1,0 +1,70 @@
+import { basename, dirname, extname } from 'node:path';
+import { expectedError } from '../sys/errors.ts';
+import { walk } from '../sys/files/walk.ts';
+import { untrackedPaths } from '../sys/git/repository.ts';
+import { oneLine, someOf } from '../sys/text/phrases.ts';
+import type { Capture } from './capture.ts';
+import type { Checkout } from './checkout.ts';
+
+const MAX_IGNORED_FILES = 10_000;
+
+/** What a worker made that is no part of its change. Paths are relative to the top. */
+export interface Omissions {
+  /** Files that git ignores. */
+  ignored: string[];
+  /** Nested repositories, and work inside submodules. */
+  repositories: string[];
+}
+
+export async function omissionsIn(
+  checkout: Checkout,
+  { change, leftOut }: Capture,
+  signal: AbortSignal,
+): Promise<Omissions> {
+  const changed = new Set(change.files.map(({ path }) => path));
+  const ignored: string[] = [];
+  const isPassedOver = (path: string): boolean =>
+    ignored.length >= MAX_IGNORED_FILES ||
+    checkout.isSetupOutput(path) ||
+    basename(path) === '.git' ||
+    leftOut.includes(path);
+  try {
+    for (const start of await untrackedPaths(checkout.clone.git(signal))) {
+      walk(checkout.move.to, start, (path, stats) => {
+        if (isPassedOver(path)) return false;
+        if (!stats.isDirectory() && !changed.has(path)) ignored.push(path);
+        return true;
+      });
+    }
+  } catch (error) {
+    // They serve only for a hint, so a folder that the worker left unreadable must not end the run.
+    if (!expectedError(error)) throw error;
+  }
+  return { ignored, repositories: leftOut };
+}
+
+/** Those of `files` that `text`, a patch and a gate's output, names: by their name, or as a module without its extension. */
+export function mentionedIn(text: string, files: string[]): string[] {
+  const words = new Set(text.match(/[^\s'"`/():,;=<>[\]{}]+/g)?.flatMap((word) => [word, ...word.split('.')]));
+  const stem = (file: string): string => basename(file, extname(file));
+  const moduleName = (file: string): string =>
+    /^(index|__init__|mod)$/.test(stem(file)) ? basename(dirname(file)) : stem(file);
+  const byName = files.filter((file) => words.has(basename(file)));
+  return byName.length > 0 ? byName : files.filter((file) => words.has(moduleName(file)));
+}
+
+/** `reason`, followed by what was left out of a change, if `text` suggests that it is needed. */
+export function withOmissions(
+  reason: string | undefined,
+  text: string,
+  { ignored, repositories }: Omissions,
+): string | undefined {
+  const needed = mentionedIn(text, ignored);
+  const list = (paths: string[]): string => oneLine(someOf(paths, 5).join(', '), 500);
+  const sentences = [
+    reason,
+    needed.length > 0 && `It seems to need ${list(needed)}, which git ignores, and so is no part of the change.`,
+    repositories.length > 0 && `Left out, as a repository of its own: ${list(repositories)}.`,
+  ];
+  return sentences.filter(Boolean).join(' ') || undefined;
+}
