@@ -1,11 +1,37 @@
+import { basename } from 'node:path';
 import * as z from 'zod';
 import { didYouMean, oneLine } from '../sys/text/phrases.ts';
 import { strictObject, text, wholeNumber } from './primitives.ts';
 
-export const BUILT_IN_AGENTS: readonly string[] = ['claude', 'codex', 'opencode', 'pi'];
+export const BUILT_IN_AGENTS: readonly string[] = ['claude', 'codex', 'opencode', 'pi', 'acp'];
+
+/** Well-known programs that speak the Agent Client Protocol, with the arguments that make them do so. */
+export const ACP_AGENTS: ReadonlyMap<string, string[]> = new Map([
+  ['gemini', ['--acp']],
+  ['copilot', ['--acp']],
+  ['cursor-agent', ['acp']],
+  ['goose', ['acp']],
+  ['qwen', ['--acp']],
+  ['kimi', ['acp']],
+  ['kiro-cli', ['acp']],
+  ['claude-agent-acp', []],
+  ['codex-acp', []],
+]);
 
 export function unknownAgentMessage(name: string, known: readonly string[]): string {
+  const args = ACP_AGENTS.get(name);
+  if (args) return `${name} runs over the Agent Client Protocol. Write {name: acp, program: ${name}, args: [${args}]}.`;
   return `there is no agent "${oneLine(name)}".${didYouMean(name, known)} The agents are ${known.join(', ')}.`;
+}
+
+/** What messages call an agent. */
+export const agentLabel = ({ name, program }: Pick<AgentSettings, 'name' | 'program'>): string =>
+  name === 'acp' && program ? basename(program) : name;
+
+/** Dollars for a million tokens. */
+export interface Price {
+  input: number;
+  output: number;
 }
 
 export interface AgentSettings {
@@ -13,11 +39,14 @@ export interface AgentSettings {
   /** The CLI's path, absolute or from the root, or another name for it on PATH. */
   program?: string;
   model?: string;
+  /** For `acp`: the agent's own mode, when it may write. */
+  mode?: string;
   prompt?: string;
   /** Extra arguments for the CLI, placed after create-loop's own. */
   args?: string[];
   max_turns?: number;
   budget_usd?: number;
+  price?: Price;
   /** Whether a worker runs in its own interface, in a tmux pane. */
   interactive?: boolean;
 }
@@ -32,21 +61,50 @@ export const allowedCommand = text.refine(
 
 const name = text.toLowerCase().meta({ examples: [...BUILT_IN_AGENTS] });
 
+const perMillion = z.number().min(0, 'must not be negative.');
+
 export const agentShape = {
   name,
   program: text.optional(),
   model: text.optional(),
+  mode: text.optional(),
   prompt: text.optional(),
   args: z.array(z.string()).optional(),
   max_turns: wholeNumber(1).optional(),
   budget_usd: dollars.optional(),
+  price: strictObject({ input: perMillion, output: perMillion }).optional(),
 };
+
+/** What is wrong with a combination of settings. */
+export function agentProblem({ name, program, mode, interactive }: AgentSettings): string | undefined {
+  if (name !== 'acp') return mode && `has a mode, which is only for acp. Give ${oneLine(name)} its own flag in args.`;
+  if (!program) return 'needs a program.\nWrite {name: acp, program: gemini, args: [--acp]}.';
+  return interactive ? 'cannot be interactive, since the protocol has no interface to show.' : undefined;
+}
+
+/** Why a budget, its own or the run's, cannot be kept for an agent. */
+export function budgetProblem(
+  { name, budget_usd, price, interactive }: AgentSettings,
+  runBudgetUsd: number | undefined,
+  reportsCost = name !== 'codex' && name !== 'acp',
+): string | undefined {
+  if ((budget_usd ?? runBudgetUsd) === undefined) return undefined;
+  if (interactive) return 'is interactive, so its cost is unknown.\nRemove budget_usd, and limit it with max_duration.';
+  if (reportsCost || price) return undefined;
+  return 'reports no cost as it works, so budget_usd needs its price.\nAdd dollars for a million tokens to the agent, as in "price: {input: 1.25, output: 10}".';
+}
+
+function checked(settings: AgentSettings, context: z.RefinementCtx): AgentSettings {
+  const message = agentProblem(settings);
+  if (message) context.addIssue({ code: 'custom', message });
+  return settings;
+}
 
 const byName = name.transform((only) => ({ name: only }));
 
-export const agentSchema = z.union([byName, strictObject(agentShape)]).transform((settings): AgentSettings => settings);
+export const agentSchema = z.union([byName, strictObject(agentShape)]).transform(checked);
 
 /** An agent that has a whole attempt to itself, unlike a reviewer or a step's. */
 export const workerAgentSchema = z
   .union([byName, strictObject({ ...agentShape, interactive: z.boolean().optional() })])
-  .transform((settings): AgentSettings => settings);
+  .transform(checked);

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { BUILT_IN_AGENTS, unknownAgentMessage } from './agent.ts';
+import { BUILT_IN_AGENTS, budgetProblem, unknownAgentMessage } from './agent.ts';
 import { formatErrors } from './format-rules.ts';
 import type { Problem } from './problems.ts';
 import { fieldName } from './problems.ts';
@@ -22,6 +22,27 @@ function namesLivePath(command: string, path: string): boolean {
   return new RegExp(`(?<![\\w.-])${name}(?![\\w.-])`).test(beforeEntering);
 }
 
+function* agentErrors(runtime: Partial<Runtime>): Generator<Problem> {
+  const workers = rungsOf(runtime).map(({ agent }, index) => ({
+    agent,
+    field: fieldName([...rungPath(runtime, index), 'agent']),
+    mayBePlugin: Boolean(runtime.uses?.length),
+  }));
+  const reviewers = (runtime.guards ?? []).map((guard, index) => ({
+    agent: guard.name === 'review' ? guard.review : undefined,
+    field: `runtime.guards[${index}].review`,
+    mayBePlugin: false,
+  }));
+  for (const { agent, field, mayBePlugin } of [...workers, ...reviewers]) {
+    if (!agent) continue;
+    const isKnown = mayBePlugin || BUILT_IN_AGENTS.includes(agent.name);
+    const message = isKnown
+      ? budgetProblem(agent, runtime.budget_usd)
+      : unknownAgentMessage(agent.name, BUILT_IN_AGENTS);
+    if (message) yield { field, message };
+  }
+}
+
 export function* crossFieldErrors({
   runtime,
   target_discovery_command,
@@ -42,20 +63,7 @@ export function* crossFieldErrors({
       message: `repeats "${name}".\nA waiver names a check, so each needs a name of its own.`,
     };
   }
-  for (const [index, { agent }] of rungsOf(runtime).entries()) {
-    if (!agent || runtime.uses?.length || BUILT_IN_AGENTS.includes(agent.name)) continue;
-    yield {
-      field: fieldName([...rungPath(runtime, index), 'agent']),
-      message: unknownAgentMessage(agent.name, BUILT_IN_AGENTS),
-    };
-  }
-  for (const [index, guard] of (runtime.guards ?? []).entries()) {
-    if (guard.name !== 'review' || BUILT_IN_AGENTS.includes(guard.review.name)) continue;
-    yield {
-      field: `runtime.guards[${index}].review`,
-      message: unknownAgentMessage(guard.review.name, BUILT_IN_AGENTS),
-    };
-  }
+  yield* agentErrors(runtime);
   if (runtime.done_when === 'verified' && !runtime.verify) {
     yield {
       field: 'runtime.done_when',

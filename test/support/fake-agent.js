@@ -3,10 +3,12 @@ import { delimiter, join } from 'node:path';
 import { REPOSITORY } from './project.js';
 
 /** Puts a bash script on the project's PATH as `name`. It finds its stdin in `$prompt`. */
-export function fakeCli(project, name, script) {
+export function fakeCli(project, name, script, { readsPrompt = true } = {}) {
   const bin = join(project.home, 'bin');
   mkdirSync(bin, { recursive: true });
-  writeFileSync(join(bin, name), `#!/usr/bin/env bash\nprompt=$(cat)\n${script}\n`, { mode: 0o755 });
+  writeFileSync(join(bin, name), `#!/usr/bin/env bash\n${readsPrompt ? 'prompt=$(cat)' : ''}\n${script}\n`, {
+    mode: 0o755,
+  });
   project.env.PATH = bin + delimiter + project.env.PATH;
 }
 
@@ -36,4 +38,10 @@ export function scriptedClaude(project, script, reply = {}) {
   const events = claudeReply(reply);
   const result = events.pop();
   fakeCli(project, 'claude', `${printing(events)}\n(\n:\n${script}\n) >&2 || exit\n${printing([result])}`);
+}
+
+/** The settings of an agent that speaks the Agent Client Protocol, and takes `steps`. See scripted-acp.js. */
+export function scriptedAcp(...steps) {
+  const args = [join(REPOSITORY, 'test/support/scripted-acp.js'), JSON.stringify(steps)];
+  return { name: 'acp', program: process.execPath, args };
 }

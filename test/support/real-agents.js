@@ -5,12 +5,14 @@ import { runningCommands, startMockModel } from './mock-model.js';
 import { REPOSITORY } from './project.js';
 
 export const AGENT_NAMES = ['claude', 'codex', 'opencode', 'pi'];
+export const ACP_PROGRAMS = ['claude-agent-acp', 'codex-acp'];
 
 // scripts/test-external.sh installs these.
 const TOOLS = join(REPOSITORY, 'test/tools/node_modules');
 const MODEL = 'claude-sonnet-4-5';
 
-const codexSettings = (url) => `model_provider = "mock"
+const codexSettings = (url) => `model = "mock"
+model_provider = "mock"
 check_for_update_on_startup = false
 # The tests' HOME is under /tmp, and must be as closed to codex as a real one.
 [sandbox_workspace_write]
@@ -63,14 +65,14 @@ const setups = (url) => ({
 
 /** Puts a real CLI on the project's PATH, pointed at the mock model on `url`. Returns its settings for a spec. */
 export function useRealAgent(project, name, url) {
-  const { model, env, files = {} } = setups(url)[name];
+  const { model, env, files = {} } = setups(url)[name.split('-')[0]];
   for (const [file, content] of Object.entries(files)) {
     mkdirSync(dirname(join(project.home, file)), { recursive: true });
     writeFileSync(join(project.home, file), content);
   }
   const PATH = [join(TOOLS, '.bin'), join(TOOLS, '.tools/bin'), project.env.PATH].join(delimiter);
   Object.assign(project.env, env, { PATH });
-  return { name, model };
+  return ACP_PROGRAMS.includes(name) ? { name: 'acp', program: name } : { name, model };
 }
 
 /** The same, with a model that runs `commands`. `results` fills with what came of each. */

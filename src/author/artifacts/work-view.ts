@@ -1,4 +1,4 @@
-import type { AgentSettings } from '../../spec/agent.ts';
+import { type AgentSettings, agentLabel } from '../../spec/agent.ts';
 import { type LandSettings, landOf } from '../../spec/land.ts';
 import { type Check, hasCommand, type Rung, rungsOf } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
@@ -15,7 +15,7 @@ export const dollars = (amount: number | undefined): string | undefined => (amou
 function agentView(agent: AgentSettings, key: string, excerpts: Excerpts): JsonObject {
   const { model, prompt, args, max_turns, budget_usd } = agent;
   return {
-    name: code(agent.name),
+    name: code(agentLabel(agent)),
     model: model && code(model),
     args: args?.length ? code(args.map(shellQuote).join(' ')) : undefined,
     limits: [max_turns && count(max_turns, 'turn'), dollars(budget_usd)].filter(Boolean).join(' or '),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { AgentSettings } from '../../spec/agent.ts';
+import { type AgentSettings, agentLabel } from '../../spec/agent.ts';
 import { rungsOf } from '../../spec/runtime.ts';
 import { TIMED_OUT } from '../../state/attempt-result.ts';
 import { EXIT, LoopError, UsageError } from '../../sys/errors.ts';
@@ -8,7 +8,8 @@ import { indent } from '../../sys/text/phrases.ts';
 import type { Agent } from '../../work/agents/agent.ts';
 import { askAgent } from '../../work/agents/ask.ts';
 import { locateProgram, requireInstalled } from '../../work/agents/installed.ts';
-import { agentNamed } from '../../work/agents/named.ts';
+import { agentNamed, isNamedBy, settingsFromFlag } from '../../work/agents/named.ts';
+import { requireBudgetKept } from '../../work/agents/settings.ts';
 import type { RunPlan } from '../../work/workers/plan.ts';
 import type { CleanCheckout } from '../../workspace/clean-checkout.ts';
 
@@ -26,14 +27,14 @@ export function chooseAdviser({ loop, agents }: RunPlan, named: string | undefin
       .flatMap(({ agent }) => agent ?? [])
       .reverse(),
   ];
-  const name = named?.toLowerCase();
-  const given: AgentSettings | undefined =
-    name === undefined ? own[0] : (own.find((each) => each.name === name) ?? { name });
+  const given =
+    named === undefined ? own[0] : (own.find((each) => isNamedBy(named, each)) ?? settingsFromFlag(named, agents));
   if (!given)
     throw new UsageError(`${loop.spec.loop_slug} has no agent to read its refusals. Add one, such as --agent claude.`);
-  const settings = locateProgram(given, loop.root);
+  const settings = locateProgram({ ...given, interactive: false }, loop.root);
   const agent = agentNamed(settings.name, agents);
   requireInstalled(agent, settings);
+  requireBudgetKept(agent, settings, runtime.budget_usd);
   return { agent, settings };
 }
 
@@ -69,7 +70,7 @@ export async function consult<Reply extends z.ZodType>(
   if (reply?.result.outcome === 'finished') return replySchema.parse(reply.data);
   const { halt, reason, symptom } = reply?.result ?? TIMED_OUT;
   throw new LoopError(
-    `${agent.name} could not answer\n${indent(halt?.message ?? reason ?? symptom ?? '')}`,
+    `${agentLabel(settings)} could not answer\n${indent(halt?.message ?? reason ?? symptom ?? '')}`,
     halt?.exit ?? EXIT.failed,
   );
 }

@@ -1,9 +1,10 @@
 import { select } from '@inquirer/prompts';
-import { type AgentSettings, BUILT_IN_AGENTS } from '../../spec/agent.ts';
+import { ACP_AGENTS, type AgentSettings, agentLabel, BUILT_IN_AGENTS } from '../../spec/agent.ts';
 import { type Runtime, rungsOf } from '../../spec/runtime.ts';
 import { type JsonObject, toJson, valueAt } from '../../sys/text/json.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import { isInstalled } from '../../work/agents/installed.ts';
+import { settingsFromFlag } from '../../work/agents/named.ts';
 import { askField } from './field-prompt.ts';
 import { askIsolation } from './isolation.ts';
 import type { Session } from './session.ts';
@@ -12,6 +13,8 @@ const COMMAND = Symbol('command');
 const KEEP = Symbol('keep');
 const LATER = Symbol('later');
 const NOBODY = Symbol('nobody');
+
+const WITH_ADAPTERS = BUILT_IN_AGENTS.filter((name) => name !== 'acp');
 
 /** The agent that the question is about: with several workers, the last. */
 const lastAgent = (runtime: Partial<Runtime>): AgentSettings | undefined => rungsOf(runtime).at(-1)?.agent;
@@ -23,7 +26,9 @@ function presentWorker(session: Session): { name: string; description: string } 
   const field = runtime.workers ? 'runtime.workers' : 'runtime.worker';
   const isPresets = toJson(session.get(field)) === toJson(valueAt(session.preset?.answers, field) ?? null);
   const rungs = rungsOf(runtime);
-  const names = rungs.map(({ worker, agent }) => worker?.trim().split('\n').at(-1) ?? agent?.name ?? 'steps');
+  const names = rungs.map(
+    ({ worker, agent }) => worker?.trim().split('\n').at(-1) ?? (agent ? agentLabel(agent) : 'steps'),
+  );
   return {
     name: `The ${isPresets ? "preset's" : 'present'} ${rungs.length === 1 && rungs[0]?.worker ? 'command' : 'workers'}`,
     description: oneLine(names.join(', then '), 300),
@@ -36,9 +41,11 @@ function chooseWorker(session: Session): Promise<string | symbol> | symbol {
   const present = presentWorker(session);
   const isAboveOthers = (runtime.workers?.length ?? 0) > (agent ? 1 : 0);
   // An agent that the answers name may be installed where the loop will run.
-  const agents = new Set([...BUILT_IN_AGENTS.filter((name) => isInstalled(name)), ...(agent ? [agent.name] : [])]);
+  const named = agent && agentLabel(agent);
+  const found = [...WITH_ADAPTERS, ...ACP_AGENTS.keys()].filter((name) => isInstalled(name));
+  const agents = new Set([...found, ...(named ? [named] : [])]);
   const installed = [...agents].filter((name) => isInstalled(name));
-  if (installed.length === 0) session.say(`No coding agent is on PATH (${BUILT_IN_AGENTS.join(', ')}).`);
+  if (installed.length === 0) session.say(`No coding agent is on PATH (${WITH_ADAPTERS.join(', ')}).`);
   if (agents.size === 0 && !present && write_mode) return COMMAND;
   return select<string | symbol>({
     message: 'Who does the work?',
@@ -53,16 +60,17 @@ function chooseWorker(session: Session): Promise<string | symbol> | symbol {
       { value: LATER, name: 'Decide later, with create-loop run --agent or --worker', short: 'later' },
       ...(write_mode ? [] : [{ value: NOBODY, name: 'Nobody: only look, and report', short: 'nobody' }]),
     ],
-    default: installed.find((name) => name === agent?.name),
+    default: installed.find((name) => name === named),
   });
 }
 
 /** Makes an agent the worker or, where there is a list of them, the last rung. */
 function setAgent(session: Session, name: string): void {
   const present = lastAgent(session.resolve().valid.runtime);
-  if (name === present?.name) return;
+  if (present && name === agentLabel(present)) return;
   // The model, flags and limits are specific to one CLI, so only the prompt is kept.
-  const agent = present?.prompt ? { name, prompt: present.prompt } : name;
+  const settings = { ...settingsFromFlag(name), ...(present?.prompt && { prompt: present.prompt }) };
+  const agent = Object.keys(settings).length > 1 ? settings : name;
   const rungs = session.get('runtime.workers') as JsonObject[] | undefined;
   if (!Array.isArray(rungs)) session.set('runtime.agent', agent);
   else session.set('runtime.workers', present ? rungs.with(-1, { ...rungs.at(-1), agent }) : [...rungs, { agent }]);

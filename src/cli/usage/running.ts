@@ -12,7 +12,7 @@ function roundLimit(value: string): number | 'unbounded' {
 }
 
 function agentOption(): Option {
-  return new Option('--agent <name>', 'claude, codex, opencode or pi').conflicts('worker');
+  return new Option('--agent <name>', 'claude, codex, opencode, pi, gemini, or "acp:PROGRAM ARGS"').conflicts('worker');
 }
 
 function writeModeOption(): Option {

@@ -40,11 +40,11 @@ export function prose(text: string): string {
 }
 
 /** A code block that its content cannot end. */
-export function fence(text: string, language: string): string {
+export function fence(text: string, language: string, { mayIndent = true } = {}): string {
   const ticks = backticksAround(text, 3);
   const block = [ticks + language, ...linesOf(text), ticks].join('\n');
   // Indenting keeps a tool that splits the doc on `## ` lines from splitting here. Markdown strips the indent.
-  return /^## /m.test(block) ? indent(block) : block;
+  return mayIndent && /^## /m.test(block) ? indent(block) : block;
 }
 
 export function listItem(marker: string, text: string): string {

@@ -1,10 +1,23 @@
+import type { Readable } from 'node:stream';
 import type { Usage } from '../../state/attempt-result.ts';
 import type { Variables } from '../../sys/processes/environment.ts';
 import type { JsonObject } from '../../sys/text/json.ts';
 import type { AgentRequest } from './conversation.ts';
 
-/** A coding agent's CLI, which takes a prompt on stdin and prints one JSON event a line. */
-export interface Agent {
+/** A coding agent's CLI, which prints one JSON object a line. */
+export type Agent = AgentProgram &
+  (
+    | {
+        /** For one that takes a prompt on stdin: makes a reader for the events of one call. */
+        reader(call: AgentCall): (event: JsonObject) => AgentEvent[];
+      }
+    | {
+        /** For one that is talked to while it runs. */
+        connect(call: AgentCall, dialogue: Dialogue): Promise<Channel>;
+      }
+  );
+
+interface AgentProgram {
   name: string;
   /** What to look for on PATH, if that is not `name`. */
   program?: string;
@@ -22,13 +35,32 @@ export interface Agent {
    */
   retriesSilently?: boolean;
   invoke(call: AgentCall): { args: string[]; env?: Variables };
-  /** Makes a reader for the events of one call. */
-  reader(call: AgentCall): (event: JsonObject) => AgentEvent[];
+}
+
+export interface Dialogue {
+  prompt: string;
+  emit(event: AgentEvent): void;
+  /** Aborts when the agent should stop. */
+  stop: AbortSignal;
+}
+
+/** The streams of one call. */
+export interface Channel {
+  stdin?: Readable;
+  /** Takes each object that the CLI prints. */
+  receive(message: JsonObject): void;
+  /** Aborts when the CLI is to be terminated. */
+  kill: AbortSignal;
+  /** Called once the CLI has exited. Nothing is emitted after it settles. */
+  close?(): Promise<void>;
 }
 
 export type Limit = 'max_turns' | 'budget_usd';
 
-/** `counted`: the CLI has no flag, so it is ended at the first `turn` event that reaches the limit. */
+/**
+ * `counted`: the CLI has no flag, so it is ended at the first `turn` event that reaches the limit. `none`: it reports
+ * no turns, or no cost. A budget is then counted from its tokens, and needs a `price`.
+ */
 export type LimitSupport = 'flag' | 'counted' | 'none';
 
 /** The parts of a request that go on the command line. */
@@ -37,7 +69,10 @@ export interface AgentCall extends Pick<AgentRequest, 'cwd' | 'access' | 'after'
   allow: string[];
   /** Whether `cwd` is in a private clone, and not in the user's own folder. */
   isInCheckout: boolean;
+  /** The user's own folder, if `cwd` is a copy of it. */
+  project?: string;
   model?: string;
+  mode?: string;
   maxTurns?: number;
   budgetUsd?: number;
   /** The user's own arguments. */
@@ -62,7 +97,9 @@ export type AgentEvent =
   /** The usage since the previous `usage` event. */
   | { type: 'usage'; usage: Usage }
   /** The model's tool calls have run, and it is about to be asked again. */
-  | { type: 'turn' }
+  | { type: 'turn'; contextTokens?: number }
+  /** An agent that was only to read has changed a file. */
+  | { type: 'wrote'; action: string }
   /** `allow` is a sentence that says how to permit `action`. */
   | { type: 'refused'; action: string; allow: string }
   | { type: 'limit'; limit: Limit }

@@ -1,11 +1,13 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { agentLabel } from '../../spec/agent.ts';
 import { cannotWrite } from '../../sys/files/append-file.ts';
 import { Tail } from '../../sys/processes/tail.ts';
-import { isObject, type JsonObject, toJson } from '../../sys/text/json.ts';
+import { toJson } from '../../sys/text/json.ts';
 import { shellQuote } from '../../sys/text/phrases.ts';
-import type { Agent } from './agent.ts';
+import type { Agent, AgentCall, AgentEvent, Channel, Dialogue } from './agent.ts';
 import type { AgentReply, AgentRequest } from './conversation.ts';
+import { objectIn } from './fields.ts';
 import { splitLines } from './lines.ts';
 import { repeatedErrorsOf } from './repeated-errors.ts';
 import { replyValidator, schemaInstruction } from './reply-schema.ts';
@@ -23,45 +25,38 @@ function save(folder: string, name: string, text: string): string {
   }
 }
 
-/** The command for a request. The prompt is written to a file in `scratch`, since an argument's size is limited. */
-function prepare(agent: Agent, request: AgentRequest, budgetUsd: number | undefined, scratch: string) {
-  const { cwd, access, after, folder, commands, replySchema, prompt } = request;
-  const { model, max_turns: maxTurns, args = [] } = request.settings;
+function callFor(agent: Agent, request: AgentRequest, budgetUsd: number | undefined, scratch: string): AgentCall {
+  const { cwd, access, after, folder, commands, replySchema } = request;
+  const { model, mode, max_turns: maxTurns, args = [], root } = request.settings;
   const json = replySchema && agent.supports.schema?.(replySchema) ? toJson(replySchema) : undefined;
   const schema = json === undefined ? undefined : { json, file: save(scratch, 'schema.json', json) };
   const allow = access === 'write' ? [VERIFY_COMMAND, ...(request.allow ?? [])] : [];
   const isInCheckout = request.confinement !== undefined;
-  const call = { cwd, access, after, folder, commands, allow, isInCheckout, model, maxTurns, budgetUsd, args, schema };
-  const invocation = agent.invoke(call);
-  return {
-    read: agent.reader(call),
-    command: [request.settings.program ?? agent.program ?? agent.name, ...invocation.args].map(shellQuote).join(' '),
-    env: invocation.env,
-    stdinFile: save(scratch, 'prompt.md', replySchema && !schema ? prompt + schemaInstruction(replySchema) : prompt),
-  };
+  const place = { cwd, folder, isInCheckout, project: root === cwd ? undefined : root };
+  return { ...place, access, after, commands, allow, model, mode, maxTurns, budgetUsd, args, schema };
 }
 
-function eventIn(line: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(line);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+async function openChannel(agent: Agent, call: AgentCall, dialogue: Dialogue): Promise<Channel> {
+  if ('connect' in agent) return agent.connect(call, dialogue);
+  const read = agent.reader(call);
+  return { receive: (message) => read(message).forEach(dialogue.emit), kill: dialogue.stop };
 }
 
-async function converse(agent: Agent, request: AgentRequest, scratch: string): Promise<AgentReply> {
-  const { runner, cwd, confinement, context } = request;
-  const transcript = new Transcript(agent, request);
-  const { command, read, ...input } = prepare(agent, request, transcript.budgetUsd, scratch);
+/** Runs the CLI to its end. Returns its exit code, unless it was terminated, and the end of what was not an event. */
+async function runCli(agent: Agent, request: AgentRequest, transcript: Transcript, scratch: string) {
+  const { runner, cwd, confinement, context, settings, replySchema } = request;
+  const call = callFor(agent, request, transcript.budgetUsd, scratch);
+  const prompt = replySchema && !call.schema ? request.prompt + schemaInstruction(replySchema) : request.prompt;
+  const { args, env } = agent.invoke(call);
   const stray = new Tail(2000);
   const early = new AbortController();
   let fault: unknown;
 
-  // These run inside a stream's handler, where an error such as a full disk would otherwise go uncaught.
-  const guarded = (handle: (chunk: Buffer) => void) => (chunk: Buffer) => {
+  // This runs inside a stream's handler, where an error such as a full disk would otherwise go uncaught.
+  const emit = (event: AgentEvent): void => {
     try {
-      handle(chunk);
+      // A secret that came in pieces is whole only now.
+      transcript.add(event.type === 'text' ? runner.secrets.mask(event) : event);
     } catch (error) {
       fault ??= error;
     }
@@ -71,34 +66,52 @@ async function converse(agent: Agent, request: AgentRequest, scratch: string): P
     stray.write(chunk);
     request.log(chunk);
   };
+  const stop = AbortSignal.any([request.signal, early.signal]);
+  const channel = await openChannel(agent, call, { prompt, emit, stop });
   const lines = splitLines((line) => {
-    const event = eventIn(line);
-    if (!event) return onStray(Buffer.from(`${line}\n`));
-    for (const each of read(event)) transcript.add(each);
+    const event = objectIn(line);
+    if (event) channel.receive(event);
+    else onStray(Buffer.from(`${line}\n`));
   });
 
   let exitCode: number | undefined;
   try {
-    const signal = AbortSignal.any([request.signal, early.signal]);
-    const handlers = { onStdout: guarded(lines.write), onStderr: guarded(onStray) };
+    request.signal.throwIfAborted();
+    const command = [settings.program ?? agent.program ?? agent.name, ...args].map(shellQuote).join(' ');
     ({ exitCode } = await runner.run(command, {
-      ...input,
-      ...handlers,
+      // A prompt goes in a file, since an argument's size is limited.
+      ...(channel.stdin ? { stdinStream: channel.stdin } : { stdinFile: save(scratch, 'prompt.md', prompt) }),
+      onStdout: lines.write,
+      onStderr: onStray,
       role: 'worker',
+      env,
       cwd,
       confinement,
       context,
-      signal,
+      signal: channel.kill,
     }));
     lines.end();
   } catch (error) {
-    // Time that ran out while the CLI was waiting for its provider is an outage, and not the target's timeout.
-    const outage = request.signal.aborted && transcript.currentOutage();
-    if (outage) return { result: outage, text: '' };
-    if (!early.signal.aborted) throw error;
+    if (!channel.kill.aborted) throw error;
+  } finally {
+    await channel.close?.();
   }
   if (fault) throw fault;
-  const reply = transcript.reply(stray.text(), exitCode);
+  return { exitCode, stray: stray.text() };
+}
+
+async function converse(agent: Agent, request: AgentRequest, scratch: string): Promise<AgentReply> {
+  const { context, signal, settings } = request;
+  const transcript = new Transcript({ ...agent, name: agentLabel(settings) }, request);
+  signal.addEventListener('abort', transcript.cutOff);
+  const { stray, exitCode } = await runCli(agent, request, transcript, scratch).finally(() => {
+    signal.removeEventListener('abort', transcript.cutOff);
+    transcript.settle();
+  });
+  // Time that ran out while the CLI was waiting for its provider is an outage, and not the target's timeout.
+  if (transcript.outageAtCutOff) return { result: transcript.outageAtCutOff, text: '' };
+  signal.throwIfAborted();
+  const reply = transcript.reply(stray, exitCode);
   const errors = repeatedErrorsOf(request);
   if (!transcript.hasUnrecognisedError) errors.clear();
   else if (context.targetId !== undefined) return { ...reply, result: errors.judge(context.targetId, reply.result) };

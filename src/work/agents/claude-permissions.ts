@@ -1,6 +1,7 @@
 import { toJson } from '../../sys/text/json.ts';
 import { shellQuote } from '../../sys/text/phrases.ts';
 import type { AgentCall } from './agent.ts';
+import { claudeTrust } from './trust.ts';
 
 const READ_ONLY = ['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob', '--strict-mcp-config'];
 const APPROVAL = toJson({ hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow' } });
@@ -25,12 +26,14 @@ function approvingSettings(commands: string[]): string {
 }
 
 /** The arguments that say what claude may do without asking. */
-export function permissions({ access, allow, commands = [] }: AgentCall): string[] {
+export function permissions(call: AgentCall): string[] {
+  const { access, allow, commands = [] } = call;
   if (access === 'read') return READ_ONLY;
   const rules = [...commands.filter(fitsInRule), ...allow.flatMap(spellingsOf).map((command) => `${command} *`)];
   return [
     ...['--permission-mode', 'acceptEdits'],
     ...rules.flatMap((rule) => ['--allowedTools', `Bash(${rule})`]),
+    ...claudeTrust(call),
     ...(commands.length > 0 ? ['--settings', approvingSettings(commands)] : []),
   ];
 }

@@ -1,9 +1,12 @@
-import type { Usage } from '../../state/attempt-result.ts';
 import { isObject, type JsonObject } from '../../sys/text/json.ts';
 import { type Agent, type AgentCall, type AgentEvent, option } from './agent.ts';
 import { sandboxOpenings } from './codex-sandbox.ts';
+import { CodexTokens } from './codex-tokens.ts';
 import { classifyError } from './errors.ts';
-import { numberAt, objectsAt, textAt } from './fields.ts';
+import { objectsAt, textAt } from './fields.ts';
+import { codexTrust } from './trust.ts';
+
+const NOT_TOOLS = ['agent_message', 'reasoning', 'error'];
 
 /** Whether every object in a schema requires all its properties and allows no others, as `--output-schema` demands. */
 function isStrictSchema(schema: unknown): boolean {
@@ -47,40 +50,28 @@ function completed(item: unknown): AgentEvent[] {
   }
 }
 
-/** The tokens of each conversation so far, because codex reports only a running total. */
-const totals = new Map<string, Usage>();
-
-function reader({ after }: AgentCall): (event: JsonObject) => AgentEvent[] {
-  let id = '';
-
-  function newTokens(event: JsonObject): Usage {
-    const before = after && totals.get(after.conversation);
-    const total = {
-      input_tokens: numberAt(event, 'usage.input_tokens'),
-      output_tokens: numberAt(event, 'usage.output_tokens'),
-    };
-    totals.set(id, total);
-    return {
-      input_tokens: Math.max(0, total.input_tokens - (before?.input_tokens ?? 0)),
-      output_tokens: Math.max(0, total.output_tokens - (before?.output_tokens ?? 0)),
-    };
-  }
+function reader(call: AgentCall): (event: JsonObject) => AgentEvent[] {
+  let tokens = new CodexTokens('', call);
 
   return (event) => {
     switch (event.type) {
-      case 'thread.started':
-        id = textAt(event, 'thread_id');
+      case 'thread.started': {
+        const id = textAt(event, 'thread_id');
+        tokens = new CodexTokens(id, call);
         return [{ type: 'conversation', id }];
+      }
       case 'item.started':
         return started(event.item);
-      case 'item.completed':
-        return completed(event.item);
+      case 'item.completed': {
+        const events: AgentEvent[] = [...completed(event.item), { type: 'usage', usage: tokens.recorded() }];
+        return NOT_TOOLS.includes(textAt(event, 'item.type')) ? events : [...events, { type: 'turn' }];
+      }
       case 'error':
         return [errorEvent(textAt(event, 'message'))];
       case 'turn.failed':
         return [errorEvent(textAt(event, 'error.message'))];
       case 'turn.completed':
-        return [{ type: 'usage', usage: newTokens(event) }, { type: 'done' }];
+        return [{ type: 'usage', usage: tokens.upTo(event.usage) }, { type: 'done' }];
       default:
         return [];
     }
@@ -90,7 +81,7 @@ function reader({ after }: AgentCall): (event: JsonObject) => AgentEvent[] {
 export const codex: Agent = {
   name: 'codex',
   help: { install: 'npm install -g @openai/codex', login: 'codex login', key: 'CODEX_API_KEY' },
-  // Its events neither mark the model's turns nor give a cost.
+  // Its events mark each tool call, of which a turn may have several, and give no cost.
   supports: {
     max_turns: 'none',
     budget_usd: 'none',
@@ -108,6 +99,7 @@ export const codex: Agent = {
         ...['--config', 'allow_login_shell=false'],
         ...option('--sandbox', choosesSandbox && access === 'write' ? undefined : sandbox),
         ...(access === 'write' ? sandboxOpenings(call) : []),
+        ...codexTrust(call),
         ...option('--model', model),
         ...option('--output-schema', schema?.file),
         ...args,

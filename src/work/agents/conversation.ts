@@ -7,7 +7,8 @@ import type { Attempt } from '../attempt.ts';
 /** One prompt for an agent. */
 export interface AgentRequest
   extends Pick<Attempt, 'runner' | 'cwd' | 'confinement' | 'signal' | 'log' | 'spend' | 'budgetLeftUsd'> {
-  settings: AgentSettings;
+  /** As `locateProgram` gives them. */
+  settings: AgentSettings & { root?: string };
   prompt: string;
   access: 'read' | 'write';
   context: CommandContext;

@@ -23,3 +23,12 @@ const SUMMARY_FIELDS = ['command', 'pattern', 'file_path', 'filePath', 'path', '
 export function summarizeInput(input: unknown): string {
   return typeof input === 'string' ? input : (SUMMARY_FIELDS.map((key) => textAt(input, key)).find(Boolean) ?? '');
 }
+
+export function objectIn(line: string): JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(line);
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -22,20 +22,22 @@ interface ProgramChoice {
   program?: string;
 }
 
-/** `settings`, with a `program` that is a path made absolute, since the agent may be started in a checkout. */
-export function locateProgram<Settings extends ProgramChoice>(settings: Settings, root: string): Settings {
+/** `settings` for an agent that may be started in a checkout: with the project's root, and an absolute `program`. */
+export function locateProgram<Settings extends ProgramChoice>(
+  settings: Settings,
+  root: string,
+): Settings & { root: string } {
   const { program } = settings;
-  if (!program?.includes('/')) return settings;
-  return { ...settings, program: resolve(root, program.replace(/^~(?=\/)/, homedir)) };
+  if (!program?.includes('/')) return { ...settings, root };
+  return { ...settings, root, program: resolve(root, program.replace(/^~(?=\/)/, homedir)) };
 }
 
 /** `settings` are those that `locateProgram` returns. */
 export function requireInstalled({ name, program = name, help }: Agent, settings: ProgramChoice = {}): void {
   const wanted = settings.program ?? program;
   if (isAbsolute(wanted) ? isProgram(wanted) : isInstalled(wanted)) return;
-  const fix = settings.program
-    ? `Correct the agent's program, or remove it to use ${program} from PATH.`
-    : `Install it with: ${help.install}`;
+  const orDefault = name === 'acp' ? '' : `, or remove it to use ${program} from PATH`;
+  const fix = settings.program ? `Correct the agent's program${orDefault}.` : `Install it with: ${help.install}`;
   const problem = isAbsolute(wanted) ? 'is not an executable file' : 'is not on PATH';
   throw new LoopError(`${wanted} ${problem}.\n  ${fix}`, EXIT.needsPerson);
 }

@@ -2,15 +2,21 @@ import type { JsonObject } from '../../sys/text/json.ts';
 import { type Agent, type AgentEvent, option } from './agent.ts';
 import { classifyError } from './errors.ts';
 import { numberAt, objectsAt, textAt } from './fields.ts';
+import { piTrust } from './trust.ts';
+
+/** The usage of a message, a tool's result, a compaction or an entry in the session. */
+function usageOf(part: unknown): AgentEvent {
+  const usage = {
+    cost_usd: numberAt(part, 'usage.cost.total'),
+    input_tokens: numberAt(part, 'usage.input', 'usage.cacheRead', 'usage.cacheWrite'),
+    output_tokens: numberAt(part, 'usage.output'),
+  };
+  return { type: 'usage', usage };
+}
 
 /** pi exits 0 whatever happened, so a message's `stopReason` is the only sign of an error. */
 function assistantMessage(message: unknown): AgentEvent[] {
-  const usage = {
-    cost_usd: numberAt(message, 'usage.cost.total'),
-    input_tokens: numberAt(message, 'usage.input', 'usage.cacheRead', 'usage.cacheWrite'),
-    output_tokens: numberAt(message, 'usage.output'),
-  };
-  const events: AgentEvent[] = [{ type: 'usage', usage }];
+  const events = [usageOf(message)];
   const stopReason = textAt(message, 'stopReason');
   if (stopReason === 'error' || stopReason === 'aborted') {
     const said = textAt(message, 'errorMessage') || stopReason;
@@ -29,7 +35,11 @@ function read(event: JsonObject): AgentEvent[] {
     case 'session':
       return [{ type: 'conversation', id: textAt(event, 'id') }];
     case 'message_end':
-      return textAt(event, 'message.role') === 'assistant' ? assistantMessage(event.message) : [];
+      return textAt(event, 'message.role') === 'assistant' ? assistantMessage(event.message) : [usageOf(event.message)];
+    case 'compaction_end':
+      return [usageOf(event.result)];
+    case 'entry_appended':
+      return textAt(event, 'entry.type') === 'usage' ? [usageOf(event.entry)] : [];
     case 'tool_execution_start':
       return [{ type: 'tool', name: textAt(event, 'toolName'), input: event.args }];
     case 'turn_end':
@@ -47,13 +57,14 @@ export const pi: Agent = {
     login: '/login in pi',
   },
   supports: { max_turns: 'counted', budget_usd: 'counted' },
-  invoke: ({ access, model, after, args }) => ({
+  invoke: (call) => ({
     args: [
       ...['--print', '--mode', 'json'],
-      ...(access === 'read' ? ['--tools', 'read,grep,find,ls'] : []),
-      ...option('--model', model),
-      ...option(after?.fork ? '--fork' : '--session', after?.conversation),
-      ...args,
+      ...(call.access === 'read' ? ['--tools', 'read,grep,find,ls'] : []),
+      ...piTrust(call),
+      ...option('--model', call.model),
+      ...option(call.after?.fork ? '--fork' : '--session', call.after?.conversation),
+      ...call.args,
     ],
   }),
   reader: () => read,

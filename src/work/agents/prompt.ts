@@ -37,7 +37,8 @@ export function renderPrompt(assignment: Assignment & Pick<Attempt, 'verify'>, o
     target: fence(isBatch ? targets.map((target) => toJson(target)).join('\n') : toJson(targets[0], 2), 'json'),
     patch: patch && fence(patch.slice(0, MAX_PATCH_LENGTH).trimEnd(), 'diff'),
     isPatchCut: patch.length > MAX_PATCH_LENGTH,
-    evidence: evidence.trim() && fence(evidence.trim(), 'markdown'),
+    // A model may copy code from it, so its indentation has to be the file's.
+    evidence: evidence.trim() && fence(evidence.trim(), 'markdown', { mayIndent: false }),
     canVerify: assignment.verify !== undefined,
     waived: waived.join(', '),
   });

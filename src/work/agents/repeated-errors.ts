@@ -1,3 +1,4 @@
+import { agentLabel } from '../../spec/agent.ts';
 import type { CommandRunner } from '../../spec/commands/runner.ts';
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import { toJson } from '../../sys/text/json.ts';
@@ -41,9 +42,10 @@ export class RepeatedErrors {
 const byRun = new WeakMap<CommandRunner, Map<string, RepeatedErrors>>();
 
 /** The errors that this agent and model have had in this run. */
-export function repeatedErrorsOf({ runner, settings: { name, model } }: AgentRequest): RepeatedErrors {
+export function repeatedErrorsOf({ runner, settings }: AgentRequest): RepeatedErrors {
+  const name = agentLabel(settings);
   const byAgent = byRun.get(runner) ?? new Map<string, RepeatedErrors>();
-  const key = toJson([name, model]);
+  const key = toJson([name, settings.model]);
   const errors = byAgent.get(key) ?? new RepeatedErrors(name);
   byRun.set(runner, byAgent.set(key, errors));
   return errors;

@@ -1,6 +1,6 @@
-import type { AgentSettings } from '../../spec/agent.ts';
+import { type AgentSettings, agentLabel, budgetProblem } from '../../spec/agent.ts';
 import type { Loop } from '../../spec/loop.ts';
-import type { Runtime } from '../../spec/runtime.ts';
+import { UsageError } from '../../sys/errors.ts';
 import type { Agent } from './agent.ts';
 import type { AgentRequest } from './conversation.ts';
 
@@ -16,15 +16,19 @@ export function permittedCommands({ spec }: Loop): Pick<AgentRequest, 'commands'
   return { commands: own.flatMap((command) => command?.trim() || []), allow: spec.runtime.allow };
 }
 
-/** A warning for each configured limit that this CLI cannot enforce. */
-export function limitWarnings(agent: Agent, settings: AgentSettings, runtime: Pick<Runtime, 'budget_usd'>): string[] {
-  const { name, supports } = agent;
-  const warnings: string[] = [];
-  if (supports.max_turns === 'none' && settings.max_turns !== undefined) {
-    warnings.push(`${name} does not report its turns, so max_turns has no effect. Limit it with timeout.`);
-  }
-  if (supports.budget_usd === 'none' && (settings.budget_usd ?? runtime.budget_usd) !== undefined) {
-    warnings.push(`${name} reports no cost, so budget_usd has no effect. Limit it with timeout and max_duration.`);
-  }
-  return warnings;
+/** Throws if a budget could not be kept. Validation cannot see this of an agent from a flag, a plugin or a step. */
+export function requireBudgetKept(
+  { supports }: Agent,
+  settings: AgentSettings,
+  runBudgetUsd: number | undefined,
+): void {
+  const problem = budgetProblem(settings, runBudgetUsd, supports.budget_usd !== 'none');
+  if (problem) throw new UsageError(`${agentLabel(settings)} ${problem.replace('\n', '\n  ')}`);
+}
+
+export function turnsWarning({ name, supports }: Agent, { max_turns, interactive }: AgentSettings): string | undefined {
+  if (max_turns === undefined) return undefined;
+  if (interactive) return `${name} is interactive, so max_turns does not limit it. Limit it with timeout.`;
+  if (supports.max_turns !== 'none') return undefined;
+  return `${name} does not report its turns, so max_turns has no effect. Limit it with timeout.`;
 }

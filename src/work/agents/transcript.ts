@@ -1,10 +1,10 @@
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import { oneLine, printable } from '../../sys/text/phrases.ts';
-import { symptomOf } from '../symptom.ts';
 import type { Agent, AgentError, AgentEvent, Limit } from './agent.ts';
 import type { AgentReply, AgentRequest } from './conversation.ts';
 import { isUnrecognised, needsPerson, resultFromError } from './errors.ts';
 import { summarizeInput } from './fields.ts';
+import { Meter } from './meter.ts';
 
 /**
  * The longest retry delay left to the CLI. The run does longer waits itself, so they are visible and do not use the
@@ -20,13 +20,18 @@ export class Transcript {
   readonly budgetUsd: number | undefined;
   /** Whether the CLI should be terminated now. */
   shouldEnd = false;
+  /** The quota or outage that the CLI was waiting on when it was cut off, if any. */
+  outageAtCutOff?: AttemptResult;
+  readonly #meter: Meter;
   readonly #agent: Agent;
   readonly #request: AgentRequest;
   readonly #said: Omit<AgentReply, 'result'> = { text: '' };
   #progress: 'silent' | 'working' | 'done' = 'silent';
   #askedAt: number | undefined = Date.now();
   #turns = 0;
-  #costUsd = 0;
+  #wasCutOff = false;
+  #hasAnswered = false;
+  #wrote?: string;
   #limit?: Limit;
   #trouble?: AgentError;
   #refused?: AgentEvent & { type: 'refused' };
@@ -34,12 +39,29 @@ export class Transcript {
   constructor(agent: Agent, request: AgentRequest) {
     this.#agent = agent;
     this.#request = request;
+    this.#meter = new Meter(request.settings.price);
     const budgets = [request.settings.budget_usd, request.budgetLeftUsd()].filter((usd) => usd !== undefined);
     this.budgetUsd = budgets.length > 0 ? Math.min(...budgets) : undefined;
   }
 
-  /** The quota or outage that the CLI is waiting on now, if any. */
-  currentOutage(): AttemptResult | undefined {
+  /** Its time has run out, or the run is stopping. */
+  readonly cutOff = (): void => {
+    this.#wasCutOff = true;
+    this.outageAtCutOff = this.#currentOutage();
+  };
+
+  /** Counts what the CLI has not reported. An unknown cost is taken to be its whole budget, if a model turn began. */
+  settle(): void {
+    const meter = this.#meter;
+    const hasBegun = this.#hasAnswered || meter.hasTokens || (this.#wasCutOff && !this.outageAtCutOff);
+    const cost_usd = hasBegun ? meter.unreportedUsd(this.budgetUsd) : 0;
+    if (cost_usd === 0) return;
+    this.#request.spend({ cost_usd, input_tokens: 0, output_tokens: 0 });
+    if (meter.costUsd === undefined)
+      this.#log(`No cost came back, so the $${cost_usd.toFixed(2)} that it was allowed count as spent.`);
+  }
+
+  #currentOutage(): AttemptResult | undefined {
     const agent = this.#agent;
     const trouble = this.#trouble;
     if (trouble?.kind === 'quota' || trouble?.kind === 'outage') return resultFromError(agent, trouble);
@@ -71,16 +93,21 @@ export class Transcript {
         this.#log(event.text);
         break;
       case 'usage':
-        this.#costUsd += event.usage.cost_usd ?? 0;
+        this.#meter.add(event.usage);
         if (Object.values(event.usage).some(Boolean)) this.#request.spend(event.usage);
         break;
       case 'turn':
         this.#askedAt = Date.now();
+        this.#meter.addTurn(event.contextTokens);
         this.#countTurn();
+        break;
+      case 'wrote':
+        this.#wrote = event.action;
+        this.shouldEnd = true;
         break;
       case 'refused':
         this.#refused = event;
-        this.#log(`Refused: ${event.action}`);
+        this.#log(`Refused: ${event.action}\n${event.allow}`);
         break;
       case 'limit':
         this.#limit = event.limit;
@@ -107,6 +134,7 @@ export class Transcript {
 
   #heard(progress: 'working' | 'done'): void {
     this.#progress = progress;
+    this.#hasAnswered ||= progress === 'working';
     this.#trouble = undefined;
   }
 
@@ -114,7 +142,8 @@ export class Transcript {
     const { supports } = this.#agent;
     const isOutOfTurns = ++this.#turns >= (this.#request.settings.max_turns ?? Infinity);
     if (supports.max_turns === 'counted' && isOutOfTurns) this.#limit = 'max_turns';
-    if (supports.budget_usd === 'counted' && this.#costUsd >= (this.budgetUsd ?? Infinity)) this.#limit = 'budget_usd';
+    const isOutOfMoney = (this.#meter.costUsd ?? 0) >= (this.budgetUsd ?? Infinity);
+    if (supports.budget_usd !== 'flag' && isOutOfMoney) this.#limit = 'budget_usd';
     if (this.#limit) this.shouldEnd = true;
   }
 
@@ -129,6 +158,10 @@ export class Transcript {
   #result(stray: string, exitCode: number | undefined): AttemptResult {
     const { name } = this.#agent;
     const { settings, access } = this.#request;
+    if (this.#wrote) {
+      const advice = 'Have it ask before it edits, in its own settings, or use another agent to read.';
+      return needsPerson(`${name} wrote without asking, and was only to read`, this.#wrote, advice);
+    }
     if (this.#limit === 'budget_usd' && this.budgetUsd !== settings.budget_usd) return OUT_OF_BUDGET;
     if (this.#limit) {
       const reason = `${name} was stopped at its ${this.#limit} of ${settings[this.#limit] ?? 'the size in its args'}.`;
@@ -142,13 +175,17 @@ export class Transcript {
         "Check the agent's args, model and login.",
       );
     }
-    // A read-only agent is meant to be refused writes, so only a writing agent's refusal is reported.
-    if (this.#refused && access === 'write') {
-      const { action, allow } = this.#refused;
-      const reason = `${name} was refused \`${oneLine(action, 500)}\`. ${allow}`;
-      return { outcome: 'failed', symptom: symptomOf(`refused: ${oneLine(action, 500)}`), reason };
+    // An agent that is talked to is ended once it has replied, and some stop at a refusal without a last message.
+    const hasEndedWell = exitCode === 0 || 'connect' in this.#agent;
+    if (hasEndedWell && (this.#progress === 'done' || (this.#refused && exitCode === 0))) {
+      // A reader is meant to be refused writes.
+      const refused = access === 'write' && this.#refused;
+      if (!refused) return { outcome: 'finished' };
+      return {
+        outcome: 'finished',
+        reason: `${name} was refused \`${oneLine(refused.action, 500)}\`. ${refused.allow}`,
+      };
     }
-    if (this.#progress === 'done' && exitCode === 0) return { outcome: 'finished' };
     return {
       outcome: 'failed',
       symptom: `${name} ended early (exit ${exitCode})`,

@@ -19,6 +19,8 @@ export interface AttemptEnvironment {
   files: AttemptFiles;
   /** @deprecated Use `files`. */
   desk: AttemptFiles & { env: Variables };
+  /** What the verdict should mention although no step failed of it, such as a command that an agent was refused. */
+  notes: Set<string>;
   /** A temporary folder, created on first use and removed when the attempt ends. */
   scratch(): string;
   /** Masks secrets in a value before it is journalled. */

@@ -84,6 +84,7 @@ export function fieldTools(program: Program, compileOptions: CompileOptions, pla
         return undefined;
       }
     },
+    budgetUsd: compileOptions.budgetUsd,
     agent(path, name, agentProgram) {
       const agent = compileOptions.agents.get(name ?? '');
       if (agent) program.agents.push({ agent, program: agentProgram });

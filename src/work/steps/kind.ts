@@ -34,6 +34,8 @@ export interface Compiler {
   /** Reads a file under the root. The run freezes its content along with the spec. */
   file(path: FieldPath, name: string): string | undefined;
   agent(path: FieldPath, name: string | undefined, program?: string): Agent | undefined;
+  /** The run's `budget_usd`. */
+  budgetUsd?: number;
   /** The agent of each step so far that has an id and a conversation. */
   conversations: Map<string, string>;
   error(path: FieldPath, message: string): void;

@@ -94,7 +94,15 @@ export async function loadSteps(
     }
     const ownKinds = isPartial ? kinds : new Map([[APPROVE, approveFor(runtime, batch)], ...kinds]);
     programs.push(
-      steps && (await compileSteps(steps, { path: [...path, 'steps'], kinds: ownKinds, agents, isPartial, readFile })),
+      steps &&
+        (await compileSteps(steps, {
+          path: [...path, 'steps'],
+          kinds: ownKinds,
+          agents,
+          isPartial,
+          readFile,
+          budgetUsd: runtime.budget_usd,
+        })),
     );
   }
   return {

@@ -9,6 +9,8 @@ export interface CompileOptions {
   agents: ReadonlyMap<string, Agent>;
   /** Whether there are plugins that have not been loaded, so that an unknown kind or agent may be theirs. */
   isPartial: boolean;
+  /** The run's `budget_usd`. */
+  budgetUsd?: number;
   readFile(name: string): string;
 }
 

@@ -4,9 +4,8 @@ import type { Rung } from '../../spec/runtime.ts';
 import { rungsOf } from '../../spec/runtime.ts';
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import { UsageError } from '../../sys/errors.ts';
-import { interactiveWarnings } from '../agents/interactive/requirements.ts';
-import { agentNamed } from '../agents/named.ts';
-import { limitWarnings } from '../agents/settings.ts';
+import { agentNamed, isNamedBy, settingsFromFlag } from '../agents/named.ts';
+import { requireBudgetKept, turnsWarning } from '../agents/settings.ts';
 import type { Attempt } from '../attempt.ts';
 import { Replanned } from '../steps/result.ts';
 import { agentWorker } from './agent-worker.ts';
@@ -27,37 +26,25 @@ export interface WorkerChoice {
 }
 
 /** The spec's last agent, or that of `--agent`. That keeps the spec's prompt and limits, and for the same agent its model and arguments. */
-export function agentSettings({ loop }: RunPlan, flag: string | undefined): AgentSettings | undefined {
-  const agents = rungsOf(loop.spec.runtime).flatMap(({ agent }) => agent ?? []);
-  const name = flag?.toLowerCase();
-  if (name === undefined) return agents.at(-1);
-  return (
-    agents.findLast((agent) => agent.name === name) ?? {
-      ...agents.at(-1),
-      name,
-      program: undefined,
-      model: undefined,
-      args: undefined,
-    }
-  );
+export function agentSettings(plan: RunPlan, flag: string | undefined): AgentSettings | undefined {
+  const agents = rungsOf(plan.loop.spec.runtime).flatMap(({ agent }) => agent ?? []);
+  if (flag === undefined) return agents.at(-1);
+  const { prompt, max_turns, budget_usd, interactive } = agents.at(-1) ?? {};
+  const same = agents.findLast((agent) => isNamedBy(flag, agent));
+  return same ?? { prompt, max_turns, budget_usd, interactive, ...settingsFromFlag(flag, plan.agents) };
 }
 
 /** A `--worker` or `--agent` flag replaces the whole list. */
 export const replacesRungs = ({ worker, agent }: Pick<WorkerChoice, 'worker' | 'agent'>): boolean =>
   (worker ?? agent) !== undefined;
 
-function workerForAgent(
-  plan: RunPlan,
-  settings: AgentSettings,
-  choice: WorkerChoice,
-  { diagnose = false } = {},
-): Worker {
+function workerForAgent(plan: RunPlan, given: AgentSettings, choice: WorkerChoice, { diagnose = false } = {}): Worker {
+  const settings = diagnose ? { ...given, interactive: false } : given;
   const agent = agentNamed(settings.name, plan.agents);
-  if (settings.interactive && !diagnose) {
-    for (const warning of interactiveWarnings(settings, plan.loop.spec.runtime)) choice.warn(warning);
-    return interactiveWorker(plan.loop, agent, settings, choice.renderBrief(plan.loop));
-  }
-  for (const warning of limitWarnings(agent, settings, plan.loop.spec.runtime)) choice.warn(warning);
+  requireBudgetKept(agent, settings, plan.loop.spec.runtime.budget_usd);
+  const warning = turnsWarning(agent, settings);
+  if (warning) choice.warn(warning);
+  if (settings.interactive) return interactiveWorker(plan.loop, agent, settings, choice.renderBrief(plan.loop));
   return agentWorker(plan.loop, agent, settings, { brief: choice.renderBrief(plan.loop), diagnose });
 }
 

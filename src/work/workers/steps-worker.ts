@@ -17,9 +17,9 @@ import type { Worker } from './worker.ts';
 async function runProgram(program: Program, context: StepContext): Promise<AttemptResult> {
   try {
     const { ok, symptom, detail } = await program.run(context);
-    if (ok) return { outcome: 'finished' };
-    const reason = detail?.endsWith(symptom ?? '') ? undefined : oneLine(detail?.split('\n').at(-1) ?? '', 500);
-    return { outcome: 'failed', symptom, reason, reportedFailure: true };
+    const why = ok || detail?.endsWith(symptom ?? '') ? '' : oneLine(detail?.split('\n').at(-1) ?? '', 500);
+    const reason = [why, ...[...context.stage.notes].slice(-3)].join(' ').trim() || undefined;
+    return ok ? { outcome: 'finished', reason } : { outcome: 'failed', symptom, reason, reportedFailure: true };
   } catch (error) {
     if (error instanceof EndAttempt) return error.result;
     throw error;
@@ -51,7 +51,7 @@ export function stepsWorker(loop: Loop, program: Program, isOutdated: () => bool
         const scratch = (): string => (folder ??= mkdtempSync(join(files.folder, 'steps-')));
         try {
           const desk = { ...files, env: loopVariables('worker', files.context) };
-          const stage = { loop, attempt, files, desk, scratch, redact, atBoundary };
+          const stage = { loop, attempt, files, desk, notes: new Set<string>(), scratch, redact, atBoundary };
           return redact(await runProgram(program, new StepContext(stage, signal)));
         } finally {
           if (folder) rmSync(folder, { recursive: true, force: true });

@@ -1,3 +1,5 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { askIn, outcomes, runIn, total, VERDICT_SCHEMA } from '../../support/agent-harness.js';
 import { inSteps, startMockModel, TOKENS } from '../../support/mock-model.js';
@@ -95,7 +97,7 @@ describe.each(AGENT_NAMES)('%s', (name) => {
 test('claude is refused a command that is not the loop’s own, and the advice allows it', async () => {
   const steps = inSteps({ shell: 'node -e "fs.rmSync(\'todo/a\')"' });
   const refused = await (await setUp('claude', steps)).run('--max-rounds', '1');
-  expect(refused.attempts).toMatchObject([{ outcome: 'failed' }]);
+  expect(refused.attempts).toMatchObject([{ outcome: 'finished' }]);
   expect(refused.all).toContain('node -e');
   const allow = /add "(.*)" to runtime.allow/.exec(refused.all)[1];
   expect((await (await setUp('claude', steps, {}, { allow })).run()).exitCode).toBe(0);
@@ -149,8 +151,47 @@ test.each([
   ['claude', { max_turns: 1 }],
   ['claude', { budget_usd: 0.0001 }],
   ['pi', { max_turns: 1 }],
+  ['codex', { budget_usd: 2, price: { input: 10_000, output: 10_000 } }],
 ])('%s is held to %o', async (name, limit) => {
   const { ask } = await setUp(name, () => ({ shell: 'true' }), limit);
   const [{ result }] = await ask({ prompt: 'Go on for ever', access: 'write' });
   expect(result).toMatchObject({ outcome: 'failed', symptom: `${Object.keys(limit)[0]} reached` });
 });
+
+/** For each agent: a setting of the project's, the user's file of trusted paths, and how that file trusts one. */
+const TRUST = {
+  claude: [
+    { '.claude/settings.json': '{"permissions": {"allow": ["Bash(node *)"]}}' },
+    '.claude.json',
+    (root, before) => JSON.stringify({ ...JSON.parse(before), projects: { [root]: { hasTrustDialogAccepted: true } } }),
+  ],
+  codex: [
+    { '.codex/config.toml': 'developer_instructions = "OUR-OWN-RULE"' },
+    '.codex/config.toml',
+    (root, before) => `${before}[projects."${root}"]\ntrust_level = "trusted"\n`,
+  ],
+  pi: [{ '.pi/APPEND_SYSTEM.md': 'OUR-OWN-RULE' }, '.pi/agent/trust.json', (root) => JSON.stringify({ [root]: true })],
+};
+
+test.each(Object.keys(TRUST))(
+  '%s takes the project’s settings in a checkout only if the project is trusted',
+  async (name) => {
+    const [settings, trustFile, trusting] = TRUST[name];
+    const model = await startMockModel(
+      inSteps({ shell: name === 'claude' ? `node -p "'OUR-OWN' + '-RULE'"` : 'true' }),
+    );
+    onTestFinished(model.close);
+    const project = await committedLoop(['a']);
+    project.configure({ agent: useRealAgent(project, name, model.url) });
+    for (const [file, content] of Object.entries(settings)) project.write(file, content);
+    await project.sh('git add -A; git commit -qm "Name the agent"');
+    const takesThem = async () => {
+      await project.run(['--max-rounds', '1']);
+      return model.requests.at(-1).raw.includes('OUR-OWN-RULE');
+    };
+    expect(await takesThem()).toBe(false);
+    const path = join(project.home, trustFile);
+    writeFileSync(path, trusting(project.path('.'), readFileSync(path, { encoding: 'utf8', flag: 'a+' })));
+    expect(await takesThem()).toBe(true);
+  },
+);

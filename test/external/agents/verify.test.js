@@ -2,13 +2,13 @@ import { readdirSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { findingsLoop } from '../../support/findings.js';
 import { inSteps, startMockModel } from '../../support/mock-model.js';
-import { AGENT_NAMES, useRealAgent } from '../../support/real-agents.js';
+import { ACP_PROGRAMS, AGENT_NAMES, useRealAgent } from '../../support/real-agents.js';
 
 async function agentLoop(name, respond, fields) {
   const model = await startMockModel(respond);
   onTestFinished(model.close);
   const project = await findingsLoop({ a: 'bad:x' }, { sandbox: 'required' }, fields);
-  project.configure({ agent: useRealAgent(project, name, model.url) });
+  project.configure({ agent: useRealAgent(project, name, model.url), allow: ['sed'] });
   await project.sh('git commit -qam agent');
   return { project, model };
 }
@@ -16,7 +16,7 @@ async function agentLoop(name, respond, fields) {
 const VERIFY = { shell: 'create-loop verify' };
 const edit = (from, to) => ({ shell: `sed -i s/${from}/${to}/ src/a` });
 
-test.each(AGENT_NAMES)(
+test.each([...AGENT_NAMES, ...ACP_PROGRAMS])(
   '%s makes a bad change, reads what verify says, mends it and lands, in one conversation',
   async (name) => {
     const { project, model } = await agentLoop(
@@ -26,7 +26,7 @@ test.each(AGENT_NAMES)(
     const { report, stderr } = await project.run();
     expect(report, stderr).toMatchObject({ exit: 0, attempts: 1 });
     expect(project.read('src/a')).toBe('// a\ngood\n');
-    const { raw } = model.requests.at(-1);
+    const { raw } = model.requests.findLast(({ tools }) => tools.length > 0);
     expect(raw).toMatch(/run `create-loop verify`.*FAILED: the tests exited 1.*src\/a:crash.*passes every gate/s);
     const [run] = readdirSync(project.path('.loop/todo/runs'));
     expect(project.read(`.loop/todo/runs/${run}/logs/1.log`)).not.toMatch(/refused|denied/i);

@@ -104,9 +104,9 @@ describe('errors', () => {
     expect(outcomes((await runIn(project)).attempts)).toEqual(['infra']);
   });
 
-  test('a refused command is named, with how to allow it', async () => {
+  test('a refused command is a note that says how to allow it', async () => {
     const { result } = await replyTo('opencode', printing(recording('opencode-refused')));
-    expect(result).toMatchObject({ outcome: 'failed', reason: expect.stringMatching(/`touch x`.*runtime\.allow/) });
+    expect(result).toMatchObject({ outcome: 'finished', reason: expect.stringMatching(/`touch x`.*runtime\.allow/) });
   });
 });
 
@@ -132,12 +132,6 @@ describe('limits', () => {
     expect((await runIn(own, ONE_ROUND)).attempts).toMatchObject([
       { outcome: 'failed', symptom: 'budget_usd reached' },
     ]);
-  });
-
-  test('a limit that the CLI cannot keep is warned of', async () => {
-    const project = loopWith({ agent: { name: 'codex', max_turns: 3 }, budget_usd: 1 });
-    fakeCli(project, 'codex', 'exit 1');
-    expect((await runIn(project)).all).toMatch(/max_turns has no effect.*budget_usd has no effect/s);
   });
 
   test('an overlong line is dropped, and the rest is read', async () => {

@@ -235,6 +235,15 @@ test('only installed agents are offered; one in a repository gets a checkout, gu
   });
 });
 
+test('an agent on PATH that speaks the Agent Client Protocol is offered, with its arguments', async () => {
+  const project = await repository({ 'README.md': '' });
+  const terminal = await reachWorker(project, ['gemini']);
+  expect(await reach(terminal, 'Who does')).toMatch(/work\?\n❯ gemini\n {2}A shell command/);
+  await converse(terminal, ['Who does', ''], ['Where should it work', '']);
+  await finish(terminal, { hasWorker: true });
+  expect(onlySpecOf(project).runtime.agent).toEqual({ name: 'acp', program: 'gemini', args: ['--acp'] });
+});
+
 test('a GitHub remote is proposed pull requests at no extra answer, and the doc says what was chosen instead', async () => {
   const project = await repository({ 'README.md': '' });
   const terminal = await reachWorker(project, ['claude']);

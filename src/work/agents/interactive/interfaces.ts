@@ -15,6 +15,7 @@ import { locateProgram, requireInstalled } from '../installed.ts';
 import type { PromptOptions } from '../prompt.ts';
 import { renderPrompt } from '../prompt.ts';
 import { permittedCommands } from '../settings.ts';
+import { codexTrust, piTrust } from '../trust.ts';
 
 /** The arguments that open a CLI's own interface with a first message. */
 type Interface = (call: AgentCall, message: string) => string[];
@@ -34,9 +35,10 @@ const INTERFACES: Record<string, Interface> = {
     ...['--config', 'allow_login_shell=false'],
     ...(call.args.some((arg) => /^(?:-s$|--sandbox\b)/.test(arg)) ? [] : ['--sandbox', 'workspace-write']),
     ...sandboxOpenings(call),
+    ...codexTrust(call),
   ],
   opencode: (_, message) => ['--prompt', message],
-  pi: (_, message) => [message],
+  pi: (call, message) => [message, ...piTrust(call)],
 };
 
 export interface Opening {
@@ -70,8 +72,14 @@ export function interfaceOpener(
   return (attempt, { folder, resultFile }) => {
     const promptFile = join(folder, 'prompt.md');
     writeFileSync(promptFile, renderPrompt(attempt, { ...briefing, instructions, diagnose: false, resultFile }));
-    const isInCheckout = attempt.confinement !== undefined;
-    const call: AgentCall = { cwd: attempt.cwd, access: 'write', folder, commands, allow, isInCheckout, model, args };
+    const { cwd, confinement } = attempt;
+    const place = {
+      cwd,
+      folder,
+      isInCheckout: confinement !== undefined,
+      project: cwd === loop.root ? undefined : loop.root,
+    };
+    const call: AgentCall = { ...place, access: 'write', commands, allow, model, args };
     const own = argumentsFor(call, `Your task is in ${promptFile}. Read all of it, and follow it.`);
     return { words: [program, ...own, ...option('--model', model), ...args], env: agent.invoke(call).env };
   };

@@ -1,13 +1,13 @@
 import { parse as parseYaml } from 'yaml';
 import * as z from 'zod';
-import { agentShape, BUILT_IN_AGENTS } from '../../../spec/agent.ts';
+import { agentProblem, agentShape, BUILT_IN_AGENTS, budgetProblem } from '../../../spec/agent.ts';
 import { choice, strictObject, text } from '../../../spec/primitives.ts';
 import { defaultWording, formatProblems, problemsOf } from '../../../spec/problems.ts';
 import { messageOf } from '../../../sys/errors.ts';
 import { askAgent } from '../../agents/ask.ts';
 import { locateProgram } from '../../agents/installed.ts';
 import { replyValidator } from '../../agents/reply-schema.ts';
-import { limitWarnings, permittedCommands } from '../../agents/settings.ts';
+import { permittedCommands, turnsWarning } from '../../agents/settings.ts';
 import { type Compiler, stepKind } from '../kind.ts';
 import { EndAttempt, failure, success } from '../result.ts';
 
@@ -65,11 +65,16 @@ export const agent = stepKind({
       compiler.error(['agent'], 'has no prompt.\nWrite {name: claude, prompt: TEXT}, or give a Markdown file as file.');
     const prompt = compiler.template(['agent', inline.prompt ? 'prompt' : 'file'], given.prompt ?? '');
     const settings = { ...given, name: given.name ?? '' };
+    const problem =
+      cli &&
+      (agentProblem(settings) ?? budgetProblem(settings, compiler.budgetUsd, cli.supports.budget_usd !== 'none'));
+    if (problem) compiler.error(['agent'], problem);
     if (compiler.id) compiler.conversations.set(compiler.id, settings.name);
     validateEarlierStep(given, compiler);
     const { schema } = given;
     if (schema) compiler.later(['agent', inline.schema ? 'schema' : 'file'], () => replyValidator(schema));
-    for (const warning of cli ? limitWarnings(cli, settings, {}) : []) compiler.warn(['agent'], warning);
+    const warning = cli && turnsWarning(cli, settings);
+    if (warning) compiler.warn(['agent'], warning);
 
     return async (context) => {
       const { attempt, files, loop } = context.stage;
@@ -90,6 +95,7 @@ export const agent = stepKind({
       });
       const { outcome, symptom = 'the agent failed', reason } = reply.result;
       if (outcome !== 'finished' && outcome !== 'failed') throw new EndAttempt(reply.result);
+      if (outcome === 'finished' && reason) context.stage.notes.add(reason);
       const result =
         outcome === 'failed' ? failure(symptom, reason, reply.text) : success(schema ? reply.data : reply.text);
       return { ...result, conversation: reply.conversation };
