@@ -40,7 +40,7 @@ export interface AgentSettings {
   program?: string;
   model?: string;
   /** For `acp`: the agent's own mode, when it may write. */
-  mode?: string;
+  permission_mode?: string;
   prompt?: string;
   /** Extra arguments for the CLI, placed after create-loop's own. */
   args?: string[];
@@ -67,7 +67,7 @@ export const agentShape = {
   name,
   program: text.optional(),
   model: text.optional(),
-  mode: text.optional(),
+  permission_mode: text.optional(),
   prompt: text.optional(),
   args: z.array(z.string()).optional(),
   max_turns: wholeNumber(1).optional(),
@@ -76,8 +76,11 @@ export const agentShape = {
 };
 
 /** What is wrong with a combination of settings. */
-export function agentProblem({ name, program, mode, interactive }: AgentSettings): string | undefined {
-  if (name !== 'acp') return mode && `has a mode, which is only for acp. Give ${oneLine(name)} its own flag in args.`;
+export function agentProblem({ name, program, permission_mode, interactive }: AgentSettings): string | undefined {
+  if (name !== 'acp')
+    return (
+      permission_mode && `has a permission_mode, which is only for acp. Give ${oneLine(name)} its own flag in args.`
+    );
   if (!program) return 'needs a program.\nWrite {name: acp, program: gemini, args: [--acp]}.';
   return interactive ? 'cannot be interactive, since the protocol has no interface to show.' : undefined;
 }

@@ -27,7 +27,7 @@ function save(folder: string, name: string, text: string): string {
 
 function callFor(agent: Agent, request: AgentRequest, budgetUsd: number | undefined, scratch: string): AgentCall {
   const { cwd, access, after, folder, commands, replySchema } = request;
-  const { model, mode, max_turns: maxTurns, args = [], root } = request.settings;
+  const { model, permission_mode: mode, max_turns: maxTurns, args = [], root } = request.settings;
   const json = replySchema && agent.supports.schema?.(replySchema) ? toJson(replySchema) : undefined;
   const schema = json === undefined ? undefined : { json, file: save(scratch, 'schema.json', json) };
   const allow = access === 'write' ? [VERIFY_COMMAND, ...(request.allow ?? [])] : [];

@@ -56,7 +56,7 @@ test('a reviewer that edits without asking stops the run, and lands nothing', as
 test('an agent that dies midway fails the attempt, and one that would not start or lacks the mode stops the run', async () => {
   const dying = once(scriptedAcp({ say: 'Hm' }, { exit: 9 }));
   const unwilling = once({ name: 'acp', program: 'sh', args: ['-c', 'echo No such flag; exit 2'] });
-  const modeless = once({ ...scriptedAcp(), mode: 'bold' });
+  const modeless = once({ ...scriptedAcp(), permission_mode: 'bold' });
   const [, ...stopped] = await Promise.all([dying, unwilling, modeless].map((project) => project.run()));
   expect(dying.ledger()).toMatchObject([
     { outcome: 'failed', symptom: expect.stringContaining('ended early (exit 9)') },

@@ -56,6 +56,6 @@ export function refusalOf(tool: ToolCallUpdate, powers: Powers): AgentEvent | un
   const paths = pathsOf(tool);
   const isPermitted = READS.includes(kind) || (mayWrite && EDITS.includes(kind) && paths.length > 0);
   if (isPermitted && paths.every((path) => isInReach(path, powers))) return undefined;
-  const allow = "To allow it, change the agent's own settings, or give it a wider mode.";
+  const allow = "To allow it, change the agent's own settings, or give it a wider permission_mode.";
   return { type: 'refused', action: tool.title ?? kind, allow };
 }
