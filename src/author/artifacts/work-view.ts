@@ -5,8 +5,8 @@ import type { Spec } from '../../spec/schema.ts';
 import type { JsonObject } from '../../sys/text/json.ts';
 import { code, inline, listItem } from '../../sys/text/markdown.ts';
 import { count, shellQuote } from '../../sys/text/phrases.ts';
+import { describeSteps } from '../../work/steps/describe.ts';
 import { gatesInForce } from './describe-guards.ts';
-import { stepList } from './describe-steps.ts';
 import { type Excerpts, underBullet } from './excerpts.ts';
 
 /** An amount in words, not as `$5`: GitHub renders text between two dollar signs as a formula. */
@@ -30,7 +30,7 @@ function rungViews({ runtime }: Spec, excerpts: Excerpts): JsonObject[] {
     title: rungs.length > 1 ? `Worker ${index + 1}` : 'The worker',
     worker: underBullet(excerpts.text(worker, keyOf('worker'))),
     agent: agent && agentView(agent, keyOf('agent'), excerpts),
-    steps: steps && underBullet(excerpts.steps(stepList(steps), keyOf('steps'))),
+    steps: steps && underBullet(excerpts.steps(describeSteps(steps), keyOf('steps'))),
     batch: batch && (batch === 'all' ? 'all its targets' : `up to ${count(batch, 'target')}`),
     tries: index < rungs.length - 1 && count(tries, 'attempt'),
   }));

@@ -1,3 +1,4 @@
+import type * as z from 'zod';
 import { asksAboutFailure } from '../../spec/migrate.ts';
 import { choice, duration, wholeNumber } from '../../spec/primitives.ts';
 import type { StepResult } from '../../state/checkpoint.ts';
@@ -7,6 +8,7 @@ import type { FieldPath } from './kind.ts';
 import { type Compiler, cel, type Runnable, stepList } from './kind.ts';
 import { success, waitForAll } from './result.ts';
 import { Scope } from './scope.ts';
+import { type Description, ifGiven, type ListSteps, shown } from './wording.ts';
 
 export const MAX_ITERATIONS = 10_000;
 export const MAX_AT_ONCE = 100;
@@ -32,6 +34,22 @@ export const LOOP_FIELDS = {
   break_if: cel.optional(),
   on_error: choice(['stop', 'continue']).optional(),
 };
+
+/** `lead` says how often, as in "3 times". */
+export function describeLoop(
+  lead: string,
+  loop: z.input<z.ZodObject<typeof LOOP_FIELDS>> & { parallel?: number },
+  list: ListSteps,
+): Description {
+  const { parallel = 1, delay, skip_if, break_if, on_error } = loop;
+  const sentences = [
+    `${lead}${parallel > 1 ? `, ${parallel} at once` : ''}${ifGiven(delay, `, ${delay} apart`)}, do the steps below.`,
+    ifGiven(skip_if, `Skip one when ${shown(skip_if)}.`),
+    ifGiven(break_if, `Stop after one when ${shown(break_if)}.`),
+    on_error === 'continue' ? 'Carry on after a failure.' : '',
+  ];
+  return [sentences.filter(Boolean).join(' '), list(loop.do)];
+}
 
 type Test = (context: StepContext) => boolean;
 

@@ -3,6 +3,7 @@ import type { StepResult } from '../../state/checkpoint.ts';
 import type { JsonObject } from '../../sys/text/json.ts';
 import type { Agent } from '../agents/agent.ts';
 import type { StepContext } from './context.ts';
+import type { Description, ListSteps } from './wording.ts';
 
 /** Where something is inside a step, such as `['for_each', 'skip_if']`. */
 export type FieldPath = (string | number)[];
@@ -58,6 +59,15 @@ export interface StepKind<Shape extends z.core.$ZodLooseShape = z.core.$ZodLoose
 /** Lets TypeScript work out a step's type from its fields. */
 export function stepKind<Shape extends z.core.$ZodLooseShape>(kind: StepKind<Shape>): StepKind {
   return kind as unknown as StepKind;
+}
+
+/** A kind that also says, for a loop's doc, what a step does. It gets the step as written, without defaults. */
+export interface BuiltInKind<Shape extends z.core.$ZodLooseShape = z.core.$ZodLooseShape> extends StepKind<Shape> {
+  describe(step: z.input<z.ZodObject<Shape>>, list: ListSteps): Description;
+}
+
+export function builtInKind<Shape extends z.core.$ZodLooseShape>(kind: BuiltInKind<Shape>): BuiltInKind {
+  return kind as unknown as BuiltInKind;
 }
 
 export { stepList } from '../../spec/runtime.ts';

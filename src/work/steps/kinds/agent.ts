@@ -8,8 +8,9 @@ import { askAgent } from '../../agents/ask.ts';
 import { locateProgram } from '../../agents/installed.ts';
 import { replyValidator } from '../../agents/reply-schema.ts';
 import { permittedCommands, turnsWarning } from '../../agents/settings.ts';
-import { type Compiler, stepKind } from '../kind.ts';
+import { builtInKind, type Compiler } from '../kind.ts';
 import { EndAttempt, failure, success } from '../result.ts';
+import { ifGiven, quoted, shown } from '../wording.ts';
 
 const settingsSchema = strictObject({
   ...agentShape,
@@ -52,10 +53,26 @@ function validateEarlierStep({ name, fork, continue: earlier = fork }: Settings,
   else if (owner !== name) compiler.error(path, `names a conversation with ${owner}, which ${name} cannot take up.`);
 }
 
-export const agent = stepKind({
+export const agent = builtInKind({
   name: 'agent',
   fields: { agent: z.union([text.transform(fromShortForm), settingsSchema]) },
   example: { agent: { name: 'claude', prompt: 'Fix {{target.id}}. Last time: {{iter.previous}}' } },
+  describe(step) {
+    const {
+      name,
+      file,
+      prompt,
+      schema,
+      fork,
+      continue: earlier,
+    } = typeof step.agent === 'string' ? { file: step.agent } : step.agent;
+    const [what, block] = prompt === undefined ? [`the prompt in ${shown(file)}`, ''] : quoted(prompt, 'text');
+    const conversation =
+      ifGiven(earlier, `, continuing the conversation of ${shown(earlier)}`) +
+      ifGiven(fork, `, in a fork of the conversation of ${shown(fork)}`);
+    const reply = ifGiven(schema, ' Its reply must match a schema.');
+    return [`Give ${name === undefined ? 'an agent' : shown(name)} ${what}${conversation}.${reply}`, block];
+  },
   compile({ agent: inline }, compiler) {
     const fromFile = inline.file === undefined ? undefined : readPromptFile(inline.file, compiler);
     const given = { ...fromFile, ...inline };

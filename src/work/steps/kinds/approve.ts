@@ -1,14 +1,16 @@
 import { text } from '../../../spec/primitives.ts';
+import { inline } from '../../../sys/text/markdown.ts';
 import { oneLine } from '../../../sys/text/phrases.ts';
-import { type StepKind, stepKind } from '../kind.ts';
+import { builtInKind, type StepKind } from '../kind.ts';
 import { EndAttempt, success } from '../result.ts';
 
 export const APPROVE = 'approve';
 
-export const approve = stepKind({
+export const approve = builtInKind({
   name: APPROVE,
   fields: { approve: text },
   example: { approve: 'Drop the old table of {{target.id}}?' },
+  describe: (step) => [`Stop until a person says yes to this: ${inline(step.approve)}`],
   compile(step, compiler) {
     const question = compiler.template(['approve'], step.approve);
     return async (context) => {

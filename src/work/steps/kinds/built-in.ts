@@ -1,4 +1,4 @@
-import type { StepKind } from '../kind.ts';
+import type { BuiltInKind } from '../kind.ts';
 import { agent } from './agent.ts';
 import { approve } from './approve.ts';
 import { blocked } from './blocked.ts';
@@ -15,7 +15,7 @@ import { tap } from './tap.ts';
 import { tryStep } from './try.ts';
 import { whileLoop } from './while.ts';
 
-export const builtInKinds: StepKind[] = [
+export const builtInKinds: BuiltInKind[] = [
   run,
   agent,
   check,

@@ -5,9 +5,10 @@ import { Git } from '../../../sys/git/git.ts';
 import { oneLine } from '../../../sys/text/phrases.ts';
 import { changedFiles } from '../../../workspace/uncommitted.ts';
 import { PARSERS } from '../command.ts';
-import { cel, stepKind } from '../kind.ts';
+import { builtInKind, cel } from '../kind.ts';
 import { failure, success } from '../result.ts';
 import { asText } from '../scope.ts';
+import { ifGiven, quoted, shown } from '../wording.ts';
 
 const fields = strictObject({
   run: decidingCommand,
@@ -16,13 +17,19 @@ const fields = strictObject({
   parse: choice(PARSERS).optional(),
 });
 
-export const check = stepKind({
+export const check = builtInKind({
   name: 'check',
   fields: {
     check: z.union([decidingCommand.transform((run): z.output<typeof fields> => ({ run })), fields]),
     parse: choice(PARSERS).optional(),
   },
   example: { check: { run: './coverage.sh', parse: 'json', assert: 'output.percent >= 80' } },
+  describe({ check }) {
+    const { run, paths, assert } = typeof check === 'string' ? { run: check } : check;
+    const [what, block] = quoted(run, 'sh');
+    const condition = ifGiven(paths, `, if a file that matches ${shown(paths)} has changed`);
+    return [`Check that ${what} passes${ifGiven(assert, `, and that ${shown(assert)}`)}${condition}.`, block];
+  },
   compile(step, compiler) {
     const { run, paths, assert } = step.check;
     // An assertion or a saved value needs all of stdout, not only its tail.

@@ -1,17 +1,20 @@
 import { strictObject } from '../../../spec/primitives.ts';
-import { atOnce, compileBody, iterate, LOOP_FIELDS, warnIfLong } from '../iterate.ts';
+import { atOnce, compileBody, describeLoop, iterate, LOOP_FIELDS, warnIfLong } from '../iterate.ts';
 import { CLOSED, OPENED } from '../keys.ts';
-import { stepKind, variableName } from '../kind.ts';
+import { builtInKind, variableName } from '../kind.ts';
 import { success } from '../result.ts';
-import { compileSource, sourceSchema } from '../sources/source.ts';
+import { compileSource, describeSource, sourceSchema } from '../sources/source.ts';
+import { shown } from '../wording.ts';
 
-export const forEach = stepKind({
+export const forEach = builtInKind({
   name: 'for_each',
   fields: {
     for_each: strictObject({ in: sourceSchema, as: variableName.default('item'), parallel: atOnce, ...LOOP_FIELDS }),
   },
   example: { for_each: { in: ['a', 'b'], as: 'name', do: [{ run: 'echo "$LOOP_VAR_NAME"' }] } },
   repeats: true,
+  describe: ({ for_each: loop }, list) =>
+    describeLoop(`For ${describeSource(loop.in)}, as ${shown(loop.as ?? 'item')}`, loop, list),
   compile({ for_each: loop }, compiler) {
     if (Array.isArray(loop.in)) warnIfLong(['for_each', 'in'], loop.in.length, compiler);
     const source = compileSource(loop.in, compiler);

@@ -1,12 +1,13 @@
 import { MAX_AT_ONCE } from '../iterate.ts';
-import { stepKind, stepList } from '../kind.ts';
+import { builtInKind, stepList } from '../kind.ts';
 import { success, waitForAll } from '../result.ts';
 import { Scope } from '../scope.ts';
 
-export const parallel = stepKind({
+export const parallel = builtInKind({
   name: 'parallel',
   fields: { parallel: stepList.max(MAX_AT_ONCE, `has more than ${MAX_AT_ONCE} steps.`) },
   example: { parallel: [{ run: 'npm run lint' }, { run: 'npm test' }] },
+  describe: (step, list) => ['Do these at the same time.', list(step.parallel)],
   compile(step, compiler) {
     const branches = compiler.branches(['parallel'], step.parallel);
     return async (context) => {

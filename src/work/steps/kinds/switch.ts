@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { strictObject } from '../../../spec/primitives.ts';
-import { cel, stepKind, stepList } from '../kind.ts';
+import { builtInKind, cel, stepList } from '../kind.ts';
 import { success } from '../result.ts';
+import { shown } from '../wording.ts';
 
-export const switchStep = stepKind({
+export const switchStep = builtInKind({
   name: 'switch',
   fields: {
     switch: strictObject({
@@ -17,6 +18,11 @@ export const switchStep = stepKind({
       else: [{ blocked: 'A real failure.' }],
     },
   },
+  describe: ({ switch: { cases, else: otherwise } }, list) => [
+    'Take the first case that holds.',
+    ...cases.flatMap((each) => [`If ${shown(each.if)}:`, list(each.do)]),
+    ...(otherwise ? ['Otherwise:', list(otherwise)] : []),
+  ],
   compile(step, compiler) {
     const cases = step.switch.cases.map((each, index) => ({
       holds: compiler.condition(['switch', 'cases', index, 'if'], each.if),

@@ -1,15 +1,21 @@
 import { strictObject } from '../../../spec/primitives.ts';
 import type { StepResult } from '../../../state/checkpoint.ts';
 import type { StepContext } from '../context.ts';
-import { type Runnable, stepKind, stepList } from '../kind.ts';
+import { builtInKind, type Runnable, stepList } from '../kind.ts';
 import { EndAttempt } from '../result.ts';
 
-export const tryStep = stepKind({
+export const tryStep = builtInKind({
   name: 'try',
   fields: { try: strictObject({ do: stepList, catch: stepList.optional(), finally: stepList.optional() }) },
   example: {
     try: { do: [{ run: './migrate.sh' }], catch: [{ run: './roll-back.sh' }], finally: [{ run: './unlock.sh' }] },
   },
+  describe: ({ try: parts }, list) => [
+    'Try these.',
+    list(parts.do),
+    ...(parts.catch ? ['If one fails:', list(parts.catch)] : []),
+    ...(parts.finally ? ['In any case, last:', list(parts.finally)] : []),
+  ],
   compile(step, compiler) {
     const body = compiler.steps(['try', 'do'], step.try.do);
     const part = (name: 'catch' | 'finally'): Runnable | undefined =>

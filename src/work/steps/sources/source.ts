@@ -6,6 +6,7 @@ import type { StepContext } from '../context.ts';
 import { warnIfLong } from '../iterate.ts';
 import { type Compiler, cel } from '../kind.ts';
 import { StepFailure, success } from '../result.ts';
+import { ifGiven, shown } from '../wording.ts';
 import { compileFile } from './file.ts';
 import { FORMATS, readItems, startsWithJson } from './formats.ts';
 import { compileRequest, httpSchema } from './http.ts';
@@ -101,6 +102,17 @@ function validateReading({ expr, range, format, select, delimiter, header }: Sou
   else if (select && (format === 'csv' || format === 'lines')) compiler.error([...PATH, 'select'], 'is for JSON only.');
   else if ((delimiter || header) && format !== 'csv')
     compiler.error([...PATH, delimiter ? 'delimiter' : 'header'], 'is for CSV only.');
+}
+
+export function describeSource(source: z.input<typeof sourceSchema>): string {
+  if (Array.isArray(source))
+    return `each of ${source.length <= 10 ? source.map(shown).join(', ') : `${source.length} listed items`}`;
+  const { expr, range, run, file, http, select } = source;
+  const at = ifGiven(select, ` at ${shown(select)}`);
+  if (range)
+    return `each number from ${range[0]} to just short of ${range[1]}${ifGiven(range[2], `, in steps of ${range[2]}`)}`;
+  if (http) return `each item${at} in the reply from ${shown(typeof http === 'string' ? http : http.url)}`;
+  return run ? `each item${at} that ${shown(run)} prints` : `each item${at} in ${shown(file ?? expr)}`;
 }
 
 export function compileSource(source: z.output<typeof sourceSchema>, compiler: Compiler): Source {
