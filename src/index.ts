@@ -21,7 +21,14 @@ export * from './deprecated.ts';
 export { type Answered, type AnswerOptions, approveTargets, rejectTarget } from './engine/approval/answers.ts';
 export { type ChangesOptions, type ChangesReport, type CheckResult, checkChanges } from './engine/check/changes.ts';
 export { type InspectOptions, inspectLoop } from './engine/check/inspect.ts';
-export type { CheckReport, InspectEvent, Inspection, ListSummary, TargetSummary } from './engine/check/report.ts';
+export type {
+  CheckReport,
+  CheckStatus,
+  InspectEvent,
+  Inspection,
+  ListSummary,
+  TargetSummary,
+} from './engine/check/report.ts';
 export { type ControlRequest, sendRequest } from './engine/control/requests.ts';
 export { type DiffOptions, diffLoop, type ShownChange } from './engine/landed/diff.ts';
 export { type UndoOptions, type UndoReport, undoLoop } from './engine/landed/undo.ts';
@@ -61,6 +68,7 @@ export type { Runtime } from './spec/runtime.ts';
 export type {
   Answers,
   Blocker,
+  Criterion,
   DiscoveryCommand,
   EvidenceSource,
   FieldName,

@@ -19,6 +19,12 @@ export interface DiscoveryCommand {
   ok_exit_codes: number[];
 }
 
+export interface Criterion {
+  say: string;
+  /** The ids of the gates that enforce it. */
+  by: string[];
+}
+
 export interface Blocker {
   reason: string;
   when?: string;
@@ -47,6 +53,11 @@ const discoveryCommand = z.union([
       ok_exit_codes: command.ok_exit_codes ?? defaultExitCodes(command.format),
     }),
   ),
+]);
+
+const criterion = z.union([
+  text.transform((say): Criterion => ({ say, by: [] })),
+  strictObject({ say: text, by: oneOrMany(text).default([]) }),
 ]);
 
 const blocker = z.union([
@@ -81,12 +92,11 @@ export const FIELDS = {
     'number',
   ),
   success_criteria: field(
-    oneOrMany(text, { min: 1 }).refine(
-      (criteria) => !criteria.some(isNone),
-      'cannot be "none": say what proves a fix.',
-    ),
-    'What must be observably true of a finished target. Never inferred from the goal.',
-    ['All required checks pass', 'No test was deleted or skipped'],
+    oneOrMany(criterion, { min: 1 })
+      .transform((criteria): Criterion[] => criteria)
+      .refine((criteria) => !criteria.some(({ say }) => isNone(say)), 'cannot be "none": say what proves a fix.'),
+    'What must be observably true of a finished target. Never inferred from the goal. `by` lists the gates that enforce it.',
+    ['All required checks pass', { say: 'No test was deleted or skipped', by: ['keep_tests'] }],
   ),
   human_only_blockers: field(
     oneOrMany(blocker).transform((items): Blocker[] => items.filter(({ reason }) => !isNone(reason))),

@@ -11,6 +11,7 @@ import { type JsonObject, toJson } from '../../sys/text/json.ts';
 import { code, fence, inline, listItem, prose } from '../../sys/text/markdown.ts';
 import { count } from '../../sys/text/phrases.ts';
 import { findingsPhrase } from '../../sys/text/rule-counts.ts';
+import { describeEnforcement, enforcementOf } from '../interview/enforcement.ts';
 import { Excerpts } from './excerpts.ts';
 import { loopArgument, runCommandFor, typedPath } from './paths.ts';
 import { dollars, workView } from './work-view.ts';
@@ -66,6 +67,13 @@ function failureView(spec: Spec): JsonObject {
 function rootName({ spec, root, specPath }: Loop): string {
   if (spec.root === '..') return `the folder that holds ${code(`${relative(root, dirname(specPath))}/`)}`;
   return spec.root === '.' ? "this file's folder" : `${code(spec.root)}, relative to this file`;
+}
+
+function markedCriteria(spec: Spec): string[] {
+  return enforcementOf(spec).map((criterion) => {
+    const mark = describeEnforcement(criterion, code);
+    return bullet(`${inline(criterion.say)} (${criterion.checkedBy.length > 0 ? mark : `**${mark}**`})`);
+  });
 }
 
 function blockerItem({ reason, when }: Blocker, excerpts: Excerpts): string {
@@ -140,7 +148,9 @@ export function docView(loop: Loop, mostLines?: number): JsonObject {
     },
     hasFormat: hasFormat(spec),
     sample: spec.sample && sampleView(spec.sample, excerpts),
-    criteria: spec.success_criteria.map((say) => bullet(inline(say))),
+    // An agent gets the plain ones: it is not told which of them nothing checks.
+    criteria: spec.success_criteria.map(({ say }) => bullet(inline(say))),
+    markedCriteria: markedCriteria(spec),
     staysListed: runtime.done_when === 'verified',
     failure: failureView(spec),
     evidence: spec.evidence_sources.map(({ name, command }, index) =>

@@ -12,8 +12,20 @@ function inOrderOf(keys: string[], given: JsonObject): JsonObject {
   return Object.fromEntries(keys.flatMap((key) => (key in given ? [[key, given[key]]] : [])));
 }
 
-/** The keys of a discovery command, a blocker and an evidence source. */
-const ITEM_KEYS = ['run', 'select', 'format', 'report', 'ok_exit_codes', 'reason', 'when', 'name', 'command'];
+/** The keys of a discovery command, a criterion, a blocker and an evidence source. */
+const ITEM_KEYS = [
+  'say',
+  'by',
+  'run',
+  'select',
+  'format',
+  'report',
+  'ok_exit_codes',
+  'reason',
+  'when',
+  'name',
+  'command',
+];
 
 function withItemsInOrder(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withItemsInOrder);

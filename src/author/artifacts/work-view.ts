@@ -6,7 +6,7 @@ import type { JsonObject } from '../../sys/text/json.ts';
 import { code, inline, listItem } from '../../sys/text/markdown.ts';
 import { count, shellQuote } from '../../sys/text/phrases.ts';
 import { describeSteps } from '../../work/steps/describe.ts';
-import { gatesInForce } from './describe-guards.ts';
+import { gatesInForce } from '../interview/enforcement.ts';
 import { type Excerpts, underBullet } from './excerpts.ts';
 
 /** An amount in words, not as `$5`: GitHub renders text between two dollar signs as a formula. */

@@ -1,14 +1,16 @@
 import { stringify as toYaml } from 'yaml';
+import { describeGuard } from '../../judge/describe-guards.ts';
 import type { AgentSettings } from '../../spec/agent.ts';
 import type { ValidFields } from '../../spec/cross-field.ts';
 import { hasDefaultExitCodes } from '../../spec/formats.ts';
 import type { GuardSetting } from '../../spec/guards.ts';
 import type { LandSettings } from '../../spec/land.ts';
 import type { Rung, Runtime } from '../../spec/runtime.ts';
-import type { DiscoveryCommand, WriteMode } from '../../spec/schema.ts';
+import type { DiscoveryCommand, Spec, WriteMode } from '../../spec/schema.ts';
 import { isObject, valueAt } from '../../sys/text/json.ts';
 import { count, indent, printable } from '../../sys/text/phrases.ts';
 import { findingsPhrase } from '../../sys/text/rule-counts.ts';
+import { describeEnforcement, enforcementOf } from './enforcement.ts';
 
 const LABELS: Record<string, string> = {
   loop_name: 'Name',
@@ -55,28 +57,9 @@ function describeLand({ to }: LandSettings, given: unknown): string[] {
   return [`${DESTINATIONS[to]} (${to})`, ...others.flatMap(([key, value]) => note(`${key}:`, asGiven(value)))];
 }
 
-export function describeGuard(guard: GuardSetting): string {
-  switch (guard.name) {
-    case 'keep_code':
-      return 'no source file is deleted or gutted';
-    case 'no_suppressions':
-      return 'no tool is silenced';
-    case 'keep_tests':
-      return 'no test is deleted, skipped or weakened';
-    case 'no_junk':
-      return 'no secret, cache or edit to CI';
-    case 'only':
-      return `no edit outside ${guard.only === 'targets' ? "the target's files" : guard.only.join(', ')}`;
-    case 'max_lines':
-      return `at most ${count(guard.max_lines, 'changed line')}`;
-    case 'only_versions':
-      return 'only versions change in package.json';
-    case 'one_tick':
-      return `one tick in ${guard.one_tick}, with work to show for it`;
-    case 'review':
-      return `${guard.review.name} reviews each change`;
-  }
-}
+/** The guard's own description, without its Markdown. */
+export const guardInWords = (guard: GuardSetting): string =>
+  `${describeGuard(guard).replaceAll('`', '')} (${guard.name})`;
 
 /** Shows one of the loop's commands. */
 export type ShowCommand = (run: string) => string;
@@ -115,8 +98,15 @@ function describeRung({ worker, agent, steps, batch = 1, tries }: Rung, given: u
   ].join('\n');
 }
 
+interface Known {
+  answers: unknown;
+  valid: ValidFields;
+  /** Only complete answers tell which gates the loop has. */
+  spec?: Spec;
+}
+
 /** The lines for a field whose value has a shape of its own. */
-function linesOf(field: string, valid: ValidFields, given: unknown, show: ShowCommand): string[] | undefined {
+function linesOf(field: string, { valid, spec }: Known, given: unknown, show: ShowCommand): string[] | undefined {
   const { runtime, fail_condition_rule: rule, write_mode: mode, sample } = valid;
   switch (field) {
     case 'target_discovery_command':
@@ -124,9 +114,14 @@ function linesOf(field: string, valid: ValidFields, given: unknown, show: ShowCo
     case 'target_identity_key':
       return [valid[field]?.join(' and ') ?? ''];
     case 'success_criteria':
-      return valid[field];
+      return spec && mode !== 'diagnostic_only'
+        ? enforcementOf(spec).flatMap((criterion) => [criterion.say, indent(describeEnforcement(criterion))])
+        : valid[field]?.map(({ say }) => say);
     case 'human_only_blockers':
-      return valid[field]?.flatMap(({ reason, when }) => [reason, ...note('when this succeeds:', when && show(when))]);
+      return valid[field]?.flatMap(({ reason, when }) => [
+        reason,
+        ...(when ? note('when this succeeds:', show(when)) : [indent('nothing detects this')]),
+      ]);
     case 'evidence_sources':
       return valid[field]?.flatMap(({ name, command }) => [name, ...note('from:', command && show(command))]);
     case 'fail_condition_rule':
@@ -144,7 +139,7 @@ function linesOf(field: string, valid: ValidFields, given: unknown, show: ShowCo
         (rung, index) => (index ? 'then ' : '') + describeRung(rung, valueAt(given, String(index)), show),
       );
     case 'runtime.guards':
-      return runtime.guards?.map((guard) => `${describeGuard(guard)} (${guard.name})`);
+      return runtime.guards?.map(guardInWords);
     case 'runtime.checks':
       return runtime.checks?.flatMap(({ name, say, run, paths }) => [
         name,
@@ -165,12 +160,8 @@ function linesOf(field: string, valid: ValidFields, given: unknown, show: ShowCo
 }
 
 /** A valid field's value in plain words. `field` is a name such as `goal` or `runtime.guards`. */
-export function describeField(
-  field: string,
-  { answers, valid }: { answers: unknown; valid: ValidFields },
-  show: ShowCommand = (run) => run.trim(),
-): string {
-  const given = valueAt(answers, field) ?? [];
-  const lines = linesOf(field, valid, given, show) ?? [show(asGiven(given))];
+export function describeField(field: string, known: Known, show: ShowCommand = (run) => run.trim()): string {
+  const given = valueAt(known.answers, field) ?? [];
+  const lines = linesOf(field, known, given, show) ?? [show(asGiven(given))];
   return printable(lines.join('\n')) || 'none';
 }

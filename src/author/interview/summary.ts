@@ -1,9 +1,8 @@
-import type { ValidFields } from '../../spec/cross-field.ts';
 import type { Resolution } from '../../spec/resolve.ts';
-import { FIELD_NAMES } from '../../spec/schema.ts';
+import { FIELD_NAMES, type Spec } from '../../spec/schema.ts';
 import { isObject, valueAt } from '../../sys/text/json.ts';
-import { indent, printable } from '../../sys/text/phrases.ts';
-import { ownGates, unenforced } from './enforcement.ts';
+import { count, indent, printable } from '../../sys/text/phrases.ts';
+import { enforcementOf, gatesInForce } from './enforcement.ts';
 import { describeField, type ShowCommand } from './plain-words.ts';
 
 export interface SummaryStyle {
@@ -41,19 +40,23 @@ export function fieldTable(fields: string[], resolution: Resolution, style: Summ
   });
 }
 
-function describeGaps(valid: ValidFields): string[] {
-  const gaps = unenforced(valid);
-  if (gaps.length === 0) return [];
-  const own = ownGates(valid).join(' or ');
-  const lines = gaps.map(({ text, remedy }) => `"${text}"${remedy ? `\n  Add ${remedy}.` : ''}`);
-  if (own) return [...lines, `Only ${own} could enforce ${gaps.length > 1 ? 'these' : 'this'}.`];
-  const advice = 'A command in runtime.verify can test what no guard does, or the review guard can judge it.';
-  return gaps.every(({ remedy }) => remedy) ? lines : [...lines, advice];
+/** What the loop states and cannot hold a worker to, and the cure for each. */
+function describeGaps(spec: Spec | undefined): string[] {
+  if (!spec || spec.write_mode === 'diagnostic_only') return [];
+  const unchecked = enforcementOf(spec).filter(({ checkedBy }) => checkedBy.length === 0).length;
+  const undetected = spec.human_only_blockers.filter(({ when }) => !when).length;
+  const gates = gatesInForce(spec).map(({ id }) => id);
+  return [
+    unchecked > 0 &&
+      `Nothing checks ${count(unchecked, 'criterion', 'criteria')}. Where a gate does, give the criterion as "say" and the gate as "by". This loop has ${gates.join(', ')}.`,
+    undetected > 0 &&
+      `Nothing detects ${count(undetected, 'blocker')}, so nothing stops the worker there. Give a blocker a "when" command.`,
+  ].flatMap((line) => line || []);
 }
 
-/** A summary of the valid fields, the criteria that nothing enforces, the defaults taken and the open questions. */
+/** A summary of the valid fields, what nothing enforces, the defaults taken and the open questions. */
 export function summarize(resolution: Resolution, style: SummaryStyle = {}): string {
-  const { answers, assumptions, errors, openQuestions, valid } = resolution;
+  const { answers, assumptions, errors, openQuestions, spec } = resolution;
   const { label = (field) => field, fit = (text) => text } = style;
   const isMistaken = (name: string): boolean =>
     errors.some(({ field }) => `${field}.`.replace('[', '.').startsWith(`${name}.`));
@@ -69,12 +72,10 @@ export function summarize(resolution: Resolution, style: SummaryStyle = {}): str
       title,
       lines.map((line) => fit(printable(line), MARGIN)),
     );
-  const gaps = describeGaps(valid);
-  const gapsTitle =
-    ownGates(valid).length > 0 ? 'Criteria left to your own commands' : 'Criteria that nothing enforces';
+  const gaps = describeGaps(spec);
   return [
     section('Summary', fieldTable(fields, resolution, style)),
-    ...(gaps.length > 0 ? [prose(gapsTitle, gaps)] : []),
+    ...(gaps.length > 0 ? [prose('Not enforced', gaps)] : []),
     prose(
       'Defaults taken',
       assumptions.map((assumption) => assumption.replace(/^[a-z]+_\w+(?=: )/, label)),

@@ -46,12 +46,9 @@ function withGuesses(resolution: Resolution, preset: Preset, own: JsonObject): R
     valueAt(preset.answers, field) !== undefined &&
     isDeepStrictEqual(valueAt(answers, field), valueAt(proposed, field));
   const notes = presetGuesses(answers);
-  const fields = FIELD_NAMES.filter(isGuess);
+  const fields = FIELD_NAMES.filter((field) => !field.startsWith('loop_') && isGuess(field));
   const settings = Object.keys(proposed.runtime ?? {}).filter((key) => isGuess(`runtime.${key}`));
-  const others = [
-    ...fields.filter((field) => !notes[field]),
-    ...(settings.length > 0 ? [`in runtime ${settings.join(', ')}`] : []),
-  ];
+  const others = [...fields.filter((field) => !notes[field]), ...settings];
   const guesses = [
     ...fields.flatMap((field) => notes[field] ?? []),
     ...(others.length > 0

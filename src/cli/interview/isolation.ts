@@ -1,6 +1,6 @@
 import { checkbox, select } from '@inquirer/prompts';
 import { proposeIsolation, proposeSafeguards, surveyRepository } from '../../author/interview/isolation.ts';
-import { describeField, describeGuard, labelOf } from '../../author/interview/plain-words.ts';
+import { describeField, guardInWords, labelOf } from '../../author/interview/plain-words.ts';
 import { PLAIN_GUARDS } from '../../spec/guards.ts';
 import { resolveAnswers } from '../../spec/resolve.ts';
 import type { Runtime } from '../../spec/runtime.ts';
@@ -88,7 +88,7 @@ export async function askGuards(session: Session): Promise<void> {
     choices: PLAIN_GUARDS.map((name) => ({
       value: name,
       short: name,
-      name: `${describeGuard({ name })} (${name})`,
+      name: guardInWords({ name }),
       checked: present.some((guard) => guard.name === name),
     })),
   });

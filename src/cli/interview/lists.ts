@@ -15,7 +15,8 @@ interface ListQuestion {
 }
 
 function partsOf(item: unknown, { command }: ListQuestion): (string | undefined)[] {
-  return (isObject(item) && command ? [item[command.textKey], item[command.key]] : [item]) as (string | undefined)[];
+  if (!isObject(item)) return [item as string | undefined];
+  return (command ? [item[command.textKey], item[command.key]] : [item.say]) as (string | undefined)[];
 }
 
 /** Asks for a list, one item per prompt. Existing items come first, to be kept, edited or removed. */
@@ -24,7 +25,8 @@ async function askList(session: Session, field: FieldName, question: ListQuestio
   const earlier = [session.get(field) ?? []].flat().filter((item) => !isNone(item));
   const items: unknown[] = [];
   for (;;) {
-    const [initial, initialCommand] = partsOf(earlier.shift(), question);
+    const item = earlier.shift();
+    const [initial, initialCommand] = partsOf(item, question);
     const isFirst = items.length === 0;
     const mustAnswer = isRequired && isFirst && earlier.length === 0;
     const ifEmpty = initial ? 'to remove it' : isFirst ? 'for none' : 'to go on';
@@ -39,8 +41,10 @@ async function askList(session: Session, field: FieldName, question: ListQuestio
       if (initial) continue;
       return session.set(field, items);
     }
+    // A criterion keeps its gates only while it says the same.
+    const plain = !command && text === initial ? item : text;
     const withCommand = (run?: string): unknown =>
-      command && run ? { [command.textKey]: text, [command.key]: run } : text;
+      command && run ? { [command.textKey]: text, [command.key]: run } : plain;
     session.set(field, [...items, withCommand(initialCommand), ...earlier]);
     const run =
       command &&

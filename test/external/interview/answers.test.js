@@ -83,7 +83,7 @@ test('without a preset, ten answers lead to an audit and a finished run', async 
   );
   const { screen, answers } = await runToEnd(terminal, project);
   expect(answers).toBe(10);
-  expect(screen).not.toContain('nothing enforces');
+  expect(screen).toMatch(/This loop\s+has.*no_suppressions.*tests/s);
   expect(screen).toMatch(/^suppress +refused +no_suppressions/m);
   expect(screen).toContain('8 shortcuts played, and none lands.');
 });

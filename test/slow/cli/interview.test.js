@@ -69,7 +69,7 @@ test('a whole interview writes a loop only after a yes, and prints a command tha
   expect(screen).toContain('No coding agent is on PATH');
   expect(screen).toContain('It listed 2 JSON records');
   for (const field of FIELD_NAMES) expect(screen.split('Summary')[1]).toContain(`\n  ${labelOf(field)}  `);
-  expect(screen).toMatch(/nothing enforces\n {2}"Its invoice reached the customer"/);
+  expect(screen).toMatch(/Its invoice reached the customer\n +checked by nothing/);
   expect(screen).toMatch(/Defaults taken\n {2}Left to a person: none/);
   expect(project.exists('loops')).toBe(false);
 

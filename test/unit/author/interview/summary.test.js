@@ -1,63 +1,44 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parse } from 'yaml';
-import { unenforced } from '../../../../src/author/interview/enforcement.ts';
+import { renderBrief, renderDoc } from '../../../../src/author/artifacts/doc.ts';
 import { labelOf } from '../../../../src/author/interview/plain-words.ts';
 import { summarize } from '../../../../src/author/interview/summary.ts';
 import { wrap } from '../../../../src/author/interview/wrap.ts';
-import { PLAIN_GUARDS } from '../../../../src/spec/guards.ts';
 import { resolveAnswers } from '../../../../src/spec/resolve.ts';
-import { ANSWERS, REPOSITORY } from '../../../support/project.js';
+import { ANSWERS } from '../../../support/project.js';
 
 const resolve = (answers) => resolveAnswers({ ...ANSWERS, target_discovery_command: 'uv run ruff check', ...answers });
-const gapsIn = (criterion, answers) => unenforced(resolve({ success_criteria: criterion, ...answers }).valid);
-
 const GUARDED = {
   local_proxy_command: 'pytest',
-  runtime: { isolation: 'worktree', guards: [...PLAIN_GUARDS], protect: ['ruff.toml'] },
+  runtime: { isolation: 'worktree', guards: ['no_junk', 'keep_tests'], checks: [{ name: 'logs', run: './logs' }] },
 };
+const SECRET = 'No customer secret is written to the logs';
+const runtime = (more) => ({ runtime: { ...GUARDED.runtime, ...more } });
 
 test.each([
-  ['No noqa comment was added', 'no_suppressions'],
-  ['No test was deleted, skipped or weakened', 'keep_tests'],
-  ['The file keeps its code', 'keep_code'],
-  ['No rule is turned off', 'protect'],
-  ['THE TESTS STILL PASS', 'local_proxy_command'],
-])('%j is enforced only once the loop has %s', (text, gate) => {
-  expect(gapsIn(text)).toEqual([{ text, remedy: expect.stringContaining(gate) }]);
-  expect(gapsIn(text, GUARDED)).toEqual([]);
+  [SECRET, {}, 'checked by nothing'],
+  ['THE TESTS STILL PASS', {}, 'checked by nothing'],
+  [{ say: SECRET, by: 'logs' }, {}, 'checked by logs'],
+  [{ say: SECRET, by: ['tests', 'keep_tests'] }, {}, 'checked by tests, keep_tests'],
+  [{ say: SECRET, by: ['tests', 'lgos'] }, {}, 'checked by tests; this loop has no gate lgos'],
+  [{ say: SECRET, by: 'tests' }, { local_proxy_command: 'none' }, 'checked by nothing; this loop has no gate tests'],
+  [{ say: SECRET, by: 'no_junk' }, runtime({ isolation: 'none' }), 'checked by nothing; this loop has no gate no_junk'],
+  [{ say: SECRET, by: 'tests' }, runtime({ isolation: 'scratch' }), 'checked by nothing; this loop has no gate tests'],
+  [{ say: SECRET, by: 'verify' }, runtime({ isolation: 'none', verify: './ok' }), 'checked by verify'],
+  [SECRET, runtime({ guards: [{ review: 'claude' }] }), 'checked by review'],
+])('%j with %j is %s, in the summary and the doc', (criterion, answers, mark) => {
+  const resolution = resolve({ ...GUARDED, ...answers, success_criteria: [criterion] });
+  const say = criterion.say ?? criterion;
+  const loop = { spec: resolution.spec, root: '/p', specPath: '/p/loops/todo.loop.yaml' };
+  expect(summarize(resolution)).toMatch(new RegExp(`${say}\\n +${mark}\\n`));
+  expect(summarize(resolution).includes('Nothing checks 1 criterion')).toBe(mark.includes('nothing'));
+  expect(renderDoc(loop).replace(/[`*]/g, '')).toContain(`- ${say} (${mark})\n`);
+  expect(renderBrief(loop)).toContain(`- ${say}\n`);
 });
 
-test.each([
-  ['Ruff reports no error in the file', []],
-  ['The test now runs and passes, with no noqa added', []],
-  ['The API returns no errors', ['The API returns no errors']],
-  ['No noqa was added, the docs are right and the tests pass', ['the docs are right']],
-  ['The docs are right and the names are clear', ['The docs are right and the names are clear']],
-])('of %j, a guarded loop leaves %j unenforced', (criterion, texts) => {
-  expect(gapsIn(criterion, GUARDED).map(({ text }) => text)).toEqual(texts);
-});
-
-test('guards enforce nothing without a worktree, and the review guard judges every criterion', () => {
-  expect(gapsIn('No noqa was added', { runtime: { guards: ['no_suppressions'] } })).toHaveLength(1);
-  expect(gapsIn('It reads well', { runtime: { isolation: 'worktree', guards: [{ review: 'claude' }] } })).toEqual([]);
-});
-
-test.each(['ruff', 'clippy', 'go-vet', 'eslint', 'pytest'])('the gates of the preset %s cover its criteria', (name) => {
-  const preset = parse(readFileSync(join(REPOSITORY, `presets/${name}.yaml`), 'utf8'));
-  expect(unenforced(resolveAnswers({ ...preset, local_proxy_command: 'make test' }).valid)).toEqual([]);
-});
-
-test('a loop that pushes its own work is not told to land it', () => {
-  expect(gapsIn('No noqa was added', { runtime: { isolation: 'scratch' } })).toEqual([{ text: 'No noqa was added' }]);
-});
-
-test('a summary does not say that nothing enforces what verify may test', () => {
-  expect(summarize(resolve({}))).toContain(
-    'Criteria that nothing enforces\n  "The file has been dealt with and removed"',
-  );
-  expect(summarize(resolve({ runtime: { verify: './ok.sh' } }))).toContain('Criteria left to your own commands');
+test('a summary marks each blocker that nothing detects', () => {
+  const summary = summarize(resolve({ human_only_blockers: ['A payment', { reason: 'Locked', when: './locked' }] }));
+  expect(summary).toMatch(/A payment\n +nothing detects this\n +Locked\n +when this succeeds/);
+  expect(summary).toContain('Nothing detects 1 blocker, so nothing stops the worker');
 });
 
 const RICH = {
@@ -76,7 +57,14 @@ const RICH = {
 test('a summary has words in place of JSON', () => {
   const summary = summarize(resolve(RICH), { label: labelOf });
   expect(summary).not.toMatch(/[[\]{}]/);
-  for (const words of ['may exit 0 or 1', 'queue and id', 'all targets at once', 'max turns: 9', 'a, b', 'outside src'])
+  for (const words of [
+    'may exit 0 or 1',
+    'queue and id',
+    'all targets at once',
+    'max turns: 9',
+    'a, b',
+    'changes only src',
+  ])
     expect(summary).toContain(words);
 });
 
