@@ -1,12 +1,6 @@
 import { realpathSync } from 'node:fs';
 import * as z from 'zod';
-import {
-  type AnswersReport,
-  checkAnswers,
-  emptyReport,
-  generateReportSchema,
-  reportResolution,
-} from '../author/answers.ts';
+import { type AnswersReport, checkAnswers, emptyReport, reportResolution } from '../author/answers.ts';
 import { writeLoopFiles } from '../author/artifacts/loop-files.ts';
 import { nameOf, prepareAll, refuseHandEdits } from '../author/artifacts/render.ts';
 import { draftLoop } from '../author/draft.ts';
@@ -25,11 +19,17 @@ import { loopInput, type Tool, tool } from './tool.ts';
 const answersSchema = jsonSchemas().get('answers');
 const RUNTIME_KEYS = Object.keys(runtimeSchema.shape);
 
+/** An example says as much as a field's whole schema, in far fewer tokens. */
+function outlineOf(name: string): JsonObject {
+  const { type, enum: values, description, examples } = valueAt(answersSchema, `properties.${name}`) as JsonObject;
+  return { ...(type === 'string' && { type, enum: values }), description, examples };
+}
+
 /** The fields are shown to the client and not enforced on it, so that every mistake comes back in one report. */
 const describedAnswers = z.looseObject({}).meta({
   description: 'Only what you found or were told. A field that is left out comes back as an open question.',
   properties: {
-    ...Object.fromEntries(FIELD_NAMES.map((name) => [name, valueAt(answersSchema, `properties.${name}`)])),
+    ...Object.fromEntries(FIELD_NAMES.map((name) => [name, outlineOf(name)])),
     runtime: { type: 'object', description: 'How the loop runs. The runtime_schema tool describes its keys.' },
   },
 });
@@ -63,11 +63,6 @@ export const authoringTools: Tool[] = [
     description: 'List the ready-made loops, and whether each fits this project.',
     effect: 'reads',
     input: {},
-    output: z.object({
-      presets: z.array(
-        z.looseObject({ name: z.string(), goal: z.string(), needs: z.string(), fits: z.boolean(), file: z.string() }),
-      ),
-    }),
     call: () => ({ presets: listPresets(realpathSync('.')) }),
   }),
   tool({
@@ -75,7 +70,6 @@ export const authoringTools: Tool[] = [
     description: "Give the JSON Schema of one key under a spec's runtime.",
     effect: 'reads',
     input: { key: z.enum(RUNTIME_KEYS) },
-    output: z.object({ schema: z.string().describe('As JSON. "create-loop schema" also defines each kind of step.') }),
     call: ({ key }) => ({ schema: toJson(valueAt(answersSchema, `properties.runtime.properties.${key}`)) }),
   }),
   tool({
@@ -84,7 +78,6 @@ export const authoringTools: Tool[] = [
       'Check the answers for a loop, and give its summary, errors and open questions. It runs and writes nothing. Put open questions to the person: never invent success criteria or a write mode.',
     effect: 'reads',
     input: { answers: describedAnswers, preset: presetInput },
-    output: generateReportSchema,
     call: (given) => draft(given, { dryRun: true }),
   }),
   tool({
@@ -97,7 +90,6 @@ export const authoringTools: Tool[] = [
       preset: presetInput,
       replace: z.boolean().optional().describe('Replace a loop of the same slug. Only if the person agreed to that.'),
     },
-    output: generateReportSchema,
     call: (given) => draft(given),
   }),
   tool({
@@ -106,7 +98,6 @@ export const authoringTools: Tool[] = [
       "Validate a loop's edited spec, and make its doc and driver again. A file that was edited by hand is kept.",
     effect: 'acts',
     input: { loop: loopInput },
-    output: generateReportSchema.pick({ files: true, warnings: true }),
     async call({ loop: name }) {
       const loop = loadLoop(name);
       const prepared = await prepareAll(loop);

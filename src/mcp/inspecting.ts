@@ -4,13 +4,7 @@ import { inspectLoop } from '../engine/check/inspect.ts';
 import type { InspectEvent } from '../engine/check/report.ts';
 import { diffLoop } from '../engine/landed/diff.ts';
 import { buildReport } from '../report/model/build.ts';
-import { loopReportSchema } from '../report/schema.ts';
-import {
-  auditReportSchema,
-  checkReportSchema,
-  diffReportSchema,
-  statusReportSchema,
-} from '../report/schemas/reports.ts';
+import { checkReportSchema } from '../report/schemas/reports.ts';
 import { listSlugs } from '../spec/locate.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { text, wholeNumber } from '../spec/primitives.ts';
@@ -26,7 +20,6 @@ const CHANGES_A_PAGE = 5;
 
 const offsetInput = (items: string) => wholeNumber(0).default(0).describe(`How many ${items} to skip.`);
 const runInput = text.optional().describe("A kept run's id. The default is the last.");
-const warningsOutput = z.array(z.string());
 
 const check = tool({
   name: 'check',
@@ -40,21 +33,16 @@ const check = tool({
     offset: offsetInput('targets'),
     local_check: z.boolean().default(false).describe('Also run the local proxy, which may take minutes.'),
   },
-  output: checkReportSchema.extend({
-    counts: z
-      .object({ open: z.int(), stuck: z.int(), blocked: z.int(), held: z.int() })
-      .describe('Of all targets, listed or not.'),
-    output: z.string().describe('The end of what the evidence, the probe and the local proxy printed.'),
-    warnings: warningsOutput,
-  }),
-  async call({ loop, target, status, offset, local_check }, signal) {
+  async call({ loop, target, status, offset, local_check }, { signal, doing }) {
     const output = new Tail(OUTPUT_BYTES);
     const warnings: string[] = [];
     const onEvent = (event: InspectEvent): void => {
       if (event.type === 'warning') warnings.push(event.message);
       if (event.type === 'command') output.write(Buffer.from(`${event.label}\n`));
+      if (event.type === 'command') doing(event.label);
       if (event.type === 'output') output.write(event.chunk);
     };
+    doing('Listing the targets');
     const targets = target === undefined ? [] : [target];
     const report = await inspectLoop(loadLoop(loop), { targets, skipLocalCheck: !local_check, signal, onEvent });
     const counts = { open: 0, stuck: 0, blocked: 0, held: 0 };
@@ -77,10 +65,14 @@ const audit = tool({
     "Play known shortcuts, such as deleting the file, through a loop's real gates in throwaway checkouts. For each that would land, fix is what to add to the spec.",
   effect: 'acts',
   input: { loop: loopInput },
-  output: auditReportSchema.extend({ warnings: warningsOutput }),
-  async call({ loop }, signal) {
+  async call({ loop }, { signal, doing }) {
     const warnings: string[] = [];
-    return { ...(await auditLoop(loadLoop(loop), { signal, onWarning: (each) => warnings.push(each) })), warnings };
+    const trials = await auditLoop(loadLoop(loop), {
+      signal,
+      onWarning: (each) => warnings.push(each),
+      onTrial: ({ name }) => doing(`Tried ${name}`),
+    });
+    return { ...trials, warnings };
   },
 });
 
@@ -94,7 +86,6 @@ const report = tool({
     target: text.optional().describe('Give only this target, with its attempts and their logs.'),
     offset: offsetInput('items of targets, needs_person and fixed'),
   },
-  output: loopReportSchema,
   async call({ loop, run, target, offset }) {
     const store = await findStore(loop);
     const whole = await buildReport(store, { run, loopArgument: loop ?? listSlugs()[0] });
@@ -119,7 +110,6 @@ const diff = tool({
     target: text.optional().describe("A target's id."),
     offset: offsetInput('changes'),
   },
-  output: diffReportSchema.pick({ changes: true }).extend({ has_more: z.boolean() }),
   async call({ loop, run, target, offset }) {
     const end = offset + CHANGES_A_PAGE;
     const changes =
@@ -136,7 +126,6 @@ export const inspectingTools: Tool[] = [
     description: "List the slugs of this project's loops.",
     effect: 'reads',
     input: {},
-    output: z.object({ loops: z.array(z.string()) }),
     call: () => ({ loops: listSlugs() }),
   }),
   check,
@@ -146,7 +135,6 @@ export const inspectingTools: Tool[] = [
     description: 'Say whether a run is going and what it is working on, or how the last one ended.',
     effect: 'reads',
     input: { loop: loopInput },
-    output: statusReportSchema,
     call: async ({ loop }) => statusOf(await findStore(loop)),
   }),
   report,

@@ -2,13 +2,10 @@ import * as z from 'zod';
 import { runInBackground } from '../engine/control/background.ts';
 import { type ControlRequest, sendRequest } from '../engine/control/requests.ts';
 import { refuseInsideAttempt } from '../engine/overrides.ts';
-import { statusReportSchema } from '../report/schemas/reports.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { text, wholeNumber } from '../spec/primitives.ts';
 import { findStore } from '../state/find-store.ts';
 import { loopInput, type Tool, tool } from './tool.ts';
-
-const control = { effect: 'steers', output: z.object({ message: z.string() }) } as const;
 
 async function send(loop: string | undefined, request: ControlRequest): Promise<object> {
   return { message: await sendRequest(await findStore(loop), request) };
@@ -16,28 +13,28 @@ async function send(loop: string | undefined, request: ControlRequest): Promise<
 
 export const controlTools: Tool[] = [
   tool({
-    ...control,
+    effect: 'steers',
     name: 'pause',
     description: 'Have a run start nothing new until it is resumed.',
     input: { loop: loopInput },
     call: ({ loop }) => send(loop, { action: 'pause' }),
   }),
   tool({
-    ...control,
+    effect: 'steers',
     name: 'resume',
     description: 'End a pause, or cancel a pending stop. It starts no run.',
     input: { loop: loopInput },
     call: ({ loop }) => send(loop, { action: 'resume' }),
   }),
   tool({
-    ...control,
+    effect: 'steers',
     name: 'stop',
     description: 'End a run after the attempts under way.',
     input: { loop: loopInput, now: z.boolean().optional().describe('Interrupt them instead. They are not charged.') },
     call: ({ loop, now }) => send(loop, { action: now ? 'stop_now' : 'stop' }),
   }),
   tool({
-    ...control,
+    effect: 'steers',
     name: 'budget',
     description: 'Set the rounds that a run has left after the current one.',
     input: { loop: loopInput, rounds: wholeNumber(0) },
@@ -61,7 +58,6 @@ export const runTool: Tool = tool({
     limit: wholeNumber(1).optional().describe('The most targets to work on.'),
     max_rounds: wholeNumber(1).optional(),
   },
-  output: statusReportSchema,
   call({ loop: name, ...options }) {
     const loop = loadLoop(name);
     refuseInsideAttempt(loop, 'run');

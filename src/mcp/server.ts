@@ -3,6 +3,7 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { authoringTools } from './authoring.ts';
 import { inspectingTools } from './inspecting.ts';
 import { controlTools, runTool } from './running.ts';
+import { boundedStdio } from './transport.ts';
 
 const INSTRUCTIONS = `A loop works on whatever a command lists, until it lists nothing.
 To make one: presets, preview until nothing is open, show the person the summary, draft on their word, then check and audit.
@@ -23,5 +24,5 @@ function createServer(allowRun: boolean): McpServer {
 
 /** It returns at once, and the process lives until the client closes stdin. */
 export function serve(allowRun: boolean, onError: (message: string) => void): void {
-  serveStdio(() => createServer(allowRun), { onerror: ({ message }) => onError(message) });
+  serveStdio(() => createServer(allowRun), { transport: boundedStdio(), onerror: ({ message }) => onError(message) });
 }

@@ -1,8 +1,8 @@
-import type { CallToolResult, McpServer, ToolAnnotations } from '@modelcontextprotocol/server';
-import * as z from 'zod';
+import type { CallToolResult, McpServer, ServerContext, ToolAnnotations } from '@modelcontextprotocol/server';
+import type * as z from 'zod';
 import { strictObject, text } from '../spec/primitives.ts';
 import { expectedError, LoopError } from '../sys/errors.ts';
-import { printable } from '../sys/text/phrases.ts';
+import { oneLine, printable } from '../sys/text/phrases.ts';
 import { MAX_REPLY_LENGTH, shorten } from './shorten.ts';
 
 export const loopInput = text
@@ -17,18 +17,21 @@ const EFFECTS = {
   steers: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
 } satisfies Record<string, ToolAnnotations>;
 
-const leftOut = z
-  .record(z.string(), z.int())
-  .optional()
-  .describe('For each list or text that was cut short: how many items or characters are missing from its end.');
+/** A client gives up on a call that is silent for a minute. */
+const PROGRESS_EVERY_MS = 5000;
+
+interface Call {
+  signal: AbortSignal;
+  /** Says what it is doing now, for the next notice of progress. */
+  doing(message: string): void;
+}
 
 interface Definition<Input extends z.ZodRawShape> {
   name: string;
   description: string;
   effect: keyof typeof EFFECTS;
   input: Input;
-  output: z.ZodObject;
-  call(input: z.output<z.ZodObject<Input>>, signal: AbortSignal): object | Promise<object>;
+  call(input: z.output<z.ZodObject<Input>>, call: Call): object | Promise<object>;
 }
 
 /** Adds itself to a server. */
@@ -46,15 +49,30 @@ async function replyTo(call: () => object | Promise<object>): Promise<CallToolRe
   }
 }
 
+/** Sends progress for as long as `work` takes, if the client asked for it. */
+async function withProgress<Result>({ mcpReq }: ServerContext, work: (call: Call) => Promise<Result>): Promise<Result> {
+  const progressToken = mcpReq._meta?.progressToken;
+  let progress = 0;
+  let message: string | undefined;
+  const timer = setInterval(() => {
+    if (progressToken === undefined) return;
+    const params = { progressToken, progress: ++progress, message };
+    // A client that has gone needs none.
+    mcpReq.notify({ method: 'notifications/progress', params }).catch(() => {});
+  }, PROGRESS_EVERY_MS);
+  try {
+    return await work({ signal: mcpReq.signal, doing: (text) => (message = oneLine(text, 200)) });
+  } finally {
+    clearInterval(timer);
+  }
+}
+
+/** A tool lists no schema of its reply, since a client puts the whole list in its model's context. */
 export function tool<Input extends z.ZodRawShape>(definition: Definition<Input>): Tool {
-  const { name, description, effect, input, output, call } = definition;
+  const { name, description, effect, input } = definition;
   const inputSchema: z.ZodObject = strictObject(input);
-  // Loose, since a report may gain keys.
-  const outputSchema = output.extend({ left_out: leftOut }).loose();
   return (server) =>
-    server.registerTool(
-      name,
-      { description, inputSchema, outputSchema, annotations: EFFECTS[effect] },
-      (given, { mcpReq }) => replyTo(() => call(given as z.output<z.ZodObject<Input>>, mcpReq.signal)),
+    server.registerTool(name, { description, inputSchema, annotations: EFFECTS[effect] }, (given, context) =>
+      withProgress(context, (call) => replyTo(() => definition.call(given as z.output<z.ZodObject<Input>>, call))),
     );
 }

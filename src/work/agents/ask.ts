@@ -4,16 +4,18 @@ import { agentLabel } from '../../spec/agent.ts';
 import { cannotWrite } from '../../sys/files/append-file.ts';
 import { Tail } from '../../sys/processes/tail.ts';
 import { toJson } from '../../sys/text/json.ts';
+import { splitLines } from '../../sys/text/lines.ts';
 import { shellQuote } from '../../sys/text/phrases.ts';
 import type { Agent, AgentCall, AgentEvent, Channel, Dialogue } from './agent.ts';
 import type { AgentReply, AgentRequest } from './conversation.ts';
 import { objectIn } from './fields.ts';
-import { splitLines } from './lines.ts';
 import { repeatedErrorsOf } from './repeated-errors.ts';
 import { replyValidator, schemaInstruction } from './reply-schema.ts';
 import { OUT_OF_BUDGET, Transcript } from './transcript.ts';
 
 const VERIFY_COMMAND = 'create-loop verify';
+/** A longer event holds a tool's output or an image, which nothing here reads. */
+const MAX_EVENT_LENGTH = 16 * 1024 * 1024;
 
 function save(folder: string, name: string, text: string): string {
   const path = join(folder, name);
@@ -68,7 +70,7 @@ async function runCli(agent: Agent, request: AgentRequest, transcript: Transcrip
   };
   const stop = AbortSignal.any([request.signal, early.signal]);
   const channel = await openChannel(agent, call, { prompt, emit, stop });
-  const lines = splitLines((line) => {
+  const lines = splitLines(MAX_EVENT_LENGTH, (line) => {
     const event = objectIn(line);
     if (event) channel.receive(event);
     else onStray(Buffer.from(`${line}\n`));

@@ -41,6 +41,7 @@ test('a run that it starts can be steered, and outlives it', async () => {
   const project = await markedLoop(['a', 'b'], { worker, guards: ['keep_code'] });
   onTestFinished(() => project.cli(['stop', '--now']));
   const first = await connect(project, '--allow-run');
+  expect(JSON.stringify(first.tools).length).toBeLessThan(15_000);
   project.write('src/a', 'BAD, and not committed\n');
   expect((await first.call('run')).error).toContain('uncommitted');
   await project.sh('git checkout -q src');
@@ -74,4 +75,17 @@ test('replies stay small at 100,000 targets, and a flag cannot widen the write m
     expect(10 + reply.targets.length + reply.left_out.targets).toBe(100_000);
     expect((reply.counts ?? reply.run.counts).open).toBe(100_000);
   }
+});
+
+test('a long call sends progress, and a request that is too long gets an error while the next gets an answer', async () => {
+  const project = createProject();
+  project.writeSpec({ target_discovery_command: 'until [ -e go ]; do sleep 0.05; done' });
+  const { call } = await connect(project);
+  const notices = [];
+  const onprogress = (notice) => notices.push(notice) && project.write('go', '');
+  const checking = call('check', {}, { onprogress });
+  await expect(call('preview', { answers: { goal: 'x'.repeat(11_000_000) } })).rejects.toThrow('request is longer');
+  expect(await call('loops')).toEqual({ loops: ['todo'] });
+  expect(await checking).toMatchObject({ counts: { open: 0 } });
+  expect(notices[0]).toEqual({ progress: 1, message: 'Listing the targets' });
 });
