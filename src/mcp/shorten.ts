@@ -31,7 +31,9 @@ function within(report: object, { items, characters }: (typeof LIMITS)[number]):
     );
   };
   const shortened = visit(report, '') as JsonObject;
-  return Object.keys(leftOut).length > 0 ? { ...shortened, left_out: leftOut } : shortened;
+  if (Object.keys(leftOut).length === 0) return shortened;
+  // A report has a `left_out` of its own.
+  return { ...shortened, left_out: { ...(shortened.left_out as JsonObject), ...leftOut } };
 }
 
 /** The report with its lists and texts cut until it fits, and `left_out` to say how much of each is missing. */
