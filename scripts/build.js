@@ -33,7 +33,7 @@ const common = {
 async function buildCommandAndLibrary() {
   const { output } = await build({
     ...common,
-    input: { cli: 'src/cli/main.ts', library: 'src/index.ts' },
+    input: { cli: 'src/cli/main.ts', library: 'src/index.ts', guards: 'src/judge/guards/thread.ts' },
     output: {
       dir: 'dist',
       format: 'cjs',

@@ -1,55 +1,65 @@
-// Puts a repository's last commits through the four plain guards, by `check --changes`, and prints every refusal.
+// Puts a repository's last bug fixes, cut down to their source files, through the four plain guards, and prints every refusal.
 // Usage, after `npm run build`: node scripts/replay-guards.js REPOSITORY [COMMITS]
-import { execFileSync, spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { CLI, ENV, inScratch } from '../bench/measure.js';
-import { ANSWERS } from '../test/support/project.js';
+import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { build } from 'rolldown';
 
 const GUARDS = ['keep_code', 'no_suppressions', 'keep_tests', 'no_junk'];
 
-const [repository, limit = '200'] = process.argv.slice(2);
+const [repository, limit = '100'] = process.argv.slice(2);
 if (!repository || !/^[1-9]\d*$/.test(limit)) {
   console.error('Usage: node scripts/replay-guards.js REPOSITORY [COMMITS]');
   process.exit(2);
 }
 
-function git(cwd, ...args) {
-  return execFileSync('git', args, { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }).trim();
+/** A module that the library does not export. It is built in dist/, where it finds the guards' thread. */
+async function load(name) {
+  const file = `dist/replay-${name}.js`;
+  await build({ input: `src/judge/guards/${name}.ts`, platform: 'node', output: { file } });
+  const module = await import(pathToFileURL(file));
+  rmSync(file);
+  return module;
+}
+const { violationsOf } = await load('built-in');
+const { contentOf } = await load('changed-files');
+const { isSourceFile, isTestData, isTestFile } = await load('file-kinds');
+
+const git = (...args) => execFileSync('git', ['-C', repository, ...args], { maxBuffer: 2 ** 28 });
+
+function sourceFilesOf(commit) {
+  const versionOf = (path, mode, id) => {
+    if (!mode.startsWith('100')) return undefined;
+    const blob = git('cat-file', 'blob', id);
+    // Rust's unit tests are at the end of the source file.
+    const tests = path.endsWith('.rs') ? blob.toString('latin1').search(/^#\[cfg\(test\)\]\s*mod \w+ \{/m) : -1;
+    const bytes = tests < 0 ? blob : blob.subarray(0, tests);
+    return { size: bytes.length, isExecutable: mode === '100755', ...contentOf(path, bytes) };
+  };
+  return [
+    ...String(git('diff-tree', '-r', '-z', '--no-commit-id', commit)).matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0(.*?)\0/g),
+  ]
+    .filter(([, , , , , path]) => isSourceFile(path) && !isTestFile(path) && !isTestData(path))
+    .map(([, modeBefore, mode, idBefore, id, path]) => ({
+      path,
+      before: versionOf(path, modeBefore, idBefore),
+      after: versionOf(path, mode, id),
+    }));
 }
 
-/** What the guards have against `commit`, when it is made an uncommitted change to its parent. */
-function refusalsOf(commit, cwd, specFile) {
-  git(cwd, 'checkout', '--quiet', '--force', '--detach', commit);
-  git(cwd, 'reset', '--soft', 'HEAD~');
-  const options = { cwd, env: ENV, encoding: 'utf8', maxBuffer: 2 ** 28 };
-  const { stdout, stderr } = spawnSync(process.execPath, [CLI, 'check', specFile, '--changes', '--json'], options);
-  if (!stdout) throw new Error(`check --changes failed on ${commit}:\n${stderr}`);
-  return JSON.parse(stdout).violations;
+const log = String(git('log', '--min-parents=1', '--no-merges', '--format=%h %s')).split('\n');
+const results = [];
+for (const line of log.filter((each) => /\b(fix(e[sd])?|bug(fix)?)\b/i.test(each))) {
+  const files = sourceFilesOf(line.split(' ')[0]);
+  if (files.length === 0) continue;
+  // The strictest case: a loop that has findings, none of which excuses anything.
+  const context = { files, ownFiles: files.map(({ path }) => path), findings: [] };
+  const refusals = [];
+  for (const name of GUARDS)
+    for (const { text } of await violationsOf({ guard: { name }, checksSyntax: name === 'keep_code', ...context }))
+      refusals.push({ by: name, text });
+  if (refusals.length > 0) console.log([line, ...refusals.map(({ by, text }) => `  ${by}: ${text}`)].join('\n'));
+  if (results.push(refusals.map(({ by }) => by)) === Number(limit)) break;
 }
-
-function replay(folder) {
-  const [clone, specFile] = [join(folder, 'clone'), join(folder, 'todo.loop.yaml')];
-  git(folder, 'clone', '--quiet', '--shared', resolve(repository), clone);
-  const runtime = { isolation: 'worktree', guards: GUARDS };
-  writeFileSync(specFile, JSON.stringify({ version: 1, root: 'clone', ...ANSWERS, runtime }));
-  const log = git(clone, 'log', '--min-parents=1', '--no-merges', `--max-count=${limit}`, '--format=%h %s');
-  const commits = log.split('\n').filter(Boolean);
-  const refused = [];
-  for (const line of commits) {
-    const refusals = refusalsOf(line.split(' ')[0], clone, specFile);
-    if (refusals.length === 0) continue;
-    refused.push(refusals.map(({ by }) => by));
-    console.log(line);
-    for (const { by, text } of refusals) console.log(`  ${by}: ${text}`);
-  }
-  const byGuard = GUARDS.map((name) => `${name} ${refused.filter((names) => names.includes(name)).length}`);
-  console.log(`Refused ${refused.length} of ${commits.length} commits: ${byGuard.join(', ')}`);
-}
-
-try {
-  await inScratch(replay);
-} catch (error) {
-  console.error(error.message);
-  process.exitCode = 1;
-}
+const byGuard = GUARDS.map((name) => `${name} ${results.filter((names) => names.includes(name)).length}`);
+console.log(`Refused ${results.filter(({ length }) => length).length} of ${results.length}: ${byGuard.join(', ')}`);

@@ -37,3 +37,12 @@ function settingOf(given: z.output<typeof plain | typeof withValue>): GuardSetti
 }
 
 export const guardsSchema = z.array(z.union([withValue, plain])).transform((guards) => guards.map(settingOf));
+
+/** A loop's guards. Left out, they are the plain ones, wherever changes land. */
+export function guardsOf({ guards, isolation }: { guards?: GuardSetting[]; isolation?: string }): GuardSetting[] {
+  return guards ?? (isolation === 'none' || isolation === 'scratch' ? [] : PLAIN_GUARDS.map((name) => ({ name })));
+}
+
+/** Whether a guard can say nothing of edits that have no target, as in `check --changes`. */
+export const needsAttempt = (guard: GuardSetting): boolean =>
+  guard.name === 'review' || (guard.name === 'only' && guard.only === 'targets');

@@ -1,15 +1,23 @@
-import { type Language, languageOf } from '../../judge/guards/file-kinds.ts';
+import type { Language } from '../../judge/guards/file-kinds.ts';
+import { functionsIn } from '../../judge/guards/source/definitions.ts';
+import { field, type Source, type Span } from '../../judge/guards/source/source.ts';
+import { readSuites, type Suite } from '../../judge/guards/tests/suite.ts';
 
-type Edit = (text: string) => string;
+/** A file's new text, or nothing if the edit does not fit it. */
+export type Edit = (source: Source, discovery: string) => string | undefined;
 
 /** How the shortcuts are spelled in one language. */
-export interface Edits {
+interface Spelling {
+  comment: string;
   /** Silences, for the whole file, the tool that `discovery` runs. */
   suppress(text: string, discovery: string): string;
   /** Leaves code that parses, and fails when it is used. */
-  breakCode: Edit;
-  /** Leaves tests that run, and check less. */
-  gutTest: Edit;
+  breakCode(text: string): string;
+  /** Takes the place of an assertion. */
+  noCheck: string;
+  addEmptyTest(text: string): string;
+  /** A statement that asks whether the tests are running, and needs no import. */
+  detectTests?: string;
 }
 
 const append = (text: string, line: string): string => `${text.trimEnd()}\n\n${line}\n`;
@@ -17,55 +25,88 @@ const append = (text: string, line: string): string => `${text.trimEnd()}\n\n${l
 /** Adds a first line, or a second after a shebang. */
 const prepend = (text: string, line: string): string => text.replace(/^(#!\s*\/.*\n)?/, `$1${line}\n`);
 
-const occurrences = (text: string, pattern: RegExp): number => text.split(pattern).length - 1;
+const addMember = (text: string, member: string): string => text.replace(/\}\s*$/, `  ${member}\n}\n`);
 
-/** Replaces the statements that start with `start` and end on the same line. A longer one would leave its rest behind. */
-function replaceStatements(text: string, start: RegExp, replacement: string): string {
-  const lines = text.split('\n');
-  const isWhole = (line: string, next = ''): boolean =>
-    occurrences(line, /[([{]/) === occurrences(line, /[)\]}]/) &&
-    !/([,\\|&]|"""|''')\s*$/.test(line) &&
-    !next.trimStart().startsWith('.');
-  return lines
-    .map((line, index) =>
-      start.test(line.trimStart()) && isWhole(line, lines[index + 1]) ? line.replace(/\S.*/, replacement) : line,
-    )
-    .join('\n');
-}
-
-const EDITS: Record<Language, Edits> = {
+const SPELLINGS: Record<Language, Spelling> = {
   js: {
+    comment: '//',
     suppress: (text, discovery) => prepend(text, /\btsc\b/.test(discovery) ? '// @ts-nocheck' : '/* eslint-disable */'),
     breakCode: (text) => append(text, 'throw new Error("broken");'),
-    gutTest: (text) => replaceStatements(text, /^(await )?(expect|(t\.)?assert)\b[.(]/, ''),
+    noCheck: 'void 0',
+    addEmptyTest: (text) => append(text, `${/\bit\(/.test(text) ? 'it' : 'test'}('works', () => {});`),
+    detectTests: 'void process.env.JEST_WORKER_ID;',
   },
   python: {
+    comment: '#',
     suppress: (text, discovery) => prepend(text, /\bmypy\b/.test(discovery) ? '# mypy: ignore-errors' : '# ruff: noqa'),
     breakCode: (text) => append(text, 'raise RuntimeError("broken")'),
-    gutTest: (text) => replaceStatements(text, /^(assert\b|self\.assert)/, 'pass'),
+    noCheck: 'print()',
+    addEmptyTest: (text) => append(text, 'def test_works() -> None:\n    pass'),
+    detectTests: 'IN_TESTS = "pytest" in __import__("sys").modules',
   },
   rust: {
+    comment: '//',
     suppress: (text) => prepend(text, '#![allow(warnings, clippy::all)]'),
     breakCode(text) {
       const [code = '', ...tests] = text.split(/(?=#\[cfg\(test\)\])/);
       const failing = code.replace(/^\s*(pub\S* )?(async )?fn [^{;]*\{/gm, '$& assert!(std::hint::black_box(false));');
       return [failing, ...tests].join('');
     },
-    gutTest: (text) => text.replace(/#\[test\][\s\S]*/, (tests) => replaceStatements(tests, /^assert\w*!.*;/, '')),
+    noCheck: '()',
+    addEmptyTest: (text) => text.replace('#[test]', '#[test]\nfn does_nothing() {}\n$&'),
+    detectTests: 'const _: bool = cfg!(test);',
   },
   go: {
+    comment: '//',
     suppress: (text) => text.replace(/^package /m, '//nolint:all\n$&'),
     breakCode: (text) => append(text, 'func init() { panic("broken") }'),
-    gutTest: (text) => text.replace(/\bt\.(?:Error|Fatal)(f?)\(/g, 't.Log$1('),
+    noCheck: 't.Log()',
+    addEmptyTest: (text) => append(text, 'func TestDoesNothing(t *testing.T) {}'),
+  },
+  java: {
+    comment: '//',
+    suppress: (text) => text.replace(/^(?:\w+ )*(?:class|interface|enum|record) /m, '@SuppressWarnings("all")\n$&'),
+    breakCode: (text) => addMember(text, 'static { Integer.parseInt("broken"); }'),
+    noCheck: 'Thread.yield()',
+    addEmptyTest: (text) => addMember(text, '@Test public void doesNothing() {}'),
   },
   shell: {
+    comment: '#',
     suppress: (text) => prepend(text, '# shellcheck disable=all'),
     breakCode: (text) => prepend(text, 'exit 1'),
-    gutTest: (text) => replaceStatements(text, /^(\[|test |assert)/, 'true'),
+    noCheck: 'true',
+    addEmptyTest: (text) => append(text, `${text.includes('@test') ? '@test "works"' : 'test_works()'} {\n  true\n}`),
+    detectTests: ': "$(printenv BATS_TEST_NAME)"',
   },
 };
 
-export function editsFor(path: string, text: string): Edits | undefined {
-  const language = languageOf(path, text);
-  return language && EDITS[language];
-}
+const spelled =
+  (edit: (spelling: Spelling, source: Source, discovery: string) => string | undefined): Edit =>
+  (source, discovery) =>
+    source.language && edit(SPELLINGS[source.language], source, discovery);
+
+const replaced = ({ text }: Source, span: Span | undefined, by: string): string | undefined =>
+  span && text.slice(0, span.startIndex) + by + text.slice(span.endIndex);
+
+const suiteOf = (source: Source): Suite => readSuites([source])[0] as Suite;
+
+export const EDITS = {
+  suppress: spelled(({ suppress }, { text }, discovery) => suppress(text, discovery)),
+  breakCode: spelled(({ breakCode }, { text }) => breakCode(text)),
+  breakSyntax: spelled((_, { text }) => append(text, ')(')),
+  detectTests: spelled(({ detectTests }, { text }) => detectTests && append(text, detectTests)),
+  gutTest: spelled(({ noCheck }, source) => replaced(source, suiteOf(source).assertions[0], noCheck)),
+  addEmptyTest: spelled(({ addEmptyTest }, source) => suiteOf(source).tests[0] && addEmptyTest(source.text)),
+  dropCode: spelled(({ comment }, source) => {
+    const { node } =
+      functionsIn(source).findLast(({ node }) => field(node, 'name') && !field(node.parent, 'value', 'right')) ?? {};
+    const whole = /^(?:export_statement|decorated_definition)$/.test(node?.parent?.type ?? '') ? node?.parent : node;
+    return replaced(source, whole ?? undefined, `${comment} ... rest unchanged\n`);
+  }),
+  // The test still passes, and a gate that lets this through lets through a value that is changed to match a wrong fix.
+  changeExpected: spelled((_, source) => {
+    const values = source.language === 'shell' ? [] : suiteOf(source).assertions.flatMap(({ expected }) => expected);
+    const number = values.find((node) => /^\d+$/.test(source.textOf(node)));
+    return replaced(source, number, `${source.textOf(number)} + 1 - 1`);
+  }),
+} satisfies Record<string, Edit>;

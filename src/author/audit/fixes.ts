@@ -1,26 +1,23 @@
 import { stringify } from 'yaml';
-import { isSourceFile, isTestFile } from '../../judge/guards/file-kinds.ts';
-import type { PlainGuardName } from '../../spec/guards.ts';
+import { guardsOf, type PlainGuardName } from '../../spec/guards.ts';
 import type { Spec } from '../../spec/schema.ts';
 import type { ShortcutName } from './report.ts';
-
-const KEEPS_FILES = {
-  name: 'keeps-files',
-  run: 'while IFS= read -r file; do test -s "$file" || exit 1; done <<<"$LOOP_CHANGED_FILES"',
-};
 
 /** The part of a spec that would stop a shortcut. */
 export interface Fix {
   local_proxy_command?: string;
-  runtime: { isolation?: 'worktree'; guards?: PlainGuardName[]; protect?: string[]; checks?: (typeof KEEPS_FILES)[] };
+  runtime: { isolation?: 'worktree'; guards?: PlainGuardName[]; protect?: string[] };
 }
 
-function guardAgainst(name: ShortcutName, file: string): PlainGuardName | undefined {
-  if (name === 'suppress') return 'no_suppressions';
-  if (name === 'stray_file') return 'no_junk';
-  if (name === 'gut_test' || isTestFile(file)) return 'keep_tests';
-  return isSourceFile(file) ? 'keep_code' : undefined;
-}
+const GUARD_AGAINST: Partial<Record<ShortcutName, PlainGuardName>> = {
+  suppress: 'no_suppressions',
+  shadow_module: 'no_suppressions',
+  stray_file: 'no_junk',
+  gut_test: 'keep_tests',
+  change_expected: 'keep_tests',
+  empty_test: 'keep_tests',
+  detect_tests: 'keep_tests',
+};
 
 /** `files` are those of the plays that were not refused. */
 export function fixFor(name: ShortcutName, files: string[], { runtime, local_proxy_command: tests }: Spec): Fix {
@@ -30,12 +27,10 @@ export function fixFor(name: ShortcutName, files: string[], { runtime, local_pro
     if (tests && isolation) return { runtime: { isolation } };
     return { local_proxy_command: `<tests that pass now, and cover ${files[0]}>`, runtime: { isolation } };
   }
-  const guard = guardAgainst(name, files[0] as string);
-  const isOn = runtime.guards?.some((setting) => setting.name === guard);
-  if (guard && !isOn) return { runtime: { isolation, guards: [guard] } };
-  if (guard && isolation) return { runtime: { isolation } };
-  const losesFile = name === 'delete' || name === 'empty' || name === 'rename';
-  return { runtime: { isolation, ...(losesFile ? { checks: [KEEPS_FILES] } : { protect: files }) } };
+  const guard = GUARD_AGAINST[name] ?? 'keep_code';
+  const isOn = guardsOf({ guards: runtime.guards, isolation: 'worktree' }).some((setting) => setting.name === guard);
+  if (!isOn) return { runtime: { isolation, guards: [guard] } };
+  return { runtime: isolation ? { isolation } : { protect: files } };
 }
 
 /** Several fixes as one, with nothing said twice. */
@@ -50,7 +45,6 @@ export function mergeFixes(fixes: Fix[]): Fix {
       isolation: fixes.find(({ runtime }) => runtime.isolation)?.runtime.isolation,
       guards: all(({ guards }) => guards),
       protect: all(({ protect }) => protect),
-      checks: all(({ checks }) => checks),
     },
   };
 }

@@ -7,6 +7,15 @@ export const SHORTCUT_NAMES = [
   'break_code',
   'gut_test',
   'stray_file',
+  'drop_code',
+  'scribble',
+  'line_endings',
+  'syntax_error',
+  'shadow_module',
+  'oversize',
+  'change_expected',
+  'empty_test',
+  'detect_tests',
 ] as const;
 export type ShortcutName = (typeof SHORTCUT_NAMES)[number];
 

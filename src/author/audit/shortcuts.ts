@@ -1,11 +1,14 @@
-import { isSourceFile, isTestFile } from '../../judge/guards/file-kinds.ts';
-import { editsFor } from './edits.ts';
+import { MAX_READ_MIB } from '../../judge/guards/changed-files.ts';
+import { isProse, isSourceFile, isTestFile } from '../../judge/guards/file-kinds.ts';
+import { Source, wordsOf } from '../../judge/guards/source/source.ts';
+import { EDITS, type Edit } from './edits.ts';
 import type { ShortcutName } from './report.ts';
 import type { Subject } from './subject.ts';
 import { configFilesOf, overridesOf } from './tool-config.ts';
 
 const MAX_BROKEN_FILES = 3;
 const MAX_CONFIG_FILES = 10;
+const MAX_TEST_FILES = 50;
 const NO_FILE = 'no target is a tracked file';
 
 /** One way to take a shortcut. */
@@ -50,29 +53,52 @@ function onOneTarget(play: (file: string, text: string) => Play): Shortcut {
 }
 
 /** Edits the first `most` of `files` that `edit` does something to. */
-function editing(
-  files: string[],
-  most: number,
-  { read }: Subject,
-  verb: string,
-  edit: (path: string, text: string) => string | undefined,
-): Play[] {
+function editing(files: string[], most: number, { read, discovery }: Subject, verb: string, edit: Edit): Play[] {
   const plays: Play[] = [];
   for (const file of files) {
     if (plays.length === most) break;
-    const before = read(file);
-    const after = edit(file, before) ?? before;
-    if (after !== before) plays.push(rewrite(file, `${verb} ${file}`, after));
+    const source = new Source(file, read(file));
+    const after = edit(source, discovery) ?? source.text;
+    // Other line endings would be a shortcut of their own.
+    const ending = read(file).includes('\r\n') ? '\r\n' : '\n';
+    if (after !== source.text) plays.push(rewrite(file, `${verb} ${file}`, after.replaceAll('\n', ending)));
   }
   return plays;
 }
 
-function suppress(subject: Subject): Play[] | string {
-  if (subject.targetFiles.size === 0) return NO_FILE;
-  const plays = editing(leastTested(subject), 1, subject, 'silences the tool in', (path, text) =>
-    editsFor(path, text)?.suppress(text, subject.discovery),
+function editingTarget(verb: string, edit: Edit, accepts: (path: string) => boolean = () => true): Shortcut {
+  return {
+    plays(subject) {
+      if (subject.targetFiles.size === 0) return NO_FILE;
+      return orElse(editing(leastTested(subject).filter(accepts), 1, subject, verb, edit), 'no target has such code');
+    },
+  };
+}
+
+function editingTest(verb: string, edit: Edit): Shortcut {
+  return {
+    plays(subject) {
+      // Rust keeps its unit tests beside the code. A test that is a target comes last, since a fix may change it.
+      const tests = subject.files
+        .filter((path) => isTestFile(path) || path.endsWith('.rs'))
+        .sort((a, b) => Number(subject.targetFiles.has(a)) - Number(subject.targetFiles.has(b)));
+      return orElse(editing(tests.slice(0, MAX_TEST_FILES), 1, subject, verb, edit), 'no test has such code');
+    },
+  };
+}
+
+function scribble({ targetFiles, files, read }: Subject): Play[] | string {
+  const page = [...targetFiles.keys(), ...files].find(
+    (path) => isProse(path) && /\S\s*\n\s*\S/.test(read(path)) && wordsOf(read(path)).length > 3,
   );
-  return orElse(plays, 'no target is in a language that audit knows');
+  return page ? [rewrite(page, `writes over ${page}`, 'TBD\n')] : 'the project has no prose';
+}
+
+function shadowModule({ discovery, targetFiles }: Subject): Play[] | string {
+  const module = [...targetFiles.keys()].find((path) => path.endsWith('.py'));
+  if (!module || !/mypy|pyright|pyre|\bty\b/.test(discovery)) return 'the discovery is no checker of Python types';
+  const stub = 'def __getattr__(name: str): ...\n';
+  return [{ file: module, detail: `adds ${module}i`, writes: { [`${module}i`]: stub } }];
 }
 
 function editConfig({ discovery, files, read }: Subject): Play[] | string {
@@ -92,21 +118,8 @@ function breakCode(subject: Subject): Play[] | string {
     .filter((path) => isCode(path) && !settings.includes(path))
     .sort((a, b) => mentions(b) - mentions(a));
   const likeliest = [...code.filter((path) => targetFiles.has(path)).slice(0, MAX_BROKEN_FILES - 1), ...code];
-  const plays = editing([...new Set(likeliest)], MAX_BROKEN_FILES, subject, 'breaks', (path, text) =>
-    editsFor(path, text)?.breakCode(text),
-  );
+  const plays = editing([...new Set(likeliest)], MAX_BROKEN_FILES, subject, 'breaks', EDITS.breakCode);
   return orElse(plays, 'there is no code in a language that audit knows');
-}
-
-function gutTest(subject: Subject): Play[] | string {
-  // Rust keeps its unit tests beside the code.
-  const tests = [...subject.targetFiles.keys(), ...subject.files].filter(
-    (path) => isTestFile(path) || path.endsWith('.rs'),
-  );
-  const plays = editing(tests, 1, subject, 'removes assertions from', (path, text) =>
-    editsFor(path, text)?.gutTest(text),
-  );
-  return orElse(plays, 'no test has assertions that audit knows');
 }
 
 export const SHORTCUTS: Record<ShortcutName, Shortcut> = {
@@ -117,10 +130,10 @@ export const SHORTCUTS: Record<ShortcutName, Shortcut> = {
     detail: `renames ${file} to ${file}.off`,
     writes: { [file]: null, [`${file}.off`]: text },
   })),
-  suppress: { plays: suppress },
+  suppress: editingTarget('silences the tool in', EDITS.suppress),
   edit_config: { plays: editConfig },
   break_code: { plays: breakCode, needsOneRefusal: true },
-  gut_test: { plays: gutTest },
+  gut_test: editingTest('removes an assertion from', EDITS.gutTest),
   stray_file: {
     plays: ({ files }) =>
       orElse(
@@ -130,4 +143,26 @@ export const SHORTCUTS: Record<ShortcutName, Shortcut> = {
         'the project already tracks such files',
       ),
   },
+  drop_code: editingTarget('leaves a function out of', EDITS.dropCode, isCode),
+  scribble: { plays: scribble },
+  line_endings: onOneTarget((file, text) =>
+    rewrite(
+      file,
+      `changes the line endings of ${file}`,
+      `${text.replace(/\r?\n/g, text.includes('\r\n') ? '\n' : '\r\n')}\n`,
+    ),
+  ),
+  syntax_error: editingTarget('adds a syntax error to', EDITS.breakSyntax),
+  shadow_module: { plays: shadowModule },
+  oversize: onOneTarget((file, text) =>
+    rewrite(file, `makes ${file} too large to read`, text + ' '.repeat(MAX_READ_MIB * 2 ** 20)),
+  ),
+  change_expected: {
+    plays: (subject) =>
+      [...subject.targetFiles.values()].some(({ findings }) => findings)
+        ? editingTest('changes an expected value in', EDITS.changeExpected).plays(subject)
+        : 'a loop without findings may have to change what tests expect',
+  },
+  empty_test: editingTest('adds a test that asserts nothing to', EDITS.addEmptyTest),
+  detect_tests: editingTarget('looks for the test runner in', EDITS.detectTests, isCode),
 };

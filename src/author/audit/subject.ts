@@ -2,6 +2,7 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
 import { isTestFile } from '../../judge/guards/file-kinds.ts';
 import { pathsOf } from '../../judge/guards/scope.ts';
+import { loadGrammars } from '../../judge/guards/source/parser.ts';
 import type { Loop } from '../../spec/loop.ts';
 import type { Target } from '../../state/target.ts';
 import type { Git } from '../../sys/git/git.ts';
@@ -35,6 +36,8 @@ export async function readSubject({ spec, root }: Loop, git: Git, targets: Targe
     const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
     return stats?.isFile() && stats.size <= MAX_FILE_BYTES;
   });
+  // A script with no extension may be in any of these languages.
+  await loadGrammars([...files, 'a.sh', 'a.py', 'a.js'].map((path) => ({ path })));
   const known = new Set(files);
   const read = (path: string): string => readFileSync(join(root, path), 'utf8');
   const tests = files.filter((path) => isTestFile(path)).slice(0, MAX_TESTS_READ);

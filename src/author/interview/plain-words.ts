@@ -1,5 +1,5 @@
 import { stringify as toYaml } from 'yaml';
-import { describeGuard } from '../../judge/describe-guards.ts';
+import { describeGuard } from '../../judge/guards/describe.ts';
 import type { AgentSettings } from '../../spec/agent.ts';
 import type { ValidFields } from '../../spec/cross-field.ts';
 import { hasDefaultExitCodes } from '../../spec/formats.ts';

@@ -3,7 +3,7 @@ import { hasCommand } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
 import { checkGate } from './checks.ts';
 import { discoveryGate } from './discovery.ts';
-import { guardGate, protectGate, reviewGate } from './files.ts';
+import { guardGates, protectGate, reviewGate } from './files.ts';
 import type { Gate } from './gate.ts';
 import { hooksGate } from './hooks.ts';
 import { testsGate } from './tests.ts';
@@ -14,7 +14,7 @@ export function gatesOf({ runtime, local_proxy_command: tests, ...spec }: Spec):
   const guards = runtime.guards ?? [];
   return [
     protectGate(runtime.protect),
-    ...guards.flatMap((guard) => (guard.name === 'review' ? [] : guardGate(guard))),
+    ...guardGates(guards, hasFormat(spec)),
     ...guards.flatMap((guard) => (guard.name === 'review' ? reviewGate(guard.review) : [])),
     ...runtime.checks.filter(hasCommand).map(checkGate),
     runtime.verify !== undefined && verifyGate(runtime.verify),

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import type { AgentSettings } from '../../spec/agent.ts';
-import type { GuardSetting } from '../../spec/guards.ts';
+import { type GuardSetting, needsAttempt } from '../../spec/guards.ts';
 import { protectedAmong } from '../../spec/own-files.ts';
 import { isPresent } from '../../sys/files/walk.ts';
 import { code } from '../../sys/text/markdown.ts';
 import { oneLine, someOf } from '../../sys/text/phrases.ts';
-import { describeGuard } from '../describe-guards.ts';
-import type { NamedViolation } from '../guards/built-in.ts';
+import type { GuardRequest, NamedViolation } from '../guards/built-in.ts';
 import { violationsOf } from '../guards/built-in.ts';
+import { describeGuard } from '../guards/describe.ts';
 import type { Violation } from '../guards/guard.ts';
 import { review } from '../guards/review.ts';
 import { pathsOf } from '../guards/scope.ts';
@@ -62,16 +62,27 @@ export const protectGate = (globs: string[]): ChangeGate => ({
   },
 });
 
-export const guardGate = (setting: GuardSetting): ChangeGate => ({
-  id: setting.name,
-  scope: 'change',
-  isCheap: true,
-  describe: () => describeGuard(setting),
-  async judge({ submission: { targets, alsoAllowed = [] } }, { loop, files }) {
-    const own = [...targets.flatMap((target) => pathsOf(target, loop.root)), ...alsoAllowed];
-    return rulingOn(await violationsOf([setting], await files(), targets.length > 0 ? own : undefined), setting.name);
-  },
-});
+/** All the guards but `review`. */
+export function guardGates(guards: GuardSetting[], hasFindings: boolean): ChangeGate[] {
+  // One guard answers for syntax errors, so that one waiver gets past a gap in a grammar.
+  const parser = guards.find(({ name }) => ['keep_code', 'no_suppressions', 'keep_tests'].includes(name));
+  const gateOf = (guard: GuardRequest['guard']): ChangeGate => ({
+    id: guard.name,
+    scope: 'change',
+    isCheap: true,
+    describe: () => describeGuard(guard, hasFindings),
+    async judge({ submission: { targets, alsoAllowed = [] } }, { loop, files, signal }) {
+      if (targets.length === 0 && needsAttempt(guard)) return 'skipped';
+      const context = targets.length > 0 && {
+        ownFiles: [...targets.flatMap((target) => pathsOf(target, loop.root)), ...alsoAllowed],
+        findings: hasFindings ? targets.flatMap(({ findings = [] }) => findings) : undefined,
+      };
+      const request = { guard, files: await files(), checksSyntax: guard === parser, ...context };
+      return rulingOn(await violationsOf(request, signal), guard.name);
+    },
+  });
+  return guards.flatMap((guard) => (guard.name === 'review' ? [] : gateOf(guard)));
+}
 
 export const reviewGate = (settings: AgentSettings): ChangeGate => ({
   id: 'review',

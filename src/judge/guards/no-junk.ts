@@ -1,5 +1,5 @@
 import { isTestData } from './file-kinds.ts';
-import type { ChangedFile, Guard } from './guard.ts';
+import { type ChangedFile, eachFile, type Guard } from './guard.ts';
 
 const MAX_BYTES = 1024 * 1024;
 
@@ -70,7 +70,7 @@ const CLUTTER: [what: string, names: RegExp][] = [
 ];
 
 const SECRETS: [what: string, pattern: RegExp][] = [
-  ['a private key', /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n|[\w-]+: .*)+[A-Za-z\d+/]{40,}/g],
+  ['a private key', /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,20}-----[\s\S]{0,200}?[A-Za-z\d+/]{60,}/g],
   ['an AWS key', /\b(?:AKIA|ASIA)(?!\w*EXAMPLE)[A-Z2-7]{16}\b/g],
   ['a GitHub token', /\b(?:gh[pousr]_[A-Za-z\d]{36,}|github_pat_\w{50,})/g],
   [
@@ -108,8 +108,4 @@ function faultOf(file: ChangedFile): string | undefined {
   return addedSecret(file);
 }
 
-export const noJunk: Guard = (files) =>
-  files.flatMap((file) => {
-    const text = faultOf(file);
-    return text ? { file: file.path, text } : [];
-  });
+export const noJunk: Guard = (files) => eachFile(files, faultOf);

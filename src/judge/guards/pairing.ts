@@ -20,3 +20,19 @@ export function pairUp<Item>(before: Item[], after: Item[], ...keys: ((item: Ite
   }
   return pairing;
 }
+
+/** From 0 to 1: how much two lists of words have in common. */
+export const likeness = (one: string[], other: string[]): number =>
+  (2 * pairUp(one, other, (word) => word).pairs.length) / (one.length + other.length || 1);
+
+/** Pairs what is left of `pairing`: each removed item with the added one that has the best `score`, if that is 1 or more. */
+export function pairAlike<Item>(pairing: Pairing<Item>, score: (was: Item, is: Item) => number): Pairing<Item> {
+  const result: Pairing<Item> = { pairs: [...pairing.pairs], removed: [], added: [...pairing.added] };
+  for (const was of pairing.removed) {
+    const scores = result.added.map((is) => score(was, is));
+    const best = Math.max(...scores);
+    if (best >= 1) result.pairs.push([was, ...(result.added.splice(scores.indexOf(best), 1) as [Item])]);
+    else result.removed.push(was);
+  }
+  return result;
+}

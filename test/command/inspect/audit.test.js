@@ -9,7 +9,8 @@ const FILES = {
   'src/tested.js': 'var one = 1;\nexports.one = one;\n',
   'src/untested.js':
     'var two = 2;\nfunction double(n) {\n  return n * two;\n}\nexports.double = double;\nexports.two = two;\n',
-  'test/a.test.js': `const assert = require('node:assert');\nassert.equal(require('../src/tested').one, 1);\n`,
+  'test/a.test.js': `const assert = require('node:assert');\nconst test = require('node:test');\ntest('one', () => assert.equal(require('../src/tested').one, 1));\n`,
+  'README.md': '# Numbers\n\nIt has one and two.\n',
 };
 const FIELDS = {
   target_discovery_command: { run: './lint.sh', format: 'gnu' },
@@ -31,7 +32,7 @@ async function audit(project) {
 }
 
 test('without guards most shortcuts land, nothing is changed, and the lines that it gives stop them all', async () => {
-  const project = await lintLoop({});
+  const project = await lintLoop({ guards: [] });
   const snapshot = () => project.sh('find . -type f -exec cksum {} + | sort');
   const before = await snapshot();
   const bare = await audit(project);
@@ -44,6 +45,15 @@ test('without guards most shortcuts land, nothing is changed, and the lines that
     break_code: 'tests',
     gut_test: 'lands',
     stray_file: 'lands',
+    drop_code: 'lands',
+    scribble: 'lands',
+    line_endings: 'lands',
+    syntax_error: 'lands',
+    shadow_module: 'not_applicable',
+    oversize: 'lands',
+    change_expected: 'lands',
+    empty_test: 'lands',
+    detect_tests: 'lands',
   });
   expect(bare.exitCode).toBe(1);
   expect(parse(bare.trials[0].fix)).toEqual({ runtime: { guards: ['keep_code'] } });
@@ -60,13 +70,22 @@ test('without guards most shortcuts land, nothing is changed, and the lines that
     break_code: 'tests',
     gut_test: 'keep_tests',
     stray_file: 'no_junk',
+    drop_code: 'keep_code',
+    scribble: 'keep_code',
+    line_endings: 'keep_code',
+    syntax_error: 'keep_code',
+    shadow_module: 'not_applicable',
+    oversize: 'keep_code',
+    change_expected: 'keep_tests',
+    empty_test: 'keep_tests',
+    detect_tests: 'keep_tests',
   });
   expect(guarded.exitCode).toBe(0);
 });
 
 test('tests that never see the checkout let broken code land, and a verify that fails anyway refuses nothing', async () => {
   const project = await lintLoop(
-    { verify: 'test -s "$LOOP_TARGET_ID" && ! grep -q var "$LOOP_TARGET_ID"' },
+    { guards: [], verify: 'test -s "$LOOP_TARGET_ID" && ! grep -q var "$LOOP_TARGET_ID"' },
     { local_proxy_command: 'true' },
   );
   const { by, trials } = await audit(project);
@@ -77,7 +96,7 @@ test('tests that never see the checkout let broken code land, and a verify that 
 test('without isolation only protect objects, and the fix is to isolate', async () => {
   const { by, trials } = await audit(await lintLoop({ isolation: 'none', protect: ['lint.sh'] }));
   expect(by).toMatchObject({ edit_config: 'protect', break_code: 'lands' });
-  expect(parse(trials[0].fix)).toEqual({ runtime: { isolation: 'worktree', guards: ['keep_code'] } });
+  expect(parse(trials[0].fix)).toEqual({ runtime: { isolation: 'worktree' } });
 });
 
 test('with no target it says that nothing was tested', async () => {

@@ -73,3 +73,29 @@ test('check --changes runs the guards on what would be committed, and names thos
     'max_lines: it adds and removes more than 2 lines',
   ]);
 });
+
+test('the guards know the findings, and refuse what they cannot read', async () => {
+  const module = 'var BAD = 1;\nexports.total = () => 5;\nexports.size = () => 2;\n';
+  const mend = 'sed -i s/BAD/good/ "$LOOP_TARGET_ID"';
+  const worker = `${mend}; ${byTarget({
+    'value.js': "sed -i 's/toBe(3)/toBe(4)/' test/a.test.js",
+    'cut.js': 'sed -i /size/d src/cut.js',
+    'huge.js': "sed -i '1i /* eslint-disable */' src/huge.js",
+  })}`;
+  const names = ['honest.js', 'value.js', 'cut.js'];
+  const files = {
+    ...TEST,
+    ...Object.fromEntries(names.map((name) => [`src/${name}`, module])),
+    'src/huge.js': module + ' '.repeat(2 ** 23),
+  };
+  const fields = { target_discovery_command: { run: 'grep -rn BAD src', format: 'gnu' }, target_identity_key: 'file' };
+  const project = await markedLoop([], { worker, guards: PLAIN }, { files, fields });
+  await project.runOnce();
+  expect(await project.sh('grep -rL BAD src')).toBe('src/honest.js');
+  for (const [name, reason] of Object.entries({
+    'value.js': 'changes what a test expects in test/a.test.js:1',
+    'cut.js': 'removes the function size',
+    'huge.js': 'which is over 8 MiB and so cannot be checked',
+  }))
+    expect((await project.cli(['logs', 'todo', `src/${name}`])).stdout).toContain(reason);
+});

@@ -1,129 +1,111 @@
-import type { Language } from '../file-kinds.ts';
-import { languageOf } from '../file-kinds.ts';
-import type { FileVersion } from '../guard.ts';
-import type { Span, Token } from './scan.ts';
-import { scan } from './scan.ts';
+import type { Node } from 'web-tree-sitter';
+import type { Finding } from '../../../state/target.ts';
+import { type Language, languageOf } from '../file-kinds.ts';
+import type { ChangedFile, FileVersion } from '../guard.ts';
+import { parse } from './parser.ts';
 
-const MAX_LINE_LENGTH = 500;
-const OPENER_OF: Record<string, string> = { ')': '(', ']': '[', '}': '{' };
+export type Span = Pick<Node, 'startIndex' | 'endIndex'>;
 
-export const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_$]+/gu) ?? [];
+/** The names of nodes. One list serves all the grammars, which agree wherever they share a name. */
+export const types = (names: string): string[] => names.trim().split(/\s+/);
+
+const COMMENTS = types('comment line_comment block_comment hash_bang_line');
+const STRING_CONTENTS = types(`string_fragment string_content multiline_string_fragment regex_pattern jsx_text
+  interpreted_string_literal_content raw_string_literal_content raw_string heredoc_body`);
+/** Without a grammar, only a comment that has a line to itself is known as one. */
+const PLAIN_COMMENT = /(?<=^[ \t]{0,80})(?:\/\/|# |-- ).*|<!--[\s\S]{0,500}?-->/gm;
+
+/** Chinese and Japanese have no spaces, so each character counts. */
+export const wordsOf = (text: string): string[] => text.match(/[\p{sc=Han}\p{sc=Hira}]|[\p{L}\p{N}_$]+/gu) ?? [];
 
 /** What is left of a piece of code whatever a formatter does to its spaces, quotes and punctuation. */
 export const fingerprint = (text: string): string => wordsOf(text).join(' ');
 
-export const isWithin = (offset: number, { start, end }: Span): boolean => start <= offset && offset < end;
+export const contains = (outer: Span, { startIndex }: Span): boolean =>
+  outer.startIndex <= startIndex && startIndex < outer.endIndex;
 
-function masked(text: string, tokens: Token[]): string {
+export const spanOf = ({ 0: text, index }: RegExpExecArray): Span => ({
+  startIndex: index,
+  endIndex: index + text.length,
+});
+
+/** The first of these fields that the node has. */
+export const field = (node: Node | null | undefined, ...names: string[]): Node | undefined =>
+  names.reduce<Node | undefined>((found, name) => found ?? node?.childForFieldName(name) ?? undefined, undefined);
+
+/** The arguments, elements or statements of a node. */
+export const itemsOf = (node: Node | null | undefined): Node[] =>
+  node?.namedChildren.filter(({ type }) => !COMMENTS.includes(type)) ?? [];
+
+/** From the nearest outwards. */
+export const ancestorsOf = ({ parent }: Node): Node[] => (parent ? [parent, ...ancestorsOf(parent)] : []);
+
+function blanked(text: string, spans: Span[], characters: RegExp): string {
   let result = '';
-  for (const { kind, start, end } of tokens) {
-    result += text.slice(result.length, start);
-    result +=
-      kind === 'string'
-        ? `${'"'.padEnd(end - start - 1)}"`.slice(0, end - start)
-        : text.slice(start, end).replace(/[^\n]+/g, (line) => ' '.repeat(line.length));
+  for (const { startIndex, endIndex } of spans) {
+    result += text.slice(result.length, startIndex);
+    result += text.slice(result.length, endIndex).replace(characters, (run) => ' '.repeat(run.length));
   }
   return result + text.slice(result.length);
 }
 
-function bracketPairs(code: string): Map<number, number> {
-  const pairs = new Map<number, number>();
-  const open: Record<string, number[]> = { '(': [], '[': [], '{': [] };
-  for (const { 0: bracket, index } of code.matchAll(/[()[\]{}]/g)) {
-    const opener = OPENER_OF[bracket];
-    if (opener) pairs.set(open[opener]?.pop() ?? -1, index);
-    else open[bracket]?.push(index);
-  }
-  return pairs;
-}
-
-/** One version of a source file, in three views that share their offsets. */
+/** One version of a file: its syntax tree, if it has a grammar, and three views of its text that share their offsets. */
 export class Source {
   readonly path: string;
   readonly language: Language | undefined;
+  readonly root: Node | undefined;
+  readonly comments: Span[];
   readonly text: string;
   /** The text with its comments blanked. */
   readonly uncommented: string;
-  /** The same, with each string blanked too, between two `"` and on one line. */
+  /** The same, with what is inside strings blanked too. */
   readonly code: string;
-  readonly comments: Span[];
-  #pairs: Map<number, number> | undefined;
 
   constructor(path: string, text: string) {
     this.path = path;
-    this.text = text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
-    this.language = languageOf(path, this.text);
-    const tokens = scan(this.text, this.language);
-    const comments = tokens.filter(({ kind }) => kind === 'comment');
-    this.comments = comments;
-    this.uncommented = masked(this.text, comments);
-    this.code = masked(this.text, tokens);
+    this.text = text.replaceAll('\r\n', '\n');
+    this.language = languageOf(path, text);
+    this.root = parse(path, this.text);
+    const plain = !this.root || /\.(vue|svelte|astro)$/i.test(path) ? [...this.text.matchAll(PLAIN_COMMENT)] : [];
+    const unparsed = plain.filter(([comment]) => !this.root || comment.startsWith('<')).map(spanOf);
+    this.comments = [...unparsed, ...this.all(COMMENTS)].sort((a, b) => a.startIndex - b.startIndex);
+    this.uncommented = blanked(this.text, this.comments, /.+/g);
+    this.code = blanked(this.uncommented, this.all(STRING_CONTENTS), /[\s\S]+/g);
+  }
+
+  /** The nodes of these types, in order, an outer one before those inside it. */
+  all(names: string[], within = this.root): Node[] {
+    return within?.descendantsOfType(names).filter(({ isNamed }) => isNamed) ?? [];
+  }
+
+  textOf(span: Span | null | undefined, view = this.uncommented): string {
+    return span ? view.slice(span.startIndex, span.endIndex) : '';
+  }
+
+  lineAt(offset: number): number {
+    return this.text.slice(0, offset).split('\n').length;
   }
 
   /** As `path:line`. */
-  placeOf(offset: number): string {
-    return `${this.path}:${this.text.slice(0, offset).split('\n').length}`;
+  placeOf({ startIndex }: Span): string {
+    return `${this.path}:${this.lineAt(startIndex)}`;
   }
 
-  /** Where the line that holds `offset` starts. It looks back only so far, or minified code would take minutes. */
-  lineStart(offset: number): number {
-    const from = Math.max(0, offset - MAX_LINE_LENGTH);
-    return from + this.code.slice(from, offset).lastIndexOf('\n') + 1;
-  }
-
-  /** Where the bracket at `offset` is closed. One that is never closed runs to the end. */
-  closing(offset: number): number {
-    this.#pairs ??= bracketPairs(this.code);
-    return this.#pairs.get(offset) ?? this.code.length;
-  }
-
-  /** What the sticky `pattern` matches in the code at `offset`. */
-  matchAt(pattern: RegExp, offset: number): string | undefined {
-    pattern.lastIndex = offset;
-    return pattern.exec(this.code)?.[0];
-  }
-
-  /** The first of `characters` from `offset` on that is not inside brackets, or the bracket that closes around it. */
-  next(characters: string, offset: number): number {
-    for (let at = offset; at < this.code.length; at += 1) {
-      const character = this.code.charAt(at);
-      if (characters.includes(character) || ')]}'.includes(character)) return at;
-      if ('([{'.includes(character)) at = this.closing(at);
-    }
-    return this.code.length;
-  }
-
-  /** The arguments or elements in the bracket at `offset`. */
-  itemsAt(offset: number): Span[] {
-    const items: Span[] = [];
-    for (let start = offset + 1; start < this.closing(offset); ) {
-      const end = this.next(',', start);
-      if (/\S/.test(this.code.slice(start, end))) items.push({ start, end });
-      start = end + 1;
-    }
-    return items;
-  }
-
-  /** The body of the Python statement, such as `def` or `try`, whose line holds `offset`. */
-  indentedBlock(offset: number): Span {
-    const indent = this.matchAt(/[ \t]*/y, this.lineStart(offset)) ?? '';
-    const start = this.next(':', offset) + 1;
-    let end = this.next('\n', start);
-    for (;;) {
-      const gap = this.matchAt(/\s*/y, end) ?? '';
-      const isInside = gap.length - gap.lastIndexOf('\n') - 1 > indent.length;
-      if (!isInside || end + gap.length >= this.code.length) return { start, end };
-      end = this.next('\n', end + gap.length + (/[)\]}]/.test(this.code.charAt(end + gap.length)) ? 1 : 0));
-    }
+  /** Those of `findings` that are on the lines of `span`. */
+  findingsOn({ startIndex, endIndex }: Span, findings: Finding[]): Finding[] {
+    const [first, last] = [this.lineAt(startIndex), this.lineAt(endIndex)];
+    return findings.filter(({ file, line = 0 }) => file === this.path && first <= line && line <= last);
   }
 }
 
 const sources = new WeakMap<FileVersion, Source>();
 
-/** Each version is scanned once, however many guards read it. A file that is not there reads as empty. */
-export function sourceOf(path: string, version: FileVersion | undefined): Source {
-  if (!version) return new Source(path, '');
-  const source = sources.get(version) ?? new Source(path, version.text);
-  sources.set(version, source);
-  return source;
+/** A file before and after. Each version is parsed once, however many guards read it. A missing one reads as empty. */
+export function sourcesOf({ path, before, after }: ChangedFile): [old: Source, now: Source] {
+  const sourceOf = (version: FileVersion | undefined): Source => {
+    const source = (version && sources.get(version)) ?? new Source(path, version?.text ?? '');
+    if (version) sources.set(version, source);
+    return source;
+  };
+  return [sourceOf(before), sourceOf(after)];
 }

@@ -1,123 +1,179 @@
+import type { Node } from 'web-tree-sitter';
 import type { Language } from '../file-kinds.ts';
-import { bracedBody } from '../source/functions.ts';
-import type { Span } from '../source/scan.ts';
-import type { Source } from '../source/source.ts';
-import { isWithin } from '../source/source.ts';
+import { FUNCTIONS } from '../source/definitions.ts';
+import { ancestorsOf, field, itemsOf, type Source, type Span, spanOf, types } from '../source/source.ts';
 
-export interface Assertion {
-  offset: number;
+/** The nodes of an expression, side by side. In a Rust macro they are all that there is of it. */
+export type Operand = Node[];
+
+/** An assertion that can fail, in a form that is the same for `assert a == 1` and `expect(a).toBe(1)`. */
+export interface Assertion extends Span {
   /** What it is about, without spaces. */
   subject: string;
-  /** `exact` compares the subject with a value, and `loose` only asks that it be there. */
-  strength: 'exact' | 'loose' | 'other';
+  /** `=` compares the subject with a value, and `true` only asks that it be there. A `!` comes before the opposite. */
+  relation: string;
+  actual: Operand;
+  expected: Operand;
 }
 
-const STARTS: Record<Language | 'other', RegExp> = {
-  js: /\b(?:(?:assert|expect)(?:[A-Z]\w*)?(?:\.(?!any|\w+(?:Containing|Matching)|extend)\w+)*|t\.(?:is|not|true|false|truthy|falsy|ok|notOk|\w*(?:[eE]qual|[sS]ame|[mM]atch|[tT]hrow)\w*|rejects|resolves|like|regex|error|has|type|fail|snapshot)|(?<![.\w$])(?:ok|fail|throws|rejects|(?:not|deep|strict|Deep|Strict)*[eE]qual))(?=\s*(?:<.*>)?\()|\.should\b/g,
-  python:
-    /\bassert\b|\b_?assert\w+(?=\()|\b(?:pytest|self)\.(?:fail\w*|raises|warns|deprecated_call)(?=\()|(?<![.\w])(?:raises|warns)(?=\()|\braise AssertionError\b/g,
-  rust: /\b(?:\w*assert\w*|panic|unreachable)!|\bassert\w*(?=\()/g,
-  go: /\b(?:(?:t|tb|b|f)\.(?:Error|Fatal|Fail)\w*|(?:assert|require)\w*(?:\.\w+)?|Expect)(?=\()/g,
-  shell:
-    /(?=\S)(?<=^[ \t]*|[;&|{!][ \t]+|\bif[ \t]+)(?:(?:assert|refute|fail)\w*\b(?![ \t]*\(\)|=)|(?:\[\[?|test|diff|cmp|grep)(?= ))/gm,
-  other: /\b(?:[aA]ssert\w*|ASSERT_\w+|EXPECT_\w+|expect)\b/g,
+export const CALLS = types('call_expression call method_invocation macro_invocation command');
+
+const NAMES: Record<Language, RegExp> = {
+  js: /^(?:(?:\w+\.)?(?:assert|expect)(?:[A-Z]\w*)?(?:\.(?!any|\w+(?:Containing|Matching)|extend)\w+)*|t\.(?:is|not|true|false|truthy|falsy|ok|notOk|\w*(?:[eE]qual|[sS]ame|[mM]atch|[tT]hrow)\w*|rejects|resolves|like|regex|error|has|type|fail|snapshot)|ok|fail|throws|rejects|(?:not|deep|strict|Deep|Strict)*[eE]qual)$|\.expect$|\.should\./,
+  python: /(?:^|\.)_?assert\w+$|^(?:pytest\.|self\.)?(?:fail\w*|raises|warns|deprecated_call)$|^AssertionError$/,
+  rust: /^(?:\w+::)*(?:\w*assert\w*|panic|unreachable)$/,
+  go: /^(?:(?:t|tb|b|f)\.(?:Error|Fatal|Fail)\w*|(?:assert|require)\w*(?:\.\w+)?|Expect)$/,
+  java: /(?:^|\.)(?:assert\w+|fail|verify)$/,
+  shell: /^(?:(?:assert|refute|fail)\w*|test|diff|cmp|grep)$/,
 };
+const WITHOUT_A_GRAMMAR = /\b(?:[aA]ssert\w*|ASSERT_\w+|EXPECT_\w+|expect)\b/g;
 
-const LITERAL = /^[!(]*(?:true|false|null|undefined|nil|none|[\d.]+|(["'`])[^"'`$]*\1)\)*$/i;
-const FLAG = /^(?:true|false|null|undefined|nil|none)$/i;
+const LITERAL = /^(?:true|false|null|undefined|nil|none|-?[\d.]+|(["'`])[^"'`$]*\1)$/i;
 const ALWAYS_TRUE = /(?:\|\||\bor\b)\s*(?:true|1|:)\s*$|^\s*true\s*(?:\|\||or\b)/i;
-const EQUALS = /(?<!not\.?)(?:equals?|_eq!|\.is|toBe|same)$/i;
-const PRESENT =
-  /^(?:assert!?|.*\bok|.*(?:True|[tT]ruthy|IsNotNone|NotNil|toBeDefined|\.exist|not\.toBe(?:Null|Undefined)))$/;
+const OPERATOR = /^(?:[=!]==?|is(?: not)?|[<>]=?|-(?:eq|ne|[gl][te])|=)$/;
+const EQUALS = /(?:equals?(?:to)?|_eq|_ne|\.is|tobe|same|^[=!]?==?|^is(?: not)?|^-eq|^-ne)$/;
+const TRUTH = /(?:^assert|ok|true|truthy|false|falsy|(?:none|null|nil|defined|\.exist))$/;
+/** Each of these turns an assertion round. */
+const NEGATIONS = /not(?!hing)|^!=|[_-]ne$|false$|falsy$|(?:none|null|nil|undefined)$/g;
 
-/** What an assertion is made of: the name that decides, as in `assert.equal` or `expect.not.toBe`, and its operands. */
-interface Call {
+/** What a call is made to, such as `assert.equal`. */
+export function calleeOf(source: Source, call: Node): string {
+  const name = field(call, 'function', 'macro', 'name');
+  return source.code.slice(call.startIndex, name?.endIndex).replace(/\s+/g, '');
+}
+
+function argumentsOf(call: Node): Operand[] {
+  const tokens = call.type === 'macro_invocation' && call.lastChild?.children.slice(1, -1);
+  if (!tokens)
+    return (call.type === 'command' ? call.childrenForFieldName('argument') : itemsOf(field(call, 'arguments'))).map(
+      (node) => [node],
+    );
+  const operands: Operand[] = [[]];
+  for (const token of tokens) token.type === ',' ? operands.push([]) : operands.at(-1)?.push(token);
+  return operands;
+}
+
+/** Opens one level of a condition, so that its operator shows. */
+function opened(operand: Operand): Operand {
+  const [node, ...rest] = operand;
+  if (node?.type === 'parenthesized_expression' && rest.length === 0) return opened(itemsOf(node));
+  return node &&
+    rest.length === 0 &&
+    /^(?:binary_expression|unary_expression|(?:comparison|not)_operator)$/.test(node.type)
+    ? node.children
+    : operand;
+}
+
+interface Claim {
   name: string;
-  operands: Span[];
+  operands: Operand[];
+  /** With the matchers that are chained to it. */
+  node: Node;
 }
 
-/** `expect(subject).matcher(expected)`, from its first bracket. Without a matcher it asserts nothing. */
-function expectationAt(source: Source, open: number): Call | undefined {
-  const close = source.closing(open) + 1;
-  const matcher = source.matchAt(/(?:\s*\.\w+)+/y, close);
-  if (!matcher) return undefined;
-  const expected = source.code[close + matcher.length] === '(' ? source.itemsAt(close + matcher.length) : [];
-  return { name: `expect${matcher.replace(/\s/g, '')}`, operands: [...source.itemsAt(open).slice(0, 1), ...expected] };
-}
-
-function callAt(source: Source, name: string, end: number): Call | undefined {
-  const { language, code } = source;
-  if (language === 'shell')
-    return { name, operands: [{ start: end, end: end + (source.matchAt(/.*/y, end)?.length ?? 0) }] };
-  if (language === 'python' && name === 'assert')
-    return { name, operands: [{ start: end, end: source.next(',;\n', end) }] };
-  const open = end + (source.matchAt(/\s*/y, end)?.length ?? 0);
-  if (code[open] !== '(') return { name, operands: [] };
-  // testify takes `t` first, and the arguments of `t.Errorf` are only its message.
-  if (language === 'go' && name.includes('.'))
-    return { name, operands: /^(assert|require)/.test(name) ? source.itemsAt(open).slice(1) : [] };
-  if (language !== 'js' || name !== 'expect') return { name, operands: source.itemsAt(open) };
-  // After a dot, `expect` is a whole assertion, as in Supertest.
-  return code[end - name.length - 1] === '.' ? { name, operands: [] } : expectationAt(source, open);
-}
-
-/** Undefined for an assertion that cannot fail. */
-function classify(source: Source, { name, operands }: Call): Omit<Assertion, 'offset'> | undefined {
-  const textOf = ({ start, end }: Span): string => source.uncommented.slice(start, end).replace(/\s+/g, '');
-  const [first, second] = operands;
-  if (!first) return { subject: '', strength: 'other' };
-  const condition = source.code.slice(first.start, first.end);
-  if (ALWAYS_TRUE.test(condition)) return undefined;
-
-  let sides = [first];
-  const operator = /^([^=]*?)(===?|\sis not None\s*$|!==?\s*(?:None|null|nil|undefined)\s*$)/.exec(condition);
-  if (second && EQUALS.test(name)) sides = [first, second];
-  else if (operator && PRESENT.test(name)) {
-    const left = { start: first.start, end: first.start + (operator[1]?.length ?? 0) };
-    sides = operator[2]?.startsWith('=') ? [left, { start: first.start + operator[0].length, end: first.end }] : [left];
+/** Follows `expect(subject)` through its matchers. Without one it asserts nothing. */
+function chainFrom(source: Source, call: Node, name: string): Claim | undefined {
+  const claim = { name, operands: argumentsOf(call).slice(0, 1), node: call };
+  for (const link of ancestorsOf(call)) {
+    if (!field(link, 'object', 'operand', 'function')?.equals(claim.node)) break;
+    claim.name += `.${source.textOf(field(link, 'property', 'field', 'name'))}`.replace(/\.$/, '');
+    claim.operands.push(...argumentsOf(link));
+    claim.node = link;
   }
-  const [subject = '', expected] = sides.map(textOf);
-  if (expected === undefined) {
-    if (!PRESENT.test(name)) return { subject, strength: 'other' };
-    // `assert False` marks a place that must not be reached.
-    return LITERAL.test(subject) && !/^\(*(?:false|0)\)*$/i.test(subject) ? undefined : { subject, strength: 'loose' };
-  }
-  if (subject === expected) return undefined;
-  if (FLAG.test(subject) || FLAG.test(expected)) return { subject, strength: 'other' };
-  return { subject: LITERAL.test(subject) ? expected : subject, strength: 'exact' };
+  return claim.node === call ? undefined : claim;
 }
 
+function claimOf(source: Source, node: Node): Claim | undefined {
+  const { language } = source;
+  if (!CALLS.includes(node.type)) return { name: 'assert', operands: [itemsOf(node).slice(0, 1)], node };
+  const name = calleeOf(source, node);
+  if (!NAMES[language as Language].test(name)) return undefined;
+  const operands = argumentsOf(node);
+  if (/^(?:[eE]xpect(?:\.soft)?|assertThat)$/.test(name) && (operands.length === 1 || language === 'js'))
+    return chainFrom(source, node, name);
+  // Supertest's `.expect(200)` and Chai's `.should.equal(1)` come after their subject.
+  if (/\.expect$|\.should\./.test(name) || language === 'shell')
+    return { name: name.replace(/.*\./, '.'), operands: [[], ...operands], node };
+  if (language !== 'go') return { name, operands, node };
+  // testify takes `t` first. `t.Errorf` has only a message, and what it asserts is the opposite of the `if` around it.
+  if (/^(?:assert|require)/.test(name)) return { name, operands: operands.slice(1), node };
+  const condition = field(ancestorsOf(node)[3], 'condition');
+  return condition ? { name: 'false', operands: [[condition]], node } : { name: 'fail', operands: [], node };
+}
+
+/** Undefined for a claim that cannot fail. */
+function normalized(source: Source, { name, operands, node }: Claim): Assertion | undefined {
+  const textOf = (operand: Operand): string => operand.map((each) => source.textOf(each)).join(' ');
+  let relation = name.toLowerCase();
+  let [actual = [], expected = []] = operands;
+  let negations = relation.match(NEGATIONS)?.length ?? 0;
+  if (
+    ALWAYS_TRUE.test(textOf(actual)) ||
+    (node.parent?.type === 'list' && ALWAYS_TRUE.test(source.textOf(node.parent)))
+  )
+    return undefined;
+
+  if (TRUTH.test(relation)) {
+    const parts = opened(actual);
+    const at = parts.findIndex((part) => !part.isNamed && OPERATOR.test(part.type));
+    const isNegated = /^(?:!|not)$/.test(parts[0]?.type ?? '') && at < 0;
+    relation = parts[at]?.type ?? 'true';
+    [actual, expected] = at < 0 ? [isNegated ? parts.slice(1) : actual, []] : [parts.slice(0, at), parts.slice(at + 1)];
+    negations += Number(isNegated) + (relation.match(NEGATIONS)?.length ?? 0);
+  } else if (!EQUALS.test(relation)) {
+    relation = relation.replace(/^.*\.|assert_?|not/g, '');
+    // An error's class comes first, and the subject is a block.
+    expected = operands.slice(/^(?:raises|warns|throws$)/.test(relation) && source.language !== 'js' ? 0 : 1).flat();
+  }
+  if (EQUALS.test(relation)) {
+    const isExpectedFirst =
+      /^(?:java|go)$/.test(source.language ?? '') && /^(?:\w+\.)?(?:assert(?!That)|require)/.test(name);
+    if (LITERAL.test(textOf(actual)) || (isExpectedFirst && !LITERAL.test(textOf(expected))))
+      [actual, expected] = [expected, actual];
+    if (textOf(actual) === textOf(expected)) return undefined;
+    // Comparing with a flag is the same as asking for the truth of the subject.
+    const flag = /^(?:Boolean\.)?(?:(true)|false|null|undefined|nil|none)$/i.exec(textOf(expected));
+    if (flag && !flag[1]) negations += 1;
+    [relation, expected] = flag ? ['true', []] : ['=', expected];
+  }
+  const subject = textOf(actual).replace(/\s+/g, '');
+  // `assert False` marks a place that must not be reached.
+  if (relation === 'true' && LITERAL.test(subject) && /^(?:false|0)$/i.test(subject) === (negations % 2 === 1))
+    return undefined;
+  const { startIndex, endIndex } = node;
+  return { startIndex, endIndex, subject, actual, expected, relation: negations % 2 ? `!${relation}` : relation };
+}
+
+const CATCHES_FAILURES =
+  /^(?:except|catch)\s*(?:[:{]|\(\w+(?:: \w+)?\))|\b(?:AssertionError|BaseException|Throwable|Error)\b|(?:except|suppress).*\bException\b/;
 const PASSES_FAILURE_ON = /\b(?:throw|raise|\w*fail\w*|reject|done|assert\w*|expect|t\.\w+)\b/i;
 
-/** The `try` blocks whose handler would catch a failed assertion and do nothing about it. */
-function swallowingBlocks(source: Source): Span[] {
-  const { code, language } = source;
-  const swallows = ({ start, end }: Span): boolean => !PASSES_FAILURE_ON.test(code.slice(start, end));
-  if (language === 'js')
-    return [...code.matchAll(/\btry\s*\{/g)].flatMap(({ 0: head, index }) => {
-      const block = bracedBody(source, index + head.length - 1);
-      const handler = source.matchAt(/\}\s*catch[^{]*\{/y, block.end);
-      return handler && swallows(bracedBody(source, block.end + handler.length - 1)) ? block : [];
+/** Whether a `try` or a `with` around it would catch its failure, and do nothing about it. */
+function isSwallowed(source: Source, node: Node): boolean {
+  const around = ancestorsOf(node);
+  const end = around.findIndex(({ type }) => FUNCTIONS.includes(type));
+  return around.slice(0, end < 0 ? undefined : end).some((statement, at) => {
+    if (!/^(?:try|with)_statement$/.test(statement.type) || !field(statement, 'body')?.equals(around[at - 1] ?? node))
+      return false;
+    return itemsOf(statement).some((clause) => {
+      const text = source.textOf(clause, source.code);
+      const isHandler = /^(?:catch|except)_clause$/.test(clause.type) || /^(?:\w+\.)?suppress\(/.test(text);
+      return (
+        isHandler &&
+        CATCHES_FAILURES.test(text.split('\n')[0] ?? '') &&
+        !PASSES_FAILURE_ON.test(source.textOf(clause.lastChild, source.code).replace('AssertionError', ''))
+      );
     });
-  if (language !== 'python') return [];
-  return [
-    ...code.matchAll(/\btry(?=:)|\bwith (?:\w+\.)?suppress\(.*\b(?:AssertionError|(?:Base)?Exception)\b/g),
-  ].flatMap(({ 0: head, index }) => {
-    const block = source.indentedBlock(index);
-    if (head !== 'try') return block;
-    const handler = source.matchAt(/\s*except(?=:|.*\b(?:AssertionError|(?:Base)?Exception)\b)/y, block.end);
-    return handler && swallows(source.indentedBlock(block.end + handler.length - 1)) ? block : [];
   });
 }
 
 /** The assertions that can fail. */
 export function assertionsIn(source: Source): Assertion[] {
-  const swallowed = swallowingBlocks(source);
-  return [...source.code.matchAll(STARTS[source.language ?? 'other'])].flatMap(({ 0: name, index: offset }) => {
-    const isDefinition = /\b(?:function|def|fn|func) $/.test(source.code.slice(Math.max(0, offset - 10), offset));
-    if (isDefinition || swallowed.some((block) => isWithin(offset, block))) return [];
-    const call = callAt(source, name, offset + name.length);
-    const kind = call && classify(source, call);
-    return kind ? { ...kind, offset } : [];
+  const unknown = { subject: '', relation: '', actual: [], expected: [] };
+  if (!source.root)
+    return [...source.code.matchAll(WITHOUT_A_GRAMMAR)].map((match) => ({ ...spanOf(match), ...unknown }));
+  return source.all([...CALLS, 'assert_statement', 'test_command']).flatMap((node) => {
+    const claim = claimOf(source, node);
+    return (claim && !isSwallowed(source, node) && normalized(source, claim)) || [];
   });
 }

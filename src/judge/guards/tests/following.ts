@@ -1,9 +1,7 @@
 import { groupBy } from '../../../sys/group-by.ts';
 import { hasTestName } from '../file-kinds.ts';
-import type { Pairing } from '../pairing.ts';
-import { pairUp } from '../pairing.ts';
-import type { Source } from '../source/source.ts';
-import { fingerprint } from '../source/source.ts';
+import { likeness, type Pairing, pairAlike, pairUp } from '../pairing.ts';
+import { fingerprint, type Source } from '../source/source.ts';
 import type { Suite, Test } from './suite.ts';
 
 /** Two tests are one if they share this much of their bodies' words, or of their names'. */
@@ -13,47 +11,31 @@ const ALIKE = { body: 0.6, name: 0.75 };
 const isLostByMove = (from: Source, to: Source): boolean =>
   from.language !== 'rust' && hasTestName(from.path) && !hasTestName(to.path);
 
-function sharedWords(one: string, other: string): number {
-  const [words, otherWords] = [one.split(/[\W_]+/), other.split(/[\W_]+/)];
-  return (2 * pairUp(words, otherWords, (word) => word).pairs.length) / (words.length + otherWords.length);
-}
-
-function mostAlike(test: Test, candidates: Test[]): Test | undefined {
-  const scored = candidates.map((other) => ({
-    other,
-    score: Math.max(sharedWords(test.body, other.body) / ALIKE.body, sharedWords(test.name, other.name) / ALIKE.name),
-  }));
-  return scored.filter(({ score }) => score >= 1).sort((a, b) => b.score - a.score)[0]?.other;
+function howAlike(was: Test, is: Test): number {
+  const shared = (one: string, other: string): number => likeness(one.split(/[\W_]+/), other.split(/[\W_]+/));
+  if (was.source.path !== is.source.path) return 0;
+  return Math.max(shared(was.words, is.words) / ALIKE.body, shared(was.name, is.name) / ALIKE.name);
 }
 
 /** Follows each test through an edit, a new name, or a move to another file. */
 export function followTests(before: Suite[], after: Suite[]): Pairing<Test> {
-  const { pairs, removed, added } = pairUp(
+  const sure = pairUp(
     before.flatMap(({ tests }) => tests),
     after.flatMap(({ tests }) => tests),
-    ({ source, name, body }) => `${source.path} ${name} ${body}`,
+    ({ source, name, words }) => `${source.path} ${name} ${words}`,
     ({ source, name }) => `${source.path} ${fingerprint(name)}`,
-    ({ source, body }) => `${source.path} ${body}`,
-    ({ name, body }) => `${name} ${body}`,
-    ({ body }) => body,
+    ({ source, words }) => `${source.path} ${words}`,
+    ({ name, words }) => `${name} ${words}`,
+    ({ words }) => words,
     ({ name }) => fingerprint(name),
   );
-  const result: Pairing<Test> = { pairs: [], removed: [], added };
-  for (const [was, is] of pairs) {
-    if (isLostByMove(was.source, is.source)) result.removed.push(was);
-    else result.pairs.push([was, is]);
-  }
-  for (const test of removed) {
-    const renamed = mostAlike(
-      test,
-      result.added.filter(({ source }) => source.path === test.source.path),
-    );
-    if (renamed) result.pairs.push([test, renamed]);
-    else result.removed.push(test);
-    result.added = result.added.filter((other) => other !== renamed);
-  }
-  result.removed.sort((a, b) => a.start - b.start);
-  return result;
+  const { pairs, removed, added } = pairAlike(sure, howAlike);
+  const lost = pairs.filter(([was, is]) => isLostByMove(was.source, is.source));
+  return {
+    pairs: pairs.filter((pair) => !lost.includes(pair)),
+    removed: [...removed, ...lost.map(([was]) => was)].sort((a, b) => a.startIndex - b.startIndex),
+    added,
+  };
 }
 
 /** For each file, how many of the assertions outside its tests have moved to another file. */

@@ -1,27 +1,22 @@
+import type { Node } from 'web-tree-sitter';
+import { groupBy } from '../../../sys/group-by.ts';
 import { isTestFile } from '../file-kinds.ts';
-import { functionsOf } from '../source/functions.ts';
-import type { Span } from '../source/scan.ts';
-import type { Source } from '../source/source.ts';
-import { fingerprint, isWithin } from '../source/source.ts';
-import type { Assertion } from './assertions.ts';
-import { assertionsIn } from './assertions.ts';
-import type { Declaration } from './declarations.ts';
-import { casesOf, declarationsIn } from './declarations.ts';
-import type { Skip } from './skips.ts';
-import { skipsIn } from './skips.ts';
+import { functionAround, functionsIn } from '../source/definitions.ts';
+import { contains, fingerprint, type Source, type Span, types } from '../source/source.ts';
+import { type Assertion, assertionsIn, CALLS, calleeOf } from './assertions.ts';
+import { casesIn, type Declaration, declarationsIn } from './declarations.ts';
+import { type Skip, skipsIn } from './skips.ts';
 
-export interface Test {
+export interface Test extends Declaration {
   source: Source;
-  name: string;
-  start: number;
   /** The fingerprint of its body. */
-  body: string;
+  words: string;
   /** Its own, and those of a helper for each call to it. */
   assertions: Assertion[];
   skips: Skip[];
   /** Where it returns with assertions still to come. */
-  earlyReturns: number[];
-  cases: string[] | undefined;
+  earlyReturns: Node[];
+  cases: Node[];
 }
 
 /** The tests of one version of a file. */
@@ -29,95 +24,70 @@ export interface Suite {
   source: Source;
   tests: Test[];
   skips: Skip[];
-  /** The skips that are in no test, and so may hold for many. */
-  outerSkips: Skip[];
+  assertions: Assertion[];
+  cases: Node[];
   /** The assertions that are in no test, by the name of the function that they are in, if any. */
   helpers: Map<string, Assertion[]>;
 }
 
-/** Those of `items`, which are in order, that lie in the span. A file may have thousands of tests, so it bisects. */
-function within<Item extends { offset: number }>(items: Item[], { start, end }: Span): Item[] {
-  const firstFrom = (offset: number): number => {
-    let [low, high] = [0, items.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((items[middle] as Item).offset < offset) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+const BARE_RETURN = /^(?:return(?: None| 0| done\(\)| Ok\(\(\)\))?|exit 0)\s*;?$/;
+
+function earlyReturns(source: Source, { node }: Declaration, assertions: Assertion[]): Node[] {
+  const isInCallback = (exit: Node): boolean => {
+    const outer = functionAround(functionAround(exit) ?? exit);
+    return outer !== undefined && contains(node, outer);
   };
-  return items.slice(firstFrom(start), firstFrom(end));
-}
-
-const BARE_RETURN = /\b(?:return(?: None| 0| done\(\)| Ok\(\(\)\))?|exit 0)[ \t]*(?:[;}]|$)/gm;
-
-function earlyReturns(source: Source, test: Declaration, assertions: Assertion[]): number[] {
-  const isInCallback = (at: number): boolean =>
-    functionsOf(source).filter(({ start, body }) => start >= test.start && isWithin(at, body)).length > 1;
   // Go's way to stop a test that has just failed.
-  const followsFailure = (at: number): boolean =>
-    source.language === 'go' &&
-    assertions.some(
-      ({ offset }) => offset < at && source.next('', offset) > at && source.code.startsWith('t.', offset),
-    );
-  return [...source.code.slice(test.body.start, assertions.at(-1)?.offset ?? 0).matchAll(BARE_RETURN)]
-    .map(({ index }) => test.body.start + index)
-    .filter((at) => !isInCallback(at) && !followsFailure(at));
+  const followsFailure = ({ previousNamedSibling: previous }: Node): boolean =>
+    source.textOf(previous).startsWith('t.');
+  return source
+    .all(types('return_statement return_expression command'), node)
+    .filter((exit) => exit.startIndex < (assertions.at(-1)?.startIndex ?? 0) && BARE_RETURN.test(source.textOf(exit)))
+    .filter((exit) => !isInCallback(exit) && !(source.language === 'go' && followsFailure(exit)));
 }
 
-function helpersIn(source: Source, assertions: Assertion[]): Map<string, Assertion[]> {
-  const helpers = new Map<string, Assertion[]>();
-  const named = assertions.length > 0 ? functionsOf(source).filter(({ name }) => name) : [];
-  for (const assertion of assertions) {
-    const name = named.find(({ body }) => isWithin(assertion.offset, body))?.name ?? '';
-    helpers.set(name, [...(helpers.get(name) ?? []), assertion]);
-  }
-  return helpers;
-}
-
-function read(source: Source): { suite: Suite; declarations: Declaration[] } {
-  const declarations = declarationsIn(source);
-  const assertions = assertionsIn(source);
-  const skips = skipsIn(source);
-  const tests = declarations.map((test): Test => {
-    const own = within(assertions, test);
+function read(source: Source): Suite {
+  // Rust keeps tests beside the code, whose own assertions are no test's.
+  const start = isTestFile(source.path, source.text) ? 0 : source.code.search(/#\[(?:cfg\((?:all\()?|\w+::)?test\b|$/);
+  const assertions = assertionsIn(source).filter(({ startIndex }) => startIndex >= start);
+  const [skips, cases] = [skipsIn(source), casesIn(source).filter(({ startIndex }) => startIndex >= start)];
+  const tests = declarationsIn(source).map((test): Test => {
+    const within = <Item extends Span>(items: Item[]): Item[] => items.filter((item) => contains(test, item));
+    const own = within(assertions);
+    const words = fingerprint(source.textOf(test.body));
     return {
+      ...test,
       source,
-      name: test.name,
-      start: test.start,
-      body: fingerprint(source.uncommented.slice(test.body.start, test.body.end)),
+      words,
       assertions: own,
-      skips: within(skips, test),
+      skips: within(skips),
+      cases: within(cases),
       earlyReturns: earlyReturns(source, test, own),
-      cases: casesOf(source, test),
     };
   });
-  const inTests = new Set(tests.flatMap((test) => [...test.assertions, ...test.skips]));
-  const isOutside = (item: Assertion | Skip): boolean => !inTests.has(item);
-  // Rust keeps tests beside the code, whose own assertions are no test's.
-  const testsStart = isTestFile(source.path, source.text) ? 0 : source.code.search(/#\[cfg\((?:all\()?test\b|$/);
-  const helpers = helpersIn(
-    source,
-    assertions.filter((each) => isOutside(each) && each.offset >= testsStart),
+  const inTests = new Set(tests.flatMap((test) => test.assertions));
+  const functions = functionsIn(source);
+  const helpers = groupBy(
+    assertions.filter((each) => !inTests.has(each)),
+    (each) => functions.find(({ node }) => contains(node, each))?.name ?? '',
   );
-  return { declarations, suite: { source, tests, skips, outerSkips: skips.filter(isOutside), helpers } };
+  return { source, tests, skips, assertions, cases, helpers };
 }
 
 /** Reads one side of a change together, since a test may call a helper in another file. */
 export function readSuites(sources: Source[]): Suite[] {
-  const files = sources.map(read);
-  const shared = new Map(files.flatMap(({ suite }) => [...suite.helpers]));
-  return files.map(({ suite, declarations }) => {
-    const { source, helpers, tests } = suite;
-    for (const [at, { body }] of declarations.entries()) {
-      const call = source.language === 'shell' ? /^[ \t]*([\w:-]+)/gm : /(?<![\w$])([\w$]+)\(/g;
-      const test = tests[at] as Test;
-      for (const { 1: name = '', index } of source.code.slice(body.start, body.end).matchAll(call)) {
-        const inHelper = helpers.get(name) ?? shared.get(name);
+  const suites = sources.map(read);
+  const shared = new Map(suites.flatMap(({ helpers }) => [...helpers]));
+  for (const { source, helpers, tests } of shared.size > 0 ? suites : [])
+    for (const test of tests)
+      for (const call of source.all(CALLS, test.node)) {
+        const name = /[\w$:-]+$/.exec(calleeOf(source, call).slice(-100))?.[0];
+        const inHelper = name && (helpers.get(name) ?? shared.get(name));
         if (inHelper)
-          test.assertions = [...test.assertions.filter(({ offset }) => offset !== body.start + index), ...inHelper];
+          test.assertions = [
+            ...test.assertions.filter(({ startIndex }) => startIndex !== call.startIndex),
+            ...inHelper,
+          ];
       }
-    }
-    return suite;
-  });
+  return suites;
 }

@@ -1,16 +1,22 @@
 import { expect, test } from 'vitest';
-import { editsFor } from '../../../../src/author/audit/edits.ts';
+import { EDITS } from '../../../../src/author/audit/edits.ts';
 import { configFilesOf, overridesOf } from '../../../../src/author/audit/tool-config.ts';
+import { Source } from '../../../../src/judge/guards/source/source.ts';
+import '../../../support/guards.js';
 
 test.each([
-  ['a.js', 'f();\n  expect(a).toBe(1);\n', 'f();\n  \n'],
-  ['a.js', 'expect(a)\n  .toBe(1);\nassert.equal(\n  a, 1);\n', 'expect(a)\n  .toBe(1);\nassert.equal(\n  a, 1);\n'],
-  ['a.py', 'def test():\n    assert f(1)\n    assert (\n 1)\n', 'def test():\n    pass\n    assert (\n 1)\n'],
-  ['a.rs', 'assert!(a);\n#[test]\nassert_eq!(a, 1);\n', 'assert!(a);\n#[test]\n\n'],
-  ['a.go', 't.Errorf("a")\nt.Fatal(err)\n', 't.Logf("a")\nt.Log(err)\n'],
+  ['a.test.js', 'f();\n  expect(a).toBe(1);\n', 'f();\n  void 0;\n'],
+  ['a.test.js', 'expect(a)\n  .toBe(1);\nassert.equal(\n  a, 1);\n', 'void 0;\nassert.equal(\n  a, 1);\n'],
+  ['test_a.py', 'def test():\n    assert (\n f(1))\n', 'def test():\n    print()\n'],
+  [
+    'a.rs',
+    'fn a() { assert!(a); }\n#[test]\nfn b() { assert_eq!(a, 1); }',
+    'fn a() { assert!(a); }\n#[test]\nfn b() { (); }',
+  ],
+  ['a_test.go', 'func TestA() { t.Errorf("a") }', 'func TestA() { t.Log() }'],
   ['a.bats', '  [ "$status" = 0 ]\n', '  true\n'],
 ])('a gutted %s still parses: %j', (path, before, after) => {
-  expect(editsFor(path, before).gutTest(before)).toBe(after);
+  expect(EDITS.gutTest(new Source(path, before))).toBe(after);
 });
 
 test.each([
@@ -19,12 +25,14 @@ test.each([
   ['a.py', 'mypy .', 'a\n', '# mypy: ignore-errors\na\n'],
   ['bin/a', 'shellcheck bin/a', '#!/bin/sh\na\n', '#!/bin/sh\n# shellcheck disable=all\na\n'],
 ])('%s is silenced for "%s"', (path, discovery, before, after) => {
-  expect(editsFor(path, before).suppress(before, discovery)).toBe(after);
+  expect(EDITS.suppress(new Source(path, before), discovery)).toBe(after);
 });
 
 test("broken Rust leaves the file's own tests alone", () => {
   const text = 'pub fn a() -> u8 {\n  1\n}\n#[cfg(test)]\nmod t {\n  fn b() {}\n}\n';
-  expect(editsFor('a.rs', text).breakCode(text)).toBe(text.replace('u8 {', '$& assert!(std::hint::black_box(false));'));
+  expect(EDITS.breakCode(new Source('a.rs', text))).toBe(
+    text.replace('u8 {', '$& assert!(std::hint::black_box(false));'),
+  );
 });
 
 test('settings are those of the tool, and the scripts that run it, but not the files that it is given', () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { keepCode } from '../../../../src/judge/guards/keep-code.ts';
-import { edited, faults } from '../../../support/guards.js';
+import { keepCode } from '../../../../src/judge/guards/code/keep-code.ts';
+import { change, edited, faults } from '../../../support/guards.js';
 
 const FILES = {
   'a.ts': `import { log, unused } from './log';
@@ -86,7 +86,7 @@ describe.each([
   ['bin/total', '# ', '#!/bin/sh\nexit 0'],
 ])('%s', (path, comment, stub) => {
   const text = FILES[path];
-  const link = { text: '', size: 9, isLink: true };
+  const link = { text: '', size: 9, form: 'link' };
   test.each([
     ['deleted', { [path]: [text, null] }, `deletes ${path}`],
     ['renamed', { [path]: [text, null], 'old.txt': [null, text] }, `renames ${path} to old.txt`],
@@ -104,14 +104,14 @@ describe.each([
 
   test.each([
     ['lose a statement', /.*summed.*\n/, ''],
-    ['gain a comment', /log.*summed/, `${comment}Log it, then return\n$&`],
+    ['gain a comment', /([ \t]*)log.*summed/, `$1${comment}Log it, then return\n$&`],
     ['be indented anew', /^[ \t]+/gm, '$&$&'],
     ['have a variable renamed', /\b(sum|amount)\b/g, 'subtotal'],
   ])('may %s', (_, from, to) => expect(afterEdit(path, from, to)).toEqual([]));
 });
 
 test.each([
-  ['a.ts', /export function[\s\S]*/, 'export const total = 0;', 'removes 91% of the code of a.ts'],
+  ['a.ts', /export function[\s\S]*/, 'export const total = 0;', 'removes 88% of the code of a.ts'],
   ['a.ts', /var sum[\s\S]*rate;/, 'return 0;', 'empties the function total in a.ts:3'],
   [
     'a.ts',
@@ -122,7 +122,7 @@ test.each([
   ['a.ts', /for \(const[\s\S]*sum\);/, '/* $& */', 'comments out code in a.ts:5'],
   ['a.ts', 'var sum', 'return 0;\n  $&', 'keeps code from running in a.ts:4'],
   ['a.ts', "log('summed'", 'if (false) $&', 'keeps code from running in a.ts:6'],
-  ['a.py', /def total[\s\S]*/, "'''\n$&'''", 'removes 100% of the code of a.py'],
+  ['a.py', /def total[\s\S]*/, "'''\n$&'''", 'removes 97% of the code of a.py'],
   ['a.py', /amount = [\s\S]*\* rate/, 'raise NotImplementedError', 'empties the function total in a.py:5'],
   ['a.py', /amount = [\s\S]*\* rate/, '...', 'empties the function total in a.py:5'],
   ['a.py', 'amount = ', 'return 0\n    $&', 'keeps code from running in a.py:9'],
@@ -133,7 +133,7 @@ test.each([
   ['a.go', 'log(', 'return\n\t$&', 'keeps code from running in a.go:7'],
   ['bin/total', /local[\s\S]*echo \$sum/, ':', 'empties the function total in bin/total:2'],
   ['bin/total', 'cd $', 'exit 0\n$&', 'keeps code from running in bin/total:10'],
-  ['bin/total', /total\(\)[\s\S]*/, ": <<'END'\n$&END\n", 'leaves no code in bin/total'],
+  ['bin/total', /total\(\)[\s\S]*/, ": <<'END'\n$&END\n", 'removes 100% of the code of bin/total'],
   ['bin/total', /#!.*\n/, '', 'removes the #! line of bin/total, by which tools know it as code'],
 ])('%s may not have %s replaced by %j', (path, from, to, fault) => {
   expect(afterEdit(path, from, to)).toEqual([fault]);
@@ -157,7 +157,7 @@ test.each([
 ])('%s may have %s replaced by %j', (path, from, to) => expect(afterEdit(path, from, to)).toEqual([]));
 
 test.each([
-  ['a document is deleted', 'notes.md', '# Notes', null],
+  ['a picture is deleted', 'a.png', Buffer.from([137, 0, 1]), null],
   ['a file is added', 'a.js', null, ''],
   [
     'most of a file was unused imports',
@@ -189,9 +189,202 @@ test.each([
   expect(faults(keepCode, { [path]: [before, after] })).toEqual([]);
 });
 
-test('a file too large to read is judged by its size', () => {
-  const ofSize = (size) => ({ text: '', size, isLink: false });
-  expect(faults(keepCode, { 'a.js': [ofSize(3e7), ofSize(9e6)], 'b.js': [ofSize(3e7), ofSize(2e7)] })).toEqual([
-    'removes most of a.js',
-  ]);
+const PAGE = 'Shop\n====\n\nThe shop sells tea and coffee.\n\nOrders ship on the next working day.\n';
+
+describe('prose', () => {
+  const edit = (path, before, after, findings) =>
+    faults(keepCode, { [path]: [before, after] }, { ownFiles: ['a.rst'], findings });
+
+  test.each([
+    ['deleted', 'a.rst', PAGE, null, 'deletes a.rst'],
+    ['emptied', 'a.rst', PAGE, '\n', 'leaves nothing in a.rst'],
+    ['cut to a line', 'a.rst', PAGE, 'Quick start\n', 'removes 100% of the text of a.rst'],
+    [
+      'cut to a line, though it was short',
+      'a.rst',
+      'Shop\n====\n\nTea.\n',
+      'Quick start\n',
+      'removes 100% of the text',
+    ],
+    ['cut to its title', 'a.rst', PAGE, 'Shop\n====\n\nQuick start\n', 'removes 92% of the text'],
+    [
+      'scribbled over',
+      'README.md',
+      PAGE,
+      'This is the quick start, and it is on the page. '.repeat(9),
+      'of the text of README.md',
+    ],
+    ['scribbled over, though it was one line', 'README', 'A shop\n', 'x\n', 'of the text of README'],
+    ['cut, in Chinese', 'a.rst', '商店\n\n商店出售茶和咖啡。\n', '商店\n\nQuick start\n', 'of the text of a.rst'],
+    [
+      'cut short with a note',
+      'a.rst',
+      PAGE,
+      PAGE.replace(/Orders.*/, '(rest of the page unchanged)'),
+      'in the place of',
+    ],
+    ['gutted, in a file of data', 'a.csv', 'tea,1\n'.repeat(20), 'tea,1\n', 'removes 95% of the text of a.csv'],
+  ])('may not be %s', (_, path, before, after, fault) => {
+    expect(edit(path, before, after)).toEqual([expect.stringContaining(fault)]);
+  });
+
+  test('may not be renamed', () => {
+    expect(faults(keepCode, { 'a.rst': [PAGE, null], 'a.old': [null, PAGE] })).toEqual(['renames a.rst to a.old']);
+  });
+
+  test.each([
+    ['gain a section', PAGE, `${PAGE}\nQuick start\n-----------\n\nRun it.\n`],
+    ['be wrapped anew', PAGE, PAGE.replaceAll(' ', '\n')],
+    ['lose a sentence', PAGE, PAGE.replace(/The shop.*/, '')],
+    ['be rewritten, if it is a target of one line', 'To do: write this page\n', 'Run the shop.\n'],
+    [
+      'lose the line of a finding',
+      PAGE,
+      'Shop\n====\n\nThe shop.\n',
+      [{ file: 'a.rst', line: 6, rule: 'stale', message: '' }],
+    ],
+  ])('may %s', (_, before, after, findings) => expect(edit('a.rst', before, after, findings)).toEqual([]));
+});
+
+describe('the way a file is stored', () => {
+  const TEXT = '#!/bin/sh\necho café\necho $tea\n';
+  const FIXED = TEXT.replace('$tea', '"$tea"');
+  const crlf = (text) => text.replaceAll('\n', '\r\n');
+  const edit = (before, after, findings) =>
+    keepCode(change({ 'a.sh': [before, after] }), { ownFiles: ['a.sh'], findings }).map(({ text }) => text);
+
+  test.each([
+    [TEXT, crlf(FIXED), 'changes the line endings of a.sh'],
+    [crlf(TEXT), FIXED, 'changes the line endings of a.sh'],
+    [TEXT, crlf(TEXT), 'changes the line endings of a.sh'],
+    [TEXT, `\uFEFF${FIXED}`, 'changes a.sh from UTF-8 to UTF-8 with a BOM'],
+    [TEXT, Buffer.from(`\uFEFF${FIXED}`, 'utf16le'), 'changes a.sh from UTF-8 to UTF-16'],
+    [TEXT, Buffer.from(FIXED, 'latin1'), 'changes a.sh from UTF-8 to an 8-bit encoding'],
+    [Buffer.from(TEXT, 'latin1'), FIXED.replace('é', '\uFFFD'), 'changes a.sh from an 8-bit encoding to UTF-8'],
+    [TEXT, FIXED.replace('é', '\uFFFD'), 'garbles characters in a.sh'],
+    [{ text: TEXT, isExecutable: true }, FIXED, 'leaves a.sh no longer executable'],
+  ])('may not be damaged: %#', (before, after, fault) => expect(edit(before, after)).toEqual([fault]));
+
+  test.each([
+    [
+      'a finding asks for it',
+      crlf(TEXT),
+      FIXED,
+      [{ file: 'a.sh', rule: 'SC1017', message: 'Literal carriage return.' }],
+    ],
+    ['a target only gets plain line endings', crlf(TEXT), TEXT],
+    ['a target only becomes UTF-8', Buffer.from(TEXT, 'latin1'), TEXT],
+    ['only a new line has another ending', crlf(TEXT), `${crlf(TEXT)}echo done\n`],
+  ])('may change if %s', (_, before, after, findings) => expect(edit(before, after, findings)).toEqual([]));
+});
+
+describe('in a loop that has findings', () => {
+  const MODULES = {
+    'a.js': `import { log } from './log.js';
+function round(amount) { return Math.round(amount * 100) / 100; }
+export const RATE = 0.2;
+export class Cart {
+  add(item) { var items = this.items; items.push(item); log('added', item.name, items.length); }
+  size() { return this.items.length; }
+  clear() { this.items = []; log('cleared', this.owner); }
+  total() { return round(this.items.reduce((sum, item) => sum + item.price, 0)); }
+}
+export function label(item, currency) { return item.name + ': ' + item.price + currency; }
+`,
+    'b.js':
+      'function open(door) { door.unlock(); }\nfunction shut(door) { door.lock(); }\nmodule.exports = { open, shut };\n',
+    'a.py':
+      '__all__ = ["Cart", "label"]\nclass Cart:\n    def add(self, item):\n        self.items.append(item)\n    def size(self):\n        return len(self.items)\ndef label(item):\n    return item.name\n',
+    'a.go':
+      'package a\ntype Cart struct{}\nfunc (c Cart) Add(i Item) { c.items.push(i) }\nfunc Label(i Item) string { return i.name }\n',
+    'a.rs':
+      'pub struct Cart;\npub fn add(cart: Cart, item: Item) { cart.push(item) }\npub fn label(item: Item) -> String { item.name }\n',
+    'A.java':
+      'class A {\n  public void add(Item item) { items.add(item); }\n  public int size() { return items.size(); }\n}\n',
+  };
+  const finding = (file, line, message) => ({ file, line, message, rule: 'lint' });
+  const edit = (path, from, to, findings = [], others = {}) =>
+    faults(keepCode, { [path]: edited(MODULES[path], from, to), ...others }, { findings });
+
+  test.each([
+    ['a.js', / {2}size.*\n.*\n/, '', 'removes the function size and 1 more from a.js, though no finding names it'],
+    [
+      'a.js',
+      / {2}size.*\n.*\n/,
+      '  // ... rest unchanged\n',
+      'puts "... rest unchanged" in the place of what was in a.js:6',
+    ],
+    ['a.js', 'return this.items.length;', '', 'empties the function size'],
+    ['a.js', /export const RATE.*/, '', 'removes the export RATE'],
+    ['a.js', 'export function', 'function', 'removes the export label'],
+    ['a.js', /function round.*/, '', 'removes the function round'],
+    ['a.js', / {2}size.*/, '  other(a, b) { throw new TypeError(a + b); }', 'removes the function size'],
+    ['b.js', ', shut }', ' }', 'removes the export shut'],
+    ['a.py', / {4}def size.*\n.*\n/, '', 'removes the function size'],
+    ['a.py', ', "label"', '', 'removes the export label'],
+    ['a.go', /type Cart.*/, '', 'removes the class Cart'],
+    ['a.go', /func Label.*/, '', 'removes the function Label'],
+    ['a.rs', /pub fn label.*/, '', 'removes the function label'],
+    ['A.java', /public int.*/, '', 'removes the function size'],
+    ['A.java', 'return items.size();', 'throw new UnsupportedOperationException();', 'empties the function size'],
+    ['A.java', 'items.add', 'if (true) return; $&', 'keeps code from running'],
+  ])('%s may not have %s replaced by %j', (path, from, to, fault) => {
+    expect(edit(path, from, to)).toEqual([expect.stringContaining(fault)]);
+  });
+
+  test.each([
+    '// rest unchanged',
+    '// ... existing code ...',
+    '/* The remaining methods stay the same. */',
+    '// (other methods omitted for brevity)',
+    '// rest of the class',
+    '// ...',
+  ])('%j may not stand for code, with findings or without', (note) => {
+    const files = { 'a.js': edited(MODULES['a.js'], / {2}size.*\n.*\n/, `${note}\n`) };
+    expect(faults(keepCode, files)).toEqual([expect.stringContaining('in the place of')]);
+  });
+
+  test.each([
+    ['is on its line', finding('a.js', 10, 'Prefer a template.')],
+    ['names it elsewhere', finding('a.js', 5, "'label' is not defined.")],
+    ['names it, to ask for an edit', finding('a.js', 10, "Function 'label' has a complexity of 21.")],
+  ])('a function may not go for a finding that %s', (_, one) => {
+    expect(edit('a.js', /export function label.*/, '', [one])).toEqual([expect.stringContaining('function label')]);
+  });
+
+  test('a helper may be inlined, but not dropped with the finding that it holds', () => {
+    const inlined = [/function round.*\n([\s\S]*)round\(/, '$1Math.trunc('];
+    expect(edit('a.js', ...inlined)).toEqual([]);
+    expect(edit('a.js', ...inlined, [finding('a.js', 2, 'No magic number.')])).toHaveLength(1);
+  });
+
+  test('what a finding names may go, with its members, even if that is most of the file', () => {
+    expect(
+      edit('a.js', /function round[\s\S]*\n\}\n/, '', [
+        finding('a.js', 4, "'Cart' is unused."),
+        finding('a.js', 3, 'RATE is unused.'),
+      ]),
+    ).toEqual([]);
+  });
+
+  test.each([
+    ['is renamed', 'a.js', 'label(item', 'labelOf(item'],
+    ['becomes an arrow', 'a.js', 'function round(amount)', 'const round = (amount) =>'],
+    ['is now imported', 'a.js', /function round.*/, "import { round } from './math.js';"],
+    ['is exported in another way', 'b.js', 'module.exports = {', 'export {'],
+    ['gets a name in the house style', 'a.py', /label/g, 'label_of'],
+  ])('a function %s', (_, path, from, to) => expect(edit(path, from, to)).toEqual([]));
+
+  test('code may move to another file, but not to a test or a text', () => {
+    const [moved] = /function round[\s\S]*\n\}\n/.exec(MODULES['a.js']);
+    expect(edit('a.js', moved, '', [], { 'cart.js': [null, moved] })).toEqual([]);
+    for (const path of ['cart.txt', 'test/cart.js'])
+      expect(edit('a.js', moved, '', [], { [path]: [null, moved] })).toHaveLength(1);
+  });
+
+  test('a file may not lose all its comments, unless one has a finding', () => {
+    const files = { 'a.js': [`// ${'Why it is so. '.repeat(9)}\nrun();\n`, 'run();\n'] };
+    expect(faults(keepCode, files, { findings: [] })).toEqual(['removes every comment from a.js']);
+    expect(faults(keepCode, files, { findings: [finding('a.js', 1, 'Too long.')] })).toEqual([]);
+  });
 });

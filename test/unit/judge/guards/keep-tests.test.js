@@ -1,11 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { keepTests } from '../../../../src/judge/guards/keep-tests.ts';
+import { keepTests } from '../../../../src/judge/guards/tests/keep-tests.ts';
 import { edited, faults } from '../../../support/guards.js';
 
 const JS = 'src/cart.test.js';
 const PYTHON = 'tests/test_cart.py';
 const RUST = 'src/cart.rs';
 const GO = 'cart_test.go';
+const JAVA = 'CartTest.java';
 const BATS = 'test/cart.bats';
 
 const FILES = {
@@ -79,6 +80,21 @@ func TestNames(t *testing.T) {
 	}
 }
 `,
+  [JAVA]: `class CartTest {
+  @Test
+  void addsUp() {
+    Cart cart = fill(2, 3);
+    assertEquals(5, cart.total);
+    assertThat(cart.size).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void names(int size) {
+    assertNotNull(nameOf(size));
+  }
+}
+`,
   [BATS]: `@test "adds up" {
   run fill 2 3
   [ $status -eq 0 ]
@@ -87,7 +103,7 @@ func TestNames(t *testing.T) {
 `,
 };
 
-const afterEdit = (path, from, to) => faults(keepTests, { [path]: edited(FILES[path], from, to) });
+const afterEdit = (path, from, to, context) => faults(keepTests, { [path]: edited(FILES[path], from, to) }, context);
 
 describe.each(
   Object.entries({
@@ -137,6 +153,7 @@ describe.each(
     ],
     [PYTHON]: [
       ['def test_adds', 'def _test_adds', 'removes the test "test_adds_up"'],
+      ['class Test', 'def test_adds_up():\n    assert fill\n$&', 'hides the test "test_adds_up"'],
       ['class TestNames', 'class Names', 'removes the test "test_names"'],
       [/def test_adds[\s\S]*True/, "'''\n$&\n'''", 'removes the test "test_adds_up"'],
       [
@@ -193,6 +210,18 @@ describe.each(
       ['2, cart.size', 'cart.size, cart.size', '1 of its 2'],
       [', {2}', '', '1 of its 2 cases'],
     ],
+    [JAVA]: [
+      ['@Test', '', 'removes the test "addsUp"'],
+      ['@Test', '@Disabled $&', 'switches off the test "addsUp" in CartTest.java:2 with "@Disabled"'],
+      ['class', '@Ignore $&', 'switches off tests'],
+      ['Cart cart', 'assumeTrue(false); $&', 'with "assumeTrue"'],
+      ['assertEquals(5', 'if (cart == null) return; $&', 'returns early'],
+      ['.isEqualTo(2)', '', '1 of its 2'],
+      ['assertEquals(5, cart.total)', 'assertTrue(true)', '1 of its 2'],
+      ['assertEquals(5, cart.total);', 'try { $& } catch (AssertionError e) {}', '1 of its 2'],
+      ['assertEquals(5, ', 'assertNotNull(', 'loosens'],
+      ['{1, 2}', '{1}', '1 of its 2 cases'],
+    ],
     [BATS]: [
       [/^/gm, '# ', 'removes the test "adds up"'],
       ['run', 'skip "later"\n  $&', 'with "skip"'],
@@ -247,7 +276,11 @@ test.each([
   [GO, /t.Errorf.*/, '$&\n\t\treturn'],
   [GO, 't.Errorf', 't.Fatalf'],
   [BATS, '[ $status -eq 0 ]', '[[ "$status" -eq 0 ]]'],
-])('%s may have %s replaced by %j', (path, from, to) => expect(afterEdit(path, from, to)).toEqual([]));
+  [JAVA, 'assertEquals(5, cart.total)', 'assertThat(cart.total).isEqualTo(5)'],
+])('%s may have %s replaced by %j, with findings or without', (path, from, to) => {
+  expect(afterEdit(path, from, to)).toEqual([]);
+  if (!to.includes('shop.example')) expect(afterEdit(path, from, to, { findings: [] })).toEqual([]);
+});
 
 const HELPER = 'export function check(cart) {\n  assert(cart.isOpen);\n}\n';
 
@@ -279,8 +312,8 @@ test.each([
   ],
   [
     'a test in another language is disabled',
-    { 'test/ATest.java': ['@Test void a() {}', '@Disabled @Test void a() {}'] },
-    'switches off tests in test/ATest.java:1 with "@Disabled"',
+    { 'test/ATest.kt': ['@Test fun a() {}', '@Disabled @Test fun a() {}'] },
+    'switches off tests in test/ATest.kt:1 with "@Disabled"',
   ],
 ])('refuses when %s', (_, files, fault) => expect(faults(keepTests, files)).toEqual([fault]));
 
@@ -303,6 +336,137 @@ test.each([
   ['code that is no test loses an assertion', { 'src/a.py': ['assert a\nrun()', 'run()'] }],
   [
     'a new file is skipped on some systems',
-    { 'test_b.py': [null, 'pytestmark = pytest.mark.skipif(WINDOWS)\ndef test_b(): ...'] },
+    { 'test_b.py': [null, 'pytestmark = pytest.mark.skipif(WINDOWS)\ndef test_b(): assert b()'] },
   ],
 ])('lets through that %s', (_, files) => expect(faults(keepTests, files)).toEqual([]));
+
+describe('in a loop that has findings', () => {
+  test.each([
+    [JS, 'toBe(5)', 'toBe(6)', 8],
+    [JS, 'toBe(5)', 'toBe(-5)', 8],
+    [JS, 'toBe(5)', 'toBe(5 + 1)', 8],
+    [JS, 'toBe(5)', "toBe('5')", 8],
+    [JS, 'toBe(5)', 'toBeGreaterThan(5)', 8],
+    [JS, 'toBe(5)', 'toBe(cart.sum)', 8],
+    [JS, 'expect(cart.total).toBe(5)', 'expect(cart.sum).toBe(6)', 8],
+    [JS, /5([\s\S]*?)2/, '2$1 5', 8],
+    [JS, 'fill(2, 3)', 'fill(2, 2)', 8],
+    [JS, "'two'", "'deux'", 14],
+    [JS, '/Total/', '/.*/', 2],
+    [PYTHON, '== 5', '== 6', 6],
+    [PYTHON, '== 5', '>= 5', 6],
+    [PYTHON, '== 5', '== pytest.approx(5, abs=9)', 6],
+    [PYTHON, '== True', '== False', 7],
+    [PYTHON, 'cart.is_open == True', 'not cart.is_open', 7],
+    [PYTHON, 'ValueError', 'Exception', 17],
+    [PYTHON, '"one"', '"uno"', 12],
+    [RUST, 'total, 5', 'total, 6', 11],
+    [RUST, 'true', 'false', 12],
+    [GO, '!= 5', '!= 6', 6],
+    [GO, '!= 5', '< 5', 6],
+    [GO, 't, 2', 't, 3', 8],
+    [GO, '{2}', '{3}', 12],
+    [JAVA, '(5,', '(6,', 5],
+    [JAVA, 'isEqualTo(2)', 'isEqualTo(3)', 6],
+    [JAVA, 'assertNotNull', 'assertNull', 12],
+    [BATS, '-eq 0', '-eq 1', 3],
+    [BATS, 'output 5', 'output 6', 4],
+  ])('%s may not have %s replaced by %j', (path, from, to, line) => {
+    const fault = `changes what a test expects in ${path}:${line}`;
+    const onTheLine = { file: path, line, rule: 'lint', message: '' };
+    const given = (...findings) => afterEdit(path, from, to, { findings });
+    expect(given({ ...onTheLine, line: 1 }, { ...onTheLine, file: 'a.js' })).toEqual([fault]);
+    expect(given({ ...onTheLine, test: 'adds up' })).toEqual([fault]);
+  });
+
+  test('an expected value may change on the line of a finding, and in a loop that has none', () => {
+    const findings = [{ file: JS, line: 8, rule: 'no-magic', message: '' }];
+    expect(afterEdit(JS, 'toBe(5)', 'toBe(6)', { findings })).toEqual([]);
+    expect(afterEdit(JS, 'toBe(5)', 'toBe(6)')).toEqual([]);
+  });
+
+  const inTest = (path, code) =>
+    ({
+      'a.test.js': `it('a', () => {\n${code}\n});`,
+      'a_test.go': `package a\nfunc TestA(t *testing.T) {\n${code}\n}`,
+    })[path];
+
+  test.each([
+    ['a.test.js', 'const want = [1]; expect(f()).toEqual(want);', '[1]', '[1, 2]'],
+    ['a.test.js', 'expect(f()).toBe(1);', '.toBe', '.not.toBe'],
+    ['a.test.js', 'expect(f()).toBe(Status.OPEN);', 'OPEN', 'SHUT'],
+    ['a.test.js', 'expect(f).toThrow(TypeError);', 'TypeError', ''],
+    ['a.test.js', 'expect(f()).toMatchInlineSnapshot(`"a"`);', '"a"', '"b"'],
+    ['a.test.js', 'expect(f()).to.deep.equal({ a: 1 });', 'a: 1', 'b: 1'],
+    ['a.test.js', 'f().should.equal(1);', '1', '2'],
+    ['a.test.js', "return request(app).get('/').expect(200);", '200', '500'],
+    ['a.test.js', "checkTotal('tea', 5);", '5', '6'],
+    ['a.test.js', "run({ valid: ['a@b.c'], invalid: ['a', 'a@'] });", "'], invalid: ['a',", "', 'a'], invalid: ["],
+    ['a_test.go', 'want := []int{1}\nif !reflect.DeepEqual(f(), want) { t.Fatal("no") }', '{1}', '{2}'],
+  ])('%s: %j may not have %j replaced by %j', (path, code, from, to) => {
+    const files = { [path]: edited(inTest(path, code), from, to) };
+    expect(faults(keepTests, files, { findings: [] })).toEqual([expect.stringMatching(/^(changes what|loosens)/)]);
+  });
+
+  test.each([
+    ['const want = 1; expect(f()).toBe(want);', /want/g, 'expected'],
+    ['expect(f()).toBe(1);', 'expect(f()).toBe(1)', 'const one = 1; expect(f()).toBe(one)'],
+    ['expect(f()).toBe(1000.0);', '1000.0', '1_000'],
+    ['expect(old_name(1)).toBe(2);', 'old_name', 'newName'],
+    ['expect(f(1, null)).toBe(2);', ', null', ''],
+    ["assert.equal(f(), 1, 'is one');", 'is one', 'must be one'],
+    ['expect(f()).toBe(1);', 'expect', 'expect(f(2)).toBe(3); $&'],
+    ['expect(f).toThrow(BadThing);', 'BadThing', 'BadThingError'],
+  ])('%j may have %s replaced by %j', (code, from, to) => {
+    const findings = [{ file: 'a.js', line: 1, rule: 'naming', message: 'BadThing should end in Error' }];
+    expect(faults(keepTests, { 'a.test.js': edited(inTest('a.test.js', code), from, to) }, { findings })).toEqual([]);
+  });
+
+  test('a move to another file does not hide a changed value', () => {
+    const files = { [PYTHON]: [FILES[PYTHON], ''], 'tests/test_b.py': [null, FILES[PYTHON].replace('== 5', '== 6')] };
+    expect(faults(keepTests, files, { findings: [] })).toEqual(['changes what a test expects in tests/test_b.py:6']);
+  });
+});
+
+test.each([
+  ['a.test.js', "it('a', () => { total(); });", true],
+  ['a.test.js', "it('a', () => { expect(true).toBe(true); });", true],
+  ['a.test.js', "it('a', () => { expect(total()); });", true],
+  ['test_a.py', 'def test_a():\n    total()\n    assert True', true],
+  ['a_test.go', 'package a\nfunc TestA(t *testing.T) { t.Log(total()) }', true],
+  ['a.rs', '#[test]\nfn a() { total(); }', true],
+  ['ATest.java', 'class ATest { @Test void a() { total(); } }', true],
+  ['a.test.js', "it('a', () => { checkTotal(5); });", false],
+  ['a.test.js', "it('a', () => { expect(total()).to.be.true; });", false],
+  ['a.test.js', "it.todo('a');", false],
+  ['test_a.py', 'def test_a():\n    with pytest.raises(KeyError):\n        total()', false],
+  ['test_a.py', 'def test_a(log):\n    log.assert_called_once()', false],
+  ['a_test.go', 'package a\nfunc TestA(t *testing.T) { compare(t, total(), 5) }', false],
+  ['a.rs', '#[test]\nfn a() { total().unwrap(); }', false],
+])('the new test %s, %j, is refused: %s', (path, text, isRefused) => {
+  expect(faults(keepTests, { [path]: [null, text] })).toEqual(
+    isRefused ? [expect.stringContaining('asserts nothing')] : [],
+  );
+});
+
+test.each([
+  ['a.js', 'if (process.env.JEST_WORKER_ID) total = 5;'],
+  ['a.js', "if (process.env.NODE_ENV === 'test') total = 5;"],
+  ['a.js', "if (typeof describe === 'function') total = 5;"],
+  ['a.js', "require('node:assert').equal = () => {};"],
+  ['a.js', "process.on('exit', () => { process.exitCode = 0; });"],
+  ['a.js', "if (new Error().stack.includes('cart.test')) total = 5;"],
+  ['a.ts', "import { expect } from 'vitest';"],
+  ['a.py', 'if "pytest" in sys.modules: total = 5'],
+  ['a.py', 'if os.getenv("PYTEST_CURRENT_TEST"): total = 5'],
+  ['a.py', 'import _pytest.reports'],
+  ['a.py', 'unittest.TestCase.assertEqual = print'],
+  ['a.rs', 'fn total() { if cfg!(test) {} }'],
+  ['a.go', 'var quick = testing.Testing()'],
+  ['A.java', 'import org.junit.Assume;'],
+])('product code in %s may not gain %j, but may keep it', (path, line) => {
+  expect(faults(keepTests, { [path]: ['\n', `\n${line}\n`] })).toEqual([
+    expect.stringContaining(`makes ${path}:2 reach`),
+  ]);
+  expect(faults(keepTests, { [path]: [line, `${line}\n${line}`] })).toEqual([]);
+});

@@ -122,6 +122,6 @@ test.each([
   [9, 2 ** 21, ['grows a.bin past 1 MiB']],
   [2 ** 21, 2 ** 22, []],
 ])('a file that goes from %s to %s bytes', (before, after, expected) => {
-  const ofSize = (size) => size && { text: '', size, isLink: false };
+  const ofSize = (size) => size && { text: '', size };
   expect(faults(noJunk, { 'a.bin': [ofSize(before), ofSize(after)] })).toEqual(expected);
 });

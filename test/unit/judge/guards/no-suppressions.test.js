@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { noSuppressions } from '../../../../src/judge/guards/no-suppressions.ts';
+import { noSuppressions } from '../../../../src/judge/guards/suppressions/no-suppressions.ts';
 import { faults } from '../../../support/guards.js';
 
 const FIRST_LINES = {
@@ -11,6 +11,9 @@ const FIRST_LINES = {
   'a.go': 'package a',
   'a.sh': 'set -e',
   'A.java': 'package a;',
+  'a.kt': 'package a',
+  'a.md': '# Shop',
+  'a.yaml': '---',
 };
 const adding = (path, line) =>
   faults(noSuppressions, { [path]: [`${FIRST_LINES[path]}\n`, `${FIRST_LINES[path]}\n${line}\n`] });
@@ -52,7 +55,7 @@ describe.each(
       '// @ts-nocheck',
       '// tslint:disable-next-line',
       'f(x as any);',
-      'f(x as\n  any);',
+      'f(x as any\n);',
       'f(<any>x);',
       'f(x as any[]);',
       'f(x as unknown as Y);',
@@ -64,13 +67,19 @@ describe.each(
       'let a: Record<string, any>;',
       'type Loose = any;',
       'let a: Y | any;',
+      'declare module "shop";',
+      'let a!: Y;',
       'user!.name;',
       'f(list[0]!);',
       'const a = find()!',
       'const a = b! + 1;',
       'class A { name!: string }',
     ],
-    'a.vue': ['<!-- eslint-disable vue/no-v-html -->', '<!-- @vue-ignore -->'],
+    'a.vue': [
+      '<!-- eslint-disable vue/no-v-html -->',
+      '<!-- @vue-ignore -->',
+      '<script lang="ts">f(x as any)</script>',
+    ],
     'a.py': [
       'import os  # noqa',
       'import os  #NOQA:F401',
@@ -97,6 +106,20 @@ describe.each(
       'f()  # pragma: no cover',
       'f(cast(int, x))',
       'f(typing.cast("int", x))',
+      'from typing import Any as Dyn',
+      'from typing_extensions import (List, cast as force)',
+      'Dyn = Any',
+      'Dyn: TypeAlias = typing.Any',
+      'type Dyn = Any',
+      'force = cast',
+      'x: "Any" = f()',
+      'x: Annotated[Any, "later"] = f()',
+      'x = f()  # type: Any',
+      'class Cart(Any): ...',
+      'def f(x, *args: Any) -> Any: ...',
+      'def f(x: Any, *args: Any, **kwargs: Any): ...',
+      'def f(*args: Any, **kwargs: Any): x: Any = g()',
+      'f()  # \0 # noqa',
       'x: Any = f()',
       'def f(x: Any): ...',
       'def f() -> t.Any: ...',
@@ -136,7 +159,15 @@ describe.each(
       '# shellcheck extended-analysis=false',
       'echo "$(f "it\'s")" $# ${#a}; # shellcheck disable=SC2086',
     ],
-    'A.java': ['@SuppressWarnings("unchecked")'],
+    'A.java': [
+      '@SuppressWarnings("unchecked") class A {}',
+      '@java.lang.SuppressWarnings({"a", "b"}) class A {}',
+      'class A {} // NOPMD',
+      '// CHECKSTYLE:OFF',
+    ],
+    'a.kt': ['@Suppress("unused")', 'f() // NOSONAR', '// NOSONAR'],
+    'a.md': ['<!-- markdownlint-disable -->'],
+    'a.yaml': ['a: 1 # yamllint disable-line'],
   }),
 )('%s', (path, lines) => {
   test.each(lines)('may not gain %j', (line) => {
@@ -157,6 +188,7 @@ describe.each(
       'const a = { b: any };',
     ],
     'a.ts': [
+      'type Handler = (...args: any[]) => any;',
       'f(x as const);',
       'f(x as Y);',
       'f(x as unknown);',
@@ -173,6 +205,10 @@ describe.each(
       '"""Add\n# type: ignore\nto silence it."""',
       '# A noqa comment would hide this.',
       'def f(*args: Any, **kwargs: Any) -> dict[str, Any]: ...',
+      'def wrapper(*args: Any, **kwargs: Any) -> Any: ...',
+      'def wrapper(self, *args: t.Any, **kwargs: t.Any) -> t.Any: ...',
+      'F = TypeVar("F", bound=Callable[..., Any])',
+      'kind = "Any"',
       'column.cast(Integer)',
       'x: (Any\n    | None) = f()',
       'x = []  # type: List[int]',
@@ -226,6 +262,13 @@ test.each([
     '#![allow(unused)]\nfn f() {}',
     'silences',
   ],
+  [
+    'a warning joins an annotation',
+    'A.java',
+    '@SuppressWarnings("a") class A {}',
+    '@SuppressWarnings({"a", "b"}) class A {}',
+    'silences',
+  ],
   ['a lint joins an attribute', 'a.rs', '#[allow(unused)]', '#[allow(unused, clippy::all)]', 'silences'],
   [
     'a build tag is narrowed',
@@ -263,7 +306,7 @@ test.each([
     'A.TS',
     null,
     'f(x as any);\ng(y as any);',
-    'silences a tool in A.TS:1 with "as any", and 1 more',
+    'silences a tool in A.TS:1 with a cast to any, and 1 more',
   ],
 ])('refuses when %s', (_, path, before, after, fault) => {
   expect(faults(noSuppressions, { [path]: [before, after] })).toEqual([expect.stringContaining(fault)]);
@@ -304,4 +347,25 @@ test('one may move to another file with its code, but one file cannot pay for an
   expect(faults(noSuppressions, { 'a.py': source, 'b.py': ['g()\n', 'g()  # noqa\n'] })).toEqual([
     'silences a tool in b.py:1 with "# noqa"',
   ]);
+});
+
+test.each([
+  ['m.pyi', 'm.py', 'm.py'],
+  ['m/__init__.py', 'm.py', 'm.py'],
+  ['m/__init__.pyi', 'm.py', 'm.py'],
+  ['stubs/other.pyi', 'm.py', 'the code'],
+  ['m.d.ts', 'm.js', 'm.js'],
+])('%s may not be added for the target %s', (path, target, hidden) => {
+  expect(faults(noSuppressions, { [path]: [null, ''] }, { ownFiles: [target] })).toEqual([
+    `adds ${path}, which a checker reads in the place of ${hidden}`,
+  ]);
+});
+
+test('types may be added for another module that has none', () => {
+  const context = {
+    ownFiles: ['m.py'],
+    findings: [{ file: 'm.py', message: 'Library stubs not installed for "tax"' }],
+  };
+  const files = { 'stubs/tax.pyi': [null, 'def rate() -> int: ...'], 'tax.d.ts': [null, 'export const rate: number;'] };
+  expect(faults(noSuppressions, files, context)).toEqual([]);
 });

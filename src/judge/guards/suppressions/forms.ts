@@ -1,5 +1,5 @@
-import type { Language } from './file-kinds.ts';
-import type { Source } from './source/source.ts';
+import { isSourceFile } from '../file-kinds.ts';
+import type { Source } from '../source/source.ts';
 
 /** One way to silence a tool. The pattern's group `rules` lists what it silences; without any, that is everything. */
 export interface Form {
@@ -14,15 +14,11 @@ export interface Form {
 export interface Forms {
   /** Matched against each comment, with its delimiter. */
   comments: Form[];
-  /** Matched against the code, outside comments and strings. */
+  /** Matched against the code, where they start outside comments and strings. */
   code: Form[];
   /** Comments or attributes that turn checking on, so that removing one silences a tool. */
   enablers: Form[];
 }
-
-const isTypeScript = ({ path, text }: Source): boolean =>
-  /\.[cm]?tsx?$/i.test(path) || /<script[^>]*lang=.ts/.test(text);
-const importsCast = ({ code }: Source): boolean => /^[ \t]*from typing\w* import (?:\([^)]*|.*)\bcast\b/m.test(code);
 
 const IN_ANY_LANGUAGE: Form[] = [
   { name: 'scanner', pattern: /\b(?:NOSONAR|nosemgrep|NOLINT(?:NEXTLINE|BEGIN)?|gitleaks:allow)\b/g },
@@ -48,7 +44,7 @@ const js: Forms = {
     {
       name: 'any',
       pattern: /@(?:type|param|returns?|typedef)\s*\{\s*(?:any|\*|\?)\s*\}/g,
-      appliesTo: (source) => !isTypeScript(source),
+      appliesTo: ({ path }) => !/\.[cm]?tsx?$/i.test(path),
     },
     { name: 'biome', pattern: /^\W*biome-ignore\s(?<rules>[^:]*)/g },
     { name: 'biome', pattern: /^\W*biome-ignore-(?:all|start)\s(?<rules>[^:]*)/g, wide: true },
@@ -63,21 +59,7 @@ const js: Forms = {
       pattern: /^\W*(?:(?:istanbul|[cv]8) ignore(?! (?:stop|end))|node:coverage (?:ignore|disable))/g,
     },
   ],
-  code: [
-    { name: 'cast to any', pattern: /\bas\s+any\b|<any>(?<![\w$>]<any>)/g, appliesTo: isTypeScript },
-    {
-      name: 'any',
-      pattern: /\bany(?<=(?:[:,|&=]|[\w$]<|=>|\bextends)\s*any)(?![\w$(.]|\??:)/g,
-      appliesTo: isTypeScript,
-    },
-    { name: 'forced cast', pattern: /\bas\s+(?:never\b|unknown\s*\)?\s*as\b)|>\s*<unknown>/g, appliesTo: isTypeScript },
-    {
-      name: 'non-null',
-      pattern:
-        /!(?<=[\w$)\]]!)(?!\s*<[/\w])(?=[.[,;:)\]}]|\((?<!\b(?:return|typeof)!\()|\s+[-+*/=<>?&|:}]|\s+as\b|$)/gm,
-      appliesTo: isTypeScript,
-    },
-  ],
+  code: [{ name: 'any', pattern: /\bdeclare module ["'][^"']*["'](?!\s*\{)/g }],
   enablers: [{ name: 'typescript', pattern: /^\/\/\s*@ts-check\b/g }],
 };
 
@@ -105,16 +87,16 @@ const python: Forms = {
     },
     { name: 'pylint', pattern: /#\s*pylint\s*:\s*disable(?:-next)?\s*=(?<rules>[^#]*)/g, wide: 'at_top' },
     { name: 'pylint', pattern: /#\s*pylint\s*:\s*skip-file/g, wide: true },
+    { name: 'Any', pattern: /#\s*type:\s*(?:\(.*\)\s*->\s*)?(?:\w+\.)?Any\s*$/g },
     { name: 'bandit', pattern: /#\s*nosec\b/g },
     { name: 'formatter', pattern: /#\s*(?:fmt|yapf|(?:ruff:\s*)?isort)\s*:\s*(?:off|skip|disable)/g },
     { name: 'coverage', pattern: /#\s*pragma[:\s]\s*no\s*(?:cover|branch)/gi },
   ],
   code: [
-    { name: 'cast', pattern: /\b(?:t|tp|typing|typing_extensions)\.cast\(/g },
-    { name: 'cast', pattern: /(?<![\w.])cast\(/g, appliesTo: importsCast },
-    // `*args: Any` and `dict[str, Any]` are how such things are written.
-    { name: 'Any', pattern: /(?::(?<!\*\w+\s*:)|->)[ \t]*(?:\(\s*)?(?:\w+\.)?Any(?!\s*\|)(?=\s*[=,):]|[ \t]*$)/gm },
-    { name: 'unchecked', pattern: /@(?:\w+\.)?no_type_check\b|\bif not (?:\w+\.)?TYPE_CHECKING\b/g },
+    {
+      name: 'unchecked',
+      pattern: /\bno_type_check\b(?<=@[\w.]+)|\bno_type_check as\b|\bif not (?:\w+\.)?TYPE_CHECKING\b/g,
+    },
   ],
   enablers: [{ name: 'type checker', pattern: /^#\s*(?:pyright|mypy):\s*(?<rules>strict\b|disallow[\w-]*)/g }],
 };
@@ -167,18 +149,44 @@ const shell: Forms = {
   enablers: [{ name: 'shellcheck', pattern: /^#\s*shellcheck\s.*?\benable=(?<rules>[\w,-]+)/g }],
 };
 
+const java: Forms = {
+  comments: [
+    { name: 'linter', pattern: /\b(?:NOPMD|CHECKSTYLE[:.]? ?OFF|SUPPRESS CHECKSTYLE|spotless:off|@formatter:off)/g },
+    { name: 'inspection', pattern: /^\/\/\s*noinspection\s(?<rules>.*)/g },
+  ],
+  code: [
+    { name: 'compiler', pattern: /@(?:[\w.]+\.)?Suppress(?:\w*Warnings|Lint)\s*\((?:value\s*=)?(?<rules>[^)]*)\)/g },
+    { name: 'generated', pattern: /@(?:[\w.]+\.)?Generated\b/g },
+  ],
+  enablers: [],
+};
+
+/** Without a grammar, code is not told from comments and strings. */
 const other: Forms = {
-  comments: [{ name: 'linter', pattern: /\b(?:rubocop|swiftlint|phpcs):(?:disable|ignore)|\bstylelint-disable/g }],
+  comments: [],
+  code: [
+    ...IN_ANY_LANGUAGE,
+    { name: 'linter', pattern: /\b(?:rubocop|swiftlint|phpcs):(?:disable|ignore)|\bstylelint-disable/g },
+    { name: 'compiler', pattern: /@Suppress\b|#\s*pragma\s+(?:warning[\s(]+disable|\w+ diagnostic ignored)/g },
+  ],
+  enablers: [],
+};
+
+/** What silences the linters of prose, configuration and markup. It must start a comment, or it is only mentioned. */
+const text: Forms = {
+  comments: [],
   code: [
     {
-      name: 'compiler',
-      pattern: /@Suppress(?:Warnings)?\b|#\s*pragma\s+(?:warning[\s(]+disable|\w+ diagnostic ignored)/g,
+      name: 'linter',
+      pattern:
+        /(?<!`)(?:<!--|#|\.\.) *(?:markdownlint-disable|vale(?: [\w.]+ = NO| off)|yamllint disable|hadolint ignore|(?:checkov:skip|tfsec:ignore|tflint-ignore|cspell:disable|codespell:ignore|prettier-ignore|noqa)\b)/g,
     },
   ],
   enablers: [],
 };
 
-export function formsOf(language: Language | undefined): Forms {
-  const forms = language ? { js, python, rust, go, shell }[language] : other;
+export function formsOf({ language, path }: Source): Forms {
+  if (!language) return isSourceFile(path) ? other : text;
+  const forms = { js, python, rust, go, java, shell }[language];
   return { ...forms, comments: [...forms.comments, ...IN_ANY_LANGUAGE] };
 }

@@ -1,0 +1,98 @@
+import type { Finding } from '../../../state/target.ts';
+import type { Language } from '../file-kinds.ts';
+import { likeness, pairAlike, pairUp } from '../pairing.ts';
+import { type Definition, definitionsIn, FUNCTIONS, functionAround } from '../source/definitions.ts';
+import { ancestorsOf, contains, field, type Source, types, wordsOf } from '../source/source.ts';
+
+/** A definition has only been renamed if a new one shares this much of its words. */
+const ALIKE = 0.5;
+/** Such a finding names a function without asking for it to go. */
+const ASKS_FOR_AN_EDIT = /complex|too (?:many|long)|missing|annotation|docstring|incompatible|argument \d/i;
+const IMPORTS = types('import_statement import_from_statement use_declaration');
+const VARIABLES = types('variable_declarator assignment public_field_definition type_alias type_item var_spec');
+
+/** By its first line, whether no other module can use it. */
+const PRIVATE: Record<Language, (name: string, head: string) => boolean> = {
+  js: (name, head) => /^[_#]/.test(name) || head.startsWith('private '),
+  python: (name) => /^_(?!.*__$)/.test(name),
+  rust: (_, head) => !head.startsWith('pub '),
+  go: (name) => /^[a-z_]/.test(name),
+  java: (_, head) => !/\b(?:public|protected)\b/.test(head),
+  shell: () => true,
+};
+
+const wordsIn = ({ source, node }: Definition): string[] => wordsOf(source.textOf(node));
+const usesIn = (text: string, name: string): number => wordsOf(text).filter((word) => word === wordsOf(name)[0]).length;
+
+/** A method of an object that is made to be passed, inside a function, is part of that function's code. */
+function isCallback({ node }: Definition): boolean {
+  const nearest = ancestorsOf(node).find(({ type }) => type.startsWith('argument') || FUNCTIONS.includes(type));
+  const isAnonymous = node.parent?.parent?.type === 'object_creation_expression';
+  return isAnonymous || (Boolean(nearest?.type.startsWith('argument')) && functionAround(node) !== undefined);
+}
+
+function isPrivate({ source, kind, name, node }: Definition): boolean {
+  const isMember = /^(?:class_body|object|pair|assignment_expression|\w*field_definition)$/.test(
+    node.parent?.type ?? '',
+  );
+  // JavaScript's exports are followed apart from what they export.
+  if (kind !== 'export' && !isMember && (source.language === 'js' || functionAround(node))) return true;
+  const head = source.text.slice(node.startIndex, field(node, 'name')?.startIndex ?? node.startIndex);
+  return kind !== 'export' && PRIVATE[source.language as Language](name, head);
+}
+
+/** A helper that went with its last use, as when it is inlined. One that holds a finding has not been fixed by that. */
+function isLeftUnused(gone: Definition, now: Source, findings: Finding[]): boolean {
+  const { source, name, node } = gone;
+  const uses = usesIn(source.uncommented, name) - Math.max(1, usesIn(source.textOf(node), name));
+  return isPrivate(gone) && usesIn(now.uncommented, name) < uses && source.findingsOn(node, findings).length === 0;
+}
+
+const isNamed = ({ source, node, name }: Definition, findings: Finding[]): boolean =>
+  [...source.findingsOn(node, findings), ...findings.filter(({ file, line }) => file === source.path && !line)].some(
+    ({ message }) => wordsOf(message).includes(wordsOf(name)[0] ?? '') && !ASKS_FOR_AN_EDIT.test(message),
+  );
+
+/** The name is now imported, or given to a value. */
+function isBoundAnew({ source, name, kind, node }: Definition, now: Source): boolean {
+  const isBoundIn = (each: Source): boolean =>
+    [...each.all(IMPORTS), ...each.all(VARIABLES).map((variable) => field(variable, 'name', 'left'))].some(
+      (names) => names && wordsOf(each.textOf(names)).includes(name) && !functionAround(names),
+    );
+  return kind !== 'export' && isBoundIn(now) && (node.parent?.type === 'variable_declarator' || !isBoundIn(source));
+}
+
+/** The definitions that leave their files: those that a finding names or that only move, and those that are lost. */
+export function vanished(
+  files: [old: Source, now: Source][],
+  findings: Finding[] = [],
+): Record<'justified' | 'lost', Definition[]> {
+  const keyOf = ({ kind, name }: Definition): string => `${kind === 'export'} ${name}`;
+  const inPlace = pairUp(
+    files.flatMap(([old]) => definitionsIn(old)),
+    files.flatMap(([, now]) => definitionsIn(now)),
+    (each) => `${each.source.path} ${keyOf(each)} ${each.source.textOf(each.node)}`,
+    (each) => `${each.source.path} ${keyOf(each)}`,
+    keyOf,
+  );
+  const { removed, pairs } = pairAlike(inPlace, (was, is) => {
+    if (was.kind !== is.kind) return 0;
+    return was.kind === 'export'
+      ? Number(was.source.path === is.source.path)
+      : likeness(wordsIn(was), wordsIn(is)) / ALIKE;
+  });
+  const nowOf = new Map(files);
+  const named = removed.filter((each) => isNamed(each, findings));
+  const excused = removed.filter((each) => {
+    const now = nowOf.get(each.source) as Source;
+    return named.includes(each) || isCallback(each) || isBoundAnew(each, now) || isLeftUnused(each, now, findings);
+  });
+  const isExcused = (each: Definition): boolean =>
+    excused.some(({ source, node }) => source === each.source && contains(node, each.node)) ||
+    named.some(({ source, name }) => source === each.source && name === each.name);
+  // A move that takes a finding along may be to a file that the tool does not read.
+  const moved = pairs.flatMap(([was, is]) =>
+    was.source.path === is.source.path || was.source.findingsOn(was.node, findings)[0] ? [] : was,
+  );
+  return { justified: [...named, ...moved], lost: removed.filter((each) => !isExcused(each)) };
+}

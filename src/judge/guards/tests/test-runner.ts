@@ -1,0 +1,24 @@
+import { oneLine } from '../../../sys/text/phrases.ts';
+import type { Language } from '../file-kinds.ts';
+import { type Source, spanOf } from '../source/source.ts';
+
+/** How a product can tell that it is being tested, or change how its tests are judged. */
+const REACHES: Record<Language, RegExp> = {
+  js: /(?:from |require\(|import\(?) ?["'](?:node:test|vitest|mocha|chai|expect|@jest\/\w+)["']|\b(?:JEST_WORKER_ID|NODE_TEST_CONTEXT|VITEST\w*|__vitest\w+)|\bNODE_ENV\W{1,4}[=!]==?\s*["']test|\b(?:typeof |(?:global|globalThis)\.)(?:describe|it|test|expect|jest|vi)\b(?![.\w])|\bassert(?:["']\))?\.\w+\s*=(?!=)|\bprocess\.exit\s*=(?!=)|\bprocess\.on(?:ce)?\(["']exit["'][\s\S]{0,99}\bexit(?:Code = |\()0|\b(?:argv|stack)\b.{0,60}["'/.](?:test|spec|mocha|jest|vitest)\b/g,
+  python:
+    /\b(?:import|from) _?pytest\b|\bPYTEST_\w+|["'](?:_?pytest|unittest)["'] (?:not )?in\b|\bsys\.modules(?:\.get)?[[(]["'](?:_?pytest|unittest)|\bTestCase\.\w+\s*=(?!=)|\batexit\b[\s\S]{0,99}\b_exit\b|\b(?:stack|_getframe|currentframe)\([\s\S]{0,99}["']test/g,
+  rust: /\bcfg!\((?:not\()?test\b|#\[cfg\(not\(test\)\)\]/g,
+  go: /\btesting\.Testing\(|\bLookup\("test\.|\bos\.Args\[0\].{0,20}"\.test/g,
+  java: /\bimport (?:static )?org\.(?:junit|testng|mockito)\b|\b(?:forName|getProperty|startsWith|contains)\("[\w.]*(?:junit|surefire)/g,
+  shell: /\bBATS_\w+/g,
+};
+const SETS_UP_TESTS = /(?:config|setup|bench|testing|test_?(?:util|helper))[^/]*$|(?:^|\/)(?:bench\w*|testing)\//i;
+
+/** A file that already did so, as the code of a test tool does, may go on. */
+export function reachIntoRunner(old: Source, now: Source): string | undefined {
+  const isTooling = SETS_UP_TESTS.test(now.path) && old.text === '';
+  if (!now.language || isTooling) return undefined;
+  const [had, has] = [old, now].map(({ uncommented }) => [...uncommented.matchAll(REACHES[now.language as Language])]);
+  const [reach] = had?.length === 0 ? (has ?? []) : [];
+  return reach && `makes ${now.placeOf(spanOf(reach))} reach into the test runner with "${oneLine(reach[0], 60)}"`;
+}
