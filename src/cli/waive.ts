@@ -13,7 +13,12 @@ export default function waive(
 ): number {
   const status = waiveCheck(loadLoop(name), id, check, flags);
   const out = textPrinter();
-  out.line(`"${oneLine(check)}" is waived for ${oneLine(id)} until it is resolved. The ledger has the reason.`);
-  if (status !== 'open') out.line(`It is still ${status}. To have it tried again: ${commandLine('reset', [name, id])}`);
+  out.line(
+    `"${oneLine(check)}" is waived for ${oneLine(id)} until it is resolved or reset. The ledger has the reason.`,
+  );
+  if (status !== 'open')
+    out.line(
+      `It is still ${status}. To have it tried, run this and then waive it again: ${commandLine('reset', [name, id])}`,
+    );
   return EXIT.done;
 }

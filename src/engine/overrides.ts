@@ -43,8 +43,8 @@ export function withLedger<Result>(loop: Loop, path: string, use: (ledger: Ledge
 export const personName = (): string => process.env.SUDO_USER || process.env.USER || process.env.LOGNAME || 'a person';
 
 /**
- * Gives targets a new start, and returns their ids. `all` means those that are stuck or blocked, and `why` goes to their
- * next attempts. If any id is unknown to the ledger, nothing is written.
+ * Gives targets a new start, with no waiver, and returns their ids. `all` means those that are stuck or blocked, and `why`
+ * goes to their next attempts. If any id is unknown to the ledger, nothing is written.
  */
 export function resetTargets(
   loop: Loop,
@@ -66,7 +66,13 @@ export function resetTargets(
       throw new UsageError(`${lines.join('\n')}\nNothing was reset. "create-loop check" lists the ids.`);
     }
     for (const target of ids)
-      ledger.append({ target, outcome: 'reset', reason: why?.trim() || undefined, by: personName() });
+      ledger.append({
+        target,
+        outcome: 'reset',
+        reason: why?.trim() || undefined,
+        ends_waivers: true,
+        by: personName(),
+      });
     return ids;
   });
   // The person has looked, so protected files count from how they stand now.
@@ -74,7 +80,7 @@ export function resetTargets(
   return reset;
 }
 
-/** Lets one target's change skip one check, until the target is resolved. Returns the target's status. */
+/** Lets one target's change skip one check, until it is resolved or reset. A stuck one gets a new start. Returns its status. */
 export function waiveCheck(
   loop: Loop,
   id: string,
@@ -94,6 +100,8 @@ export function waiveCheck(
   if (!target || !why.trim()) throw new UsageError('A waiver needs an id, and a reason after --why.');
   new Store(loop.root, loop.spec.loop_slug).prepare();
   return withLedger(loop, ledgerPathOf(loop, choice), (ledger) => {
+    if (ledgerStatus(target, ledger.standings.of(target), loop.spec) === 'stuck')
+      ledger.append({ target, outcome: 'reset', by: personName() });
     ledger.append({ target, outcome: 'waived', check, reason: why, by: personName() });
     return ledgerStatus(target, ledger.standings.of(target), loop.spec);
   });

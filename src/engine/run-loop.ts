@@ -1,7 +1,9 @@
 import { relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { CommandRunner } from '../spec/commands/runner.ts';
+import { warnings as warningsOf } from '../spec/cross-field.ts';
 import type { Loop } from '../spec/loop.ts';
+import { formatProblems } from '../spec/problems.ts';
 import type { RunOpening } from '../state/journal/events.ts';
 import { forgetRefusal, recordRefusal, startHistory } from '../state/journal/history.ts';
 import { findUnfinished, openJournal } from '../state/journal/open.ts';
@@ -60,7 +62,8 @@ async function admit(
   runner.secrets.declare(secretsOf(plan));
   const settings = settingsFor(plan.loop, { ...options, writeMode });
   const current = new CurrentPlan(plan.loop, settings);
-  const warnings = [...plan.warnings];
+  const source = relative('.', plan.loop.specPath);
+  const warnings = [...[...warningsOf(plan.loop.spec)].map((each) => formatProblems(source, [each])), ...plan.warnings];
   let warn = (text: string): void => void warnings.push(text);
   const handle = await chooseWorker(plan, current, runner, { ...options, renderBrief, warn: (text) => warn(text) });
   defer(() => handle?.worker.close?.());

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type JsonObject, valueAt } from '../sys/text/json.ts';
 import { count, oneLine } from '../sys/text/phrases.ts';
 import { DEFAULT_FAIL_RULE } from './fail-rule.ts';
+import { LANDING_KEYS } from './migrate.ts';
 import { WORKER_KEYS } from './runtime.ts';
 import type { FieldName, Spec } from './schema.ts';
 
@@ -75,4 +76,12 @@ export const trailPath = (slug: string): string => `.audit/${slug}.tsv`;
 /** Whether the loop may write but names no worker, so that `run` has to be given one. */
 export function lacksWorker({ write_mode, runtime }: Spec): boolean {
   return write_mode !== 'diagnostic_only' && WORKER_KEYS.every((key) => runtime[key] === undefined);
+}
+
+/** `runtime` as it is given, with `worktree` where it names no isolation and sets a key that only landing uses. */
+export function withImpliedIsolation(runtime: JsonObject): JsonObject {
+  const isSet = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : Boolean(value));
+  return runtime.isolation === undefined && LANDING_KEYS.some((key) => isSet(runtime[key]))
+    ? { ...runtime, isolation: 'worktree' }
+    : runtime;
 }

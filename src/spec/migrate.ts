@@ -40,7 +40,7 @@ function withErrorPolicy(value: unknown, key: string): unknown {
   return isImplied ? { ...value, on_error: 'continue' } : value;
 }
 
-const LANDING_KEYS = ['land', 'approve', 'guards', 'checks'];
+export const LANDING_KEYS = ['land', 'approve', 'guards', 'checks'];
 
 function runtimeFromVersion1(runtime: JsonObject): JsonObject {
   const namesNeither = ['isolation', ...LANDING_KEYS].every((key) => runtime[key] == null);

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import { isObject, type JsonObject, toJson } from '../sys/text/json.ts';
 import { crossFieldErrors, type ValidFields, warnings } from './cross-field.ts';
-import { defaultsFor, stillHolds } from './defaults.ts';
+import { defaultsFor, stillHolds, withImpliedIsolation } from './defaults.ts';
 import { inheritSource } from './lines.ts';
 import { migrate } from './migrate.ts';
 import { exampleOf, MAX_UNKNOWN_KEYS, unknownKeyMessage } from './primitives.ts';
@@ -95,9 +95,10 @@ export function resolveAnswers(input: JsonObject): Resolution {
 
   const errors: Problem[] = [];
   const { runtime, ...fields } = given;
+  const implied = isObject(runtime) ? withImpliedIsolation(runtime) : {};
   const valid = {
     ...withTests(parseEach(specSchema.shape, isObject(runtime) || runtime === undefined ? fields : given, [], errors)),
-    runtime: parseEach(runtimeSchema.shape, isObject(runtime) ? runtime : {}, ['runtime'], errors),
+    runtime: parseEach(runtimeSchema.shape, implied, ['runtime'], errors),
   } as ValidFields;
   errors.push(...crossFieldErrors(valid));
 
@@ -124,7 +125,9 @@ export function resolveAnswers(input: JsonObject): Resolution {
     assumptions: [...new Set(assumptions)],
   };
   const isComplete = errors.length === 0 && openQuestions.length === 0;
-  const spec = isComplete ? withTests(specSchema.parse(answers, { jitless: true })) : undefined;
+  const spec = isComplete
+    ? withTests(specSchema.parse({ ...answers, runtime: implied }, { jitless: true }))
+    : undefined;
   return {
     answers,
     spec,

@@ -1,3 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
+import { landOf } from '../../spec/land.ts';
+import { resolveAnswers } from '../../spec/resolve.ts';
+import type { Spec } from '../../spec/schema.ts';
 import type { Checkpoint } from '../../state/checkpoint.ts';
 import type { FrozenPlan } from '../../state/journal/events.ts';
 import type { RunState } from '../../state/journal/state.ts';
@@ -19,11 +23,20 @@ export interface Assessment {
 
 const WRITE_MODES_BY_REACH = ['diagnostic_only', 'choose_each_run', 'worker_owned_writes'];
 
-/** What a run has already gone by, and so cannot change. */
-const FIXED: [field: RegExp, why: string][] = [
-  [/^target_identity_key/, 'Targets would get other ids, and those under the old ones would look fixed.'],
-  [/^(root|loop_slug|runtime\.state_file)$/, "It says where the run's own state is."],
-  [/^runtime\.(isolation|sandbox)$/, 'Attempts have started under the old one.'],
+/** What a run has already gone by, and so cannot change. Each is read with its default filled in. */
+const FIXED: [field: string, read: (spec: Spec) => unknown, why: string][] = [
+  [
+    'target_identity_key',
+    (spec) => spec.target_identity_key,
+    'Targets would get other ids, and those under the old ones would look fixed.',
+  ],
+  ['root', (spec) => spec.root, "It says where the run's own state is."],
+  ['loop_slug', (spec) => spec.loop_slug, "It says where the run's own state is."],
+  ['runtime.state_file', (spec) => spec.runtime.state_file, "It says where the run's own state is."],
+  ['runtime.isolation', (spec) => spec.runtime.isolation, 'Attempts have started under the old one.'],
+  ['runtime.sandbox', (spec) => spec.runtime.sandbox, 'Attempts have started under the old one.'],
+  ['runtime.land.to', (spec) => landOf(spec).to, 'Changes are on their way to the old destination.'],
+  ['runtime.land.branch', (spec) => spec.runtime.land?.branch, 'Changes are on their way to the old destination.'],
 ];
 
 /** Every step's label by its fingerprint, in the order written. */
@@ -53,10 +66,11 @@ export function assess(state: RunState, plan: RunPlan): Assessment {
   const isDisplaced = ({ key }: Checkpoint): boolean =>
     oldFingerprints.has(fingerprintIn(key)) && !labels.has(fingerprintIn(key));
 
-  const refusals = found.flatMap(({ field }) =>
-    FIXED.flatMap(([pattern, why]) =>
-      pattern.test(field) ? `${field} cannot change in the middle of a run. ${why}` : [],
-    ),
+  const { spec: oldSpec } = resolveAnswers(old.answers ?? {});
+  const refusals = FIXED.flatMap(([field, read, why]) =>
+    oldSpec && !isDeepStrictEqual(read(oldSpec), read(plan.loop.spec))
+      ? `${field} cannot change in the middle of a run. ${why}`
+      : [],
   );
   const reach = (mode: unknown): number => WRITE_MODES_BY_REACH.indexOf(String(mode));
   if (reach(plan.loop.spec.write_mode) > reach(old.answers?.write_mode)) {

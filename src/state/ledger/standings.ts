@@ -26,7 +26,7 @@ export interface Standing {
   notified?: boolean;
   /** The `reopen_on` fields as they last stood. */
   seen?: JsonObject;
-  /** The checks that a person has waived, until it is resolved. */
+  /** The checks that a person has waived, until it is resolved or they reset it. */
   waived?: string[];
   /** Which of `runtime.workers` it has reached, and its attempts there without progress. */
   rung?: number;
@@ -121,7 +121,7 @@ function fold(before: Standing, row: LedgerRow): Standing {
   const after = Object.assign(withRow(before, row), climb(before, row));
   after.judgedAttempt = row.attempt ?? before.judgedAttempt;
   if (row.outcome === 'waived') after.waived = [...(before.waived ?? []), String(row.check)];
-  else if (before.waived && row.outcome !== 'resolved') after.waived = before.waived;
+  else if (before.waived && row.outcome !== 'resolved' && !row.ends_waivers) after.waived = before.waived;
   const isNote = (row.outcome === 'rejected' || row.outcome === 'reset') && row.by && typeof row.reason === 'string';
   if (isNote) after.notes = [...(before.notes ?? []), row.reason as string].slice(-MAX_NOTES);
   else if (before.notes && row.outcome !== 'resolved') after.notes = before.notes;
