@@ -2,7 +2,7 @@ import { countByRule } from '../../measure/findings.ts';
 import { SUMMARY_PLACEHOLDER } from '../../spec/land.ts';
 import type { Target } from '../../state/target.ts';
 import { count, oneLine, someOf } from '../../sys/text/phrases.ts';
-import { formatTrailer, MAX_LINE, TRAILER, type Trailer } from './trailers.ts';
+import { formatTrailer, isInert, MAX_LINE, TRAILER, type Trailer } from './trailers.ts';
 
 const MAX_SUBJECT = 72;
 const MAX_RULES = 20;
@@ -32,7 +32,8 @@ export function ruleChanges(helped: Helped[]): RuleChange[] {
 /** What a change does, as the object of a verb: "3 findings in src/a.js". */
 function objectOf(helped: Helped[], mayNameTarget: boolean): string {
   const [only, second] = helped;
-  const what = only && !second && mayNameTarget ? oneLine(only.before.id, 200) : count(helped.length, 'target');
+  const id = only && !second && mayNameTarget ? oneLine(only.before.id, 200) : undefined;
+  const what = id && isInert(`fix ${id}`) ? id : count(helped.length, 'target');
   const isWhole = second ? !helped.some(({ before }) => before.findings) : !only?.after;
   // Mending a fatal finding can bring out more than there were.
   const fixed = ({ before, after }: Helped): number =>

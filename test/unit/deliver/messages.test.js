@@ -34,3 +34,16 @@ test('a history is conventional if most of it is', () => {
   expect(isConventional(['net: b', 'fix: c'])).toBe(false);
   expect(isConventional([])).toBe(false);
 });
+
+test.each([
+  '#12 needs docs',
+  'Explain [skip ci]',
+  'Say "why" \\ [CI SKIP], [no ci] and ***NO_CI***',
+  'This closes: a/b#3, and fixes GH-4',
+  'Resolves https://github.com/a/b/issues/5',
+])('the id %j neither closes an issue nor skips CI, and is read back whole', (id) => {
+  const message = composeMessage({ slug: 'todo' }, [{ before: { id } }], []);
+  expect(message).toMatch(/^todo: fix 1 target\n/);
+  expect(message).not.toMatch(/(fix|close|resolve)(e?s)?:? \S*(#|gh-|issues\/)\d|\[(skip|no|ci) |\*{3}NO_CI/i);
+  expect(trailersIn(message, 'Loop-Target')).toEqual([id]);
+});
