@@ -1,14 +1,38 @@
+import { relative } from 'node:path';
 import { type UndoOptions, undoLoop } from '../engine/landed/undo.ts';
 import { commandLine } from '../report/command-line.ts';
 import { EXIT } from '../sys/errors.ts';
 import { count, oneLine, someOf } from '../sys/text/phrases.ts';
+import type { Restored } from '../workspace/snapshot.ts';
 import { loadLoopBeforeId } from './loop-before-id.ts';
 import { textPrinter } from './output.ts';
 
+function describeRestored({ restored, changedSince, folder }: Restored): string {
+  const names = (paths: string[]): string =>
+    oneLine(
+      someOf(
+        paths.map((path) => relative('.', path)),
+        10,
+      ).join(', '),
+    );
+  const copies = relative('.', folder);
+  const lines = [
+    restored.length > 0 &&
+      `Restored as before the run: ${names(restored)}\n  Anything that they replaced is in ${copies}/replaced.`,
+    changedSince.length > 0 &&
+      `Changed since the run, so left alone: ${names(changedSince)}\n  Their versions from before it are in ${copies}/before.`,
+  ];
+  return lines.filter(Boolean).join('\n') || 'What was uncommitted before the run is as it was.';
+}
+
 export default async function undo(name: string | undefined, ids: string[], flags: UndoOptions): Promise<number> {
   const loop = loadLoopBeforeId('undo', name);
-  const { commits, branch, blocked } = await undoLoop(loop, { ...flags, ids });
+  const { commits, branch, blocked, uncommitted } = await undoLoop(loop, { ...flags, ids });
   const { line } = textPrinter();
+  if (uncommitted) {
+    line(describeRestored(uncommitted));
+    return uncommitted.changedSince.length > 0 ? EXIT.needsPerson : EXIT.done;
+  }
   line(
     commits.length > 0
       ? `Reverted, in ${count(commits.length, 'new commit')} on ${branch}.`

@@ -24,11 +24,14 @@ export async function changedFiles(
     .sort();
 }
 
-/** The tracked files that a person has edited and not committed, relative to the root. */
-export async function editedFiles(git: Git, repository: Repository, { root, spec }: Loop): Promise<string[]> {
+/** Whether a path is the loop's ledger or a trail. Another loop's trail is no more a person's change than this one's is. */
+export function isBookkeeping({ root, spec }: Loop, path: string): boolean {
   const trails = dirname(resolve(root, trailPath(spec.loop_slug)));
-  // Another loop's trail is no more a person's change than this one's is.
-  const isOwn = (path: string): boolean =>
-    path === resolve(root, stateFileOf(spec)) || (dirname(path) === trails && path.endsWith('.tsv'));
-  return (await uncommittedFiles(git, repository)).filter((path) => !isOwn(path)).map((path) => relative(root, path));
+  return path === resolve(root, stateFileOf(spec)) || (dirname(path) === trails && path.endsWith('.tsv'));
+}
+
+/** The tracked files that a person has edited and not committed, relative to the root. */
+export async function editedFiles(git: Git, repository: Repository, loop: Loop): Promise<string[]> {
+  const paths = await uncommittedFiles(git, repository);
+  return paths.filter((path) => !isBookkeeping(loop, path)).map((path) => relative(loop.root, path));
 }

@@ -1,3 +1,4 @@
+import { basename, resolve } from 'node:path';
 import { baseOf, isMergedInto } from '../../deliver/base.ts';
 import type { LoggedCommit } from '../../deliver/messages/history.ts';
 import { composeMessage } from '../../deliver/messages/message.ts';
@@ -19,6 +20,7 @@ import { mergeBaseOf, moveRef } from '../../sys/git/refs.ts';
 import { openRepository, type Repository, type Revision, tipOf } from '../../sys/git/repository.ts';
 import { diffTrees, mergeTrees, treeWith } from '../../sys/git/trees.ts';
 import { didYouMean, indent, oneLine, printable, someOf } from '../../sys/text/phrases.ts';
+import { type Restored, Snapshot } from '../../workspace/snapshot.ts';
 import { personName, refuseInsideAttempt, withLedger } from '../overrides.ts';
 import { commitsFor, commitsOfRun, filesOfTargets, landedCommits, landingRef, targetsOfCommit } from './commits.ts';
 
@@ -35,6 +37,8 @@ export interface UndoReport {
   /** The branch that has them. */
   branch: string;
   blocked: string[];
+  /** With `isolation: none`: what became of the files that were uncommitted before the run. Paths are absolute. */
+  uncommitted?: Restored;
 }
 
 interface Project {
@@ -91,7 +95,8 @@ async function treeWithout(project: Project, logged: LoggedCommit, ids: string[]
   );
 }
 
-async function revert(project: Project, commits: LoggedCommit[], ids: string[]): Promise<string[]> {
+/** Blocks the targets before the branch moves, so that a kill between the two cannot leave them to be done again. */
+async function revert(project: Project, commits: LoggedCommit[], ids: string[], ledgerPath: string): Promise<string[]> {
   const { git, loop, repository } = project;
   const ref = await landingRef(git, loop, repository);
   const committer = await Committer.open(git, repository);
@@ -111,26 +116,41 @@ async function revert(project: Project, commits: LoggedCommit[], ids: string[]):
     tip = { tree, commit: await committer.commit(git, tree, tip.commit, message) };
     made.push(tip.commit);
   }
+  const record = (row: { outcome: string; reason: string; final?: boolean }): void =>
+    withLedger(loop, ledgerPath, (ledger) => {
+      for (const target of ids) ledger.append({ target, ...row, by: personName() });
+    });
+  record({ outcome: 'blocked', reason: 'A person has undone its change.', final: true });
   if (made.length === 0) return made;
 
   const moved = await (isCurrent
     ? fastForward(git, repository, start.commit, tip.commit, new AbortController().signal)
     : moveRef(git, ref, start.commit, tip.commit));
   if (moved.outcome === 'done') return made;
+  record({ outcome: 'reset', reason: 'Its change could not be undone, and stays.' });
   throw new LoopError(
     `The branch cannot be moved:\n${indent(printable('cause' in moved ? moved.cause : 'It has just changed.'))}\nNothing was undone.`,
   );
 }
 
+/** Undefined if the run found nothing uncommitted. */
+function giveBack({ loop, repository }: Project, { run, ids = [] }: UndoOptions): Restored | undefined {
+  const snapshots = Snapshot.all(repository, loop.spec.loop_slug);
+  const snapshot = snapshots.findLast(({ folder }) => run === undefined || basename(folder) === run);
+  const paths = ids.map((id) => resolve(loop.root, id));
+  return snapshot?.restore((path) => paths.length === 0 || paths.includes(path));
+}
+
 async function undoLocked(runner: CommandRunner, loop: Loop, options: UndoOptions): Promise<UndoReport> {
   const repository = await openRepository(new Git(runner, { cwd: loop.root }), 'undo');
   const project = { git: new Git(runner, { cwd: repository.top }), loop, repository };
+  const uncommitted = loop.spec.runtime.isolation === 'none' ? giveBack(project, options) : undefined;
+  if (uncommitted)
+    return { commits: [], branch: repository.branch.replace('refs/heads/', ''), blocked: [], uncommitted };
   const { commits, ids } = await choose(project, options);
-  const made = await withBranchLock(repository, new AbortController().signal, () => revert(project, commits, ids));
-  withLedger(loop, ledgerPathOf(loop, options), (ledger) => {
-    const reason = 'A person has undone its change.';
-    for (const target of ids) ledger.append({ target, outcome: 'blocked', reason, final: true, by: personName() });
-  });
+  const made = await withBranchLock(repository, new AbortController().signal, () =>
+    revert(project, commits, ids, ledgerPathOf(loop, options)),
+  );
   const branch = (await landingRef(project.git, loop, repository)).replace('refs/heads/', '');
   return { commits: made, branch, blocked: ids };
 }

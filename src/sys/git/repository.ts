@@ -54,6 +54,13 @@ export async function openRepository(git: Git, purpose: string): Promise<Reposit
   return { top: realpathSync(top), gitFolder, commonFolder, objectFormat, branch: await currentBranch(git) };
 }
 
+/** Undefined outside a repository, and before its first commit. */
+export function findRepository(git: Git): Promise<Repository | undefined> {
+  return openRepository(git, '').catch((error: unknown) =>
+    error instanceof UsageError ? undefined : Promise.reject(error),
+  );
+}
+
 /** The merge, rebase or the like that a person has left half done. */
 export function operationUnderWay({ gitFolder }: Repository): string | undefined {
   return Object.entries(OPERATIONS).find(([file]) => existsSync(join(gitFolder, file)))?.[1];

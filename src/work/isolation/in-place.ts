@@ -4,12 +4,15 @@ import { join, relative } from 'node:path';
 import { globSync } from 'tinyglobby';
 import type { Measurer } from '../../measure/measurer.ts';
 import { projectMeasurer } from '../../measure/measurer.ts';
+import { targetsOf } from '../../spec/commands/attempt-files.ts';
 import type { CommandRunner } from '../../spec/commands/runner.ts';
 import type { CurrentLoop, Loop } from '../../spec/loop.ts';
 import { ownFiles } from '../../spec/own-files.ts';
 import { hasSteps } from '../../spec/runtime.ts';
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import { Store } from '../../state/store.ts';
+import type { Target } from '../../state/target.ts';
+import { pathsNamedBy } from '../../state/target-files.ts';
 import { EXIT, LoopError } from '../../sys/errors.ts';
 import { writeInFolder } from '../../sys/files/deletable.ts';
 import { expandGlobs } from '../../sys/files/globs.ts';
@@ -19,6 +22,7 @@ import { oneLine } from '../../sys/text/phrases.ts';
 import type { Attempt } from '../attempt.ts';
 import type { Worker } from '../workers/worker.ts';
 import type { Acted, Isolation } from './isolation.ts';
+import { UncommittedWork } from './uncommitted-work.ts';
 
 interface Seen {
   /** Cheap to compare. The file is read again only when this changes. */
@@ -33,12 +37,15 @@ interface Seen {
 export const baselinePath = ({ root, spec }: Loop): string =>
   join(new Store(root, spec.loop_slug).folder, 'protected.json');
 
-/** Without isolation nothing can be held back, so a change to a protected file can only end the run. */
+/** Without isolation nothing can be held back, so a change to a protected file, or the loss of a person's edits, can only end the run. */
 export class InPlace implements Isolation {
   readonly measurer: Measurer;
   readonly #current: CurrentLoop;
   readonly #own: string[];
   readonly #warn: (message: string) => void;
+  readonly #uncommitted: UncommittedWork;
+  #kept?: Promise<void>;
+  #targets = new Map<string, Target>();
   #baseline = new Map<string, Seen>();
   #active = 0;
   /** The hashes of the protected files before an attempt that has not been seen to leave them alone. */
@@ -51,27 +58,35 @@ export class InPlace implements Isolation {
       ...project,
       list: async (context, signal) => {
         this.#requireUntampered();
-        return project.list(context, signal);
+        const listing = await project.list(context, signal);
+        this.#targets = listing.targets;
+        return listing;
       },
     };
     this.#warn = warn;
     this.#current = current;
     this.#own = ownFiles(current.loop);
+    this.#uncommitted = new UncommittedWork(current.loop, runner, warn);
   }
 
   async work(worker: Worker, attempt: Attempt): Promise<Acted> {
     // What changed while no attempt was under way was changed by a person.
-    if (this.#active++ === 0) this.#takeBaseline();
+    if (this.#active++ === 0) {
+      this.#takeBaseline();
+      this.#kept = this.#uncommitted.keep(attempt.key.replace(/\/.*/, ''));
+    }
     let isCleared = false;
     try {
+      await this.#kept;
       const result = await worker.work(attempt);
       const tampering = this.#tampering(attempt);
       isCleared = !tampering;
-      return { kind: 'acted', result: tampering ?? result };
+      return { kind: 'acted', result: (await this.#loss(attempt)) ?? tampering ?? result };
     } finally {
       if (--this.#active === 0 && (isCleared || this.#changedFiles().length === 0)) this.#clearSuspicion();
       // The worker may have deleted the file, as `git clean` does.
       else this.#recordSuspicion();
+      if (this.#active === 0) this.#uncommitted.rest();
     }
   }
 
@@ -126,6 +141,27 @@ export class InPlace implements Isolation {
     const message = `A protected file changed during the attempt on ${oneLine(attempt.target.id)}: ${names}\n${this.#advice()}`;
     const halt = { exit: EXIT.needsPerson, message, skipFinalDiscovery: true };
     return { outcome: 'failed', symptom: 'protected file changed', reason: `It changed ${names}.`, halt };
+  }
+
+  async #loss(attempt: Attempt): Promise<AttemptResult | undefined> {
+    const all = await this.#uncommitted.lost();
+    if (all.length === 0 || attempt.person) return undefined;
+    const { root, spec } = this.#current.loop;
+    const targets = new Set(
+      [...this.#targets.values(), ...targetsOf(attempt)].flatMap((each) => pathsNamedBy(each, root)),
+    );
+    const names = oneLine(all.filter((file) => !targets.has(file)).join(', '), 500);
+    if (!names) return undefined;
+    const message = `Uncommitted edits were discarded during the attempt on ${oneLine(attempt.target.id)}: ${names}
+To get them back: create-loop undo ${spec.loop_slug} --run ${this.#uncommitted.run}
+With isolation: worktree, a worker runs in a checkout of its own.`;
+    const halt = { exit: EXIT.needsPerson, message, skipFinalDiscovery: true };
+    return {
+      outcome: 'failed',
+      symptom: 'uncommitted edits discarded',
+      reason: `It discarded the edits to ${names}.`,
+      halt,
+    };
   }
 
   acceptOwnFiles(): void {
