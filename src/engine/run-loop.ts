@@ -6,7 +6,7 @@ import type { Loop } from '../spec/loop.ts';
 import { formatProblems } from '../spec/problems.ts';
 import type { RunOpening } from '../state/journal/events.ts';
 import { forgetRefusal, recordRefusal, startHistory } from '../state/journal/history.ts';
-import { findUnfinished, openJournal } from '../state/journal/open.ts';
+import { carryOverSteps, findUnfinished, openJournal } from '../state/journal/open.ts';
 import type { RunState } from '../state/journal/state.ts';
 import { Lock } from '../state/lock.ts';
 import { Store } from '../state/store.ts';
@@ -85,6 +85,7 @@ async function admit(
     options.onEvent,
   );
   defer(() => journal.close());
+  if (!unfinished && writeMode === 'worker_owned_writes') await carryOverSteps(journal, isSameJob);
   if (change) journal.emit({ type: 'replanned', change, ...freeze(plan) });
   warn = (text) => journal.warn(text);
   warnings.forEach(warn);

@@ -1,10 +1,10 @@
+import { isWholeStep } from '../state/checkpoint.ts';
 import type { JournalEntry, PassingEvent } from '../state/journal/events.ts';
 import type { RunState } from '../state/journal/state.ts';
 import { formatDuration } from '../sys/text/duration.ts';
 import { count, indent, oneLine } from '../sys/text/phrases.ts';
 import { findingsPhrase } from '../sys/text/rule-counts.ts';
 import { WAITS_FOR_INPUT } from '../work/attempt.ts';
-import { isWholeStep } from '../work/steps/keys.ts';
 import { asText } from '../work/steps/scope.ts';
 import { isProposed } from './proposed.ts';
 
@@ -60,7 +60,8 @@ export function eventLine(event: JournalEntry | PassingEvent, state: RunState): 
       const { ok, value, symptom } = event.result;
       const step = `${event.step} ${event.iterations ?? ''}`.trim();
       const outcome = ok ? `ok${because(asText(value).slice(0, 400))}` : `failed${because(symptom)}`;
-      return isWholeStep(event.key) ? `${oneLine(event.id)}: step ${step} ${outcome}` : undefined;
+      // Attempt 0 is for steps that were carried over from the last run.
+      return isWholeStep(event.key) && event.attempt > 0 ? `${oneLine(event.id)}: step ${step} ${outcome}` : undefined;
     }
     case 'replanned':
       return `replanned\n${indent(event.change)}`;

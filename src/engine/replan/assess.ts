@@ -2,12 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { landOf } from '../../spec/land.ts';
 import { resolveAnswers } from '../../spec/resolve.ts';
 import type { Spec } from '../../spec/schema.ts';
-import type { Checkpoint } from '../../state/checkpoint.ts';
+import { type Checkpoint, fingerprintIn, isWholeStep, loopsUnderWay } from '../../state/checkpoint.ts';
 import type { FrozenPlan } from '../../state/journal/events.ts';
 import type { RunState } from '../../state/journal/state.ts';
 import { toJson } from '../../sys/text/json.ts';
 import { count, oneLine } from '../../sys/text/phrases.ts';
-import { CLOSED, fingerprintIn, isWholeStep, OPENED } from '../../work/steps/keys.ts';
 import type { RunPlan } from '../../work/workers/plan.ts';
 import { type Difference, differences } from './difference.ts';
 
@@ -50,12 +49,6 @@ export function freeze(plan: RunPlan): FrozenPlan {
 function comparable({ answers, files = {} }: FrozenPlan): unknown {
   // None of these three changes what a run does.
   return { runtime: {}, ...answers, assumptions: undefined, sample: undefined, workflow: undefined, files };
-}
-
-function loopsUnderWay(checkpoints: Map<string, Checkpoint>): Checkpoint[] {
-  return [...checkpoints.values()].filter(
-    ({ key }) => key.endsWith(` ${OPENED}`) && !checkpoints.has(key.replace(OPENED, CLOSED)),
-  );
 }
 
 export function assess(state: RunState, plan: RunPlan): Assessment {

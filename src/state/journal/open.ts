@@ -1,3 +1,5 @@
+import { oneLine } from '../../sys/text/phrases.ts';
+import { fingerprintIn, loopsUnderWay } from '../checkpoint.ts';
 import type { Store } from '../store.ts';
 import { JOURNAL_VERSION, type RunOpening } from './events.ts';
 import { replayJournal } from './replay.ts';
@@ -20,6 +22,25 @@ export async function findUnfinished(
     if (state.opening && isSameJob(state.opening) && !state.ending?.isFinal) return { id, state };
   }
   return undefined;
+}
+
+/** Lets a new run go on with each `for_each` that the last run of the same job left under way, if its steps are the same. */
+export async function carryOverSteps(journal: Journal, isSameJob: (opening: RunOpening) => boolean): Promise<void> {
+  const { store } = journal;
+  const fingerprints = journal.state.opening?.fingerprints ?? [];
+  for (const run of fingerprints.length > 0 ? store.runs().reverse() : []) {
+    if (!store.outcome(run)?.attempts && !store.outcome(run)?.resolved) continue;
+    const { opening, checkpoints, targets } = await replayJournal(store.journalPath(run));
+    if (!opening || !isSameJob(opening)) continue;
+    for (const [id, steps] of checkpoints) {
+      const isOpen = ['open', 'waiting'].includes(targets.get(id)?.status ?? '');
+      if (!isOpen || !loopsUnderWay(steps).some(({ key }) => fingerprints.includes(fingerprintIn(key)))) continue;
+      for (const { key, step, iterations, result, snapshot } of steps.values())
+        journal.emit({ type: 'step', attempt: 0, id, key, step, iterations, result, snapshot });
+      journal.inform(`${oneLine(id)}: carries on from where the last run left its for_each`);
+    }
+    return;
+  }
 }
 
 /** Starts a run's journal, or carries on with that of `unfinished`. */

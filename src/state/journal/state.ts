@@ -1,7 +1,7 @@
 import { migrate } from '../../spec/migrate.ts';
 import type { RuleCount } from '../../sys/text/rule-counts.ts';
 import type { AttemptResult } from '../attempt-result.ts';
-import type { Checkpoint } from '../checkpoint.ts';
+import { type Checkpoint, loopsUnderWay } from '../checkpoint.ts';
 import type {
   AttemptedTarget,
   CarriedOver,
@@ -321,7 +321,8 @@ export class RunState {
       if (isUnsettled) this.queued.delete(id);
       if (outcome === 'interrupted') continue;
       if (outcome !== 'infra') this.queued.delete(id);
-      this.checkpoints.delete(id);
+      // After an outage, a `for_each` goes on from the item that met it.
+      if (outcome !== 'infra' || loopsUnderWay(this.checkpoints.get(id)).length === 0) this.checkpoints.delete(id);
       this.round.worked.add(id);
       tally(this.round.outcomes, outcome);
     }

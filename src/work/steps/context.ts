@@ -3,12 +3,11 @@ import type { AttemptFiles } from '../../spec/commands/attempt-files.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
 import { loopVariables } from '../../spec/commands/variables.ts';
 import type { Loop } from '../../spec/loop.ts';
-import type { Checkpoint, StepResult } from '../../state/checkpoint.ts';
+import { type Checkpoint, checkpointKey, type StepResult } from '../../state/checkpoint.ts';
 import type { Variables } from '../../sys/processes/environment.ts';
 import { isObject, type JsonObject } from '../../sys/text/json.ts';
 import type { Attempt } from '../attempt.ts';
 import { runShell, type ShellOptions } from './command.ts';
-import { checkpointKey } from './keys.ts';
 import { failure, success } from './result.ts';
 import { Scope, variableTooLarge } from './scope.ts';
 

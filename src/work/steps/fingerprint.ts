@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { asksAboutFailure } from '../../spec/migrate.ts';
+import { FINGERPRINT_LENGTH } from '../../state/checkpoint.ts';
 import { isObject } from '../../sys/text/json.ts';
-import { FINGERPRINT_LENGTH } from './keys.ts';
 
 const STEP_LISTS = ['do', 'else', 'catch', 'finally', 'sequence', 'parallel', 'tap'];
 

@@ -1,6 +1,6 @@
 import { strictObject } from '../../../spec/primitives.ts';
+import { CLOSED, OPENED } from '../../../state/checkpoint.ts';
 import { atOnce, compileBody, describeLoop, iterate, LOOP_FIELDS, warnIfLong } from '../iterate.ts';
-import { CLOSED, OPENED } from '../keys.ts';
 import { builtInKind, variableName } from '../kind.ts';
 import { success } from '../result.ts';
 import { compileSource, describeSource, sourceSchema } from '../sources/source.ts';

@@ -2,7 +2,10 @@ import { strictObject } from '../../../spec/primitives.ts';
 import type { StepResult } from '../../../state/checkpoint.ts';
 import type { StepContext } from '../context.ts';
 import { builtInKind, type Runnable, stepList } from '../kind.ts';
-import { EndAttempt } from '../result.ts';
+import { EndAttempt, success } from '../result.ts';
+
+/** Once `finally` has run for an outage, what `do` had set up is gone, so the next attempt starts this step over. */
+const CLEANED_UP = 'cleaned up';
 
 export const tryStep = builtInKind({
   name: 'try',
@@ -29,9 +32,13 @@ export const tryStep = builtInKind({
         : rescue(context.with({ last, iter: { ...context.iter, previous: last.detail } }));
     }
 
-    return async (context) => {
+    return async (outer) => {
+      let context = outer;
+      while (context.recall(CLEANED_UP)) context = context.with({ position: `${context.position}~` });
       const result = await attempt(context).catch(async (error: unknown) => {
-        if (error instanceof EndAttempt) await cleanUp?.(context);
+        if (!(error instanceof EndAttempt) || !cleanUp) throw error;
+        await cleanUp(context);
+        if (error.result.outcome === 'infra') await context.checkpoint(success(null), CLEANED_UP);
         throw error;
       });
       const cleaned = await cleanUp?.(context.with({ last: result }));
