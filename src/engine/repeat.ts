@@ -7,6 +7,7 @@ import { Lock } from '../state/lock.ts';
 import { Store } from '../state/store.ts';
 import { EXIT } from '../sys/errors.ts';
 import { count, oneLine } from '../sys/text/phrases.ts';
+import { withoutBudget } from '../work/agents/budget.ts';
 import { promptWorker } from '../work/workers/prompt-worker.ts';
 import type { Worker } from '../work/workers/worker.ts';
 import { AttemptJournal } from './attempts/attempt-journal.ts';
@@ -70,7 +71,7 @@ async function iterate(journal: Journal, controls: Controls, worker: Worker, run
         waived: [],
         runner,
         cwd: store.root,
-        budgetLeftUsd: () => undefined,
+        withAllowance: withoutBudget,
       }),
     );
     if (result.outcome === 'finished' || controls.ending || state.activity === 'stopping') continue;

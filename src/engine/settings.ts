@@ -50,7 +50,7 @@ export interface Settings {
   maxRounds: number | null;
   parallel: number;
   /** Cheapest first. There is always one. */
-  rungs: Pick<Rung, 'batch' | 'tries'>[];
+  rungs: Pick<Rung, 'batch' | 'tries' | 'worker' | 'agent'>[];
   only?: Set<string>;
   limit?: number;
   isPilot: boolean;

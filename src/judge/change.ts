@@ -4,6 +4,7 @@ import type { CommandContext } from '../spec/commands/context.ts';
 import type { Target } from '../state/target.ts';
 import type { FileChange } from '../sys/git/trees.ts';
 import { toJson } from '../sys/text/json.ts';
+import { withoutBudget } from '../work/agents/budget.ts';
 import type { Io } from '../work/attempt.ts';
 import type { CapturedChange } from '../workspace/capture.ts';
 
@@ -32,7 +33,7 @@ export interface Part {
 }
 
 /** Where a gate writes what it says of a change, and what it spends on it. */
-export type Reporter = Pick<Io, 'log' | 'spend' | 'budgetLeftUsd'>;
+export type Reporter = Pick<Io, 'log' | 'spend' | 'withAllowance'>;
 
 /** A change as the judge has it. */
 export interface Submission extends Change {
@@ -43,7 +44,7 @@ export interface Submission extends Change {
 }
 
 const ignore = (): undefined => undefined;
-const SILENT: Reporter = { log: ignore, spend: ignore, budgetLeftUsd: ignore };
+const SILENT: Reporter = { log: ignore, spend: ignore, withAllowance: withoutBudget };
 
 export const targetsIn = (parts: Part[]): Target[] => [...new Set(parts.flatMap(({ targets }) => targets))];
 

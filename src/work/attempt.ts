@@ -4,6 +4,7 @@ import type { Usage } from '../state/attempt-result.ts';
 import type { Checkpoint, StepResult } from '../state/checkpoint.ts';
 import type { Target } from '../state/target.ts';
 import type { Confinement } from '../sys/processes/environment.ts';
+import type { WithAllowance } from './agents/budget.ts';
 import type { VerifyReply } from './verify-channel.ts';
 
 /** The step of an attempt whose agent waits, in its pane, for a person to type. */
@@ -71,8 +72,8 @@ export interface Io {
   verify?(): Promise<VerifyReply>;
   /** Journals what has been used since the last call. */
   spend(usage: Usage): void;
-  /** What is left of the run's `budget_usd`, if it has one. */
-  budgetLeftUsd(): number | undefined;
+  /** Reserves part of the run's `budget_usd`. */
+  withAllowance: WithAllowance;
 }
 
 export interface Attempt extends Job, Io {}

@@ -2,6 +2,7 @@
 import { json } from 'node:stream/consumers';
 import { CommandRunner } from '../../src/spec/commands/runner.ts';
 import { askAgent } from '../../src/work/agents/ask.ts';
+import { withoutBudget } from '../../src/work/agents/budget.ts';
 import { builtInAgents } from '../../src/work/agents/built-in.ts';
 
 const runner = new CommandRunner();
@@ -16,7 +17,7 @@ for (const { fork, ...request } of await json(process.stdin)) {
     signal: new AbortController().signal,
     log: (output) => process.stderr.write(output),
     spend: (usage) => spent.push(usage),
-    budgetLeftUsd: () => undefined,
+    withAllowance: withoutBudget,
     // Later requests go on from the first.
     after: replies[0] && { conversation: replies[0].conversation, fork },
     ...request,

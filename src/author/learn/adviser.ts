@@ -7,6 +7,7 @@ import { withDeadline } from '../../sys/processes/timers.ts';
 import { indent } from '../../sys/text/phrases.ts';
 import type { Agent } from '../../work/agents/agent.ts';
 import { askAgent } from '../../work/agents/ask.ts';
+import { Budget } from '../../work/agents/budget.ts';
 import { locateProgram, requireInstalled } from '../../work/agents/installed.ts';
 import { agentNamed, isNamedBy, settingsFromFlag } from '../../work/agents/named.ts';
 import { requireBudgetKept } from '../../work/agents/settings.ts';
@@ -63,7 +64,7 @@ export async function consult<Reply extends z.ZodType>(
         replySchema: schema,
         log() {},
         spend() {},
-        budgetLeftUsd: () => budget_usd,
+        withAllowance: new Budget(() => budget_usd).withAllowance,
       }),
     ),
   );

@@ -11,7 +11,7 @@ import { Cancellation, type Controls } from '../control/controls.ts';
 const MAX_RUN_LOG_BYTES = 256 * 1024 * 1024;
 
 type Start = Omit<RunEvent & { type: 'attempt_started' }, 'type' | 'attempt'>;
-type Work = (connection: Connection) => Promise<AttemptResult>;
+type Work = (connection: Connection, serial: number) => Promise<AttemptResult>;
 
 function checkpointsOf(journal: Journal, id: string, attempt: number): Checkpoints {
   const { checkpoints } = journal.state;
@@ -70,7 +70,10 @@ export class AttemptJournal {
 
     let result: AttemptResult = { outcome: 'interrupted' };
     try {
-      result = await work({ key: journal.attemptKey(attempt), signal, logFile, log, spend, checkpoints, reached });
+      result = await work(
+        { key: journal.attemptKey(attempt), signal, logFile, log, spend, checkpoints, reached },
+        attempt,
+      );
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {

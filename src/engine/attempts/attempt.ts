@@ -10,6 +10,7 @@ import type { Ledger } from '../../state/ledger/ledger.ts';
 import type { Target } from '../../state/target.ts';
 import { EXIT } from '../../sys/errors.ts';
 import { count } from '../../sys/text/phrases.ts';
+import { Budget, shareOf } from '../../work/agents/budget.ts';
 import type { Attempt } from '../../work/attempt.ts';
 import { holdSteps, takeUpApproved } from '../approval/held-attempts.ts';
 import type { Controls } from '../control/controls.ts';
@@ -19,6 +20,7 @@ import type { Pipeline } from '../pipeline.ts';
 import type { TargetCommands } from '../target-commands.ts';
 import type { TargetList } from '../target-list.ts';
 import { needsRecord } from '../verdicts/rows.ts';
+import { allowancesFor } from './allowances.ts';
 import { AttemptJournal } from './attempt-journal.ts';
 import { isBatchInDoubt, leftUnsettled, nextBatches } from './batch-result.ts';
 import { evidenceFor, refusedPatch } from './evidence.ts';
@@ -39,10 +41,12 @@ interface Dependencies {
 export class Attempts {
   readonly #uses: Dependencies;
   readonly #journal: AttemptJournal;
+  readonly #budget: Budget;
 
   constructor(uses: Dependencies) {
     this.#uses = uses;
     this.#journal = new AttemptJournal(uses.journal, uses.controls);
+    this.#budget = new Budget(this.#budgetLeftUsd, (left) => shareOf(left, uses.plan.settings.parallel));
   }
 
   /** Finds a broken set-up before any worker is paid. */
@@ -56,6 +60,20 @@ export class Attempts {
 
   /** Makes one attempt. For a batch, it returns the smaller batches that are to be worked on again. */
   async attempt(targets: [Target, ...Target[]], rung = 0): Promise<string[][]> {
+    const { plan, journal, controls } = this.#uses;
+    const { worker, agent } = plan.settings.rungs[rung] ?? {};
+    if (worker || plan.spec.runtime.budget_usd === undefined) return this.#attempt(targets, rung);
+    const leave = await this.#budget.admit(agent?.budget_usd);
+    try {
+      this.holdToBudget();
+      const mayStart = (await controls.mayProceed()) && journal.state.round.heldUntil === undefined;
+      return mayStart ? await this.#attempt(targets, rung, leave) : [];
+    } finally {
+      leave();
+    }
+  }
+
+  async #attempt(targets: [Target, ...Target[]], rung: number, onReserved?: () => void): Promise<string[][]> {
     const { plan, pipeline, make, runner, commands, ledger, journal, controls } = this.#uses;
     const { spec, root } = plan.loop;
     const [target] = targets;
@@ -65,7 +83,7 @@ export class Attempts {
     const assignment = { ...commands.assignmentFor(target), target, batch, number: first.number, patch };
     const start = { ...first, ...(rung > 0 && { rung }), ...(others.length > 0 && { others }) };
 
-    const result = await this.#journal.start(start, async (connection) => {
+    const result = await this.#journal.start(start, async (connection, serial) => {
       if (others.length > 0) connection.checkpoints.forget();
       const evidence = await evidenceFor(targets, plan.loop, ledger.standings, (command, each) =>
         commands.run(
@@ -84,7 +102,7 @@ export class Attempts {
         evidence,
         runner,
         cwd: root,
-        budgetLeftUsd: this.#budgetLeftUsd,
+        withAllowance: allowancesFor(this.#budget, journal, serial, onReserved),
       };
       const made = await (pipeline.isolation.copiesLedger
         ? withCopyOfLedger(ledger, runner, (stateFile) => make({ ...attempt, stateFile }, pipeline))
@@ -148,7 +166,7 @@ export class Attempts {
 
   /** Once the money is spent, no attempt starts. Those under way finish, since their cost is already half paid. */
   holdToBudget(): void {
-    if (this.#budgetLeftUsd() !== 0) return;
+    if (!this.#budget.isSpent) return;
     const { controls, plan } = this.#uses;
     controls.end({ exit: EXIT.unfinished, reason: `It spent its budget_usd of $${plan.spec.runtime.budget_usd}.` });
   }

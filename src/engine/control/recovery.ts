@@ -38,7 +38,10 @@ function resultFromReceipt(
 /** Closes the attempts that were under way when the run died, and clears away what it left. */
 export function recoverAttempts(journal: Journal, lock: Lock, secrets: Secrets, { lands = false } = {}): void {
   const { state, store } = journal;
-  for (const { serial, id, targets } of [...state.active.values()]) {
+  for (const { serial, id, targets, reservedUsd } of [...state.active.values()]) {
+    // What its agent had spent by then is unknown.
+    if (reservedUsd)
+      journal.emit({ type: 'spent', attempt: serial, cost_usd: reservedUsd, input_tokens: 0, output_tokens: 0 });
     const log = join(store.root, store.logPath(journal.id, serial));
     const receipts = lock.dead.map(({ workspace: temp }) =>
       resultFromReceipt(temp.folder, journal.attemptKey(serial), log, secrets),

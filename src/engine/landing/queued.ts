@@ -48,7 +48,7 @@ export function submissionFor(
     person,
     log,
     spend,
-    budgetLeftUsd,
+    withAllowance,
   } = attempt;
   const targets = repair?.targets ?? targetsOf(attempt);
   const change: Change = {
@@ -62,6 +62,6 @@ export function submissionFor(
   return submissionOf(change, repair ? undefined : partsOf(edits.files, targets, fromRoot), {
     log,
     spend,
-    budgetLeftUsd,
+    withAllowance,
   });
 }

@@ -122,6 +122,8 @@ export type RunEvent =
   /** `others` are the rest of a batch. */
   | ({ type: 'attempt_started'; attempt: number; rung?: number; others?: AttemptedTarget[] } & AttemptedTarget)
   | ({ type: 'attempt_finished'; attempt: number; id: string; logged?: true } & AttemptResult)
+  /** All that the attempt now holds of the budget, and has not spent. */
+  | { type: 'reserved'; attempt: number; cost_usd: number }
   | ({ type: 'spent'; attempt: number } & Usage)
   | ({ type: 'step'; attempt: number; id: string } & Checkpoint)
   | { type: 'steps_forgotten'; id: string }

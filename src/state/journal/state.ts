@@ -43,6 +43,8 @@ export interface StartedAttempt {
   targets: AttemptedTarget[];
   startedAt: number;
   rung: number;
+  /** What it holds of the budget. */
+  reservedUsd?: number;
   /** Known only while it runs. */
   step?: string;
 }
@@ -196,8 +198,9 @@ export class RunState {
         this.opening &&= withMigratedAnswers({ ...this.opening, answers, files, fingerprints });
         break;
       }
+      case 'reserved':
       case 'spent':
-        this.costUsd += entry.cost_usd ?? 0;
+        this.#account(entry);
         break;
       case 'totals':
         this.totals = { targets: entry.targets, findings: entry.findings, outside: entry.outside };
@@ -247,6 +250,13 @@ export class RunState {
       this.counts.open++;
     }
     return target;
+  }
+
+  #account({ type, attempt: serial, cost_usd = 0 }: JournalEntry & { type: 'reserved' | 'spent' }): void {
+    const attempt = this.active.get(serial);
+    if (type === 'spent') this.costUsd += cost_usd;
+    if (attempt)
+      attempt.reservedUsd = type === 'reserved' ? cost_usd : Math.max(0, (attempt.reservedUsd ?? 0) - cost_usd);
   }
 
   #queue(change: QueuedChange): void {

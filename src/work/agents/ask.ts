@@ -7,11 +7,12 @@ import { toJson } from '../../sys/text/json.ts';
 import { splitLines } from '../../sys/text/lines.ts';
 import { shellQuote } from '../../sys/text/phrases.ts';
 import type { Agent, AgentCall, AgentEvent, Channel, Dialogue } from './agent.ts';
+import { type Allowance, OUT_OF_BUDGET } from './budget.ts';
 import type { AgentReply, AgentRequest } from './conversation.ts';
 import { objectIn } from './fields.ts';
 import { repeatedErrorsOf } from './repeated-errors.ts';
 import { replyValidator, schemaInstruction } from './reply-schema.ts';
-import { OUT_OF_BUDGET, Transcript } from './transcript.ts';
+import { Transcript } from './transcript.ts';
 
 const VERIFY_COMMAND = 'create-loop verify';
 /** A longer event holds a tool's output or an image, which nothing here reads. */
@@ -102,9 +103,15 @@ async function runCli(agent: Agent, request: AgentRequest, transcript: Transcrip
   return { exitCode, stray: stray.text() };
 }
 
-async function converse(agent: Agent, request: AgentRequest, scratch: string): Promise<AgentReply> {
+async function converse(
+  agent: Agent,
+  request: AgentRequest,
+  scratch: string,
+  allowance?: Allowance,
+): Promise<AgentReply> {
+  if (allowance?.usd === 0) return { result: OUT_OF_BUDGET, text: '' };
   const { context, signal, settings } = request;
-  const transcript = new Transcript({ ...agent, name: agentLabel(settings) }, request);
+  const transcript = new Transcript({ ...agent, name: agentLabel(settings) }, request, allowance);
   signal.addEventListener('abort', transcript.cutOff);
   const { stray, exitCode } = await runCli(agent, request, transcript, scratch).finally(() => {
     signal.removeEventListener('abort', transcript.cutOff);
@@ -122,11 +129,12 @@ async function converse(agent: Agent, request: AgentRequest, scratch: string): P
 
 /** Gives one prompt to an agent's CLI and waits for its reply. Aborting `request.signal` ends the CLI. */
 export async function askAgent(agent: Agent, request: AgentRequest): Promise<AgentReply> {
-  if (request.budgetLeftUsd() === 0) return { result: OUT_OF_BUDGET, text: '' };
   const validate = request.replySchema && (await replyValidator(request.replySchema));
   const scratch = request.runner.temp.newFolder('prompt-');
   try {
-    const reply = await converse(agent, request, scratch);
+    const reply = await request.withAllowance(request.settings.budget_usd, request.signal, (allowance) =>
+      converse(agent, request, scratch, allowance),
+    );
     return validate && reply.result.outcome === 'finished' ? validate(reply) : { ...reply, data: undefined };
   } finally {
     rmSync(scratch, { recursive: true, force: true });

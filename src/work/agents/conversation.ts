@@ -6,7 +6,7 @@ import type { Attempt } from '../attempt.ts';
 
 /** One prompt for an agent. */
 export interface AgentRequest
-  extends Pick<Attempt, 'runner' | 'cwd' | 'confinement' | 'signal' | 'log' | 'spend' | 'budgetLeftUsd'> {
+  extends Pick<Attempt, 'runner' | 'cwd' | 'confinement' | 'signal' | 'log' | 'spend' | 'withAllowance'> {
   /** As `locateProgram` gives them. */
   settings: AgentSettings & { root?: string };
   prompt: string;

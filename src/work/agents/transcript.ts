@@ -1,6 +1,7 @@
-import type { AttemptResult } from '../../state/attempt-result.ts';
+import type { AttemptResult, Usage } from '../../state/attempt-result.ts';
 import { oneLine, printable } from '../../sys/text/phrases.ts';
 import type { Agent, AgentError, AgentEvent, Limit } from './agent.ts';
+import { type Allowance, OUT_OF_BUDGET } from './budget.ts';
 import type { AgentReply, AgentRequest } from './conversation.ts';
 import { isUnrecognised, needsPerson, resultFromError } from './errors.ts';
 import { summarizeInput } from './fields.ts';
@@ -16,13 +17,14 @@ const OUTAGE_SILENCE_MS = 5000;
 
 /** Collects the events of one agent call, and derives its result from them. */
 export class Transcript {
-  /** The smaller of the agent's own budget and what is left of the run's. */
+  /** Its allowance from the run's budget, or else its own budget. */
   readonly budgetUsd: number | undefined;
   /** Whether the CLI should be terminated now. */
   shouldEnd = false;
   /** The quota or outage that the CLI was waiting on when it was cut off, if any. */
   outageAtCutOff?: AttemptResult;
   readonly #meter: Meter;
+  readonly #allowance?: Allowance;
   readonly #agent: Agent;
   readonly #request: AgentRequest;
   readonly #said: Omit<AgentReply, 'result'> = { text: '' };
@@ -36,12 +38,12 @@ export class Transcript {
   #trouble?: AgentError;
   #refused?: AgentEvent & { type: 'refused' };
 
-  constructor(agent: Agent, request: AgentRequest) {
+  constructor(agent: Agent, request: AgentRequest, allowance: Allowance | undefined) {
     this.#agent = agent;
     this.#request = request;
     this.#meter = new Meter(request.settings.price);
-    const budgets = [request.settings.budget_usd, request.budgetLeftUsd()].filter((usd) => usd !== undefined);
-    this.budgetUsd = budgets.length > 0 ? Math.min(...budgets) : undefined;
+    this.#allowance = allowance;
+    this.budgetUsd = allowance?.usd ?? request.settings.budget_usd;
   }
 
   /** Its time has run out, or the run is stopping. */
@@ -50,13 +52,13 @@ export class Transcript {
     this.outageAtCutOff = this.#currentOutage();
   };
 
-  /** Counts what the CLI has not reported. An unknown cost is taken to be its whole budget, if a model turn began. */
+  /** Counts what the CLI has not reported. An unknown cost is taken to be its whole allowance, if a model turn began. */
   settle(): void {
     const meter = this.#meter;
     const hasBegun = this.#hasAnswered || meter.hasTokens || (this.#wasCutOff && !this.outageAtCutOff);
-    const cost_usd = hasBegun ? meter.unreportedUsd(this.budgetUsd) : 0;
+    const cost_usd = hasBegun ? meter.unreportedUsd(this.#allowance?.usd) : 0;
     if (cost_usd === 0) return;
-    this.#request.spend({ cost_usd, input_tokens: 0, output_tokens: 0 });
+    this.#spend({ cost_usd, input_tokens: 0, output_tokens: 0 });
     if (meter.costUsd === undefined)
       this.#log(`No cost came back, so the $${cost_usd.toFixed(2)} that it was allowed count as spent.`);
   }
@@ -94,7 +96,7 @@ export class Transcript {
         break;
       case 'usage':
         this.#meter.add(event.usage);
-        if (Object.values(event.usage).some(Boolean)) this.#request.spend(event.usage);
+        if (Object.values(event.usage).some(Boolean)) this.#spend(event.usage);
         break;
       case 'turn':
         this.#askedAt = Date.now();
@@ -126,6 +128,11 @@ export class Transcript {
    */
   reply(stray: string, exitCode?: number): AgentReply {
     return { ...this.#said, result: this.#result(stray, exitCode) };
+  }
+
+  #spend(usage: Usage): void {
+    this.#request.spend(usage);
+    if (this.#allowance) this.#allowance.spentUsd += usage.cost_usd ?? 0;
   }
 
   #log(text: string): void {
@@ -162,9 +169,12 @@ export class Transcript {
       const advice = 'Have it ask before it edits, in its own settings, or use another agent to read.';
       return needsPerson(`${name} wrote without asking, and was only to read`, this.#wrote, advice);
     }
-    if (this.#limit === 'budget_usd' && this.budgetUsd !== settings.budget_usd) return OUT_OF_BUDGET;
+    if (this.#limit === 'budget_usd' && this.#allowance?.isLast) return OUT_OF_BUDGET;
     if (this.#limit) {
-      const reason = `${name} was stopped at its ${this.#limit} of ${settings[this.#limit] ?? 'the size in its args'}.`;
+      const share = this.#limit === 'budget_usd' && settings.budget_usd === undefined && this.#allowance?.usd;
+      const reason = share
+        ? `${name} was stopped at its share of the run's budget, $${share.toFixed(2)}. To allow more, give the agent a budget_usd.`
+        : `${name} was stopped at its ${this.#limit} of ${settings[this.#limit] ?? 'the size in its args'}.`;
       return { outcome: 'failed', symptom: `${this.#limit} reached`, reason };
     }
     if (this.#trouble) return resultFromError(this.#agent, this.#trouble);
@@ -193,5 +203,3 @@ export class Transcript {
     };
   }
 }
-
-export const OUT_OF_BUDGET: AttemptResult = { outcome: 'interrupted', reason: "The run's budget_usd is spent." };

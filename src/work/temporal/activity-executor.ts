@@ -6,6 +6,7 @@ import { EXIT, LoopError, messageOf } from '../../sys/errors.ts';
 import { Tail } from '../../sys/processes/tail.ts';
 import { parseJson } from '../../sys/text/json.ts';
 import { count, lastLineOf, oneLine } from '../../sys/text/phrases.ts';
+import { Budget } from '../agents/budget.ts';
 import type { Attempt, Checkpoints } from '../attempt.ts';
 import { attemptIn } from '../isolation/relocate.ts';
 import type { RunPlan } from '../workers/plan.ts';
@@ -122,7 +123,7 @@ export class ActivityExecutor {
       waived: [],
       logFile: '',
       checkpoints: NO_CHECKPOINTS,
-      budgetLeftUsd: () => (budget === undefined ? undefined : Math.max(0, budget - (progress.usage?.cost_usd ?? 0))),
+      withAllowance: new Budget(() => budget && budget - (progress.usage?.cost_usd ?? 0)).withAllowance,
     };
   }
 }

@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ActivityHandle, TimeoutFailure } from '@temporalio/client';
-import type { AttemptResult } from '../../state/attempt-result.ts';
+import { type Rung, rungsOf } from '../../spec/runtime.ts';
+import type { AttemptResult, Usage } from '../../state/attempt-result.ts';
 import { EXIT } from '../../sys/errors.ts';
 import { oneLine, shellQuote } from '../../sys/text/phrases.ts';
+import { OUT_OF_BUDGET, unspentOf } from '../agents/budget.ts';
 import type { Attempt, Connection } from '../attempt.ts';
 import type { RunPlan } from '../workers/plan.ts';
 import type { Worker } from '../workers/worker.ts';
@@ -29,6 +31,11 @@ export interface DispatchOptions {
   warn(message: string): void;
 }
 
+const LOST = 'worker lost';
+const DROPPED = 'Temporal dropped the attempt';
+/** The symptoms of an attempt whose worker never said what it spent. */
+const UNACCOUNTED: unknown[] = [LOST, DROPPED];
+
 const outage = (symptom: string, reason?: string): AttemptResult => ({ outcome: 'infra', symptom, reason });
 
 /** Hands each attempt to Temporal as one activity, which is never retried there: what comes next is the run's to say. */
@@ -36,6 +43,7 @@ export class Dispatcher implements Worker {
   readonly #server: Server;
   readonly #monitor: QueueMonitor;
   readonly #plan: ActivityInput['plan'];
+  readonly #rungs: Rung[];
   readonly #queue: string;
   readonly #heartbeatTimeout: number;
   readonly #noWorker: string;
@@ -46,6 +54,7 @@ export class Dispatcher implements Worker {
   private constructor(server: Server, plan: RunPlan, { temporal, taskQueue, heartbeatTimeout, warn }: DispatchOptions) {
     this.#server = server;
     this.#plan = planHashes(plan);
+    this.#rungs = rungsOf(plan.loop.spec.runtime);
     this.#queue = queueOf(plan.loop, taskQueue);
     this.#heartbeatTimeout = heartbeatTimeout ?? DEFAULT_HEARTBEAT_TIMEOUT_MS;
     const flags = ['--temporal', temporal, ...(taskQueue ? ['--task-queue', taskQueue] : [])].map(shellQuote).join(' ');
@@ -59,8 +68,25 @@ export class Dispatcher implements Worker {
     return new Dispatcher(server, plan, options);
   }
 
-  async work(attempt: Attempt): Promise<AttemptResult> {
-    const input = activityInputFor(attempt, this.#plan);
+  /** A worker cannot come back for more money, so one allowance is for its whole attempt. */
+  work(attempt: Attempt): Promise<AttemptResult> {
+    const rung = this.#rungs[attempt.rung ?? 0];
+    if (rung?.worker) return this.#dispatch(attempt);
+    return attempt.withAllowance(rung?.agent?.budget_usd, attempt.signal, async (allowance) => {
+      if (!allowance) return this.#dispatch(attempt);
+      const spend = (usage: Usage): void => {
+        allowance.spentUsd += usage.cost_usd ?? 0;
+        attempt.spend(usage);
+      };
+      const result = await this.#dispatch({ ...attempt, spend }, allowance.usd);
+      if (UNACCOUNTED.includes(result.symptom))
+        spend({ cost_usd: unspentOf([allowance]), input_tokens: 0, output_tokens: 0 });
+      return allowance.isLast && result.symptom === 'budget_usd reached' ? OUT_OF_BUDGET : result;
+    });
+  }
+
+  async #dispatch(attempt: Attempt, budgetUsd?: number): Promise<AttemptResult> {
+    const input = activityInputFor(attempt, this.#plan, budgetUsd);
     if (Buffer.byteLength(JSON.stringify(input)) > MAX_INPUT_BYTES) {
       const reason = 'Its record is too large to go through Temporal. Have discovery print less than 1 MB of it.';
       return { outcome: 'blocked', symptom: 'record too large', reason };
@@ -172,11 +198,11 @@ export class Dispatcher implements Worker {
       const { timeoutType, lastHeartbeatDetails } = failure as TimeoutFailure;
       const { worker = 'A worker', usage } = progressSchema.safeParse(lastHeartbeatDetails).data ?? {};
       if (usage) spend(usage);
-      return timeoutType === 'HEARTBEAT' ? outage('worker lost', `${worker} stopped answering.`) : outage('no worker');
+      return timeoutType === 'HEARTBEAT' ? outage(LOST, `${worker} stopped answering.`) : outage('no worker');
     }
     // It was terminated, or the server has forgotten it. Its worker needs this long to find out and end it.
     await sleep(this.#heartbeatTimeout);
-    return outage('Temporal dropped the attempt', failure instanceof Error ? oneLine(failure.message, 300) : undefined);
+    return outage(DROPPED, failure instanceof Error ? oneLine(failure.message, 300) : undefined);
   }
 
   #giveUp(): void {

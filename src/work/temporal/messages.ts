@@ -89,7 +89,7 @@ function shortened(evidence: string): string {
   return `${evidence.slice(0, half)}\n[evidence left out]\n${evidence.slice(-half)}`;
 }
 
-export function activityInputFor(attempt: Attempt, plan: ActivityInput['plan']): ActivityInput {
+export function activityInputFor(attempt: Attempt, plan: ActivityInput['plan'], budgetLeftUsd?: number): ActivityInput {
   const { key, cwd: root, target, round, number, rung, writeMode } = attempt;
   return {
     version: 1,
@@ -103,6 +103,6 @@ export function activityInputFor(attempt: Attempt, plan: ActivityInput['plan']):
     rung,
     writeMode,
     evidence: shortened(attempt.evidence),
-    budgetLeftUsd: attempt.budgetLeftUsd(),
+    budgetLeftUsd,
   };
 }

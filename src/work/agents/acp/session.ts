@@ -35,7 +35,7 @@ function valuesOf(option: SessionConfigOption | undefined): string[] {
   return option.options.flatMap((each) => ('options' in each ? each.options : [each])).map(({ value }) => value);
 }
 
-/** An agent offers its modes as an option, or in the older way as a list of their own. */
+/** An agent offers its models and modes as options, or in the older way as lists of their own. */
 async function configure(agent: ClientContext, session: NewSessionResponse, call: AgentCall): Promise<void> {
   const { sessionId, configOptions, modes } = session;
   const optionFor = (category: string) => configOptions?.find((option) => option.category === category);
@@ -44,8 +44,9 @@ async function configure(agent: ClientContext, session: NewSessionResponse, call
 
   if (call.model) {
     const option = optionFor('model');
-    if (!option) throw new Error('It offers no choice of model. Remove model, and name it in args.');
-    await set(option, call.model);
+    if (option) await set(option, call.model);
+    else if ('models' in session) await agent.request('session/set_model', { sessionId, modelId: call.model });
+    else throw new Error('It offers no choice of model. Remove model, and name it in args.');
   }
   const option = optionFor('mode');
   const offered = option ? valuesOf(option) : (modes?.availableModes.map(({ id }) => id) ?? []);
