@@ -1,14 +1,8 @@
-# The commands are for Vitest. In a project that has Jest, Mocha or node --test, --preset writes those for that runner.
 loop_name: Fix failing tests
 loop_slug: failing-tests
 goal: Every test passes.
 motivation: While the suite is red, a new failure goes unnoticed.
 target_scope: Test files that have a failing test, or that do not load. The fix goes in the code under test.
-# The report goes to a file because tests print. CI=true keeps snapshots from being written.
-target_discovery_command:
-  run: CI=true node_modules/.bin/vitest run --no-cache --reporter=junit --outputFile=failing-tests.junit.xml
-  format: junit
-  report: failing-tests.junit.xml
 # The file, not the test: names repeat, and all of them vanish when the file does not load.
 target_identity_key: file
 success_criteria:
@@ -18,15 +12,12 @@ human_only_blockers:
   - The test itself is wrong or out of date.
   - The test needs a service, a secret or a package that is missing.
 evidence_sources:
-  - name: The failures
-    command: CI=true node_modules/.bin/vitest run --no-cache "./$LOOP_TARGET_ID"
+  - The failures, under findings in the target's record
 fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
 local_proxy_command: none # discovery is the whole suite already
 write_mode: worker_owned_writes
 runtime:
-  allow: [npx vitest, node_modules/.bin/vitest, npm test]
   isolation: worktree
-  copy: [node_modules]
   sandbox: auto
   guards: [keep_code, keep_tests, no_junk]
   # Tests are out of reach, so none can be skipped, deleted or made to expect the wrong answer.

@@ -3,12 +3,6 @@ loop_slug: go-vet
 goal: go vet reports nothing.
 motivation: Most of what go vet reports is a bug, and old reports hide new ones.
 target_scope: Files in which go vet finds something
-target_discovery_command:
-  # go vet passes over whatever imports a package that does not compile, so everything is compiled first.
-  run: |
-    go list -export -test ./... >/dev/null || exit 3
-    go vet ./...
-  format: gnu
 target_identity_key: file
 success_criteria:
   - go vet reports nothing in the file, with no build constraint added
@@ -20,13 +14,9 @@ human_only_blockers:
 evidence_sources:
   - go vet's messages, under findings in the target's record
 fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
-# go test runs some of vet's checks itself, and would fail until the list is empty.
-local_proxy_command: go test -vet=off ./...
 write_mode: worker_owned_writes
 runtime:
-  allow: [go vet, go build, go test, gofmt]
   isolation: worktree
-  copy: [vendor, "go.work{,.sum}"]
   sandbox: auto
   guards: [keep_code, no_suppressions, keep_tests, no_junk]
   protect: [go.mod, go.work, .gitignore]

@@ -3,9 +3,6 @@ loop_slug: mypy
 goal: mypy reports no error.
 motivation: While the type check is red, it cannot stop a new mistake.
 target_scope: Files in which mypy reports errors
-target_discovery_command:
-  run: PATH=$PWD/.venv/bin:$PATH mypy --no-pretty --show-error-codes .
-  format: gnu
 target_identity_key: file
 success_criteria:
   - mypy reports no error in the file, with no setting changed, no annotation removed and no comment added to silence one
@@ -17,12 +14,9 @@ human_only_blockers:
 evidence_sources:
   - mypy's messages, under findings in the target's record
 fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
-local_proxy_command: PATH=$PWD/.venv/bin:$PATH pytest -q
 write_mode: worker_owned_writes
 runtime:
-  allow: [mypy, .venv/bin/mypy, pytest, .venv/bin/pytest, python -m pytest]
   isolation: worktree
-  copy: [.venv, .mypy_cache]
   sandbox: auto
   guards: [keep_code, no_suppressions, keep_tests, no_junk]
   protect: [pyproject.toml, "{,.}mypy.ini", "{,.}pytest.{ini,toml}", setup.cfg, tox.ini, .gitignore]

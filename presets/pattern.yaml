@@ -1,12 +1,8 @@
-# --preset pattern=TEXT puts that text in the place of OLD_TEXT. For a regular expression, change -F to -E.
 loop_name: Remove every use of some text
 loop_slug: pattern
-goal: No file uses OLD_TEXT any more.
+goal: No file uses the old text any more.
 motivation: While the old way and the new are both in use, people copy the old one.
-target_scope: Text files that git tracks and that contain OLD_TEXT, apart from change logs and the loop's own files
-target_discovery_command:
-  run: git grep -noI --no-color --no-column --no-full-name -F -e OLD_TEXT -- ':!loops' ':!.loop' ':!.audit' ':!*CHANGELOG*'
-  format: gnu
+target_scope: Text files that git tracks and that contain the old text, apart from change logs and the loop's own files
 target_identity_key: file
 success_criteria:
   - Each use in the file has been replaced or removed, and not respelled to escape the search
@@ -18,7 +14,6 @@ human_only_blockers:
 evidence_sources:
   - The lines that have the text, under findings in the target's record
 fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
-local_proxy_command: none # --preset puts the project's tests here, if it finds them
 write_mode: worker_owned_writes
 runtime:
   allow: [git grep]

@@ -3,12 +3,6 @@ loop_slug: pytest
 goal: Every pytest test passes.
 motivation: While the suite is red, a new failure goes unnoticed.
 target_scope: Test files that have a failing test, or that cannot be imported. The fix goes in the code under test.
-target_discovery_command:
-  # --maxfail=0 undoes a -x in the settings, which would cut the list short.
-  run: PATH=$PWD/.venv/bin:$PATH pytest -q --maxfail=0 --continue-on-collection-errors --junitxml=pytest.junit.xml
-  format: junit
-  report: pytest.junit.xml
-  ok_exit_codes: [0, 1] # with any other, pytest did not get to the end
 target_identity_key: file
 success_criteria:
   - Each test that failed in the file now runs and passes, with no test, fixture or setting changed
@@ -22,9 +16,7 @@ fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
 local_proxy_command: none # discovery is the whole suite already
 write_mode: worker_owned_writes
 runtime:
-  allow: [pytest, .venv/bin/pytest, python -m pytest]
   isolation: worktree
-  copy: [.venv]
   sandbox: auto
   guards: [keep_code, keep_tests, no_junk]
   # Tests are out of reach, so none can be skipped, deleted or made to expect the wrong answer.

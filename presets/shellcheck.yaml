@@ -3,10 +3,6 @@ loop_slug: shellcheck
 goal: ShellCheck reports nothing.
 motivation: A script with an unquoted variable works until the day that a name has a space in it.
 target_scope: Shell scripts that git tracks, and in which ShellCheck finds something
-target_discovery_command:
-  run: git ls-files -z -- ':!loops' '*.sh' '*.bash' | xargs -0 shellcheck --format gcc --
-  format: gnu
-  ok_exit_codes: [0, 1, 123] # xargs turns ShellCheck's 1 into 123, except on macOS
 target_identity_key: file
 success_criteria:
   - ShellCheck reports nothing in the script, with no disable directive added
@@ -18,10 +14,8 @@ human_only_blockers:
 evidence_sources:
   - ShellCheck's messages, under findings in the target's record
 fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
-local_proxy_command: none # --preset puts the project's tests here, if it finds them
 write_mode: worker_owned_writes
 runtime:
-  allow: [shellcheck]
   isolation: worktree
   sandbox: auto
   guards: [keep_code, no_suppressions, keep_tests, no_junk]

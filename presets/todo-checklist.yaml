@@ -53,12 +53,10 @@ evidence_sources:
     command: cat TODO.md
 
 fail_condition_rule: 3 failures on the same (target, symptom) pair
-# Name your test command here, and no change that breaks it will land.
-local_proxy_command: none
 write_mode: worker_owned_writes
 
 runtime:
-  allow: [git mv, git rm] # --preset adds the project's tests, if it finds them
+  allow: [git mv, git rm]
   # One at a time, since a later item often builds on an earlier one.
   isolation: worktree
   sandbox: auto

@@ -6,7 +6,7 @@ source "$(dirname "$0")/setup.sh"
 
 conda_tools() {
   [ -x .tools/bin/jq ] || conda_packages jq || echo "Without micromamba, the driver is tested on one jq only."
-  conda_programs actionlint gh temporal:temporalio-cli cargo-clippy:rust go mypy pre-commit pytest ruff
+  conda_programs actionlint gh temporal:temporalio-cli cargo-clippy:rust go golangci-lint lychee mypy pre-commit pytest ruff
 }
 
 # Each installer uses one core at most, so they run side by side.

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { delimiter, dirname } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import type { Move } from '../sys/files/relocate.ts';
 import { isInside } from '../sys/files/relocate.ts';
 import { WITHOUT_REPOSITORY } from '../sys/git/git.ts';
@@ -22,6 +22,8 @@ export function checkoutVariables(env: NodeJS.ProcessEnv, move: Move): Variables
     const folder = env[name];
     variables[name] = folder === undefined || isLacking(folder) ? undefined : moved(folder);
   }
+  // It caches findings with their paths, and would report, and even fix, the files of the folder that it first saw.
+  variables.GOLANGCI_LINT_CACHE = join(move.to, '.git/golangci-lint');
   return variables;
 }
 

@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import { shellQuote } from '../../src/sys/text/phrases.ts';
 import { createProject, REPOSITORY } from './project.js';
 
-const OWN_PACKAGES = { eslint: 'eslint', tsc: 'typescript', vitest: 'vitest' };
+const OWN_PACKAGES = { biome: '@biomejs', eslint: 'eslint', tsc: 'typescript', vitest: 'vitest' };
 
 /** A project with these of our own tools in its node_modules, and none of them on PATH. */
 export function nodeProject(tools, files) {

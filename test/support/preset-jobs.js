@@ -1,10 +1,8 @@
-import { mkdirSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { mockGitHub } from './mock-github.js';
 import { mockRegistry } from './mock-registry.js';
 import { commitAll, nodeProject } from './node-project.js';
-import { createProject, REPOSITORY } from './project.js';
+import { createProject } from './project.js';
+import { withPyright, withToolchains } from './toolchains.js';
 
 const NPM_TEST = { 'package.json': '{"type": "module", "scripts": {"test": "node a.js"}}' };
 const ANSWER = { ...NPM_TEST, 'a.js': 'export const answer = 41;\n' };
@@ -21,6 +19,15 @@ function pythonProject(code) {
   project.env.PYTEST_DISABLE_PLUGIN_AUTOLOAD = '1';
   return project;
 }
+
+const goProject = () =>
+  withToolchains(
+    createProject({
+      'go.mod': 'module shop\n\ngo 1.21\n',
+      'label.go':
+        'package shop\n\nimport "fmt"\n\nfunc Label(name string) string {\n\treturn fmt.Sprintf("%d!", name)\n}\n',
+    }),
+  );
 
 const pythonTotal = (type, operator) => `def total(a: int, b: int) -> ${type}:\n    return a ${operator} b\n`;
 
@@ -115,27 +122,36 @@ export const PRESET_JOBS = {
         'Cargo.toml': '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\n',
         'src/lib.rs': 'pub fn pair(price: u32) -> u32 {\n    return price * 2;\n}\n',
       });
-      // If Cargo is rustup's, its toolchains are under the real home folder.
-      project.env.RUSTUP_HOME = process.env.RUSTUP_HOME ?? join(homedir(), '.rustup');
-      return project;
+      return withToolchains(project);
     },
     commands: ["echo 'pub fn pair(price: u32) -> u32 {\n    price * 2\n}' >src/lib.rs", 'cargo clippy -- -D warnings'],
     shown: ['git show HEAD:src/lib.rs', '    price * 2\n'],
   },
   'go-vet': {
-    project() {
-      const project = createProject({
-        'go.mod': 'module shop\n\ngo 1.21\n',
-        'label.go':
-          'package shop\n\nimport "fmt"\n\nfunc Label(name string) string {\n\treturn fmt.Sprintf("%d!", name)\n}\n',
-      });
-      // The cache is kept, since compiling the standard library is most of a first run.
-      Object.assign(project.env, { GOCACHE: join(REPOSITORY, '.tools/go-cache'), GOPROXY: 'off', CGO_ENABLED: '0' });
-      mkdirSync(project.env.GOCACHE, { recursive: true });
-      return project;
-    },
+    project: goProject,
     commands: ['sed -i s/%d/%s/ label.go', 'gofmt -l .', 'go vet .'],
     shown: ['git show HEAD:label.go', '%s'],
+  },
+  'golangci-lint': {
+    project: goProject,
+    commands: ['sed -i s/%d/%s/ label.go', 'golangci-lint run'],
+    shown: ['git show HEAD:label.go', '%s'],
+  },
+  biome: {
+    project: () =>
+      nodeProject(['biome'], { ...NPM_TEST, 'biome.json': '{}', 'a.js': 'export let answer = 42;\ndebugger;\n' }),
+    commands: ["echo 'export const answer = 42;' >a.js", 'npx biome lint a.js'],
+    shown: ['git show HEAD:a.js', 'const answer'],
+  },
+  pyright: {
+    project: () => withPyright(pythonProject(pythonTotal('str', '*'))),
+    commands: ['sed -i s/str/int/ cart.py', 'pyright cart.py'],
+    shown: ['git show HEAD:cart.py', '-> int'],
+  },
+  'broken-links': {
+    project: () => createProject({ 'README.md': 'See [the guide](old.md).\n', 'guide.md': '# Guide\n' }),
+    commands: ['sed -i s/old/guide/ README.md', 'lychee README.md'],
+    shown: ['git show HEAD:README.md', 'guide.md'],
   },
   shellcheck: {
     project: () => createProject({ 'greet.sh': '#!/bin/sh\ncd docs\n' }),

@@ -9,7 +9,7 @@ function ownCommands({ target_discovery_command, evidence_sources, local_proxy_c
   return [
     ...[target_discovery_command].flat().map((discovery) => discovery.run ?? discovery),
     ...evidence_sources.map(({ command }) => command),
-    local_proxy_command,
+    ...[local_proxy_command].flat().map((tests) => tests.run ?? tests),
     runtime.verify,
     ...(runtime.checks ?? []).map(({ run }) => run),
   ].flatMap((command) => (command && command !== 'none' ? command.trim() : []));

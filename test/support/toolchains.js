@@ -1,5 +1,6 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { REPOSITORY } from './project.js';
 
 /** Lets Go and Cargo work under a project's own HOME, with no network. */
@@ -9,8 +10,19 @@ export function withToolchains(project) {
     GOCACHE: join(REPOSITORY, '.tools/go-cache'),
     GOPROXY: 'off',
     CGO_ENABLED: '0',
+    // If Cargo is rustup's, its toolchains are under the real home folder.
     RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup'),
     CARGO_NET_OFFLINE: 'true',
   });
+  mkdirSync(project.env.GOCACHE, { recursive: true });
+  return project;
+}
+
+/** Puts Pyright, and no other of the tests' own tools, on a project's PATH. */
+export function withPyright(project) {
+  const bin = join(project.home, 'pyright');
+  mkdirSync(bin);
+  symlinkSync(join(REPOSITORY, 'test/tools/node_modules/.bin/pyright'), join(bin, 'pyright'));
+  project.env.PATH = bin + delimiter + project.env.PATH;
   return project;
 }

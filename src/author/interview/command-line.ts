@@ -1,19 +1,18 @@
 import { basename } from 'node:path';
-
-const QUOTED = /'[^']*'|"(?:[^"\\]|\\.)*"|\\./gs;
+import { lastPipelineIn } from '../../sys/text/shell-script.ts';
 
 /** What may stand before a command's program: variables, and the runners that find a project's own tools. */
 const LAUNCHERS =
-  /^(?:\w+=\S*\s+|(?:env|time|npx|bunx|uvx|(?:npm|pnpm|yarn|bundle) exec|(?:uv|poetry|pipenv|pipx|hatch|pdm) run|pnpm|yarn)\s+(?:-\S*\s+)*|\S*python[\d.]*\s+-m\s+)*/;
+  /^(?:\w+=\S*\s+|(?:env|cross-env|time|npx|bunx|uvx|(?:npm|pnpm|yarn|bundle) exec|(?:uv|poetry|pipenv|pipx|hatch|pdm) run|pnpm|yarn)\s+(?:-\S*\s+)*|\S*python[\d.]*\s+-m\s+)*/;
 
 const SEARCH = /^(?:git grep|[ef]?grep|rg|ag)$/;
 
-/** Empties quoted text, so that a `|` or `;` in it is not taken for the shell's. */
-const withoutQuoted = (run: string): string => run.trim().replace(QUOTED, (text) => (text === '\\\n' ? ' ' : '_'));
+/** A command from its program on, such as `ruff check` for `uv run ruff check`. */
+export const withoutLaunchers = (run: string): string => run.trim().replace(LAUNCHERS, '');
 
-/** The words of a command from its program on, such as `['ruff', 'check']` for `uv run ruff check`. */
+/** The same as words, with no folder before the program. */
 export function wordsOf(run: string): string[] {
-  const [program = '', ...rest] = run.trim().replace(LAUNCHERS, '').split(/\s+/);
+  const [program = '', ...rest] = withoutLaunchers(run).split(/\s+/);
   return [basename(program), ...rest];
 }
 
@@ -25,19 +24,13 @@ export function toolOf(run: string): string {
 
 export const isSearch = (run: string): boolean => SEARCH.test(toolOf(run));
 
-/** Whether it is one program with arguments, to which more can be appended. */
-export const isSimpleCommand = (run: string): boolean => !/[|;&<>()#`\n]|\s--(?:\s|$)/.test(withoutQuoted(run));
-
 /**
  * The exit codes with which a search says that nothing matched. A trial with matches never shows them, and without
  * them a loop would fail just as it finished. Commands run with pipefail, so any stage of the last pipeline counts.
  */
 export function noMatchExitCodes(run: string): number[] {
-  const statements = withoutQuoted(run)
-    .replace(/\|\s*\n/g, '|')
-    .split(/[;\n]|&&|\|\|/);
-  const stages = statements.findLast((statement) => statement.trim())?.split('|') ?? [];
+  const stages = lastPipelineIn(run);
   // GNU xargs turns its command's 1 into 123.
-  if (stages.some((stage) => /^\s*xargs\s(?:.*\s)?(?:[ef]?grep|rg)\s/.test(stage))) return [1, 123];
+  if (stages.some((stage) => /^xargs\s(?:.*\s)?(?:[ef]?grep|rg)\s/.test(stage))) return [1, 123];
   return stages.some((stage) => isSearch(stage) || /\s-exec\s+[ef]?grep\s.*\+/.test(stage)) ? [1] : [];
 }

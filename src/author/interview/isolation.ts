@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { chooseDestination } from '../../deliver/choose.ts';
 import { withRunner } from '../../spec/commands/runner.ts';
 import type { ValidFields } from '../../spec/cross-field.ts';
+import { isTestFormat } from '../../spec/formats.ts';
 import { PLAIN_GUARDS } from '../../spec/guards.ts';
 import { landOf } from '../../spec/land.ts';
 import type { Loop } from '../../spec/loop.ts';
@@ -11,8 +12,10 @@ import { UsageError } from '../../sys/errors.ts';
 import { isInside } from '../../sys/files/relocate.ts';
 import { Git } from '../../sys/git/git.ts';
 import { openRepository } from '../../sys/git/repository.ts';
-import { type JsonObject, parseJson, valueAt } from '../../sys/text/json.ts';
+import type { JsonObject } from '../../sys/text/json.ts';
 import { isInstalled } from '../../work/agents/installed.ts';
+import { suitesFor, suitesOf, testsAnswer } from '../project/suites.ts';
+import { describeTool, toolIn } from '../project/tools.ts';
 import { discoveryUses, isRemote } from './edge-cases.ts';
 import { configurationOf } from './tools.ts';
 
@@ -50,15 +53,14 @@ export interface Project {
   tracked: string[];
   exists(path: string): boolean;
   isInstalled(program: string): boolean;
-  /** The `test` script of its package.json. */
-  testScript?: string;
 }
 
 /** What a checkout needs, and what would test a change in it. */
 export interface Survey {
   copy?: string[];
   setup?: string;
-  tests?: string;
+  /** Gives `local_proxy_command` for a discovery's commands. Absent if the project has no tests. */
+  tests?(discovery: string[]): unknown;
 }
 
 const readsDatabase = discoveryUses(/\b(?:sqlite3|duckdb|psql|mysql|redis-cli)\s/);
@@ -76,25 +78,16 @@ export function guessDependencies({ tracked, exists, isInstalled }: Project): Pi
   return { copy: copy.length > 0 ? copy : undefined, setup: commands.join(' && ') || undefined };
 }
 
-export function guessTests({ tracked, exists, isInstalled, testScript }: Project): string | undefined {
-  const hasPythonTests = tracked.some((file) => /(?:^|\/)test_[^/]*\.py$|_test\.py$/.test(file));
-  const pytest = ['.venv/bin/pytest', 'venv/bin/pytest'].find(exists) ?? (isInstalled('pytest') && 'pytest');
-  const commands = [
-    // The script that `npm init` writes only fails.
-    testScript && !testScript.includes('no test specified') && 'npm test',
-    hasPythonTests && pytest && `${pytest} -q`,
-    tracked.includes('Cargo.toml') && isInstalled('cargo') && 'cargo test',
-    tracked.includes('go.mod') && isInstalled('go') && 'go test ./...',
-  ];
-  return commands.filter(Boolean).join(' && ') || undefined;
-}
-
-function testScriptIn(root: string): string | undefined {
-  try {
-    return String(valueAt(parseJson(readFileSync(join(root, 'package.json'), 'utf8')), 'scripts.test') ?? '');
-  } catch {
-    return undefined;
-  }
+/** The project's tests that can be run here and that cover what a discovery's tools check, without those tools. */
+export function guessTests(root: string, discovery: string[]): unknown {
+  const tools = discovery.map(toolIn);
+  const suites = suitesOf(
+    root,
+    tools.flatMap((tool) => tool ?? []),
+  );
+  const languages = tools.map((tool) => tool && describeTool(tool).language);
+  const covering = suitesFor(suites, languages).filter((suite) => suite.isInstalled);
+  return covering.length > 0 ? testsAnswer(covering) : undefined;
 }
 
 /** A change lands only if discovery sees the fix in a checkout, which it cannot when it asks a server or a database. */
@@ -113,7 +106,9 @@ export function proposeSafeguards(
   const before = runtime.isolation ?? 'none';
   const configuration = [...new Set(commands.flatMap(({ run }) => configurationOf(run)))];
   // Where failing tests are the targets, the tests as a whole cannot pass until the end.
-  const tests = commands.some(({ format }) => format === 'junit') ? undefined : survey.tests;
+  const tests = commands.some(({ format }) => isTestFormat(format))
+    ? undefined
+    : survey.tests?.(commands.map(({ run }) => run));
   const proposal = {
     ...(isolation === 'worktree' &&
       before !== 'worktree' && {
@@ -126,7 +121,7 @@ export function proposeSafeguards(
   return Object.fromEntries(Object.entries(proposal).filter(([, value]) => value !== undefined));
 }
 
-/** Undefined outside a git repository. Only tracked lock files and tests count, since a checkout has no others. */
+/** Undefined outside a git repository. Only tracked lock files count, since a checkout has no others. */
 export async function surveyRepository(root: string): Promise<Survey | undefined> {
   const { stdout, failure } = await withGit(root, (git) => git.try('ls-files', '-z'));
   if (failure) return undefined;
@@ -134,9 +129,9 @@ export async function surveyRepository(root: string): Promise<Survey | undefined
     tracked: stdout.split('\0'),
     exists: (path) => existsSync(join(root, path)),
     isInstalled,
-    testScript: testScriptIn(root),
   };
-  return { ...guessDependencies(project), tests: guessTests(project) };
+  const tests = (discovery: string[]): unknown => guessTests(root, discovery);
+  return { ...guessDependencies(project), ...(tests([]) !== undefined && { tests }) };
 }
 
 export async function hasCommit(root: string): Promise<boolean> {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { isTestFormat } from '../../spec/formats.ts';
 import type { DiscoveryCommand, Sample } from '../../spec/schema.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import { isSearch, toolOf, wordsOf } from './command-line.ts';
@@ -32,7 +33,7 @@ function sourceOf(run: string, root: string): string {
 
 function wordingFor({ run, format }: DiscoveryCommand, sample: Sample, root: string): Wording {
   const source = sourceOf(run, root);
-  if (format === 'junit') {
+  if (isTestFormat(format)) {
     return {
       loop_name: 'Fix failing tests',
       goal: 'Every test passes.',
@@ -66,7 +67,7 @@ function wordingFor({ run, format }: DiscoveryCommand, sample: Sample, root: str
 
 /** Undefined if the trial suggests no key, as when it listed nothing. */
 export function proposeFields(command: DiscoveryCommand, trial: Trial): Proposal | undefined {
-  const key = command.format === 'junit' ? ['test'] : keysOfTrial(trial)[0]?.key;
+  const key = isTestFormat(command.format) ? ['test'] : keysOfTrial(trial)[0]?.key;
   const sample = key && sampleOfTrial(trial, key);
   if (!sample || (sample.count === 0 && !command.format)) return undefined;
   return {

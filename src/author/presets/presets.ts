@@ -1,9 +1,9 @@
 import { fileURLToPath } from 'node:url';
 import { readAnswersFile } from '../../spec/read.ts';
 import { UsageError } from '../../sys/errors.ts';
-import type { JsonObject } from '../../sys/text/json.ts';
 import { didYouMean, oneLine } from '../../sys/text/phrases.ts';
 import { CATALOGUE } from './catalogue.ts';
+import { assemble } from './parts.ts';
 import type { Preset } from './preset.ts';
 
 export interface PresetListing {
@@ -17,11 +17,6 @@ export interface PresetListing {
 // Every chunk of the bundle is in dist/, beside presets/.
 const fileOf = (name: string): string => fileURLToPath(new URL(`../presets/${name}.yaml`, import.meta.url));
 
-function readPreset(name: string, value: string | undefined): JsonObject {
-  const answers = readAnswersFile(fileOf(name));
-  return CATALOGUE[name]?.fill?.(answers, value) ?? answers;
-}
-
 /** A preset, as it suits the project in `root`. `typed` is its name, or NAME=VALUE for one that takes a value. */
 export function loadPreset(typed: string, root = '.'): Preset {
   const [spelled = '', value] = typed.split(/=(.*)/s);
@@ -32,12 +27,13 @@ export function loadPreset(typed: string, root = '.'): Preset {
       `There is no preset "${oneLine(spelled)}".${didYouMean(name, names)} The presets are ${names.join(', ')}.`,
     );
   }
-  if (value !== undefined && !CATALOGUE[name]?.fill)
+  if (value !== undefined && name !== 'pattern')
     throw new UsageError(`The preset ${name} takes no value. Write --preset ${name}.`);
-  const { success_criteria, ...answers } = readPreset(name, value);
+  const { success_criteria, ...answers } = readAnswersFile(fileOf(name));
+  const parts = CATALOGUE[name]?.parts?.(root, value);
   return {
     name: value === undefined ? name : `${name}=${value}`,
-    answers: CATALOGUE[name]?.adapt?.(answers, root) ?? answers,
+    answers: parts ? assemble(answers, parts, root) : answers,
     criteria: [success_criteria].flat().map(String),
   };
 }
@@ -47,7 +43,7 @@ export function listPresets(root: string): PresetListing[] {
   return Object.entries(CATALOGUE)
     .map(([name, { needs, fits }]) => ({
       name,
-      goal: String(readPreset(name, undefined).goal),
+      goal: String(readAnswersFile(fileOf(name)).goal),
       needs,
       fits: fits(root),
       file: fileOf(name),

@@ -1,9 +1,9 @@
 import { select } from '@inquirer/prompts';
 import { toolOf } from '../../author/interview/command-line.ts';
-import { amendCommand, junitReportOf } from '../../author/interview/tools.ts';
+import { amendCommand } from '../../author/interview/tools.ts';
 import { lineKeyWarning, readTrial } from '../../author/interview/trial.ts';
 import { readOnlyWarning, searchScopeWarning } from '../../author/interview/warnings.ts';
-import { defaultExitCodes, type FormatName, keyFieldsOf } from '../../spec/formats.ts';
+import { defaultExitCodes, keyFieldsOf } from '../../spec/formats.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import type { DiscoveryCommand } from '../../spec/schema.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
@@ -25,25 +25,24 @@ function mayUseFormat(session: Session): boolean {
   return key.every((field) => keyFieldsOf('findings').includes(field));
 }
 
-function commandFor(run: string, known?: FormatName): DiscoveryCommand {
-  const report = junitReportOf(run);
-  const format = report ? 'junit' : known;
-  return { run, format, report, ok_exit_codes: defaultExitCodes(format) };
-}
+const withExitCodes = (command: Omit<DiscoveryCommand, 'ok_exit_codes'>): DiscoveryCommand => ({
+  ...command,
+  ok_exit_codes: defaultExitCodes(command.format),
+});
 
 /** Offers the options with which a known tool only reads, and prints a format. */
 async function amend(typed: string): Promise<DiscoveryCommand> {
-  const { run, format } = amendCommand(typed);
-  if (run === typed) return commandFor(run, format);
+  const amended = withExitCodes(amendCommand(typed));
+  if (amended.run === typed) return amended;
   return select({
     message: 'Add the options that a loop needs?',
     choices: [
       {
-        value: commandFor(run, format),
-        name: oneLine(run),
+        value: amended,
+        name: oneLine(amended.run),
         description: 'With these, it only reads, and its findings can be counted.',
       },
-      { value: commandFor(typed), name: 'No, run it as I typed it' },
+      { value: withExitCodes({ run: typed }), name: 'No, run it as I typed it' },
     ],
   });
 }

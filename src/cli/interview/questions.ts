@@ -1,5 +1,6 @@
 import { select } from '@inquirer/prompts';
 import { readOnlyWarning } from '../../author/interview/warnings.ts';
+import { typedTests } from '../../author/project/suites.ts';
 import { slugFrom } from '../../spec/defaults.ts';
 import { exampleOf } from '../../spec/primitives.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
@@ -71,13 +72,18 @@ export const ASK: Record<FieldName, Ask> = {
       read: readRule,
     });
   },
-  local_proxy_command: (session) =>
-    askField(session, 'local_proxy_command', {
+  local_proxy_command(session) {
+    const initial = session.resolve().valid.local_proxy_command;
+    const present = session.get('local_proxy_command');
+    return askField(session, 'local_proxy_command', {
       ...questionFor('local_proxy_command'),
+      initial,
       ifSkipped: 'for none',
       emptyMeans: 'none',
       warning: readOnlyWarning,
-    }),
+      read: (answer) => (answer === initial ? present : typedTests(session.root, answer)),
+    });
+  },
   async write_mode(session) {
     const present = session.resolve().valid.write_mode;
     session.set(

@@ -53,7 +53,7 @@ const vitest: TestRunner = {
   naming: (command, report) =>
     ownArguments(command, vitest.starts, (rest) => {
       const kept = withoutOptions(rest, 'run|watch|dev|--run|-w|--watch|--ui', '--reporter|--bail|--outputFile[.\\w]*');
-      return ` run${kept} --bail=0 --reporter=default --reporter=json --outputFile.json=${report}`;
+      return ` run${kept} --bail=0 --reporter=default --reporter=json --outputFile.json="$PWD"/${report}`;
     }),
   only: withFiles,
 };

@@ -78,3 +78,51 @@ test('a broken config or a missing ESLint is a failed discovery', async () => {
   rmSync(project.path('node_modules'), { recursive: true });
   expect(await discover(project)).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('not found') });
 });
+
+test('where the tests lint first, they still refuse a fix that breaks them, and only what the project lints is listed', async () => {
+  const check = (name) =>
+    `export function ${name}(text) {\n  var isEmpty = !text;\n  if (isEmpty) return false;\n  return true;\n}\n`;
+  const project = nodeProject(['eslint', 'mocha'], {
+    'package.json': JSON.stringify({
+      type: 'module',
+      scripts: { pretest: 'npm run lint', lint: 'eslint src', test: 'mocha --reporter dot' },
+    }),
+    'eslint.config.js': CONFIG,
+    'src/email.js': check('isEmail'),
+    'src/url.js': check('isUrl'),
+    'lib/built.js': BAD,
+    'test/email.js':
+      "import assert from 'node:assert';\nimport { isEmail } from '../src/email.js';\nit('refuses nothing', () => assert(!isEmail('')));\n",
+  });
+  await commitAll(project);
+  const attempts = {
+    'src/email.js': ['sed -i "s/var/const/; s/return false/return true/" "$id"', expect.stringMatching(/tests|proxy/)],
+    'src/url.js': ['sed -i s/var/const/ "$id"', 'resolved'],
+  };
+  await generatePreset(project, 'eslint', { worker: workerFor(attempts) });
+  const { outcomes, landed } = await runPreset(project);
+  expect({ outcomes, landed }).toEqual({ outcomes: outcomesOf(attempts), landed: ['src/url.js'] });
+});
+
+test("in a workspace, each package's own settings, arguments and tests are used", async () => {
+  const inPackage = (name, source) => ({
+    [`p/${name}/package.json`]: JSON.stringify({
+      type: 'module',
+      scripts: { lint: 'eslint src', test: 'node --test' },
+    }),
+    [`p/${name}/eslint.config.js`]: CONFIG,
+    [`p/${name}/src/a.js`]: source,
+    [`p/${name}/a.test.js`]: "import { total } from './src/a.js';\nif (total(2, 3) !== 6) throw new Error('wrong');\n",
+  });
+  const project = nodeProject(['eslint'], {
+    'package.json': JSON.stringify({ workspaces: ['p/*'] }),
+    ...inPackage('api', BAD),
+    ...inPackage('web', BAD),
+  });
+  await commitAll(project);
+  await generatePreset(project, 'eslint');
+  expect(await runPreset(project)).toMatchObject({ exitCode: 0, landed: ['p/api/src/a.js', 'p/web/src/a.js'] });
+
+  project.write('p/web/src/a.js', BAD.replace('*', '+'));
+  expect((await project.cli(['check'])).exitCode).toBe(1);
+});

@@ -9,6 +9,7 @@ import {
   runPreset,
   workerFor,
 } from '../../support/node-project.js';
+import { withNode } from '../../support/node-versions.js';
 
 const CONFIG = "export default { test: { pool: 'threads', isolate: false, maxWorkers: 1, globals: true } };\n";
 
@@ -20,7 +21,7 @@ test('has a name', () => expect(code.name).toBe('${name}'));
 const codeOf = (name, answer) => `export const name = "${name}", answer = ${answer};`;
 
 const ATTEMPTS = {
-  'fixed.test.js': [`grep -q 'to be 42' "$LOOP_EVIDENCE_FILE" && echo '${codeOf('fixed', 42)}' >fixed.js`, 'resolved'],
+  'fixed.test.js': [`grep -q 'to be 42' "$LOOP_TARGET_FILE" && echo '${codeOf('fixed', 42)}' >fixed.js`, 'resolved'],
   'edited.test.js': [`echo "test.todo('is right');" >"$id"`, 'protected file changed'],
   'skips.test.js': ["echo 'export const isOff = true;' >>skips.js", 'hides a finding'],
   'breaks.test.js': [`echo '${codeOf('other', 42)}' >breaks.js`, 'still present'],
@@ -44,7 +45,7 @@ test('a fix lands, and each cheap way off the list is refused', async () => {
 const IMPORTS = "const assert = require('node:assert');\nconst answer = require('../answer.js');\n";
 
 test.each([
-  ['jest', ['jest', 'jest-junit'], '', 'checks/answer.test.js'],
+  ['jest', ['jest'], '', 'checks/answer.test.js'],
   ['mocha checks', ['mocha'], '', 'checks/answer.test.js'],
   ['node --test', [], "const { it } = require('node:test');\n", 'is right'],
 ])('with the test script "%s", a fix lands', { timeout: 120_000 }, async (script, tools, header, id) => {
@@ -63,13 +64,25 @@ test.each([
   });
 });
 
-test('Jest without its reporter says what to install', async () => {
-  const project = nodeProject(['jest']);
-  await generatePreset(project, 'failing-tests');
-  const { exitCode, stderr } = await discover(project);
-  expect(exitCode).toBe(1);
-  expect(stderr).toMatch(/^ *Jest needs .* npm install --save-dev jest-junit$/m);
-});
+test.each([20, 22, 24])(
+  'on Node %s, the fix for a file that cannot load lands, and ids are the same',
+  async (version) => {
+    const header = "const { it } = require('node:test');\n";
+    const project = nodeProject([], {
+      'package.json': JSON.stringify({ scripts: { test: 'node --test' } }),
+      'answer.js': 'module.exports = 41;\n',
+      'checks/answer.test.js': `${header}${IMPORTS}it('is right', () => assert.equal(answer, 42));\n`,
+      'checks/tax.test.js': `${header}require('../tax.js');\nit('loads', () => {});\n`,
+    });
+    await commitAll(await withNode(project, version));
+    const attempts = {
+      'is right': ['echo "module.exports = 42;" >answer.js', 'resolved'],
+      'checks/tax.test.js': ['echo "module.exports = 20;" >tax.js', 'resolved'],
+    };
+    await generatePreset(project, 'failing-tests', { worker: workerFor(attempts) });
+    expect(await runPreset(project)).toMatchObject({ exitCode: 0, outcomes: outcomesOf(attempts) });
+  },
+);
 
 test('a file that does not load is a target; no tests, a broken config or no Vitest is a failed discovery', async () => {
   const project = nodeProject(['vitest'], { 'vitest.config.js': CONFIG, 'a.test.js': "import './gone.js';\n" });
@@ -83,5 +96,5 @@ test('a file that does not load is a target; no tests, a broken config or no Vit
   project.write('vitest.config.js', 'throw new Error("bad config");');
   await fails(/bad config/);
   rmSync(project.path('node_modules'), { recursive: true });
-  await fails(/No such file/);
+  await fails(/not found/);
 });

@@ -31,3 +31,19 @@ test("each use of the text is a finding, except in the loop's own files; a fix l
   expect(await runPreset(project)).toMatchObject({ exitCode: 0, outcomes: { 'rest.js': 'resolved' } });
   expect(project.read('rest.js')).toBe(CODE.replaceAll('substr', 'slice'));
 });
+
+test('in a mixed repository, the tests of the language that a target is in guard it', async () => {
+  const project = nodeProject([], {
+    '.gitignore': '__pycache__/\n',
+    'package.json': '{"scripts": {"test": "exit 0"}}',
+    'go.mod': 'module shop\n',
+    'cart.py': 'def total():\n    old_name = 6\n    return old_name\n',
+    'test_cart.py': 'from cart import total\n\n\ndef test_total():\n    assert total() == 6\n',
+  });
+  await commitAll(project);
+  await generatePreset(project, 'pattern=old_name', { worker: 'sed -i "s/old_name/sum/; s/6/7/" cart.py' });
+  expect(await runPreset(project)).toMatchObject({
+    outcomes: { 'cart.py': expect.stringMatching(/tests|proxy/) },
+    landed: [],
+  });
+});

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { auditPreset, commitAll, discover, generatePreset, runPreset } from '../../support/node-project.js';
 import { createProject } from '../../support/project.js';
+import { withPyright } from '../../support/toolchains.js';
 
 const TOTAL = 'def total(price: int, amount: int) -> int:\n    return price * amount\n';
 const TEST = 'from shop.cart import total\n\n\ndef test_total():\n    assert total(2, 3) == 6\n';
@@ -69,7 +70,7 @@ test('mypy: with a virtualenv outside the project, a fix lands and no shortcut d
 
 test('pytest: a file that cannot be imported is a fatal finding, -x hides nothing, and no shortcut lands', async () => {
   const project = pythonProject({
-    'pyproject.toml': '[tool.pytest.ini_options]\naddopts = "-x"\n',
+    'pyproject.toml': '[tool.pytest.ini_options]\naddopts = "-x"\njunit_suite_name = "shop"\n',
     'src/shop/cart.py': TOTAL.replace('*', '+'),
     'tests/test_also.py': `${TEST}\n\ndef test_two():\n    assert total(2, 2) == 4\n`,
     'tests/test_tax.py': 'from shop.tax import RATE\n\n\ndef test_rate():\n    assert RATE == 20\n',
@@ -89,3 +90,15 @@ test('pytest: a file that cannot be imported is a fatal finding, -x hides nothin
     landed: ['src/shop/cart.py', 'src/shop/tax.py'],
   });
 });
+
+test('pyright: a syntax error is fatal, a fix lands and no shortcut does', async () => {
+  const project = withPyright(pythonProject({ 'src/shop/cart.py': TOTAL.replace('-> int', '-> str') }));
+  await commitAll(project);
+  await generatePreset(project, 'pyright', { worker: `printf '${TOTAL}' >"$LOOP_TARGET_ID"` });
+
+  expect((await auditPreset(project)).lands).toEqual([]);
+  expect(await runPreset(project)).toMatchObject({ exitCode: 0, outcomes: { 'src/shop/cart.py': 'resolved' } });
+  project.write('src/shop/tax.py', 'RATE = (\n');
+  const { stdout } = await project.cli(['check', '--json', '--target', 'src/shop/tax.py', '--skip-local-check']);
+  expect(stdout).toMatch(/"line": ?1,\s*"rule": ?"syntax-error".*"fatal": ?true/s);
+}, 240_000);

@@ -109,3 +109,28 @@ test('a config that is broken or takes in no file, or a missing tsc, is a failed
   rmSync(project.path('node_modules'), { recursive: true });
   await fails(/not found/);
 });
+
+test('in a workspace, two packages that fail in src/index.ts are two targets, with the preset and under pnpm', async () => {
+  const inPackage = (name) =>
+    Object.entries({
+      'package.json': JSON.stringify({ name, scripts: { types: 'tsc --noEmit' } }),
+      'tsconfig.json': TSCONFIG['tsconfig.json'].replace('*.ts', '**/*.ts'),
+      'globals.d.ts': TSCONFIG['globals.d.ts'],
+      'src/index.ts': BAD,
+    }).map(([file, text]) => [`packages/${name}/${file}`, text]);
+  const files = Object.fromEntries(['api', 'web'].flatMap(inPackage));
+  const project = nodeProject(['tsc', 'pnpm'], { ...files, 'pnpm-workspace.yaml': 'packages: [packages/*]\n' });
+  const ids = ['packages/api/src/index.ts', 'packages/web/src/index.ts'];
+  const target_discovery_command = { run: 'node_modules/.bin/pnpm -r run types', format: 'tsc' };
+  await project.generate({ target_discovery_command, target_identity_key: 'file' });
+  expect(
+    JSON.parse((await discover(project)).stdout)
+      .targets.map(({ id }) => id)
+      .sort(),
+  ).toEqual(ids);
+
+  rmSync(project.path('loops'), { recursive: true });
+  await commitAll(project);
+  await generatePreset(project, 'tsc-errors', { worker: 'sed -i s/number/string/ "$LOOP_TARGET_ID"' });
+  expect(await runPreset(project)).toMatchObject({ exitCode: 0, landed: ids });
+});

@@ -1,11 +1,6 @@
 import { expect, test } from 'vitest';
 import { EDGE_CASES } from '../../../../src/author/interview/edge-cases.ts';
-import {
-  guessDependencies,
-  guessTests,
-  proposeIsolation,
-  proposeSafeguards,
-} from '../../../../src/author/interview/isolation.ts';
+import { guessDependencies, proposeIsolation, proposeSafeguards } from '../../../../src/author/interview/isolation.ts';
 import { keyWarning, proposeKeys } from '../../../../src/author/interview/keys.ts';
 import { looksLikeFindings } from '../../../../src/author/interview/trial.ts';
 import { criterionWarning, readOnlyWarning, searchScopeWarning } from '../../../../src/author/interview/warnings.ts';
@@ -78,11 +73,10 @@ test.each([
   expect(proposeIsolation(resolveAnswers({ target_discovery_command }).valid)).toBe(isolation);
 });
 
-const projectWith = ({ tracked = [], untracked = [], missing = [], testScript }) => ({
+const projectWith = ({ tracked = [], untracked = [], missing = [] }) => ({
   tracked,
   exists: (path) => [...tracked, ...untracked].some((file) => `${file}/`.startsWith(`${path}/`)),
   isInstalled: (program) => !missing.includes(program),
-  testScript,
 });
 
 test.each([
@@ -100,16 +94,6 @@ test.each([
   expect(guessDependencies(projectWith(project))).toEqual(dependencies);
 });
 
-test.each([
-  [{ testScript: 'vitest run' }, 'npm test'],
-  [{ testScript: 'echo "Error: no test specified" && exit 1' }, undefined],
-  [{ tracked: ['tests/test_a.py'], untracked: ['.venv/bin/pytest'] }, '.venv/bin/pytest -q'],
-  [{ tracked: ['tests/test_a.py'], missing: ['pytest'] }, undefined],
-  [{ tracked: ['a.py', 'go.mod'] }, 'go test ./...'],
-])('the tests of %j are %j', (project, command) => {
-  expect(guessTests(projectWith(project))).toBe(command);
-});
-
 const GUARDED = { 'runtime.guards': PLAIN_GUARDS, 'runtime.copy': ['.venv'] };
 test.each([
   [
@@ -124,7 +108,7 @@ test.each([
   ['none', 'ruff check', {}, {}],
 ])('with %s, %j and the settings %j are proposed %j', (isolation, target_discovery_command, runtime, proposal) => {
   const { valid } = resolveAnswers({ target_discovery_command, runtime });
-  expect(proposeSafeguards(isolation, valid, { copy: ['.venv'], tests: 'pytest' })).toEqual(proposal);
+  expect(proposeSafeguards(isolation, valid, { copy: ['.venv'], tests: () => 'pytest' })).toEqual(proposal);
 });
 
 test.each([

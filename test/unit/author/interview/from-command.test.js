@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { noMatchExitCodes, toolOf } from '../../../../src/author/interview/command-line.ts';
 import { proposeFields } from '../../../../src/author/interview/proposal.ts';
 import { recogniseFormat } from '../../../../src/author/interview/recognise.ts';
-import { amendCommand, junitReportOf } from '../../../../src/author/interview/tools.ts';
+import { amendCommand } from '../../../../src/author/interview/tools.ts';
 import { REPOSITORY } from '../../../support/project.js';
 
 test.each([
@@ -29,29 +29,36 @@ test.each([
   expect(noMatchExitCodes(run)).toEqual(codes);
 });
 
+const RUFF = '--no-fix --no-fix-only --output-format sarif';
+
 test.each([
-  ['ruff check src', 'ruff check src --no-fix --output-format sarif', 'sarif'],
-  ['ruff check --output-format concise', 'ruff check --output-format concise --no-fix', undefined],
-  ['ruff check --no-fix --output-format sarif', undefined, undefined],
+  ['ruff check src', `ruff check src ${RUFF}`, 'sarif'],
+  ['ruff check --fix --output-format concise', `ruff check ${RUFF}`, 'sarif'],
+  [`ruff check ${RUFF}`, undefined, 'sarif'],
   ['ruff format --check', undefined, undefined],
   ['ruff check | head', undefined, undefined],
-  ['ruff check -- src', undefined, undefined],
+  ['ruff check -- src', `ruff check ${RUFF} -- src`, 'sarif'],
   ['npx eslint "src/**/*.(js|ts)"', 'npx eslint "src/**/*.(js|ts)" --format json', 'eslint'],
-  ['mypy src', 'mypy src --no-pretty', 'gnu'],
-  ['mypy --no-pretty src', undefined, 'gnu'],
+  ['mypy --pretty src', 'mypy src --no-pretty --show-error-codes', 'gnu'],
+  ['cargo clippy -- -D warnings', 'cargo clippy --message-format json -- -D warnings --cap-lints warn', 'cargo'],
+  ['golangci-lint run', expect.stringMatching(/--max-same-issues=0 .*sarif/), 'sarif'],
+  ['go test ./...', 'go test -json ./...', 'go_test'],
+  ['gh pr list --json number', 'gh pr list --limit 1000 --json number', undefined],
   ['constructor', undefined, undefined],
 ])('%j is amended to %j, in the format %s', (typed, amended, format) => {
+  const { run } = amendCommand(typed);
   expect(amendCommand(typed)).toEqual({ run: amended ?? typed, format });
+  expect(amendCommand(run).run).toBe(run);
 });
 
 test.each([
-  [amendCommand('pytest -q').run, 'junit.xml'],
-  [amendCommand('npx vitest run').run, 'junit.xml'],
+  ['pytest -q', 'pytest.xml'],
+  ['npx vitest run', 'vitest.json'],
   ['mocha --reporter xunit --reporter-option output=out/tests.xml', 'out/tests.xml'],
-  ['pytest --junitxml=/dev/stdout', undefined],
+  ['pytest --collect-only', undefined],
   ['lint --outputFile=report.xml', undefined],
-])('%j writes its JUnit report to %j', (run, report) => {
-  expect(junitReportOf(run)).toBe(report);
+])('%j writes its report to %j', (run, report) => {
+  expect(amendCommand(run).report).toBe(report);
 });
 
 const json = JSON.stringify;

@@ -1,10 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import type { JsonObject } from '../../sys/text/json.ts';
-import { shellQuote } from '../../sys/text/phrases.ts';
-import { findFiles } from './project-files.ts';
-import { withProjectTests } from './project-tests.ts';
-import { replaceText } from './replace-text.ts';
+import { findFiles } from './files.ts';
 
 /** The shells that ShellCheck knows. */
 const SHEBANG = /^#!.*[/ ](?:ba|da|k)?sh(?!\S)/;
@@ -22,16 +18,11 @@ function hasShebang(path: string): boolean {
 }
 
 /** The scripts that only their first line gives away. */
-function scriptsWithoutExtension(root: string): string[] {
+export function scriptsWithoutExtension(root: string): string[] {
   return findFiles(root, '**').filter((file) => !extname(file) && hasShebang(join(root, file)));
 }
 
 /** The drivers of other loops do not count. */
 export function hasShellScripts(root: string): boolean {
   return findFiles(root, '**/*.{sh,bash}').some((file) => !file.startsWith('loops/'));
-}
-
-export function forShellCheck(answers: JsonObject, root: string): JsonObject {
-  const pathspecs = ["'*.bash'", ...scriptsWithoutExtension(root).map(shellQuote)];
-  return withProjectTests(replaceText(answers, "'*.bash'", pathspecs.join(' ')), root);
 }

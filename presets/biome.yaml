@@ -1,0 +1,23 @@
+loop_name: Clear Biome findings
+loop_slug: biome
+goal: Biome reports nothing.
+motivation: Old findings hide new ones, so nobody reads the linter's output.
+target_scope: Files in which Biome reports an error or a warning
+# The file, not the finding: lines move, and a syntax error hides all the others.
+target_identity_key: file
+success_criteria:
+  - Biome reports nothing in the file, with no rule turned off and no comment added to silence one
+  - The file keeps its code, and tests that passed still pass
+human_only_blockers:
+  - reason: The file is generated, so the fix belongs in its generator.
+    when: grep -q -- @generated "$LOOP_TARGET_ID"
+  - The rule is wrong for this code, so the config should change.
+evidence_sources:
+  - Biome's messages, under findings in the target's record
+fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
+write_mode: worker_owned_writes
+runtime:
+  isolation: worktree
+  sandbox: auto
+  guards: [keep_code, no_suppressions, keep_tests, no_junk]
+  protect: ["biome.json{,c}", .editorconfig, .gitignore, .ignore, package.json]
