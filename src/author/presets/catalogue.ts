@@ -89,8 +89,8 @@ export const CATALOGUE: Record<string, Requirement> = {
     parts: commands.shellcheck,
   },
   'broken-links': {
-    needs: 'lychee, and pages in Markdown or HTML',
-    fits: (root) => isInstalled('lychee') && hasFile(root, /\.(?:mdx?|html)$|^docs?$/),
+    needs: 'lychee, and a docs folder or a lychee.toml',
+    fits: (root) => isInstalled('lychee') && hasFile(root, /^(?:docs?|lychee\.toml|\.lycheeignore)$/),
     parts: commands.lychee,
   },
   pattern: {

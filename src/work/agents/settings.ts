@@ -9,7 +9,7 @@ export function permittedCommands({ spec }: Loop): Pick<AgentRequest, 'commands'
   const own = [
     ...spec.target_discovery_command.map(({ run }) => run),
     ...spec.evidence_sources.map(({ command }) => command),
-    spec.local_proxy_command,
+    ...spec.tests.map(({ run }) => run),
     spec.runtime.verify,
     ...spec.runtime.checks.map(({ run }) => run),
   ];

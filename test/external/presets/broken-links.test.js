@@ -20,10 +20,10 @@ test('a mended link lands; one that is hidden or still fails does not; a failing
     'moved.md': ['sed -i s#/404#/200# "$id"', 'resolved'],
     'docs/[a] file.md': ['sed -i s/old/guide/ "$id"', 'resolved'],
     'anchor.md': ['sed -i s/#set-up/#setup/ "$id"', 'resolved'],
+    'deleted.md': ['rm "$id"', 'guard "keep_code" failed'],
     'swapped.md': ['sed -i s#/410#/503# "$id"', 'still present'],
     'excluded.md': ['sed -i s#/404#/404/private# "$id"', 'hides a finding'],
     'ignored.md': ['echo 404 >.lycheeignore', expect.stringMatching(/protected|setting/)],
-    'deleted.md': ['rm "$id"', 'guard "keep_code" failed'],
     'down.md': [':', 'blocked'],
   };
   const project = createProject({

@@ -32,7 +32,7 @@ test('every finding is listed by its linter, the fixer lands in a checkout, and 
   });
 
   project.write('cart/more.go', 'package cart\n\nvar More = (\n');
-  expect((await discover(project)).stderr).toContain('incomplete');
+  expect((await discover(project)).stderr).toContain('A fatal finding stopped the tool');
 }, 400_000);
 
 test('a plain "golangci-lint run" is completed, and its text names the linters', async () => {
