@@ -25,12 +25,12 @@ async function changeOf(
   listed: Map<string, Target>,
   signal: AbortSignal,
 ): Promise<Change> {
-  const { commit, message } = logged;
+  const { commit, tree, message } = logged;
   const base = logged.parents[0] as string;
   const files = await diffTrees(workspace.template.git.with({ signal }), base, commit);
   const [name] = trailersOf([logged], TRAILER.person);
   return {
-    ...{ base, commit, files, message },
+    ...{ base, commit, tree, files, message },
     targets: trailersOf([logged], TRAILER.target).flatMap((id) => listed.get(id) ?? []),
     author: name === undefined ? { kind: 'worker' } : { kind: 'person', name },
     // The reviewer has seen these edits once, and would have to be paid again.

@@ -1,7 +1,9 @@
 import type { CommandContext } from '../spec/commands/context.ts';
+import { onlyReads } from '../spec/formats.ts';
 import type { Loop } from '../spec/loop.ts';
 import { RATCHET } from '../spec/runtime.ts';
 import type { Committer } from '../sys/git/commit.ts';
+import { withHeadStart } from '../sys/head-start.ts';
 import { toJson } from '../sys/text/json.ts';
 import { oneLine } from '../sys/text/phrases.ts';
 import { CleanCheckout } from '../workspace/clean-checkout.ts';
@@ -12,7 +14,7 @@ import type { Part, Submission } from './change.ts';
 import { gatesOf } from './gates/built-in.ts';
 import { passedOutcome } from './gates/discovery.ts';
 import { sparseGate } from './gates/files.ts';
-import type { Base, Gate, GateEnv, Ruling, StackGate } from './gates/gate.ts';
+import type { Base, Gate, GateEnv, Ruling } from './gates/gate.ts';
 import { Hooks } from './hooks.ts';
 import { Listings } from './listings.ts';
 import { sift } from './queue/sift.ts';
@@ -60,6 +62,14 @@ function conflictRefusal({ conflicts }: Conflict): Refusal {
 /** What such a change gives to other targets would be blamed on its neighbours in a stack. */
 const goesAlone = ({ waived }: Submission): boolean => waived.includes(RATCHET);
 
+function onceIn(answers: Map<string, unknown>): GateEnv['once'] {
+  return async <Answer>(question: unknown[], ask: () => Promise<Answer>) => {
+    const key = toJson(question);
+    if (!answers.has(key)) answers.set(key, await ask());
+    return answers.get(key) as Answer;
+  };
+}
+
 /** Decides which changes may land. It knows changes and gates, and no attempt, worker or journal. */
 export class Judge {
   readonly workspace: Workspace;
@@ -69,13 +79,15 @@ export class Judge {
   readonly tests: TestRuns;
   readonly hooks: Hooks;
   readonly #byBranch = new Map<string, Known>();
+  /** What gates have said of single changes, which holds wherever the branch is. */
+  #ofLayers: { loop?: Loop; answers: Map<string, unknown> } = { answers: new Map() };
 
   private constructor(clean: CleanCheckout, committer: Committer, hooks: Hooks, warn: (text: string) => void) {
     this.workspace = clean.workspace;
     this.committer = committer;
     this.clean = clean;
     this.listings = new Listings(clean);
-    this.tests = new TestRuns(clean, warn);
+    this.tests = new TestRuns(new CleanCheckout(clean.workspace), warn);
     this.hooks = hooks;
   }
 
@@ -96,6 +108,7 @@ export class Judge {
   /** A gate's answer may rest on more than the files, so none outlasts a round. */
   forget(): void {
     this.#byBranch.clear();
+    this.#ofLayers.answers.clear();
   }
 
   /** Finds the most of `submissions` that passes as one stack, leaving out the parts that are `dropped` already. */
@@ -123,22 +136,26 @@ export class Judge {
     }
 
     const passed = new Set<string>();
-    const questions = this.#questionsFor(env, passed);
     // Whenever a part is dropped, what is left starts again at the first gate.
-    for (let next = 0; next < questions.length; ) {
-      if (next === 0) passed.clear();
-      const ask = questions[next] as Question;
-      const sifted = await sift<Part, Refusal>(parts, async (some, isAlone) => {
-        const stack = await builder.build(some);
-        return 'conflicts' in stack ? blame(stack.submission.parts, conflictRefusal(stack)) : ask(stack, isAlone);
-      });
+    for (;;) {
+      const sifted = await this.#sift(parts, builder, env, passed);
+      if (sifted.size === 0) break;
       for (const [part, why] of sifted) refused.set(part, why);
-      parts = parts.filter((part) => !sifted.has(part));
-      next = sifted.size > 0 ? 0 : next + 1;
+      parts = parts.filter((part) => !refused.has(part));
+      passed.clear();
     }
     const stack = (await builder.build(parts)) as Stack;
     for (const { submission } of stack.layers) for (const id of submission.waived) passed.delete(id);
     return { stack, outcome: await passedOutcome(stack, env), passed: [...passed], refused, postponed };
+  }
+
+  /** What the cheap gates have against a change on its own base. It takes a moment, so a worker can wait for it. */
+  async screen(submission: Submission, judging: JudgeOptions): Promise<Refusal | undefined> {
+    const [layer] = (await this.#builderFor([submission], judging).buildWhatFits()).layers;
+    if (!layer || layer.parts.length > 1) return undefined;
+    const env = this.#forLayers({ ...this.#tools, ...judging });
+    const cheap = this.gates.filter((gate) => gate.scope === 'change').filter(({ isCheap }) => isCheap);
+    return refusalsIn(objectionAmong(layer, await askOfLayer(cheap, layer, env), env) ?? 'passed')[0];
   }
 
   /** What each of `gates` says of one change, in order. A refusal does not stop the rest, unless it leaves them nothing to go by. */
@@ -158,7 +175,7 @@ export class Judge {
     const ofChanges = gates.filter((gate) => gate.scope === 'change');
     // The cheap ones on their own, since whoever asks may need no more.
     for (const some of [ofChanges.filter(({ isCheap }) => isCheap), ofChanges.filter(({ isCheap }) => !isCheap)]) {
-      for (const asked of stack.layers[0] ? await askOfLayer(some, stack.layers[0], env, true) : []) {
+      for (const asked of stack.layers[0] ? await askOfLayer(some, stack.layers[0], this.#forLayers(env), true) : []) {
         yield asked;
         if (isUnusable(asked.ruling)) return;
       }
@@ -176,27 +193,49 @@ export class Judge {
     return 'conflicts' in stack ? undefined : passedOutcome(stack, await this.#envFor(judging, true));
   }
 
-  /** One question for all the gates of single changes, and then one for each gate of the stack. */
-  #questionsFor(env: GateEnv, passed: Set<string>): Question[] {
+  /** Goes through the gates until one refuses some of `parts`, and returns those. It adds to `passed` as it goes. */
+  async #sift(parts: Part[], builder: StackBuilder, env: GateEnv, passed: Set<string>): Promise<Map<Part, Refusal>> {
+    const siftBy = (
+      ask: (stack: Stack, isAlone: boolean) => Promise<Objection | undefined>,
+    ): Promise<Map<Part, Refusal>> =>
+      sift(parts, async (some, isAlone) => {
+        const stack = await builder.build(some);
+        return 'conflicts' in stack ? blame(stack.submission.parts, conflictRefusal(stack)) : ask(stack, isAlone);
+      });
+
     const { gates } = this;
     const ofChanges = gates.filter((gate) => gate.scope === 'change');
-    const askEachLayer: Question = async ({ layers }) => {
+    const refused = await siftBy(async ({ layers }) => {
       for (const layer of layers) {
-        const rulings = await askOfLayer(ofChanges, layer, env);
+        const rulings = await askOfLayer(ofChanges, layer, this.#forLayers(env));
         const objection = objectionAmong(layer, rulings, env);
         if (objection) return objection;
         for (const { gate, ruling } of rulings) if (ruling === 'passed') passed.add(gate.id);
       }
       return undefined;
-    };
-    const askGate =
-      (gate: StackGate): Question =>
-      async (stack, isAlone) => {
-        const ruling = await askOfStack(gate, stack, env, isAlone);
-        if (ruling === 'passed') passed.add(gate.id);
-        return isObjection(ruling) ? ruling : undefined;
-      };
-    return [askEachLayer, ...gates.filter((gate) => gate.scope === 'stack').map(askGate)];
+    });
+    if (refused.size > 0 || parts.length === 0) return refused;
+
+    const ofStack = gates.filter((gate) => gate.scope === 'stack');
+    const whole = (await builder.build(parts)) as Stack;
+    // The tests take longest, so they start beside the other gates, and are called off if one of those refuses.
+    const early = onlyReads(env.loop.spec) ? ofStack.find(({ id }) => id === 'tests') : undefined;
+    return withHeadStart(
+      env.signal,
+      async (signal) => early && askOfStack(early, whole, { ...env, signal }, parts.length === 1),
+      async (earlyRuling) => {
+        for (const gate of ofStack) {
+          const sifted = await siftBy(async (stack, isAlone) => {
+            const known = gate === early && stack.parts.length === parts.length && (await earlyRuling);
+            const ruling = known || (await askOfStack(gate, stack, env, isAlone));
+            if (ruling === 'passed') passed.add(gate.id);
+            return isObjection(ruling) ? ruling : undefined;
+          });
+          if (sifted.size > 0) return sifted;
+        }
+        return new Map();
+      },
+    );
   }
 
   #builderFor(submissions: Submission[], { base, signal }: JudgeOptions): StackBuilder {
@@ -204,8 +243,7 @@ export class Judge {
   }
 
   async #envFor({ base, context, signal }: JudgeOptions, needsList: boolean): Promise<GateEnv> {
-    const { workspace, clean, tests, hooks } = this;
-    const { loop } = workspace.current;
+    const { loop, clean } = this.#tools;
     const since = base.since ?? base.tip;
     const known = this.#byBranch.get(base.name);
     const found: Known =
@@ -217,14 +255,16 @@ export class Judge {
       const before = await this.listings.at(base.name, since, context, signal);
       if (found.discovery?.before !== before) found.discovery = new StackDiscovery(clean, since, before, context);
     }
-    const { answers, discovery } = found;
-    async function once<Answer>(question: unknown[], ask: () => Promise<Answer>): Promise<Answer> {
-      const key = toJson(question);
-      if (!answers.has(key)) answers.set(key, await ask());
-      return answers.get(key) as Answer;
-    }
-    return { loop, base, context, signal, workspace, clean, tests, hooks, discovery, once };
+    return { ...this.#tools, base, context, signal, discovery: found.discovery, once: onceIn(found.answers) };
+  }
+
+  #forLayers(env: Omit<GateEnv, 'once'>): GateEnv {
+    if (this.#ofLayers.loop !== env.loop) this.#ofLayers = { loop: env.loop, answers: new Map() };
+    return { ...env, once: onceIn(this.#ofLayers.answers) };
+  }
+
+  get #tools(): Pick<GateEnv, 'loop' | 'workspace' | 'clean' | 'tests' | 'hooks'> {
+    const { workspace, clean, tests, hooks } = this;
+    return { loop: workspace.current.loop, workspace, clean, tests, hooks };
   }
 }
-
-type Question = (stack: Stack, isAlone: boolean) => Promise<Objection | undefined>;

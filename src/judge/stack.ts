@@ -64,23 +64,36 @@ export class StackBuilder {
     return { tip: this.#tip, top, layers, parts };
   }
 
+  /** As many of the submissions as fit on one another, in their order. */
+  async buildWhatFits(): Promise<Stack> {
+    let stack: Stack = { tip: this.#tip, top: this.#tip, layers: [], parts: [] };
+    for (const { parts } of this.#submissions) {
+      const next = await this.build([...stack.parts, ...parts]);
+      if (!('conflicts' in next)) stack = next;
+    }
+    return stack;
+  }
+
   async #layer(submission: Submission, parts: Part[], parent: Revision): Promise<Layer | Conflict> {
     const git = this.#git;
-    const { base, commit, targets } = submission;
-    const chosen =
-      parts.length === submission.parts.length
-        ? commit
-        : await treeWith(
-            git,
-            base,
-            parts.flatMap(({ files }) => files),
-          );
+    const { base, commit, baseTree, targets } = submission;
+    const isWhole = parts.length === submission.parts.length;
+    const message = `A change to ${oneLine(targets[0]?.id ?? 'the working tree', 200)}`;
+    if (isWhole && (parent.commit === base || parent.tree === baseTree)) {
+      const { tree, files } = submission;
+      const draft = parent.commit === base ? commit : await this.#committer.draft(git, tree, parent.commit, message);
+      return { submission, parts, parent, revision: { commit: draft, tree }, files };
+    }
+    const chosen = isWhole
+      ? commit
+      : await treeWith(
+          git,
+          base,
+          parts.flatMap(({ files }) => files),
+        );
     const merged = await mergeTrees(git, base, parent.commit, chosen);
     if ('conflicts' in merged) return { submission, ...merged };
-
-    const { tree } = merged;
-    const message = `A change to ${oneLine(targets[0]?.id ?? 'the working tree', 200)}`;
-    const { commit: draft, files } = await changeTo(git, this.#committer, parent.commit, tree, message);
+    const { commit: draft, tree, files } = await changeTo(git, this.#committer, parent.commit, merged.tree, message);
     return { submission, parts, parent, revision: { commit: draft, tree }, files };
   }
 }

@@ -54,3 +54,10 @@ export function keyFieldsOf(format: FormatName): string[] {
   const hasTests = isTestFormat(format) || format === 'findings';
   return ['file', 'rule', ...(hasTests ? ['test'] : []), 'message', 'line'];
 }
+
+/** Whether discovery only reads files. Tests, or any other command, may need a port or a database to themselves. */
+export function onlyReads(spec: { target_discovery_command: { format?: FormatName }[] }): boolean {
+  return spec.target_discovery_command.every(
+    ({ format }) => format && !['findings', ...TEST_FORMAT_NAMES].includes(format),
+  );
+}

@@ -13,6 +13,9 @@ import type { Workspace } from './workspace.ts';
 export interface CapturedChange {
   base: string;
   commit: string;
+  tree: string;
+  /** Where it is known, a change needs no merge to be stacked on the same files. */
+  baseTree?: string;
   files: FileChange[];
 }
 
@@ -56,7 +59,7 @@ export async function changeTo(
   message: string,
 ): Promise<CapturedChange> {
   const [commit, files] = await Promise.all([committer.draft(git, tree, base, message), diffTrees(git, base, tree)]);
-  return { base, commit, files };
+  return { base, commit, tree, files };
 }
 
 /** Patch files as a change on `base`. Undefined if they no longer apply there. */

@@ -8,6 +8,8 @@ import { filesFor } from '../../spec/commands/on-files.ts';
 import { describeExit, didNotStart } from '../../spec/commands/roles.ts';
 import type { Check } from '../../spec/runtime.ts';
 import { OutageError } from '../../sys/errors.ts';
+import { revisionOf } from '../../sys/git/refs.ts';
+import type { Revision } from '../../sys/git/repository.ts';
 import { diffTrees } from '../../sys/git/trees.ts';
 import { lastLines } from '../../sys/text/phrases.ts';
 import type { CleanCheckout } from '../../workspace/clean-checkout.ts';
@@ -43,9 +45,9 @@ async function runOn(
   { judge, judging }: Place,
 ): Promise<Verdict> {
   const git = judge.workspace.template.git.with({ signal: judging.signal });
-  const tip = { commit: base, tree: await git.run('rev-parse', `${base}^{tree}`) };
+  const [tip, { tree }] = (await Promise.all([revisionOf(git, base), revisionOf(git, commit)])) as [Revision, Revision];
   const files = await diffTrees(git, base, commit);
-  const submission = submissionOf({ base, commit, files, targets: [], author: { kind: 'worker' }, waived: [] });
+  const submission = submissionOf({ base, commit, tree, files, targets: [], author: { kind: 'worker' }, waived: [] });
   for await (const { ruling } of judge.examine(submission, { ...judging, base: { name: 'learn', tip } }, [
     checkGate(check),
   ]))

@@ -5,6 +5,7 @@ import { DiscoveryError } from '../../measure/discover.ts';
 import type { Measurer } from '../../measure/measurer.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
 import { stateFileOf, trailPath } from '../../spec/defaults.ts';
+import { onlyReads } from '../../spec/formats.ts';
 import { ownFiles } from '../../spec/own-files.ts';
 import type { Target } from '../../state/target.ts';
 import { isInside } from '../../sys/files/relocate.ts';
@@ -15,7 +16,6 @@ import type { CleanCheckout } from '../../workspace/clean-checkout.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 const MAX_NAMED = 10;
-const LINTERS: string[] = ['eslint', 'tsc', 'sarif'];
 
 const UNTRACKED = 'A checkout does not list it, so it may be an untracked or ignored file. Commit it.';
 
@@ -102,13 +102,9 @@ export async function firstListing(
   signal: AbortSignal,
 ): Promise<{ listing: Listing; untracked: Target[] }> {
   const { workspace } = clean;
-  // Two linters can run side by side. Two test suites, or any other command, may share a port or a database.
-  const onlyReads = workspace.current.loop.spec.target_discovery_command.every(
-    ({ format }) => format && LINTERS.includes(format),
-  );
   const look = async (): Promise<ListDifference & { listing: Listing }> => {
     const listingProject = project.list(context, signal);
-    if (!onlyReads) await listingProject;
+    if (!onlyReads(workspace.current.loop.spec)) await listingProject;
     const listingCheckout = listInCheckout(clean, tip, context, signal);
     await Promise.allSettled([listingProject, listingCheckout]);
     const [inProject, listing] = [await listingProject, await listingCheckout];
