@@ -63,7 +63,6 @@ test('waiving the ratchet lets such a change land', async () => {
   const project = await findingsLoop({ a: 'bad:x', b: 'fine' }, { worker: `${drop('x')}; echo bad:y >>src/b` });
   expect((await project.run()).targets['src/a']).toMatchObject({ status: 'stuck', symptom: 'adds findings elsewhere' });
   await project.cli(['waive', 'todo', 'src/a', 'ratchet', '--why', 'b is next']);
-  await project.cli(['reset', 'todo', 'src/a']);
   expect((await project.run(['--only', 'src/a'])).exitCode).toBe(0);
   expect(await project.sh('git log -1 --format=%B')).toContain('Loop-Waived: ratchet');
 });
