@@ -26,7 +26,6 @@ export async function askIn(project, settings, requests) {
   await build({
     input: join(import.meta.dirname, 'asking.js'),
     platform: 'node',
-    transform: { define: { __filename: JSON.stringify(outfile) } },
     output: { file: outfile, codeSplitting: false },
   });
   const input = JSON.stringify(requests.map((request) => ({ settings, ...request })));
