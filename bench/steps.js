@@ -13,7 +13,7 @@ export default async function benchmarkSteps() {
     for (const slots of [1, 100]) {
       writeLoop(cwd, 1000, slots);
       const times = medians({ parallel: gnuParallel(1000, slots), run: RUN }, { cwd, before: () => forgetRuns(cwd) });
-      printAgainstParallel(`1,000 empty iterations, ${slots} at once`, times);
+      printAgainstParallel(`1,000 empty iterations, ${slots} at once`, times, slots);
     }
 
     forgetRuns(cwd);

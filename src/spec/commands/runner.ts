@@ -3,7 +3,7 @@ import { Pipes } from '../../sys/processes/pipes.ts';
 import type { Limits } from '../../sys/processes/process-tree.ts';
 import { Processes } from '../../sys/processes/processes.ts';
 import type { BashOptions, Exit, OutputHandlers } from '../../sys/processes/shell.ts';
-import { runInBash } from '../../sys/processes/shell.ts';
+import { runCommand } from '../../sys/processes/shell.ts';
 import { Tail } from '../../sys/processes/tail.ts';
 import type { CommandWords } from '../../sys/processes/terminal.ts';
 import { runInTerminal } from '../../sys/processes/terminal.ts';
@@ -38,16 +38,17 @@ export interface CommandOutput extends CommandResult {
 export class CommandRunner extends Processes {
   readonly attemptFolders = new AttemptFolders(this.temp);
   readonly secrets = new Secrets();
-  readonly #pipes = new Pipes(this.temp);
+  /** Other systems can open /dev/stderr on Node's own. */
+  readonly #pipes = process.platform === 'linux' ? new Pipes() : undefined;
 
-  /** Runs one of the user's commands. Secrets are masked in its output, before anything can cut one in two. */
-  async run(command: string, options: CommandOptions & OutputHandlers): Promise<CommandResult> {
+  /** Runs a script, or a program such as an agent. Secrets are masked in its output, before anything can cut one in two. */
+  async run(command: string | CommandWords, options: CommandOptions & OutputHandlers): Promise<CommandResult> {
     const { role, confinement } = options;
     const stdout = ROLES[role].isParsed ? undefined : this.secrets.stream(options.onStdout);
     const stderr = options.onStderr && this.secrets.stream(options.onStderr);
     const handlers = { onStdout: stdout?.write ?? options.onStdout, onStderr: stderr?.write };
-    const exit = await runInBash(
-      bashFor(command, ROLES[role]),
+    const exit = await runCommand(
+      typeof command === 'string' ? bashFor(command, ROLES[role]) : command,
       { ...options, ...handlers, ...this.taggedEnvironment(options), wrapper: confinement?.wrapper },
       this.#pipes,
     ).finally(() => {
@@ -79,6 +80,11 @@ export class CommandRunner extends Processes {
   taggedEnvironment(options: CommandOptions): { env: Variables; tag: string } {
     const { variable, tag } = this.newTag();
     return { env: { ...this.#environment(options), ...variable }, tag };
+  }
+
+  override async close(): Promise<void> {
+    await this.#pipes?.close();
+    await super.close();
   }
 
   #environment({ role, context = {}, cwd, confinement, env }: CommandOptions): Variables {

@@ -21,6 +21,7 @@ export class ProcessTree {
     this.#session = session;
     this.#signal = signal;
     signal?.addEventListener('abort', this.end);
+    if (signal?.aborted) this.end();
     if (timeoutMs === undefined) return;
     this.#cancelTimer = afterAwake(timeoutMs, () => {
       this.#timedOut = !this.isEnding;

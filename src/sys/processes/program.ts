@@ -1,9 +1,7 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import type { Readable } from 'node:stream';
 import { codeOf, messageOf } from '../errors.ts';
 import { formatDuration } from '../text/duration.ts';
+import { requireSpareDescriptors } from './descriptors.ts';
 import type { Variables } from './environment.ts';
 import type { Limits } from './process-tree.ts';
 import { ProcessTree } from './process-tree.ts';
@@ -30,16 +28,6 @@ export interface ProgramResult {
   failure?: string;
 }
 
-/** The text of a stream, without its last newline. Undefined if there is too much of it, which also closes the stream. */
-async function textOf(stream: Readable, encoding: BufferEncoding = 'utf8'): Promise<string | undefined> {
-  let text = '';
-  for await (const chunk of stream.setEncoding(encoding)) {
-    text += chunk;
-    if (text.length > MAX_OUTPUT) return undefined;
-  }
-  return text.replace(/\r?\n$/, '');
-}
-
 /** Runs a program with arguments and no shell. `tag` is a `NAME=value` in `options.env`, by which to find its children. */
 export async function runProgram(
   file: string,
@@ -48,28 +36,34 @@ export async function runProgram(
   tag: string,
 ): Promise<ProgramResult> {
   const { cwd, env, input, timeoutMs, signal } = options;
+  // Loaded here, since it is slow to load and generating a loop starts no program.
+  const { execa } = await import('execa');
   signal?.throwIfAborted();
-  // Detached, because the reaper ends a tagged process's whole session, which must never be the user's own.
-  const child = spawn(file, args, { cwd, env: { ...process.env, ...env }, detached: true });
+  requireSpareDescriptors();
+  const child = execa(file, args, {
+    cwd,
+    env,
+    ...(input === undefined ? { stdin: 'ignore' } : { input }),
+    encoding: 'buffer',
+    maxBuffer: MAX_OUTPUT,
+    reject: false,
+    // The reaper ends a tagged process's whole session, which must never be the user's own.
+    detached: true,
+  });
   if (child.pid === undefined) {
-    const [error] = await once(child, 'error');
-    if (codeOf(error) === 'EMFILE') throw error;
+    const { cause } = await child;
     const missing = existsSync(cwd) ? `${file} is not on PATH. Install it.` : `${cwd} is gone.`;
-    return { stdout: '', failure: codeOf(error) === 'ENOENT' ? missing : messageOf(error) };
+    return { stdout: '', failure: codeOf(cause) === 'ENOENT' ? missing : messageOf(cause) };
   }
+  // Execa's own time limit would end the program and leave its children.
   const tree = new ProcessTree(tag, child.pid, options);
-  // A program that fails may not read its input, and its exit code says so.
-  child.stdin.on('error', () => {}).end(input);
-  const [stdout, stderr] = await Promise.all([
-    textOf(child.stdout, options.encoding),
-    textOf(child.stderr),
-    once(child, 'exit'),
-  ]);
-  const exitCode = child.exitCode ?? undefined;
+  const result = await child;
   if (await tree.settle())
     return { stdout: '', failure: `${file} did not finish within ${formatDuration(timeoutMs)}.` };
-  if (stdout === undefined) return { stdout: '', failure: `${file} printed more than can be read.` };
+  if (result.isMaxBuffer) return { stdout: '', failure: `${file} printed more than can be read.` };
+  const { exitCode } = result;
+  const stdout = Buffer.from(result.stdout).toString(options.encoding);
   if (exitCode === 0) return { exitCode, stdout };
-  const ending = exitCode === undefined ? `was ended by ${child.signalCode}` : `exited ${exitCode}`;
-  return { exitCode, stdout, failure: stderr?.trim() || `${file} ${ending}.` };
+  const ending = exitCode === undefined ? `was ended by ${result.signal}` : `exited ${exitCode}`;
+  return { exitCode, stdout, failure: Buffer.from(result.stderr).toString().trim() || `${file} ${ending}.` };
 }

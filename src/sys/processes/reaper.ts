@@ -1,4 +1,4 @@
-// The program that the watcher becomes when create-loop dies without cleaning up. See workspace.ts.
+// The program that the watcher becomes when create-loop dies without cleaning up. See temp-folder.ts.
 import { endChildrenOf, removeFiles } from './temp-folder.ts';
 
 const [token, folder] = process.argv.slice(2) as [string, string];

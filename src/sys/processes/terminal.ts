@@ -1,5 +1,3 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { LoopError, messageOf } from '../errors.ts';
 import type { Variables } from './environment.ts';
 import { GRACE_MS } from './terminate.ts';
@@ -14,22 +12,20 @@ export async function runInTerminal(
   [program, ...args]: CommandWords,
   { cwd, env, signal }: { cwd: string; env: Variables; signal?: AbortSignal },
 ): Promise<void> {
+  const { execa } = await import('execa');
   signal?.throwIfAborted();
-  const child = spawn(program, args, { cwd, env, stdio: 'inherit' });
-  let killing: NodeJS.Timeout | undefined;
-  // An interactive shell ignores TERM, and passes HUP on to its jobs.
-  const hangUp = (): void => {
-    child.kill('SIGHUP');
-    killing = setTimeout(() => child.kill('SIGKILL'), GRACE_MS);
-  };
-  signal?.addEventListener('abort', hangUp);
-  try {
-    await once(child, 'exit');
-  } catch (error) {
-    throw new LoopError(`${program} did not start: ${messageOf(error)}`);
-  } finally {
-    clearTimeout(killing);
-    signal?.removeEventListener('abort', hangUp);
-  }
+  const child = execa(program, args, {
+    cwd,
+    env,
+    extendEnv: false,
+    stdio: 'inherit',
+    reject: false,
+    cancelSignal: signal,
+    // An interactive shell ignores TERM, and passes HUP on to its jobs.
+    killSignal: 'SIGHUP',
+    forceKillAfterDelay: GRACE_MS,
+  });
+  const { cause } = await child;
   signal?.throwIfAborted();
+  if (child.pid === undefined) throw new LoopError(`${program} did not start: ${messageOf(cause)}`);
 }

@@ -15,21 +15,16 @@ test.each([
   expect(project.outcomes('src/a')).not.toContain('failed');
 });
 
-test('with ulimit -n 48, the run goes on or names the cause', async () => {
-  const project = await markedLoop([...'abcdefgh'], { worker: `${MEND}; sleep 1`, parallel: 8 });
-  const { exitCode, stdout, stderr } = await project.exec('bash', [
-    '-c',
-    'ulimit -n 48; exec "$@"',
-    '-',
-    process.execPath,
-    CLI,
-    'run',
-    '--json',
-  ]);
+test('when too many files are open, the run names the cause and charges nothing, and the next run finishes', async () => {
+  // Thirty attempts at once need more descriptors than this limit leaves.
+  const ids = Array.from({ length: 30 }, (_, n) => `f${n}`);
+  const project = await markedLoop(ids, { worker: MEND, parallel: 30 });
+  const limited = ['-c', 'ulimit -n 48; exec "$@"', '-', process.execPath, CLI, 'run', '--json'];
+  const { exitCode, stdout, stderr } = await project.exec('bash', limited);
   expect(stderr).not.toMatch(STACK_TRACE);
-  expect(JSON.parse(stdout), stderr).toMatchObject({ exit: exitCode });
-  if (exitCode !== 0) expect(stdout).toContain('ulimit -n');
+  expect([exitCode, JSON.parse(stdout)]).toMatchObject([1, { exit: 1, reason: expect.stringContaining('ulimit -n') }]);
   expect(project.ledger().filter(({ outcome }) => outcome === 'failed')).toEqual([]);
+  expect(ending(await project.run(['--parallel', '4']))).toBe('done');
 });
 
 test('a journal line that lacks a field is named, by report and by the run that would resume it', async () => {
