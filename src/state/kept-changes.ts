@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { unlessGone } from '../sys/files/deletable.ts';
+import { publish } from '../sys/files/publish.ts';
 import { parseJson, toJson } from '../sys/text/json.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Store } from './store.ts';
@@ -58,8 +58,8 @@ export class KeptChanges {
   write(path: string, { patch, steps }: KeptChange): void {
     const file = this.absolute(path);
     mkdirSync(dirname(file), { recursive: true });
-    if (steps) writeFileAtomic.sync(stepsPathOf(file), toJson(steps));
-    writeFileAtomic.sync(file, patch);
+    if (steps) publish(stepsPathOf(file), toJson(steps), { flush: true });
+    publish(file, patch, { flush: true });
   }
 
   read(path: string): Buffer | undefined {
