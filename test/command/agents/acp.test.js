@@ -37,6 +37,13 @@ test('an agent that runs out of time is cancelled first, and the cost that it th
   expect(project.ledger()).toMatchObject([{ outcome: 'failed', symptom: 'timeout' }]);
 });
 
+test('turns are counted after a refused call whose end is never reported', async () => {
+  const read = { sessionUpdate: 'tool_call', toolCallId: 'r', title: 'Read a', kind: 'read', status: 'completed' };
+  const project = once({ ...scriptedAcp(execute('git log'), { update: read }, { hang: true }), max_turns: 1 });
+  await project.run();
+  expect(project.ledger()).toMatchObject([{ outcome: 'failed', symptom: 'max_turns reached' }]);
+});
+
 test('a secret that comes in pieces is masked', async () => {
   const project = once(scriptedAcp({ say: 'It is hunter2-' }, { say: 'hunter2-swordfish.' }, { run: FIX }));
   await project.run([], { env: { DEPLOY_TOKEN: 'hunter2-hunter2-swordfish' } });

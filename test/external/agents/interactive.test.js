@@ -4,7 +4,8 @@ import { useRealAgent } from '../../support/real-agents.js';
 import { committedLoop } from '../../support/repository.js';
 import { openTerminal } from '../../support/terminal.js';
 
-const TRUST = { claude: ['Down', 'Enter'], codex: ['Enter'] };
+// codex does not ask, since its user has trusted the project.
+const TRUST = { claude: ['Down', 'Enter'] };
 
 /** A model that reads its prompt and asks a question. Given the answer, it takes `steps`. */
 function asking(...steps) {
@@ -21,6 +22,8 @@ async function setUp(name, context, respond) {
   context.onTestFinished(model.close);
   const project = await committedLoop(['a'], {});
   project.configure({ agent: { ...useRealAgent(project, name, model.url), interactive: true } });
+  if (name === 'codex')
+    await project.sh(`printf '[projects."%s"]\\ntrust_level = "trusted"\\n' "$(pwd -P)" >>~/.codex/config.toml`);
   await project.sh('git commit -qam agent');
   return { project, model };
 }

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { scriptedClaude } from '../../support/fake-agent.js';
+import { fakeCli, scriptedClaude } from '../../support/fake-agent.js';
 import { createFleet, FIX, NOTE, reportOf, WAIT } from '../../support/fleet.js';
 import { report, todoLoop } from '../../support/loops.js';
 import { createProject, until } from '../../support/project.js';
@@ -102,6 +102,14 @@ describe.concurrent('on a real server', { timeout: 120_000 }, () => {
     const fleet = createFleet(context, server, ['a'], { agent: 'claude' }, { write_mode: 'diagnostic_only' });
     await fleet.addWorker('one', { prepare: (machine) => scriptedClaude(machine, '', { text: 'It is stale.' }) });
     expect(await reportOf(fleet.run('--diagnose'))).toMatchObject({ exit: 0, targets: [{ findings: 'It is stale.' }] });
+  });
+
+  test('the workers together keep to budget_usd', async (context) => {
+    const fleet = createFleet(context, server, [...'abcde'], { agent: 'claude', budget_usd: 5, parallel: 5 });
+    const spendsItAll = `echo '{"type": "result", "subtype": "error_max_budget_usd", "total_cost_usd": '$(grep -oP 'budget-usd \\K\\S+' <<<"$*")'}'`;
+    await fleet.addWorker('one', { prepare: (machine) => fakeCli(machine, 'claude', spendsItAll) });
+    expect(await reportOf(fleet.run())).toMatchObject({ exit: 4, attempts: 3, cost_usd: 5 });
+    expect(fleet.home.ledger().filter(({ outcome }) => outcome === 'failed')).toHaveLength(2);
   });
 
   test('no worker is said at once, and then ends the run, with nothing charged or left in the queue', async (context) => {

@@ -91,7 +91,10 @@ class Connection implements Channel {
   #answer({ toolCall, options }: RequestPermissionRequest): RequestPermissionResponse {
     if (!this.#prompted || this.#dialogue.stop.aborted) return UNANSWERED;
     const refusal = refusalOf(this.#prompted.updates.toolCall(toolCall), this.#call);
-    if (refusal) this.#dialogue.emit(refusal);
+    if (refusal) {
+      this.#prompted.updates.refused.add(toolCall.toolCallId);
+      this.#dialogue.emit(refusal);
+    }
     // An answer for "always" would be saved in the user's own settings.
     const option = options.find(({ kind }) => kind === (refusal ? 'reject_once' : 'allow_once'));
     return option ? { outcome: { outcome: 'selected', optionId: option.optionId } } : UNANSWERED;

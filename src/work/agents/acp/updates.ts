@@ -34,6 +34,8 @@ export class Updates {
   readonly #emit: (event: AgentEvent) => void;
   /** The tool calls under way. An update holds only what has changed. */
   readonly #tools = new Map<string, ToolCallUpdate & { isLogged?: boolean }>();
+  /** Calls whose end an agent may never report. */
+  readonly refused = new Set<string>();
   #message: { id?: string | null; text: string } = { text: '' };
   #costUsd: number;
   #contextTokens = 0;
@@ -132,7 +134,8 @@ export class Updates {
     this.#tools.delete(toolCallId);
     if (this.#access === 'read' && status === 'completed' && EDITS.includes(kind ?? ''))
       this.#emit({ type: 'wrote', action: title ?? 'an edit' });
-    if (this.#tools.size === 0) this.#emit({ type: 'turn', contextTokens: this.#contextTokens });
+    if ([...this.#tools.keys()].every((id) => this.refused.has(id)))
+      this.#emit({ type: 'turn', contextTokens: this.#contextTokens });
   }
 
   #costIs(total: number): void {
