@@ -6,17 +6,21 @@ export interface Pairing<Item> {
   added: Item[];
 }
 
-/** Pairs each item with one of the same key on the other side. Each of `keys` is tried in turn on what is left. */
+/** Pairs each item with one of the same key on the other side. Each of `keys` is tried in turn on what is left, in order. */
 export function pairUp<Item>(before: Item[], after: Item[], ...keys: ((item: Item) => string)[]): Pairing<Item> {
   const pairing: Pairing<Item> = { pairs: [], removed: before, added: after };
   for (const keyOf of keys) {
-    const waiting = groupBy(pairing.removed.toReversed(), keyOf);
+    const { removed } = pairing;
+    const waiting = groupBy([...removed.keys()].reverse(), (at) => keyOf(removed[at] as Item));
+    const paired = new Set<number>();
     pairing.added = pairing.added.filter((item) => {
-      const partner = waiting.get(keyOf(item))?.pop();
-      if (partner !== undefined) pairing.pairs.push([partner, item]);
-      return partner === undefined;
+      const at = waiting.get(keyOf(item))?.pop();
+      if (at === undefined) return true;
+      paired.add(at);
+      pairing.pairs.push([removed[at] as Item, item]);
+      return false;
     });
-    pairing.removed = [...waiting.values()].flat().reverse();
+    pairing.removed = removed.filter((_, at) => !paired.has(at));
   }
   return pairing;
 }

@@ -3,7 +3,17 @@ import type { Finding } from '../../../state/target.ts';
 import { groupBy } from '../../../sys/group-by.ts';
 import { pairUp } from '../pairing.ts';
 import { FUNCTIONS } from '../source/definitions.ts';
-import { ancestorsOf, contains, field, itemsOf, type Source, type Span, types, wordsOf } from '../source/source.ts';
+import {
+  ancestorsOf,
+  contains,
+  field,
+  fingerprint,
+  itemsOf,
+  type Source,
+  type Span,
+  types,
+  wordsOf,
+} from '../source/source.ts';
 import { CALLS, calleeOf, type Operand } from './assertions.ts';
 import type { Suite } from './suite.ts';
 
@@ -33,7 +43,14 @@ export interface Expectation {
 
 function literalOf(source: Source, node: Node): string | undefined {
   const text = source.textOf(node);
-  if (STRING.test(node.type)) return `"${text.replace(/^\w*#*["'`]+|["'`]+#*$|\\/g, '')}"`;
+  if (node.type === 'concatenated_string')
+    return itemsOf(node)
+      .map((part) => literalOf(source, part))
+      .join('')
+      .replaceAll('""', '');
+  // A formatter may change the quotes and escapes of a string, and the layout of the code inside it.
+  if (STRING.test(node.type))
+    return `"${text.replace(/^[\w#]+(?=["'])|["'`\\]|(?<=["'])#+$/g, '').replace(/\$?\{[^}]*\}/g, (code) => code.replace(/\s/g, ''))}"`;
   if (node.childCount > 1 || !SCALAR.test(node.type)) return undefined;
   return String(Number(text.replaceAll('_', '')) || text.toLowerCase().replace(/^0\.0*$/, '0'));
 }
@@ -85,8 +102,17 @@ function expectationsIn({ source, assertions, cases, tests }: Suite): Expectatio
     const spans: Span[] = [at];
     const [{ values, names }, { values: inputs }] = [read(sides.expected, spans), read(sides.actual, spans)];
     const kind = relation === 'call' ? subject : relation.startsWith('row');
-    const group = `${source.path} ${kind} ${tests.findLast((test) => contains(test, at))?.name}`;
-    return { source, at, spans, group, subject: `${kind} ${subject}`, names, claim: `${relation} ${values}`, inputs };
+    const group = `${source.path} ${kind} ${fingerprint(tests.findLast((test) => contains(test, at))?.name ?? '')}`;
+    return {
+      source,
+      at,
+      spans,
+      group,
+      subject: `${kind} ${fingerprint(subject)}`,
+      names,
+      claim: `${relation} ${values}`,
+      inputs,
+    };
   });
 }
 

@@ -411,6 +411,7 @@ describe('in a loop that has findings', () => {
   test.each([
     ['const want = 1; expect(f()).toBe(want);', /want/g, 'expected'],
     ['expect(f()).toBe(1);', 'expect(f()).toBe(1)', 'const one = 1; expect(f()).toBe(one)'],
+    ["ok(has('a')); ok(has('b')); expect(f()).toBe(`${g('c')}`);", /'/g, '"'],
     ['expect(f()).toBe(1000.0);', '1000.0', '1_000'],
     ['expect(old_name(1)).toBe(2);', 'old_name', 'newName'],
     ['expect(f(1, null)).toBe(2);', ', null', ''],
