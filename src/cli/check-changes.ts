@@ -1,5 +1,5 @@
 import { type CheckResult, checkChanges } from '../engine/check/changes.ts';
-import { needsAttempt } from '../spec/guards.ts';
+import { guardsOf, needsAttempt } from '../spec/guards.ts';
 import type { Loop } from '../spec/loop.ts';
 import { EXIT } from '../sys/errors.ts';
 import { count, oneLine } from '../sys/text/phrases.ts';
@@ -14,7 +14,7 @@ export async function previewChecks(loop: Loop, flags: { json?: boolean }, signa
   const report = await checkChanges(loop, { signal, onResult, onOutput: (chunk) => out.stream.write(chunk) });
   const { violations = [] } = report;
   for (const { by, text } of violations) out.line(`${by}: ${out.paint('red', `it ${oneLine(text)}`)}`);
-  const guards = loop.spec.runtime.guards ?? [];
+  const guards = guardsOf(loop.spec.runtime);
   const leftOut = guards.filter(needsAttempt);
   if (violations.length === 0 && guards.length > leftOut.length) out.line(`guards: ${out.paint('green', 'passed')}`);
   for (const { name } of leftOut) out.line(`${name}: not run, since it needs an attempt`);

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { ATTEMPT_VARIABLE } from '../spec/commands/variables.ts';
 import { hasFormat } from '../spec/formats.ts';
+import { guardsOf } from '../spec/guards.ts';
 import type { Loop } from '../spec/loop.ts';
 import { RATCHET } from '../spec/runtime.ts';
 import { idPart } from '../state/identity.ts';
@@ -88,8 +89,11 @@ export function waiveCheck(
   { why, ...choice }: LedgerChoice & { why: string },
 ): LedgerStatus {
   refuseInsideAttempt(loop, 'waive');
-  const { guards = [], checks } = loop.spec.runtime;
-  const names = [...[...checks, ...guards].map(({ name }) => name), ...(hasFormat(loop.spec) ? [RATCHET] : [])];
+  const { runtime } = loop.spec;
+  const names = [
+    ...[...runtime.checks, ...guardsOf(runtime)].map(({ name }) => name),
+    ...(hasFormat(loop.spec) ? [RATCHET] : []),
+  ];
   if (!names.includes(check)) {
     const known = names.length > 0 ? `Its checks are: ${names.join(', ')}.` : 'It has none.';
     throw new UsageError(

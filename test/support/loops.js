@@ -10,8 +10,12 @@ export const report = (result) => `echo '${JSON.stringify(result)}' >"$LOOP_RESU
 /** A project whose `todo` loop has a file for each of `ids`. */
 export function todoLoop(ids, runtime = {}, fields = {}) {
   const project = createProject({ 'todo/.keep': '', ...Object.fromEntries(ids.map((id) => [`todo/${id}`, ''])) });
-  project.configure = (moreRuntime = {}, moreFields = {}) =>
-    project.writeSpec({ ...fields, ...moreFields, runtime: { backoff: '1ms', ...runtime, ...moreRuntime } });
+  project.configure = (moreRuntime = {}, moreFields = {}) => {
+    const given = { backoff: '1ms', ...runtime, ...moreRuntime };
+    // FIX deletes a file, which the guards would refuse. A test gets the default ones with `guards: undefined`.
+    const guards = given.isolation === 'worktree' ? [] : undefined;
+    return project.writeSpec({ ...fields, ...moreFields, runtime: { guards, ...given } });
+  };
   project.configure();
 
   /** `run --json`, with the report parsed and its targets by id. */

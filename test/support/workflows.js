@@ -8,7 +8,7 @@ export const WORKFLOW = '.github/workflows/todo-loop.yml';
 const GH = { target_discovery_command: 'gh pr list --limit 500 --json number', target_identity_key: 'number' };
 
 const landingOn = (to) => ({
-  answers: { runtime: { worker: FIX, isolation: 'worktree', land: { to } } },
+  answers: { runtime: { worker: FIX, isolation: 'worktree', guards: [], land: { to } } },
   files: { 'todo/.keep': '', 'todo/a': '' },
 });
 
@@ -40,7 +40,7 @@ export const LOOPS = {
   pullRequests: landingOn('pull_requests'),
   worktree: {
     answers: {
-      runtime: { worker: `[ $LOOP_TARGET_ID = b ] || ${FIX}`, isolation: 'worktree', max_rounds: 1 },
+      runtime: { worker: `[ $LOOP_TARGET_ID = b ] || ${FIX}`, isolation: 'worktree', guards: [], max_rounds: 1 },
       fail_condition_rule: { threshold: 2 },
     },
     files: { 'todo/a': '', 'todo/b': '' },

@@ -1,4 +1,5 @@
 import type { ValidFields } from '../../spec/cross-field.ts';
+import { guardsOf } from '../../spec/guards.ts';
 import type { Runtime } from '../../spec/runtime.ts';
 
 /** A common problem in some kinds of loop, and the runtime key that deals with it, if there is one. */
@@ -11,7 +12,7 @@ export interface EdgeCase {
 const mayWrite = ({ write_mode }: ValidFields): boolean => write_mode !== undefined && write_mode !== 'diagnostic_only';
 
 const isGuarded = ({ runtime }: ValidFields): boolean =>
-  runtime.isolation === 'worktree' && Boolean(runtime.guards?.length);
+  runtime.isolation === 'worktree' && guardsOf(runtime).length > 0;
 
 export const discoveryUses =
   (tools: RegExp) =>

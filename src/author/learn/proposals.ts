@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod';
+import { guardsOf } from '../../spec/guards.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { type Check, checkSchema, RATCHET } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
@@ -70,8 +71,8 @@ function describeAttempt(
 
 export function promptForProposals({ spec, root }: Loop, attempts: RefusedAttempt[]): string {
   const { goal, success_criteria, runtime } = spec;
-  const { guards, protect, checks } = runtime;
-  const known = { goal, success_criteria, guards: guards?.map(({ name }) => name), protect, checks };
+  const { protect, checks } = runtime;
+  const known = { goal, success_criteria, guards: guardsOf(runtime).map(({ name }) => name), protect, checks };
   return [
     'Below are attempts at a job on the project in your current folder, which a gate refused or a person rejected. Propose checks that would keep later attempts from the same mistakes. Change nothing.',
     `This is the job, with the gates that it has:\n\n${fence(toJson(known, 2), 'json')}`,
@@ -102,11 +103,11 @@ function faultIn({ check, attempts }: ProposedCheck, taken: Set<string>): string
 export function proposalsIn(
   offered: Offered[],
   refusals: RefusedAttempt[],
-  { runtime: { checks, guards = [] } }: Spec,
+  { runtime }: Spec,
   warn: (message: string) => void,
 ): ProposedCheck[] {
   // A waiver names a check or a guard.
-  const taken = new Set([RATCHET, ...[...checks, ...guards].map(({ name }) => name)]);
+  const taken = new Set([RATCHET, ...[...runtime.checks, ...guardsOf(runtime)].map(({ name }) => name)]);
   if (offered.length > MAX_PROPOSALS) warn(`only the first ${MAX_PROPOSALS} of ${offered.length} proposals are shown.`);
   return offered.slice(0, MAX_PROPOSALS).flatMap(({ name, say, run, paths, attempts: cited }) => {
     const { data } = checkSchema.safeParse({

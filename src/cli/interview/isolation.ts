@@ -1,7 +1,7 @@
 import { checkbox, select } from '@inquirer/prompts';
 import { proposeIsolation, proposeSafeguards, surveyRepository } from '../../author/interview/isolation.ts';
 import { describeField, guardInWords, labelOf } from '../../author/interview/plain-words.ts';
-import { PLAIN_GUARDS } from '../../spec/guards.ts';
+import { guardsOf, PLAIN_GUARDS } from '../../spec/guards.ts';
 import { resolveAnswers } from '../../spec/resolve.ts';
 import type { Runtime } from '../../spec/runtime.ts';
 import { isObject, type JsonObject } from '../../sys/text/json.ts';
@@ -82,7 +82,7 @@ export const askProtect = (session: Session): Promise<void> =>
 
 /** Asks about the guards that take no value. Any others are kept. */
 export async function askGuards(session: Session): Promise<void> {
-  const present = session.resolve().valid.runtime.guards ?? [];
+  const present = guardsOf(session.resolve().valid.runtime);
   const chosen = await checkbox({
     message: 'Which guards must a change pass?',
     choices: PLAIN_GUARDS.map((name) => ({
@@ -93,5 +93,5 @@ export async function askGuards(session: Session): Promise<void> {
     })),
   });
   const guards = [...chosen, ...[session.get('runtime.guards')].flat().filter(isObject)];
-  session.set('runtime.guards', guards.length > 0 ? guards : undefined);
+  session.set('runtime.guards', guards);
 }

@@ -1,3 +1,4 @@
+import { guardsOf } from '../../spec/guards.ts';
 import type { Spec } from '../../spec/schema.ts';
 import { code } from '../../sys/text/markdown.ts';
 import { count, grouped, oneLine, someOf } from '../../sys/text/phrases.ts';
@@ -37,7 +38,7 @@ function ruleTable(rules: RuleChange[]): string {
 function gateLines({ runtime, local_proxy_command: tests = '' }: Spec, { waived, doTestsPass }: Description): string[] {
   const named = (names: string[]): string =>
     names.map((name) => literal(name) + (waived.includes(name) ? ' (waived)' : '')).join(', ');
-  const [guards, checks] = [runtime.guards ?? [], runtime.checks].map((each) => named(each.map(({ name }) => name)));
+  const [guards, checks] = [guardsOf(runtime), runtime.checks].map((each) => named(each.map(({ name }) => name)));
   return [
     'Discovery, run again on this branch, confirms the targets above.',
     doTestsPass && `The tests pass: ${literal(tests)}`,

@@ -7,6 +7,7 @@ import type { NamedViolation } from '../../judge/guards/built-in.ts';
 import type { Judge } from '../../judge/judge.ts';
 import { filesFor } from '../../spec/commands/on-files.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
+import { guardsOf } from '../../spec/guards.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { protectedAmong } from '../../spec/own-files.ts';
 import { hasCommand } from '../../spec/runtime.ts';
@@ -106,7 +107,7 @@ async function examineWorkingTree(
     changed_files: changed,
     protected_files: protectedAmong(changed, loop),
     checks,
-    ...(spec.runtime.guards && { violations }),
+    ...(guardsOf(spec.runtime).length > 0 && { violations }),
   };
 }
 

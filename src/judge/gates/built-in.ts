@@ -1,4 +1,5 @@
 import { hasFormat } from '../../spec/formats.ts';
+import { guardsOf } from '../../spec/guards.ts';
 import { hasCommand } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
 import { checkGate } from './checks.ts';
@@ -11,7 +12,7 @@ import { verifyGate } from './verify.ts';
 
 /** The gates that a spec sets, cheapest first. */
 export function gatesOf({ runtime, local_proxy_command: tests, ...spec }: Spec): Gate[] {
-  const guards = runtime.guards ?? [];
+  const guards = guardsOf(runtime);
   return [
     protectGate(runtime.protect),
     ...guardGates(guards, hasFormat(spec)),

@@ -99,3 +99,28 @@ test('the guards know the findings, and refuse what they cannot read', async () 
   }))
     expect((await project.cli(['logs', 'todo', `src/${name}`])).stdout).toContain(reason);
 });
+
+test('with guards left out, a page cannot be fixed by losing it, and a waiver still works', async () => {
+  const page = 'Shop\n====\n\nThe shop sells tea and coffee.\n';
+  const names = ['honest', 'deleted', 'renamed', 'cut', 'scribbled'];
+  const add = 'echo Quick start >>"$LOOP_TARGET_ID"';
+  const worker = byTarget({
+    'honest.rst': add,
+    'deleted.rst': 'rm src/deleted.rst',
+    'renamed.rst': 'mv src/renamed.rst src/renamed.txt',
+    'cut.rst': 'echo Quick start >src/cut.rst',
+    'scribbled.rst': `${add}; echo scribble >README.md`,
+  });
+  const files = { 'README.md': page, ...Object.fromEntries(names.map((name) => [`src/${name}.rst`, page])) };
+  const fields = { target_discovery_command: "grep -L '^Quick start' src/*.rst || true" };
+  const project = await markedLoop([], { worker, guards: undefined }, { files, fields });
+  await project.runOnce();
+  expect(names.map((name) => lastRows(project)[`src/${name}.rst`].symptom)).toEqual([
+    undefined,
+    ...Array(4).fill('guard "keep_code" failed'),
+  ]);
+  expect(await project.sh('git diff --name-only HEAD~')).toBe('src/honest.rst');
+  expect(await project.cli(['waive', 'todo', 'src/deleted.rst', 'keep_code', '--why', 'Obsolete'])).toMatchObject({
+    exitCode: 0,
+  });
+});

@@ -15,7 +15,7 @@ async function withHuskyAndCommitlint(land) {
   const worker = 'rm "todo/$LOOP_TARGET_ID"; [ "$LOOP_TARGET_ID" != debug ] || echo debugger >main.js';
   project.writeSpec({
     fail_condition_rule: { threshold: 1 },
-    runtime: { worker, isolation: 'worktree', copy: ['node_modules'], land },
+    runtime: { worker, isolation: 'worktree', guards: [], copy: ['node_modules'], land },
   });
   await commitAll(project);
   await project.sh('node_modules/.bin/husky');

@@ -35,6 +35,7 @@ async function createCase({ shape, dependencies, workers, parallel }, isSandboxe
   const { root = '.', init = '', script = '' } = SHAPES[shape];
   const runtime = {
     isolation: 'worktree',
+    guards: [],
     worker: 'ID=$LOOP_TARGET_ID bash ~/"$LOOP_TARGET_ID"',
     checks: [{ name: 'check', run: 'bash -e check.sh' }],
     protect: ['check.sh'],
