@@ -3,9 +3,8 @@ import { countByRule } from '../../measure/findings.ts';
 import type { Spec, WriteMode } from '../../spec/schema.ts';
 import type { LedgerRow } from '../../state/ledger/rows.ts';
 import type { FailureGroup, LedgerStatus, Standing, Standings } from '../../state/ledger/standings.ts';
-import { failureGroups, ledgerStatus } from '../../state/ledger/standings.ts';
+import { failureGroups, ledgerStatus, MAX_UNANSWERED } from '../../state/ledger/standings.ts';
 import type { RuleCount } from '../../sys/text/rule-counts.ts';
-import { MAX_UNANSWERED } from '../verdicts/decide.ts';
 import { NO_ANSWER } from './wording.ts';
 
 /** `held` is a change that waits for approval. Every status but `open` needs a person. */

@@ -3,7 +3,7 @@ import type { Spec } from '../../spec/schema.ts';
 import { heldPatchPath } from '../../state/kept-changes.ts';
 import type { LedgerRow } from '../../state/ledger/rows.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
-import { ledgerStatus, standingAfter } from '../../state/ledger/standings.ts';
+import { ledgerStatus, MAX_UNANSWERED, standingAfter } from '../../state/ledger/standings.ts';
 import type { Target } from '../../state/target.ts';
 import { decideDelivered } from './decide-delivery.ts';
 import type { Decision, Observation, Question, Unjudged, Verdict } from './observation.ts';
@@ -24,9 +24,6 @@ interface Decided {
   rows: LedgerRow[];
   standing: Standing;
 }
-
-/** After this many surveys in a row in which a command could not tell, a target needs a person. */
-export const MAX_UNANSWERED = 10;
 
 function adding({ rows, standing }: Decided, row: LedgerRow): Decided {
   return { rows: [...rows, row], standing: standingAfter(standing, row) };

@@ -5,6 +5,9 @@ import type { LedgerRow } from './rows.ts';
 
 export const RELAPSE_SYMPTOM = 'came back';
 
+/** After this many surveys in a row in which a command could not tell, a target needs a person. */
+export const MAX_UNANSWERED = 10;
+
 const MAX_NOTES = 5;
 
 export interface FailureGroup {
