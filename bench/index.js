@@ -1,6 +1,6 @@
 import { cpus } from 'node:os';
 
-const NAMES = ['check', 'attempts', 'scale', 'steps', 'checkouts', 'backlog', 'report', 'fleet'];
+const NAMES = ['check', 'attempts', 'scale', 'steps', 'checkouts', 'caches', 'backlog', 'report', 'fleet'];
 
 const asked = process.argv.slice(2);
 const unknown = asked.filter((name) => !NAMES.includes(name));

@@ -5,6 +5,6 @@ source "$(dirname "$0")/setup.sh"
 
 build
 system_programs jq parallel
-conda_programs temporal:temporalio-cli
+conda_programs temporal:temporalio-cli cargo-clippy:rust mypy
 npm_packages test/tools
 node bench/index.js "$@"

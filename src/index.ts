@@ -111,7 +111,7 @@ export type { RunOutcome, Store } from './state/store.ts';
 export type { Finding, Target } from './state/target.ts';
 export { EXIT, LoopError, UsageError } from './sys/errors.ts';
 export type { Move } from './sys/files/relocate.ts';
-export type { Confinement, Variables } from './sys/processes/environment.ts';
+export type { Confinement, OutputWatcher, Sandbox, Variables } from './sys/processes/environment.ts';
 export type { Limits } from './sys/processes/process-tree.ts';
 export type { Processes } from './sys/processes/processes.ts';
 export type { ProgramOptions, ProgramResult } from './sys/processes/program.ts';

@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import type { Measurer } from '../measure/measurer.ts';
 import { projectMeasurer } from '../measure/measurer.ts';
+import { inProject, type ProjectPlace } from '../spec/commands/place.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import type { AttemptResult } from '../state/attempt-result.ts';
 import type { Ending } from '../state/journal/events.ts';
@@ -13,6 +14,7 @@ import type { Defer } from '../sys/defer.ts';
 import { EXIT } from '../sys/errors.ts';
 import { formatDuration } from '../sys/text/duration.ts';
 import type { Attempt } from '../work/attempt.ts';
+import { openThrowawayProject } from '../workspace/throwaway-project.ts';
 import { Attempts } from './attempts/attempt.ts';
 import type { WorkerHandle } from './choose-worker.ts';
 import { closeRun } from './closing.ts';
@@ -52,6 +54,7 @@ interface OpenRun extends AdmittedRun {
   trail: Trail;
   controls: Controls;
   measurer: Measurer;
+  place: () => Promise<ProjectPlace>;
   pipeline?: Pipeline;
 }
 
@@ -66,10 +69,11 @@ async function play({
   trail,
   controls,
   measurer,
+  place,
   pipeline,
 }: OpenRun): Promise<Ending> {
   const landing = pipeline?.landing;
-  const commands = new TargetCommands(plan, runner, journal.state, ledger);
+  const commands = new TargetCommands(plan, runner, journal.state, ledger, place);
   const list = new TargetList(plan, runner, measurer, journal, ledger.path, landing?.destination.delivery);
   const observer = new Observer(plan, commands, measurer, journal, controls.signal);
   const notifier = new Notifier(plan, commands, ledger, journal);
@@ -113,6 +117,14 @@ function openLedger({ plan: { loop, settings }, runner, journal }: AdmittedRun):
   return new Ledger(path, loop, (warning) => journal.warn(warning.replace(path, relative(loop.root, stateFile))));
 }
 
+/** A diagnostic run's evidence, `verify` and tests get a throwaway project, which is made when first needed. */
+function placeOfProject({ plan, runner }: AdmittedRun, signal: AbortSignal): () => Promise<ProjectPlace> {
+  const { writeMode, stateFile: ledgerPath } = plan.settings;
+  if (writeMode !== 'diagnostic_only') return async () => inProject(plan.loop.root);
+  let place: Promise<ProjectPlace> | undefined;
+  return () => (place ??= openThrowawayProject(plan.loop, runner, { ledgerPath, signal }));
+}
+
 /** Takes an admitted run to its end, and writes that down. */
 export async function execute(run: AdmittedRun, options: RunOptions, defer: Defer): Promise<Ending> {
   const { plan, runner, lock, journal, handle } = run;
@@ -124,8 +136,9 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
   const landing = pipeline?.landing;
   // A takeover clears nothing away, as an unfinished run may still need it.
   if (!plan.settings.takeover) defer(() => landing?.close());
-  const measurer = landing?.measurer ?? pipeline?.isolation.measurer ?? projectMeasurer(plan, runner);
   const controls = new Controls(journal, 'round');
+  const place = placeOfProject(run, controls.signal);
+  const measurer = landing?.measurer ?? pipeline?.isolation.measurer ?? projectMeasurer(plan, runner, place);
   const startedAt = Date.now() - journal.state.elapsedMs - journal.state.carriedOver.elapsed_ms;
 
   function onHeartbeat(): void {
@@ -136,7 +149,7 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
     replanLive({ plan, journal, controls, pipeline }, options, dryRun);
 
   const ending = await host({ lock, journal, controls, signal: options.signal, onHeartbeat, onReplan }, async () => {
-    const played = await play({ ...run, ledger, trail, controls, measurer, pipeline });
+    const played = await play({ ...run, ledger, trail, controls, measurer, place, pipeline });
     const { spec, settings } = plan;
     const proxy = spec.local_proxy_command;
     // A pull request is tested on its own branch, and the base is not this run's doing.

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
-import type { Assignment } from '../spec/commands/attempt-files.ts';
+import { type Assignment, relocate } from '../spec/commands/attempt-files.ts';
+import { inProject, type ProjectPlace } from '../spec/commands/place.ts';
 import type { CommandOptions, CommandOutput, CommandRunner } from '../spec/commands/runner.ts';
 import { MAX_LOCAL_PARALLEL } from '../spec/runtime.ts';
 import type { RunState } from '../state/journal/state.ts';
@@ -13,10 +14,19 @@ export class TargetCommands {
   readonly #runner: CommandRunner;
   readonly #state: RunState;
   readonly #ledger: Ledger;
+  /** For evidence. */
+  readonly #place: () => Promise<ProjectPlace>;
   /** A fleet may have thousands of attempts under way, but these commands all run on this machine. */
   readonly #limit = pLimit(MAX_LOCAL_PARALLEL);
 
-  constructor(plan: CurrentPlan, runner: CommandRunner, state: RunState, ledger: Ledger) {
+  constructor(
+    plan: CurrentPlan,
+    runner: CommandRunner,
+    state: RunState,
+    ledger: Ledger,
+    place: () => Promise<ProjectPlace>,
+  ) {
+    this.#place = place;
     this.#plan = plan;
     this.#runner = runner;
     this.#state = state;
@@ -37,17 +47,18 @@ export class TargetCommands {
     };
   }
 
-  run(
+  async run(
     command: string,
     assignment: Assignment,
     options: Pick<CommandOptions, 'role' | 'signal' | 'context'>,
   ): Promise<CommandOutput> {
     const { root, spec } = this.#plan.loop;
+    const { move, ...place } = options.role === 'evidence' ? await this.#place() : inProject(root);
     return this.#limit(() =>
-      this.#runner.attemptFolders.use(assignment, ({ context }) =>
+      this.#runner.attemptFolders.use(relocate(assignment, move), ({ context }) =>
         this.#runner.capture(command, {
           ...options,
-          cwd: root,
+          ...place,
           context: { ...context, ...options.context },
           timeoutMs: spec.runtime.timeout,
         }),

@@ -5,7 +5,7 @@ import type { Measurement } from '../measure/compare.ts';
 import type { Listing } from '../measure/discover.ts';
 import { countByRule } from '../measure/findings.ts';
 import type { Measurer } from '../measure/measurer.ts';
-import { watchTrackedFiles } from '../measure/tracked-files.ts';
+import { refusingWrites } from '../measure/tracked-files.ts';
 import type { CommandContext } from '../spec/commands/context.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import type { Journal } from '../state/journal/writer.ts';
@@ -95,10 +95,9 @@ export class TargetList {
   async rebuild(signal: AbortSignal): Promise<void> {
     const { context } = this;
     const list = (): Promise<Listing> => this.#measurer.list(context, signal);
-    const warn = (text: string): void => this.#journal.caveat(text);
     // Only the first is watched, since workers may be editing the project during a later one.
-    const { warnings, ...measurement } = await (this.#takenAt === 0
-      ? watchTrackedFiles(this.#runner, this.#plan.loop.root, warn, list)
+    const { warnings, ...measurement } = await (this.#takenAt === 0 && this.#measurer.listsInProject
+      ? refusingWrites(this.#runner, this.#plan.loop.root, list)
       : list());
     if (warnings.length > 0) this.#journal.warn(warnings.join('\n'));
     this.measurement = measurement;

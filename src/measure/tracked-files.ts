@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CommandRunner } from '../spec/commands/runner.ts';
+import { LoopError } from '../sys/errors.ts';
 import { Git } from '../sys/git/git.ts';
 import { count, oneLine, someOf } from '../sys/text/phrases.ts';
 
@@ -49,4 +50,16 @@ export async function watchTrackedFiles<Result>(
     const changed = [...files].filter((file) => before.get(file) !== after.get(file));
     if (changed.length > 0) warn(warningAbout(changed.sort()));
   }
+}
+
+/** The same, for a discovery whose list would be believed: one that changes tracked files fails. */
+export function refusingWrites<Result>(
+  runner: CommandRunner,
+  root: string,
+  discovery: () => Promise<Result>,
+): Promise<Result> {
+  const fail = (message: string): never => {
+    throw new LoopError(`Discovery failed: ${message}`);
+  };
+  return watchTrackedFiles(runner, root, fail, discovery);
 }

@@ -129,11 +129,28 @@ export const runtimeSchema = strictObject({
     'node_modules',
     '.venv',
   ]),
+  cache: field(
+    oneOrMany(
+      pathUnderRoot.refine(
+        (path) => !/[*\0]|(^|\/)\.git(\/|$)/.test(path),
+        'must be a path such as target, with no glob.',
+      ),
+    ).optional(),
+    'Ignored paths that last from gate to gate and from run to run. A worker gets a copy.',
+    ['target', '.mypy_cache'],
+  ),
   setup: field(text.optional(), 'A command that prepares each new checkout.', 'npm ci'),
   sandbox: field(
     choice(['none', 'auto', 'required']).optional(),
-    'Whether workers and gates find the project read-only, through bubblewrap. The default is none.',
-    'auto',
+    'Whether bubblewrap confines workers and gates to their checkout. The default is auto: where it can.',
+    'required',
+  ),
+  writable: field(
+    oneOrMany(
+      text.refine((path) => !/[*\0]|^~[^/]|^\$/.test(path), 'must be a path such as ~/data, with no glob or variable.'),
+    ).optional(),
+    'Other files and folders that sandboxed commands may write to.',
+    ['~/.cache/my-tool'],
   ),
   protect: field(oneOrMany(text).default([]), 'Globs of files that no attempt may change.', [
     'eslint.config.js',

@@ -11,27 +11,36 @@ import { isPresent } from '../sys/files/walk.ts';
 import { Clone, SUBMODULE_MODE } from '../sys/git/clone.ts';
 import { GitError } from '../sys/git/git.ts';
 import { untrackedPaths } from '../sys/git/repository.ts';
-import { diffTrees } from '../sys/git/trees.ts';
+import { diffTrees, type FileChange } from '../sys/git/trees.ts';
 import type { Confinement } from '../sys/processes/environment.ts';
 import { toJson } from '../sys/text/json.ts';
 import { indent, lastLines, oneLine, printable } from '../sys/text/phrases.ts';
 import { BrokenSetup } from './broken-setup.ts';
-import { breakHardLinks, copyIn, linksToDependencies, linkWithin, pathsToCopy, removeExceptions } from './copy.ts';
+import { cachePaths, untilEditsShow } from './cache.ts';
+import {
+  breakHardLinks,
+  copyIn,
+  copyLimits,
+  linksToDependencies,
+  linkWithin,
+  pathsToCopy,
+  removeExceptions,
+} from './copy.ts';
+import { BubblewrapSandbox } from './sandbox/sandbox.ts';
 import { SetupOutputs } from './setup-outputs.ts';
 import type { Workspace } from './workspace.ts';
 
 const LOCK_FILES = /(^|\/)([^/]+\.lockb?|[^/]+-lock\.(json|yaml)|npm-shrinkwrap\.json|go\.sum|requirements[^/]*\.txt)$/;
 
-/** A short `timeout` is meant for workers, and not for copying. */
-const MIN_COPY_MS = 10 * 60_000;
-
 /** What a checkout is being made ready for. */
 export interface Purpose {
   signal: AbortSignal;
   log?(text: string): void;
+  /** For a checkout of the gates: the name under which its `cache` lasts. Any other is reset with the rest. */
+  cacheName?: string;
 }
 
-const preparationOf = ({ spec: { runtime } }: Loop): string => toJson([runtime.copy, runtime.setup]);
+const preparationOf = ({ spec: { runtime } }: Loop): string => toJson([runtime.copy, runtime.setup, runtime.cache]);
 
 /** A private clone with what `copy` and `setup` add. It lies outside the project, whose linter and tests would see it. */
 export class Checkout {
@@ -44,6 +53,8 @@ export class Checkout {
   readonly #workspace: Workspace;
   readonly #folder: string;
   readonly #preparation: string;
+  readonly #sandbox?: BubblewrapSandbox;
+  readonly #caches: string[];
   #outputs?: SetupOutputs;
 
   private constructor(workspace: Workspace) {
@@ -51,11 +62,15 @@ export class Checkout {
     this.#workspace = workspace;
     this.#folder = workspace.newFolder();
     this.#preparation = preparationOf(workspace.current.loop);
+    this.#caches = cachePaths(workspace.current.loop, top);
     // Some tools go by the folder's name. An unusual one would be escaped in their output, and then not be recognised.
     this.move = { from: top, to: join(this.#folder, /^\w[\w.-]*$/.test(basename(top)) ? basename(top) : 'project') };
     this.clone = new Clone(workspace.template, this.move.to, join(this.#folder, '.private'));
     this.root = join(this.move.to, relative(top, workspace.current.loop.root));
-    this.confinement = workspace.confinement(this.move);
+    const { policy } = workspace;
+    this.#sandbox =
+      policy && new BubblewrapSandbox(policy, { own: this.move.to }, join(this.#folder, '.private/sandbox'));
+    this.confinement = { variables: () => workspace.variables(this.move), sandbox: this.#sandbox };
   }
 
   /** A checkout of `commit`: `used` put back as it was, or a new one if that cannot be done. */
@@ -67,6 +82,7 @@ export class Checkout {
   ): Promise<Checkout> {
     workspace.store.restore();
     if (used && (await used.#tryToReuse(commit, purpose.signal))) return used;
+    if (used) await workspace.caches.takeBack(used.move);
     used?.remove();
     const checkout = new Checkout(workspace);
     try {
@@ -83,8 +99,9 @@ export class Checkout {
     return unlessGone(() => lstatSync(this.move.to))?.isDirectory() === true;
   }
 
-  /** Whether `copy` or `setup` made this path, or a folder that it is in. */
-  readonly isSetupOutput = (path: string): boolean => this.#outputs?.covers(path) ?? false;
+  /** Whether this path is in a cache, or `copy` or `setup` made it or a folder that it is in. */
+  readonly isSetupOutput = (path: string): boolean =>
+    this.#caches.some((cache) => isInside(path, cache)) || (this.#outputs?.covers(path) ?? false);
 
   /** Whether a command of the spec writes its report to this path, as it does when a worker runs it. */
   isReport(path: string): boolean {
@@ -100,10 +117,15 @@ export class Checkout {
 
   async #tryToReuse(commit: string, signal: AbortSignal): Promise<boolean> {
     try {
-      if (!this.exists() || (await this.#isOutdatedBy(commit, signal))) return false;
+      if (!this.exists()) return false;
+      const changes =
+        commit === this.clone.commit ? [] : await diffTrees(this.clone.git(signal), this.clone.commit, commit);
+      if (this.#isOutdatedBy(changes)) return false;
       const untracked = await this.#untracked(signal);
       // A name that is not UTF-8 is garbled in git's output, so that file could not be removed.
       if (untracked.some((path) => path.includes('\uFFFD')) || !this.#outputs?.restore(untracked)) return false;
+      this.#sandbox?.reset();
+      if (this.#outputs.hasLasting) await untilEditsShow(this.move.to, changes, signal);
       await this.#checkOut(commit, signal);
       return true;
     } catch (error) {
@@ -114,12 +136,10 @@ export class Checkout {
     }
   }
 
-  async #isOutdatedBy(commit: string, signal: AbortSignal): Promise<boolean> {
+  #isOutdatedBy(changes: FileChange[]): boolean {
     const { loop } = this.#workspace.current;
     if (preparationOf(loop) !== this.#preparation) return true;
     const isPrepared = Boolean(loop.spec.runtime.copy ?? loop.spec.runtime.setup);
-    const changes =
-      commit === this.clone.commit ? [] : await diffTrees(this.clone.git(signal), this.clone.commit, commit);
     return changes.some(
       ({ path, mode, modeBefore }) =>
         [mode, modeBefore].includes(SUBMODULE_MODE) || (isPrepared && LOCK_FILES.test(path)),
@@ -145,7 +165,8 @@ export class Checkout {
   }
 
   async #prepare(commit: string, purpose: Purpose): Promise<void> {
-    const { signal } = purpose;
+    const { signal, cacheName } = purpose;
+    const { caches } = this.#workspace;
     const { copy, setup } = this.#workspace.current.loop.spec.runtime;
     await this.clone.create(commit, signal).catch((error: unknown) => {
       if (!(error instanceof GitError)) throw error;
@@ -154,6 +175,8 @@ export class Checkout {
       throw new BrokenSetup(`git cannot check the project out elsewhere:\n${indent(printable(error.message))}`, advice);
     });
     mkdirSync(this.root, { recursive: true });
+    // The tracked files are newer than all that is in it, so no tool takes its contents to be theirs.
+    if (this.#caches.length > 0) await caches.copyInto(this.move, cacheName, signal);
     if (copy) await this.#copy(copy, signal);
     if (setup) {
       await this.#runSetup(setup, purpose);
@@ -161,7 +184,11 @@ export class Checkout {
     }
     // The root itself is untracked if no commit has a file in it, and a worker's files there are not setup's.
     const outputs = (await this.#untracked(signal)).filter((path) => !isInside(this.root, join(this.move.to, path)));
-    this.#outputs = new SetupOutputs(outputs, this.move, join(this.#folder, '.private/backups'));
+    this.#outputs = new SetupOutputs(outputs, this.move.to, {
+      originals: [this.move.from, ...(this.#caches.length > 0 ? [caches.filesOf()] : [])],
+      backups: join(this.#folder, '.private/backups'),
+      lasting: cacheName ? this.#caches : [],
+    });
     if (setup) await this.#checkOut(commit, signal);
   }
 
@@ -177,10 +204,7 @@ export class Checkout {
 
   #copyIn(path: string, signal: AbortSignal): Promise<void> {
     const { runner, current } = this.#workspace;
-    return copyIn(runner, path, this.move, {
-      signal,
-      timeoutMs: Math.max(current.loop.spec.runtime.timeout, MIN_COPY_MS),
-    });
+    return copyIn(runner, path, this.move, copyLimits(current.loop, signal));
   }
 
   async #runSetup(command: string, { signal, log }: Purpose): Promise<void> {

@@ -26,23 +26,26 @@ export interface Visit {
   run(command: string, options: GateOptions, files?: string[]): Promise<CommandOutput>;
 }
 
-/** The checkout that no worker touches. Gates and verdicts take turns in it, and each finds only a commit, `copy` and `setup`. */
+/** The checkout that no worker touches. Gates and verdicts take turns in it, and each finds only a commit, `copy`, `setup` and `cache`. */
 export class CleanCheckout {
   readonly workspace: Workspace;
+  readonly #name: string;
   readonly #mutex = pLimit(1);
   readonly #python: PythonImports;
   /** Watching slows Python down, so each command is watched once. */
   readonly #watched = new Set<string>();
   #checkout?: Checkout;
 
-  constructor(workspace: Workspace) {
+  /** `runtime.cache` lasts under `name`, so two that are used side by side need two names. */
+  constructor(workspace: Workspace, name = 'discovery') {
+    this.#name = name;
     this.workspace = workspace;
     this.#python = new PythonImports(workspace.runner.temp);
   }
 
   visit<Result>(commit: string, signal: AbortSignal, use: (visit: Visit) => Promise<Result>): Promise<Result> {
     return this.#mutex(async () => {
-      const checkout = await Checkout.of(commit, this.workspace, this.#checkout, { signal });
+      const checkout = await Checkout.of(commit, this.workspace, this.#checkout, { signal, cacheName: this.#name });
       this.#checkout = checkout;
       return use({
         checkout,

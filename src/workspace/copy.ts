@@ -16,12 +16,23 @@ import {
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import type { CommandRunner } from '../spec/commands/runner.ts';
+import type { Loop } from '../spec/loop.ts';
+import { LoopError } from '../sys/errors.ts';
 import { expandGlobs, matching } from '../sys/files/globs.ts';
 import type { Move } from '../sys/files/relocate.ts';
 import { isInside, relocateText } from '../sys/files/relocate.ts';
 import { removeTree } from '../sys/files/remove.ts';
 import { walk } from '../sys/files/walk.ts';
 import type { Limits } from '../sys/processes/process-tree.ts';
+import { indent, printable } from '../sys/text/phrases.ts';
+
+/** A short `timeout` is meant for workers, and not for copying. */
+const MIN_COPY_MS = 10 * 60_000;
+
+export const copyLimits = ({ spec }: Loop, signal: AbortSignal): Required<Limits> => ({
+  signal,
+  timeoutMs: Math.max(spec.runtime.timeout, MIN_COPY_MS),
+});
 
 const MAX_REWRITTEN_BYTES = 1024 * 1024;
 
@@ -115,7 +126,33 @@ export async function copyIn(runner: CommandRunner, path: string, move: Move, li
   const meant = relative(move.from, source);
   if (isInside(source, move.from) && existsSync(join(move.to, meant))) return linkWithin(move, path, meant);
   await runner.program('cp', [...CP_FLAGS, source, destination], { cwd: move.to, ...limits });
+  rewritePathsUnder(path, move);
+}
+
+/** Makes the links and launchers in a copy of `path` lead into the copy of the project. */
+export function rewritePathsUnder(path: string, move: Move): void {
   walk(move.to, path, (each, stats) => rewritePaths(each, stats, move));
+}
+
+/** Copies the entries of one folder into another. What cannot be read, or goes meanwhile, is left out. */
+export async function copyEntries(
+  runner: CommandRunner,
+  names: string[],
+  { from, to }: Move,
+  limits: Required<Limits>,
+  { followLinks = false } = {},
+): Promise<void> {
+  mkdirSync(to, { recursive: true });
+  const input = names.map((name) => `./${name}\0`).join('');
+  const cp = ['sh', '-c', `exec cp ${CP_FLAGS.join(' ')} ${followLinks ? '-L' : '-P'} "$@" "$0"`, to];
+  const { failure = '' } = await runner.tryProgram('xargs', ['-0r', ...cp], {
+    cwd: from,
+    env: { LC_ALL: 'C' },
+    input,
+    ...limits,
+  });
+  const problem = failure.split('\n').find((line) => line && !/Permission denied|No such file|is a socket/.test(line));
+  if (problem) throw new LoopError(`Could not copy ${from} to the temporary folder:\n${indent(printable(problem))}`);
 }
 
 /** Replaces each hard link under `paths` with a file of its own. pnpm and uv link to a store that the project shares. */

@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { unlessGone } from '../sys/files/deletable.ts';
-import type { Move } from '../sys/files/relocate.ts';
+import { isInside } from '../sys/files/relocate.ts';
 import { removeTree } from '../sys/files/remove.ts';
 import { isPresent, walk } from '../sys/files/walk.ts';
 
@@ -30,26 +30,47 @@ function isSameCopy(path: string, { size, mtimeMs }: Stats): boolean {
   return original?.isFile() === true && original.size === size && Math.abs(original.mtimeMs - mtimeMs) < 1;
 }
 
+interface Options {
+  /** The folders that files may have been copied from, and can be again. */
+  originals: string[];
+  /** Where any other file is backed up. */
+  backups: string;
+  /** The paths to leave as they are. */
+  lasting: string[];
+}
+
 /** All that a checkout holds beside its tracked files, once `copy` and `setup` are done, and the means to put it back. */
 export class SetupOutputs {
-  readonly #move: Move;
+  readonly #top: string;
+  readonly #lasting: string[];
   readonly #entries = new Map<string, Entry>();
 
-  /** `paths` are relative to the checkout. What the project has no copy of is backed up in `backups`. */
-  constructor(paths: string[], move: Move, backups: string) {
-    this.#move = move;
+  /** `paths` are relative to `top`, the checkout's. */
+  constructor(paths: string[], top: string, { originals, backups, lasting }: Options) {
+    this.#top = top;
+    this.#lasting = lasting;
     mkdirSync(backups);
     const sourceOf = (path: string, stats: Stats): string | undefined => {
-      if (stats.isSymbolicLink()) return readlinkSync(join(move.to, path));
+      if (stats.isSymbolicLink()) return readlinkSync(join(top, path));
       if (!stats.isFile()) return undefined;
-      if (isSameCopy(`${move.from}/${path}`, stats)) return `${move.from}/${path}`;
+      const original = originals.find((folder) => isSameCopy(`${folder}/${path}`, stats));
+      if (original) return `${original}/${path}`;
       const backup = join(backups, String(this.#entries.size));
-      copyFileSync(join(move.to, path), backup, constants.COPYFILE_FICLONE);
+      copyFileSync(join(top, path), backup, constants.COPYFILE_FICLONE);
       utimesSync(backup, stats.atimeMs / 1000, stats.mtimeMs / 1000);
       return backup;
     };
-    for (const start of paths)
-      walk(move.to, start, (path, stats) => void this.#entries.set(path, { stats, source: sourceOf(path, stats) }));
+    for (const start of paths) {
+      walk(top, start, (path, stats) => {
+        if (this.#isLasting(path)) return false;
+        this.#entries.set(path, { stats, source: sourceOf(path, stats) });
+        return true;
+      });
+    }
+  }
+
+  get hasLasting(): boolean {
+    return this.#lasting.length > 0;
   }
 
   has(path: string): boolean {
@@ -64,16 +85,18 @@ export class SetupOutputs {
 
   /** Puts them back as they were, and removes all else under `paths`. False if a file can no longer be had. */
   restore(paths: string[]): boolean {
-    const { to: top } = this.#move;
+    const top = this.#top;
     const intact = new Set<string>();
     for (const start of paths) {
       walk(top, start, (path, stats) => {
+        if (this.#isLasting(path)) return false;
         const known = this.#entries.get(path)?.stats;
         const isIntact =
           known !== undefined && (stats.isDirectory() ? stats.mode === known.mode : isUntouched(stats, known));
-        if (isIntact) intact.add(path);
+        const stays = isIntact || (stats.isDirectory() && this.#lasting.some((each) => isInside(each, path)));
+        if (stays) intact.add(path);
         else removeTree(join(top, path));
-        return isIntact;
+        return stays;
       });
     }
     // One that is still there was not among `paths`, so git tracks it by now.
@@ -82,9 +105,13 @@ export class SetupOutputs {
     return true;
   }
 
+  #isLasting(path: string): boolean {
+    return this.#lasting.some((each) => isInside(path, each));
+  }
+
   #putBack(path: string, entry: Entry): boolean {
     const { stats, source } = entry;
-    const file = join(this.#move.to, path);
+    const file = join(this.#top, path);
     mkdirSync(dirname(file), { recursive: true });
     if (stats.isDirectory()) {
       mkdirSync(file);

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { delimiter, dirname, join, relative } from 'node:path';
+import { delimiter, dirname, join, relative, resolve } from 'node:path';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import { landOf } from '../spec/land.ts';
 import type { CurrentLoop, Loop } from '../spec/loop.ts';
@@ -10,15 +10,22 @@ import type { Repository, Revision } from '../sys/git/repository.ts';
 import { openRepository, tipOf, untrackedPaths } from '../sys/git/repository.ts';
 import { CloneTemplate } from '../sys/git/template.ts';
 import { fetchCommits } from '../sys/git/transfer.ts';
-import type { Confinement } from '../sys/processes/environment.ts';
+import type { Variables } from '../sys/processes/environment.ts';
 import { BrokenSetup, copyAdvice } from './broken-setup.ts';
+import { CacheStore } from './cache.ts';
 import { checkoutVariables, withoutGitHubLogin } from './environment.ts';
 import { writeCommand } from './own-command.ts';
-import type { Mount } from './sandbox.ts';
-import { bubblewrap, useSandbox } from './sandbox.ts';
+import { SandboxPolicy } from './sandbox/policy.ts';
+import { useSandbox } from './sandbox.ts';
 
 /** With pull requests it is create-loop that pushes, so nothing in a checkout gets the means to. */
 const keepsToken = ({ spec }: Loop): boolean => landOf(spec).to === 'pull_requests';
+
+/** The remotes that are folders on this machine, to which a worker under `scratch` must be able to push. */
+async function localRemotes(git: Git, { top, commonFolder }: Repository): Promise<string[]> {
+  const urls = (await git.run('remote', '-v')).matchAll(/\t(?:file:\/\/)?([./].*) \(push\)$/gm);
+  return [...urls].map(([, path = '']) => resolve(top, path)).filter((path) => ![top, commonFolder].includes(path));
+}
 
 /** What all the checkouts of a run have in common. */
 export class Workspace {
@@ -29,7 +36,8 @@ export class Workspace {
   /** Holds every checkout, and the template. */
   readonly folder: string;
   /** Undefined without a sandbox. */
-  readonly #readOnly?: string[];
+  readonly policy?: SandboxPolicy;
+  readonly caches: CacheStore;
   #made = 0;
 
   private constructor(
@@ -37,37 +45,40 @@ export class Workspace {
     runner: CommandRunner,
     template: CloneTemplate,
     store: ChangeStore,
-    readOnly?: string[],
+    caches: CacheStore,
+    policy?: SandboxPolicy,
   ) {
     this.current = current;
     this.runner = runner;
     this.template = template;
     this.store = store;
     this.folder = dirname(template.folder);
-    this.#readOnly = readOnly;
+    this.caches = caches;
+    this.policy = policy;
     writeCommand(join(this.folder, 'bin'));
   }
 
-  /** Without `storeFolder`, the commits made here go when the run does. */
+  /** Without `storeFolder`, the commits made here, and what is added to the caches, go when the run does. */
   static async open(
     current: CurrentLoop,
-    { runner, git, repository, isSandboxed }: OpenProject,
+    { runner, git, repository, isSandboxed, warn }: OpenProject,
     { ledgerPath, storeFolder }: { ledgerPath: string; storeFolder?: string },
   ): Promise<Workspace> {
     const { temp } = runner;
     const folder = temp.newFolder('checkouts-');
     temp.removeOnExit(folder);
     const store = new ChangeStore(storeFolder ?? join(folder, 'changes.git'), repository);
-    const template = await CloneTemplate.create(git, repository, join(folder, 'template'), store, {
-      withoutCredentials: keepsToken(current.loop),
-    });
-    return new Workspace(
-      current,
-      runner,
-      template,
-      store,
-      isSandboxed ? [repository.top, repository.commonFolder, ledgerPath] : undefined,
-    );
+    const readOnly = [repository.top, repository.commonFolder, ledgerPath, folder];
+    const writable =
+      isSandboxed && current.loop.spec.runtime.isolation === 'scratch' ? await localRemotes(git, repository) : [];
+    const [template, policy] = await Promise.all([
+      CloneTemplate.create(git, repository, join(folder, 'template'), store, {
+        withoutCredentials: keepsToken(current.loop),
+      }),
+      isSandboxed ? SandboxPolicy.open(current, runner, { readOnly, writable, warn }) : undefined,
+    ]);
+    const caches = new CacheStore(current, runner, repository, { isReadOnly: storeFolder === undefined });
+    return new Workspace(current, runner, template, store, caches, policy);
   }
 
   get repository(): Repository {
@@ -90,19 +101,11 @@ export class Workspace {
     return join(this.folder, String(++this.#made));
   }
 
-  confinement(move: Move): Confinement {
-    const readOnly = this.#readOnly?.map((path): Mount => ({ path, access: 'read' }));
-    const own: Mount[] = [
-      { path: this.runner.temp.folder, access: 'write' },
-      { path: this.folder, access: 'read' },
-      { path: move.to, access: 'write' },
-    ];
+  /** The changes to the environment of a command in the checkout that `move` leads to. */
+  variables(move: Move): Variables {
     return {
-      variables: () => ({
-        ...checkoutVariables({ ...process.env, PATH: join(this.folder, 'bin') + delimiter + process.env.PATH }, move),
-        ...(keepsToken(this.current.loop) && withoutGitHubLogin(join(this.folder, 'no-login'))),
-      }),
-      wrapper: readOnly ? bubblewrap([...readOnly, ...own]) : [],
+      ...checkoutVariables({ ...process.env, PATH: join(this.folder, 'bin') + delimiter + process.env.PATH }, move),
+      ...(keepsToken(this.current.loop) && withoutGitHubLogin(join(this.folder, 'no-login'))),
     };
   }
 
@@ -119,6 +122,7 @@ export interface OpenProject {
   git: Git;
   repository: Repository;
   isSandboxed: boolean;
+  warn?(message: string): void;
 }
 
 export async function openProject(
@@ -128,5 +132,5 @@ export async function openProject(
 ): Promise<OpenProject> {
   const git = new Git(runner, { cwd: root });
   const repository = await openRepository(git, `isolation: ${spec.runtime.isolation}`);
-  return { runner, git, repository, isSandboxed: await useSandbox(spec.runtime.sandbox, runner, warn) };
+  return { runner, git, repository, warn, isSandboxed: await useSandbox(spec.runtime.sandbox, runner, warn) };
 }

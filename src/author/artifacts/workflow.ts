@@ -86,7 +86,7 @@ export function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
   const { spec, root } = loop;
   const settings = spec.workflow ?? workflowSchema().parse({});
   const pusher = pusherOf(spec);
-  const hasSandbox = (spec.runtime.sandbox ?? 'none') !== 'none' && spec.runtime.isolation !== 'none';
+  const hasSandbox = spec.runtime.sandbox !== 'none' && spec.runtime.isolation !== 'none';
   const { install, setup } = runnerCommands(loop);
   const folder = inRepository(loop, '.', 'The root');
   const isChosen = spec.write_mode === 'choose_each_run';

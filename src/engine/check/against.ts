@@ -1,6 +1,6 @@
 import { compare } from '../../measure/compare.ts';
 import { DiscoveryError, discover, type Listing } from '../../measure/discover.ts';
-import { watchTrackedFiles } from '../../measure/tracked-files.ts';
+import { refusingWrites } from '../../measure/tracked-files.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { copyOfLedger } from '../../state/ledger/copy.ts';
@@ -94,7 +94,7 @@ async function compareWith(
   const commit = await commitOf(git, ref);
   const ledgerPath = ledgerPathOf(loop);
   const context = { writeMode: 'diagnostic_only', stateFile: copyOfLedger(ledgerPath, runner.temp) } as const;
-  const now = await watchTrackedFiles(runner, root, onWarning, () => discover(runner, spec, { root, context, signal }));
+  const now = await refusingWrites(runner, root, () => discover(runner, spec, { root, context, signal }));
 
   const project = { runner, git, repository, isSandboxed: await useSandbox(spec.runtime.sandbox, runner, onWarning) };
   const clean = new CleanCheckout(await Workspace.open({ loop: withDependencies(loop) }, project, { ledgerPath }));

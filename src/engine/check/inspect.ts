@@ -1,8 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { discover } from '../../measure/discover.ts';
-import { watchTrackedFiles } from '../../measure/tracked-files.ts';
+import { refusingWrites } from '../../measure/tracked-files.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
+import type { ProjectPlace } from '../../spec/commands/place.ts';
 import type { Role } from '../../spec/commands/roles.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
@@ -12,10 +13,10 @@ import { ledgerPathOf } from '../../state/ledger/path.ts';
 import { type LedgerRow, readRows, unreadableWarning } from '../../state/ledger/rows.ts';
 import { Standings } from '../../state/ledger/standings.ts';
 import { codeOf, UsageError } from '../../sys/errors.ts';
+import { relocateValue } from '../../sys/files/relocate.ts';
 import { Git } from '../../sys/git/git.ts';
-import type { Confinement } from '../../sys/processes/environment.ts';
 import { toJson } from '../../sys/text/json.ts';
-import { readOnlyProject } from './read-only-project.ts';
+import { openThrowawayProject } from '../../workspace/throwaway-project.ts';
 import { type CheckReport, type InspectEvent, type Inspection, summarize, summaryOf } from './report.ts';
 import { copyState } from './state-copy.ts';
 import { evidenceLabel, localProxyLabel } from './wording.ts';
@@ -37,8 +38,7 @@ const NO_PAGER = { PAGER: 'cat', GH_PAGER: 'cat', GIT_PAGER: 'cat' };
 interface Inspector extends InspectOptions {
   loop: Loop;
   runner: CommandRunner;
-  /** For the evidence and the probe. */
-  sandbox?: Confinement;
+  ledgerPath: string;
   /** The context that every command gets. */
   context: CommandContext;
 }
@@ -58,6 +58,7 @@ function readLedger(path: string, ownPath: string): Buffer {
 
 async function runWithOutputEvents(
   inspector: Inspector,
+  { cwd, confinement }: ProjectPlace,
   label: string,
   command: string,
   role: Role,
@@ -67,10 +68,10 @@ async function runWithOutputEvents(
   onEvent?.({ type: 'command', label });
   const result = await runner.run(command, {
     role,
-    cwd: loop.root,
+    cwd,
     context: { ...inspector.context, ...context },
     env: NO_PAGER,
-    confinement: role === 'proxy' ? undefined : inspector.sandbox,
+    confinement,
     timeoutMs: loop.spec.runtime.timeout,
     signal,
     onStdout: (chunk) => onEvent?.({ type: 'output', chunk }),
@@ -80,27 +81,48 @@ async function runWithOutputEvents(
   return exitCode;
 }
 
-/** Runs the evidence commands, then the probe, on copies that no other target's commands have touched. */
-async function probeTarget(inspector: Inspector, id: string, record: unknown): Promise<number | null> {
+/** Where the evidence commands and the probe run. Undefined if there are none. */
+async function placeForTargets({
+  loop,
+  runner,
+  ledgerPath,
+  targets,
+  signal,
+}: Inspector): Promise<ProjectPlace | undefined> {
+  const { evidence_sources, runtime } = loop.spec;
+  if (!targets?.length || (!runtime.probe && !evidence_sources.some(({ command }) => command))) return undefined;
+  return openThrowawayProject(loop, runner, { ledgerPath, signal, needsCopy: runtime.mutable_state.length > 0 });
+}
+
+/** Runs the evidence commands, then the probe, on copies of the state that no other target's commands have touched. */
+async function probeTarget(
+  inspector: Inspector,
+  place: ProjectPlace,
+  id: string,
+  record: unknown,
+): Promise<number | null> {
   const { loop, runner, signal } = inspector;
   const { evidence_sources, runtime } = loop.spec;
-  if (!runtime.probe && !evidence_sources.some(({ command }) => command)) return null;
-  const stateFolder = join(runner.temp.folder, 'state');
+  const stateFolder = place.cwd;
   const targetFile = join(runner.temp.folder, 'target.json');
   await copyState(runner, loop, stateFolder, signal);
   const run = (label: string, command: string, role: Role): Promise<number> => {
-    writeFileSync(targetFile, `${toJson(record)}\n`);
-    return runWithOutputEvents(inspector, label, command, role, { targetId: id, targetFile, stateFolder });
+    writeFileSync(targetFile, `${toJson(relocateValue(record, place.move))}\n`);
+    return runWithOutputEvents(inspector, place, label, command, role, { targetId: id, targetFile, stateFolder });
   };
   for (const { name, command } of evidence_sources) if (command) await run(evidenceLabel(name), command, 'evidence');
   return runtime.probe ? run('Probe:', runtime.probe, 'probe') : null;
 }
 
 async function runLocalProxy(inspector: Inspector): Promise<CheckReport['local_check']> {
-  const command = inspector.loop.spec.local_proxy_command;
+  const { loop, runner, ledgerPath, signal } = inspector;
+  const command = loop.spec.local_proxy_command;
   if (!command) return 'none';
   if (inspector.skipLocalCheck) return 'skipped';
-  return (await runWithOutputEvents(inspector, localProxyLabel(command), command, 'proxy')) === 0 ? 'passed' : 'failed';
+  const place = await openThrowawayProject(loop, runner, { ledgerPath, signal });
+  return (await runWithOutputEvents(inspector, place, localProxyLabel(command), command, 'proxy')) === 0
+    ? 'passed'
+    : 'failed';
 }
 
 async function inspect(runner: CommandRunner, loop: Loop, options: InspectOptions): Promise<CheckReport> {
@@ -110,14 +132,13 @@ async function inspect(runner: CommandRunner, loop: Loop, options: InspectOption
   const ledger = readLedger(stateFile, ledgerPathOf(loop));
   const context = { writeMode: 'diagnostic_only', stateFile: join(runner.temp.folder, 'ledger.jsonl') } as const;
   const warn = (message: string): void => onEvent?.({ type: 'warning', message });
-  const sandbox = options.targets?.length ? await readOnlyProject(runner, loop, stateFile, warn) : undefined;
-  const inspector = { ...options, loop, runner, context, sandbox };
+  const inspector = { ...options, loop, runner, context, ledgerPath: stateFile };
   writeFileSync(context.stateFile, ledger);
   const head = await new Git(runner, { cwd: root, signal }).try('symbolic-ref', '--quiet', '--short', 'HEAD');
   const place = { cwd: root, branch: head.stdout || null, state_file: stateFile };
   onEvent?.({ type: 'started', ...place });
 
-  const listing = await watchTrackedFiles(runner, root, warn, () => discover(runner, spec, { root, context, signal }));
+  const listing = await refusingWrites(runner, root, () => discover(runner, spec, { root, context, signal }));
   const { targets, warnings } = listing;
   if (listing.coverage?.isCutShort)
     warnings.push('A fatal finding stopped the tool, so there may be more than is listed.');
@@ -134,18 +155,24 @@ async function inspect(runner: CommandRunner, loop: Loop, options: InspectOption
   onEvent?.({ type: 'listed', ...summary });
 
   const inspected: Inspection[] = [];
+  const forTargets = await placeForTargets(inspector);
   for (const id of ids) {
     const live = targets.has(id);
     const record = targets.get(id)?.record ?? null;
     const status = live ? summaryOf(id, standings.of(id), spec).status : undefined;
     onEvent?.({ type: 'inspecting', id, status, record, history: histories.get(id) ?? [] });
-    inspected.push({ id, live, record, probe_exit: await probeTarget(inspector, id, record) });
+    inspected.push({
+      id,
+      live,
+      record,
+      probe_exit: forTargets ? await probeTarget(inspector, forTargets, id, record) : null,
+    });
   }
   const local_check = await runLocalProxy(inspector);
   return { loop: spec.loop_slug, write_mode: spec.write_mode, ...place, ...summary, inspected, local_check };
 }
 
-/** Reports what is left and what keeps failing, as the driver does. Commands get copies of the live state. */
+/** Reports what is left and what keeps failing, as the driver does. What its commands write is thrown away. */
 export function inspectLoop(loop: Loop, options: InspectOptions = {}): Promise<CheckReport> {
   return withRunner((runner) => inspect(runner, loop, options));
 }

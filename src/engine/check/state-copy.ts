@@ -1,6 +1,7 @@
 import {
   closeSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -8,11 +9,15 @@ import {
   realpathSync,
   renameSync,
   rmSync,
+  symlinkSync,
+  unlinkSync,
 } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { join } from 'node:path';
 import type { CommandRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { LoopError, messageOf } from '../../sys/errors.ts';
+import { removeTree } from '../../sys/files/remove.ts';
+import { walk } from '../../sys/files/walk.ts';
 import type { ProgramOptions } from '../../sys/processes/program.ts';
 import { indent, printable } from '../../sys/text/phrases.ts';
 import { statePaths } from './state-paths.ts';
@@ -40,29 +45,44 @@ async function backUp(runner: CommandRunner, live: string, copy: string, options
   renameSync(join(options.cwd, 'backup.db'), copy);
 }
 
-/** Recreates `folder`, with real copies of `mutable_state` at the same relative paths. Its parent is scratch space. */
+/** Clears the place for `path` in a copy of the project. A link on the way there would lead back to live state. */
+function makeRoom(copy: string, path: string): void {
+  let folder = copy;
+  for (const name of path.split('/').slice(0, -1)) {
+    folder = join(folder, name);
+    if (lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink()) {
+      const target = realpathSync(folder);
+      unlinkSync(folder);
+      mkdirSync(folder);
+      for (const entry of readdirSync(target)) symlinkSync(join(target, entry), join(folder, entry));
+    }
+    mkdirSync(folder, { recursive: true });
+  }
+  removeTree(join(copy, path));
+}
+
+/** Puts new, real copies of `mutable_state` into `folder`, which is the root in a copy of the project. */
 export async function copyState(
   runner: CommandRunner,
   { spec, root }: Loop,
   folder: string,
   signal?: AbortSignal,
 ): Promise<void> {
-  const options = { cwd: dirname(folder), timeoutMs: spec.runtime.timeout, signal };
-  const paths = statePaths(spec);
-  rmSync(folder, { recursive: true, force: true });
-  mkdirSync(folder);
+  const options = { cwd: runner.temp.folder, timeoutMs: spec.runtime.timeout, signal };
   try {
-    for (const path of paths) {
-      mkdirSync(dirname(join(folder, path)), { recursive: true });
+    for (const path of statePaths(spec)) {
+      makeRoom(folder, path);
       // Some Node releases keep nested links in spite of fs.cp's `dereference`, and a link leads back to live state.
       await runner.program('cp', ['-RL', join(root, path), join(folder, path)], options);
       await runner.program('chmod', ['-R', 'u+w', join(folder, path)], options);
+      const databases: string[] = [];
+      walk(
+        folder,
+        path,
+        (each, stats) => void (stats.isFile() && isDatabase(join(folder, each)) && databases.push(each)),
+      );
+      for (const each of databases) await backUp(runner, realpathSync(join(root, each)), join(folder, each), options);
     }
-    const databases = readdirSync(folder, { recursive: true, withFileTypes: true })
-      .filter((entry) => entry.isFile())
-      .map((entry) => join(entry.parentPath, entry.name))
-      .filter(isDatabase);
-    for (const copy of databases) await backUp(runner, realpathSync(join(root, relative(folder, copy))), copy, options);
   } catch (error) {
     signal?.throwIfAborted();
     const cause = indent(printable(messageOf(error)));

@@ -203,7 +203,8 @@ export class Landing implements Lander {
     return { ...result, reason: withOmissions(result.reason, `${diff}\n${refusals[0]?.output ?? ''}`, omissions) };
   }
 
-  close(): void {
+  async close(): Promise<void> {
+    await this.#workspace.caches.takeBack();
     if (this.journal.state.checkpoints.size === 0) this.#workspace.store.remove();
   }
 

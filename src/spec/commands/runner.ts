@@ -23,6 +23,8 @@ export interface CommandOptions extends Limits, Pick<BashOptions, 'cwd' | 'stdin
   /** Variables other than the `LOOP_` ones. */
   env?: Variables;
   confinement?: Confinement;
+  /** The agent that it runs, whose folder a sandbox opens. Its program may have another name. */
+  agent?: string;
 }
 
 export interface CommandResult extends Exit {
@@ -46,15 +48,30 @@ export class CommandRunner extends Processes {
     const { role, confinement } = options;
     const stdout = ROLES[role].isParsed ? undefined : this.secrets.stream(options.onStdout);
     const stderr = options.onStderr && this.secrets.stream(options.onStderr);
-    const handlers = { onStdout: stdout?.write ?? options.onStdout, onStderr: stderr?.write };
+    const watcher = confinement?.sandbox?.watch();
+    const watched = (handle: (chunk: Buffer) => void) => (chunk: Buffer) => {
+      watcher?.write(chunk);
+      handle(chunk);
+    };
+    const handlers = {
+      onStdout: stdout ? watched(stdout.write) : options.onStdout,
+      onStderr: stderr && watched(stderr.write),
+    };
     const exit = await runCommand(
       typeof command === 'string' ? bashFor(command, ROLES[role]) : command,
-      { ...options, ...handlers, ...this.taggedEnvironment(options), wrapper: confinement?.wrapper },
+      {
+        ...options,
+        ...handlers,
+        ...this.taggedEnvironment(options),
+        wrapper: this.wrapperFor([command].flat(), options),
+      },
       this.#pipes,
     ).finally(() => {
       stdout?.end();
       stderr?.end();
     });
+    const denial = watcher?.explain();
+    if (denial) (options.onStderr ?? options.onStdout)(Buffer.from(`\n${denial}\n`));
     return { ...exit, answer: answerOf(role, exit) };
   }
 
@@ -74,6 +91,11 @@ export class CommandRunner extends Processes {
   /** Runs a program for the person at this terminal, outside any sandbox. What they leave running is theirs to end. */
   inTerminal(words: CommandWords, options: CommandOptions): Promise<void> {
     return runInTerminal(words, { ...options, env: this.#environment(options) });
+  }
+
+  /** The program, with its arguments, that a command runs under, if it has a sandbox. */
+  wrapperFor(words: string[], { confinement, role, agent = '' }: CommandOptions): string[] | undefined {
+    return confinement?.sandbox?.wrapper([agent, ...words].join(' '), role);
   }
 
   /** The whole environment of a new command, and the `NAME=value` in it by which its processes are found. */

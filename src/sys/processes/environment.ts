@@ -5,6 +5,17 @@ export type Variables = Record<string, string | undefined>;
 export interface Confinement {
   /** Changes to the environment. */
   variables(): Variables;
-  /** The program, with its arguments, that the command's bash runs under. Empty for none. */
-  wrapper: string[];
+  sandbox?: Sandbox;
+}
+
+export interface Sandbox {
+  /** The program, with its arguments, that a command runs under. What it is given depends on the programs that it names. */
+  wrapper(command: string, role: string): string[];
+  watch(): OutputWatcher;
+}
+
+/** Follows one command's output, to explain a write that the sandbox denied. */
+export interface OutputWatcher {
+  write(chunk: Buffer): void;
+  explain(): string | undefined;
 }

@@ -87,6 +87,7 @@ async function runCli(agent: Agent, request: AgentRequest, transcript: Transcrip
       onStdout: lines.write,
       onStderr: onStray,
       role: 'worker',
+      agent: agent.name,
       env,
       cwd,
       confinement,

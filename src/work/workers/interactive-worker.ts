@@ -32,6 +32,7 @@ export function interactiveWorker(loop: Loop, agent: Agent, settings: AgentSetti
             name: key.slice(key.indexOf('/') + 1),
             title: `${loop.spec.loop_slug}: ${target.id}`,
             role: 'worker',
+            agent: agent.name,
             cwd,
             context: files.context,
             confinement,

@@ -172,12 +172,12 @@ test.for([
   expect(project.exists('probed')).toBe(false);
 });
 
-const HANG = `sh -c 'echo $$ >>pids; exec sleep 600' | cat`;
+const HANG = `sh -c 'echo $$ >>$TMPDIR/pids; exec sleep 600' | cat`;
 
 async function expectAllEnded(project) {
-  const pids = project.lines('pids').join();
+  const pids = project.lines('../tmp/pids').join();
   await until(async () => !/^\s*[^Z\s]/m.test((await project.exec('ps', ['-o', 'stat=', '-p', pids])).stdout));
-  expect(readdirSync(project.tmp)).toEqual([]);
+  expect(readdirSync(project.tmp)).toEqual(['pids']);
 }
 
 test('a discovery that runs out of time is ended with its whole pipeline', async () => {
@@ -199,7 +199,7 @@ test('a probe that runs out of time has exit code 124', async () => {
 test('Ctrl-C is exit 130 and leaves nothing running', async () => {
   const project = await loopWith({ local_proxy_command: HANG });
   const runs = INSPECTORS.map(({ run }) => run(project));
-  await until(() => project.lines('pids').length === runs.length);
+  await until(() => project.lines('../tmp/pids').length === runs.length);
   for (const run of runs) run.kill('SIGINT');
   for (const { exitCode } of await Promise.all(runs)) expect(exitCode).toBe(130);
   await expectAllEnded(project);

@@ -114,7 +114,7 @@ test("the caller's terminal settings and an outer loop's target do not reach dis
   await expectIds(project, ['1 cat dumb'], { env, input: 'stdin is closed\n' });
 });
 
-test('check and run name the tracked files that a discovery changed, and no others', async () => {
+test('in check and run, a discovery fails if it changes tracked files, and only those are named', async () => {
   const files = { clean: 'a', edited: 'a', rewritten: 'a', restored: 'a' };
   const discovery = 'echo x | tee -a clean edited >untracked; printf b >rewritten; printf a >restored';
   const project = await committedLoop(
@@ -125,7 +125,7 @@ test('check and run name the tracked files that a discovery changed, and no othe
   for (const command of ['check', 'run']) {
     for (const name of ['edited', 'rewritten', 'restored']) project.write(name, 'b');
     const { exitCode, all } = await project.cli([command]);
-    expect(exitCode).toBe(0);
+    expect(exitCode).toBe(1);
     expect(all).toContain('3 tracked files changed while discovery ran: clean, edited, restored.');
   }
 });

@@ -64,7 +64,7 @@ export class Pane {
   static async open(runner: CommandRunner, words: CommandWords, options: PaneOptions): Promise<Pane> {
     const { env, tag } = runner.taggedEnvironment(options);
     const pane = new Pane(runner, options.name, tag);
-    const confined = [...(options.confinement?.wrapper ?? []), ...words];
+    const confined = [...(runner.wrapperFor(words, options) ?? []), ...words];
     const start = join(pane.#folder, 'start.sh');
     const configuration = join(pane.#folder, 'tmux.conf');
     mkdirSync(pane.#folder, { recursive: true });
