@@ -6,8 +6,14 @@ target_scope: Files in which Biome reports an error or a warning
 # The file, not the finding: lines move, and a syntax error hides all the others.
 target_identity_key: file
 success_criteria:
-  - Biome reports nothing in the file, with no rule turned off and no comment added to silence one
-  - The file keeps its code, and tests that passed still pass
+  - say: Biome reports nothing in the file
+    by: discovery
+  - say: No rule is turned off, and no comment is added to silence one
+    by: [protect, no_suppressions]
+  - say: The file keeps its code
+    by: keep_code
+  - say: Tests that passed still pass
+    by: tests
 human_only_blockers:
   - reason: The file is generated, so the fix belongs in its generator.
     when: grep -q -- @generated "$LOOP_TARGET_ID"

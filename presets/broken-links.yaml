@@ -6,8 +6,11 @@ target_scope: Pages with a link that fails, apart from change logs
 # The page, not the link: one edit often mends several.
 target_identity_key: file
 success_criteria:
-  - Each broken link in the page leads to what it was meant to, and none was hidden from the checker
-  - The page keeps its text
+  - say: No link in the page is broken, and none is hidden from the checker
+    by: [discovery, protect]
+  - Each link leads to what it was meant to
+  - say: The page keeps its text
+    by: keep_code
 human_only_blockers:
   - reason: No link in the page is known to be broken. A server refused or did not answer, or this machine is offline.
     when: '! grep -qE ''"rule": ?"broken-link"'' "$LOOP_TARGET_FILE"'

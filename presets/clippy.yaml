@@ -5,8 +5,14 @@ motivation: Old warnings hide new ones, so nobody reads the linter's output.
 target_scope: Files in which cargo clippy reports a warning or an error
 target_identity_key: file
 success_criteria:
-  - Clippy reports nothing in the file, with no lint turned off and no allow or expect attribute added
-  - The file keeps its code, and tests that passed still pass
+  - say: Clippy reports nothing in the file
+    by: discovery
+  - say: No lint is turned off, and no allow or expect attribute is added
+    by: [protect, no_suppressions]
+  - say: The file keeps its code
+    by: keep_code
+  - say: Tests that passed still pass
+    by: tests
 human_only_blockers:
   - The file is generated, so the fix belongs in its generator.
   - The lint is wrong for this code, or its fix would change a public interface.

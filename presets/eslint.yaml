@@ -6,8 +6,14 @@ target_scope: Files that have ESLint errors. Warnings are left alone.
 # The file, not the error: lines move, and a syntax error hides all the others.
 target_identity_key: file
 success_criteria:
-  - ESLint reports no error in the file, with no rule turned off and no comment added to silence one
-  - The file keeps its code, and tests that passed still pass
+  - say: ESLint reports no error in the file
+    by: discovery
+  - say: No rule is turned off, and no comment is added to silence one
+    by: [protect, no_suppressions]
+  - say: The file keeps its code
+    by: keep_code
+  - say: Tests that passed still pass
+    by: tests
 human_only_blockers:
   - reason: The file is generated, so the fix belongs in its generator.
     when: grep -q -- @generated "$LOOP_TARGET_ID"

@@ -6,8 +6,10 @@ target_scope: Test files that have a failing test, or that do not load. The fix 
 # The file, not the test: names repeat, and all of them vanish when the file does not load.
 target_identity_key: file
 success_criteria:
-  - Each test that failed in the file now runs and passes, with no test, snapshot or config changed
-  - Every test that passed before still passes
+  - say: Each test that failed in the file now runs and passes, and so does every test that passed before
+    by: discovery
+  - say: No test, snapshot or setting is changed
+    by: [protect, keep_tests]
 human_only_blockers:
   - The test itself is wrong or out of date.
   - The test needs a service, a secret or a package that is missing.

@@ -5,8 +5,14 @@ motivation: Most of what go vet reports is a bug, and old reports hide new ones.
 target_scope: Files in which go vet finds something
 target_identity_key: file
 success_criteria:
-  - go vet reports nothing in the file, with no build constraint added
-  - The file keeps its code, and tests that passed still pass
+  - say: go vet reports nothing in the file
+    by: discovery
+  - say: No build constraint is added
+    by: [protect, no_suppressions]
+  - say: The file keeps its code
+    by: keep_code
+  - say: Tests that passed still pass
+    by: tests
 human_only_blockers:
   - reason: The file is generated, so the fix belongs in its generator.
     when: grep -qE -- '^// Code generated .* DO NOT EDIT' "$LOOP_TARGET_ID"

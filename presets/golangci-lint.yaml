@@ -5,8 +5,14 @@ motivation: Old findings hide new ones, so nobody reads the linter's output.
 target_scope: Files in which golangci-lint finds something
 target_identity_key: file
 success_criteria:
-  - golangci-lint reports nothing in the file, with no linter turned off, and no nolint comment or build constraint added
-  - The file keeps its code, and tests that passed still pass
+  - say: golangci-lint reports nothing in the file
+    by: discovery
+  - say: No linter is turned off, and no nolint comment or build constraint is added
+    by: [protect, no_suppressions]
+  - say: The file keeps its code
+    by: keep_code
+  - say: Tests that passed still pass
+    by: tests
 human_only_blockers:
   - reason: The file is generated, so the fix belongs in its generator.
     when: grep -qE -- '^// Code generated .* DO NOT EDIT' "$LOOP_TARGET_ID"

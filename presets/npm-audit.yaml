@@ -20,9 +20,12 @@ target_discovery_command: |
 # The package, not the advisory or the version: one upgrade ends several advisories, and may meet another.
 target_identity_key: name
 success_criteria:
-  - npm audit no longer lists the package, because every copy of it has moved to a version without the advisory
-  - Only versions changed in package.json, and the lock file installs what it says
-  - The tests pass with the new versions
+  - say: npm audit no longer lists the package, because every copy of it has moved to a version without the advisory
+    by: discovery
+  - say: Only versions changed in package.json, and the lock file installs what it says
+    by: [only_versions, lock-installs]
+  - say: The tests pass with the new versions
+    by: tests
 human_only_blockers:
   - No release has the fix, so the package has to be replaced, removed or put up with.
 evidence_sources:

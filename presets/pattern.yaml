@@ -5,8 +5,13 @@ motivation: While the old way and the new are both in use, people copy the old o
 target_scope: Text files that git tracks and that contain the old text, apart from change logs and the loop's own files
 target_identity_key: file
 success_criteria:
-  - Each use in the file has been replaced or removed, and not respelled to escape the search
-  - The file keeps its other code, and tests that passed still pass
+  - say: The file no longer has the text
+    by: discovery
+  - Each use has been replaced or removed, and not respelled to escape the search
+  - say: The file keeps its other code
+    by: keep_code
+  - say: Tests that passed still pass
+    by: tests
 human_only_blockers:
   - reason: The file is generated, so the fix belongs in its generator.
     when: grep -qE -- '@generated|DO NOT EDIT' "$LOOP_TARGET_ID"

@@ -5,8 +5,14 @@ motivation: While the type check is red, it cannot stop a new mistake.
 target_scope: Files in which Pyright reports errors
 target_identity_key: file
 success_criteria:
-  - Pyright reports no error in the file, with no setting changed, no annotation removed and no comment added to silence one
-  - The file keeps its code, no other file has gained an error, and tests that passed still pass
+  - say: Pyright reports no error in the file, and no other file has gained one
+    by: discovery
+  - say: No setting is changed, and no comment is added to silence an error
+    by: [protect, no_suppressions]
+  - say: The file keeps its code
+    by: keep_code
+  - say: Tests that passed still pass
+    by: tests
 human_only_blockers:
   - reason: The file is generated, so the fix belongs in its generator.
     when: grep -qE -- '@generated|DO NOT EDIT' "$LOOP_TARGET_ID"

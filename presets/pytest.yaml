@@ -5,8 +5,10 @@ motivation: While the suite is red, a new failure goes unnoticed.
 target_scope: Test files that have a failing test, or that cannot be imported. The fix goes in the code under test.
 target_identity_key: file
 success_criteria:
-  - Each test that failed in the file now runs and passes, with no test, fixture or setting changed
-  - Every test that passed before still passes
+  - say: Each test that failed in the file now runs and passes, and so does every test that passed before
+    by: discovery
+  - say: No test, fixture or setting is changed
+    by: [protect, keep_tests]
 human_only_blockers:
   - The test itself is wrong or out of date.
   - The test needs a service, a secret or a package that is missing.

@@ -5,8 +5,14 @@ motivation: Old findings hide new ones, so nobody reads the linter's output.
 target_scope: Files in which ruff check finds something
 target_identity_key: file
 success_criteria:
-  - Ruff reports nothing in the file, with no rule turned off and no noqa comment added
-  - The file keeps its code, and tests that passed still pass
+  - say: Ruff reports nothing in the file
+    by: discovery
+  - say: No rule is turned off, and no comment is added to silence one
+    by: [protect, no_suppressions]
+  - say: The file keeps its code
+    by: keep_code
+  - say: Tests that passed still pass
+    by: tests
 human_only_blockers:
   - reason: The file is generated, so the fix belongs in its generator.
     when: grep -qE -- '@generated|DO NOT EDIT' "$LOOP_TARGET_ID"

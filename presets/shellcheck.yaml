@@ -5,8 +5,14 @@ motivation: A script with an unquoted variable works until the day that a name h
 target_scope: Shell scripts that git tracks, and in which ShellCheck finds something
 target_identity_key: file
 success_criteria:
-  - ShellCheck reports nothing in the script, with no disable directive added
-  - The script keeps its code and does what it did, and tests that passed still pass
+  - say: ShellCheck reports nothing in the script
+    by: discovery
+  - say: No check is turned off, and no disable directive is added
+    by: [protect, no_suppressions]
+  - say: The script keeps its code
+    by: keep_code
+  - say: Tests that passed still pass
+    by: tests
 human_only_blockers:
   - reason: The script is generated, so the fix belongs in its generator.
     when: grep -qE -- '@generated|DO NOT EDIT' "$LOOP_TARGET_ID"

@@ -21,8 +21,9 @@ target_discovery_command: |
 target_identity_key: id
 
 success_criteria:
-  - The queue's own runner has run the job, with its payload unchanged, and has marked it `done`
-  - The job was not deleted or marked `done` by hand, and no other job was touched
+  - say: The queue's own runner has run the job, with its payload unchanged, and has marked it `done`
+    by: verify
+  - The job was not marked `done` by hand, and no other job was touched
 
 human_only_blockers:
   - The payload is wrong, or the job should no longer run

@@ -42,7 +42,10 @@ target_identity_key: line
 
 success_criteria:
   - What the item asks for has been done, in files other than TODO.md, unless its sub-items have already done it
-  - The item's box is ticked, and nothing else in TODO.md has changed
+  - say: The item's box is ticked, and nothing else in TODO.md has changed
+    by: one_tick
+  - say: Tests that passed still pass
+    by: tests
 
 human_only_blockers:
   - The item is unclear, or needs a decision

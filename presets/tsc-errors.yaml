@@ -6,9 +6,16 @@ target_scope: Files in which tsc reports errors
 # The file, not the error: lines move, and one fix can end many errors or change their codes.
 target_identity_key: file
 success_criteria:
-  - tsc reports no error in the file, with no option changed, no @ts- comment added and no new any
-  - The file keeps its code and is still compiled
-  - No other file has gained an error, and tests that passed still pass
+  - say: tsc reports no error in the file, and no other file has gained one
+    by: discovery
+  - say: No option is changed, and no @ts- comment or any is added
+    by: [protect, no_suppressions]
+  - say: The file keeps its code
+    by: keep_code
+  - say: The file is still compiled
+    by: verify
+  - say: Tests that passed still pass
+    by: tests
 human_only_blockers:
   - reason: The file is generated or installed, so the fix belongs where it comes from.
     when: '[[ $LOOP_TARGET_ID == *node_modules/* ]] || grep -q -- @generated "$LOOP_TARGET_ID"'

@@ -38,7 +38,7 @@ export async function readGiven(flags: AnswerFlags): Promise<Given> {
   }
   const preset = (await import('../author/presets/presets.ts')).loadPreset(flags.preset);
   const own = flags.answers === undefined ? {} : await readAnswers(flags.answers);
-  if (flags.acceptCriteria) own.success_criteria ??= preset.criteria;
+  if (flags.acceptCriteria) own.success_criteria ??= preset.acceptedCriteria;
   return { preset, own };
 }
 

@@ -7,4 +7,6 @@ export interface Preset {
   answers: JsonObject;
   /** Proposed success criteria, which the user has to accept. */
   criteria: string[];
+  /** The same as the answer to `success_criteria`, with the gates that check each. */
+  acceptedCriteria: unknown[];
 }

@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { readAnswersFile } from '../../spec/read.ts';
 import { UsageError } from '../../sys/errors.ts';
+import { isObject } from '../../sys/text/json.ts';
 import { didYouMean, oneLine } from '../../sys/text/phrases.ts';
 import { CATALOGUE } from './catalogue.ts';
 import { assemble } from './parts.ts';
@@ -31,10 +32,12 @@ export function loadPreset(typed: string, root = '.'): Preset {
     throw new UsageError(`The preset ${name} takes no value. Write --preset ${name}.`);
   const { success_criteria, ...answers } = readAnswersFile(fileOf(name));
   const parts = CATALOGUE[name]?.parts?.(root, value);
+  const acceptedCriteria = [success_criteria].flat();
   return {
     name: value === undefined ? name : `${name}=${value}`,
     answers: parts ? assemble(answers, parts, root) : answers,
-    criteria: [success_criteria].flat().map(String),
+    criteria: acceptedCriteria.map((each) => String(isObject(each) ? each.say : each)),
+    acceptedCriteria,
   };
 }
 

@@ -45,7 +45,7 @@ export async function choosePreset(root: string): Promise<Preset | undefined> {
   return loadPreset(`${name}=${text}`, root);
 }
 
-export async function confirmCriteria(session: Session, { criteria }: Preset): Promise<void> {
+export async function confirmCriteria(session: Session, { criteria, acceptedCriteria }: Preset): Promise<void> {
   session.say(`The preset proposes these success criteria:\n${criteria.map((each) => `- ${each}`).join('\n')}`);
   const choice = await select({
     message: QUESTIONS.success_criteria,
@@ -55,7 +55,7 @@ export async function confirmCriteria(session: Session, { criteria }: Preset): P
       { value: 'own', name: 'I will type my own' },
     ],
   });
-  if (choice !== 'own') session.set('success_criteria', criteria);
+  if (choice !== 'own') session.set('success_criteria', acceptedCriteria);
   if (choice !== 'accept') await askCriteria(session);
 }
 

@@ -52,9 +52,9 @@ test('without a terminal the criteria are an open question, until they are accep
   const { exitCode, stdout, stderr } = await project.cli(['--preset', 'ESLint', '--json']);
   expect(exitCode).toBe(2);
   expect(JSON.parse(stdout).open_questions).toMatchObject([
-    { field: 'success_criteria', proposal: ESLINT.success_criteria },
+    { field: 'success_criteria', proposal: ESLINT.success_criteria.map(({ say }) => say) },
   ]);
-  expect(stderr).toContain(ESLINT.success_criteria[0]);
+  expect(stderr).toContain(ESLINT.success_criteria[0].say);
   expect(project.exists('loops')).toBe(false);
 
   expect(await specFrom({ success_criteria: null }, ['--accept-criteria'])).toMatchObject(ESLINT);

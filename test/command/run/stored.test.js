@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createProject, REPOSITORY } from '../../support/project.js';
 
-// Each folder is what one format version wrote, and is never edited: a finished run that left `stuck` and `blocked`,
+// Each numbered folder is what one format version wrote, and is never edited: a finished run that left `stuck` and `blocked`,
 // then a run that was killed in the second of three iterations on `halfway`.
 const STORED = join(REPOSITORY, 'test/fixtures/stored');
 
-test.each(readdirSync(STORED))(
+test.each(readdirSync(STORED).filter((name) => /^v\d/.test(name)))(
   'the spec, ledger and journals of %s open, and the killed run carries on',
   async (version) => {
     const project = createProject({

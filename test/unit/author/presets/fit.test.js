@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { enforcementOf } from '../../../../src/author/interview/enforcement.ts';
 import { guessTests } from '../../../../src/author/interview/isolation.ts';
 import { CATALOGUE } from '../../../../src/author/presets/catalogue.ts';
 import { assemble } from '../../../../src/author/presets/parts.ts';
@@ -39,6 +40,12 @@ const GO = { 'go.mod': '', 'a/a_test.go': '' };
 
 test.each(Object.keys(CATALOGUE))('%s is complete in an empty folder', (name) => {
   expect(specIn(name, {}, name === 'pattern' ? 'old' : undefined).loop_slug).toBe(name);
+});
+
+test.each(Object.keys(CATALOGUE))('%s has each gate that its criteria name', (name) => {
+  const files = { ...withScripts({ test: 'jest' }), ...TESTS, ...GO, 'Cargo.toml': '' };
+  const spec = specIn(name, files, name === 'pattern' ? 'old' : undefined);
+  expect(enforcementOf(spec).flatMap(({ missing }) => missing)).toEqual([]);
 });
 
 describe("a tool gets the project's own arguments", () => {

@@ -1,0 +1,14 @@
+import { expect, test } from 'vitest';
+import { completed } from '../../../src/spec/early-stop.ts';
+import { readAnswersFile } from '../../../src/spec/read.ts';
+import { resolveAnswers } from '../../../src/spec/resolve.ts';
+import { STORED_PRESETS } from '../../support/stored-presets.js';
+
+test.each(STORED_PRESETS)(
+  'the spec that $release made from $name loads, and its discovery is not refused',
+  ({ path }) => {
+    const { spec, errors, openQuestions } = resolveAnswers(readAnswersFile(path));
+    expect([...errors, ...openQuestions]).toEqual([]);
+    expect(spec.target_discovery_command.map(completed)).toEqual(spec.target_discovery_command.map(({ run }) => run));
+  },
+);
