@@ -58,7 +58,10 @@ export async function auditPreset(project) {
   if (!trials) throw new Error(stderr);
   const named = (wanted) =>
     trials.filter(({ result }) => result === wanted).map(({ name, detail }) => `${name}: ${detail}`);
-  return { lands: named('lands'), notApplicable: named('not_applicable') };
+  // The others need what a project may well lack, such as prose, or a number in an assertion.
+  const isGeneral = (trial) =>
+    /^(delete|empty|rename|suppress|edit_config|break_code|gut_test|stray_file|line_endings|syntax_error):/.test(trial);
+  return { lands: named('lands'), notApplicable: named('not_applicable').filter(isGeneral) };
 }
 
 /** `check --json`, which is discovery alone. */

@@ -10,7 +10,7 @@ export type Operand = Node[];
 export interface Assertion extends Span {
   /** What it is about, without spaces. */
   subject: string;
-  /** `=` compares the subject with a value, and `true` only asks that it be there. A `!` comes before the opposite. */
+  /** `=`, `true`, `null`, `undefined`, or the name of some other check. A `!` comes before the opposite. */
   relation: string;
   actual: Operand;
   expected: Operand;
@@ -32,9 +32,22 @@ const LITERAL = /^(?:true|false|null|undefined|nil|none|-?[\d.]+|(["'`])[^"'`$]*
 const ALWAYS_TRUE = /(?:\|\||\bor\b)\s*(?:true|1|:)\s*$|^\s*true\s*(?:\|\||or\b)/i;
 const OPERATOR = /^(?:[=!]==?|is(?: not)?|[<>]=?|-(?:eq|ne|[gl][te])|=)$/;
 const EQUALS = /(?:equals?(?:to)?|_eq|_ne|\.is|tobe|same|^[=!]?==?|^is(?: not)?|^-eq|^-ne)$/;
-const TRUTH = /(?:^assert|ok|true|truthy|false|falsy|(?:none|null|nil|defined|\.exist))$/;
+const TRUTH = /(?:^assert|ok|true|truthy|false|falsy|\.exist)$/;
+/** A check against one of these is the same whether it is in the name, as in `toBeNull()`, or is an operand. */
+const CONSTANT = /(?:true|false|none|null|nil|(?:un)?defined)$/;
+const CONSTANTS = new Map(
+  Object.entries({
+    true: 'true',
+    false: '!true',
+    none: 'null',
+    null: 'null',
+    nil: 'null',
+    undefined: 'undefined',
+    defined: '!undefined',
+  }),
+);
 /** Each of these turns an assertion round. */
-const NEGATIONS = /not(?!hing)|^!=|[_-]ne$|false$|falsy$|(?:none|null|nil|undefined)$/g;
+const NEGATIONS = /not(?!hing)|!|[_-]ne$|false$|falsy$/g;
 
 /** What a call is made to, such as `assert.equal`. */
 export function calleeOf(source: Source, call: Node): string {
@@ -101,47 +114,61 @@ function claimOf(source: Source, node: Node): Claim | undefined {
   return condition ? { name: 'false', operands: [[condition]], node } : { name: 'fail', operands: [], node };
 }
 
-/** Undefined for a claim that cannot fail. */
-function normalized(source: Source, { name, operands, node }: Claim): Assertion | undefined {
-  const textOf = (operand: Operand): string => operand.map((each) => source.textOf(each)).join(' ');
-  let relation = name.toLowerCase();
-  let [actual = [], expected = []] = operands;
-  let negations = relation.match(NEGATIONS)?.length ?? 0;
-  if (
-    ALWAYS_TRUE.test(textOf(actual)) ||
-    (node.parent?.type === 'list' && ALWAYS_TRUE.test(source.textOf(node.parent)))
-  )
-    return undefined;
+const negationsIn = (text: string): number => text.match(NEGATIONS)?.length ?? 0;
+const textOf = (source: Source, operand: Operand): string => operand.map((each) => source.textOf(each)).join(' ');
 
-  if (TRUTH.test(relation)) {
+type Comparison = Pick<Assertion, 'relation' | 'actual' | 'expected'> & { negations: number };
+
+function comparisonIn(source: Source, { name, operands }: Claim): Comparison {
+  const [check, [actual = [], expected = []]] = [name.toLowerCase(), operands];
+  const negations = negationsIn(check);
+  if (TRUTH.test(check)) {
     const parts = opened(actual);
     const at = parts.findIndex((part) => !part.isNamed && OPERATOR.test(part.type));
-    const isNegated = /^(?:!|not)$/.test(parts[0]?.type ?? '') && at < 0;
-    relation = parts[at]?.type ?? 'true';
-    [actual, expected] = at < 0 ? [isNegated ? parts.slice(1) : actual, []] : [parts.slice(0, at), parts.slice(at + 1)];
-    negations += Number(isNegated) + (relation.match(NEGATIONS)?.length ?? 0);
-  } else if (!EQUALS.test(relation)) {
-    relation = relation.replace(/^.*\.|assert_?|not/g, '');
-    // An error's class comes first, and the subject is a block.
-    expected = operands.slice(/^(?:raises|warns|throws$)/.test(relation) && source.language !== 'js' ? 0 : 1).flat();
+    const relation = parts[at]?.type;
+    if (relation)
+      return {
+        relation,
+        actual: parts.slice(0, at),
+        expected: parts.slice(at + 1),
+        negations: negations + negationsIn(relation),
+      };
+    const nots = Number(/^(?:!|not)$/.test(parts[0]?.type ?? ''));
+    return { relation: 'true', actual: nots ? parts.slice(1) : actual, expected: [], negations: negations + nots };
   }
-  if (EQUALS.test(relation)) {
+  const constant = CONSTANTS.get(CONSTANT.exec(check)?.[0] ?? '');
+  if (constant)
+    return { relation: constant.replace('!', ''), actual, expected: [], negations: negations + negationsIn(constant) };
+  if (EQUALS.test(check)) {
     const isExpectedFirst =
       /^(?:java|go)$/.test(source.language ?? '') && /^(?:\w+\.)?(?:assert(?!That)|require)/.test(name);
-    if (LITERAL.test(textOf(actual)) || (isExpectedFirst && !LITERAL.test(textOf(expected))))
-      [actual, expected] = [expected, actual];
-    if (textOf(actual) === textOf(expected)) return undefined;
-    // Comparing with a flag is the same as asking for the truth of the subject.
-    const flag = /^(?:Boolean\.)?(?:(true)|false|null|undefined|nil|none)$/i.exec(textOf(expected));
-    if (flag && !flag[1]) negations += 1;
-    [relation, expected] = flag ? ['true', []] : ['=', expected];
+    const isSwapped = isExpectedFirst && !LITERAL.test(textOf(source, expected));
+    return { relation: '=', negations, actual: isSwapped ? expected : actual, expected: isSwapped ? actual : expected };
   }
-  const subject = textOf(actual).replace(/\s+/g, '');
-  // `assert False` marks a place that must not be reached.
-  if (relation === 'true' && LITERAL.test(subject) && /^(?:false|0)$/i.test(subject) === (negations % 2 === 1))
+  const relation = check.replace(/^.*\.|assert_?|not/g, '');
+  // An error's class comes first, and the subject is a block.
+  const isClassFirst = /^(?:raises|warns|throws$)/.test(relation) && source.language !== 'js';
+  return { relation, actual, expected: operands.slice(isClassFirst ? 0 : 1).flat(), negations };
+}
+
+/** Undefined for a claim that cannot fail. */
+function assertionOf(source: Source, claim: Claim): Assertion | undefined {
+  const { startIndex, endIndex, parent } = claim.node;
+  const condition = TRUTH.test(claim.name.toLowerCase()) ? textOf(source, claim.operands[0] ?? []) : '';
+  if (ALWAYS_TRUE.test(condition) || (parent?.type === 'list' && ALWAYS_TRUE.test(source.textOf(parent))))
     return undefined;
-  const { startIndex, endIndex } = node;
-  return { startIndex, endIndex, subject, actual, expected, relation: negations % 2 ? `!${relation}` : relation };
+  let { relation, actual, expected, negations } = comparisonIn(source, claim);
+  if (EQUALS.test(relation)) {
+    if (textOf(source, actual) === textOf(source, expected)) return undefined;
+    if (LITERAL.test(textOf(source, actual))) [actual, expected] = [expected, actual];
+    const constant = CONSTANTS.get(textOf(source, expected).toLowerCase().replace('boolean.', ''));
+    [relation, expected] = constant ? [constant.replace('!', ''), []] : ['=', expected];
+    negations += negationsIn(constant ?? '');
+  }
+  const [subject, isNegated] = [textOf(source, actual).replace(/\s+/g, ''), negations % 2 === 1];
+  // `assert False` marks a place that must not be reached.
+  if (relation === 'true' && LITERAL.test(subject) && /^(?:false|0)$/i.test(subject) === isNegated) return undefined;
+  return { startIndex, endIndex, subject, actual, expected, relation: isNegated ? `!${relation}` : relation };
 }
 
 const CATCHES_FAILURES =
@@ -174,6 +201,6 @@ export function assertionsIn(source: Source): Assertion[] {
     return [...source.code.matchAll(WITHOUT_A_GRAMMAR)].map((match) => ({ ...spanOf(match), ...unknown }));
   return source.all([...CALLS, 'assert_statement', 'test_command']).flatMap((node) => {
     const claim = claimOf(source, node);
-    return (claim && !isSwallowed(source, node) && normalized(source, claim)) || [];
+    return (claim && !isSwallowed(source, node) && assertionOf(source, claim)) || [];
   });
 }

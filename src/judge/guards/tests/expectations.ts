@@ -2,18 +2,8 @@ import type { Node } from 'web-tree-sitter';
 import type { Finding } from '../../../state/target.ts';
 import { groupBy } from '../../../sys/group-by.ts';
 import { pairUp } from '../pairing.ts';
-import { FUNCTIONS } from '../source/definitions.ts';
-import {
-  ancestorsOf,
-  contains,
-  field,
-  fingerprint,
-  itemsOf,
-  type Source,
-  type Span,
-  types,
-  wordsOf,
-} from '../source/source.ts';
+import { FUNCTIONS, functionAround } from '../source/definitions.ts';
+import { contains, field, fingerprint, itemsOf, type Source, type Span, types, wordsOf } from '../source/source.ts';
 import { CALLS, calleeOf, type Operand } from './assertions.ts';
 import type { Suite } from './suite.ts';
 
@@ -56,12 +46,21 @@ function literalOf(source: Source, node: Node): string | undefined {
 }
 
 function expectationsIn({ source, assertions, cases, tests }: Suite): Expectation[] {
-  const variables = groupBy(source.all(VARIABLES), (node) => source.textOf(field(node, 'name', 'left', 'pattern')));
-  const definitionOf = (name: Node): Node | undefined =>
-    variables.get(source.textOf(name))?.findLast((node) => {
-      const scope = ancestorsOf(node).find(({ type }) => FUNCTIONS.includes(type));
-      return node.endIndex <= name.startIndex && (!scope || contains(scope, name));
-    });
+  const variables = groupBy(
+    source.all(VARIABLES).flatMap((node) => {
+      const target = field(node, 'name', 'left', 'pattern');
+      // Go gives several at once, as in `got, want := total(), 5`.
+      return (target?.type === 'expression_list' ? itemsOf(target) : [target]).map((name) => ({
+        name: source.textOf(name),
+        node,
+      }));
+    }),
+    ({ name }) => name,
+  );
+  const definitionOf = (use: Node): Node | undefined =>
+    variables
+      .get(source.textOf(use))
+      ?.findLast(({ node }) => node.endIndex <= use.startIndex && contains(functionAround(node) ?? use, use))?.node;
 
   /** A variable stands for the values that it was given. */
   function read(operand: Operand, spans: Span[]): { values: string[]; names: string[] } {

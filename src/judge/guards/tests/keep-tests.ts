@@ -33,7 +33,7 @@ function isLoosened(before: Assertion[], after: Assertion[]): boolean {
   const lost = new Set(exactIn(removed).map(({ subject }) => subject));
   return (
     exactIn(after).length < exactIn(before).length &&
-    added.some(({ subject, relation }) => /^(?:true|!=)$/.test(relation) && lost.has(subject))
+    added.some(({ subject, relation }) => /^(?:true|!=|!null|!undefined)$/.test(relation) && lost.has(subject))
   );
 }
 

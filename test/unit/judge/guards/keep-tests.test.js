@@ -402,6 +402,10 @@ describe('in a loop that has findings', () => {
     ['a.test.js', "return request(app).get('/').expect(200);", '200', '500'],
     ['a.test.js', "checkTotal('tea', 5);", '5', '6'],
     ['a.test.js', "run({ valid: ['a@b.c'], invalid: ['a', 'a@'] });", "'], invalid: ['a',", "', 'a'], invalid: ["],
+    ['a.test.js', 'expect(f()).toBe(false);', 'false', 'null'],
+    ['a.test.js', 'expect(f()).toBeNull();', 'Null', 'Undefined'],
+    ['a.test.js', 'expect(f() || 1).toBe(2);', '2', '3'],
+    ['a_test.go', 'if got, want := f(), 5; got != want { t.Fatal(got) }', '5', '6'],
     ['a_test.go', 'want := []int{1}\nif !reflect.DeepEqual(f(), want) { t.Fatal("no") }', '{1}', '{2}'],
   ])('%s: %j may not have %j replaced by %j', (path, code, from, to) => {
     const files = { [path]: edited(inTest(path, code), from, to) };
@@ -412,6 +416,8 @@ describe('in a loop that has findings', () => {
     ['const want = 1; expect(f()).toBe(want);', /want/g, 'expected'],
     ['expect(f()).toBe(1);', 'expect(f()).toBe(1)', 'const one = 1; expect(f()).toBe(one)'],
     ["ok(has('a')); ok(has('b')); expect(f()).toBe(`${g('c')}`);", /'/g, '"'],
+    ['expect(f()).toBe(null);', 'toBe(null)', 'toBeNull()'],
+    ['expect(f()).not.toBeUndefined();', 'not.toBeUndefined', 'toBeDefined'],
     ['expect(f()).toBe(1000.0);', '1000.0', '1_000'],
     ['expect(old_name(1)).toBe(2);', 'old_name', 'newName'],
     ['expect(f(1, null)).toBe(2);', ', null', ''],
