@@ -87,7 +87,7 @@ export class Judge {
     this.committer = committer;
     this.clean = clean;
     this.listings = new Listings(clean);
-    this.tests = new TestRuns(new CleanCheckout(clean.workspace), warn);
+    this.tests = new TestRuns(new CleanCheckout(clean.workspace, 'tests'), warn);
     this.hooks = hooks;
   }
 

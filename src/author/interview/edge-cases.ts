@@ -26,7 +26,8 @@ const readsData = discoveryUses(/\b(?:sqlite3|duckdb)\s|\.(?:db|sqlite3?|jsonl?|
 export const EDGE_CASES: EdgeCase[] = [
   {
     applies: ({ write_mode }) => write_mode === 'diagnostic_only',
-    concern: 'No worker will start, but this is not a sandbox: your discovery and evidence commands must only read.',
+    concern:
+      'No worker will start. Discovery still runs in the project, and any command can reach a server, so they must only read.',
   },
   {
     applies: ({ write_mode }) => write_mode === 'choose_each_run',

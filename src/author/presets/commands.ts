@@ -180,7 +180,7 @@ export function mypy(root: string): Parts {
   // A path on the command line would override the files that its settings name.
   const isConfigured = MYPY_CONFIGS.some((file) => mentions(root, file, MYPY_NAMES_ITS_FILES));
   const usual = isConfigured ? 'mypy' : `mypy ${hasSrcLayout(root) ? 'src' : '.'}`;
-  return { ...pythonChecker(root, 'mypy', usual), copy: ['.mypy_cache'] };
+  return { ...pythonChecker(root, 'mypy', usual), cache: ['.mypy_cache'] };
 }
 
 export function clippy(root: string): Parts {

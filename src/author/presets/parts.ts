@@ -1,4 +1,5 @@
 import { type JsonObject, valueAt } from '../../sys/text/json.ts';
+import { hasFile } from '../project/files.ts';
 import { virtualenvOf } from '../project/python.ts';
 import { suitesFor, suitesOf, testsAnswer } from '../project/suites.ts';
 import { describeTool, type Language, type ToolName } from '../project/tools.ts';
@@ -15,7 +16,7 @@ export interface Parts {
   fixer?: string;
   verify?: string;
   allow?: string[];
-  copy?: string[];
+  cache?: string[];
   /** Other fields. */
   fields?: JsonObject;
 }
@@ -41,12 +42,10 @@ const withoutEmpty = (runtime: JsonObject): JsonObject =>
  * agent may run them either way.
  */
 export function assemble(answers: JsonObject, parts: Parts, root: string): JsonObject {
-  const { tool, discovery, fixer, verify, allow = [], copy = [], fields } = parts;
+  const { tool, discovery, fixer, verify, allow = [], cache = [], fields } = parts;
   const languages = tool ? [describeTool(tool).language] : (parts.languages ?? []);
   const suites = suitesFor(suitesOf(root, tool && [tool]), languages);
-  const needed = [...languages, ...suites.map(({ language }) => language)].flatMap((each) =>
-    dependenciesOf(each, root),
-  );
+  const used = [...languages, ...suites.map(({ language }) => language)];
   const hasCheckouts = (valueAt(answers, 'runtime.isolation') ?? 'none') !== 'none';
   return overlay(answers, {
     ...(discovery && { target_discovery_command: discovery.length === 1 ? discovery[0] : discovery }),
@@ -56,7 +55,10 @@ export function assemble(answers: JsonObject, parts: Parts, root: string): JsonO
       allow: [...new Set([...listAt(answers, 'runtime.allow'), ...allow, ...suites.flatMap((suite) => suite.allow)])],
       workers: fixer && [{ worker: fixer, batch: 'all' }],
       verify,
-      copy: hasCheckouts ? [...new Set([...needed, ...copy])] : [],
+      copy: hasCheckouts ? [...new Set(used.flatMap((each) => dependenciesOf(each, root)))] : [],
+      cache: hasCheckouts
+        ? [...cache, ...(used.includes('rust') && hasFile(root, /^Cargo\.toml$/) ? ['target'] : [])]
+        : [],
     }),
   });
 }

@@ -20,7 +20,7 @@ const PLACES: { value: Runtime['isolation']; name: string }[] = [
 const IDLE: Record<Runtime['isolation'], string[]> = {
   worktree: [],
   scratch: ['runtime.land', 'runtime.guards'],
-  none: ['runtime.land', 'runtime.guards', 'runtime.copy', 'runtime.setup'],
+  none: ['runtime.land', 'runtime.guards', 'runtime.copy', 'runtime.setup', 'runtime.cache'],
 };
 
 function describeSafeguards({ local_proxy_command, ...settings }: JsonObject): string {
