@@ -51,6 +51,11 @@ export const runtimeSchema = strictObject({
     'Several workers, cheapest first. A target moves up when it stops progressing.',
     [{ worker: 'xargs -0 eslint --fix <"$LOOP_BATCH_IDS"', batch: 'all' }, { agent: 'claude' }],
   ),
+  instructions: field(
+    text.optional(),
+    'How to work on one target. An agent is told this, and the doc says it, unless the loop only looks.',
+    'Find why the job died, fix that, and queue it again.',
+  ),
   allow: field(
     oneOrMany(allowedCommand).optional(),
     'The commands that an agent may run, with any further arguments.',

@@ -3,7 +3,7 @@ import { type LandSettings, landOf } from '../../spec/land.ts';
 import { type Check, hasCommand, type Rung, rungsOf } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
 import type { JsonObject } from '../../sys/text/json.ts';
-import { code, inline, listItem } from '../../sys/text/markdown.ts';
+import { code, inline, listItem, prose } from '../../sys/text/markdown.ts';
 import { count, shellQuote } from '../../sys/text/phrases.ts';
 import { describeSteps } from '../../work/steps/describe.ts';
 import { gatesInForce } from '../interview/enforcement.ts';
@@ -74,12 +74,13 @@ function landView(spec: Spec): JsonObject {
 
 /** The doc's data about the workers, their isolation and what a change must pass. */
 export function workView(spec: Spec, excerpts: Excerpts): JsonObject {
-  const { allow, isolation, copy, setup, pending, notify, approve, protect, checks } = spec.runtime;
+  const { instructions, allow, isolation, copy, setup, pending, notify, approve, protect, checks } = spec.runtime;
   const rungs = rungViews(spec, excerpts);
   const lands = isolation === 'worktree';
   return {
     rungs,
     hasRungs: rungs.length > 1,
+    instructions: instructions && prose(instructions),
     mayUseAgent: !rungs.length || rungs.some(({ worker }) => !worker),
     allow: allow?.map(code).join(', '),
     isIsolated: isolation !== 'none',

@@ -227,6 +227,18 @@ test('a blocker with no command is marked, and the doc says that nothing stops t
   expect(docOf({ human_only_blockers: [detected] })).not.toMatch(/nothing (detects|stops)/);
 });
 
+test('how to work on a target is in the doc and the brief, unless the loop only looks', () => {
+  const textsOf = (write_mode) => {
+    const answers = { ...ANSWERS, write_mode, runtime: { instructions: 'Queue it again.' } };
+    const { loop } = prepareLoop(answers, { cwd: createProject().dir });
+    return [renderDoc(loop), renderBrief(loop)].map((text) => text.includes('Queue it again.'));
+  };
+  expect([textsOf('worker_owned_writes'), textsOf('diagnostic_only')]).toEqual([
+    [true, true],
+    [false, false],
+  ]);
+});
+
 test('the doc never chooses a write mode for its reader', () => {
   const doc = docOf({ write_mode: 'choose_each_run', runtime: { worker: './fix' } });
   expect(doc).toMatch(
