@@ -1,9 +1,14 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn, readJsonFile } from '../sys/files/read.ts';
-import { processStartTime } from '../sys/processes/process-table.ts';
+import { pidNamespace, processStartTime } from '../sys/processes/process-table.ts';
 import type { TempFolderId } from '../sys/processes/temp-folder.ts';
 import type { Doing, RunActivity } from './journal/events.ts';
 import type { Store } from './store.ts';
+
+/** A run touches its lock file this often, for those who cannot see its process. */
+export const TOUCH_MS = 1000;
+export const STALE_MS = 30_000;
 
 export interface LiveAttempt {
   /** Its serial number in the run. */
@@ -31,6 +36,8 @@ export interface LockFile {
   pid: number;
   /** When the process started. */
   birth: string;
+  /** Where `pid` means something. */
+  namespace?: string;
   since: string;
   /** The run's temporary folder. */
   workspace: TempFolderId;
@@ -50,11 +57,19 @@ export function lockFiles(store: Store): LockFile[] {
   });
 }
 
-/** A process that has died is known at once, and one that has taken its pid is not mistaken for it. */
-export function isAlive({ pid, birth }: LockFile): boolean {
-  return processStartTime(pid) === birth;
+export const isElsewhere = ({ namespace }: LockFile): boolean =>
+  namespace !== undefined && namespace !== pidNamespace();
+
+/**
+ * A process that has died is known at once, and one that has taken its pid is not mistaken for it. One in another
+ * container, or on another machine, is alive for as long as it touches its file.
+ */
+export function isAlive(store: Store, lockFile: LockFile): boolean {
+  if (!isElsewhere(lockFile)) return processStartTime(lockFile.pid) === lockFile.birth;
+  const stats = statSync(lockFilePath(store, lockFile.workspace.token), { throwIfNoEntry: false });
+  return stats !== undefined && Date.now() - stats.mtimeMs < STALE_MS;
 }
 
 export function liveRun(store: Store): (LockFile & { status: LiveStatus }) | undefined {
-  return lockFiles(store).find((lockFile): lockFile is Required<LockFile> => !!lockFile.status && isAlive(lockFile));
+  return lockFiles(store).find((each): each is Required<LockFile> => !!each.status && isAlive(store, each));
 }

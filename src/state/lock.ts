@@ -1,19 +1,32 @@
 import { existsSync, rmSync } from 'node:fs';
+import { utimes } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UsageError } from '../sys/errors.ts';
 import { publish } from '../sys/files/publish.ts';
 import { removeTree } from '../sys/files/remove.ts';
-import { processStartTime } from '../sys/processes/process-table.ts';
+import { pidNamespace, processStartTime } from '../sys/processes/process-table.ts';
 import type { TempFolderId } from '../sys/processes/temp-folder.ts';
 import { endChildrenOf } from '../sys/processes/temp-folder.ts';
-import { isAlive, type LiveStatus, type LockFile, lockFilePath, lockFiles } from './lock-file.ts';
+import {
+  isAlive,
+  isElsewhere,
+  type LiveStatus,
+  type LockFile,
+  lockFilePath,
+  lockFiles,
+  STALE_MS,
+  TOUCH_MS,
+} from './lock-file.ts';
 import type { Store } from './store.ts';
 
 const TRIES = 12;
 
-function alreadyRunning(name: string, { pid, since }: LockFile): UsageError {
+function alreadyRunning(name: string, rival: LockFile): UsageError {
+  const [where, ifDead] = isElsewhere(rival)
+    ? ['in another container or on another machine', ` If it has died, its lock ends in ${STALE_MS / 1000} seconds.`]
+    : [`as process ${rival.pid}`, ''];
   return new UsageError(
-    `${name} is already running, as process ${pid} since ${since}.\n  Watch it with "create-loop status ${name}", or end it with "create-loop stop ${name}".`,
+    `${name} is already running, ${where} since ${rival.since}.\n  Watch it with "create-loop status ${name}", or end it with "create-loop stop ${name}".${ifDead}`,
   );
 }
 
@@ -26,12 +39,19 @@ export class Lock {
   readonly #self: LockFile;
   readonly #path: string;
   #published = '';
+  #touching?: NodeJS.Timeout;
 
   private constructor(store: Store, { token, folder }: TempFolderId) {
     const birth = processStartTime(process.pid) ?? '';
     this.token = token;
     this.#store = store;
-    this.#self = { pid: process.pid, birth, since: new Date().toISOString(), workspace: { token, folder } };
+    this.#self = {
+      pid: process.pid,
+      birth,
+      namespace: pidNamespace(),
+      since: new Date().toISOString(),
+      workspace: { token, folder },
+    };
     this.#path = lockFilePath(store, token);
   }
 
@@ -45,9 +65,12 @@ export class Lock {
     for (let tries = 1; ; tries++) {
       lock.announce();
       const others = lockFiles(store).filter(({ workspace: temp }) => temp.token !== own.token);
-      const rival = others.find(isAlive);
+      const rival = others.find((other) => isAlive(store, other));
       if (!rival) {
         lock.dead = others;
+        // A file that has gone is put back by `announce`.
+        const touch = (): void => void utimes(lock.#path, new Date(), new Date()).catch(() => {});
+        lock.#touching = setInterval(touch, TOUCH_MS).unref();
         await Promise.all(others.map(({ workspace: temp }) => endChildrenOf(temp)));
         return lock;
       }
@@ -73,6 +96,7 @@ export class Lock {
   }
 
   release(): void {
+    clearInterval(this.#touching);
     rmSync(this.#path, { force: true });
   }
 }

@@ -38,5 +38,9 @@ export function resultFromExit(exit: Exit, output: string): AttemptResult {
   if (exit.timedOut) return TIMED_OUT;
   const answer = answerOf('worker', exit);
   if (answer === 'passed') return { outcome: 'finished' };
-  return { outcome: answer === 'unknown' ? 'infra' : 'failed', symptom: symptomOf(output) || `exit ${exit.exitCode}` };
+  const symptom = symptomOf(output) || `exit ${exit.exitCode}`;
+  // A command may free the space again as it fails.
+  if (exit.isOutOfSpace || /No space left on device|Disk quota exceeded/i.test(symptom))
+    return { outcome: 'infra', symptom: 'the disk is full', reason: `${symptom}. Free some space, as in ${tmpdir()}.` };
+  return { outcome: answer === 'unknown' ? 'infra' : 'failed', symptom };
 }

@@ -26,10 +26,13 @@ export async function sendRequest(store: Store, request: ControlRequest): Promis
   const run = liveRun(store);
   if (!run) throw new UsageError(`${store.name} is not running. Start it with "create-loop run ${store.name}".`);
   const deadline = Date.now() + PATIENCE_MS;
-  const reply = await mailboxOf(store, run.workspace.token).send(request, () => Date.now() < deadline && isAlive(run));
+  const reply = await mailboxOf(store, run.workspace.token).send(
+    request,
+    () => Date.now() < deadline && isAlive(store, run),
+  );
   if (reply?.ok) return reply.message;
   if (reply) throw new UsageError(reply.message);
-  if (!isAlive(run)) return `${store.name} has ended.`;
+  if (!isAlive(store, run)) return `${store.name} has ended.`;
   throw new LoopError(
     `${store.name} did not answer. If process ${run.pid} is suspended, wake it: kill -CONT ${run.pid}`,
   );

@@ -77,7 +77,7 @@ export async function buildReport(store: Store, options: ReportOptions = {}): Pr
   }
   // Read before the journal, so that a run that ends in between is not reported as crashed.
   const live = lockFiles(store)
-    .filter(isAlive)
+    .filter((lockFile) => isAlive(store, lockFile))
     .map(({ status }) => status?.run ?? runs.at(-1));
 
   const kept = new KeptRuns(store);

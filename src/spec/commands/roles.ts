@@ -48,9 +48,9 @@ export const ROLES: Record<Role, RoleRules> = {
 /** EX_TEMPFAIL: the command says that the fault is an outage, not the target. */
 export const EXIT_INFRA = 75;
 
-export function answerOf(role: Role, { exitCode, timedOut }: Exit): Answer {
+export function answerOf(role: Role, { exitCode, timedOut, isOutOfSpace }: Exit): Answer {
   if (timedOut) return ROLES[role].failsOnTimeout ? 'failed' : 'unknown';
-  if (exitCode === EXIT_INFRA) return 'unknown';
+  if (exitCode === EXIT_INFRA || isOutOfSpace) return 'unknown';
   return exitCode === 0 ? 'passed' : 'failed';
 }
 

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { UsageError } from '../errors.ts';
+import { EXIT, LoopError, UsageError } from '../errors.ts';
 import { indent } from '../text/phrases.ts';
-import type { Git } from './git.ts';
+import { type Git, GitError } from './git.ts';
 
 export interface Repository {
   /** The top of the user's working tree, which may be above the loop's root. */
@@ -35,9 +35,17 @@ export const currentBranch = async (git: Git): Promise<string> => (await git.try
 /** The latest commit of the branch that the repository was opened on. */
 export async function tipOf(git: Git, { branch }: Pick<Repository, 'branch'>): Promise<Revision> {
   const ref = branch || 'HEAD';
-  const [commit = '', tree = ''] = (
-    await git.run('log', '-1', '--no-show-signature', '--encoding=UTF-8', '--format=%H %T', ref, '--')
-  ).split(' ');
+  const log = ['log', '-1', '--no-show-signature', '--encoding=UTF-8', '--format=%H %T', ref, '--'];
+  const { stdout, failure } = await git.try(...log);
+  if (failure && branch && (await git.try('show-ref', '--verify', '--quiet', branch)).exitCode === 1) {
+    const name = branch.replace(/^refs\/heads\//, '');
+    throw new LoopError(
+      `The branch ${name} has been renamed or deleted, so nothing more lands.\n  Check out the branch to go on from, and run again.`,
+      EXIT.needsPerson,
+    );
+  }
+  if (failure) throw new GitError(failure);
+  const [commit = '', tree = ''] = stdout.split(' ');
   return { commit, tree };
 }
 

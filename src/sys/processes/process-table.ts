@@ -1,5 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { hostname } from 'node:os';
 
 export interface ProcessEntry {
   pid: number;
@@ -62,4 +63,9 @@ export function processStartTime(pid: number): string | undefined {
   const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC' };
   const { stdout } = spawnSync('ps', ['-o', 'stat=,lstart=', '-p', String(pid)], { encoding: 'utf8', env });
   return /^\s*[^Z\s]\S*\s+(.*\S)/.exec(stdout)?.[1];
+}
+
+/** Names the set of processes in which this one's pid means something. Each container has its own. */
+export function pidNamespace(): string {
+  return process.platform === 'linux' ? `${hostname()}/${readlinkSync('/proc/self/ns/pid')}` : hostname();
 }

@@ -181,4 +181,6 @@ export async function runCommand(command: string | CommandWords, options: BashOp
 export interface Exit {
   exitCode: number;
   timedOut: boolean;
+  /** It failed while the temporary folder had no room, so its failure says nothing of its work. */
+  isOutOfSpace?: boolean;
 }

@@ -1,16 +1,18 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, realpathSync, statfsSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { LoopError, messageOf } from '../errors.ts';
+import { unlessGone } from '../files/deletable.ts';
 import { removeTree } from '../files/remove.ts';
 import { tagVariable, terminate } from './terminate.ts';
 
 const KEEP_MARKER = 'keep-after-crash';
 const LEFTOVERS = 'leftovers';
+const MIN_FREE_BYTES = 1024 * 1024;
 
 /** All that is needed to clean up after a workspace, even from another process. */
 export interface TempFolderId {
@@ -64,6 +66,13 @@ export class TempFolder implements TempFolderId {
     const path = this.newPath(prefix);
     mkdirSync(path);
     return path;
+  }
+
+  isFull(): boolean {
+    const disk = unlessGone(() => statfsSync(this.folder));
+    // Some file systems report no size, or no count of files.
+    if (!disk?.blocks) return false;
+    return disk.bavail * disk.bsize < MIN_FREE_BYTES || (disk.files > 0 && disk.ffree === 0);
   }
 
   /** Asks the reaper to leave the folder, because the next run will read it. */

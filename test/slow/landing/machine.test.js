@@ -42,3 +42,18 @@ test('a journal line that lacks a field is named, by report and by the run that 
     if (command === 'run') expect(JSON.parse(stdout).reason).toContain('has no "ids"');
   }
 });
+
+test('a worker that runs out of space has met an outage', async () => {
+  const worker = `if mkdir ~/once 2>/dev/null; then echo 'cp: No space left on device'; exit 1; fi; ${MEND}`;
+  const project = await markedLoop(['a'], { worker });
+  expect(ending(await project.run())).toBe('done');
+  expect(project.outcomes('src/a')).toEqual(['infra', 'resolved']);
+});
+
+test('a branch that is renamed during a run is named, and nothing is charged', async () => {
+  const project = await markedLoop(['a'], { worker: `${MEND}; git -C ~/../project branch -m trunk`, sandbox: 'none' });
+  const { exitCode, report, stderr } = await project.run();
+  expect([exitCode, report.reason]).toEqual([3, expect.stringContaining('main has been renamed or deleted')]);
+  expect(stderr).not.toContain('fatal');
+  expect(project.outcomes('src/a')).not.toContain('failed');
+});
