@@ -2,7 +2,17 @@ import * as z from 'zod';
 import { allowedCommand, dollars, workerAgentSchema } from './agent.ts';
 import { guardsSchema } from './guards.ts';
 import { landSchema } from './land.ts';
-import { choice, duration, field, oneOrMany, positiveDuration, strictObject, text, wholeNumber } from './primitives.ts';
+import {
+  choice,
+  duration,
+  field,
+  nameList,
+  oneOrMany,
+  positiveDuration,
+  strictObject,
+  text,
+  wholeNumber,
+} from './primitives.ts';
 
 export const MAX_LOCAL_PARALLEL = 100;
 
@@ -97,6 +107,11 @@ export const runtimeSchema = strictObject({
   parallel: field(wholeNumber(1, MAX_LOCAL_PARALLEL).default(1), 'Attempts at once.', 4),
   timeout: field(positiveDuration.prefault('30m'), 'The time that one attempt may take.', '10m'),
   discovery_timeout: field(positiveDuration.prefault('5m'), 'The time that one discovery may take.', '90s'),
+  test_timeout: field(
+    positiveDuration.optional(),
+    'The time that one run of the tests may take. The default is five times what they take with no change, and at least 1m.',
+    '10m',
+  ),
   interval: field(duration.prefault('0s'), 'The pause between rounds.', '5m'),
   backoff: field(
     duration.prefault('10s'),
@@ -161,6 +176,11 @@ export const runtimeSchema = strictObject({
     'eslint.config.js',
     'test/**',
   ]),
+  may_edit: field(
+    nameList().default([]),
+    'Globs of settings, such as JSON files, dotfiles and lock files, that a change may edit. protect wins over it.',
+    ['package.json', 'package-lock.json'],
+  ),
   guards: field(guardsSchema.optional(), 'Built-in checks that a change must pass before it lands.', [
     'keep_code',
     'no_suppressions',
