@@ -9,7 +9,7 @@ const ALIKE = 0.5;
 /** Such a finding names a function without asking for it to go. */
 const ASKS_FOR_AN_EDIT = /complex|too (?:many|long)|missing|annotation|docstring|incompatible|argument \d/i;
 const IMPORTS = types('import_statement import_from_statement use_declaration');
-const VARIABLES = types('variable_declarator assignment public_field_definition type_alias type_item var_spec');
+const VARIABLES = types('variable_declarator pair assignment public_field_definition type_alias type_item var_spec');
 
 /** By its first line, whether no other module can use it. */
 const PRIVATE: Record<Language, (name: string, head: string) => boolean> = {
@@ -24,11 +24,13 @@ const PRIVATE: Record<Language, (name: string, head: string) => boolean> = {
 const wordsIn = ({ source, node }: Definition): string[] => wordsOf(source.textOf(node));
 const usesIn = (text: string, name: string): number => wordsOf(text).filter((word) => word === wordsOf(name)[0]).length;
 
-/** A method of an object that is made to be passed, inside a function, is part of that function's code. */
-function isCallback({ node }: Definition): boolean {
+/** A callback is part of the code that passes it, and the methods of a Rust trait are for the compiler to ask for. */
+function isIncidental({ node }: Definition): boolean {
+  const [parent, owner] = [node.parent, node.parent?.parent];
+  if (parent?.type === 'arguments' || owner?.type === 'object_creation_expression' || field(owner, 'trait'))
+    return true;
   const nearest = ancestorsOf(node).find(({ type }) => type.startsWith('argument') || FUNCTIONS.includes(type));
-  const isAnonymous = node.parent?.parent?.type === 'object_creation_expression';
-  return isAnonymous || (Boolean(nearest?.type.startsWith('argument')) && functionAround(node) !== undefined);
+  return Boolean(nearest?.type.startsWith('argument')) && functionAround(node) !== undefined;
 }
 
 function isPrivate({ source, kind, name, node }: Definition): boolean {
@@ -56,17 +58,17 @@ const isNamed = ({ source, node, name }: Definition, findings: Finding[]): boole
 /** The name is now imported, or given to a value. */
 function isBoundAnew({ source, name, kind, node }: Definition, now: Source): boolean {
   const isBoundIn = (each: Source): boolean =>
-    [...each.all(IMPORTS), ...each.all(VARIABLES).map((variable) => field(variable, 'name', 'left'))].some(
+    [...each.all(IMPORTS), ...each.all(VARIABLES).map((variable) => field(variable, 'name', 'left', 'key'))].some(
       (names) => names && wordsOf(each.textOf(names)).includes(name) && !functionAround(names),
     );
-  return kind !== 'export' && isBoundIn(now) && (node.parent?.type === 'variable_declarator' || !isBoundIn(source));
+  return kind !== 'export' && isBoundIn(now) && (VARIABLES.includes(node.parent?.type ?? '') || !isBoundIn(source));
 }
 
-/** The definitions that leave their files: those that a finding names or that only move, and those that are lost. */
+/** The definitions that go, other than by a move or a rename: those that a finding names, and those that are lost. */
 export function vanished(
   files: [old: Source, now: Source][],
   findings: Finding[] = [],
-): Record<'justified' | 'lost', Definition[]> {
+): Record<'named' | 'lost', Definition[]> {
   const keyOf = ({ kind, name }: Definition): string => `${kind === 'export'} ${name}`;
   const inPlace = pairUp(
     files.flatMap(([old]) => definitionsIn(old)),
@@ -75,7 +77,7 @@ export function vanished(
     (each) => `${each.source.path} ${keyOf(each)}`,
     keyOf,
   );
-  const { removed, pairs } = pairAlike(inPlace, (was, is) => {
+  const { removed } = pairAlike(inPlace, (was, is) => {
     if (was.kind !== is.kind) return 0;
     return was.kind === 'export'
       ? Number(was.source.path === is.source.path)
@@ -85,14 +87,10 @@ export function vanished(
   const named = removed.filter((each) => isNamed(each, findings));
   const excused = removed.filter((each) => {
     const now = nowOf.get(each.source) as Source;
-    return named.includes(each) || isCallback(each) || isBoundAnew(each, now) || isLeftUnused(each, now, findings);
+    return named.includes(each) || isIncidental(each) || isBoundAnew(each, now) || isLeftUnused(each, now, findings);
   });
   const isExcused = (each: Definition): boolean =>
     excused.some(({ source, node }) => source === each.source && contains(node, each.node)) ||
     named.some(({ source, name }) => source === each.source && name === each.name);
-  // A move that takes a finding along may be to a file that the tool does not read.
-  const moved = pairs.flatMap(([was, is]) =>
-    was.source.path === is.source.path || was.source.findingsOn(was.node, findings)[0] ? [] : was,
-  );
-  return { justified: [...named, ...moved], lost: removed.filter((each) => !isExcused(each)) };
+  return { named, lost: removed.filter((each) => !isExcused(each)) };
 }

@@ -319,6 +319,7 @@ export function label(item, currency) { return item.name + ': ' + item.price + c
     ['a.js', 'export function', 'function', 'removes the export label'],
     ['a.js', /function round.*/, '', 'removes the function round'],
     ['a.js', / {2}size.*/, '  other(a, b) { throw new TypeError(a + b); }', 'removes the function size'],
+    ['b.js', 'door.lock();', '', 'empties the function shut'],
     ['b.js', ', shut }', ' }', 'removes the export shut'],
     ['a.py', / {4}def size.*\n.*\n/, '', 'removes the function size'],
     ['a.py', ', "label"', '', 'removes the export label'],
@@ -352,6 +353,10 @@ export function label(item, currency) { return item.name + ': ' + item.price + c
     expect(edit('a.js', /export function label.*/, '', [one])).toEqual([expect.stringContaining('function label')]);
   });
 
+  test('a short function may be left empty if its one statement has a finding', () => {
+    expect(edit('b.js', 'door.lock();', '', [finding('b.js', 2, 'No locks.')])).toEqual([]);
+  });
+
   test('a helper may be inlined, but not dropped with the finding that it holds', () => {
     const inlined = [/function round.*\n([\s\S]*)round\(/, '$1Math.trunc('];
     expect(edit('a.js', ...inlined)).toEqual([]);
@@ -375,9 +380,24 @@ export function label(item, currency) { return item.name + ': ' + item.price + c
     ['gets a name in the house style', 'a.py', /label/g, 'label_of'],
   ])('a function %s', (_, path, from, to) => expect(edit(path, from, to)).toEqual([]));
 
+  test.each([
+    ['a.js', 'each(items, function add(item) { use(item); });', 'each(items, use);'],
+    ['a.js', 'const ways = { read: (a) => a.body };', 'const ways = { read: canRead && ((a) => a.body) };'],
+    [
+      'a.rs',
+      'enum A { B }\nimpl Default for A { fn default() -> A { A::B } }',
+      '#[derive(Default)]\nenum A { #[default] B }',
+    ],
+  ])('nothing is lost when in %s %j becomes %j', (path, before, after) => {
+    expect(faults(keepCode, { [path]: [before, after] }, { findings: [] })).toEqual([]);
+  });
+
   test('code may move to another file, but not to a test or a text', () => {
     const [moved] = /function round[\s\S]*\n\}\n/.exec(MODULES['a.js']);
     expect(edit('a.js', moved, '', [], { 'cart.js': [null, moved] })).toEqual([]);
+    expect(edit('a.js', moved, '', [finding('a.js', 5, 'No var.')], { 'cart.js': [null, moved] })).toEqual([
+      expect.stringContaining('% of the code'),
+    ]);
     for (const path of ['cart.txt', 'test/cart.js'])
       expect(edit('a.js', moved, '', [], { [path]: [null, moved] })).toHaveLength(1);
   });
