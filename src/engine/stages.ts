@@ -92,17 +92,18 @@ export async function runRounds(uses: RoundDependencies, trail: Trail): Promise<
   }
 }
 
-/** Work: the worker acts on the world, or makes a change, which is queued for `landStack`. */
+/** Work: the worker acts on the world, or makes a change, which is queued for `landStack` while the next worker starts. */
 async function work(
   attempt: Attempt,
   { worker, isolation, landing }: Pipeline,
   retry?: Retry,
 ): Promise<SubmissionResult> {
   if (!landing) return (await isolation.work(worker, attempt)).result;
-  const start = await landing.startOf(attempt, retry).catch(resultOfSetback);
-  if ('outcome' in start) return start;
-  const worked = await isolation.work(worker, start, landing.examinerFor(attempt, retry));
-  if (worked.kind === 'changed') return landing.submit(attempt, { ...worked, alsoAllowed: retry?.alsoAllowed });
+  const ready = await landing.startOf(attempt, retry).catch(resultOfSetback);
+  if ('outcome' in ready) return ready;
+  const { start, started } = ready;
+  const worked = await isolation.work(worker, started, landing.examinerFor(attempt, start, retry));
+  if (worked.kind === 'changed') return landing.submit(attempt, { ...worked, start, alsoAllowed: retry?.alsoAllowed });
   return worked.kind === 'stopped' && worked.patch
     ? { ...worked.result, patch: landing.keep(attempt, worked.patch) }
     : worked.result;
@@ -116,6 +117,7 @@ export async function makeAttempt(attempt: Attempt, pipeline: Pipeline): Promise
   const { retry, ...first } = await (landing && earlier ? landing.submit(attempt, earlier) : work(attempt, pipeline));
   if (!retry || attempt.person) return first;
 
+  await attempt.slot?.take();
   attempt.log(`[landing] ${retry.why}\n`);
   attempt.reached('second try');
   attempt.checkpoints.forget();

@@ -17,6 +17,8 @@ export type RefusalCode =
   | 'unusable'
   /** It does not apply to the tip. */
   | 'conflict'
+  /** It was made on another change that did not land, which may be why it fails. */
+  | 'orphaned'
   /** It has passed, and would overwrite a person's uncommitted work. */
   | 'overwrites'
   /** It has passed, and the user has switched to another branch. */

@@ -53,6 +53,11 @@ export interface Job extends Assignment {
   person?: string;
 }
 
+export interface Slot {
+  release(): void;
+  take(): Promise<void>;
+}
+
 /** How a worker reaches the machine and the run. */
 export interface Io {
   runner: CommandRunner;
@@ -66,6 +71,8 @@ export interface Io {
   checkpoints: Checkpoints;
   /** Tells the progress display which step is starting, and any line of output that is not in the log yet. */
   reached(step: string, line?: string): void;
+  /** Its place among the `parallel` attempts, which it gives up while its change is queued. */
+  slot?: Slot;
   /** Where a change lands. */
   checkout?: CheckoutFiles;
   /** Where a change lands: answers the worker's `create-loop verify`. */

@@ -11,7 +11,7 @@ import type { Target } from '../../state/target.ts';
 import { EXIT } from '../../sys/errors.ts';
 import { count } from '../../sys/text/phrases.ts';
 import { Budget, shareOf } from '../../work/agents/budget.ts';
-import type { Attempt } from '../../work/attempt.ts';
+import type { Attempt, Slot } from '../../work/attempt.ts';
 import { holdSteps, takeUpApproved } from '../approval/held-attempts.ts';
 import type { Controls } from '../control/controls.ts';
 import { inParallel } from '../control/in-parallel.ts';
@@ -59,21 +59,26 @@ export class Attempts {
   }
 
   /** Makes one attempt. For a batch, it returns the smaller batches that are to be worked on again. */
-  async attempt(targets: [Target, ...Target[]], rung = 0): Promise<string[][]> {
+  async attempt(targets: [Target, ...Target[]], rung = 0, slot?: Slot): Promise<string[][]> {
     const { plan, journal, controls } = this.#uses;
     const { worker, agent } = plan.settings.rungs[rung] ?? {};
-    if (worker || plan.spec.runtime.budget_usd === undefined) return this.#attempt(targets, rung);
+    if (worker || plan.spec.runtime.budget_usd === undefined) return this.#attempt(targets, rung, slot);
     const leave = await this.#budget.admit(agent?.budget_usd);
     try {
       this.holdToBudget();
       const mayStart = (await controls.mayProceed()) && journal.state.round.heldUntil === undefined;
-      return mayStart ? await this.#attempt(targets, rung, leave) : [];
+      return mayStart ? await this.#attempt(targets, rung, slot, leave) : [];
     } finally {
       leave();
     }
   }
 
-  async #attempt(targets: [Target, ...Target[]], rung: number, onReserved?: () => void): Promise<string[][]> {
+  async #attempt(
+    targets: [Target, ...Target[]],
+    rung: number,
+    slot?: Slot,
+    onReserved?: () => void,
+  ): Promise<string[][]> {
     const { plan, pipeline, make, runner, commands, ledger, journal, controls } = this.#uses;
     const { spec, root } = plan.loop;
     const [target] = targets;
@@ -100,6 +105,7 @@ export class Attempts {
         rung,
         person: plan.settings.takeover?.person,
         evidence,
+        slot,
         runner,
         cwd: root,
         withAllowance: allowancesFor(this.#budget, journal, serial, onReserved),

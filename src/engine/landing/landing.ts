@@ -6,8 +6,8 @@ import { composeMessage } from '../../deliver/messages/message.ts';
 import { refusalsIn } from '../../judge/ask.ts';
 import type { Submission } from '../../judge/change.ts';
 import type { Judge, JudgeOptions } from '../../judge/judge.ts';
-import { LandingQueue } from '../../judge/queue/queue.ts';
 import type { Refusal } from '../../judge/refusal.ts';
+import { blame } from '../../judge/refusal.ts';
 import { targetsOf } from '../../spec/commands/attempt-files.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
 import { hasRunToEnd } from '../../state/attempt-result.ts';
@@ -27,10 +27,12 @@ import { withOmissions } from '../../workspace/omissions.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { withHeld } from '../approval/holding.ts';
 import { landedExample } from '../attempts/example.ts';
+import type { Start } from './change-queue.ts';
+import { ChangeQueue } from './change-queue.ts';
 import type { LandingResult, Queued } from './queued.ts';
 import { contextOf, submissionFor } from './queued.ts';
 import type { Retry, SubmissionResult } from './result.ts';
-import { logLanding, resultOfLanding } from './result.ts';
+import { asOrphan, logLanding, resultOfLanding } from './result.ts';
 import { TipMeasurer } from './tip-measurer.ts';
 import { limitedExaminer } from './verification.ts';
 
@@ -39,6 +41,10 @@ export interface Offer extends Pick<Changed, 'change' | 'result'> {
   patch?: Buffer;
   omissions?: Omissions;
   alsoAllowed?: string[];
+  /** What it was made on. Undefined for a change that was finished earlier. */
+  start?: Start;
+  /** It was made on changes that may not have landed, by a run that has died. */
+  hadParents?: boolean;
   /** A person has said yes to these very edits. */
   isApproved?: boolean;
 }
@@ -54,8 +60,8 @@ export class Landing implements Lander {
   readonly journal: Journal;
   readonly measurer: TipMeasurer;
   readonly kept: KeptChanges;
+  readonly queue: ChangeQueue;
   readonly #workspace: Workspace;
-  readonly #queue: LandingQueue<Queued, LandingResult>;
   #isMessageAccepted = false;
 
   constructor({ judge, author }: Lander, destination: Destination, journal: Journal, landStack: StackLander) {
@@ -66,17 +72,7 @@ export class Landing implements Lander {
     this.measurer = new TipMeasurer(judge, destination);
     this.kept = new KeptChanges(journal.store);
     this.#workspace = judge.workspace;
-    this.#queue = new LandingQueue(async (waiting) => {
-      // A stack is for one branch, and is either all landed or all held.
-      const [{ branch, needsApproval }] = waiting as [Queued];
-      const stack = waiting.filter((each) => each.branch.name === branch.name && each.needsApproval === needsApproval);
-      const results = await landStack(this, stack);
-      return new Map(
-        stack.flatMap((each) =>
-          results.has(each.submission) ? [[each, results.get(each.submission) as LandingResult]] : [],
-        ),
-      );
-    });
+    this.queue = new ChangeQueue(judge, (stack) => landStack(this, stack));
   }
 
   /** Takes in what people have done to the destination and its base. */
@@ -125,14 +121,20 @@ export class Landing implements Lander {
       this.kept.read(path)?.includes(MASK) === false && (await this.#onTip(attempt, [this.kept.absolute(path)]));
     if (!change) return undefined;
     log('[landing] An earlier attempt had finished this change, so it is not made again.\n');
-    return { change, result: { outcome: 'finished', symptom: queued.symptom } };
+    return {
+      change,
+      hadParents: Boolean(queued.parents?.length),
+      result: { outcome: 'finished', symptom: queued.symptom },
+    };
   }
 
-  /** The attempt with the commit that it starts from, and what its branch adds to its evidence. */
-  async startOf(attempt: Attempt, retry?: Retry): Promise<Attempt> {
+  /** Where the attempt starts, and the attempt with that and with what its branch adds to its evidence. */
+  async startOf(attempt: Attempt, retry?: Retry): Promise<{ start: Start; started: Attempt }> {
     const { approved, checkpoints, signal } = attempt;
     const branch = this.destination.branchFor(attempt.target.id);
-    const { commit: base } = await branch.tip(signal);
+    const tip = await branch.tip(signal);
+    const start = retry?.isFromTip ? { ...tip, parents: [] } : await this.queue.topOf(branch, tip, signal);
+    const base = start.commit;
     let startFrom = retry?.startFrom;
     if (!retry && approved?.isUnfinished && !checkpoints.snapshot()) {
       startFrom = (await this.#onTip(attempt, approved.patches))?.commit;
@@ -141,12 +143,13 @@ export class Landing implements Lander {
     const isRetry = retry !== undefined || attempt.number > 1 || attempt.patch !== undefined;
     const example = isRetry && (await landedExample(this.#workspace, base, attempt));
     const evidence = [attempt.evidence, branch.repair?.feedback, example].filter(Boolean).join('\n');
-    return { ...attempt, base, startFrom, evidence };
+    return { start, started: { ...attempt, base, startFrom, evidence } };
   }
 
   /** Landing stops at the first gate that refuses. A worker that asks early is better served by hearing from all. */
-  examinerFor(attempt: Attempt, retry?: Retry): Examiner {
+  examinerFor(attempt: Attempt, start: Start, retry?: Retry): Examiner {
     return limitedExaminer(attempt, async (change) => {
+      await this.queue.untilSettled(start.parents);
       const { submission, branch } = await this.#queuedFor(attempt, { change, alsoAllowed: retry?.alsoAllowed });
       const refusals: Refusal[] = [];
       for await (const { ruling } of this.judge.examine(submission, await this.optionsFor(attempt, branch)))
@@ -174,19 +177,24 @@ export class Landing implements Lander {
       change: { base, commit },
       result: worked,
       omissions,
+      start,
     } = offer;
     const diff = offer.patch ?? (await patchBetween(this.#workspace.template.git, base, commit));
     const patch = this.keep(attempt, diff);
     // A stack is judged under its first attempt's signal, so one that was cancelled must not join it.
     attempt.signal.throwIfAborted();
     const ids = targetsOf(attempt).map(({ id }) => id);
-    this.journal.emit({ type: 'queued', ids, base, commit, symptom: worked.symptom });
+    const parents = start?.parents.length ? start.parents.map((parent) => parent.attempt.key) : undefined;
+    this.journal.emit({ type: 'queued', ids, base, commit, parents, symptom: worked.symptom });
     attempt.reached('landing');
     let queued: Queued;
     let landed: LandingResult;
+    let wasQueued: boolean;
     try {
       queued = await this.#queuedFor(attempt, offer);
-      landed = await this.#queue.submit(queued);
+      const screened = start && (await this.#screen(queued, start));
+      wasQueued = !screened;
+      landed = screened ?? (await this.queue.submit(queued));
     } catch (error) {
       if (attempt.signal.aborted) return { outcome: 'interrupted', patch };
       const cause =
@@ -197,7 +205,10 @@ export class Landing implements Lander {
     const refusals = queued.submission.parts.flatMap((part) => landed.refused.get(part) ?? []);
     logLanding(queued, landed, this.#workspace.fromRoot);
     if ((landed.commit ?? landed.held) && refusals.length === 0) this.kept.remove(patch);
-    const result = resultOfLanding(queued, landed, worked, patch, (id) => this.journal.state.landed.has(id));
+    const isOrphan = wasQueued && (offer.hadParents || (start && !this.queue.haveParentsLanded(start)));
+    const result = resultOfLanding(queued, isOrphan ? asOrphan(landed) : landed, worked, patch, (id) =>
+      this.journal.state.landed.has(id),
+    );
     if (landed.held) return withHeld(result, landed.held, ids.length > 1);
     if (!omissions || !result.patch || !hasRunToEnd(result)) return result;
     return { ...result, reason: withOmissions(result.reason, `${diff}\n${refusals[0]?.output ?? ''}`, omissions) };
@@ -208,12 +219,31 @@ export class Landing implements Lander {
     if (this.journal.state.checkpoints.size === 0) this.#workspace.store.remove();
   }
 
-  async #queuedFor(attempt: Attempt, { change, alsoAllowed, isApproved }: Omit<Offer, 'result'>): Promise<Queued> {
+  /** The cheap gates answer at once, so that nothing is built on a change that they refuse. */
+  async #screen({ submission, attempt, branch }: Queued, start: Start): Promise<LandingResult | undefined> {
+    const refused = await this.judge.screen(submission, {
+      base: this.author.baseOf(branch, start),
+      context: contextOf(attempt),
+      signal: attempt.signal,
+    });
+    return refused && { refused: blame(submission.parts, refused) };
+  }
+
+  async #queuedFor(
+    attempt: Attempt,
+    { change, start, alsoAllowed, isApproved }: Omit<Offer, 'result'>,
+  ): Promise<Queued> {
     const { hooks, committer } = this.judge;
     const { land, approve } = this.#workspace.current.loop.spec.runtime;
     const branch = this.destination.branchFor(attempt.target.id);
     const edits = land?.hooks && !isApproved ? await hooks.rewrite(change, committer, attempt.signal) : change;
-    const submission = submissionFor(attempt, edits, branch, this.#workspace, alsoAllowed);
+    const submission = submissionFor(
+      attempt,
+      { ...edits, baseTree: start?.tree },
+      branch,
+      this.#workspace,
+      alsoAllowed,
+    );
     return {
       submission,
       attempt,

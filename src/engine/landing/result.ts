@@ -15,10 +15,19 @@ export interface Retry {
   startFrom?: string;
   /** The files in which it gave other targets findings, which the worker may now edit too. */
   alsoAllowed?: string[];
+  /** It is not built on queued changes, so that its next refusal is its own. */
+  isFromTip?: boolean;
 }
 
 export interface SubmissionResult extends AttemptResult {
   retry?: Retry;
+}
+
+/** The same result for a change whose parent did not land. What a gate has against it then counts for nothing. */
+export function asOrphan({ refused, ...result }: LandingResult): LandingResult {
+  const excused = (why: Refusal): Refusal =>
+    why.code === 'overwrites' || why.code === 'branch_changed' ? why : { ...why, code: 'orphaned' };
+  return { ...result, refused: new Map([...refused].map(([part, why]) => [part, excused(why)])) };
 }
 
 /** What a refusal of the change in `commit` means for its attempt. */
@@ -34,6 +43,15 @@ function resultOfRefusal({ code, symptom, why, files = [] }: Refusal, commit: st
       const others = oneLine(someOf(files, 20).join(', ')) || 'the files that they are in';
       const task = `Your change is already made in this folder. It was refused only because ${why} Keep it, and mend those too. You may also edit ${others}.`;
       return { ...failed, retry: { why: task, startFrom: commit, alsoAllowed: files } };
+    }
+    case 'orphaned': {
+      const cause = 'The change was made on another that did not land, and fails without that.';
+      return {
+        outcome: 'interrupted',
+        symptom,
+        reason: cause,
+        retry: { why: `${cause} Starting again from the tip.`, isFromTip: true },
+      };
     }
     case 'overwrites':
       return { outcome: 'blocked', reason: `The change passed, but git would not land it: ${why}` };

@@ -1,10 +1,13 @@
+import { queueCapacity } from '../landing/change-queue.ts';
 import type { Settings } from '../settings.ts';
 
 /** One of a pilot's attempts that ran to its end. */
 export interface TimedAttempt {
   rung: number;
   targets: number;
+  /** Until its worker ended, and from then until its change had been judged. */
   ms: number;
+  queuedMs?: number;
   costUsd: number;
 }
 
@@ -36,7 +39,7 @@ export interface Estimate {
 }
 
 const sum = (samples: TimedAttempt[], key: keyof TimedAttempt): number =>
-  samples.reduce((all, sample) => all + sample[key], 0);
+  samples.reduce((all, sample) => all + (sample[key] ?? 0), 0);
 
 /** Scales each rung by the share of the list that would reach it. Undefined if nothing was measured. */
 export function estimate(
@@ -50,7 +53,10 @@ export function estimate(
     if (own.length === 0) return 0;
     const attempts =
       batch === 'all' ? own.length : Math.max(own.length, Math.ceil((sum(own, 'targets') * scale) / batch));
-    return (sum(own, 'ms') / own.length) * Math.ceil(attempts / (batch === 'all' ? 1 : parallel));
+    const [workMs, queuedMs] = [sum(own, 'ms') / own.length, sum(own, 'queuedMs') / own.length];
+    const working = workMs * Math.ceil(attempts / (batch === 'all' ? 1 : parallel));
+    // Workers and gates overlap, so the slower of the two sets the pace.
+    return Math.max(working + queuedMs, workMs + queuedMs * Math.ceil(attempts / queueCapacity(parallel)));
   });
   return {
     attempts: samples.length,

@@ -41,12 +41,19 @@ class Stopwatch {
   readonly #active = new Map<number, TimedAttempt>();
   #lastAt?: number;
 
-  readonly onEvent: RunListener = (event) => {
+  readonly onEvent: RunListener = (event, state) => {
     if (!('at' in event)) return;
     const passed = event.at - (this.#lastAt ?? event.at);
     this.#lastAt = event.at;
     if (this.#active.size === 0) this.overheadMs += passed;
-    for (const sample of this.#active.values()) sample.ms += passed;
+    for (const sample of this.#active.values()) {
+      if (sample.queuedMs === undefined) sample.ms += passed;
+      else sample.queuedMs += passed;
+    }
+    if (event.type === 'queued') {
+      const sample = this.#active.get(state.queued.get(event.ids[0] ?? '')?.attempt ?? 0);
+      if (sample) sample.queuedMs ??= 0;
+    }
 
     if (event.type === 'attempt_started')
       this.#active.set(event.attempt, {

@@ -1,12 +1,16 @@
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Ledger } from '../../state/ledger/ledger.ts';
 import { ledgerStatus } from '../../state/ledger/standings.ts';
 import type { Target } from '../../state/target.ts';
+import { acquire } from '../../sys/acquire.ts';
 import { toJson } from '../../sys/text/json.ts';
+import type { Slot } from '../../work/attempt.ts';
 import type { Attempts } from '../attempts/attempt.ts';
 import type { Controls } from '../control/controls.ts';
 import { inParallel } from '../control/in-parallel.ts';
 import type { CurrentPlan } from '../current-plan.ts';
+import { queueCapacity } from '../landing/change-queue.ts';
 import type { Landing } from '../landing/landing.ts';
 import type { TargetList } from '../target-list.ts';
 import type { Surveyor } from '../verdicts/survey.ts';
@@ -48,7 +52,10 @@ function freshTargets({ controls, list, surveyor }: RoundDependencies): (ids: st
   };
 }
 
-function batchesFor({ plan, ledger, journal, list }: RoundDependencies, ids: string[]): Batch[] {
+function batchesFor(
+  { plan, ledger, journal, list }: RoundDependencies,
+  ids: string[],
+): Record<'approved' | 'others', Batch[]> {
   const { rungs } = plan.settings;
   const rungOf = (id: string): number => Math.min(ledger.standings.of(id).rung ?? 0, rungs.length - 1);
   // A waiver is for one target, and a change that was finished before a crash is for just the batch that made it.
@@ -63,7 +70,7 @@ function batchesFor({ plan, ledger, journal, list }: RoundDependencies, ids: str
     else if (!approved.get(held?.attempt)?.ids.push(target.id))
       approved.set(held?.attempt, { rung: rungOf(target.id), ids: [target.id] });
   }
-  return [...approved.values(), ...batchesOf(others, rungs, rungOf, apart)];
+  return { approved: [...approved.values()], others: batchesOf(others, rungs, rungOf, apart) };
 }
 
 /** A held change gets its verdict at once, so that a person can answer while the round goes on. */
@@ -72,13 +79,32 @@ async function settleHeld({ journal: { state }, surveyor }: RoundDependencies, t
     if (state.unjudged.get(target.id)?.result.held && !state.landed.has(target.id)) await surveyor.settle(target, true);
 }
 
+/** A slot that is not held yet. `onRelease` is called whenever it is given up. */
+function slotIn(slots: LimitFunction, onRelease?: () => void): Slot {
+  let giveUp: (() => void) | undefined;
+  return {
+    async take() {
+      giveUp ??= await acquire(slots);
+    },
+    release() {
+      giveUp?.();
+      giveUp = undefined;
+      onRelease?.();
+    },
+  };
+}
+
 /** Gives each of `ids` one attempt, alone or in a batch, unless the run is ended first. */
 export async function playRound(uses: RoundDependencies, ids: string[]): Promise<void> {
-  const { plan, journal, ledger, controls, list, attempts } = uses;
+  const { plan, journal, ledger, controls, list, attempts, landing } = uses;
+  const { parallel } = plan.settings;
   const currentTargets = freshTargets(uses);
+  const slots = pLimit(parallel);
   journal.show({ type: 'doing', text: 'working' });
 
-  async function play({ rung, ids: wanted }: Batch): Promise<void> {
+  async function play({ rung, ids: wanted }: Batch, slot: Slot, isApproved = false): Promise<void> {
+    await slot.take();
+    if (!isApproved) await landing?.queue.untilMeasured(wanted.flatMap((id) => list.current(id) ?? []));
     attempts.holdToBudget();
     if (!(await controls.mayProceed()) || journal.state.round.heldUntil !== undefined) return;
     const current = await currentTargets(wanted);
@@ -89,11 +115,20 @@ export async function playRound(uses: RoundDependencies, ids: string[]): Promise
     );
     if (!first || !(await controls.mayProceed())) return;
 
-    const again = await attempts.attempt([first, ...others], rung);
+    const again = await attempts.attempt([first, ...others], rung, slot);
     list.countFindings();
     await settleHeld(uses, [first, ...others]);
-    for (const smaller of again) await play({ rung, ids: smaller });
+    for (const smaller of again) await play({ rung, ids: smaller }, slot);
   }
 
-  await inParallel(controls, plan.settings.parallel, batchesFor(uses, ids), play);
+  const { approved, others } = batchesFor(uses, ids);
+  const arrivals = new Map(approved.map((batch) => [batch, landing?.queue.expect()]));
+  const queued = landing ? queueCapacity(parallel) : 0;
+  if (landing) landing.queue.capacity = queued;
+  await inParallel(controls, parallel + queued + (landing ? approved.length : 0), [...approved, ...others], (batch) => {
+    const slot = slotIn(slots, arrivals.get(batch));
+    return play(batch, slot, arrivals.has(batch)).finally(slot.release);
+  }).finally(() => {
+    for (const arrive of arrivals.values()) arrive?.();
+  });
 }

@@ -74,6 +74,8 @@ export interface QueuedChange {
   ids: string[];
   base: string;
   commit: string;
+  /** The attempts whose queued changes it was made on. */
+  parents?: string[];
   symptom?: string;
 }
 

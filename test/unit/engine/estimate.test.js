@@ -17,3 +17,17 @@ test('a batch of all is paid once, and the rung above it for the share that reac
   });
   expect(estimate({ ...measured, samples: [] }, { rungs: [{}], parallel: 1 })).toBeUndefined();
 });
+
+test.each([
+  ['workers', 10_000, 2000, 80 * 10_000 + 2000],
+  ['gates', 1000, 60_000, 1000 + 10 * 60_000],
+])('the %s set the pace if they are the slower', (_, ms, queuedMs, expected) => {
+  const measured = {
+    samples: [{ rung: 0, targets: 1, ms, queuedMs, costUsd: 0 }],
+    tried: 1,
+    fixed: 1,
+    total: 80,
+    overheadMs: 0,
+  };
+  expect(estimate(measured, { rungs: [{}], parallel: 1 }).duration_ms).toBe(expected);
+});
