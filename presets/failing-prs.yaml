@@ -6,10 +6,6 @@ motivation: A red pull request cannot be reviewed or merged, and it grows harder
 target_scope: |
   Open pull requests that we wrote or were assigned, drafts aside, with a failed check run or commit status.
 
-  To work on one, run `gh pr checkout --detach NUMBER`, fix the cause and commit. The result has to be pushed to the
-  `branch` in its record: `git push origin HEAD:BRANCH`, with the fork's URL for `origin` if its `repository` is another.
-  Then stop: the loop waits for the checks itself.
-
 # The two `gh pr list` lines choose the pull requests. Each is then viewed alone, since a list cuts its checks off at 100.
 # `gh pr checks` gives the latest run of each check for each event, such as push and pull_request.
 target_discovery_command: |
@@ -30,8 +26,11 @@ target_discovery_command: |
 target_identity_key: number
 
 success_criteria:
-  - Every check that failed has run again and passed, and no other check fails
-  - The pull request still does what it set out to do, and was not closed or turned into a draft
+  - say: Every check that failed has run again and passed, and no other check fails
+    by: verify
+  - say: The pull request was not closed or turned into a draft
+    by: verify
+  - It still does what it set out to do
   - No CI configuration was changed, and no test was deleted, skipped or weakened
   - The fix is new commits on the pull request's branch, with no force-push and no merge of the pull request
 
@@ -77,6 +76,10 @@ local_proxy_command: none
 write_mode: worker_owned_writes
 
 runtime:
+  instructions: |
+    To work on one, run `gh pr checkout --detach NUMBER`, fix the cause and commit. The result has to be pushed to the
+    `branch` in its record: `git push origin HEAD:BRANCH`, with the fork's URL for `origin` if its `repository` is another.
+    Then stop: the loop waits for the checks itself.
   allow:
     [
       git fetch,

@@ -6,11 +6,6 @@ motivation: Small, well-described issues wait for months because nobody gets rou
 target_scope: |
   Open issues with the label below that have no open pull request, ready for review, that would close them.
 
-  To work on one, start from the default branch: `git fetch origin HEAD && git checkout --detach FETCH_HEAD`. Make the change
-  and commit it. The result has to be pushed: `git push origin HEAD:refs/heads/issue-NUMBER`. Then run
-  `gh pr create --head issue-NUMBER` with a title, and with `Closes #NUMBER` in the body. If an earlier attempt left that
-  branch or a draft from it, finish that instead.
-
 # The label is named once, on the first line. One that does not exist is an error, not an empty list.
 target_discovery_command: |
   label=autofix
@@ -35,8 +30,9 @@ target_discovery_command: |
 target_identity_key: number
 
 success_criteria:
-  - A pull request that is not a draft closes the issue, and makes the change that the issue asks for
-  - The change comes with a test where one is possible, and the project's tests pass
+  - say: A pull request that is not a draft closes the issue
+    by: verify
+  - It makes the change that the issue asks for, with a test where one is possible, and the project's tests pass
   - The issue stays open, with its label, and the pull request is left for a person to merge
 
 human_only_blockers:
@@ -54,6 +50,11 @@ local_proxy_command: none
 write_mode: worker_owned_writes
 
 runtime:
+  instructions: |
+    To work on one, start from the default branch: `git fetch origin HEAD && git checkout --detach FETCH_HEAD`. Make the change
+    and commit it. The result has to be pushed: `git push origin HEAD:refs/heads/issue-NUMBER`. Then run
+    `gh pr create --head issue-NUMBER` with a title, and with `Closes #NUMBER` in the body. If an earlier attempt left that
+    branch or a draft from it, finish that instead.
   allow:
     [
       git fetch,

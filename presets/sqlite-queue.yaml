@@ -11,9 +11,6 @@ motivation: A dead job is work that somebody asked for and that never happened.
 target_scope: |
   The rows of the table `jobs` in queue.db whose `status` is `dead`.
 
-  To work on one, find why it died and fix that. Then set its `status` to `queued` in the live queue.db, as the dry run
-  below does in a copy, and stop. The loop waits for the queue's own runner to take the job.
-
 target_discovery_command: |
   sqlite3 -init /dev/null -batch -readonly -cmd '.timeout 5000' queue.db "
     SELECT json_object('id', id, 'payload', CAST(payload AS TEXT), 'last_error', last_error, 'finished_at', finished_at)
@@ -21,9 +18,9 @@ target_discovery_command: |
 target_identity_key: id
 
 success_criteria:
-  - say: The queue's own runner has run the job, with its payload unchanged, and has marked it `done`
+  - say: The job is `done`, with a new `finished_at` and its payload unchanged
     by: verify
-  - The job was not marked `done` by hand, and no other job was touched
+  - The queue's own runner ran it, and no other job was touched
 
 human_only_blockers:
   - The payload is wrong, or the job should no longer run
@@ -44,6 +41,9 @@ local_proxy_command: none
 write_mode: worker_owned_writes
 
 runtime:
+  instructions: |
+    To work on one, find why it died and fix that. Then set its `status` to `queued` in the live queue.db, and stop.
+    The loop waits for the queue's own runner to take the job.
   allow: [sqlite3]
   # A person who corrects a payload gives the job a new start.
   reopen_on: [payload]

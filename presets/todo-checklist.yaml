@@ -8,8 +8,6 @@ target_scope: |
   its first line. The second item with the same text gets "(2)" after it, and so on. An item with sub-items is listed
   only once they are all ticked.
 
-  To work on one, find it in TODO.md, read what is written around it, do what it asks, and change its `[ ]` to `[x]`.
-
 # Ticked items are counted too, so that the number after a repeated text stays put.
 # The octal bytes are byte order marks and the no-break space.
 target_discovery_command: |
@@ -59,6 +57,8 @@ fail_condition_rule: 3 failures on the same (target, symptom) pair
 write_mode: worker_owned_writes
 
 runtime:
+  instructions: |
+    To work on one, find it in TODO.md, read what is written around it, do what it asks, and change its `[ ]` to `[x]`.
   allow: [git mv, git rm]
   # One at a time, since a later item often builds on an earlier one.
   isolation: worktree

@@ -37,6 +37,11 @@ function withProposal(resolution: Resolution, { name, criteria }: Preset): Resol
   return { ...resolution, openQuestions };
 }
 
+/** A proposed criterion that comes back word for word gets its gates again. */
+function withGates(given: unknown, { criteria, acceptedCriteria }: Preset): unknown {
+  return Array.isArray(given) ? given.map((each) => acceptedCriteria[criteria.indexOf(each)] ?? each) : given;
+}
+
 /** Records as an assumption each answer that is still the preset's, and that the user did not give. */
 function withGuesses(resolution: Resolution, preset: Preset, own: JsonObject): Resolution {
   const { answers, assumptions } = resolution;
@@ -55,7 +60,11 @@ function withGuesses(resolution: Resolution, preset: Preset, own: JsonObject): R
       ? [`When the loop was made, the preset ${preset.name} also supplied ${others.join(', ')}.`]
       : []),
   ];
-  return resolveAnswers({ ...answers, assumptions: [...assumptions, ...guesses] });
+  return resolveAnswers({
+    ...answers,
+    success_criteria: withGates(answers.success_criteria, preset),
+    assumptions: [...assumptions, ...guesses],
+  });
 }
 
 /** Says what the preset has guessed in complete answers, or what it proposes for those that are not. */

@@ -288,7 +288,11 @@ test.each(readdirSync(join(REPOSITORY, 'presets')))(
       sample: { taken_at: '2026-01-02', count: 9, records: [1, 2, 3] },
       runtime: { agent: 'claude', notify: './page' },
     };
-    const resolution = creditPreset(resolveAnswers(overlay(answers, own)), { name, answers, criteria: [] }, own);
+    const resolution = creditPreset(
+      resolveAnswers(overlay(answers, own)),
+      { name, answers, criteria: [], acceptedCriteria: [] },
+      own,
+    );
     expect(lengthOf(docOf(resolution.answers))).toBeLessThanOrEqual(150);
   },
 );
@@ -303,3 +307,21 @@ test("a preset's guesses are assumptions, apart from what was answered, and laps
   expect(assumptionsOf(made)).not.toMatch(/goal|local_proxy_command|success_criteria/);
   expect(assumptionsOf({ ...made, write_mode: 'choose_each_run' })).not.toContain('write_mode');
 });
+
+test("a preset's criterion that is handed back as it was proposed keeps its gates", () => {
+  const { success_criteria: acceptedCriteria, ...answers } = presetFile('sqlite-queue.yaml');
+  const criteria = acceptedCriteria.map((each) => each.say ?? each);
+  const own = { success_criteria: [criteria[0], 'Mine'] };
+  const { spec } = creditPreset(resolveAnswers(overlay(answers, own)), { answers, criteria, acceptedCriteria }, own);
+  expect(spec.success_criteria.map(({ by }) => by)).toEqual([['verify'], []]);
+});
+
+test.each(['sqlite-queue', 'failing-prs', 'labelled-issues', 'todo-checklist'])(
+  '%s, made to only look, describes no write',
+  (name) => {
+    const answers = { ...presetFile(`${name}.yaml`), loop_slug: 'todo' };
+    const writes = /To work on one|UPDATE|git push|takeover|create-loop reset/;
+    expect(docOf(answers)).toMatch(writes);
+    expect(docOf({ ...answers, write_mode: 'diagnostic_only' })).not.toMatch(writes);
+  },
+);
