@@ -3,7 +3,7 @@ import { lastPipelineIn } from '../../sys/text/shell-script.ts';
 
 /** What may stand before a command's program: variables, and the runners that find a project's own tools. */
 const LAUNCHERS =
-  /^(?:\w+=\S*\s+|(?:env|cross-env|time|npx|bunx|uvx|(?:npm|pnpm|yarn|bundle) exec|(?:uv|poetry|pipenv|pipx|hatch|pdm) run|pnpm|yarn)\s+(?:-\S*\s+)*|\S*python[\d.]*\s+-m\s+)*/;
+  /^(?:\w+=\S*\s+|(?:env|cross-env|time|npx|bunx|uvx|(?:npm|pnpm|yarn|bundle) exec|(?:uv|poetry|pipenv|pipx|hatch|pdm) run|pnpm|yarn)\s+(?:-\S*\s+)*|\S*python[\d.]*\s+-m\s+|node\s+(?=\S*node_modules\/\.bin\/)|node\s+\S+\s+(?=(?:eslint|tsc|biome)\s))*/;
 
 const SEARCH = /^(?:git grep|[ef]?grep|rg|ag)$/;
 

@@ -1,14 +1,13 @@
 import { TEST_RUNNERS } from '../../measure/tests/runners.ts';
 import type { TestCommand } from '../../spec/test-command.ts';
 import { withOwnCode } from '../project/python.ts';
-import { named, suitesOf } from '../project/suites.ts';
+import { named, nodeSuite } from '../project/suites.ts';
 import { TOOLS, type ToolName } from '../project/tools.ts';
 import type { Parts } from './parts.ts';
 
 /** The Node commands that name their tests. A linter that failed before them would leave no report. */
 export function namedNodeTests(root: string): TestCommand[] {
-  const suite = suitesOf(root, Object.keys(TOOLS) as ToolName[]).find(({ language }) => language === 'node');
-  return suite?.commands.filter(({ format }) => format) ?? [];
+  return nodeSuite(root, Object.keys(TOOLS) as ToolName[]).commands.filter(({ format }) => format);
 }
 
 export function failingTests(root: string): Parts {

@@ -41,6 +41,16 @@ export function loadPreset(typed: string, root = '.'): Preset {
   };
 }
 
+/** A manifest that cannot be read is an error only for the preset that is chosen. */
+function unlessUnreadable(fits: () => boolean): boolean {
+  try {
+    return fits();
+  } catch (error) {
+    if (error instanceof UsageError) return false;
+    throw error;
+  }
+}
+
 /** Every preset, those that fit the project in `root` first. */
 export function listPresets(root: string): PresetListing[] {
   return Object.entries(CATALOGUE)
@@ -48,7 +58,7 @@ export function listPresets(root: string): PresetListing[] {
       name,
       goal: String(readAnswersFile(fileOf(name)).goal),
       needs,
-      fits: fits(root),
+      fits: unlessUnreadable(() => fits(root)),
       file: fileOf(name),
     }))
     .sort((first, second) => Number(second.fits) - Number(first.fits));

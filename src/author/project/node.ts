@@ -3,9 +3,10 @@ import { join, posix } from 'node:path';
 import picomatch from 'picomatch';
 import { globSync } from 'tinyglobby';
 import { parse } from 'yaml';
+import { messageOf, UsageError } from '../../sys/errors.ts';
 import { textOf } from '../../sys/files/read.ts';
 import { isObject, valueAt } from '../../sys/text/json.ts';
-import { shellQuote } from '../../sys/text/phrases.ts';
+import { oneLine, shellQuote } from '../../sys/text/phrases.ts';
 import { stepsIn } from '../../sys/text/shell-script.ts';
 import { isInstalled } from '../../work/agents/installed.ts';
 
@@ -16,13 +17,16 @@ export interface Step {
   command: string;
 }
 
-/** A file that cannot be read gives nothing. Its own tool will say what is wrong with it. */
 function settingIn(root: string, file: string, path: string): unknown {
+  const text = textOf(root, file);
   try {
-    const text = textOf(root, file);
-    return valueAt(file.endsWith('.json') ? JSON.parse(text) : parse(text), path);
-  } catch {
-    return undefined;
+    return text ? valueAt(file.endsWith('.json') ? JSON.parse(text) : parse(text), path) : undefined;
+  } catch (error) {
+    // Further down, it may be a template and no package at all.
+    if (file.includes('/')) return undefined;
+    throw new UsageError(
+      `${file} cannot be read, so the project's tests are not known: ${oneLine(messageOf(error), 200)}\nCorrect it first.`,
+    );
   }
 }
 

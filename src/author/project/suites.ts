@@ -75,7 +75,7 @@ function nodeCommands(root: string, folder: string, tools: ToolName[]): TestComm
 
 const NODE_RUNNERS = ['vitest', 'jest', 'mocha'] as const;
 
-function nodeSuite(root: string, tools: ToolName[]): Suite {
+export function nodeSuite(root: string, tools: ToolName[]): Suite {
   const workspaces = workspacesOf(root);
   const packages =
     workspaces.length > 0 ? workspaces : foldersWith(root, 'package.json').filter((each) => each !== '.');

@@ -86,3 +86,12 @@ test.each([
 ])('%j is refused', async (args, message) => {
   expect(await createProject().cli(args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
 });
+
+test('a package.json that cannot be read is named, and does not pass for a project without tests', async () => {
+  const project = createProject({ 'package.json': '{"scripts": {"test": "jest",}}' });
+  expect(await listIn(project)).toHaveLength(FILES.length);
+  expect(await project.cli(['--preset', 'eslint', '--accept-criteria'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('package.json cannot be read'),
+  });
+});

@@ -164,6 +164,7 @@ describe("Node's tests", () => {
     [{ test: 'cd app && jest; cd .. && ./after' }, ['cd app && jest … && cd .. && ./after']],
     [{ test: 'standard --env mocha && tape' }, ['npm test']],
     [{ test: 'eslint . && tape' }, ['tape']],
+    [{ test: 'node wrap.js eslint lib && node wrap.js mocha' }, ['node wrap.js mocha …']],
     [{ test: 'jest || true' }, ['npm test']],
     [{ test: 'jest --config $npm_package_config_jest' }, ['npm test']],
     [{ test: 'npm test' }, ['npm test']],
