@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { ANSWERS } from '../test/support/project.js';
 import { forgetRuns } from './attempts.js';
 import { CLI, ENV, inScratch, median, printRatio, time } from './measure.js';
+import { commitAll, sh, write } from './repository.js';
 
 const PACKAGE = 'mathjs@2.7.0';
 const TOOLS = ['eslint@9.39.5', 'mocha@10.8.2', 'seed-random@2.2.0', 'q@1.5.1', 'underscore@1.13.7'];
@@ -18,27 +19,11 @@ const BREAKS_WHEN_FIXED = {
     "it('labels', () => require('assert').equal(require('../lib/label')({ valueOf: () => 1 }), 'v1'));\n",
 };
 
-function write(cwd, files) {
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(cwd, name)), { recursive: true });
-    writeFileSync(join(cwd, name), text);
-  }
-}
-
-const sh = (script, cwd, exitCode) => time(['bash', '-c', script], { cwd, exitCode });
 const jsonOf = ([file, ...args], cwd) =>
   JSON.parse(spawnSync(file, args, { cwd, env: ENV, maxBuffer: 2 ** 30 }).stdout);
 const failingFiles = (cwd) =>
   jsonOf(['npx', 'eslint', '--format', 'json', '.'], cwd).filter(({ errorCount }) => errorCount > 0);
 const errorsLeft = (cwd) => failingFiles(cwd).reduce((sum, { errorCount }) => sum + errorCount, 0);
-
-function commitAll(cwd) {
-  sh(
-    'git init -q && git config user.name Bench && git config user.email bench@example.com && git config commit.gpgSign false',
-    cwd,
-  );
-  sh('git add -A && git commit -qm Start && git tag -f start', cwd);
-}
 
 function startOver(cwd) {
   sh('git reset -q --hard start; : >../test-runs', cwd);
@@ -98,7 +83,7 @@ function againstTheFixerAlone(cwd, size) {
     value: of('verified'),
     peer,
     peerValue: of('careless'),
-    atMost: 4,
+    atMost: 2.5,
   });
   printRatio({
     name: 'the errors that it leaves',

@@ -1,6 +1,18 @@
 import { cpus } from 'node:os';
 
-const NAMES = ['check', 'attempts', 'scale', 'steps', 'checkouts', 'caches', 'backlog', 'report', 'fleet'];
+const NAMES = [
+  'shell-loop',
+  'landing',
+  'check',
+  'attempts',
+  'scale',
+  'steps',
+  'checkouts',
+  'caches',
+  'backlog',
+  'report',
+  'fleet',
+];
 
 const asked = process.argv.slice(2);
 const unknown = asked.filter((name) => !NAMES.includes(name));
