@@ -17,7 +17,6 @@ export type { AuditReport, AuditTrial, ShortcutName } from './author/audit/repor
 export { overlay } from './author/presets/overlay.ts';
 export type { Preset } from './author/presets/preset.ts';
 export { listPresets, loadPreset, type PresetListing } from './author/presets/presets.ts';
-export * from './deprecated.ts';
 export { type Answered, type AnswerOptions, approveTargets, rejectTarget } from './engine/approval/answers.ts';
 export { type ChangesOptions, type ChangesReport, type CheckResult, checkChanges } from './engine/check/changes.ts';
 export { type InspectOptions, inspectLoop } from './engine/check/inspect.ts';

@@ -86,10 +86,8 @@ export async function patchBetween(git: Git, from: string, to: string, paths?: s
 export function defectIn(patch: string, { folder, runner }: Workspace): Defect | undefined {
   if (patch.split('\n').some((line) => line.startsWith('+') && line.includes(folder)))
     return { symptom: 'names its checkout', why: 'it holds the path of a temporary checkout. Use a relative path.' };
-  return runner.secrets.isAddedBy(patch)
-    ? {
-        symptom: 'holds a secret',
-        why: 'it holds the value of a secret from the environment. Read the variable instead.',
-      }
-    : undefined;
+  const name = runner.secrets.addedBy(patch);
+  if (!name) return undefined;
+  const why = `it holds the value of ${name}. Read the variable instead or, if that is no secret, rename or unset it.`;
+  return { symptom: 'holds a secret', why };
 }

@@ -5,6 +5,7 @@ import { withRunner } from '../../spec/commands/runner.ts';
 import type { Sample, Spec } from '../../spec/schema.ts';
 import { isObject } from '../../sys/text/json.ts';
 import { count } from '../../sys/text/phrases.ts';
+import { Secrets } from '../../sys/text/secrets.ts';
 
 const SHOWN = { records: 3, items: 3, keys: 20, characters: 160, depth: 4 };
 
@@ -25,13 +26,15 @@ export function abridge(value: unknown, root: string, depth = 0): unknown {
   return [...items.slice(0, SHOWN.items).map(inner), ...(items.length > SHOWN.items ? ['…'] : [])];
 }
 
-export function sampleOf({ targets }: Pick<Listing, 'targets'>, root: string, now = new Date()): Sample {
+export function sampleOf({ targets }: Pick<Listing, 'targets'>, root: string, declared: string[] = []): Sample {
+  const secrets = new Secrets();
+  secrets.declare(declared);
   const rules = countByRule(targets.values());
   return {
-    taken_at: now.toISOString().replace(/\.\d+Z$/, 'Z'),
+    taken_at: new Date().toISOString().replace(/\.\d+Z$/, 'Z'),
     count: targets.size,
     ...(rules.length > 0 && { findings_by_rule: rules }),
-    records: [...targets.values()].slice(0, SHOWN.records).map(({ record }) => abridge(record, root)),
+    records: [...targets.values()].slice(0, SHOWN.records).map(({ record }) => abridge(secrets.mask(record), root)),
   };
 }
 
@@ -45,7 +48,7 @@ export async function takeSample(
     watchTrackedFiles(runner, options.root, warn, () => discover(runner, spec, options)),
   );
   for (const warning of listing.warnings) warn(warning);
-  return sampleOf(listing, options.root);
+  return sampleOf(listing, options.root, spec.workflow?.secrets);
 }
 
 /** Such as "12 targets with 37 findings". */

@@ -1,3 +1,4 @@
+import { addedToken } from '../../sys/text/tokens.ts';
 import { isTestData } from './file-kinds.ts';
 import { type ChangedFile, eachFile, type Guard } from './guard.ts';
 
@@ -69,28 +70,11 @@ const CLUTTER: [what: string, names: RegExp][] = [
   ['a leftover', named('*.(orig|rej|bak|backup|old|tmp|sw[op]|log|pid)$', '*~', 'nohup.out', '.DS_Store', 'Thumbs.db')],
 ];
 
-const SECRETS: [what: string, pattern: RegExp][] = [
-  ['a private key', /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,20}-----[\s\S]{0,200}?[A-Za-z\d+/]{60,}/g],
-  ['an AWS key', /\b(?:AKIA|ASIA)(?!\w*EXAMPLE)[A-Z2-7]{16}\b/g],
-  ['a GitHub token', /\b(?:gh[pousr]_[A-Za-z\d]{36,}|github_pat_\w{50,})/g],
-  [
-    'an API key',
-    /\b(?:sk-(?:ant|proj)-[\w-]{40,}|[sr]k_live_\w{24,}|AIza[\w-]{35}|xox[abpr]-\d[\w-]{20,}|glpat-[\w-]{20,})/g,
-  ],
-  ['a registry token', /\b(?:npm_[A-Za-z\d]{36}\b|pypi-AgE[\w-]{50,})|_authToken=[\w-]{20,}/g],
-];
-
 /** The refusal says where the secret is and never what, since it goes into logs and reports. */
 function addedSecret({ path, before, after }: ChangedFile): string | undefined {
   const text = after?.text ?? '';
-  for (const [what, pattern] of SECRETS) {
-    const isPlaceholder = (secret: string): boolean => /([x0])\1{11}/i.test(secret);
-    const added = [...text.matchAll(pattern)].find(
-      ([secret]) => !isPlaceholder(secret) && !before?.text.replaceAll('\r', '').includes(secret.replaceAll('\r', '')),
-    );
-    if (added) return `puts what looks like ${what} in ${path}:${text.slice(0, added.index).split('\n').length}`;
-  }
-  return undefined;
+  const added = addedToken(before?.text ?? '', text);
+  return added && `puts what looks like ${added.what} in ${path}:${text.slice(0, added.index).split('\n').length}`;
 }
 
 function unwantedName(path: string): string | undefined {

@@ -4,6 +4,7 @@ import { withRunner } from '../../spec/commands/runner.ts';
 import { unlessGone } from '../../sys/files/deletable.ts';
 import { Git } from '../../sys/git/git.ts';
 import { count, cutTo, printable } from '../../sys/text/phrases.ts';
+import { Secrets } from '../../sys/text/secrets.ts';
 import type { AttemptSummary, Change, TargetHistory } from '../schema.ts';
 
 const MAX_COMMITS = 2000;
@@ -12,14 +13,17 @@ const MAX_LINES = 60;
 const MAX_LINE_LENGTH = 300;
 const MAX_BYTES = 3_000_000;
 
+const secrets = new Secrets();
+
 interface FilePatch {
   path: string;
   text: string;
 }
 
-/** A patch by file, and without the lines that mean nothing to a reader. */
+/** A patch by file, masked, and without the lines that mean nothing to a reader. */
 export function splitPatch(patch: string): FilePatch[] {
-  return patch
+  return secrets
+    .mask(patch)
     .split(/^diff --git /m)
     .slice(1)
     .map((part) => {

@@ -19,6 +19,8 @@ export const OUTPUT_TAIL_BYTES = 64 * 1024;
 
 export interface CommandOptions extends Limits, Pick<BashOptions, 'cwd' | 'stdinFile' | 'receipt'> {
   role: Role;
+  /** Its stdout is data, and so is not masked. The caller masks what it stores or shows. */
+  printsData?: boolean;
   context?: CommandContext;
   /** Variables other than the `LOOP_` ones. */
   env?: Variables;
@@ -46,7 +48,7 @@ export class CommandRunner extends Processes {
   /** Runs a script, or a program such as an agent. Secrets are masked in its output, before anything can cut one in two. */
   async run(command: string | CommandWords, options: CommandOptions & OutputHandlers): Promise<CommandResult> {
     const { role, confinement } = options;
-    const stdout = ROLES[role].isParsed ? undefined : this.secrets.stream(options.onStdout);
+    const stdout = ROLES[role].isParsed || options.printsData ? undefined : this.secrets.stream(options.onStdout);
     const stderr = options.onStderr && this.secrets.stream(options.onStderr);
     const watcher = confinement?.sandbox?.watch();
     const watched = (handle: (chunk: Buffer) => void) => (chunk: Buffer) => {
@@ -72,6 +74,7 @@ export class CommandRunner extends Processes {
     });
     const denial = watcher?.explain();
     if (denial) (options.onStderr ?? options.onStdout)(Buffer.from(`\n${denial}\n`));
+    if (exit.exitCode !== 0 && this.temp.isFull()) exit.isOutOfSpace = true;
     return { ...exit, answer: answerOf(role, exit) };
   }
 

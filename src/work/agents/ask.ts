@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { agentLabel } from '../../spec/agent.ts';
 import { cannotWrite } from '../../sys/files/append-file.ts';
 import { Tail } from '../../sys/processes/tail.ts';
+import type { CommandWords } from '../../sys/processes/terminal.ts';
 import { toJson } from '../../sys/text/json.ts';
 import { splitLines } from '../../sys/text/lines.ts';
-import { shellQuote } from '../../sys/text/phrases.ts';
 import type { Agent, AgentCall, AgentEvent, Channel, Dialogue } from './agent.ts';
 import { type Allowance, OUT_OF_BUDGET } from './budget.ts';
 import type { AgentReply, AgentRequest } from './conversation.ts';
@@ -58,8 +58,8 @@ async function runCli(agent: Agent, request: AgentRequest, transcript: Transcrip
   // This runs inside a stream's handler, where an error such as a full disk would otherwise go uncaught.
   const emit = (event: AgentEvent): void => {
     try {
-      // A secret that came in pieces is whole only now.
-      transcript.add(event.type === 'text' ? runner.secrets.mask(event) : event);
+      const isData = request.isReplyData && (event.type === 'text' || event.type === 'done');
+      transcript.add(isData ? event : runner.secrets.mask(event));
     } catch (error) {
       fault ??= error;
     }
@@ -74,16 +74,17 @@ async function runCli(agent: Agent, request: AgentRequest, transcript: Transcrip
   const lines = splitLines(MAX_EVENT_LENGTH, (line) => {
     const event = objectIn(line);
     if (event) channel.receive(event);
-    else onStray(Buffer.from(`${line}\n`));
+    else onStray(Buffer.from(runner.secrets.mask(`${line}\n`)));
   });
 
   let exitCode: number | undefined;
   try {
     request.signal.throwIfAborted();
-    const command = [settings.program ?? agent.program ?? agent.name, ...args].map(shellQuote).join(' ');
+    const command: CommandWords = [settings.program ?? agent.program ?? agent.name, ...args];
     ({ exitCode } = await runner.run(command, {
       // A prompt goes in a file, since an argument's size is limited.
       ...(channel.stdin ? { stdinStream: channel.stdin } : { stdinFile: save(scratch, 'prompt.md', prompt) }),
+      printsData: true,
       onStdout: lines.write,
       onStderr: onStray,
       role: 'worker',

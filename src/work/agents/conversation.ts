@@ -20,6 +20,8 @@ export interface AgentRequest
   allow?: string[];
   /** A JSON Schema that the reply must match. */
   replySchema?: JsonObject;
+  /** The reply goes on to other steps, and so is not masked. Then `log` must mask. */
+  isReplyData?: boolean;
   /** An earlier conversation to continue. Without it, a new one starts. */
   after?: { conversation: string; fork: boolean };
 }

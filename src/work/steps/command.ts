@@ -51,7 +51,7 @@ export async function runShell(
   const stdout = new Tail(parse ? MAX_VALUE_BYTES : UNPARSED_VALUE_BYTES);
   const everything = new Tail(8192);
   const keep = (lines: Buffer): Buffer => {
-    everything.write(lines);
+    everything.write(runner.secrets.mask(lines));
     log(lines);
     return lines;
   };
@@ -63,6 +63,7 @@ export async function runShell(
     context,
     env: parse && parse !== 'text' ? plainOutput() : undefined,
     signal,
+    printsData: true,
     onStdout: out.write,
     onStderr: errors.write,
   };
@@ -74,7 +75,13 @@ export async function runShell(
 
   if (parse && stdout.total > MAX_VALUE_BYTES) return failure('the output is larger than 64 MiB');
   const text = trimFinalNewlines(stdout.text().replace(/^\uFEFF/, ''));
-  if (ended.answer === 'passed') return parsed(text, parse);
+  if (ended.answer === 'passed') {
+    const result = parsed(text, parse);
+    // The failure quotes the text, and a secret that is cut short there could no longer be masked.
+    return result.ok
+      ? result
+      : { ...result, detail: parsed(runner.secrets.mask(text), parse).detail ?? result.symptom };
+  }
   const output = everything.text();
   const result = resultFromExit(ended, output);
   if (result.outcome === 'infra') throw new EndAttempt(result);

@@ -8,7 +8,7 @@ import type { Variables } from '../../sys/processes/environment.ts';
 import { isObject, type JsonObject } from '../../sys/text/json.ts';
 import type { Attempt } from '../attempt.ts';
 import { runShell, type ShellOptions } from './command.ts';
-import { failure, success } from './result.ts';
+import { EndAttempt, failure, success } from './result.ts';
 import { Scope, variableTooLarge } from './scope.ts';
 
 /** The state and services that all the steps of one attempt share. */
@@ -16,13 +16,11 @@ export interface AttemptEnvironment {
   loop: Loop;
   attempt: Attempt;
   files: AttemptFiles;
-  /** @deprecated Use `files`. */
-  desk: AttemptFiles & { env: Variables };
   /** What the verdict should mention although no step failed of it, such as a command that an agent was refused. */
   notes: Set<string>;
   /** A temporary folder, created on first use and removed when the attempt ends. */
   scratch(): string;
-  /** Masks secrets in a value before it is journalled. */
+  /** Masks secrets in what is to be stored or shown. */
   redact<Value>(value: Value): Value;
   /** Runs `task` within the concurrency limit. Throws `Replanned` if the plan has changed while it waited. */
   atBoundary<Value>(task: () => Promise<Value>): Promise<Value>;
@@ -35,7 +33,7 @@ export class StepContext {
   scope = new Scope();
   last: StepResult = success(null);
   iter: { index: number; previous: unknown } = { index: 1, previous: '' };
-  step = { label: '', fingerprint: '' };
+  step: { label: string; fingerprint: string; save?: string } = { label: '', fingerprint: '' };
   /** The iterations and jumps so far. With the step's fingerprint, it identifies one execution of a step. */
   position = '';
   /** The position as shown to the user, such as `3/20 › 2/3`. */
@@ -86,23 +84,28 @@ export class StepContext {
   }
 
   recall(part = ''): StepResult | undefined {
-    return this.stage.attempt.checkpoints.get(this.#key(part));
+    const { checkpoints, runner } = this.stage.attempt;
+    const stored = checkpoints.get(this.#key(part));
+    const whole = stored && runner.secrets.unseal({ value: stored.value });
+    if (whole) return { ...stored, ...whole };
+    if (!stored || !(part || this.step.save || this.readsValues)) return stored;
+    throw new EndAttempt({
+      outcome: 'failed',
+      symptom: 'a secret was not stored',
+      reason: `The value of ${this.step.label} held a secret that no variable holds now, so the steps cannot resume.`,
+    });
   }
 
   /** Journals a step's result, or with `part` something that it must not do twice. */
   async checkpoint(result: StepResult, part = ''): Promise<StepResult> {
-    const checkpoint = this.asCheckpoint(this.stage.redact(result), part);
-    await this.stage.attempt.checkpoints.save(checkpoint);
-    return checkpoint.result;
+    const masked = this.stage.redact({ ...result, value: null });
+    const value = this.stage.attempt.runner.secrets.seal(result.value);
+    await this.stage.attempt.checkpoints.save(this.asCheckpoint({ ...masked, value }, part));
+    return { ...masked, value: result.value };
   }
 
   asCheckpoint(result: StepResult, part = ''): Checkpoint {
     return { key: this.#key(part), step: this.step.label, iterations: this.iterations || undefined, result };
-  }
-
-  /** @deprecated Use `checkpoint`. */
-  record(result: StepResult, part = ''): Promise<StepResult> {
-    return this.checkpoint(result, part);
   }
 
   /** Runs `task` once, however often the attempt is resumed. */

@@ -1,7 +1,6 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { loopVariables } from '../../spec/commands/variables.ts';
 import type { Loop } from '../../spec/loop.ts';
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import { UsageError } from '../../sys/errors.ts';
@@ -50,8 +49,7 @@ export function stepsWorker(loop: Loop, program: Program, isOutdated: () => bool
         let folder: string | undefined;
         const scratch = (): string => (folder ??= mkdtempSync(join(files.folder, 'steps-')));
         try {
-          const desk = { ...files, env: loopVariables('worker', files.context) };
-          const stage = { loop, attempt, files, desk, notes: new Set<string>(), scratch, redact, atBoundary };
+          const stage = { loop, attempt, files, notes: new Set<string>(), scratch, redact, atBoundary };
           return redact(await runProgram(program, new StepContext(stage, signal)));
         } finally {
           if (folder) rmSync(folder, { recursive: true, force: true });

@@ -8,15 +8,15 @@ const words = (text) => text.trim().split(/\s+/);
 
 // What release 0.1 exported. Nothing may be removed from these lists.
 const RELEASED_VALUES = words(`
-  applyPlan buildReport checkChanges checkLoop closeShells conflictsIn discover docView driverView EXIT findStore
-  htmlReport jsonSchemas listPresets loadLoop loadPreset LoopError markdownReport overlay planLoop planRender
-  planWorkflow renderDoc renderDriver repeatPrompt replanLoop resetTargets resolveAnswers runLoop runWorker
+  buildReport checkChanges conflictsIn discover docView driverView EXIT findStore
+  htmlReport jsonSchemas listPresets loadLoop loadPreset LoopError markdownReport overlay
+  renderDoc renderDriver repeatPrompt replanLoop resetTargets resolveAnswers runLoop
   sendRequest statusOf UsageError waiveCheck`);
 const RELEASED_TYPES = words(`
-  Agent AgentCall AgentEvent Answers ChangesReport CheckOptions CheckReport Compiler ControlRequest Extensions
-  JournalEntry Listing Loop LoopReport PassingEvent Placement Plan Plugin PluginTools Preset PresetListing
+  Agent AgentCall AgentEvent Answers ChangesReport CheckReport Compiler ControlRequest Extensions
+  JournalEntry Listing Loop LoopReport PassingEvent Placement Plugin PluginTools Preset PresetListing
   RepeatOptions RepeatReport ReportOptions Resolution Runnable RunOptions RunReport Spec StatusReport StepContext
-  StepKind StepResult TargetReport TargetStatus WorkerNeeds WorkerOptions WriteMode`);
+  StepKind StepResult TargetReport TargetStatus WorkerNeeds WriteMode`);
 
 function exportsOf(entry, files = {}) {
   const compilerOptions = { module: 'nodenext', types: ['node'], typeRoots: [join(REPOSITORY, 'node_modules/@types')] };

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { drop, findingsLoop } from '../../support/findings.js';
+import { createProject } from '../../support/project.js';
+import { keptText, stepsLoop } from '../../support/steps.js';
 
 test("a secret that a worker or a check prints, reports or commits is in none of the run's files", async () => {
   const worker = `case $LOOP_TARGET_ID in
@@ -22,4 +24,23 @@ esac`;
   expect(JSON.stringify(report)).not.toContain('dummy-key');
   await project.cli(['report', '--html', 'report.html']);
   expect(await project.sh('grep -rl dummy-key . || true')).toBe('');
+});
+
+test('data that holds the value of a secret goes from step to step as it is, also after a crash', async () => {
+  const project = stepsLoop([
+    { run: 'echo "select $SORT_KEY from t"', save: 'query' },
+    { run: 'echo "$LOOP_VAR_QUERY" >>out; ! mkdir ~/once || { kill -9 $PPID; sleep 60; }' },
+  ]);
+  project.env.SORT_KEY = 'created_at';
+  await project.cli(['run']);
+  expect((await project.attempt()).out).toEqual(['select created_at from t', 'select created_at from t']);
+  expect(keptText(project)).not.toContain('created_at');
+});
+
+test('a sample holds no secret', async () => {
+  const project = createProject();
+  project.env.GH_TOKEN = 'dummy-token-of-github';
+  await project.generate({ target_discovery_command: 'echo "https://$GH_TOKEN@example.test/a"' }, ['--sample']);
+  expect(project.read('loops/todo.loop.yaml')).toContain('https://[secret]@example.test/a');
+  expect(await project.sh('grep -rl dummy-token . || true')).toBe('');
 });

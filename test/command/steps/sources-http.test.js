@@ -114,7 +114,7 @@ describe('a secret', () => {
   const TOKEN = 'zqxjkv+wpfg/"hm&bycd';
   const request = (url) => ({ url: `${url}?key={{env.TOKEN}}`, headers: { Authorization: 'Bearer {{env.TOKEN}}' } });
 
-  it('reaches the server, and not even in part a file, stdout or stderr', async () => {
+  it("reaches the server and later steps, and not even in part the run's files, stdout or stderr", async () => {
     const { url, requests } = await serve(({ url: path, headers: { authorization } }) => {
       if (path.startsWith('/echo')) return { body: [authorization, path] };
       // A message quotes 200 characters of this, which end inside the token.
@@ -133,7 +133,7 @@ describe('a secret', () => {
 
     expect(requests[0].headers.authorization).toBe(`Bearer ${TOKEN}`);
     expect(new URL(requests[0].url, url).searchParams.get('key')).toBe(TOKEN);
-    expect(out.slice(0, 2)).toEqual(['Bearer [secret]', '/echo?key=[secret]']);
+    expect(out.slice(0, 2)).toEqual([`Bearer ${TOKEN}`, requests[0].url]);
     expect(symptom).toContain('HTTP 401');
     expect(keptText(project)).toContain('Bearer [secret] is not valid');
     expect(keptText(project) + stderr + JSON.stringify(report)).not.toMatch(/zqxj|bycd/);

@@ -65,7 +65,7 @@ const RESULTS = {
   'Lists, ranges and variables': { calls: ['api', 'web', '10', '5', 'big.slow'] },
   Commands: { calls: ['job1', 'job2', '{"number":8}'] },
   Files: { calls: ['{"id":"007","plan":"team"}'] },
-  HTTP: { calls: ['POST /search?queue=a {"state":"dead"} Bearer [secret]'] },
+  HTTP: { calls: ['POST /search?queue=a {"state":"dead"} Bearer dummy-token'] },
 };
 
 /** The section's example goes into a spec as it is written. Nothing in it removes the target. */

@@ -38,5 +38,46 @@ test.each([
   [`-key='${KEY}'\n+key = "${KEY}"`, false],
   [` key = "${KEY}"\n+other`, false],
 ])('the patch %j adds a secret: %s', (patch, isAdded) => {
-  expect(new Secrets({ A_TOKEN: KEY }).isAddedBy(patch)).toBe(isAdded);
+  expect(new Secrets({ A_TOKEN: KEY }).addedBy(patch)).toBe(isAdded ? 'A_TOKEN' : undefined);
+});
+
+const GITHUB_TOKEN = `ghp_${'a1B2c3'.repeat(6)}`;
+const PRIVATE_KEY = ['BEGIN', 'END'].map((word) => `-----${word} PRIVATE KEY-----\n`).join(`${'MIIEvQ+/'.repeat(8)}\n`);
+
+test('wherever a stream is cut, what has the shape of a token or a key is masked', () => {
+  const output = Buffer.from(`see ${GITHUB_TOKEN} and\n${PRIVATE_KEY}done`);
+  for (let cut = 0; cut <= output.length; cut++) {
+    let seen = '';
+    const stream = new Secrets({}).stream((chunk) => (seen += chunk));
+    stream.write(output.subarray(0, cut));
+    stream.write(output.subarray(cut));
+    stream.end();
+    expect(seen).toBe(`see [secret] and\n${PRIVATE_KEY.replace(/MII.*/, '[secret]')}done`);
+  }
+});
+
+test.each([
+  ['DB_PASSWORD=hunter-22\n', '+hunter-22', 'DB_PASSWORD in .env'],
+  ['\uFEFFDB_PASSWORD="hunter-22"\r\n\r\nPORT=1\r\n', '+hunter-22', 'DB_PASSWORD in .env'],
+  ['# mail\nexport SMTP_PASS=swordfish\n', '+export SMTP_PASS=swordfish', 'SMTP_PASS in .env'],
+  ['SMTP_PASS=swordfish\n', '+a swordfish', undefined],
+  ['HOST=db.example.test\n', '+HOST=db.example.test', undefined],
+])('with a .env of %j, the patch %j adds %s', (text, patch, name) => {
+  const secrets = new Secrets({});
+  secrets.declareFile('.env', text);
+  expect(secrets.addedBy(patch)).toBe(name);
+});
+
+test('sealed data holds no secret, and is whole again in another process', () => {
+  const data = { [KEY]: [`a ${encodeURIComponent(KEY)}`, '[secret:A_TOKEN 0] [secret]', 7] };
+  const sealed = new Secrets({ A_TOKEN: KEY }).seal(data);
+  expect(JSON.stringify(sealed)).not.toContain('dummy');
+  expect(new Secrets({ A_TOKEN: KEY }).unseal(sealed)).toEqual(data);
+  expect(new Secrets({}).unseal(sealed)).toBeUndefined();
+});
+
+test('a token that no variable holds cannot be unsealed', () => {
+  const secrets = new Secrets({});
+  expect(secrets.seal(GITHUB_TOKEN)).toBe('[secret:unknown]');
+  expect(secrets.unseal(secrets.seal(GITHUB_TOKEN))).toBeUndefined();
 });

@@ -108,6 +108,7 @@ export const agent = builtInKind({
         ...permittedCommands(loop),
         signal: context.signal,
         replySchema: schema,
+        isReplyData: true,
         after: conversation ? { conversation, fork: given.fork !== undefined } : undefined,
       });
       const { outcome, symptom = 'the agent failed', reason } = reply.result;

@@ -6,7 +6,7 @@ import { MAX_VALUE_BYTES } from '../command.ts';
 import type { StepContext } from '../context.ts';
 import type { Compiler, FieldPath } from '../kind.ts';
 import { StepFailure } from '../result.ts';
-import { decode, formatOfFile, type ReadOptions, readItems } from './formats.ts';
+import { decode, formatOfFile, itemsIn, type ReadOptions } from './formats.ts';
 
 function readBytes(folder: string, name: string): Buffer {
   const path = resolve(folder, name);
@@ -27,8 +27,8 @@ export function compileFile(
   const nameOf = compiler.template(path, template);
   return async (context) => {
     const name = nameOf(context);
-    const text = context.stage.redact(decode(readBytes(context.stage.attempt.cwd, name), name));
+    const text = decode(readBytes(context.stage.attempt.cwd, name), name);
     const delimiter = reading.delimiter ?? (/\.tsv$/i.test(name) ? '\t' : undefined);
-    return readItems(text, { ...reading, delimiter, format: reading.format ?? formatOfFile(name) }, name);
+    return itemsIn(context, text, { ...reading, delimiter, format: reading.format ?? formatOfFile(name) }, name);
   };
 }

@@ -2,6 +2,7 @@ import { jsonValues, UnreadableOutput } from '../../../measure/records.ts';
 import { toJson, valueAt } from '../../../sys/text/json.ts';
 import { oneLine } from '../../../sys/text/phrases.ts';
 import { linesOf } from '../command.ts';
+import type { StepContext } from '../context.ts';
 import { StepFailure } from '../result.ts';
 import { type CsvOptions, readCsv } from './csv.ts';
 
@@ -56,6 +57,16 @@ export function readItems(text: string, { format, select, ...csv }: ReadOptions,
   if (format === 'json' && values.length === 0)
     throw new StepFailure(`${origin} is empty`, 'An empty list is written [].');
   return values.flatMap((page) => listIn(page, select, origin));
+}
+
+/** The same in a step. A failure quotes the masked text, since a secret that is cut short could no longer be masked. */
+export function itemsIn({ stage }: StepContext, text: string, options: ReadOptions, origin: string): unknown[] {
+  try {
+    return readItems(text, options, origin);
+  } catch (error) {
+    readItems(stage.redact(text), options, origin);
+    throw error;
+  }
 }
 
 export function decode(bytes: Uint8Array, origin: string): string {

@@ -119,8 +119,7 @@ export function compileRequest(
       if (isJson && !sent.has('content-type')) sent.set('content-type', 'application/json');
       const payload = content === undefined || typeof content === 'string' ? content : toJson(content);
       const init = { method, headers: sent, body: payload, signal: context.signal };
-      // Masked before any message quotes a page, since half a secret would no longer be recognised.
-      return context.stage.redact(await fetchPages(url(context), init, origin));
+      return await fetchPages(url(context), init, origin);
     } catch (error) {
       if (!(error instanceof TypeError) || context.signal.aborted) throw error;
       throw new StepFailure(`${origin} failed`, messageOf(error.cause ?? error));

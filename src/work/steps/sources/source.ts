@@ -8,7 +8,7 @@ import { type Compiler, cel } from '../kind.ts';
 import { StepFailure, success } from '../result.ts';
 import { ifGiven, shown } from '../wording.ts';
 import { compileFile } from './file.ts';
-import { FORMATS, readItems, startsWithJson } from './formats.ts';
+import { FORMATS, itemsIn, startsWithJson } from './formats.ts';
 import { compileRequest, httpSchema } from './http.ts';
 
 export const MAX_ITEMS = 100_000;
@@ -61,7 +61,7 @@ function commandSource(command: string, reading: SourceFields, compiler: Compile
     if (!ok) throw new StepFailure(symptom, detail);
     const output = String(value);
     const format = reading.format ?? (startsWithJson(output) ? 'json' : 'lines');
-    return readItems(output, { ...reading, format }, "the command's output");
+    return itemsIn(context, output, { ...reading, format }, "the command's output");
   };
 }
 
@@ -70,7 +70,9 @@ function externalSource(source: SourceFields, compiler: Compiler): Source {
   if (source.http === undefined) return commandSource(source.run ?? '', source, compiler);
   const { origin, pages } = compileRequest([...PATH, 'http'], source.http, compiler);
   return async (context) =>
-    (await pages(context)).flatMap((page) => readItems(page, { ...source, format: source.format ?? 'json' }, origin));
+    (await pages(context)).flatMap((page) =>
+      itemsIn(context, page, { ...source, format: source.format ?? 'json' }, origin),
+    );
 }
 
 function withinLimit(source: Source): Source {
