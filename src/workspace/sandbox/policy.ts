@@ -9,7 +9,7 @@ import type { Mount } from './bubblewrap.ts';
 import { realPath, tryMounts } from './bubblewrap.ts';
 import type { DeniedWrite } from './denied-write.ts';
 import { describeDeniedWrite } from './denied-write.ts';
-import { packageCaches } from './home.ts';
+import { agentFiles, packageCaches } from './home.ts';
 import { Throwaways } from './throwaways.ts';
 
 /** To anyone but root, the files here seem to be a stranger's in the sandbox, and ssh then refuses to start. */
@@ -57,16 +57,20 @@ export class SandboxPolicy {
     this.#options = options;
     const isRoot = process.getuid?.() === 0;
     this.mounts = [
+      { path: homedir(), access: 'read' },
       ...['/tmp', tmpdir(), runner.temp.folder, ...(options.writable ?? [])].map(
         (path): Mount => ({ path, access: 'write' }),
       ),
-      ...[homedir(), ...options.readOnly].map((path): Mount => ({ path, access: 'read' })),
+      ...options.readOnly.map((path): Mount => ({ path, access: 'read' })),
       ...(isRoot ? [] : [{ path: SSH_INCLUDES, access: 'read', source: runner.temp.newFolder('empty-') } as const]),
     ];
   }
 
   static async open(current: CurrentLoop, runner: CommandRunner, options: Options): Promise<SandboxPolicy> {
-    const folders = [...packageCaches().map(({ path }) => path), ...(options.lookedAt ? [options.lookedAt] : [])];
+    const throwaways = [...packageCaches(), ...agentFiles().flatMap(({ folders }) => folders)];
+    const folders = [
+      ...new Set([...throwaways.map(({ path }) => path), ...(options.lookedAt ? [options.lookedAt] : [])]),
+    ];
     return new SandboxPolicy(current, runner, await allowsOverlays(runner, folders), options);
   }
 

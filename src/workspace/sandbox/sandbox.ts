@@ -23,6 +23,9 @@ const KEEPING: Role[] = ['setup', 'discovery', 'proxy', 'check'];
 /** These run what a worker wrote or chose. */
 const DISTRUSTED: Role[] = ['worker', 'check', 'verify', 'proxy'];
 
+/** A command that names a change's files is a new one each time. */
+const MAX_KEEPING = 10;
+
 const write = (path: string): Mount => ({ path, access: 'write' });
 
 function keptFiles({ logins, conversations }: AgentFiles): Mount[] {
@@ -64,7 +67,7 @@ export class BubblewrapSandbox implements Sandbox {
     const ownMounts = apart.flatMap(({ path }) => realPath(path) ?? []);
 
     // What `setup` or a gate downloads or builds on its first run is there for the commands that follow.
-    const keeps = KEEPING.includes(role) && !this.#hasRun.has(command);
+    const keeps = KEEPING.includes(role) && !this.#hasRun.has(command) && this.#hasRun.size < MAX_KEEPING;
     if (keeps) this.#hasRun.add(command);
     const caches = packageCaches().filter(({ path }) => isClosed(path));
     const elsewhere = caches.flatMap(({ path, variable }) =>
