@@ -60,23 +60,24 @@ export class CacheStore {
     this.#isReadOnly = isReadOnly;
   }
 
-  /** Where the files kept under `name` are. Without one, those of the first name. */
-  filesOf(name = namesIn(this.#folder).find((each) => !each.startsWith('.')) ?? ''): string {
-    return join(this.#folder, name, 'files');
+  /** Where the files kept under `name` are, or those of every name. */
+  foldersOf(name?: string): string[] {
+    const names = name ? [name] : namesIn(this.#folder).filter((each) => !each.startsWith('.'));
+    return names.map((each) => join(this.#folder, each, 'files'));
   }
 
-  /** Fills a new checkout's caches from those kept under `name`, or else from the project's own. */
+  /** Fills a new checkout's caches from those kept under `name` or, for a worker, any name; or else from the project's own. */
   async copyInto(move: Move, name: string | undefined, signal: AbortSignal): Promise<void> {
     const { loop } = this.#current;
-    const files = this.filesOf(name);
-    const origin = unlessGone(() => readFileSync(join(files, '../origin'), 'utf8'));
     const limits = copyLimits(loop, signal);
     for (const path of cachePaths(loop, move.from)) {
       if (isPresent(join(move.to, path)) || !isReachedDirectly(move.to, path))
         throw new UsageError(
           `runtime.cache: ${path} is committed, or behind a link.\n  List only paths that git ignores.`,
         );
-      if (origin && isPresent(join(files, path))) {
+      const files = this.foldersOf(name).find((folder) => isPresent(join(folder, path)));
+      const origin = files && unlessGone(() => readFileSync(join(files, '../origin'), 'utf8'));
+      if (files && origin) {
         const folders = { from: dirname(join(files, path)), to: dirname(join(move.to, path)) };
         await copyEntries(this.#runner, [basename(path)], folders, limits);
         rewritePathsUnder(path, { from: origin, to: move.to });

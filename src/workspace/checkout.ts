@@ -185,7 +185,7 @@ export class Checkout {
     // The root itself is untracked if no commit has a file in it, and a worker's files there are not setup's.
     const outputs = (await this.#untracked(signal)).filter((path) => !isInside(this.root, join(this.move.to, path)));
     this.#outputs = new SetupOutputs(outputs, this.move.to, {
-      originals: [this.move.from, ...(this.#caches.length > 0 ? [caches.filesOf()] : [])],
+      originals: [this.move.from, ...caches.foldersOf()],
       backups: join(this.#folder, '.private/backups'),
       lasting: cacheName ? this.#caches : [],
     });

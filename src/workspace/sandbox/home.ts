@@ -106,7 +106,7 @@ export interface Credential {
 }
 
 export function credentials(): Credential[] {
-  const remoteGit = 'git (clone|fetch|lfs|ls-remote|pull|push|submodule)|gh|glab';
+  const remoteGit = 'git (clone|fetch|lfs|ls-remote|pull|push|submodule)';
   const cargo = chosen('CARGO_HOME', '.cargo');
   return [
     { paths: [home('.ssh')], programs: `${remoteGit}|ssh|scp|rsync`, isForPushing: true },
@@ -117,7 +117,7 @@ export function credentials(): Credential[] {
     },
     {
       paths: [process.env.GH_CONFIG_DIR || config('gh'), config('glab-cli'), config('tea')],
-      programs: remoteGit,
+      programs: `${remoteGit}|gh|glab|tea`,
       isForPushing: true,
     },
     { paths: [home('.gnupg'), home('.password-store'), data('keyrings')], programs: 'gpg|pass', isForPushing: true },
