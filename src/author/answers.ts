@@ -40,9 +40,9 @@ export async function checkAnswers(given: JsonObject, options: Omit<LoadOptions,
   };
 }
 
-export function reportResolution(report: AnswersReport, resolution: Resolution): void {
+export function reportResolution(report: AnswersReport, resolution: Resolution, root?: string): void {
   report.assumptions = resolution.assumptions;
   report.errors = resolution.errors.map((error) => ({ ...error }));
   report.open_questions = resolution.openQuestions.map((question) => ({ ...question }));
-  report.summary = summarize(resolution);
+  report.summary = summarize(resolution, {}, root);
 }

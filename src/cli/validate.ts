@@ -13,7 +13,7 @@ export default function validate(file: string, options: { json?: boolean }): Pro
     // A spec names its root. For answers, the root is the current folder.
     const root = resolve(given.valid.root === undefined || file === '-' ? '.' : join(dirname(file), given.valid.root));
     const resolution = await checkAnswers(answers, { root, loadPlugins: true });
-    reportResolution(report, resolution);
+    reportResolution(report, resolution, root);
     reportWarnings(report, resolution);
     if (!resolution.spec) throw refusal(sourceName(file), resolution);
 

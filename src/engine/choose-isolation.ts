@@ -3,6 +3,7 @@ import { chooseDestination } from '../deliver/choose.ts';
 import { Author } from '../deliver/messages/author.ts';
 import { Judge } from '../judge/judge.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
+import { isUndecided } from '../spec/isolation.ts';
 import type { CurrentLoop } from '../spec/loop.ts';
 import type { Journal } from '../state/journal/writer.ts';
 import type { Ledger } from '../state/ledger/ledger.ts';
@@ -45,7 +46,8 @@ export async function isolationWithoutLanding({ current, runner, ledgerPath, war
       'runtime.sandbox is required, but with isolation: none a worker must write to the project.\n  Put "isolation: worktree" under runtime.',
     );
   }
-  if (sandbox === 'auto') warn('There is no sandbox, because with isolation: none a worker must write to the project.');
+  if (sandbox === 'auto' && !isUndecided(current.loop))
+    warn('There is no sandbox, because with isolation: none a worker must write to the project.');
   return new InPlace(current, runner, warn);
 }
 
@@ -54,7 +56,11 @@ export async function chooseIsolation(needs: Needs): Promise<IsolationOpener> {
   const { current, runner, ledgerPath, signal, warn } = needs;
   if (current.loop.spec.runtime.isolation !== 'worktree') {
     const isolation = await isolationWithoutLanding(needs);
-    return async () => ({ isolation });
+    // The first round with targets may yet decide for checkouts, and the run then calls this again.
+    return async (journal, ledger) =>
+      current.loop.spec.runtime.isolation === 'worktree'
+        ? (await chooseIsolation(needs))(journal, ledger)
+        : { isolation };
   }
 
   const project = await openProject(current.loop, runner, warn);

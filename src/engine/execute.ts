@@ -23,6 +23,7 @@ import { endingFor, host } from './control/host.ts';
 import { recoverAttempts, recoverVerdicts } from './control/recovery.ts';
 import type { ControlReply } from './control/requests.ts';
 import type { CurrentPlan } from './current-plan.ts';
+import { decidingIsolation, NeedsCheckouts } from './decide-isolation.ts';
 import type { Pipeline } from './pipeline.ts';
 import { replanLive } from './replan/live.ts';
 import { runDiagnostic } from './rounds/diagnostic.ts';
@@ -132,13 +133,15 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
   defer(() => ledger.close());
   const trail = new Trail(options.pilot ? runner.temp.newFolder('trail-') : plan.loop.root, plan.spec.loop_slug);
   defer(() => trail.close());
-  const pipeline = handle && { worker: handle.worker, ...(await handle.openIsolation(journal, ledger)) };
-  const landing = pipeline?.landing;
-  // A takeover clears nothing away, as an unfinished run may still need it.
-  if (!plan.settings.takeover) defer(() => landing?.close());
+  async function openPipeline(): Promise<Pipeline | undefined> {
+    const opened = handle && { worker: handle.worker, ...(await handle.openIsolation(journal, ledger)) };
+    // A takeover clears nothing away, as an unfinished run may still need it.
+    if (!plan.settings.takeover) defer(() => opened?.landing?.close());
+    return opened;
+  }
+  let pipeline = await openPipeline();
   const controls = new Controls(journal, 'round');
   const place = placeOfProject(run, controls.signal);
-  const measurer = landing?.measurer ?? pipeline?.isolation.measurer ?? projectMeasurer(plan, runner, place);
   const startedAt = Date.now() - journal.state.elapsedMs - journal.state.carriedOver.elapsed_ms;
 
   function onHeartbeat(): void {
@@ -148,7 +151,10 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
   const onReplan = (dryRun: boolean): Promise<ControlReply> =>
     replanLive({ plan, journal, controls, pipeline }, options, dryRun);
 
-  const ending = await host({ lock, journal, controls, signal: options.signal, onHeartbeat, onReplan }, async () => {
+  async function playAndTest(): Promise<Ending> {
+    const { landing, isolation } = pipeline ?? {};
+    const own = isolation?.measurer && decidingIsolation(isolation.measurer, plan, runner, journal);
+    const measurer = landing?.measurer ?? own ?? projectMeasurer(plan, runner, place);
     const played = await play({ ...run, ledger, trail, controls, measurer, place, pipeline });
     const { spec, settings } = plan;
     const proxy = spec.local_proxy_command;
@@ -157,7 +163,15 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
       return played;
     const context = { writeMode: settings.writeMode, stateFile: ledger.path };
     return withFinalTests(played, proxy, journal, () => measurer.runTests(proxy, context, controls.signal));
-  });
+  }
+
+  const ending = await host({ lock, journal, controls, signal: options.signal, onHeartbeat, onReplan }, () =>
+    playAndTest().catch(async (error: unknown) => {
+      if (!(error instanceof NeedsCheckouts)) throw error;
+      pipeline = await openPipeline();
+      return playAndTest();
+    }),
+  );
   try {
     closeRun(ending, plan, journal, ledger, trail);
     return ending;

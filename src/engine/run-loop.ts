@@ -2,6 +2,7 @@ import { relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { CommandRunner } from '../spec/commands/runner.ts';
 import { warnings as warningsOf } from '../spec/cross-field.ts';
+import { describeIsolation } from '../spec/isolation.ts';
 import type { Loop } from '../spec/loop.ts';
 import { formatProblems } from '../spec/problems.ts';
 import type { RunOpening } from '../state/journal/events.ts';
@@ -86,6 +87,9 @@ async function admit(
   );
   defer(() => journal.close());
   if (!unfinished && writeMode === 'worker_owned_writes') await carryOverSteps(journal, isSameJob);
+  const { isolationDefault } = plan.loop;
+  if (isolationDefault?.isolation && writeMode === 'worker_owned_writes')
+    journal.inform(describeIsolation(isolationDefault));
   if (change) journal.emit({ type: 'replanned', change, ...freeze(plan) });
   warn = (text) => journal.warn(text);
   warnings.forEach(warn);

@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { type JsonObject, valueAt } from '../sys/text/json.ts';
 import { count, oneLine } from '../sys/text/phrases.ts';
 import { DEFAULT_FAIL_RULE } from './fail-rule.ts';
-import { LANDING_KEYS } from './migrate.ts';
 import { WORKER_KEYS } from './runtime.ts';
 import type { FieldName, Spec } from './schema.ts';
 
@@ -78,10 +77,15 @@ export function lacksWorker({ write_mode, runtime }: Spec): boolean {
   return write_mode !== 'diagnostic_only' && WORKER_KEYS.every((key) => runtime[key] === undefined);
 }
 
-/** `runtime` as it is given, with `worktree` where it names no isolation and sets a key that only landing uses. */
-export function withImpliedIsolation(runtime: JsonObject): JsonObject {
+const LANDING_KEYS = ['land', 'approve', 'guards', 'checks'];
+
+/** The first key of `runtime`, as it is given, that is set and that only landing uses. */
+export function landingKeyIn(runtime: JsonObject): string | undefined {
   const isSet = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : Boolean(value));
-  return runtime.isolation === undefined && LANDING_KEYS.some((key) => isSet(runtime[key]))
-    ? { ...runtime, isolation: 'worktree' }
-    : runtime;
+  return LANDING_KEYS.find((key) => isSet(runtime[key]));
+}
+
+/** `runtime` with `worktree` where such a key implies it. The other defaults for `isolation` depend on the project. */
+export function withImpliedIsolation(runtime: JsonObject): JsonObject {
+  return runtime.isolation === undefined && landingKeyIn(runtime) ? { ...runtime, isolation: 'worktree' } : runtime;
 }

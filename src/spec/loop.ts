@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { UsageError } from '../sys/errors.ts';
+import { type IsolationDefault, withDefaultIsolation } from './isolation.ts';
 import { type LocateOptions, locateSpec, resolveRoot } from './locate.ts';
 import { formatProblems, type Problem } from './problems.ts';
 import { readAnswersFile } from './read.ts';
@@ -15,6 +16,8 @@ export interface Loop {
   specPath: string;
   /** Absolute, with links resolved. Every command runs here. */
   root: string;
+  /** Set if the spec names no `isolation`. */
+  isolationDefault?: IsolationDefault;
 }
 
 /** The problems that keep answers from being a spec: the errors, then the open questions. */
@@ -28,7 +31,7 @@ export function loadLoop(name?: string, options?: LocateOptions): Loop {
   const resolution = resolveAnswers(readAnswersFile(path));
   const { spec, answers } = resolution;
   if (!spec) throw new UsageError(formatProblems(path, blockingProblems(resolution)));
-  return { spec, answers, specPath: realpathSync(path), root: resolveRoot(path, spec.root) };
+  return withDefaultIsolation({ spec, answers, specPath: realpathSync(path), root: resolveRoot(path, spec.root) });
 }
 
 /** The loop as it is now. A replan replaces it. */

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from '../sys/text/json.ts';
+import { landingKeyIn } from './defaults.ts';
 
 export const SPEC_VERSION = 2;
 
@@ -40,11 +41,8 @@ function withErrorPolicy(value: unknown, key: string): unknown {
   return isImplied ? { ...value, on_error: 'continue' } : value;
 }
 
-export const LANDING_KEYS = ['land', 'approve', 'guards', 'checks'];
-
 function runtimeFromVersion1(runtime: JsonObject): JsonObject {
-  const namesNeither = ['isolation', ...LANDING_KEYS].every((key) => runtime[key] == null);
-  return { ...runtime, ...(namesNeither && { isolation: 'none' }) };
+  return runtime.isolation == null && !landingKeyIn(runtime) ? { ...runtime, isolation: 'none' } : runtime;
 }
 
 /**

@@ -1,7 +1,8 @@
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Loop } from '../spec/loop.ts';
 import { LoopError } from '../sys/errors.ts';
-import { isVirtualenv } from './copy.ts';
+import { DEPENDENCY_FOLDERS, isVirtualenv } from './copy.ts';
 
 const MAX_SUGGESTED = 5;
 const DEPENDENCIES = /^(node_modules|vendor|dist|build|\.env(\..*)?)$/;
@@ -31,7 +32,9 @@ export function copyAdvice({ root, spec }: Loop, missing: string[], problem: str
   );
   const start = 'A checkout holds only what is committed, and what runtime.copy and runtime.setup add.';
   if (names.length === 0) return `${start} Commit what the commands need, or have it made, as in:\n  setup: npm ci`;
-  const globs = [...(spec.runtime.copy ?? []), ...names].map((glob) =>
+  // Naming `copy` ends its default, so the advice keeps what that brought.
+  const byDefault = spec.runtime.setup ? [] : DEPENDENCY_FOLDERS.filter((name) => existsSync(join(root, name)));
+  const globs = [...new Set([...(spec.runtime.copy ?? byDefault), ...names])].map((glob) =>
     /^[\w./][\w./-]*$/.test(glob) ? glob : JSON.stringify(glob),
   );
   return `${start} To bring in what the project has, put this under runtime:\n  copy: [${globs.join(', ')}]`;

@@ -21,6 +21,7 @@ import {
   breakHardLinks,
   copyIn,
   copyLimits,
+  DEPENDENCY_FOLDERS,
   linksToDependencies,
   linkWithin,
   pathsToCopy,
@@ -177,7 +178,7 @@ export class Checkout {
     mkdirSync(this.root, { recursive: true });
     // The tracked files are newer than all that is in it, so no tool takes its contents to be theirs.
     if (this.#caches.length > 0) await caches.copyInto(this.move, cacheName, signal);
-    if (copy) await this.#copy(copy, signal);
+    if (copy || !setup) await this.#copy(copy ?? DEPENDENCY_FOLDERS, signal);
     if (setup) {
       await this.#runSetup(setup, purpose);
       await this.#replaceLinks(signal);

@@ -26,6 +26,9 @@ import { walk } from '../sys/files/walk.ts';
 import type { Limits } from '../sys/processes/process-tree.ts';
 import { indent, printable } from '../sys/text/phrases.ts';
 
+/** What a checkout gets, of those that the project has, if the spec gives neither `copy` nor `setup`. */
+export const DEPENDENCY_FOLDERS = ['node_modules', '.venv', 'venv', 'vendor', '/deps'];
+
 /** A short `timeout` is meant for workers, and not for copying. */
 const MIN_COPY_MS = 10 * 60_000;
 

@@ -94,9 +94,17 @@ const EXAMPLES = {
 
 const FOLDER = join(REPOSITORY, 'examples');
 
-test.each(readdirSync(FOLDER).filter((name) => name !== 'README.md'))('examples/%s', async (name) => {
+const NAMES = readdirSync(FOLDER).filter((name) => name !== 'README.md');
+
+test.each(NAMES)('examples/%s', async (name) => {
   expect(readFileSync(join(FOLDER, 'README.md'), 'utf8')).toContain(`| [${name}](${name}/loops/`);
   const project = copyExample(name);
   expect(await project.cli(['render'])).toMatchObject({ exitCode: 0, stderr: '' });
+  await EXAMPLES[name](project);
+});
+
+test.each(NAMES.filter((name) => name !== 'agent-gate'))('examples/%s, in a git repository', async (name) => {
+  const project = copyExample(name);
+  await project.sh('git init && git add -A && git commit -m start');
   await EXAMPLES[name](project);
 });

@@ -14,6 +14,7 @@ evidence_sources: []
 fail_condition_rule: 3 failures on the same (target, symptom) pair
 write_mode: worker_owned_writes
 runtime:
+  isolation: none # The letters are output, and not a change to commit.
   steps:
     - for_each:
         in: { file: "{{target.id}}" }

@@ -1,6 +1,7 @@
 import { basename, dirname, relative } from 'node:path';
 import { DEFAULT_MAX_ROUNDS, maxAttempts, stateFileOf, trailPath } from '../../spec/defaults.ts';
 import { hasDefaultExitCodes, hasFormat } from '../../spec/formats.ts';
+import { isUndecided } from '../../spec/isolation.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { driverPathOf } from '../../spec/own-files.ts';
 import { type Runtime, rungsOf } from '../../spec/runtime.ts';
@@ -165,6 +166,7 @@ export function docView(loop: Loop, mostLines?: number): JsonObject {
     verify: excerpts.text(runtime.verify, 'runtime.verify'),
     probe: excerpts.text(runtime.probe, 'runtime.probe'),
     ...(mayWrite && workView(spec, excerpts)),
+    isUndecided: isUndecided(loop),
     mutableState: codes(runtime.mutable_state),
     ledger: code(stateFileOf(spec)),
     trail: code(trailPath(spec.loop_slug)),

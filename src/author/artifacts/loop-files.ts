@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { completedAnswer } from '../../spec/early-stop.ts';
+import { withDefaultIsolation } from '../../spec/isolation.ts';
 import { LOOPS_FOLDER, SPEC_SUFFIX } from '../../spec/locate.ts';
 import { blockingProblems, type Loop } from '../../spec/loop.ts';
 import { SPEC_VERSION } from '../../spec/migrate.ts';
@@ -33,7 +34,10 @@ export interface Placement {
  * `specText` is for a spec file that is about to be written.
  */
 export function prepareRender(loop: Loop, specText?: string): LoopFiles {
-  const doc = { path: docPathOf(loop), content: withChecksum(renderDoc(loop), 'markdown') };
+  const doc = {
+    path: docPathOf(loop),
+    content: withChecksum(renderDoc(withDefaultIsolation(loop, { readsState: false })), 'markdown'),
+  };
   const driver = {
     path: driverPathOf(loop),
     content: withChecksum(renderDriver(loop, specText), 'shell'),
@@ -55,7 +59,7 @@ export function prepareLoop(given: Answers, { cwd = '.', out = LOOPS_FOLDER }: P
   const { spec, answers } = resolution;
   if (!spec) throw new UsageError(formatProblems('answers', blockingProblems(resolution)));
 
-  const loop = { spec, answers, root, specPath: join(folder, spec.loop_slug + SPEC_SUFFIX) };
+  const loop = withDefaultIsolation({ spec, answers, root, specPath: join(folder, spec.loop_slug + SPEC_SUFFIX) });
   const specFile = prepareFile({ path: loop.specPath, content: renderSpecFile(answers) });
   requireWithinLimit(Buffer.byteLength(specFile.content), 'The spec, as it would be saved');
   return { loop, files: [...prepareRender(loop, specFile.content).files, specFile] };

@@ -1,3 +1,5 @@
+import { resolve } from 'node:path';
+import { describeIsolation, withDefaultIsolation } from '../../spec/isolation.ts';
 import type { Resolution } from '../../spec/resolve.ts';
 import { FIELD_NAMES, type Spec } from '../../spec/schema.ts';
 import { isObject, valueAt } from '../../sys/text/json.ts';
@@ -55,8 +57,16 @@ function describeGaps(spec: Spec | undefined): string[] {
 }
 
 /** A summary of the valid fields, what nothing enforces, the defaults taken and the open questions. */
-export function summarize(resolution: Resolution, style: SummaryStyle = {}): string {
-  const { answers, assumptions, errors, openQuestions, spec } = resolution;
+export function summarize(resolution: Resolution, style: SummaryStyle = {}, root = '.'): string {
+  const { answers, errors, openQuestions } = resolution;
+  const { spec, isolationDefault } = resolution.spec
+    ? withDefaultIsolation({ spec: resolution.spec, answers, root: resolve(root) })
+    : {};
+  const mayWrite = spec?.write_mode !== 'diagnostic_only';
+  const assumptions = [
+    ...resolution.assumptions,
+    ...(isolationDefault && mayWrite ? [`${describeIsolation(isolationDefault)}.`] : []),
+  ];
   const { label = (field) => field, fit = (text) => text } = style;
   const isMistaken = (name: string): boolean =>
     errors.some(({ field }) => `${field}.`.replace('[', '.').startsWith(`${name}.`));

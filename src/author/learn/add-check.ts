@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isSeq, parseDocument } from 'yaml';
+import { withDefaultIsolation } from '../../spec/isolation.ts';
 import { blockingProblems, type Loop } from '../../spec/loop.ts';
 import { formatProblems } from '../../spec/problems.ts';
 import { parseAnswers } from '../../spec/read.ts';
@@ -51,6 +52,6 @@ export function prepareCheck(before: Loop, check: Check): LoopFiles {
     throw new UsageError(
       `${source}: runtime.checks cannot be edited safely. Add the check by hand, then run create-loop render.`,
     );
-  const loop = { ...before, spec, answers };
+  const loop = withDefaultIsolation({ ...before, spec, answers });
   return { loop, files: [...prepareRender(loop, content).files, prepareFile({ path: loop.specPath, content })] };
 }

@@ -14,8 +14,6 @@ import { CleanCheckout } from '../../workspace/clean-checkout.ts';
 import { useSandbox } from '../../workspace/sandbox.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 
-const USUAL_DEPENDENCIES = ['node_modules', '.venv', 'venv'];
-
 interface Totals {
   target_count: number;
   /** Only with a format. */
@@ -54,13 +52,6 @@ async function commitOf(git: Git, ref: string): Promise<string> {
   throw new UsageError(`--against: ${shellQuote(oneLine(ref))} is not a commit in this repository.\n  ${fix}`);
 }
 
-/** A loop that never works in checkouts has had no reason to say what they need. */
-export function withDependencies(loop: Loop): Loop {
-  const { runtime } = loop.spec;
-  if (runtime.copy || runtime.setup) return loop;
-  return { ...loop, spec: { ...loop.spec, runtime: { ...runtime, copy: USUAL_DEPENDENCIES } } };
-}
-
 function totalsOf({ targets, coverage, discovered }: Listing): Totals {
   return { target_count: targets.size, ...(coverage && { finding_count: discovered }) };
 }
@@ -97,7 +88,7 @@ async function compareWith(
   const now = await refusingWrites(runner, root, () => discover(runner, spec, { root, context, signal }));
 
   const project = { runner, git, repository, isSandboxed: await useSandbox(spec.runtime.sandbox, runner, onWarning) };
-  const clean = new CleanCheckout(await Workspace.open({ loop: withDependencies(loop) }, project, { ledgerPath }));
+  const clean = new CleanCheckout(await Workspace.open({ loop }, project, { ledgerPath }));
   const then = await clean.discover(commit, context, signal).catch(async (error: unknown) => {
     if (!(error instanceof DiscoveryError)) throw error;
     throw await clean.brokenSetup(

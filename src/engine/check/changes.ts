@@ -18,7 +18,6 @@ import { changeTo } from '../../workspace/capture.ts';
 import { changedFiles } from '../../workspace/uncommitted.ts';
 import { openDryJudge } from '../dry-judge.ts';
 import { personName } from '../overrides.ts';
-import { withDependencies } from './against.ts';
 
 export interface CheckResult {
   name: string;
@@ -81,7 +80,7 @@ async function examineWorkingTree(
 ): Promise<ChangesReport> {
   const { spec, root } = loop;
   const changed = await changedFiles(new Git(runner, { cwd: root, signal }), loop, 'check --changes');
-  const { judge, judging } = await openDryJudge(withDependencies(loop), runner, signal, () => {});
+  const { judge, judging } = await openDryJudge(loop, runner, signal, () => {});
   const edits = await changeOfWorkingTree(judge, changed, judging.base.tip.commit, signal);
   const submission = submissionOf({
     ...edits,

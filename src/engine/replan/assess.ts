@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { withDefaultIsolation } from '../../spec/isolation.ts';
 import { landOf } from '../../spec/land.ts';
 import { resolveAnswers } from '../../spec/resolve.ts';
 import type { Spec } from '../../spec/schema.ts';
@@ -59,7 +60,8 @@ export function assess(state: RunState, plan: RunPlan): Assessment {
   const isDisplaced = ({ key }: Checkpoint): boolean =>
     oldFingerprints.has(fingerprintIn(key)) && !labels.has(fingerprintIn(key));
 
-  const { spec: oldSpec } = resolveAnswers(old.answers ?? {});
+  const { spec, answers } = resolveAnswers(old.answers ?? {});
+  const oldSpec = spec && withDefaultIsolation({ spec, answers, root: plan.loop.root }).spec;
   const refusals = FIXED.flatMap(([field, read, why]) =>
     oldSpec && !isDeepStrictEqual(read(oldSpec), read(plan.loop.spec))
       ? `${field} cannot change in the middle of a run. ${why}`

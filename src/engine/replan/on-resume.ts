@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import { isUndecided, withDefaultIsolation } from '../../spec/isolation.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { resolveAnswers } from '../../spec/resolve.ts';
 import type { Unfinished } from '../../state/journal/open.ts';
@@ -18,9 +19,11 @@ export async function planToRun(
   const frozen = unfinished?.state.opening;
   if (keepPlan && frozen?.answers) {
     const { spec, answers } = resolveAnswers(frozen.answers);
-    if (spec) return { plan: await loadPlan({ ...loop, spec, answers }, { frozen: frozen.files }) };
+    if (spec)
+      return { plan: await loadPlan(withDefaultIsolation({ ...loop, spec, answers }), { frozen: frozen.files }) };
   }
-  const plan = await loadPlan(loop);
+  // A run may have decided since the loop was loaded.
+  const plan = await loadPlan(isUndecided(loop) ? withDefaultIsolation(loop) : loop);
   const assessment = unfinished && assess(unfinished.state, plan);
   if (!unfinished || !assessment?.differences.length) return { plan };
 

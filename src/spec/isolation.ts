@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readJsonFile } from '../sys/files/read.ts';
+import { landingKeyIn } from './defaults.ts';
+import { hasFormat } from './formats.ts';
+import type { Answers, Spec } from './schema.ts';
+
+/** What a spec that names no `isolation` gets. Without `isolation`, the first round with targets has yet to decide. */
+export interface IsolationDefault {
+  isolation?: 'worktree' | 'none';
+  why: string;
+}
+
+interface Placed {
+  spec: Spec;
+  answers: Answers;
+  root: string;
+}
+
+/** Where the loop's state keeps what the first round decided. */
+export const decisionPath = ({ root, spec }: Placed): string => join(root, '.loop', spec.loop_slug, 'isolation.json');
+
+function isInRepository(folder: string): boolean {
+  return existsSync(join(folder, '.git')) || (folder !== dirname(folder) && isInRepository(dirname(folder)));
+}
+
+function defaultFor(loop: Placed, readsState: boolean): IsolationDefault {
+  const key = landingKeyIn(loop.answers.runtime ?? {});
+  if (key) return { isolation: 'worktree', why: `runtime.${key} is set` };
+  if (!isInRepository(loop.root)) return { isolation: 'none', why: 'the project is not in a git repository' };
+  if (hasFormat(loop.spec)) return { isolation: 'worktree', why: 'discovery has a format' };
+  if (loop.spec.runtime.sandbox === 'required') return { isolation: 'worktree', why: 'runtime.sandbox is required' };
+  const decided = readsState ? readJsonFile<IsolationDefault>(decisionPath(loop)) : undefined;
+  return decided ?? { why: 'worktree if the first targets name tracked files, and otherwise none' };
+}
+
+/** Fills in an `isolation` that was left out. What is committed, such as the doc, must not depend on the loop's state. */
+export function withDefaultIsolation<Given extends Placed>(
+  loop: Given,
+  { readsState = true } = {},
+): Given & { isolationDefault?: IsolationDefault } {
+  if (loop.answers.runtime?.isolation) return { ...loop, isolationDefault: undefined };
+  const isolationDefault = defaultFor(loop, readsState);
+  const runtime = { ...loop.spec.runtime, isolation: isolationDefault.isolation ?? 'none' };
+  return { ...loop, spec: { ...loop.spec, runtime }, isolationDefault };
+}
+
+export const isUndecided = ({ isolationDefault }: { isolationDefault?: IsolationDefault }): boolean =>
+  isolationDefault !== undefined && !isolationDefault.isolation;
+
+export const describeIsolation = ({ isolation, why }: IsolationDefault): string =>
+  isolation ? `isolation: ${isolation}, since ${why}` : `isolation: ${why}`;
