@@ -69,10 +69,10 @@ const EXAMPLES = {
     const fix = 'export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];';
     scriptedClaude(
       project,
-      `echo "$*" >>~/calls; [[ $prompt != *"still fails"*"# fail 1"* ]] || echo '${fix}' >src/median.mjs`,
+      `echo "$*" >>"$TMPDIR/calls"; [[ $prompt != *"still fails"*"# fail 1"* ]] || echo '${fix}' >src/median.mjs`,
     );
     expect(await statuses(project)).toEqual({ 'test/median.mjs': 'resolved' });
-    expect(await project.sh('git show --format= --name-only; grep -n -o -e --resume ~/calls')).toBe(
+    expect(await project.sh('git show --format= --name-only; grep -n -o -e --resume "$TMPDIR/calls"')).toBe(
       'src/median.mjs\n2:--resume',
     );
   },

@@ -9,10 +9,13 @@ const withProxy = (local_proxy_command, { names = ['a'], runtime, files } = {}) 
 
 test.each([
   ['cannot start', '.venv/bin/python -m pytest', 'cannot start in a clean checkout', '.venv'],
-  ['passes only in the project', 'test -e .env', 'passes in the project', '.env'],
+  ['passes only in the project', 'test -e .env', 'pass in the project', '.env'],
 ])('a proxy that %s is a broken set-up, and the line that it suggests mends it', async (_, proxy, problem, path) => {
   const ignored = path === '.env' ? { '.env': '' } : { '.venv/bin/python': '#!/bin/sh\n', '.venv/pyvenv.cfg': '' };
-  const project = await withProxy(proxy, { files: { '.gitignore': '.venv\n.env\n', ...ignored } });
+  const project = await withProxy(proxy, {
+    runtime: { copy: [] },
+    files: { '.gitignore': '.venv\n.env\n', ...ignored },
+  });
   const { exitCode, stderr } = await project.run();
   expect([exitCode, project.noted('attempts')], stderr).toEqual([1, []]);
   expect(stderr).toContain(problem);

@@ -44,8 +44,8 @@ test.each(Object.keys(INSTALLS))(
   'in a copied virtualenv, an editable install by %s sees the change',
   async (install) => {
     const project = await pythonLoop('.venv', { install });
-    expectBrokenSetup(await project.runWith('.venv/bin/pytest'), 'cannot start', 'copy: [.venv]');
-    expectOnlyGoodToLand(await project.runWith('.venv/bin/pytest', { copy: ['.venv'] }));
+    expectBrokenSetup(await project.runWith('.venv/bin/pytest', { copy: [] }), 'cannot start', 'copy: [.venv]');
+    expectOnlyGoodToLand(await project.runWith('.venv/bin/pytest'));
   },
 );
 
@@ -57,7 +57,11 @@ test('a virtualenv that setup links, by any name, is copied', async () => {
 test('an active virtualenv that was not copied ends the run, and the advice cures it', async () => {
   const project = await pythonLoop('.venv');
   project.env.PATH = `${project.path('.venv/bin')}:${project.env.PATH}`;
-  expectBrokenSetup(await project.runWith('pytest'), 'imports src/shop/__init__.py from the project', 'copy: [.venv]');
+  expectBrokenSetup(
+    await project.runWith('pytest', { copy: [] }),
+    'imports src/shop/__init__.py from the project',
+    'copy: [.venv]',
+  );
   expectOnlyGoodToLand(await project.runWith('pytest', { copy: ['.venv'] }));
 });
 
