@@ -77,7 +77,7 @@ export function lacksWorker({ write_mode, runtime }: Spec): boolean {
   return write_mode !== 'diagnostic_only' && WORKER_KEYS.every((key) => runtime[key] === undefined);
 }
 
-const LANDING_KEYS = ['land', 'approve', 'guards', 'checks'];
+const LANDING_KEYS = ['land', 'approve', 'guards', 'checks', 'may_edit'];
 
 /** The first key of `runtime`, as it is given, that is set and that only landing uses. */
 export function landingKeyIn(runtime: JsonObject): string | undefined {

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../sys/text/json.ts';
+import { isObject, type JsonObject, toJson } from '../sys/text/json.ts';
 import { landingKeyIn } from './defaults.ts';
 
 export const SPEC_VERSION = 2;
@@ -41,7 +41,14 @@ function withErrorPolicy(value: unknown, key: string): unknown {
   return isImplied ? { ...value, on_error: 'continue' } : value;
 }
 
-function runtimeFromVersion1(runtime: JsonObject): JsonObject {
+/** The released presets whose job is to edit settings, by a part of their discovery. */
+const MAY_EDIT: [discovery: string, globs: string[]][] = [
+  ['npm audit --json --no-offline', ['package.json', 'package-lock.json']],
+];
+
+function runtimeFromVersion1(runtime: JsonObject, discovery: string): JsonObject {
+  const globs = runtime.isolation === 'worktree' && MAY_EDIT.find(([part]) => discovery.includes(part))?.[1];
+  if (globs) return { may_edit: globs, ...runtime };
   return runtime.isolation == null && !landingKeyIn(runtime) ? { ...runtime, isolation: 'none' } : runtime;
 }
 
@@ -54,5 +61,9 @@ export function migrate<Given extends JsonObject>(given: Given): Given {
   const answers = rewritten(given, withScriptKept) as Given;
   if (given.version !== 1) return answers;
   const runtime = rewritten(answers.runtime ?? {}, withErrorPolicy);
-  return { ...answers, version: SPEC_VERSION, runtime: isObject(runtime) ? runtimeFromVersion1(runtime) : runtime };
+  return {
+    ...answers,
+    version: SPEC_VERSION,
+    runtime: isObject(runtime) ? runtimeFromVersion1(runtime, toJson(answers.target_discovery_command)) : runtime,
+  };
 }

@@ -4,6 +4,7 @@ import { guardsSchema } from './guards.ts';
 import { landSchema } from './land.ts';
 import {
   choice,
+  decidingCommand,
   duration,
   field,
   nameList,
@@ -29,8 +30,8 @@ export const stepList = z
 export const checkSchema = strictObject({
   name: text,
   say: text.optional().describe('The rule in a sentence, for the agent. Without run, the review guard judges it.'),
-  run: text.optional(),
-  paths: oneOrMany(text, { min: 1 }).optional(),
+  run: decidingCommand.optional(),
+  paths: nameList(text, { min: 1 }).optional(),
 }).refine(({ say, run }) => say ?? run, 'needs a command in run, a rule in say, or both.');
 
 const rungSchema = strictObject({
@@ -74,7 +75,7 @@ export const runtimeSchema = strictObject({
   uses: field(oneOrMany(text).default([]), 'npm packages or local modules that add step kinds and agents.', [
     './loop-plugin.js',
   ]),
-  verify: field(text.optional(), 'A command, per target, that must pass for it to be resolved.', 'npm test'),
+  verify: field(decidingCommand.optional(), 'A command, per target, that must pass for it to be resolved.', 'npm test'),
   done_when: field(
     choice(['gone', 'verified']).default('gone'),
     'gone: discovery no longer lists the target. verified: it stays listed, and verify decides.',
@@ -90,7 +91,7 @@ export const runtimeSchema = strictObject({
     'A dry-run command, per target, for --target.',
     './retry.sh --dry-run --db "$LOOP_STATE_DIR/queue.db" "$LOOP_TARGET_ID"',
   ),
-  mutable_state: field(oneOrMany(pathUnderRoot).default([]), 'Files and folders to copy before a probe.', ['queue.db']),
+  mutable_state: field(nameList(pathUnderRoot).default([]), 'Files and folders to copy before a probe.', ['queue.db']),
   state_file: field(text.optional(), 'The ledger. The default is .loop/<slug>/ledger.jsonl.', 'state/ledger.jsonl'),
   max_rounds: field(
     z.union([wholeNumber(1), choice(['unbounded'], 'must be a whole number, or unbounded.')]).optional(),
@@ -124,11 +125,9 @@ export const runtimeSchema = strictObject({
     'A resolved target that is listed again within this time has relapsed. 0s turns it off.',
     '24h',
   ),
-  reopen_on: field(
-    oneOrMany(text).default([]),
-    'Record fields whose change gives a stuck or blocked target a new start.',
-    ['headRefOid'],
-  ),
+  reopen_on: field(nameList().default([]), 'Record fields whose change gives a stuck or blocked target a new start.', [
+    'headRefOid',
+  ]),
   depends_on: field(
     text.optional(),
     'A record field that lists ids. A target waits while one of those is listed.',
@@ -141,16 +140,18 @@ export const runtimeSchema = strictObject({
     './page.sh "$LOOP_TARGET_ID is $LOOP_STATUS: $LOOP_REASON"',
   ),
   isolation: field(
+    // `withDefaultIsolation` replaces this default with one that suits the project.
     choice(['none', 'worktree', 'scratch']).default('none'),
-    'worktree: each attempt works apart, and only a verified change lands. scratch: the same, and nothing lands.',
+    'worktree: each attempt works apart, and only a verified change lands. scratch: the same, and nothing lands. Left out, it is worktree for targets that are tracked files.',
     'worktree',
   ),
-  copy: field(oneOrMany(text).optional(), 'Globs of ignored paths to copy into each new checkout, before setup.', [
-    'node_modules',
-    '.venv',
-  ]),
+  copy: field(
+    nameList().optional(),
+    'Globs of ignored paths to copy into each new checkout, before setup. With neither, the dependency folders.',
+    ['node_modules', '.venv'],
+  ),
   cache: field(
-    oneOrMany(
+    nameList(
       pathUnderRoot.refine(
         (path) => !/[*\0]|(^|\/)\.git(\/|$)/.test(path),
         'must be a path such as target, with no glob.',
@@ -166,16 +167,13 @@ export const runtimeSchema = strictObject({
     'required',
   ),
   writable: field(
-    oneOrMany(
+    nameList(
       text.refine((path) => !/[*\0]|^~[^/]|^\$/.test(path), 'must be a path such as ~/data, with no glob or variable.'),
     ).optional(),
     'Other files and folders that sandboxed commands may write to.',
     ['~/.cache/my-tool'],
   ),
-  protect: field(oneOrMany(text).default([]), 'Globs of files that no attempt may change.', [
-    'eslint.config.js',
-    'test/**',
-  ]),
+  protect: field(nameList().default([]), 'Globs of files that no attempt may change.', ['eslint.config.js', 'test/**']),
   may_edit: field(
     nameList().default([]),
     'Globs of settings, such as JSON files, dotfiles and lock files, that a change may edit. protect wins over it.',

@@ -26,11 +26,17 @@ test("a released preset's script carries on after a failure, and a user's own do
   });
 });
 
+test('a released preset may edit the settings that its job needs, and no others', () => {
+  expect(migrate(stored('1/npm-audit.loop.yaml')).runtime.may_edit).toEqual(['package.json', 'package-lock.json']);
+  expect(migrate(stored('1/eslint.loop.yaml')).runtime.may_edit).toBeUndefined();
+});
+
 test.each([
   [{ version: 1 }, 'none'],
   [{ version: 1, runtime: { worker: 'a', isolation: null } }, 'none'],
   [{ version: 1, runtime: { isolation: 'scratch' } }, 'scratch'],
   [{ version: 1, runtime: { land: { to: 'branch' } } }, undefined],
+  [{ version: 1, runtime: { guards: [], approve: false } }, 'none'],
   [{ version: 2, runtime: {} }, undefined],
   [{ runtime: {} }, undefined],
 ])('%j gets the isolation %s', (given, isolation) => {

@@ -61,12 +61,14 @@ test('gates and discoveries are held to it, and a worker is not', () => {
     ...ANSWERS,
     target_discovery_command: [run, { run }],
     local_proxy_command: run,
-    runtime: { worker: run },
+    runtime: { worker: run, verify: run, checks: [{ name: 'a', run }] },
   });
   expect(errors.map(({ field }) => field)).toEqual([
     'target_discovery_command[0]',
     'target_discovery_command[1].run',
     'local_proxy_command',
+    'runtime.verify',
+    'runtime.checks[0].run',
   ]);
 });
 

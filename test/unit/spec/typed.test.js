@@ -59,7 +59,17 @@ test.each([
   expect(read(text).run).toEqual(value);
 });
 
-test.each([['guards', [{ only: 'src, lib' }]]])('%s: %j is refused, since it would match nothing', (key, value) => {
+test.each([
+  ['protect', 'test/, config'],
+  ['protect', ['*.js,*.ts']],
+  ['protect', 'test/ config/'],
+  ['protect', 'test\nconfig'],
+  ['copy', 'node_modules, .venv'],
+  ['mutable_state', 'a.db, b.db'],
+  ['reopen_on', 'title, head'],
+  ['guards', [{ only: 'src, lib' }]],
+  ['checks', [{ name: 'a', run: 'b', paths: '*.js *.ts' }]],
+])('%s: %j is refused, since it would match nothing', (key, value) => {
   expect(errorsOf({ runtime: { [key]: value } })).toMatchObject([
     { message: expect.stringContaining('several items') },
   ]);
