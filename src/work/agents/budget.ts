@@ -9,7 +9,7 @@ export const OUT_OF_BUDGET: AttemptResult = { outcome: 'interrupted', reason: "T
 /** A part of the run's budget that is reserved for one agent call. */
 export interface Allowance {
   readonly usd: number;
-  /** Whether it is less than was wanted, because no more is left. */
+  /** Whether it is the run's budget that limits it, and not the agent's own or a share. */
   readonly isLast: boolean;
   /** Its holder adds to this. */
   spentUsd: number;
@@ -74,7 +74,8 @@ export class Budget {
       const wanted = rounded(wantedUsd ?? this.#share(left));
       const free = rounded(left - unspentOf(others));
       if (free >= wanted || others.size === 0) {
-        const allowance: Allowance = { usd: Math.min(wanted, free), isLast: free < wanted, spentUsd: 0 };
+        const isLast = wantedUsd === undefined ? wanted >= rounded(left) : wanted > free;
+        const allowance: Allowance = { usd: Math.min(wanted, free), isLast, spentUsd: 0 };
         among.add(allowance);
         return allowance;
       }

@@ -8,6 +8,7 @@ export class Meter {
   #input = 0;
   #output = 0;
   #estimatedInput = 0;
+  #unsizedTurns = 0;
 
   constructor(price?: Price) {
     this.#price = price;
@@ -19,9 +20,10 @@ export class Meter {
     this.#output += output_tokens;
   }
 
-  /** For an agent that gives its tokens only at the end: each turn sends the whole context. */
+  /** For an agent that gives its tokens only at the end: each turn sends the whole context, whose size may come late. */
   addTurn(contextTokens = 0): void {
-    this.#estimatedInput += contextTokens;
+    this.#estimatedInput += contextTokens * ++this.#unsizedTurns;
+    if (contextTokens > 0) this.#unsizedTurns = 0;
   }
 
   get hasTokens(): boolean {
@@ -32,7 +34,7 @@ export class Meter {
   get costUsd(): number | undefined {
     if (this.#reportedUsd > 0) return this.#reportedUsd;
     if (!this.#price || !this.hasTokens) return undefined;
-    return (Math.max(this.#input, this.#estimatedInput) * this.#price.input + this.#output * this.#price.output) / 1e6;
+    return ((this.#input || this.#estimatedInput) * this.#price.input + this.#output * this.#price.output) / 1e6;
   }
 
   /** What is to be counted beyond the reported cost. If the cost is unknown, that is all that it was allowed. */

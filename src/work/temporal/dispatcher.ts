@@ -31,6 +31,7 @@ export interface DispatchOptions {
   warn(message: string): void;
 }
 
+const OVER_ALLOWANCE = 'budget_usd reached';
 const LOST = 'worker lost';
 const DROPPED = 'Temporal dropped the attempt';
 /** The symptoms of an attempt whose worker never said what it spent. */
@@ -81,7 +82,10 @@ export class Dispatcher implements Worker {
       const result = await this.#dispatch({ ...attempt, spend }, allowance.usd);
       if (UNACCOUNTED.includes(result.symptom))
         spend({ cost_usd: unspentOf([allowance]), input_tokens: 0, output_tokens: 0 });
-      return allowance.isLast && result.symptom === 'budget_usd reached' ? OUT_OF_BUDGET : result;
+      // To the worker, its allowance is the whole budget.
+      if (result.reason !== OUT_OF_BUDGET.reason && result.symptom !== OVER_ALLOWANCE) return result;
+      const reason = `It spent its allowance of $${allowance.usd.toFixed(2)}.`;
+      return allowance.isLast ? OUT_OF_BUDGET : { outcome: 'failed', symptom: OVER_ALLOWANCE, reason };
     });
   }
 
