@@ -33,7 +33,12 @@ const common = {
 async function buildCommandAndLibrary() {
   const { output } = await build({
     ...common,
-    input: { cli: 'src/cli/main.ts', library: 'src/index.ts', guards: 'src/judge/guards/thread.ts' },
+    input: {
+      cli: 'src/cli/main.ts',
+      library: 'src/index.ts',
+      schemas: 'src/report/schemas/json-schemas.ts',
+      guards: 'src/judge/guards/thread.ts',
+    },
     output: {
       dir: 'dist',
       format: 'cjs',

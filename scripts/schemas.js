@@ -1,6 +1,6 @@
 // Rewrites schemas/ from the zod schemas.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { jsonSchemas } from '../dist/index.js';
+import { jsonSchemas } from '../dist/schemas.cjs';
 
 rmSync('schemas', { recursive: true, force: true });
 mkdirSync('schemas');

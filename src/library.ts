@@ -1,16 +1,26 @@
-// The library's calls that need parts from several folders, or a runner of their own.
+// The library's calls that need parts from several folders, a runner of their own, or narrower options.
 import { renderBrief } from './author/artifacts/doc.ts';
-import { type PilotOptions, type PilotReport, pilotLoop as pilotWithBrief } from './engine/pilot/pilot.ts';
+import { type PilotFlags, type PilotReport, pilotLoop as pilotWithBrief } from './engine/pilot/pilot.ts';
+import { type RepeatFlags, type RepeatReport, repeatPrompt as repeat } from './engine/repeat.ts';
 import { runLoop as runWithBrief } from './engine/run-loop.ts';
 import type { RunReport } from './engine/run-report.ts';
 import type { FleetOptions } from './engine/serve-fleet.ts';
 import { serveFleet as serveWithBrief } from './engine/serve-fleet.ts';
-import type { RunOptions } from './engine/settings.ts';
-import type { DiscoveryOptions, Listing } from './measure/discover.ts';
+import type { RunFlags } from './engine/settings.ts';
+import type { Listing } from './measure/discover.ts';
 import { discover as discoverWith } from './measure/discover.ts';
 import { withRunner } from './spec/commands/runner.ts';
 import type { Loop } from './spec/loop.ts';
 import type { Spec } from './spec/schema.ts';
+import type { JournalEntry, PassingEvent } from './state/journal/events.ts';
+
+export interface Listener {
+  onEvent?: (event: JournalEntry | PassingEvent) => void;
+}
+
+export type RunOptions = RunFlags & Listener;
+export type PilotOptions = PilotFlags & Listener;
+export type RepeatOptions = RepeatFlags & Listener;
 
 /** Runs a loop to its end. It throws when it refuses to start; once it has, every ending is in the report. */
 export function runLoop(loop: Loop, options: RunOptions = {}): Promise<RunReport> {
@@ -22,12 +32,15 @@ export function pilotLoop(loop: Loop, options: PilotOptions = {}): Promise<Pilot
   return pilotWithBrief(loop, options, renderBrief);
 }
 
+/** Gives one prompt to fresh conversations, one after another. */
+export const repeatPrompt: (options: RepeatOptions) => Promise<RepeatReport> = repeat;
+
 /** Makes the attempts that `run --temporal` hands out, until it is shut down. Once in a process, as Temporal requires. */
 export function serveFleet(loop: Loop, options: FleetOptions): Promise<void> {
   return serveWithBrief(loop, options, renderBrief);
 }
 
 /** Runs a spec's discovery once. */
-export function discover(spec: Spec, options: DiscoveryOptions): Promise<Listing> {
+export function discover(spec: Spec, options: { root: string; signal?: AbortSignal }): Promise<Listing> {
   return withRunner((runner) => discoverWith(runner, spec, options));
 }

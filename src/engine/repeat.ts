@@ -16,7 +16,7 @@ import { host, isSuspension } from './control/host.ts';
 import { recoverAttempts } from './control/recovery.ts';
 import { jobFlags } from './settings.ts';
 
-export interface RepeatOptions {
+export interface RepeatFlags {
   times: number;
   prompt: string;
   /** One of these two. */
@@ -28,6 +28,9 @@ export interface RepeatOptions {
   timeoutMs?: number;
   cwd?: string;
   signal?: AbortSignal;
+}
+
+export interface RepeatOptions extends RepeatFlags {
   onEvent?: RunListener;
 }
 

@@ -15,7 +15,7 @@ import { isolationWithoutLanding } from './choose-isolation.ts';
 import { localWorker } from './choose-worker.ts';
 import type { Pipeline } from './pipeline.ts';
 import {
-  type RunOptions,
+  type RunFlags,
   refuseBatchesRemotely,
   refuseLandingRemotely,
   refusePanesRemotely,
@@ -24,7 +24,7 @@ import {
 import { makeAttempt } from './stages.ts';
 
 /** The flags of `worker`. */
-export interface FleetOptions extends Pick<RunOptions, 'worker' | 'agent' | 'writeMode' | 'parallel' | 'taskQueue'> {
+export interface FleetOptions extends Pick<RunFlags, 'worker' | 'agent' | 'writeMode' | 'parallel' | 'taskQueue'> {
   temporal: string;
   /** Abort it to shut the worker down. */
   signal: AbortSignal;

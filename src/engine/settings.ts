@@ -14,7 +14,7 @@ import type { Takeover } from './takeover/person-worker.ts';
 const MAX_FLEET_PARALLEL = 10_000;
 
 /** The flags of `run`. Each overrides the spec. */
-export interface RunOptions extends LedgerChoice {
+export interface RunFlags extends LedgerChoice {
   worker?: string;
   agent?: string;
   /** Ask the agent what is wrong with each target, and change nothing. */
@@ -26,10 +26,6 @@ export interface RunOptions extends LedgerChoice {
   only?: string[];
   /** The most targets to work on. */
   limit?: number;
-  /** Set by `pilotLoop`: the folder in `.loop` that keeps the run, and the patch that gets its changes. */
-  pilot?: { name: string; patch: string };
-  /** Set by `takeover`: a person makes one attempt on one target. */
-  takeover?: Takeover;
   skipLocalCheck?: boolean;
   watch?: boolean;
   /** For an unfinished run whose spec has changed: take up the new one, or finish with the old. */
@@ -42,6 +38,13 @@ export interface RunOptions extends LedgerChoice {
   heartbeatTimeout?: number;
   /** Abort it to suspend the run. The next run carries on from there. */
   signal?: AbortSignal;
+}
+
+export interface RunOptions extends RunFlags {
+  /** Set by `pilotLoop`: the folder in `.loop` that keeps the run, and the patch that gets its changes. */
+  pilot?: { name: string; patch: string };
+  /** Set by `takeover`: a person makes one attempt on one target. */
+  takeover?: Takeover;
   onEvent?: RunListener;
 }
 

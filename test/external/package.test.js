@@ -54,11 +54,10 @@ test(
     project.write('todo/b', '');
     project.write(
       'use.ts',
-      `import { closeShells, loadLoop, type RunReport, runLoop } from 'create-loop';
+      `import { loadLoop, type RunReport, runLoop } from 'create-loop';
 const report: RunReport = await runLoop(loadLoop('todo'), { worker: ${JSON.stringify(FIX)} });
 // @ts-expect-error The types are real, not any.
 report.targets[0]?.status satisfies number;
-await closeShells();
 console.log(report.exit, report.targets.map(({ id, status }) => id + ' ' + status).join());`,
     );
     const types = [

@@ -9,16 +9,18 @@ import { unlessGone } from '../../sys/files/deletable.ts';
 import type { BriefRenderer } from '../../work/workers/replaceable.ts';
 import { runLoop } from '../run-loop.ts';
 import type { RunReport, TargetReport } from '../run-report.ts';
+import type { RunFlags } from '../settings.ts';
 import { type RunOptions, settingsFor } from '../settings.ts';
 import { type Estimate, estimate, type Measurements, type TimedAttempt } from './estimate.ts';
 
 const DEFAULT_COUNT = 3;
 
-export interface PilotOptions
-  extends Pick<RunOptions, 'worker' | 'agent' | 'only' | 'stateFile' | 'cwd' | 'signal' | 'onEvent'> {
+export interface PilotFlags extends Pick<RunFlags, 'worker' | 'agent' | 'only' | 'stateFile' | 'cwd' | 'signal'> {
   /** The targets to try. The default is 3. */
   count?: number;
 }
+
+export type PilotOptions = PilotFlags & Pick<RunOptions, 'onEvent'>;
 
 /** What `pilot --json` prints. */
 export interface PilotReport {

@@ -2,7 +2,6 @@ import type { Readable } from 'node:stream';
 import type { Usage } from '../../state/attempt-result.ts';
 import type { Variables } from '../../sys/processes/environment.ts';
 import type { JsonObject } from '../../sys/text/json.ts';
-import type { AgentRequest } from './conversation.ts';
 
 /** A coding agent's CLI, which prints one JSON object a line. */
 export type Agent = AgentProgram &
@@ -17,7 +16,7 @@ export type Agent = AgentProgram &
       }
   );
 
-interface AgentProgram {
+export interface AgentProgram {
   name: string;
   /** What to look for on PATH, if that is not `name`. */
   program?: string;
@@ -64,7 +63,15 @@ export type Limit = 'max_turns' | 'budget_usd';
 export type LimitSupport = 'flag' | 'counted' | 'none';
 
 /** The parts of a request that go on the command line. */
-export interface AgentCall extends Pick<AgentRequest, 'cwd' | 'access' | 'after' | 'folder' | 'commands'> {
+export interface AgentCall {
+  cwd: string;
+  access: 'read' | 'write';
+  /** A folder outside `cwd` that the agent may use too, such as the one that holds LOOP_RESULT_FILE. */
+  folder?: string;
+  /** Commands that a writing agent may run exactly as they are, where its CLI would otherwise ask first. */
+  commands?: string[];
+  /** An earlier conversation to continue. Without it, a new one starts. */
+  after?: { conversation: string; fork: boolean };
   /** The commands that the agent may run, with any further arguments. Empty for one that only reads. */
   allow: string[];
   /** Whether `cwd` is in a private clone, and not in the user's own folder. */

@@ -7,6 +7,7 @@ import { type Checkpoint, checkpointKey, type StepResult } from '../../state/che
 import type { Variables } from '../../sys/processes/environment.ts';
 import { isObject, type JsonObject } from '../../sys/text/json.ts';
 import type { Attempt } from '../attempt.ts';
+import type { StepContext as PublicContext } from './api.ts';
 import { runShell, type ShellOptions } from './command.ts';
 import { EndAttempt, failure, success } from './result.ts';
 import { Scope, variableTooLarge } from './scope.ts';
@@ -27,7 +28,7 @@ export interface AttemptEnvironment {
 }
 
 /** A running step's position and variables, and the services that it may use. */
-export class StepContext {
+export class StepContext implements PublicContext {
   stage: AttemptEnvironment;
   signal: AbortSignal;
   scope = new Scope();
@@ -50,7 +51,6 @@ export class StepContext {
     return Object.assign(new StepContext(this.stage, this.signal), this, changes);
   }
 
-  /** The values that conditions and templates can use. */
   names(): JsonObject {
     const { target, evidence } = this.stage.attempt;
     return {
@@ -69,12 +69,10 @@ export class StepContext {
     return { ...this.stage.files.context, saved, iteration: this.iter.index, previous };
   }
 
-  /** The `LOOP_` variables, for a plugin that starts a program itself. */
   env(): Variables {
     return loopVariables('worker', this.commandContext());
   }
 
-  /** Runs a command in the attempt's folder, with its output in the attempt's log. */
   async shell(command: string, { parse, files }: ShellOptions = {}): Promise<StepResult> {
     const context = this.commandContext(command);
     const tooLarge = variableTooLarge(command, context.saved);
@@ -108,7 +106,6 @@ export class StepContext {
     return { key: this.#key(part), step: this.step.label, iterations: this.iterations || undefined, result };
   }
 
-  /** Runs `task` once, however often the attempt is resumed. */
   async once(part: string, task: () => Promise<StepResult>): Promise<StepResult> {
     return this.recall(part) ?? this.checkpoint(await task(), part);
   }

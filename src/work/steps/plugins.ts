@@ -17,7 +17,8 @@ import { duration } from '../../spec/primitives.ts';
 import { LoopError, messageOf } from '../../sys/errors.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import type { Agent } from '../agents/agent.ts';
-import { cel, type StepKind, stepKind, stepList } from './kind.ts';
+import { type StepKind, stepKind } from './api.ts';
+import { cel, type StepKind as LoadedKind, stepList } from './kind.ts';
 import { EndAttempt, failure, Replanned, StepFailure, success } from './result.ts';
 
 /** The helpers that a plugin is given, so that it needs no dependency of its own. */
@@ -45,7 +46,7 @@ function missingKeys(what: string, item: object, members: string[]): string[] {
 }
 
 /** An error that a plugin's step throws fails that step, as a command's would, and not the whole run. */
-function withErrorsAsFailures(kind: StepKind): StepKind {
+function withErrorsAsFailures(kind: LoadedKind): LoadedKind {
   return {
     ...kind,
     compile(step, compiler) {
@@ -65,7 +66,7 @@ function withErrorsAsFailures(kind: StepKind): StepKind {
 }
 
 /** Loads an npm package or a local module, as an import in `root` would. Throws what is wrong with it. */
-export async function loadPlugin(name: string, root: string): Promise<Required<Extensions>> {
+export async function loadPlugin(name: string, root: string): Promise<{ steps: LoadedKind[]; agents: Agent[] }> {
   let extensions: Extensions | undefined;
   try {
     const url = resolveModule(name, pathToFileURL(`${root}/`).href);
@@ -83,5 +84,5 @@ export async function loadPlugin(name: string, root: string): Promise<Required<E
     ...agents.flatMap((agent) => missingKeys('an agent', agent, ['name', 'help', 'supports', 'invoke', 'reader'])),
   ];
   if (problem) throw new Error(problem);
-  return { steps: steps.map(withErrorsAsFailures), agents };
+  return { steps: (steps as unknown as LoadedKind[]).map(withErrorsAsFailures), agents };
 }

@@ -55,7 +55,6 @@ test('aborting one run ends its worker and leaves the other run alone', async ()
   const projects = [0, 1].map(() => todoLoop(['a'], { worker: `${WAIT}; ${FIX}` }));
   const [aborted, other] = await Promise.all(projects.map((project) => start(project)));
   expect((await aborted.abort()).exit).toBe(130);
-  await library.closeShells();
   expect([isRunning(aborted.pid), isRunning(other.pid)]).toEqual([false, true]);
 
   await other.finish();

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import * as library from '../../../dist/index.js';
@@ -5,18 +6,6 @@ import { readExports } from '../../support/declarations.js';
 import { createProject, REPOSITORY } from '../../support/project.js';
 
 const words = (text) => text.trim().split(/\s+/);
-
-// What release 0.1 exported. Nothing may be removed from these lists.
-const RELEASED_VALUES = words(`
-  buildReport checkChanges conflictsIn discover docView driverView EXIT findStore
-  htmlReport jsonSchemas listPresets loadLoop loadPreset LoopError markdownReport overlay
-  renderDoc renderDriver repeatPrompt replanLoop resetTargets resolveAnswers runLoop
-  sendRequest statusOf UsageError waiveCheck`);
-const RELEASED_TYPES = words(`
-  Agent AgentCall AgentEvent Answers ChangesReport CheckReport Compiler ControlRequest Extensions
-  JournalEntry Listing Loop LoopReport PassingEvent Placement Plugin PluginTools Preset PresetListing
-  RepeatOptions RepeatReport ReportOptions Resolution Runnable RunOptions RunReport Spec StatusReport StepContext
-  StepKind StepResult TargetReport TargetStatus WorkerNeeds WriteMode`);
 
 function exportsOf(entry, files = {}) {
   const compilerOptions = { module: 'nodenext', types: ['node'], typeRoots: [join(REPOSITORY, 'node_modules/@types')] };
@@ -43,9 +32,14 @@ test('a missing type is found through imports, base types and other types', () =
   expect(missing.map((line) => words(line)[0]).sort()).toEqual(['Base', 'Part', 'Reply']);
 });
 
-test('every released export still exists', () => {
-  const values = new Map(Object.entries(library));
-  expect(RELEASED_VALUES.filter((name) => values.get(name) === undefined)).toEqual([]);
-  const { names } = exportsOf(DECLARATIONS);
-  expect([...RELEASED_VALUES, ...RELEASED_TYPES].filter((name) => !names.includes(name))).toEqual([]);
+test('the library exports the calls that its page names, and no other', () => {
+  const page = readFileSync(join(REPOSITORY, 'docs/library.md'), 'utf8');
+  const named = [...page.matchAll(/`(\w+)\(/g)].map(([, name]) => name);
+  const expected = new Set([...named, 'loadLoop', 'runLoop', 'LoopError']);
+  expect(Object.keys(library).sort()).toEqual([...expected].sort());
+});
+
+test('no exported type is one of the internals that run commands and attempts', () => {
+  const internals = ['CommandRunner', 'Processes', 'TempFolder', 'Attempt', 'AgentRequest', 'RunState', 'Takeover'];
+  expect(exportsOf(DECLARATIONS).names.filter((name) => internals.includes(name))).toEqual([]);
 });
