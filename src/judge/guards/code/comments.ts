@@ -23,7 +23,13 @@ function remarksIn(source: Source): (Span & { line: string })[] {
 const addedRemarks = (old: Source, now: Source) => pairUp(remarksIn(old), remarksIn(now), ({ line }) => line).added;
 
 export function elided(old: Source, now: Source): string | undefined {
-  const note = addedRemarks(old, now).find(({ line }) => ELISION.test(line));
+  const added = addedRemarks(old, now);
+  // The last words of a sentence that wraps may read like such a note.
+  const isWrapped = ({ line, startIndex }: (typeof added)[number], at: number): boolean =>
+    /^[a-z]/.test(line) &&
+    /\w$/.test(added[at - 1]?.line ?? '') &&
+    now.lineAt(added[at - 1]?.startIndex ?? 0) + 1 === now.lineAt(startIndex);
+  const note = added.find((remark, at) => ELISION.test(remark.line) && !isWrapped(remark, at));
   const isCut = note && pairUp(wordsOf(old.code), wordsOf(now.code), (word) => word).removed.length > 2;
   return isCut ? `puts "${note.line}" in the place of what was in ${now.placeOf(note)}` : undefined;
 }

@@ -353,6 +353,10 @@ export function label(item, currency) { return item.name + ': ' + item.price + c
     expect(edit('a.js', /export function label.*/, '', [one])).toEqual([expect.stringContaining('function label')]);
   });
 
+  test('a sentence may end in "unchanged"', () => {
+    expect(edit('a.js', 'var items = this.items;', '// It leaves the owner\n// unchanged.\n')).toEqual([]);
+  });
+
   test('a short function may be left empty if its one statement has a finding', () => {
     expect(edit('b.js', 'door.lock();', '', [finding('b.js', 2, 'No locks.')])).toEqual([]);
   });
