@@ -42,7 +42,8 @@ export async function captureChange(
 ): Promise<Capture> {
   const { clone } = checkout;
   const git = clone.template.git.with({ signal });
-  const { tree, leftOut } = await stageFiles(clone, checkout.isSetupOutput, signal);
+  const isGenerated = (path: string): boolean => checkout.isSetupOutput(path) || checkout.isReport(path);
+  const { tree, leftOut } = await stageFiles(clone, isGenerated, signal);
   const own = await ownEdits(clone, tree, signal);
   const change = await changeTo(git, committer, clone.commit, 'tree' in own ? own.tree : tree, message);
   if ('tree' in own) return { change, leftOut };

@@ -18,16 +18,21 @@ export async function findingsLoop(files, runtime, fields) {
     `src/${name}`,
     `// ${name}\n${lines.replaceAll(' ', '\n')}\n`,
   ]);
-  const project = await committedLoop([], runtime, {
-    files: { 'lint.sh': LINT, ...Object.fromEntries(sources) },
-    fields: {
-      target_discovery_command: { run: './lint.sh', format: 'findings' },
-      target_identity_key: 'file',
-      local_proxy_command: 'echo run >>~/tests; ! grep -r crash src',
-      fail_condition_rule: { threshold: 1 },
-      ...fields,
+  const project = await committedLoop(
+    [],
+    { ...(runtime?.sandbox && { writable: ['~/lints', '~/tests'] }), ...runtime },
+    {
+      files: { 'lint.sh': LINT, ...Object.fromEntries(sources) },
+      fields: {
+        target_discovery_command: { run: './lint.sh', format: 'findings' },
+        target_identity_key: 'file',
+        local_proxy_command: 'echo run >>~/tests; ! grep -r crash src',
+        fail_condition_rule: { threshold: 1 },
+        ...fields,
+      },
     },
-  });
+  );
+  await project.sh('touch ~/lints ~/tests');
   /** The lines of a file in HOME, where commands in checkouts keep their notes. */
   project.notes = (name) => readFileSync(join(project.home, name), 'utf8').trimEnd().split('\n');
   return project;

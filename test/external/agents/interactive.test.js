@@ -20,7 +20,7 @@ function asking(...steps) {
 async function setUp(name, context, respond) {
   const model = await startMockModel(respond);
   context.onTestFinished(model.close);
-  const project = await committedLoop(['a'], {});
+  const project = await committedLoop(['a'], { sandbox: 'required' });
   project.configure({ agent: { ...useRealAgent(project, name, model.url), interactive: true } });
   if (name === 'codex')
     await project.sh(`printf '[projects."%s"]\\ntrust_level = "trusted"\\n' "$(pwd -P)" >>~/.codex/config.toml`);

@@ -222,14 +222,15 @@ describe.each(BUBBLEWRAPS)('%s', (_, arrange) => {
     ).toBe('new\nsaid\nmine\nmine');
   });
 
-  test.each(AGENT_NAMES)('%s lands a change from inside the sandbox, and keeps its conversation', async (name) => {
+  test.each(AGENT_NAMES)('%s lands a change from inside the sandbox, and can carry on a conversation', async (name) => {
     const model = await startMockModel(inSteps({ shell: 'rm todo/a' }));
     onTestFinished(model.close);
     const project = await loopWithHome({}, { state_file: '../home/ledger.jsonl' });
-    const agent = useRealAgent(project, name, model.url);
     // Each CLI has its own rules for commands, so the survey is made on the way to it.
     project.write('../home/start', `#!/bin/bash\n./survey agent\nexec ${name} "$@"\n`);
-    project.configure({ agent: { ...agent, program: join(project.home, 'start') } });
+    const agent = { ...useRealAgent(project, name, model.url), program: join(project.home, 'start') };
+    const first = { id: 'first', agent: { ...agent, prompt: 'First question' } };
+    project.configure({ steps: [first, { agent: { ...agent, continue: 'first', prompt: 'Second question' } }] });
     await project.sh('git commit -qam agent');
     const { exitCode, stderr } = await project.run(['--max-rounds', '1']);
     expect(exitCode, stderr).toBe(0);
@@ -237,7 +238,7 @@ describe.each(BUBBLEWRAPS)('%s', (_, arrange) => {
     expect(project.access()).toEqual(['agent ran']);
     expect(await project.subjects()).toEqual(['agent', 'todo: fix a']);
     expect(await project.sh('git show --format= --name-status')).toBe('D\ttodo/a');
-    expect(await project.sh('grep -rl "rm todo/a" ~')).not.toBe('');
+    expect(model.requests.at(-1).raw).toMatch(/First question.*Second question/s);
   });
 });
 

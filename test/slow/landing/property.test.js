@@ -1,14 +1,13 @@
-import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
+import { HAS_SANDBOX } from '../../support/bubblewrap.js';
 import { ABSOLUTE_ACTIONS, ACTIONS, DEPENDENCIES, SHAPES } from '../../support/landing-menus.js';
 import { ANSWERS, createProject } from '../../support/project.js';
 
 const CASES = Number(process.env.LANDING_CASES ?? 13);
 const SEED = Number(process.env.LANDING_SEED ?? 1);
-const HAS_SANDBOX = spawnSync('bwrap', ['--dev-bind', '/', '/', 'true']).status === 0;
 
 const DISCOVERY = 'ls todo | grep -vxFf <(cat skipped.log 2>/dev/null) || true';
 const gate = (prefix) => `for file in ${prefix}-*; do [ ! -e "$file" ] || . "./$file"; done\n`;
@@ -42,7 +41,7 @@ async function createCase({ shape, dependencies, workers, parallel }, isSandboxe
     max_rounds: 1,
     parallel,
     ...DEPENDENCIES[dependencies],
-    ...(isSandboxed && { sandbox: 'required' }),
+    ...(!isSandboxed && { sandbox: 'none' }),
   };
   const fields = { target_discovery_command: DISCOVERY, local_proxy_command: 'bash -e test.sh' };
   const files = {
