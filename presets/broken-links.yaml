@@ -27,6 +27,5 @@ write_mode: worker_owned_writes
 runtime:
   allow: [git log, git grep]
   isolation: worktree
-  sandbox: auto
   guards: [keep_code, no_suppressions, keep_tests, no_junk]
   protect: [lychee.toml, .lycheeignore, .gitignore, .ignore]

@@ -24,6 +24,5 @@ fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
 write_mode: worker_owned_writes
 runtime:
   isolation: worktree
-  sandbox: auto
   guards: [keep_code, no_suppressions, keep_tests, no_junk]
   protect: [eslint.config.*, .eslintrc*, .eslintignore, eslint-suppressions.json, .gitignore, package.json]

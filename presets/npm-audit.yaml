@@ -39,7 +39,6 @@ runtime:
   # It stays within the ranges that are declared. An agent can also cross a major version, or add an override.
   worker: npm update --package-lock-only --ignore-scripts --no-audit --no-fund -- "$LOOP_TARGET_ID"
   isolation: worktree
-  sandbox: auto
   guards: [only_versions, no_junk]
   protect: [.npmrc, npm-shrinkwrap.json, .gitignore, "*.{test,spec}.*", "{test,tests,__tests__}"]
   checks:

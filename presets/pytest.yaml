@@ -19,7 +19,6 @@ local_proxy_command: none # discovery is the whole suite already
 write_mode: worker_owned_writes
 runtime:
   isolation: worktree
-  sandbox: auto
   guards: [keep_code, keep_tests, no_junk]
   # Tests are out of reach, so none can be skipped, deleted or made to expect the wrong answer.
   protect:

@@ -62,6 +62,5 @@ runtime:
   allow: [git mv, git rm]
   # One at a time, since a later item often builds on an earlier one.
   isolation: worktree
-  sandbox: auto
   # Discovery must stop listing the target, so the one tick can only be its own.
   guards: [{ one_tick: TODO.md }]

@@ -63,8 +63,8 @@ test('without a terminal the criteria are an open question, until they are accep
 
 test('answers are laid over it: runtime key by key, one doer for another, and a blank takes a key away', async () => {
   const preset = await specFrom({}, ['--accept-criteria']);
-  const { workers, sandbox, ...kept } = preset.runtime;
-  const runtime = { agent: 'codex', protect: ['docs'], sandbox: null };
+  const { workers, copy, ...kept } = preset.runtime;
+  const runtime = { agent: 'codex', protect: ['docs'], copy: null };
   const spec = await specFrom({ write_mode: 'choose_each_run', runtime }, ['--accept-criteria']);
   expect(spec.write_mode).toBe('choose_each_run');
   expect(spec.runtime).toEqual({ ...kept, agent: 'codex', protect: ['docs'] });
