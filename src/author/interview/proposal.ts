@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { isTestFormat } from '../../spec/formats.ts';
 import type { DiscoveryCommand, Sample } from '../../spec/schema.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
-import { isSearch, toolOf, wordsOf } from './command-line.ts';
+import { isSearch, toolOf, wordsOf } from '../project/command-line.ts';
 import { describeCounts } from './sample.ts';
 import { keysOfTrial, sampleOfTrial, type Trial } from './trial.ts';
 

@@ -1,6 +1,6 @@
 import { textOf } from '../../sys/files/read.ts';
 import { wordsIn } from '../../sys/text/shell-script.ts';
-import { withoutLaunchers } from '../interview/command-line.ts';
+import { withoutLaunchers } from './command-line.ts';
 import { type Step, scriptsOf, stepsOf, workspacesOf } from './node.ts';
 import { type ToolName, toolIn } from './tools.ts';
 

@@ -1,7 +1,7 @@
 import { completed } from '../../spec/early-stop.ts';
 import type { FormatName } from '../../spec/formats.ts';
 import { withoutOptions } from '../../sys/text/shell-script.ts';
-import { toolOf, wordsOf } from '../interview/command-line.ts';
+import { toolOf, wordsOf } from './command-line.ts';
 
 export type Language = 'node' | 'python' | 'go' | 'rust';
 

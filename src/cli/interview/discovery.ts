@@ -1,8 +1,8 @@
 import { select } from '@inquirer/prompts';
-import { toolOf } from '../../author/interview/command-line.ts';
 import { amendCommand } from '../../author/interview/tools.ts';
 import { lineKeyWarning, readTrial } from '../../author/interview/trial.ts';
 import { readOnlyWarning, searchScopeWarning } from '../../author/interview/warnings.ts';
+import { toolOf } from '../../author/project/command-line.ts';
 import { defaultExitCodes, keyFieldsOf } from '../../spec/formats.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import type { DiscoveryCommand } from '../../spec/schema.ts';

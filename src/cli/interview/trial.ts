@@ -1,5 +1,4 @@
 import { confirm, select } from '@inquirer/prompts';
-import { noMatchExitCodes } from '../../author/interview/command-line.ts';
 import {
   describeTrial,
   looksLikeFindings,
@@ -9,6 +8,7 @@ import {
   tryCommand,
   tryForFindings,
 } from '../../author/interview/trial.ts';
+import { noMatchExitCodes } from '../../author/project/command-line.ts';
 import { isFormatted } from '../../measure/run-for-findings.ts';
 import { formatErrors } from '../../spec/format-rules.ts';
 import { defaultExitCodes, hasDefaultExitCodes } from '../../spec/formats.ts';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { noMatchExitCodes, toolOf } from '../../../../src/author/interview/command-line.ts';
 import { proposeFields } from '../../../../src/author/interview/proposal.ts';
 import { recogniseFormat } from '../../../../src/author/interview/recognise.ts';
 import { amendCommand } from '../../../../src/author/interview/tools.ts';
+import { noMatchExitCodes, toolOf } from '../../../../src/author/project/command-line.ts';
 import { REPOSITORY } from '../../../support/project.js';
 
 test.each([
