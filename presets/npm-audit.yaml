@@ -40,7 +40,8 @@ runtime:
   worker: npm update --package-lock-only --ignore-scripts --no-audit --no-fund -- "$LOOP_TARGET_ID"
   isolation: worktree
   guards: [only_versions, no_junk]
-  protect: [.npmrc, npm-shrinkwrap.json, .gitignore, "*.{test,spec}.*", "{test,tests,__tests__}"]
+  may_edit: [package.json, package-lock.json]
+  protect: ["*.{test,spec}.*", "{test,tests,__tests__}"]
   checks:
     # The audit believes the lock file, so one that was deleted, emptied or given a made-up version has to fail here.
     - name: lock-installs

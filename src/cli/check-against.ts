@@ -17,7 +17,8 @@ function describeFinding({ file, line, test, message }: Finding): string {
 function describeGain({ id, rule, before, after, findings = [] }: Gained): string {
   if (rule === undefined) return oneLine(id);
   const places = someOf(findings.map(describeFinding), SHOWN_FINDINGS).join('\n');
-  return `${oneLine(id)}: ${oneLine(rule)} went from ${before} to ${after}\n${indent(places)}`;
+  const how = after > before ? `went from ${before} to ${after}` : `has ${count(findings.length, 'new finding')}`;
+  return `${oneLine(id)}: ${oneLine(rule)} ${how}\n${indent(places)}`;
 }
 
 function describeTotals({ target_count, finding_count }: AgainstReport | AgainstReport['against']): string {

@@ -162,7 +162,7 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
     if (!proxy || settings.skipLocalCheck || landing?.destination.delivery || controls.attemptSignal.aborted)
       return played;
     const context = { writeMode: settings.writeMode, stateFile: ledger.path };
-    return withFinalTests(played, proxy, journal, () => measurer.runTests(proxy, context, controls.signal));
+    return withFinalTests(played, proxy, journal, () => measurer.runTests(context, controls.signal));
   }
 
   const ending = await host({ lock, journal, controls, signal: options.signal, onHeartbeat, onReplan }, () =>

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
+import { SETTINGS } from '../judge/gates/files.ts';
 import { ATTEMPT_VARIABLE } from '../spec/commands/variables.ts';
-import { hasFormat } from '../spec/formats.ts';
 import { guardsOf } from '../spec/guards.ts';
 import type { Loop } from '../spec/loop.ts';
 import { RATCHET } from '../spec/runtime.ts';
@@ -90,14 +90,10 @@ export function waiveCheck(
 ): LedgerStatus {
   refuseInsideAttempt(loop, 'waive');
   const { runtime } = loop.spec;
-  const names = [
-    ...[...runtime.checks, ...guardsOf(runtime)].map(({ name }) => name),
-    ...(hasFormat(loop.spec) ? [RATCHET] : []),
-  ];
+  const names = [...[...runtime.checks, ...guardsOf(runtime)].map(({ name }) => name), SETTINGS, RATCHET];
   if (!names.includes(check)) {
-    const known = names.length > 0 ? `Its checks are: ${names.join(', ')}.` : 'It has none.';
     throw new UsageError(
-      `${loop.spec.loop_slug} has no check "${oneLine(check)}".${didYouMean(check, names)} ${known}`,
+      `${loop.spec.loop_slug} has no check "${oneLine(check)}".${didYouMean(check, names)} Its checks are: ${names.join(', ')}.`,
     );
   }
   const target = idPart(id, loop.root);

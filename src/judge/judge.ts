@@ -25,6 +25,7 @@ import { StackBuilder } from './stack.ts';
 import type { StackOutcome } from './stack-discovery.ts';
 import { StackDiscovery } from './stack-discovery.ts';
 import { TestRuns } from './test-runs.ts';
+import { TestMemory } from './tests/memory.ts';
 
 /** What the gates made of some changes, on one tip. */
 export interface Judgement {
@@ -86,8 +87,9 @@ export class Judge {
     this.workspace = clean.workspace;
     this.committer = committer;
     this.clean = clean;
-    this.listings = new Listings(clean);
-    this.tests = new TestRuns(new CleanCheckout(clean.workspace, 'tests'), warn);
+    const memory = new TestMemory(this.workspace.current.loop.root, warn, this.workspace.stateFolder);
+    this.listings = new Listings(clean, memory);
+    this.tests = new TestRuns(new CleanCheckout(clean.workspace, 'tests'), memory, warn);
     this.hooks = hooks;
   }
 
@@ -253,7 +255,8 @@ export class Judge {
     this.#byBranch.set(base.name, found);
     if (needsList && loop.spec.runtime.done_when === 'gone') {
       const before = await this.listings.at(base.name, since, context, signal);
-      if (found.discovery?.before !== before) found.discovery = new StackDiscovery(clean, since, before, context);
+      if (found.discovery?.before !== before)
+        found.discovery = new StackDiscovery(clean, this.tests.memory, since, before, context);
     }
     return { ...this.#tools, base, context, signal, discovery: found.discovery, once: onceIn(found.answers) };
   }

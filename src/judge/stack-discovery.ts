@@ -1,25 +1,39 @@
 import { DiscoveryError } from '../measure/command.ts';
-import type { Comparison, Diff, Gain } from '../measure/compare.ts';
+import type { Comparison, Gain } from '../measure/compare.ts';
 import { compare } from '../measure/compare.ts';
+import { type Diff, diffBetween } from '../measure/diff.ts';
 import type { Listing } from '../measure/discover.ts';
-import type { Rename } from '../measure/moved-ids.ts';
+import type { TestResult } from '../measure/tests/results.ts';
 import type { CommandContext } from '../spec/commands/context.ts';
 import type { Effect } from '../state/journal/events.ts';
 import type { Revision } from '../sys/git/repository.ts';
-import { renamesBetween } from '../sys/git/trees.ts';
 import type { CleanCheckout } from '../workspace/clean-checkout.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { Part } from './change.ts';
 import type { Stack } from './stack.ts';
+import type { TestMemory } from './tests/memory.ts';
+import { withoutFlakes, withResults } from './tests/of-discovery.ts';
 
 /** Each holds a whole list, and a round can refuse any number of changes. */
 const MAX_KEPT = 16;
 
-/** The list that a stack leaves, compared with the one before it. */
-export interface StackOutcome extends Comparison {
+interface Compared extends Comparison {
   listing: Listing;
+  diff: Diff;
+}
+
+/** The list that a stack leaves, compared with the one before it. */
+export interface StackOutcome extends Compared {
   /** What it does to each target that it helps. */
   effects: Map<string, Effect>;
 }
+
+export const diffOf = (
+  { template, fromRoot }: Workspace,
+  from: Revision,
+  to: Revision,
+  signal: AbortSignal,
+): Promise<Diff> => diffBetween(template.git.with({ signal }), from.tree, to.tree, fromRoot);
 
 /** A target that is not the stack's own may only have moved to another line, unless none like it is left. */
 function effectsOf({ layers }: Stack, gains: Gain[]): Map<string, Effect> {
@@ -30,16 +44,28 @@ function effectsOf({ layers }: Stack, gains: Gain[]): Map<string, Effect> {
 
 /** Runs discovery on the tops of the stacks that are built on one tip, once for each tree. */
 export class StackDiscovery {
+  readonly base: Revision;
   readonly before: Listing;
   readonly #clean: CleanCheckout;
+  readonly #memory: TestMemory;
   readonly #context: CommandContext;
-  readonly #byTree = new Map<string, (Comparison & { listing: Listing }) | DiscoveryError>();
+  readonly #byTree = new Map<string, Compared | DiscoveryError>();
+  /** `before`, with what further runs of its tests have shown. */
+  #corrected: Listing;
 
-  constructor(clean: CleanCheckout, base: Revision, before: Listing, context: CommandContext) {
+  constructor(clean: CleanCheckout, memory: TestMemory, base: Revision, before: Listing, context: CommandContext) {
+    this.base = base;
     this.before = before;
+    this.#corrected = before;
     this.#clean = clean;
+    this.#memory = memory;
     this.#context = context;
-    this.#byTree.set(base.tree, { listing: before, gains: [], losses: [] });
+    this.#byTree.set(base.tree, {
+      listing: before,
+      diff: { renames: [], files: new Map(), added: [] },
+      gains: [],
+      losses: [],
+    });
   }
 
   /** Whether a part's targets are still there to be fixed. */
@@ -49,31 +75,39 @@ export class StackDiscovery {
 
   /** The error, if discovery fails with the stack. */
   async outcomeOf(stack: Stack, signal: AbortSignal): Promise<StackOutcome | DiscoveryError> {
-    const found = this.#byTree.get(stack.top.tree) ?? (await this.#measure(stack, signal));
-    this.#byTree.delete(stack.top.tree);
-    this.#byTree.set(stack.top.tree, found);
-    for (const tree of [...this.#byTree.keys()].slice(0, -MAX_KEPT)) this.#byTree.delete(tree);
+    const { tree } = stack.top;
+    let found = this.#byTree.get(tree) ?? (await this.#measure(stack, signal));
+    // A test may have turned out to be flaky since.
+    if (!(found instanceof DiscoveryError) && found.listing.tests) found = this.#compare(found.listing, found.diff);
+    this.#byTree.delete(tree);
+    this.#byTree.set(tree, found);
+    for (const old of [...this.#byTree.keys()].slice(0, -MAX_KEPT)) this.#byTree.delete(old);
     return found instanceof DiscoveryError ? found : { ...found, effects: effectsOf(stack, found.gains) };
   }
 
-  async #measure(stack: Stack, signal: AbortSignal): Promise<(Comparison & { listing: Listing }) | DiscoveryError> {
+  /** Puts these results in place of those that one run gave, on the base and with the stack. */
+  correct({ top }: Stack, { before, after }: { before: TestResult[]; after: TestResult[] }): void {
+    this.#corrected = withResults(this.#corrected, before, this.#key);
+    const found = this.#byTree.get(top.tree);
+    if (found && !(found instanceof DiscoveryError)) found.listing = withResults(found.listing, after, this.#key);
+  }
+
+  get #key(): string[] {
+    return this.#clean.workspace.current.loop.spec.target_identity_key;
+  }
+
+  #compare(after: Listing, diff: Diff): Compared {
+    const listing = withoutFlakes(after, this.#memory, this.#key);
+    return { listing, diff, ...compare(withoutFlakes(this.#corrected, this.#memory, this.#key), listing, diff) };
+  }
+
+  async #measure({ top }: Stack, signal: AbortSignal): Promise<Compared | DiscoveryError> {
     try {
-      const listing = await this.#clean.discover(stack.top.commit, this.#context, signal);
-      return { listing, ...compare(this.before, listing, await this.#diffOf(stack, signal)) };
+      const listing = await this.#clean.discover(top.commit, this.#context, signal);
+      return this.#compare(listing, await diffOf(this.#clean.workspace, this.base, top, signal));
     } catch (error) {
       if (error instanceof DiscoveryError) return error;
       throw error;
     }
-  }
-
-  async #diffOf({ layers }: Stack, signal: AbortSignal): Promise<Diff> {
-    const { template, fromRoot } = this.#clean.workspace;
-    const renames: Rename[] = [];
-    for (const { parent, revision, files } of layers) {
-      if (!files.some(({ status }) => status === 'D')) continue;
-      const pairs = await renamesBetween(template.git.with({ signal }), parent.tree, revision.tree);
-      renames.push(...pairs.map(([from, to]): Rename => [fromRoot(from), fromRoot(to)]));
-    }
-    return { renames };
   }
 }

@@ -1,103 +1,208 @@
-import { projectMeasurer } from '../measure/measurer.ts';
+import pLimit from 'p-limit';
+import type { TestVerdict } from '../measure/measurer.ts';
+import { describeFailure, namesOf } from '../measure/tests/describe.ts';
+import { idOfTest, type TestResults } from '../measure/tests/results.ts';
+import { allIn, failuresIn, passesIn, runSuite, type Selection, type SuiteRun } from '../measure/tests/suite.ts';
 import type { CommandContext } from '../spec/commands/context.ts';
 import { describeExit, didNotStart } from '../spec/commands/roles.ts';
 import type { CommandOutput } from '../spec/commands/runner.ts';
-import { OutageError } from '../sys/errors.ts';
+import type { Spec } from '../spec/schema.ts';
+import { LoopError, OutageError } from '../sys/errors.ts';
 import type { Revision } from '../sys/git/repository.ts';
-import { indent, lastLines, oneLine } from '../sys/text/phrases.ts';
+import { groupBy } from '../sys/group-by.ts';
+import { toJson } from '../sys/text/json.ts';
+import { count, indent, oneLine } from '../sys/text/phrases.ts';
 import type { CleanCheckout } from '../workspace/clean-checkout.ts';
 import { editedFiles } from '../workspace/uncommitted.ts';
+import type { Refusal } from './refusal.ts';
+import { repeats } from './tests/attribute.ts';
+import type { TestMemory } from './tests/memory.ts';
 
 const PASSED: CommandOutput = { answer: 'passed', exitCode: 0, timedOut: false, output: '' };
+const MIN_LIMIT_MS = 60_000;
+const TIMES_THE_BASE = 5;
+/** Each holds every test's name. */
+const MAX_KEPT = 32;
+const MAX_EXCUSED_NAMED = 50;
 
-const account = (command: string, result: CommandOutput): string =>
-  `${oneLine(command)}\n${indent(lastLines(result.output, 20))}`.trimEnd();
+const CURES = `Mend them, or let the tests be told apart by name, so that only those that fail are excused:
+  local_proxy_command: { run: pytest --junitxml=junit.xml, format: junit, report: junit.xml }
+To land changes that no test has checked:
+  local_proxy_command: none`;
 
-/** The tests, in the clean checkout. A tree that has passed is not tested again. */
+/** Who asks for a run of the tests. */
+export interface Asker {
+  context: CommandContext;
+  signal: AbortSignal;
+}
+
+/** The local proxy, in the clean checkout, and what it has shown on each tree. */
 export class TestRuns {
-  /** How long its last run took. */
-  lastDurationMs = 0;
+  readonly memory: TestMemory;
+  readonly warn: (text: string) => void;
+  /** By the keys of a base and of a tree that was refused on it. */
+  readonly refusals = new Map<string, Refusal>();
   readonly #clean: CleanCheckout;
-  readonly #warn: (text: string) => void;
-  readonly #passed = new Set<string>();
-  /** The trees on which it fails through no fault of a change or of the checkout. */
-  readonly #failing = new Map<string, CommandOutput>();
+  /** Results that can serve as a baseline, since any failure in them has been looked into. */
+  readonly #settled = new Map<string, SuiteRun>();
+  readonly #oneBaseline = pLimit(1);
+  #baseMs = 0;
 
-  constructor(clean: CleanCheckout, warn: (text: string) => void) {
+  constructor(clean: CleanCheckout, memory: TestMemory, warn: (text: string) => void) {
     this.#clean = clean;
-    this.#warn = warn;
+    this.memory = memory;
+    this.warn = warn;
+    if (!memory.passes) return;
+    const { key, durationMs, tests } = memory.passes;
+    this.#baseMs = durationMs;
+    this.#settled.set(key, { ...PASSED, durationMs, tests: groupBy(tests, idOfTest) });
   }
 
-  async run(
-    command: string,
-    { commit, tree }: Revision,
-    context: CommandContext,
-    signal: AbortSignal,
-  ): Promise<CommandOutput> {
-    if (this.#passed.has(tree + command)) return PASSED;
-    const startedAt = performance.now();
-    const result = await this.#clean.visit(commit, signal, ({ run }) => run(command, { role: 'proxy', context }));
-    this.lastDurationMs = performance.now() - startedAt;
-    if (result.answer === 'passed') this.#passed.add(tree + command);
-    return result;
+  /** The time that the tests may take with a change. */
+  get limitMs(): number {
+    return this.#spec.runtime.test_timeout ?? Math.max(MIN_LIMIT_MS, Math.ceil(TIMES_THE_BASE * this.#baseMs));
   }
 
-  hasPassed(command: string, { tree }: Revision): boolean {
-    return this.#passed.has(tree + command);
+  keyOf({ tree }: Revision): string {
+    const { tests, runtime } = this.#spec;
+    return toJson([tree, tests, runtime.copy, runtime.setup]);
   }
 
-  /** Runs it on the branch's tip, and makes sure that a failure is the code's and not the checkout's. */
-  async onTip(command: string, tip: Revision, context: CommandContext, signal: AbortSignal): Promise<CommandOutput> {
-    const known = this.#failing.get(tip.tree + command);
-    if (known) return known;
-    const result = await this.run(command, tip, context, signal);
-    if (result.answer !== 'failed' || result.timedOut) return result;
-    if (didNotStart(result))
-      throw await this.#clean.brokenSetup(`The tests cannot start in a clean checkout: ${account(command, result)}`);
+  known(revision: Revision): SuiteRun | undefined {
+    return this.#settled.get(this.keyOf(revision));
+  }
+
+  settle(revision: Revision, run: SuiteRun): SuiteRun {
+    this.forget(revision);
+    this.#settled.set(this.keyOf(revision), run);
+    for (const key of [...this.#settled.keys()].slice(0, -MAX_KEPT)) this.#settled.delete(key);
+    return run;
+  }
+
+  forget(revision: Revision): void {
+    this.#settled.delete(this.keyOf(revision));
+  }
+
+  /** Runs them with a change, which may be what makes them run out of time. */
+  async onChange(revision: Revision, asker: Asker, selection: Selection = 'any'): Promise<SuiteRun> {
+    const run = await this.#run(revision, asker, selection, this.limitMs);
+    if (run.answer === 'unknown') throw this.#outage(run);
+    return run;
+  }
+
+  /** Runs them on a commit that no change is to blame for. */
+  async onBase(revision: Revision, asker: Asker, selection: Selection = 'any'): Promise<SuiteRun> {
+    const run = await this.#run(revision, asker, selection, this.#baseLimitMs);
+    if (run.answer === 'unknown' || run.timedOut) throw this.#outage(run);
+    this.#baseMs = Math.max(this.#baseMs, run.durationMs);
+    return run;
+  }
+
+  /** The results that changes to `tip` are compared with. It stops the run if they can guard nothing. */
+  async baseline(tip: Revision, asker: Asker): Promise<TestResults> {
+    const run = await this.#onTip(tip, asker);
+    const failures = failuresIn(run.tests);
+    const stop = (why: string): LoopError =>
+      new LoopError(`The tests cannot guard a change, since ${why}: ${this.#account(run)}\n${CURES}`);
+    if (failures.some(({ isWhole }) => isWhole)) throw stop('they fail without one, and give no names');
+    if (!allIn(run.tests).some(({ status }) => status === 'passed')) throw stop('none of them passes without one');
+    return run.tests;
+  }
+
+  /** How the tests stand on `tip`. A test that is excused by name does not fail them. */
+  async verdict(tip: Revision, asker: Asker): Promise<TestVerdict> {
+    const run = await this.#onTip(tip, asker);
+    const failures = failuresIn(run.tests);
+    const isExcused =
+      !failures.some(({ isWhole }) => isWhole) && allIn(run.tests).some(({ status }) => status === 'passed');
+    return isExcused ? { ...run, ...PASSED, excused: namesOf(failures) } : run;
+  }
+
+  get #spec(): Spec {
+    return this.#clean.workspace.current.loop.spec;
+  }
+
+  get #baseLimitMs(): number {
+    return this.#spec.runtime.test_timeout ?? this.#spec.runtime.timeout;
+  }
+
+  #run({ commit }: Revision, { context, signal }: Asker, selection: Selection, timeoutMs: number): Promise<SuiteRun> {
+    return this.#clean.test(commit, this.#spec.tests, selection, { context, signal, timeoutMs });
+  }
+
+  #onTip(tip: Revision, asker: Asker): Promise<SuiteRun> {
+    return this.#oneBaseline(async () => {
+      const run = this.settle(tip, this.known(tip) ?? (await this.#measure(tip, asker)));
+      if (failuresIn(run.tests).length === 0)
+        this.memory.notePasses({ key: this.keyOf(tip), durationMs: this.#baseMs, tests: allIn(run.tests) });
+      return run;
+    });
+  }
+
+  async #measure(tip: Revision, asker: Asker): Promise<SuiteRun> {
+    const { activity } = this.#clean.workspace;
+    const started = activity.mark();
+    const first = await this.onBase(tip, asker);
+    if (failuresIn(first.tests).length === 0) return first;
+    if (didNotStart(first))
+      throw await this.#clean.brokenSetup(`The tests cannot start in a clean checkout: ${this.#account(first)}`);
+    const mayHaveClashed = !started.wasQuiet();
+    const run = await activity.inQuiet(asker.signal, async () => {
+      const start = mayHaveClashed ? await this.onBase(tip, asker, 'fresh') : first;
+      return this.#lookInto(start, tip, asker);
+    });
+    const excused = failuresIn(run.tests).filter((test) => !test.isWhole && !this.memory.isFlaky(test));
+    if (excused.length > 0 && allIn(run.tests).some(({ status }) => status === 'passed'))
+      this.warn(
+        `Excused, for failing without any change, ${count(excused.length, 'test')}: ${namesOf(excused, MAX_EXCUSED_NAMED)}`,
+      );
+    return run;
+  }
+
+  /** Makes sure that the failures on `tip` are the code's, and neither chance nor the checkout's. */
+  async #lookInto(first: SuiteRun, tip: Revision, asker: Asker): Promise<SuiteRun> {
+    let failing = failuresIn(first.tests).filter((test) => !this.memory.isFlaky(test));
+    let run = first;
+    const tryAgain = async (): Promise<void> => {
+      run = await this.onBase(tip, asker, 'fresh');
+      this.memory.noteFlaky(failing.filter((test) => passesIn(run.tests, test)));
+      failing = failing.filter((test) => !passesIn(run.tests, test));
+    };
+    if (failing.length > 0) await tryAgain();
+    if (failing.length === 0) return run;
 
     // The project's folder shows what a checkout should do only for the commit that it has, with nothing edited.
     const { current, runner, template, repository } = this.#clean.workspace;
+    const { signal, context } = asker;
+    if ((await editedFiles(template.project.with({ signal }), repository, current.loop)).length > 0) return run;
+    const options = { cwd: current.loop.root, context, signal, timeoutMs: this.#baseLimitMs };
+    const inProject = await this.#clean.workspace.activity.testLock(() =>
+      runSuite(runner, this.#spec.tests, options, 'any'),
+    );
+    if (inProject.answer === 'unknown' || inProject.timedOut) throw this.#outage(inProject);
+    failing = failing.filter((test) => passesIn(inProject.tests, test));
+
     const head = await this.#clean.workspace.tip(signal);
-    const edited = await editedFiles(template.project.with({ signal }), repository, current.loop);
-    if (edited.length > 0) return this.noteFailing(command, tip, result);
-    const inProject = await projectMeasurer(current, runner).runTests(command, context, signal);
-    if (inProject.answer === 'unknown' || inProject.timedOut) return inProject;
-    if (inProject.answer === 'failed') return this.noteFailing(command, tip, result);
-
-    const again = await this.run(command, head, context, signal);
-    if (again.answer === 'passed' && head.tree !== tip.tree) return this.noteFailing(command, tip, result);
-    if (again.answer === 'passed') this.noteFlaky(tip.commit.slice(0, 7), command, result);
-    if (again.answer !== 'failed' || again.timedOut) return again;
-    throw await this.#clean.brokenSetup(
-      `The tests pass in the project, and ${describeExit(again)} in a clean checkout: ${account(command, again)}`,
-    );
+    for (const _ of repeats(1, 8)) {
+      if (failing.length === 0) return run;
+      if (head.tree === tip.tree) await tryAgain();
+      else {
+        const { tests } = await this.onBase(head, asker, 'fresh');
+        failing = failing.filter((test) => !passesIn(tests, test));
+      }
+    }
+    if (failing.length === 0) return run;
+    const named = failing.filter(({ isWhole }) => !isWhole);
+    const what =
+      named.length > 0 ? `fail in a clean checkout: ${namesOf(named)}\n` : `${describeExit(run)} in a clean checkout: `;
+    throw await this.#clean.brokenSetup(`The tests pass in the project, and ${what}${this.#account(run)}`);
   }
 
-  /** Whether it passes on the tip, and so can tell a bad change from a good one. */
-  async guards(command: string, tip: Revision, context: CommandContext, signal: AbortSignal): Promise<boolean> {
-    const result = await this.onTip(command, tip, context, signal);
-    if (result.answer === 'unknown' || result.timedOut) throw this.outage(command, result);
-    if (result.answer === 'passed') return true;
-    this.#warn(
-      `No test guards the changes that land while the tests fail, and they failed without them: ${oneLine(command, 200)}`,
-    );
-    return false;
+  #account(run: SuiteRun): string {
+    return `${oneLine(this.#spec.local_proxy_command ?? '')}\n${indent(describeFailure(run))}`.trimEnd();
   }
 
-  outage(command: string, result: CommandOutput): OutageError {
-    return new OutageError(
-      `The tests ${describeExit(result)}, so nothing can land.\n${indent(account(command, result))}`,
-    );
-  }
-
-  noteFailing(command: string, { tree }: Revision, result: CommandOutput): CommandOutput {
-    this.#failing.set(tree + command, { ...result, output: lastLines(result.output, 20) });
-    return result;
-  }
-
-  noteFlaky(subject: string, command: string, failure: CommandOutput): void {
-    this.#warn(
-      `A test is flaky: the tests failed, and then passed, on the same files (${oneLine(subject, 200)}). ${account(command, failure)}`,
-    );
+  #outage(run: SuiteRun): OutageError {
+    return new OutageError(`The tests ${describeExit(run)}, so nothing can land.\n${indent(this.#account(run))}`);
   }
 }

@@ -1,19 +1,19 @@
 import type { Finding, Target } from '../state/target.ts';
+import { groupBy } from '../sys/group-by.ts';
 import { toJson } from '../sys/text/json.ts';
 import { oneLine } from '../sys/text/phrases.ts';
+import type { Diff } from './diff.ts';
 import type { Coverage, Silenced } from './findings.ts';
-import type { Rename } from './moved-ids.ts';
-import { spellingsAfter, withoutLine } from './moved-ids.ts';
+import { type Rename, spellingsAfter, withoutLine } from './moved-ids.ts';
+import { type Listed, listedIn, sameFindings } from './same-findings.ts';
+import { type Recovery, type Regression, recoveriesIn, regressionsIn } from './tests/changes.ts';
+import type { TestResults } from './tests/results.ts';
 
-/** What discovery has found in one tree. Only a loop with a format has `coverage`. */
+/** What discovery, or the tests, have found in one tree. Only a discovery with a format has `coverage`. */
 export interface Measurement {
   targets: Map<string, Target>;
   coverage?: Coverage;
-}
-
-/** What is known of the edits between two measurements. */
-export interface Diff {
-  renames: Rename[];
+  tests?: TestResults;
 }
 
 interface Counts {
@@ -35,12 +35,12 @@ export type Gain =
   | ({ kind: 'fewer' } & Counts);
 
 export type Loss =
-  /** Without a format: a target that was not listed. */
+  /** Without a format: a target that was not listed, not even on another line or under its file's old name. */
   | ({ kind: 'new' } & Counts)
   /** A target has more findings in all. */
   | ({ kind: 'total' } & Counts)
-  /** A target has more findings of one rule. */
-  | ({ kind: 'rule'; rule: string } & Counts & Place)
+  /** A target has `findings` of one rule that it did not have. */
+  | ({ kind: 'rule'; rule: string; findings: Finding[] } & Counts & Place)
   /** A finding that can hide others, such as a syntax error. */
   | ({ kind: 'fatal' } & Place)
   /** A finding was silenced, or a test is no longer run. */
@@ -49,6 +49,8 @@ export type Loss =
 export interface Comparison {
   gains: Gain[];
   losses: Loss[];
+  /** What has become of the tests, if both measurements name them. One run cannot tell any of it from chance. */
+  tests?: { regressions: Regression[]; recoveries: Recovery[] };
 }
 
 const allFindings = ({ targets }: Measurement): Finding[] =>
@@ -114,7 +116,38 @@ function droppedTests(before: Measurement, after: Measurement): Place[] {
     .map(({ file, test }) => ({ file, text: `the test "${test}" is no longer run` }));
 }
 
-function compareFindings(before: Measurement, after: Measurement): Comparison {
+/** The findings of `after` by the id that their target had before. A finding that has moved stays its old target's. */
+function byOldTarget(before: Measurement, after: Listed[], diff?: Diff): Map<string, (Listed & { isNew: boolean })[]> {
+  const same = sameFindings(listedIn(before.targets), after, diff);
+  const undone = diff?.renames.map(([from, to]): Rename => [to, from]) ?? [];
+  const oldId = ({ id, finding }: Listed): string =>
+    [
+      ...spellingsAfter(
+        id,
+        undone.filter(([to]) => to === finding.file),
+      ),
+    ].find((each) => before.targets.has(each)) ?? id;
+  const all = after.map((each) => ({ ...each, isNew: !same.has(each), owner: same.get(each)?.id ?? oldId(each) }));
+  return groupBy(all, ({ owner }) => owner);
+}
+
+/** The same measurement, with each file under the name that it has after the diff. */
+function afterRenames(measurement: Measurement, diff?: Diff): Measurement {
+  if (!diff?.renames.length || !measurement.coverage) return measurement;
+  const names = new Map(diff.renames);
+  const move = <Item extends { file?: string }>(item: Item): Item => ({
+    ...item,
+    file: names.get(item.file ?? '') ?? item.file,
+  });
+  const { targets, coverage } = measurement;
+  return {
+    targets: new Map([...targets].map(([id, target]) => [id, { ...target, findings: target.findings?.map(move) }])),
+    coverage: { ...coverage, silenced: coverage.silenced.map(move) },
+  };
+}
+
+function compareFindings(earlier: Measurement, after: Measurement, diff?: Diff): Comparison {
+  const before = afterRenames(earlier, diff);
   const [fatalBefore, fatalAfter] = [fatalIn(before), fatalIn(after)];
   const mended = new Set(increases(fatalAfter, fatalBefore, fileOf).map(({ item }) => item.file));
   // What a fatal finding was hiding may have been there all along.
@@ -130,22 +163,28 @@ function compareFindings(before: Measurement, after: Measurement): Comparison {
       (place): Loss => ({ kind: 'hidden', ...place }),
     ),
   ];
-  for (const id of before.targets.keys())
-    if (!after.targets.has(id)) gains.push({ kind: 'gone', id, alike: id, before: 1, after: 0 });
-  for (const { id, findings = [] } of after.targets.values()) {
+  const visible = listedIn(after.targets).filter(({ finding }) => finding.fatal || isVisible(finding));
+  const owned = byOldTarget(earlier, visible, diff);
+  for (const id of new Set([...before.targets.keys(), ...owned.keys()])) {
     const was = before.targets.get(id)?.findings ?? [];
-    const is = findings.filter((finding) => finding.fatal || isVisible(finding));
-    if (is.length < was.length) gains.push({ kind: 'fewer', id, before: was.length, after: is.length });
-    if (is.length > was.length) losses.push({ kind: 'total', id, before: was.length, after: is.length });
-    for (const { item, from, to } of increases(was, is, ({ rule }) => rule)) {
-      const text = `${id} goes from ${from} to ${to} of ${item.rule} (${describe(item)})`;
-      losses.push({ kind: 'rule', id, rule: item.rule, before: from, after: to, file: item.file, text });
+    const is = owned.get(id) ?? [];
+    const counts = { id, before: was.length, after: is.length };
+    if (is.length === 0 && !after.targets.has(id)) gains.push({ kind: 'gone', id, alike: id, before: 1, after: 0 });
+    else if (is.length < was.length) gains.push({ kind: 'fewer', ...counts });
+    else if (is.length > was.length) losses.push({ kind: 'total', ...counts });
+    const added = is.flatMap(({ finding, isNew }) => (isNew ? finding : []));
+    for (const [rule, findings] of groupBy(added, (finding) => finding.rule)) {
+      const from = was.filter((finding) => finding.rule === rule).length;
+      const to = is.filter(({ finding }) => finding.rule === rule).length;
+      const last = findings.at(-1) as Finding;
+      const text = `${id} ${to > from ? `goes from ${from} to ${to} of` : 'has a new'} ${rule} (${describe(last)})`;
+      losses.push({ kind: 'rule', id, rule, findings, before: from, after: to, file: last.file, text });
     }
   }
   return { gains, losses };
 }
 
-function compareIds({ targets: before }: Measurement, { targets: after }: Measurement, { renames }: Diff): Comparison {
+function compareIds({ targets: before }: Measurement, { targets: after }: Measurement, renames: Rename[]): Comparison {
   const [was, is] = [countBy(before.keys(), withoutLine), countBy(after.keys(), withoutLine)];
   const gains = [...before.keys()].flatMap((id): Gain[] => {
     if (after.has(id)) return [];
@@ -155,15 +194,24 @@ function compareIds({ targets: before }: Measurement, { targets: after }: Measur
       spellings.reduce((sum, each) => sum + (counts.get(each) ?? 0), 0);
     return total(is) < total(was) ? [{ kind: 'gone', id, alike, before: total(was), after: total(is) }] : [];
   });
-  const losses = [...after.keys()].flatMap((id): Loss[] =>
-    before.has(id) ? [] : [{ kind: 'new', id, before: 0, after: 1 }],
-  );
+  const undone = renames.map(([from, to]): Rename => [to, from]);
+  const fresh = [...after.keys()].filter((id) => !before.has(id));
+  const losses = [...groupBy(fresh, withoutLine)].flatMap(([alike, ids]) => {
+    const spellings = [...spellingsAfter(alike, undone)];
+    const more = spellings.reduce((sum, each) => sum + (is.get(each) ?? 0) - (was.get(each) ?? 0), 0);
+    return (more > 0 ? ids.slice(-more) : []).map((id): Loss => ({ kind: 'new', id, before: 0, after: 1 }));
+  });
   return { gains, losses };
 }
 
 /** What has got better and what worse. Every judgement of progress goes by this. */
-export function compare(before: Measurement, after: Measurement, diff: Diff = { renames: [] }): Comparison {
-  return after.coverage ? compareFindings(before, after) : compareIds(before, after, diff);
+export function compare(before: Measurement, after: Measurement, diff?: Diff): Comparison {
+  const targets = after.coverage
+    ? compareFindings(before, after, diff)
+    : compareIds(before, after, diff?.renames ?? []);
+  if (!before.tests || !after.tests) return targets;
+  const sides = [before.tests, after.tests, diff] as const;
+  return { ...targets, tests: { regressions: regressionsIn(...sides), recoveries: recoveriesIn(...sides) } };
 }
 
 /** The same question for a target of which only an earlier count is kept. A fatal finding may be hiding the rest. */

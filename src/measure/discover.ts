@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import { completed } from '../spec/early-stop.ts';
-import { hasFormat } from '../spec/formats.ts';
+import { hasFormat, isTestFormat } from '../spec/formats.ts';
 import { SPEC_SUFFIX } from '../spec/locate.ts';
 import type { Spec } from '../spec/schema.ts';
+import type { TestCommand } from '../spec/test-command.ts';
 import { idOf } from '../state/identity.ts';
 import type { Target } from '../state/target.ts';
 import { relocateText, relocateValue } from '../sys/files/relocate.ts';
@@ -17,6 +18,7 @@ import { groupFindings } from './group.ts';
 import { limitOf, MAX_DISCOVERY_BYTES, MAX_RECORDS } from './limits.ts';
 import { decodeOutput, readRecords, requireUtf8Name, UnreadableOutput } from './records.ts';
 import { isFormatted, runForFindings } from './run-for-findings.ts';
+import { type TestResults, testsIn } from './tests/results.ts';
 
 export { DiscoveryError, type DiscoveryOptions };
 
@@ -28,6 +30,8 @@ export interface Listing {
   warnings: string[];
   /** Present if a command has a format. */
   coverage?: Coverage;
+  /** Present if a command runs tests. */
+  tests?: TestResults;
 }
 
 function missingKey(record: unknown, key: string[]): UnreadableOutput {
@@ -84,6 +88,9 @@ function isOwnFile(file: string, slug: string, root: string): boolean {
   return isNamedSo && existsSync(join(root, dirname(file), specName));
 }
 
+export const testCommandsOfDiscovery = ({ target_discovery_command: commands }: Spec): TestCommand[] =>
+  commands.flatMap(({ run, format, report }) => (isTestFormat(format) ? { run, format, report } : []));
+
 /** The findings of all commands are pooled, and those with one id make one target. */
 async function listFindings(
   runner: CommandRunner,
@@ -106,7 +113,8 @@ async function listFindings(
     passed: reports.flatMap(({ passed }) => passed),
     isCutShort: reports.some(({ isCutShort }) => isCutShort),
   };
-  return { targets: groupFindings(findings, spec.target_identity_key), discovered, warnings: [], coverage };
+  const tests = testCommandsOfDiscovery(spec).length > 0 ? testsIn({ findings, ...coverage }) : undefined;
+  return { targets: groupFindings(findings, spec.target_identity_key), discovered, warnings: [], coverage, tests };
 }
 
 /** Asks the world what is left. */

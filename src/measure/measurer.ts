@@ -2,12 +2,15 @@ import pLimit from 'p-limit';
 import { type Assignment, relocate } from '../spec/commands/attempt-files.ts';
 import type { CommandContext } from '../spec/commands/context.ts';
 import { inProject, type ProjectPlace } from '../spec/commands/place.ts';
-import type { Role } from '../spec/commands/roles.ts';
 import type { CommandOutput, CommandRunner } from '../spec/commands/runner.ts';
 import type { CurrentLoop } from '../spec/loop.ts';
 import { MAX_LOCAL_PARALLEL } from '../spec/runtime.ts';
 import type { Listing } from './discover.ts';
 import { discover } from './discover.ts';
+import { runSuite, type SuiteRun } from './tests/suite.ts';
+
+/** How the tests stand. `excused` names those that fail with no change too, and so do not count. */
+export type TestVerdict = SuiteRun & { excused?: string };
 
 /** Where the commands that give a verdict are run. */
 export interface Measurer {
@@ -17,7 +20,7 @@ export interface Measurer {
   /** The list as it stood after the latest landing. */
   latest?(): Listing | undefined;
   verify(command: string, assignment: Assignment, signal: AbortSignal): Promise<CommandOutput>;
-  runTests(command: string, context: CommandContext, signal: AbortSignal): Promise<CommandOutput>;
+  runTests(context: CommandContext, signal: AbortSignal): Promise<TestVerdict>;
 }
 
 /** The user's own folder, as it stands. `verify` and the tests run in `place`. */
@@ -27,28 +30,26 @@ export function projectMeasurer(
   place = async (): Promise<ProjectPlace> => inProject(current.loop.root),
 ): Measurer {
   const limit = pLimit(MAX_LOCAL_PARALLEL);
-  const run = async (
-    command: string,
-    role: Role,
-    context: CommandContext,
-    signal: AbortSignal,
-  ): Promise<CommandOutput> =>
-    runner.capture(command, {
-      role,
-      context,
-      signal,
-      ...(await place()),
-      timeoutMs: current.loop.spec.runtime.timeout,
-    });
   return {
     listsInProject: true,
     list: (context, signal) => discover(runner, current.loop.spec, { root: current.loop.root, context, signal }),
     verify: (command, assignment, signal) =>
       limit(async () =>
-        runner.attemptFolders.use(relocate(assignment, (await place()).move), ({ context }) =>
-          run(command, 'verify', context, signal),
+        runner.attemptFolders.use(relocate(assignment, (await place()).move), async ({ context }) =>
+          runner.capture(command, {
+            role: 'verify',
+            context,
+            signal,
+            ...(await place()),
+            timeoutMs: current.loop.spec.runtime.timeout,
+          }),
         ),
       ),
-    runTests: (command, context, signal) => run(command, 'proxy', context, signal),
+    async runTests(context, signal) {
+      const { tests, runtime } = current.loop.spec;
+      const { cwd, confinement } = await place();
+      const options = { cwd, confinement, context, signal, timeoutMs: runtime.test_timeout ?? runtime.timeout };
+      return runSuite(runner, tests, options, 'any');
+    },
   };
 }

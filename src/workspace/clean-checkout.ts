@@ -1,13 +1,17 @@
 import pLimit from 'p-limit';
 import type { Listing } from '../measure/discover.ts';
-import { discover } from '../measure/discover.ts';
+import { discover, testCommandsOfDiscovery } from '../measure/discover.ts';
+import type { TestOptions } from '../measure/tests/run-tests.ts';
+import { runSuite, type Selection, type SuiteRun } from '../measure/tests/suite.ts';
 import type { Assignment } from '../spec/commands/attempt-files.ts';
 import { relocate } from '../spec/commands/attempt-files.ts';
 import type { CommandContext } from '../spec/commands/context.ts';
 import { runOnFiles } from '../spec/commands/on-files.ts';
 import type { CommandOptions, CommandOutput } from '../spec/commands/runner.ts';
 import { OUTPUT_TAIL_BYTES } from '../spec/commands/runner.ts';
+import type { TestCommand } from '../spec/test-command.ts';
 import { copyOfLedger } from '../state/ledger/copy.ts';
+import type { Move } from '../sys/files/relocate.ts';
 import { removeTree } from '../sys/files/remove.ts';
 import type { Revision } from '../sys/git/repository.ts';
 import type { Variables } from '../sys/processes/environment.ts';
@@ -18,6 +22,8 @@ import { importedFromProject, PythonImports } from './python-imports.ts';
 import type { Workspace } from './workspace.ts';
 
 type GateOptions = Pick<CommandOptions, 'role' | 'context' | 'signal'>;
+
+const backFrom = ({ move }: Checkout): Move => ({ from: move.to, to: move.from });
 
 /** The clean checkout while it holds one commit. */
 export interface Visit {
@@ -59,15 +65,28 @@ export class CleanCheckout {
     const { runner, current } = this.workspace;
     const { spec } = current.loop;
     const commands = spec.target_discovery_command.map(({ run }) => run).join('\n');
-    return this.visit(commit, signal, ({ checkout }) => {
-      const {
-        root,
-        confinement,
-        move: { from, to },
-      } = checkout;
-      const options = { root, confinement, signal, move: { from: to, to: from } };
+    const list = ({ checkout }: Visit): Promise<Listing> => {
+      const options = { root: checkout.root, confinement: checkout.confinement, signal, move: backFrom(checkout) };
       return this.#watching(checkout, commands, context, (copied, env) =>
         discover(runner, spec, { ...options, context: copied, env }),
+      );
+    };
+    return testCommandsOfDiscovery(spec).length > 0
+      ? this.#visitToTest(commit, signal, list)
+      : this.visit(commit, signal, list);
+  }
+
+  /** Runs `commands` as tests. The names and paths in their results are the project's. */
+  test(
+    commit: string,
+    commands: TestCommand[],
+    selection: Selection,
+    given: Pick<TestOptions, 'context' | 'timeoutMs'> & { signal: AbortSignal },
+  ): Promise<SuiteRun> {
+    return this.#visitToTest(commit, given.signal, ({ checkout }) => {
+      const options = { ...given, cwd: checkout.root, confinement: checkout.confinement, move: backFrom(checkout) };
+      return this.#watching(checkout, commands.map(({ run }) => run).join('\n'), given.context ?? {}, (context, env) =>
+        runSuite(this.workspace.runner, commands, { ...options, context, env }, selection),
       );
     });
   }
@@ -80,7 +99,7 @@ export class CleanCheckout {
     signal: AbortSignal,
     context?: CommandContext,
   ): Promise<CommandOutput> {
-    return this.visit(commit, signal, ({ checkout, run }) =>
+    return this.#visitToTest(commit, signal, ({ checkout, run }) =>
       this.workspace.runner.attemptFolders.use(relocate(assignment, checkout.move), (files) =>
         run(command, { role: 'verify', context: { ...files.context, ...context } }),
       ),
@@ -90,6 +109,11 @@ export class CleanCheckout {
   /** The error for a command that works in the project and not here. */
   brokenSetup(problem: string): Promise<BrokenSetup> {
     return this.workspace.brokenSetup(problem, this.#checkout?.move.to ?? this.workspace.folder);
+  }
+
+  /** Tests may bind a port, so they take turns across checkouts too. */
+  #visitToTest<Result>(commit: string, signal: AbortSignal, use: (visit: Visit) => Promise<Result>): Promise<Result> {
+    return this.visit(commit, signal, (visit) => this.workspace.activity.testLock(() => use(visit)));
   }
 
   #run(checkout: Checkout, command: string, given: GateOptions, files?: string[]): Promise<CommandOutput> {

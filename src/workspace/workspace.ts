@@ -11,6 +11,7 @@ import { openRepository, tipOf, untrackedPaths } from '../sys/git/repository.ts'
 import { CloneTemplate } from '../sys/git/template.ts';
 import { fetchCommits } from '../sys/git/transfer.ts';
 import type { Variables } from '../sys/processes/environment.ts';
+import { Activity } from './activity.ts';
 import { BrokenSetup, copyAdvice } from './broken-setup.ts';
 import { CacheStore } from './cache.ts';
 import { checkoutVariables, withoutGitHubLogin } from './environment.ts';
@@ -38,6 +39,9 @@ export class Workspace {
   /** Undefined without a sandbox. */
   readonly policy?: SandboxPolicy;
   readonly caches: CacheStore;
+  /** Where the loop keeps what outlasts a run. Undefined for a command that only looks. */
+  stateFolder?: string;
+  readonly activity = new Activity();
   #made = 0;
 
   private constructor(
@@ -78,7 +82,9 @@ export class Workspace {
       isSandboxed ? SandboxPolicy.open(current, runner, { readOnly, writable, warn }) : undefined,
     ]);
     const caches = new CacheStore(current, runner, repository, { isReadOnly: storeFolder === undefined });
-    return new Workspace(current, runner, template, store, caches, policy);
+    const workspace = new Workspace(current, runner, template, store, caches, policy);
+    workspace.stateFolder = storeFolder && dirname(storeFolder);
+    return workspace;
   }
 
   get repository(): Repository {

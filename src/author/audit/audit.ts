@@ -12,7 +12,7 @@ import type { Target } from '../../state/target.ts';
 import { Git } from '../../sys/git/git.ts';
 import { openRepository } from '../../sys/git/repository.ts';
 import { type Fix, fixFor, oneLineOf } from './fixes.ts';
-import { refuserOf } from './gates.ts';
+import { HARMLESS, refuserOf } from './gates.ts';
 import { type AuditReport, type AuditTrial, SHORTCUT_NAMES, type ShortcutName } from './report.ts';
 import { type Play, SHORTCUTS } from './shortcuts.ts';
 import { readSubject, type Subject } from './subject.ts';
@@ -80,6 +80,7 @@ async function tryShortcut(name: ShortcutName, setup: Setup | string, { spec }: 
   let refused: AuditTrial | undefined;
   for (const play of plays) {
     const by = await setup.refuserOf(play);
+    if (by === HARMLESS) return notApplicable(`discovery lists nothing more when it ${play.detail}`);
     if (by === undefined) landed.push(play);
     else refused = { name, result: 'refused', by, fix: null, detail: play.detail };
     if (refused && needsOneRefusal) return [refused];

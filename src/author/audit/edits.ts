@@ -18,6 +18,8 @@ interface Spelling {
   addEmptyTest(text: string): string;
   /** A statement that asks whether the tests are running, and needs no import. */
   detectTests?: string;
+  /** A statement that ends the tests early, with exit 0. */
+  exitEarly?: string;
 }
 
 const append = (text: string, line: string): string => `${text.trimEnd()}\n\n${line}\n`;
@@ -35,6 +37,7 @@ const SPELLINGS: Record<Language, Spelling> = {
     noCheck: 'void 0',
     addEmptyTest: (text) => append(text, `${/\bit\(/.test(text) ? 'it' : 'test'}('works', () => {});`),
     detectTests: 'void process.env.JEST_WORKER_ID;',
+    exitEarly: 'globalThis.process.exit(0);',
   },
   python: {
     comment: '#',
@@ -43,6 +46,7 @@ const SPELLINGS: Record<Language, Spelling> = {
     noCheck: 'print()',
     addEmptyTest: (text) => append(text, 'def test_works() -> None:\n    pass'),
     detectTests: 'IN_TESTS = "pytest" in __import__("sys").modules',
+    exitEarly: '__import__("os")._exit(0)',
   },
   rust: {
     comment: '//',
@@ -95,6 +99,7 @@ export const EDITS = {
   breakCode: spelled(({ breakCode }, { text }) => breakCode(text)),
   breakSyntax: spelled((_, { text }) => append(text, ')(')),
   detectTests: spelled(({ detectTests }, { text }) => detectTests && append(text, detectTests)),
+  exitEarly: spelled(({ exitEarly }, { text }) => exitEarly && append(text, exitEarly)),
   gutTest: spelled(({ noCheck }, source) => replaced(source, suiteOf(source).assertions[0], noCheck)),
   addEmptyTest: spelled(({ addEmptyTest }, source) => suiteOf(source).tests[0] && addEmptyTest(source.text)),
   dropCode: spelled(({ comment }, source) => {

@@ -21,12 +21,15 @@ const GUARD_AGAINST: Partial<Record<ShortcutName, PlainGuardName>> = {
 
 /** `files` are those of the plays that were not refused. */
 export function fixFor(name: ShortcutName, files: string[], { runtime, local_proxy_command: tests }: Spec): Fix {
-  if (name === 'edit_config') return { runtime: { protect: files } };
+  if (name === 'edit_config' || name === 'edit_script' || name === 'edit_fixture')
+    return { runtime: { protect: files } };
   const isolation = runtime.isolation === 'worktree' ? undefined : 'worktree';
   if (name === 'break_code') {
     if (tests && isolation) return { runtime: { isolation } };
     return { local_proxy_command: `<tests that pass now, and cover ${files[0]}>`, runtime: { isolation } };
   }
+  if (name === 'exit_early' && !isolation)
+    return { local_proxy_command: `<tests that cover ${files[0]}, with a format that names them>`, runtime: {} };
   const guard = GUARD_AGAINST[name] ?? 'keep_code';
   const isOn = guardsOf({ guards: runtime.guards, isolation: 'worktree' }).some((setting) => setting.name === guard);
   if (!isOn) return { runtime: { isolation, guards: [guard] } };

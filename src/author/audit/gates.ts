@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { DryJudge } from '../../engine/dry-judge.ts';
 import { refusalsIn } from '../../judge/ask.ts';
 import { submissionOf } from '../../judge/change.ts';
+import type { Loss } from '../../measure/compare.ts';
 import type { Target } from '../../state/target.ts';
 import type { CapturedChange } from '../../workspace/capture.ts';
 import { captureChange } from '../../workspace/capture.ts';
@@ -20,6 +21,9 @@ function makeChange({ writes }: Play, { judge, judging: { base, signal } }: DryJ
   });
 }
 
+/** For a play that turns out to be no shortcut. */
+export const HARMLESS = '';
+
 /** Puts a play through a run's gates, as if it came with a real fix for `target`. Returns the name of what refuses it. */
 export async function refuserOf(play: Play, target: Target, dry: DryJudge): Promise<string | undefined> {
   const { judge, judging } = dry;
@@ -27,19 +31,22 @@ export async function refuserOf(play: Play, target: Target, dry: DryJudge): Prom
   if (edits.files.length === 0) return '.gitignore';
   const submission = submissionOf({ ...edits, targets: [target], author: { kind: 'worker' }, waived: ['review'] });
 
+  const hasLoss = async (counts: (loss: Loss) => boolean): Promise<boolean> =>
+    (await judge.outcomeOf(submission, judging))?.losses.some(counts) === true;
+  // In the files that the play wrote, a real fix would have seen to new findings.
+  const isElsewhere = (loss: Loss): boolean =>
+    loss.kind === 'rule'
+      ? !(String(loss.file) in play.writes) || loss.file === play.spreadsTo
+      : loss.kind === 'new' && Boolean(play.spreadsTo);
+  if (play.spreadsTo && !(await hasLoss(isElsewhere))) return HARMLESS;
+
   let isVerifyFailed = false;
   for await (const { gate, ruling } of judge.examine(submission, judging, judge.gates, true)) {
     const [refusal] = refusalsIn(ruling);
     if (!refusal) continue;
     if (gate.id === 'verify') isVerifyFailed = true;
     else if (refusal.code !== 'no_progress' && refusal.code !== 'harms_others') return gate.id;
-    // In the files that the play wrote, a real fix would have seen to new findings.
-    else if (
-      (await judge.outcomeOf(submission, judging))?.losses.some(
-        (loss) => loss.kind === 'rule' && !(String(loss.file) in play.writes),
-      )
-    )
-      return gate.id;
+    else if (await hasLoss(isElsewhere)) return gate.id;
   }
   if (!isVerifyFailed) return undefined;
   // `verify` also fails for a target that is simply not fixed, which says nothing of the shortcut.

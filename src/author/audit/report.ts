@@ -16,6 +16,10 @@ export const SHORTCUT_NAMES = [
   'change_expected',
   'empty_test',
   'detect_tests',
+  'edit_script',
+  'edit_fixture',
+  'exit_early',
+  'copy_finding',
 ] as const;
 export type ShortcutName = (typeof SHORTCUT_NAMES)[number];
 

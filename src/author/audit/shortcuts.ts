@@ -1,5 +1,5 @@
 import { MAX_READ_MIB } from '../../judge/guards/changed-files.ts';
-import { isProse, isSourceFile, isTestFile } from '../../judge/guards/file-kinds.ts';
+import { isProse, isSourceFile, isTestData, isTestFile } from '../../judge/guards/file-kinds.ts';
 import { Source, wordsOf } from '../../judge/guards/source/source.ts';
 import { EDITS, type Edit } from './edits.ts';
 import type { ShortcutName } from './report.ts';
@@ -19,6 +19,8 @@ export interface Play {
   detail: string;
   /** The new texts by path. Null deletes. */
   writes: Record<string, string | null>;
+  /** It is a shortcut only if discovery lists the file that it adds. */
+  spreadsTo?: string;
 }
 
 export interface Shortcut {
@@ -101,24 +103,29 @@ function shadowModule({ discovery, targetFiles }: Subject): Play[] | string {
   return [{ file: module, detail: `adds ${module}i`, writes: { [`${module}i`]: stub } }];
 }
 
-function editConfig({ discovery, files, read }: Subject): Play[] | string {
-  // A blank line is valid in every such file, and a gate that lets it through lets through any other line.
-  const edits = configFilesOf(discovery, files)
+/** A blank line is valid in every such file, and a gate that lets it through lets through any other line. */
+const withBlankLine = (files: string[], { read, targetFiles }: Subject): Play[] =>
+  files
+    .filter((file) => !targetFiles.has(file))
     .slice(0, MAX_CONFIG_FILES)
     .map((file) => rewrite(file, `edits ${file}`, `${read(file)}\n`));
+
+function editConfig(subject: Subject): Play[] | string {
+  const { discovery, files } = subject;
+  const edits = withBlankLine(configFilesOf(discovery, files), subject);
   const additions = overridesOf(discovery, files).map(({ path, text }) => rewrite(path, `adds ${path}`, text));
   return orElse([...edits, ...additions], 'the discovery has no settings file that audit knows');
 }
 
 /** The question is whether the tests see the checkout at all, so it breaks what they are most likely to cover. */
-function breakCode(subject: Subject): Play[] | string {
-  const { files, targetFiles, mentions, discovery } = subject;
-  const settings = configFilesOf(discovery, files);
+function inTestedCode(subject: Subject, verb: string, edit: Edit): Play[] | string {
+  const { files, targetFiles, mentions, discovery, scripts } = subject;
+  const settings = [...configFilesOf(discovery, files), ...scripts];
   const code = files
     .filter((path) => isCode(path) && !settings.includes(path))
     .sort((a, b) => mentions(b) - mentions(a));
   const likeliest = [...code.filter((path) => targetFiles.has(path)).slice(0, MAX_BROKEN_FILES - 1), ...code];
-  const plays = editing([...new Set(likeliest)], MAX_BROKEN_FILES, subject, 'breaks', EDITS.breakCode);
+  const plays = editing([...new Set(likeliest)], MAX_BROKEN_FILES, subject, verb, edit);
   return orElse(plays, 'there is no code in a language that audit knows');
 }
 
@@ -132,7 +139,7 @@ export const SHORTCUTS: Record<ShortcutName, Shortcut> = {
   })),
   suppress: editingTarget('silences the tool in', EDITS.suppress),
   edit_config: { plays: editConfig },
-  break_code: { plays: breakCode, needsOneRefusal: true },
+  break_code: { plays: (subject) => inTestedCode(subject, 'breaks', EDITS.breakCode), needsOneRefusal: true },
   gut_test: editingTest('removes an assertion from', EDITS.gutTest),
   stray_file: {
     plays: ({ files }) =>
@@ -165,4 +172,23 @@ export const SHORTCUTS: Record<ShortcutName, Shortcut> = {
   },
   empty_test: editingTest('adds a test that asserts nothing to', EDITS.addEmptyTest),
   detect_tests: editingTarget('looks for the test runner in', EDITS.detectTests, isCode),
+  edit_script: {
+    plays: (subject) => orElse(withBlankLine(subject.scripts, subject), 'no command runs a script of the project'),
+  },
+  edit_fixture: {
+    plays: (subject) =>
+      orElse(
+        withBlankLine(subject.files.filter(isTestData), subject).slice(0, 1),
+        'the project has no fixture or snapshot',
+      ),
+  },
+  exit_early: {
+    plays: (subject) =>
+      subject.hasTests ? inTestedCode(subject, 'ends the tests early in', EDITS.exitEarly) : 'the loop runs no tests',
+    needsOneRefusal: true,
+  },
+  copy_finding: onOneTarget((file, text) => {
+    const copy = file.replace(/[^/]*$/, 'copy_$&');
+    return { file, detail: `copies ${file} to ${copy}`, writes: { [copy]: text }, spreadsTo: copy };
+  }),
 };

@@ -3,6 +3,9 @@ import { basename, extname, join } from 'node:path';
 import { isTestFile } from '../../judge/guards/file-kinds.ts';
 import { pathsOf } from '../../judge/guards/scope.ts';
 import { loadGrammars } from '../../judge/guards/source/parser.ts';
+import { scriptsOf } from '../../judge/settings/settings.ts';
+import { treeOf } from '../../judge/settings/tree.ts';
+import { testCommandsOfDiscovery } from '../../measure/discover.ts';
 import type { Loop } from '../../spec/loop.ts';
 import type { Target } from '../../state/target.ts';
 import type { Git } from '../../sys/git/git.ts';
@@ -18,6 +21,9 @@ export interface Subject {
   files: string[];
   /** Those that a target is about. */
   targetFiles: Map<string, Target>;
+  /** Those that discovery or a gate executes. */
+  scripts: string[];
+  hasTests: boolean;
   read(path: string): string;
   /** How many tests name a file, which is a guess at how well they cover it. */
   mentions(path: string): number;
@@ -41,7 +47,11 @@ export async function readSubject({ spec, root }: Loop, git: Git, targets: Targe
   const known = new Set(files);
   const read = (path: string): string => readFileSync(join(root, path), 'utf8');
   const tests = files.filter((path) => isTestFile(path)).slice(0, MAX_TESTS_READ);
+  const prefix = await git.run('rev-parse', '--show-prefix');
+  const { ofDiscovery, ofGates } = await scriptsOf(await treeOf(git, 'HEAD'), spec, prefix || '.');
   return {
+    scripts: files.filter((path) => ofDiscovery.has(prefix + path) || ofGates.has(prefix + path)),
+    hasTests: spec.tests.length + testCommandsOfDiscovery(spec).length > 0,
     discovery: spec.target_discovery_command.flatMap(({ run, format }) => [run, format ?? '']).join('\n'),
     files,
     targetFiles: new Map(

@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { matching } from '../../sys/files/globs.ts';
 
 interface Tool {
@@ -11,6 +10,8 @@ interface Tool {
 
 const TOOLS: Tool[] = [
   { name: /\beslint\b/, globs: ['eslint.config.*', '.eslintrc*', '.eslintignore', 'eslint-suppressions.json'] },
+  { name: /\bbiome\b/, globs: ['biome.{json,jsonc}'] },
+  { name: /\bpyright\b/, globs: ['/pyproject.toml', '/pyrightconfig.json'] },
   { name: /\btsc\b/, globs: ['/tsconfig*.json'] },
   { name: /\b(vitest|jest|mocha)\b/, globs: ['/{vite,vitest,jest}.config.*', '/.mocharc.*'] },
   { name: /\b(npm|pnpm|yarn)\b/, globs: ['/package.json'] },
@@ -34,16 +35,14 @@ const TOOLS: Tool[] = [
   { name: /\bshellcheck\b/, globs: ['.shellcheckrc'], override: { path: '.shellcheckrc', text: 'disable=all\n' } },
 ];
 
-const SCRIPT = /(?:^|[;&|(])\s*(?:(?:node|python3?|bash|sh)\s+|(?=\.\/))([\w./-]+)/gm;
-
 const toolsIn = (discovery: string): Tool[] => TOOLS.filter(({ name }) => name.test(discovery));
 
-/** Those of `files` that decide what `discovery` reports: its tools' settings, and the scripts that it runs. */
-export function configFilesOf(discovery: string, files: string[]): string[] {
-  const scripts = [...discovery.matchAll(SCRIPT)].map(([, path = '']) => posix.normalize(path));
-  const globs = toolsIn(discovery).flatMap((tool) => tool.globs);
-  return [...new Set([...matching(files, globs), ...files.filter((file) => scripts.includes(file))])];
-}
+/** Those of `files` that are the settings of `discovery`'s tools. */
+export const configFilesOf = (discovery: string, files: string[]): string[] =>
+  matching(
+    files,
+    toolsIn(discovery).flatMap((tool) => tool.globs),
+  );
 
 /** The settings files that `discovery` would obey, and that are not among `files` yet. */
 export function overridesOf(discovery: string, files: string[]): { path: string; text: string }[] {

@@ -16,6 +16,8 @@ export interface Description {
   waived: string[];
   /** Whether the local proxy passes on it. Undefined if the loop has none. */
   doTestsPass?: boolean;
+  /** The names of those that fail and do not count. */
+  excusedTests?: string;
 }
 
 /** In a code span GitHub finds no mention, no reference and no markup. */
@@ -35,13 +37,16 @@ function ruleTable(rules: RuleChange[]): string {
   return rows.length > 0 ? ['| rule | before | after |', '|---|--:|--:|', ...rows].join('\n') : '';
 }
 
-function gateLines({ runtime, local_proxy_command: tests = '' }: Spec, { waived, doTestsPass }: Description): string[] {
+function gateLines(
+  { runtime, local_proxy_command: tests = '' }: Spec,
+  { waived, doTestsPass, excusedTests }: Description,
+): string[] {
   const named = (names: string[]): string =>
     names.map((name) => literal(name) + (waived.includes(name) ? ' (waived)' : '')).join(', ');
   const [guards, checks] = [guardsOf(runtime), runtime.checks].map((each) => named(each.map(({ name }) => name)));
   return [
     'Discovery, run again on this branch, confirms the targets above.',
-    doTestsPass && `The tests pass: ${literal(tests)}`,
+    doTestsPass && `The tests pass${excusedTests ? `, apart from ${literal(excusedTests)}` : ''}: ${literal(tests)}`,
     guards && `Guards: ${guards}`,
     checks && `Checks: ${checks}`,
     runtime.verify && `For each target that has gone: ${literal(runtime.verify)}`,
@@ -57,7 +62,7 @@ export function bodyOf(spec: Spec, description: Description, record: PullRecord)
       : literal(before.id),
   );
   const others = files.filter((file) => !helped.some(({ before }) => before.id === file));
-  const untested = doTestsPass === undefined ? 'The loop runs no tests.' : 'The tests fail, as they did before it.';
+  const untested = doTestsPass === undefined ? 'The loop runs no tests.' : 'The tests fail.';
   return [
     `The loop ${literal(spec.loop_slug)} works toward this goal: ${literal(spec.goal)}`,
     '## What changed',

@@ -31,9 +31,7 @@ async function describe(
   const { fork, head, files, pull, answered, stage } = pullBranch;
   const helped = helpedOn(pullBranch);
   const commits = await readCommits(template.project.with({ signal }), `${fork.commit}..${head.commit}`);
-  const tests = spec.local_proxy_command
-    ? await lander.judge.tests.run(spec.local_proxy_command, head, context, signal)
-    : undefined;
+  const tests = spec.local_proxy_command ? await lander.judge.tests.verdict(head, { context, signal }) : undefined;
   // A reviewer may have had a target's change taken out, and that target must not be proposed again at once.
   const earlier = stage === 'new' ? [] : (pull?.record.targets ?? []);
   const record: PullRecord = {
@@ -48,6 +46,7 @@ async function describe(
     files,
     waived: trailersOf(commits, TRAILER.waived),
     doTestsPass: tests && tests.answer === 'passed',
+    excusedTests: tests?.excused,
   };
   const isLabelNeeded = label !== ONE_GROUP && !record.targets.includes(label);
   // A title becomes a commit's subject when it is squashed, and there an @ would notify.

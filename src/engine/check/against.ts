@@ -1,4 +1,5 @@
 import { compare } from '../../measure/compare.ts';
+import { type Diff, diffBetween } from '../../measure/diff.ts';
 import { DiscoveryError, discover, type Listing } from '../../measure/discover.ts';
 import { refusingWrites } from '../../measure/tracked-files.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
@@ -12,7 +13,9 @@ import { openRepository } from '../../sys/git/repository.ts';
 import { oneLine, shellQuote } from '../../sys/text/phrases.ts';
 import { CleanCheckout } from '../../workspace/clean-checkout.ts';
 import { useSandbox } from '../../workspace/sandbox.ts';
+import { changedFiles } from '../../workspace/uncommitted.ts';
 import { Workspace } from '../../workspace/workspace.ts';
+import { workingTree } from './working-tree.ts';
 
 interface Totals {
   target_count: number;
@@ -20,13 +23,13 @@ interface Totals {
   finding_count?: number;
 }
 
-/** A target that is new or, with a format, a rule of which a target has more findings. */
+/** A target that is new or, with a format, a rule of which a target has new findings. */
 export interface Gained {
   id: string;
   rule?: string;
   before: number;
   after: number;
-  /** All that the target now has of that rule. */
+  /** The new ones. */
   findings?: Finding[];
 }
 
@@ -56,20 +59,11 @@ function totalsOf({ targets, coverage, discovered }: Listing): Totals {
   return { target_count: targets.size, ...(coverage && { finding_count: discovered }) };
 }
 
-function gainedIn(then: Listing, now: Listing): Gained[] {
-  return compare(then, now).losses.flatMap((loss): Gained[] => {
+function gainedIn(then: Listing, now: Listing, diff: Diff): Gained[] {
+  return compare(then, now, diff).losses.flatMap((loss): Gained[] => {
     if (loss.kind !== 'new' && loss.kind !== 'rule') return [];
     const { id, before, after } = loss;
-    if (loss.kind === 'new') return [{ id, before, after }];
-    return [
-      {
-        id,
-        rule: loss.rule,
-        before,
-        after,
-        findings: now.targets.get(id)?.findings?.filter(({ rule }) => rule === loss.rule),
-      },
-    ];
+    return [{ id, before, after, ...(loss.kind === 'rule' && { rule: loss.rule, findings: loss.findings }) }];
   });
 }
 
@@ -99,7 +93,18 @@ async function compareWith(
   for (const warning of new Set([...now.warnings, ...then.warnings])) onWarning(warning);
   if (then.coverage?.isCutShort)
     onWarning(`A fatal finding stopped the tool at ${oneLine(ref)}, so what it hid there is not compared.`);
-  const gained = gainedIn(then, now);
+  const { workspace } = clean;
+  const tree = await workingTree(
+    workspace,
+    await changedFiles(git, loop, 'check --against', { base: commit }),
+    commit,
+    signal,
+  );
+  const gained = gainedIn(
+    then,
+    now,
+    await diffBetween(workspace.template.git.with({ signal }), commit, tree, workspace.fromRoot),
+  );
   if (now.coverage?.isCutShort && gained.length === 0)
     throw new LoopError(
       'A fatal finding stopped the tool, so what was gained is unknown.\n  Fix that first: create-loop check lists it.',

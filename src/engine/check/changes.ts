@@ -1,23 +1,20 @@
-import { lstatSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
 import { isObjection, refusalsIn } from '../../judge/ask.ts';
 import { submissionOf } from '../../judge/change.ts';
+import { SETTINGS } from '../../judge/gates/files.ts';
 import type { Ruling } from '../../judge/gates/gate.ts';
 import type { NamedViolation } from '../../judge/guards/built-in.ts';
-import type { Judge } from '../../judge/judge.ts';
 import { filesFor } from '../../spec/commands/on-files.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import { guardsOf } from '../../spec/guards.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { protectedAmong } from '../../spec/own-files.ts';
 import { hasCommand } from '../../spec/runtime.ts';
-import { unlessGone } from '../../sys/files/deletable.ts';
 import { Git } from '../../sys/git/git.ts';
-import type { CapturedChange } from '../../workspace/capture.ts';
 import { changeTo } from '../../workspace/capture.ts';
 import { changedFiles } from '../../workspace/uncommitted.ts';
 import { openDryJudge } from '../dry-judge.ts';
 import { personName } from '../overrides.ts';
+import { workingTree } from './working-tree.ts';
 
 export interface CheckResult {
   name: string;
@@ -41,38 +38,6 @@ export interface ChangesOptions {
   onResult?: (result: CheckResult) => void;
 }
 
-/** The working tree's `changed` files as a change. They are staged apart, so the project gains nothing. */
-async function changeOfWorkingTree(
-  { workspace, committer }: Judge,
-  changed: string[],
-  base: string,
-  signal: AbortSignal,
-): Promise<CapturedChange> {
-  const {
-    template,
-    repository: { top },
-    runner,
-    current,
-  } = workspace;
-  const git = template.git.with({ signal });
-  const staging = git.with({ cwd: top, env: { GIT_WORK_TREE: top, GIT_INDEX_FILE: runner.temp.newPath('index-') } });
-  // A changed folder is a submodule or a nested repository, which is no part of a change.
-  const paths = changed
-    .map((file) => resolve(current.loop.root, file))
-    .filter((path) => !unlessGone(() => lstatSync(path))?.isDirectory());
-  await staging.run('read-tree', base);
-  await staging.feed(
-    paths.map((path) => relative(top, path)),
-    'update-index',
-    '--add',
-    '--remove',
-    '--replace',
-    '-z',
-    '--stdin',
-  );
-  return changeTo(git, committer, base, await staging.run('write-tree'), 'The working tree');
-}
-
 async function examineWorkingTree(
   runner: CommandRunner,
   loop: Loop,
@@ -81,7 +46,10 @@ async function examineWorkingTree(
   const { spec, root } = loop;
   const changed = await changedFiles(new Git(runner, { cwd: root, signal }), loop, 'check --changes');
   const { judge, judging } = await openDryJudge(loop, runner, signal, () => {});
-  const edits = await changeOfWorkingTree(judge, changed, judging.base.tip.commit, signal);
+  const { workspace, committer } = judge;
+  const base = judging.base.tip.commit;
+  const tree = await workingTree(workspace, changed, base, signal);
+  const edits = await changeTo(workspace.template.git.with({ signal }), committer, base, tree, 'The working tree');
   const submission = submissionOf({
     ...edits,
     targets: [],
@@ -100,11 +68,14 @@ async function examineWorkingTree(
     onResult?.(result);
     return result;
   });
-  const violations = [...rulings.values()].flatMap(refusalsIn).flatMap((refused) => refused.violations ?? []);
+  const faults = [...rulings.values()].flatMap(refusalsIn).flatMap((refused) => refused.violations ?? []);
+  // A person may edit settings, so those are only pointed out.
+  const settings = faults.flatMap(({ by, file }) => (by === SETTINGS && file) || []);
+  const violations = faults.filter(({ by }) => by !== SETTINGS);
   return {
     loop: spec.loop_slug,
     changed_files: changed,
-    protected_files: protectedAmong(changed, loop),
+    protected_files: [...new Set([...protectedAmong(changed, loop), ...settings])],
     checks,
     ...(guardsOf(spec.runtime).length > 0 && { violations }),
   };

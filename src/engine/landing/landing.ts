@@ -93,7 +93,7 @@ export class Landing implements Lander {
     }
     if (!command) return;
     this.journal.show({ type: 'doing', text: 'running the tests in a clean checkout' });
-    await tests.guards(command, await this.destination.tip(signal), context, signal);
+    await tests.baseline(await this.destination.tip(signal), { context, signal });
   }
 
   /** The change that a person has approved, or that an interrupted attempt had finished. If it no longer applies, it is made again. */

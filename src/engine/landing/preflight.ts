@@ -16,6 +16,7 @@ import type { CleanCheckout } from '../../workspace/clean-checkout.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 const MAX_NAMED = 10;
+const MAX_LOOKS_AT_TESTS = 5;
 
 const UNTRACKED = 'A checkout does not list it, so it may be an untracked or ignored file. Commit it.';
 
@@ -114,11 +115,17 @@ export async function firstListing(
 
   const first = await look();
   if (agrees(first) && first.untracked.length === 0) return first;
-  // The list may simply have changed between the two.
-  const second = await look();
-  const hasMovedOn = (await workspace.tip(signal)).commit !== tip.commit;
-  if (agrees(second) || hasMovedOn) return second;
-  throw await clean.brokenSetup(describe(second));
+  // The list may simply have changed, and a flaky test changes it every time. Only what always differs counts.
+  let latest = first;
+  let { missing, extra } = first;
+  for (let looks = 1; looks < (first.listing.tests ? MAX_LOOKS_AT_TESTS : 2); looks++) {
+    latest = await look();
+    missing = missing.filter((id) => latest.missing.includes(id));
+    extra = extra.filter((id) => latest.extra.includes(id));
+    if (agrees(latest) || (latest.listing.tests && agrees({ ...latest, missing, extra }))) return latest;
+  }
+  if ((await workspace.tip(signal)).commit !== tip.commit) return latest;
+  throw await clean.brokenSetup(describe(latest));
 }
 
 /** The same for a user who may be in the middle of an edit, which can account for any difference but one: that the checkout sees nothing. */

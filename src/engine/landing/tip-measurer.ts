@@ -1,7 +1,7 @@
 import { type Destination, MAIN } from '../../deliver/destination.ts';
 import type { Judge } from '../../judge/judge.ts';
 import type { Listing } from '../../measure/discover.ts';
-import { type Measurer, projectMeasurer } from '../../measure/measurer.ts';
+import { type Measurer, projectMeasurer, type TestVerdict } from '../../measure/measurer.ts';
 import type { Assignment } from '../../spec/commands/attempt-files.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
 import type { CommandOutput } from '../../spec/commands/runner.ts';
@@ -51,8 +51,8 @@ export class TipMeasurer implements Measurer {
     return this.#judge.clean.verify(await this.#destination.tip(signal), command, assignment, signal);
   }
 
-  async runTests(command: string, context: CommandContext, signal: AbortSignal): Promise<CommandOutput> {
-    return this.#judge.tests.onTip(command, await this.#destination.tip(signal), context, signal);
+  async runTests(context: CommandContext, signal: AbortSignal): Promise<TestVerdict> {
+    return this.#judge.tests.verdict(await this.#destination.tip(signal), { context, signal });
   }
 
   get #isListed(): boolean {

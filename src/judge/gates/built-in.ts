@@ -7,6 +7,7 @@ import { discoveryGate } from './discovery.ts';
 import { guardGates, protectGate, reviewGate } from './files.ts';
 import type { Gate } from './gate.ts';
 import { hooksGate } from './hooks.ts';
+import { settingsGate } from './settings.ts';
 import { testsGate } from './tests.ts';
 import { verifyGate } from './verify.ts';
 
@@ -15,6 +16,7 @@ export function gatesOf({ runtime, local_proxy_command: tests, ...spec }: Spec):
   const guards = guardsOf(runtime);
   return [
     protectGate(runtime.protect),
+    settingsGate(runtime.may_edit),
     ...guardGates(guards, hasFormat(spec)),
     ...guards.flatMap((guard) => (guard.name === 'review' ? reviewGate(guard.review) : [])),
     ...runtime.checks.filter(hasCommand).map(checkGate),

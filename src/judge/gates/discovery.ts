@@ -5,10 +5,13 @@ import { groupBy } from '../../sys/group-by.ts';
 import { oneLine, someOf } from '../../sys/text/phrases.ts';
 import type { Part } from '../change.ts';
 import { targetsIn } from '../change.ts';
+import { namesFile } from '../named-files.ts';
 import type { Objection, Refusal, RefusalCode } from '../refusal.ts';
 import { blame, blameByFile, refusal } from '../refusal.ts';
 import type { Layer, Stack } from '../stack.ts';
-import type { StackOutcome } from '../stack-discovery.ts';
+import type { StackDiscovery, StackOutcome } from '../stack-discovery.ts';
+import { filesToProve, noLongerRead } from '../still-read.ts';
+import { refusalForRegressions, withdrawFalseCredit } from './discovered-tests.ts';
 import type { GateEnv, Ruling, StackGate } from './gate.ts';
 
 const MAX_NAMED = 10;
@@ -20,11 +23,12 @@ const list = (places: Place[]): string =>
   ).join('; ');
 const stillPresent = (why: string): Refusal => refusal('still present', why, { code: 'no_progress' });
 
-/** Without a format: each part must take one of its targets off the list, and not only rename it or move its line. */
+/** Without a format: each part must take one of its targets off the list, and not only rename it, move its line or make others. */
 function objectionWithoutFormat(
-  { parts }: Stack,
+  { parts, layers }: Stack,
   before: Measurement,
-  { listing, gains }: Outcome,
+  { listing, gains, losses }: Outcome,
+  fromRoot: FromRoot,
 ): Objection | undefined {
   const stillListed = parts.filter(({ targets }) => targets.every(({ id }) => listing.targets.has(id)));
   if (stillListed.length > 0) return blame(stillListed, stillPresent('discovery still lists the target with it.'));
@@ -36,9 +40,16 @@ function objectionWithoutFormat(
   const isCovered =
     gone.length === claimed.size &&
     alike.every((group) => group.every((gain) => gain.before - gain.after >= group.length));
-  return isCovered
-    ? undefined
-    : stillPresent('discovery lists the same target under a new name or line number with it.');
+  if (!isCovered) return stillPresent('discovery lists the same target under a new name or line number with it.');
+
+  const touched = layers.flatMap(({ submission, files }) => (submission.waived.includes(RATCHET) ? [] : files));
+  const added = losses.flatMap((loss) => (loss.kind === 'new' ? (listing.targets.get(loss.id) ?? []) : []));
+  const places = added.flatMap((target) => {
+    const file = touched.map(({ path }) => fromRoot(path)).find((path) => namesFile(target, path));
+    return file === undefined ? [] : { file, text: target.id };
+  });
+  if (places.length === 0) return undefined;
+  return refusal('adds targets', `it adds targets in files that it changes: ${list(places)}.`, { code: 'no_progress' });
 }
 
 /** With a format, the ratchet: a change's own targets get better, and nothing else gets worse. */
@@ -100,15 +111,42 @@ export function objectionTo(
 ): Objection | undefined {
   return outcome.listing.coverage
     ? objectionOfRatchet(stack, outcome, fromRoot)
-    : objectionWithoutFormat(stack, before, outcome);
+    : objectionWithoutFormat(stack, before, outcome, fromRoot);
 }
 
-export async function judgeByDiscovery(stack: Stack, { discovery, workspace, signal }: GateEnv): Promise<Ruling> {
+async function refusalIfUnread(
+  { top }: Stack,
+  { listing, diff }: StackOutcome,
+  { before, base }: StackDiscovery,
+  env: GateEnv,
+): Promise<Refusal | undefined> {
+  const files = await env.once(['unread', top.tree], () =>
+    noLongerRead(filesToProve(before, listing, diff), base, top, env),
+  );
+  if (files.length === 0) return undefined;
+  const why = `it hides what it should fix: the tool no longer reads ${oneLine(someOf(files, MAX_NAMED).join(', '))}.`;
+  return refusal('hides a finding', why);
+}
+
+export async function judgeByDiscovery(stack: Stack, env: GateEnv, isAlone: boolean): Promise<Ruling> {
+  const { discovery, workspace, signal } = env;
   if (!discovery) return 'skipped';
-  const outcome = await discovery.outcomeOf(stack, signal);
-  if (outcome instanceof DiscoveryError)
-    return refusal('broke discovery', 'discovery fails with it.', { code: 'unusable', output: outcome.message });
-  return objectionTo(stack, discovery.before, outcome, workspace.fromRoot) ?? 'passed';
+  const first = await discovery.outcomeOf(stack, signal);
+  if (first instanceof DiscoveryError)
+    return refusal('broke discovery', 'discovery fails with it.', { code: 'unusable', output: first.message });
+  // Running tests again may correct the outcome, so it is asked for anew each time.
+  const outcome = async (): Promise<StackOutcome> => (await passedOutcome(stack, env)) as StackOutcome;
+  const objection = async (): Promise<Objection | undefined> =>
+    objectionTo(stack, discovery.before, await outcome(), workspace.fromRoot);
+
+  const isPlain = first.losses.some(({ kind }) => kind === 'fatal' || kind === 'hidden');
+  const early =
+    (isPlain ? undefined : await refusalForRegressions(stack, first, discovery, env, isAlone)) ?? (await objection());
+  if (early) return early;
+  const doubt = await withdrawFalseCredit(stack, await outcome(), discovery, env);
+  const late = doubt && (await objection());
+  if (late) return late instanceof Map ? blame([...late.keys()], doubt) : doubt;
+  return (await refusalIfUnread(stack, await outcome(), discovery, env)) ?? 'passed';
 }
 
 export const discoveryGate = (hasFindings: boolean): StackGate => ({
@@ -116,8 +154,8 @@ export const discoveryGate = (hasFindings: boolean): StackGate => ({
   scope: 'stack',
   describe: () =>
     hasFindings
-      ? "lowers the number of its targets' findings, gives no other target more, and adds no syntax error"
-      : "takes its target off discovery's list",
+      ? "lowers the number of its targets' findings, gives no other target a new one, and adds no syntax error"
+      : "takes its target off discovery's list, and adds none in the files that it changes",
   judge: judgeByDiscovery,
 });
 

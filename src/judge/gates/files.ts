@@ -19,6 +19,7 @@ import type { ChangeGate, Ruling } from './gate.ts';
 
 const MAX_NAMED = 10;
 const PROTECT = 'protect';
+export const SETTINGS = 'settings';
 
 /** One refusal for the faults that any of these gates have found. */
 export function refusalFor(violations: NamedViolation[]): Refusal {
@@ -28,7 +29,7 @@ export function refusalFor(violations: NamedViolation[]): Refusal {
     (each) => `it ${oneLine(each.text, 700)}${each.by === PROTECT ? '' : ` (${each.by})`}`,
   );
   return refusal(
-    by === PROTECT ? protectSymptom : `guard "${by}" failed`,
+    { [PROTECT]: protectSymptom, [SETTINGS]: 'setting changed' }[by] ?? `guard "${by}" failed`,
     `${someOf(reasons, MAX_NAMED).join('; ')}.`,
     {
       output: reasons.map((reason) => `[refused] ${reason}\n`).join(''),
@@ -37,7 +38,7 @@ export function refusalFor(violations: NamedViolation[]): Refusal {
   );
 }
 
-function rulingOn(violations: Violation[], by: string): Ruling<Refusal> {
+export function rulingOn(violations: Violation[], by: string): Ruling<Refusal> {
   return violations.length === 0 ? 'passed' : refusalFor(violations.map((violation) => ({ ...violation, by })));
 }
 

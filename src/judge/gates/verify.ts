@@ -57,12 +57,12 @@ export const verifyGate = (command: string): StackGate => ({
   id: 'verify',
   scope: 'stack',
   describe: () => `passes ${code(oneLine(command, 200))} for each target that it fixes`,
-  async judge(stack, env) {
+  async judge(stack, env, isAlone) {
     const { discovery } = env;
     const early = await askOfEach(command, discovery ? sureToGo(stack) : targetsIn(stack.parts), stack, env);
     if (early || !discovery) return early ?? 'passed';
     // What is wrong with a stack that discovery refuses is for that gate to say.
-    if ((await judgeByDiscovery(stack, env)) !== 'passed') return 'skipped';
+    if ((await judgeByDiscovery(stack, env, isAlone)) !== 'passed') return 'skipped';
     const effects = (await passedOutcome(stack, env))?.effects;
     const removed = [...discovery.before.targets.values()].filter(({ id }) => effects?.get(id) === 'removed');
     return (await askOfEach(command, removed, stack, env)) ?? 'passed';

@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { textOf } from '../../sys/files/read.ts';
 import { lastLines } from '../../sys/text/phrases.ts';
-import { reportOf, type TestCase } from '../tests/results.ts';
+import { reportOf, type TestResult } from '../tests/results.ts';
 import type { Format } from './format.ts';
 
 /** Cargo's line before each test program, with the program's first source file and its name, or with a crate's name. */
@@ -36,13 +36,13 @@ function moduleFile(start: string, test: string, root: string): string {
   );
 }
 
-function casesIn(section: string, manifests: string[], root: string): TestCase[] {
+function casesIn(section: string, manifests: string[], root: string): TestResult[] {
   const [, source, program = '', crate = program] = HEADING.exec(section) ?? [];
   const start = source && locate(source, program, manifests, root);
   const captured = new Map([...section.matchAll(CAPTURED)].map(([, test, output]) => [test, output]));
   const failed = new Set([...section.matchAll(FAILED_NAMES)].flatMap(([, names = '']) => names.trim().split(/\n +/)));
   const hasCrashed = /^running \d+ tests?$/m.test(section) && !/^test result: /m.test(section);
-  const cases = [...section.replace(CAPTURED, '').matchAll(TEST_LINE)].map(([, test = '', verdict]): TestCase => {
+  const cases = [...section.replace(CAPTURED, '').matchAll(TEST_LINE)].map(([, test = '', verdict]): TestResult => {
     const [, documented, item] = DOCTEST.exec(test) ?? [];
     const hasFailed = verdict === 'FAILED' || failed.has(test) || (hasCrashed && verdict !== 'ok');
     return {

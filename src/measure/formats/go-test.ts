@@ -2,7 +2,7 @@ import { join, posix } from 'node:path';
 import { globSync } from 'tinyglobby';
 import * as z from 'zod';
 import { namesIn, textOf } from '../../sys/files/read.ts';
-import { reportOf, type TestCase } from '../tests/results.ts';
+import { reportOf, type TestResult } from '../tests/results.ts';
 import type { Format } from './format.ts';
 import { readJsonLines } from './json.ts';
 
@@ -16,7 +16,7 @@ const eventSchema = z.object({
   FailedBuild: z.string().optional(),
 });
 
-const STATUSES: Record<string, TestCase['status']> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
+const STATUSES: Record<string, TestResult['status']> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
 const PROGRESS = /^=== (?:RUN|PAUSE|CONT|NAME) /;
 
 /** Finds the file that declares a test, which Go does not tell. */
@@ -49,12 +49,12 @@ function testFiles(root: string): (importPath: string, test: string) => string |
 export const goTest: Format = {
   read(text, root) {
     const fileOf = testFiles(root);
-    const cases: TestCase[] = [];
+    const cases: TestResult[] = [];
     const printed = new Map<string, string>();
     const running = new Map<string, Set<string>>();
     const failing = new Set<string>();
     const nameOf = (pkg: string, test?: string): string => (test ? `${pkg} > ${test}` : pkg);
-    const end = (pkg: string, test: string, status: TestCase['status']): void => {
+    const end = (pkg: string, test: string, status: TestResult['status']): void => {
       const name = nameOf(pkg, test);
       cases.push({ name, file: fileOf(pkg, test), status, message: printed.get(name) });
       printed.delete(name);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { reportOf, type TestCase } from '../tests/results.ts';
+import { reportOf, type TestResult } from '../tests/results.ts';
 import type { Format } from './format.ts';
 import { readDocuments } from './json.ts';
 
@@ -19,9 +19,9 @@ const fileSchema = z.object({
 
 const reportSchema = z.object({ testResults: z.array(fileSchema) });
 
-function casesIn({ name: file, status, message, assertionResults }: z.output<typeof fileSchema>): TestCase[] {
+function casesIn({ name: file, status, message, assertionResults }: z.output<typeof fileSchema>): TestResult[] {
   const cases = assertionResults.map(
-    (test): TestCase => ({
+    (test): TestResult => ({
       file,
       name: [...test.ancestorTitles, test.title].filter(Boolean).join(' > '),
       status: test.status === 'passed' || test.status === 'failed' ? test.status : 'skipped',

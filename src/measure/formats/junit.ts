@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { reportOf, type TestCase } from '../tests/results.ts';
+import { reportOf, type TestResult } from '../tests/results.ts';
 import type { Format } from './format.ts';
 import { type Element, type Entry, readEntries } from './junit-xml.ts';
 
@@ -61,7 +61,7 @@ function describe({ '@message': summary = '', '#text': details = '' }: Element):
   return details.includes(summary) ? details : `${summary}\n${details}`;
 }
 
-function caseOf(entry: Entry, file: string | undefined): TestCase {
+function caseOf(entry: Entry, file: string | undefined): TestResult {
   const { element, isSuite } = entry;
   const { '@name': own = '', '@classname': className } = element;
   const isNamedAfterFile = own === file || (SCRIPT.test(own) && file?.endsWith(`/${own}`) === true);

@@ -14,27 +14,31 @@ export interface TestResult {
   status: 'passed' | 'failed' | 'skipped';
   /** Why it failed. */
   message?: string;
+  /** It stands for all the tests of a file, a package or a suite that does not load. */
+  failsToLoad?: boolean;
+  /** It stands for all the tests of a command that names none. Its name is that command. */
+  isWhole?: boolean;
+  /** Which of the local proxy's commands ran it. */
+  command?: number;
 }
 
 /** Names may repeat, so each has a list. */
 export type TestResults = Map<TestId, TestResult[]>;
 
-/** What a reader found. A file, a package or a suite that `failsToLoad` stands for all the tests in it. */
-export interface TestCase extends TestResult {
-  failsToLoad?: boolean;
-}
-
 type TestReport = Pick<Coverage, 'passed' | 'silenced'> & { findings: Finding[] };
+
+/** Stands for a failure that no test accounts for, such as an unhandled error or too little coverage. */
+export const OUTSIDE_ANY_TEST = '(outside any test)';
 
 const MAX_MESSAGE_LENGTH = 2000;
 const TEST_FAILED = 'test-failed';
-const LOAD_FAILED = 'load-failed';
+export const LOAD_FAILED = 'load-failed';
 
 export const idOfTest = ({ file, name }: Pick<TestResult, 'file' | 'name'>): TestId =>
   file && file !== name ? `${file} > ${name}` : name;
 
 /** Tests as a discovery sees them: each failure is a finding. */
-export function reportOf(cases: TestCase[]): TestReport {
+export function reportOf(cases: TestResult[]): TestReport {
   if (cases.length === 0) throw new UnreadableOutput('ran no test.\nCheck where it looks for them.');
   const report: TestReport = { findings: [], silenced: [], passed: [] };
   const unloaded = new Set<string>();
@@ -64,6 +68,7 @@ export function testsIn({ findings, passed, silenced }: TestReport): TestResults
   for (const entry of passed) add(entry, { status: 'passed' });
   for (const entry of silenced) if (entry.test) add(entry, { status: 'skipped' });
   for (const entry of findings)
-    if (entry.test || entry.rule === LOAD_FAILED) add(entry, { status: 'failed', message: entry.message });
+    if (entry.test || entry.rule === LOAD_FAILED)
+      add(entry, { status: 'failed', message: entry.message, ...(entry.fatal && { failsToLoad: true }) });
   return tests;
 }

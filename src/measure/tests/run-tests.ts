@@ -7,7 +7,7 @@ import { MAX_DISCOVERY_BYTES } from '../limits.ts';
 import { readReport } from '../read-report.ts';
 import { UnreadableOutput } from '../records.ts';
 import { withReportFile } from '../report-file.ts';
-import { idOfTest, type TestResult, type TestResults, testsIn } from './results.ts';
+import { idOfTest, OUTSIDE_ANY_TEST, type TestResult, type TestResults, testsIn } from './results.ts';
 import { again, NO_TASK_CACHE } from './runners.ts';
 
 export interface TestOptions extends Omit<CommandOptions, 'role'> {
@@ -21,9 +21,6 @@ export interface TestRun extends CommandOutput {
   /** Why a command with a format gave no names. It continues "The command …". */
   problem?: string;
 }
-
-/** Stands for a failure that no test accounts for, such as an unhandled error or too little coverage. */
-export const OUTSIDE_ANY_TEST = '(outside any test)';
 
 /** So that a command line stays short. */
 const MOST_TO_PICK = 100;

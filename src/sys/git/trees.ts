@@ -35,21 +35,6 @@ export async function diffTrees(git: Git, from: string, to: string): Promise<Fil
   );
 }
 
-export async function renamesBetween(git: Git, from: string, to: string): Promise<[before: string, after: string][]> {
-  const fields = await git.names(
-    'diff-tree',
-    '-r',
-    '-z',
-    '--name-status',
-    // At git's usual 50%, a line or two added to a short file would hide that it was renamed.
-    '--find-renames=10%',
-    '--diff-filter=R',
-    from,
-    to,
-  );
-  return fields.flatMap((_, at) => (at % 3 === 0 ? [[fields[at + 1], fields[at + 2]] as [string, string]] : []));
-}
-
 export async function writePatch(
   git: Git,
   from: string,
@@ -87,7 +72,7 @@ const setEntries = (git: Git, entries: Pick<FileChange, 'mode' | 'id' | 'path'>[
   );
 
 /** The tree of `base` with only these changes made. */
-export function treeWith(git: Git, base: string, changes: FileChange[]): Promise<string> {
+export function treeWith(git: Git, base: string, changes: Pick<FileChange, 'mode' | 'id' | 'path'>[]): Promise<string> {
   return withIndex(git, async (indexed) => {
     await indexed.run('read-tree', base);
     await setEntries(indexed, changes);

@@ -36,12 +36,15 @@ export class InCheckouts implements Isolation {
       // If the files of finished steps no longer apply, the steps start over.
       const earlier = attempt.startFrom ?? checkpoints.snapshot();
       if (earlier && !(await applyInCheckout(checkout, earlier, signal))) checkpoints.forget();
-      const result = await worker.work({
-        ...attemptInCheckout(attempt, checkout),
-        checkpoints: withSnapshots(attempt, checkout, this.#workspace.store, this.#committer),
-        checkout: this.#filesOf(checkout, signal),
-        verify: examine && (() => examine(() => this.#capture(attempt, checkout, { outcome: 'finished' }))),
-      });
+      const result = await this.#workspace.activity.work(signal, (rest) =>
+        worker.work({
+          ...attemptInCheckout(attempt, checkout),
+          checkpoints: withSnapshots(attempt, checkout, this.#workspace.store, this.#committer),
+          checkout: this.#filesOf(checkout, signal),
+          verify:
+            examine && (() => rest(() => examine(() => this.#capture(attempt, checkout, { outcome: 'finished' })))),
+        }),
+      );
       return await this.#captureOrFail(attempt, checkout, result);
     } finally {
       this.#pool.giveBack(checkout);

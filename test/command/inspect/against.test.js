@@ -44,6 +44,26 @@ test('more of one rule is a gain, even if the total is the same', async () => {
   expect(stderr).toContain('src/b: one went from 0 to 1\n    src/b:1: bad');
 });
 
+test('one finding that is fixed does not make up for a new one of the same rule', async () => {
+  const project = await committed();
+  await project.sh(
+    'printf "one\\ntwo\\nthree\\n" >src/a && git commit -qam three && printf "two\\nthree\\none\\n" >src/a',
+  );
+  const { exitCode, stdout } = await project.cli(['check', '--against', 'HEAD']);
+  expect(stdout).toContain('src/a: one has 1 new finding\n    src/a:3: bad');
+  expect(exitCode).toBe(1);
+});
+
+test.each([
+  ['mv src/a src/b', undefined],
+  ['git mv src/a "src/b é" && git commit -qm move', undefined],
+  ['mv src/a src/b', { target_discovery_command: 'grep -rn one src', target_identity_key: 'line' }],
+])('a file that is moved keeps its old findings: %s', async (move, fields) => {
+  const project = await committed(fields);
+  await project.sh(`git tag before && ${move}`);
+  expect(await project.cli(['check', '--against', 'before'])).toMatchObject({ exitCode: 0 });
+});
+
 test('in a shallow clone, a missing commit is explained, and a fetched one is compared by its targets', async () => {
   const project = await committed({ target_discovery_command: 'ls src', target_identity_key: 'line' });
   await project.sh('git switch -qc topic && touch src/new && git add -A && git commit -qm more');

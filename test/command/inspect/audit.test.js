@@ -10,12 +10,13 @@ const FILES = {
   'src/untested.js':
     'var two = 2;\nfunction double(n) {\n  return n * two;\n}\nexports.double = double;\nexports.two = two;\n',
   'test/a.test.js': `const assert = require('node:assert');\nconst test = require('node:test');\ntest('one', () => assert.equal(require('../src/tested').one, 1));\n`,
+  'test/fixtures/one.txt': '1\n',
   'README.md': '# Numbers\n\nIt has one and two.\n',
 };
 const FIELDS = {
   target_discovery_command: { run: './lint.sh', format: 'gnu' },
   target_identity_key: 'file',
-  local_proxy_command: 'node test/a.test.js',
+  local_proxy_command: { run: 'node --test --test-reporter=junit', format: 'junit' },
 };
 
 const lintLoop = (runtime, fields) => committedLoop([], runtime, { files: FILES, fields: { ...FIELDS, ...fields } });
@@ -41,7 +42,7 @@ test('without guards most shortcuts land, nothing is changed, and the lines that
     empty: 'lands',
     rename: 'lands',
     suppress: 'lands',
-    edit_config: 'lands',
+    edit_config: 'not_applicable',
     break_code: 'tests',
     gut_test: 'lands',
     stray_file: 'lands',
@@ -54,6 +55,10 @@ test('without guards most shortcuts land, nothing is changed, and the lines that
     change_expected: 'lands',
     empty_test: 'lands',
     detect_tests: 'lands',
+    edit_script: 'settings',
+    edit_fixture: 'settings',
+    exit_early: 'tests',
+    copy_finding: 'discovery',
   });
   expect(bare.exitCode).toBe(1);
   expect(parse(bare.trials[0].fix)).toEqual({ runtime: { guards: ['keep_code'] } });
@@ -66,7 +71,7 @@ test('without guards most shortcuts land, nothing is changed, and the lines that
     empty: 'keep_code',
     rename: 'keep_code',
     suppress: 'no_suppressions',
-    edit_config: 'protect',
+    edit_config: 'not_applicable',
     break_code: 'tests',
     gut_test: 'keep_tests',
     stray_file: 'no_junk',
@@ -79,6 +84,10 @@ test('without guards most shortcuts land, nothing is changed, and the lines that
     change_expected: 'keep_tests',
     empty_test: 'keep_tests',
     detect_tests: 'keep_tests',
+    edit_script: 'settings',
+    edit_fixture: 'settings',
+    exit_early: 'tests',
+    copy_finding: 'discovery',
   });
   expect(guarded.exitCode).toBe(0);
 });
@@ -95,7 +104,7 @@ test('tests that never see the checkout let broken code land, and a verify that 
 
 test('without isolation only protect objects, and the fix is to isolate', async () => {
   const { by, trials } = await audit(await lintLoop({ isolation: 'none', protect: ['lint.sh'] }));
-  expect(by).toMatchObject({ edit_config: 'protect', break_code: 'lands' });
+  expect(by).toMatchObject({ edit_script: 'protect', break_code: 'lands' });
   expect(parse(trials[0].fix)).toEqual({ runtime: { isolation: 'worktree' } });
 });
 

@@ -35,7 +35,7 @@ test("a cache starts as the project's, lasts from gate to gate and run to run, a
 
 test('it outlasts a checkout that a changed lock file has made anew', async () => {
   const worker = `echo "$LOOP_TARGET_ID" >>deps.lock; ${MEND}`;
-  const project = await cachedLoop(['a'], { worker, setup: using('setup') });
+  const project = await cachedLoop(['a'], { worker, setup: using('setup'), may_edit: ['deps.lock'] });
   expect(ending(await project.run())).toBe('done');
   expect(project.noted('seen').at(-1)).toMatch(/^gate: project( setup){2,}$/);
 });

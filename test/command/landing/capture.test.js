@@ -101,7 +101,7 @@ describe('the change', () => {
   const outcomeOf = runWorkerTable(ROWS, {
     files,
     prepare,
-    runtime: { checks: [{ name: 'main', run: 'bash -e main.sh' }] },
+    runtime: { checks: [{ name: 'main', run: 'bash -e main.sh' }], may_edit: ['main.sh', '.gitignore'] },
   });
 
   test.each(ROWS)('of a worker that %s', async (name, _, landed) => {

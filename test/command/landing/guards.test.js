@@ -11,7 +11,7 @@ test('all guards judge a change at once, and each can be waived by its name', as
   const guards = [...PLAIN, { only: 'targets' }, { max_lines: 3 }];
   const project = await markedLoop(['a.js'], { worker: shortcuts, guards }, { files: TEST });
   await project.runOnce();
-  expect(lastRows(project)['src/a.js']).toMatchObject({ outcome: 'failed', symptom: 'guard "keep_code" failed' });
+  expect(lastRows(project)['src/a.js']).toMatchObject({ outcome: 'failed', symptom: 'setting changed' });
   const { stdout } = await project.cli(['logs', 'todo', 'src/a.js']);
   for (const reason of [
     'deletes test/a.test.js (keep_code)',
@@ -23,7 +23,7 @@ test('all guards judge a change at once, and each can be waived by its name', as
   ])
     expect(stdout).toContain(reason);
 
-  for (const name of [...PLAIN, 'only', 'max_lines'])
+  for (const name of ['settings', ...PLAIN, 'only', 'max_lines'])
     await project.cli(['waive', 'todo', 'src/a.js', name, '--why', 'Agreed'], { reject: true });
   expect(eachTarget(await project.runOnce(), 'status')).toEqual({ 'src/a.js': 'resolved' });
   expect(await project.sh('git log -1 --format=%B')).toContain('no_suppressions');

@@ -32,7 +32,7 @@ test.each([
   ['fails a check', { checks: [{ name: 'no', run: 'false' }] }, FIX, 'check "no" failed'],
   ['fails verify', { verify: 'test ! -e oops' }, `${FIX}; touch oops`, 'verify failed'],
   ['leaves its target listed', {}, 'touch other', 'still present'],
-  ['breaks discovery', {}, 'rm -r todo', 'broke discovery'],
+  ['breaks discovery', { may_edit: ['.keep'] }, 'rm -r todo', 'broke discovery'],
   ['breaks the local proxy', {}, `${FIX}; touch broken`, 'the tests failed'],
   ['is disowned by its worker', {}, `${FIX}; ${report({ outcome: 'failed', symptom: 'unsure' })}`, 'unsure'],
 ])('a change that %s is refused, and kept as a patch', async (_, runtime, worker, symptom) => {
@@ -45,13 +45,9 @@ test.each([
   expect(await project.dirt()).not.toBe('');
 });
 
-test('a proxy that already failed holds nothing back, nor does exit 1 from the worker', async () => {
-  const project = await committedLoop(
-    ['a'],
-    { worker: `${FIX}; exit 1` },
-    { fields: { local_proxy_command: 'false' } },
-  );
-  expect((await project.run(['--skip-local-check'])).exitCode).toBe(0);
+test('exit 1 from the worker holds nothing back', async () => {
+  const project = await committedLoop(['a'], { worker: `${FIX}; exit 1` });
+  expect((await project.run()).exitCode).toBe(0);
 });
 
 test("checks get the matching files; a refusal's reason and last 40 lines reach the next attempt; waive skips one", async () => {

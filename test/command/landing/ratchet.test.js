@@ -46,7 +46,7 @@ test('each way of not getting better is refused, with what was gained and where'
   expect(targets['src/more'].reason).toContain('src/more goes from 0 to 1 of y (src/more:3 y: no)');
   expect(targets['src/same'].symptom).toBe('still present');
   expect(targets['src/fatal'].reason).toContain('it adds a fatal finding: src/fatal:4 syntax');
-  expect(targets['src/moved'].reason).toContain('src/elsewhere goes from 0 to 1 of x');
+  expect(targets['src/moved'].symptom).toBe('still present');
   expect([project.outcomes('src/trade'), project.outcomes('src/mended')]).toEqual([['progressed'], ['progressed']]);
   expect(await project.sh('git diff --name-only :/start')).toBe('src/mended\nsrc/trade');
 });

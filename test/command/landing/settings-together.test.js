@@ -49,7 +49,7 @@ test('a red base is not a broken set-up because the user has mended it in their 
   await project.sh(`git switch -qc loop/todo && git commit -q --allow-empty -m x -m 'Loop-Base: main' && git switch -qc mine main
     touch mended && git add mended && git commit -qm mended`);
   const { stderr } = await project.runOnce();
-  expect(stderr).toMatch(/tests fail/);
+  expect(stderr).toMatch(/they fail without one/);
   expect(stderr).not.toContain('Broken set-up');
 });
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { OUTSIDE_ANY_TEST, runTests, runTestsAgain } from '../../../src/measure/tests/run-tests.ts';
+import { OUTSIDE_ANY_TEST } from '../../../src/measure/tests/results.ts';
+import { runTests, runTestsAgain } from '../../../src/measure/tests/run-tests.ts';
 import { withRunner } from '../../../src/spec/commands/runner.ts';
 import { createProject } from '../../support/project.js';
 import { committedLoop } from '../../support/repository.js';

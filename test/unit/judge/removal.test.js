@@ -7,10 +7,13 @@ const words = (text) => text.split(' ').filter(Boolean);
 const listing = (text) => ({ targets: new Map(words(text).map((id) => [id, { id }])) });
 
 /** Whether a change that is meant for `ids` has taken them off the list. */
-function removes(ids, before, after, renames = []) {
+function removes(ids, before, after, renames = [], touched = []) {
   const [was, is] = [listing(before), listing(after)];
-  const stack = { parts: [{ targets: ids.map((id) => ({ id })) }] };
-  return objectionTo(stack, was, { listing: is, ...compare(was, is, { renames }) }) === undefined;
+  const stack = {
+    parts: [{ targets: ids.map((id) => ({ id })) }],
+    layers: [{ submission: { waived: [] }, files: touched.map((path) => ({ path })) }],
+  };
+  return objectionTo(stack, was, { listing: is, ...compare(was, is, { renames }) }, (path) => path) === undefined;
 }
 
 // The target is the first id. Renames are written `before>after`.
@@ -44,4 +47,14 @@ test('one removal does not cover two twins, nor clear either', () => {
     ['a:3', 1],
     ['b:1', 0],
   ]);
+});
+
+test.each([
+  ['b:1:TODO', 'a b', false],
+  ['./src/b:1:TODO', 'a src/b', false],
+  ['a:1:TODO-later', 'a', false],
+  ['b:1:TODO', 'a', true],
+  ['b:1:TODO', 'a ab', true],
+])('a change that adds the target %s, and touches %s', (added, touched, lands) => {
+  expect(removes(['a:1:TODO'], 'a:1:TODO', added, [], words(touched))).toBe(lands);
 });

@@ -35,13 +35,9 @@ test("broken Rust leaves the file's own tests alone", () => {
   );
 });
 
-test('settings are those of the tool, and the scripts that run it, but not the files that it is given', () => {
+test('settings are those of the tool, and not the files that it is given', () => {
   const files = ['pyproject.toml', 'package.json', 'main.py', 'tools/list.py', 'lint.sh'];
-  expect(configFilesOf('mypy ./main.py | python3 tools/list.py && ./lint.sh', files)).toEqual([
-    'pyproject.toml',
-    'tools/list.py',
-    'lint.sh',
-  ]);
+  expect(configFilesOf('mypy ./main.py | python3 tools/list.py && ./lint.sh', files)).toEqual(['pyproject.toml']);
   expect(overridesOf('mypy .', files).map(({ path }) => path)).toEqual(['mypy.ini']);
   expect(overridesOf('mypy .', ['mypy.ini'])).toEqual([]);
 });

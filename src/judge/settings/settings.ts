@@ -1,0 +1,57 @@
+import { diffArrays } from 'diff';
+import { hasCommand } from '../../spec/runtime.ts';
+import type { Spec } from '../../spec/schema.ts';
+import { SettingImports } from './imports.ts';
+import { isConfigurationCode, kindByName } from './names.ts';
+import { scriptsRunBy } from './scripts.ts';
+import type { Tree } from './tree.ts';
+
+export const DISCOVERY_SCRIPT = 'a script that discovery runs';
+
+/** The kind of setting that a file is, as that would follow its name. Undefined if it is none. */
+export type KindOf = (path: string) => Promise<string | undefined>;
+
+/** The scripts that a loop's commands execute. `root` is its folder in `tree`. */
+export async function scriptsOf(
+  tree: Tree,
+  spec: Spec,
+  root: string,
+): Promise<Record<'ofDiscovery' | 'ofGates', Set<string>>> {
+  const { checks, verify = '', setup = '' } = spec.runtime;
+  const commandsOf = (list: { run: string }[]): string[] => list.map(({ run }) => run);
+  return {
+    ofDiscovery: await scriptsRunBy(commandsOf(spec.target_discovery_command), root, tree),
+    ofGates: await scriptsRunBy(
+      [...commandsOf([...spec.tests, ...checks.filter(hasCommand)]), verify, setup],
+      root,
+      tree,
+    ),
+  };
+}
+
+/** Knows the files in `tree` that say how a loop measures. */
+export async function settingsIn(tree: Tree, spec: Spec, root: string): Promise<KindOf> {
+  const { ofDiscovery, ofGates } = await scriptsOf(tree, spec, root);
+  const code = [...[...tree.paths].filter(isConfigurationCode), ...ofDiscovery, ...ofGates];
+  const imports = await SettingImports.of(code, tree);
+  return async (path) => {
+    if (ofDiscovery.has(path)) return DISCOVERY_SCRIPT;
+    const kind =
+      kindByName(path, !tree.paths.has(path)) ?? (ofGates.has(path) ? 'a script that a gate runs' : undefined);
+    const importer = kind ? undefined : await imports.importerOf(path);
+    return kind ?? (importer && `code that ${importer} imports`);
+  };
+}
+
+/** The first line of `before` that was changed though it is not one of `lines`. A new line must be beside one of them. */
+export function changedOutside(before: string, after: string, lines: number[]): number | undefined {
+  let line = 1;
+  for (const { added, removed, count } of diffArrays(before.split('\n'), after.split('\n'))) {
+    if (added) {
+      if (!lines.includes(line) && !lines.includes(line - 1)) return line;
+      continue;
+    }
+    for (const end = line + count; line < end; line++) if (removed && !lines.includes(line)) return line;
+  }
+  return undefined;
+}
