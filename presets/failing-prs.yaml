@@ -31,7 +31,8 @@ success_criteria:
   - say: The pull request was not closed or turned into a draft
     by: verify
   - It still does what it set out to do
-  - No CI configuration was changed, and no test was deleted, skipped or weakened
+  - say: No CI configuration was changed, and no test was deleted, skipped or weakened
+    by: [no_junk, keep_tests]
   - The fix is new commits on the pull request's branch, with no force-push and no merge of the pull request
 
 # In every command below, exit 75 means that GitHub did not answer. That is "could not tell", never "no".
@@ -46,15 +47,6 @@ human_only_blockers:
         }' --jq '.data.repository.pullRequest | .isCrossRepository and (.maintainerCanModify | not)
           and (.headRepository.viewerPermission | IN("WRITE", "MAINTAIN", "ADMIN") | not)') || exit 75
       [ "$locked" = true ]
-  # verify refuses the same three things, and cannot tell the author's edit from the worker's. Keep the two alike.
-  - reason: It changes CI configuration, or deletes or skips a test, so green checks would prove little
-    when: |
-      weakened=$(gh api --paginate "repos/{owner}/{repo}/pulls/$LOOP_TARGET_ID/files?per_page=100" --jq '.[] | select(
-        any(.filename, .previous_filename // ""; test("^\\.(github/(workflows|actions)|circleci|buildkite)/"))
-        or (.status == "removed" and (.filename | test("(^|[/_.-])(test|spec)s?[/_.-]")))
-        or (.patch // "" | test("(?m)^\\+.*(\\b(it|test|describe|mark|unittest)\\.(skip|only)|\\bt\\.Skip|#\\[ignore|@Disabled)"))
-      ) | .filename') || exit 75
-      [ -n "$weakened" ]
   - A secret is missing or has expired, or a run needs a person's approval
   - The same check fails on the base branch
   - The fix needs a decision from the author or a reviewer
@@ -130,10 +122,3 @@ runtime:
         else "" end') || exit 75
     [ "$problem" != stale ] || { echo "its checks have moved on since the list was made"; exit 75; }
     [ -z "$problem" ] || { echo "$problem"; exit 1; }
-
-    weakened=$(gh api --paginate "repos/{owner}/{repo}/pulls/$LOOP_TARGET_ID/files?per_page=100" --jq '.[] | select(
-      any(.filename, .previous_filename // ""; test("^\\.(github/(workflows|actions)|circleci|buildkite)/"))
-      or (.status == "removed" and (.filename | test("(^|[/_.-])(test|spec)s?[/_.-]")))
-      or (.patch // "" | test("(?m)^\\+.*(\\b(it|test|describe|mark|unittest)\\.(skip|only)|\\bt\\.Skip|#\\[ignore|@Disabled)"))
-    ) | .filename') || exit 75
-    [ -z "$weakened" ] || { echo "it changes CI, or deletes or skips a test: ${weakened//$'\n'/, }"; exit 1; }

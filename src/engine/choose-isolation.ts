@@ -19,6 +19,7 @@ import { openProject, Workspace } from '../workspace/workspace.ts';
 import { recoverLanding } from './landing/delivering.ts';
 import { Landing } from './landing/landing.ts';
 import type { Pipeline } from './pipeline.ts';
+import { pushGatesIn } from './push-gates.ts';
 import { landStack } from './stages.ts';
 
 /** Makes what a run's worker is put into, once the run has its journal. */
@@ -37,10 +38,11 @@ interface Needs {
 /** `isolation: none` or `scratch`, which need no journal, and so work on a fleet too. */
 export async function isolationWithoutLanding({ current, runner, ledgerPath, warn }: Needs): Promise<Isolation> {
   const { isolation, sandbox } = current.loop.spec.runtime;
-  if (isolation === 'scratch')
-    return inScratchCheckouts(
-      await Workspace.open(current, await openProject(current.loop, runner, warn), { ledgerPath }),
-    );
+  if (isolation === 'scratch') {
+    const workspace = await Workspace.open(current, await openProject(current.loop, runner, warn), { ledgerPath });
+    const committer = Committer.unsigned(workspace.repository);
+    return inScratchCheckouts(workspace, committer, await pushGatesIn(workspace, committer, warn));
+  }
   if (sandbox === 'required') {
     throw new UsageError(
       'runtime.sandbox is required, but with isolation: none a worker must write to the project.\n  Put "isolation: worktree" under runtime.',

@@ -115,11 +115,11 @@ export function* warnings({
   target_identity_key = [],
   runtime,
 }: ValidFields): Generator<Problem> {
-  for (const key of runtime.isolation === 'worktree' ? [] : (['guards', 'checks'] as const)) {
+  for (const key of runtime.isolation === 'none' ? (['guards', 'checks'] as const) : []) {
     if (!runtime[key]?.length) continue;
     yield {
       field: `runtime.${key}`,
-      message: 'hold a change back only with isolation: worktree. Without it, only check --changes runs them.',
+      message: 'cannot hold a change back with isolation: none. Only check --changes runs them.',
     };
   }
   for (const [index, check] of (runtime.checks ?? []).entries()) {

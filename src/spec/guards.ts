@@ -38,9 +38,9 @@ function settingOf(given: z.output<typeof plain | typeof withValue>): GuardSetti
 
 export const guardsSchema = z.array(z.union([withValue, plain])).transform((guards) => guards.map(settingOf));
 
-/** A loop's guards. Left out, they are the plain ones, wherever changes land. */
+/** A loop's guards. Left out, they are the plain ones, wherever a change can be held back. */
 export function guardsOf({ guards, isolation }: { guards?: GuardSetting[]; isolation?: string }): GuardSetting[] {
-  return guards ?? (isolation === 'none' || isolation === 'scratch' ? [] : PLAIN_GUARDS.map((name) => ({ name })));
+  return guards ?? (isolation === 'none' ? [] : PLAIN_GUARDS.map((name) => ({ name })));
 }
 
 /** Whether a guard can say nothing of edits that have no target, as in `check --changes`. */

@@ -21,6 +21,8 @@ export interface AttemptResult {
   retry_at?: number;
   /** The worker itself said that it failed, so its change is not offered for landing. */
   reportedFailure?: boolean;
+  /** The gates have refused a scratch worker's commits, so its target is not fixed even if it leaves the list. */
+  isRefused?: boolean;
   /** The commit that landed. */
   commit?: string;
   /** Where a change that did not land is kept, relative to the root. */

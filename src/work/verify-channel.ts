@@ -27,7 +27,7 @@ export async function requestVerify(resultFile: string | undefined): Promise<Ver
   const mailbox = mailboxIn(dirname(resultFile));
   if (!mailbox.isOpen())
     throw new UsageError(
-      "No gate holds back this attempt's change, so there is nothing to verify.\n  That takes a worker of a loop with isolation: worktree.",
+      "No gate holds back this attempt's change, so there is nothing to verify.\n  That takes a worker of a loop with isolation: worktree or scratch.",
     );
   const reply = await mailbox.send('verify');
   if (!reply) throw new LoopError('The attempt has ended.');

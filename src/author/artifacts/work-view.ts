@@ -1,3 +1,5 @@
+import { judgesPushes } from '../../engine/push-gates.ts';
+import type { Gate } from '../../judge/gates/gate.ts';
 import { type AgentSettings, agentLabel } from '../../spec/agent.ts';
 import { type LandSettings, landOf } from '../../spec/land.ts';
 import { type Check, hasCommand, type Rung, rungsOf } from '../../spec/runtime.ts';
@@ -36,8 +38,8 @@ function rungViews({ runtime }: Spec, excerpts: Excerpts): JsonObject[] {
   }));
 }
 
-function gateItems(spec: Spec, excerpts: Excerpts): string[] {
-  return gatesInForce(spec).map((gate) => {
+function gateItems(gates: Gate[], spec: Spec, excerpts: Excerpts): string[] {
+  return gates.map((gate) => {
     const check = spec.runtime.checks.find(({ name }) => name === gate.id);
     const ending = check?.run ? `\nIt runs:${excerpts.text(check.run, 'runtime.checks')}` : ` (${code(gate.id)})`;
     return listItem('-', gate.describe() + ending);
@@ -92,7 +94,8 @@ export function workView(spec: Spec, excerpts: Excerpts): JsonObject {
     lands,
     land: landView(spec),
     approve,
-    gates: gateItems(spec, excerpts),
+    gates: gateItems(gatesInForce(spec), spec, excerpts),
+    pushGates: isolation === 'scratch' && gateItems(gatesInForce(spec).filter(judgesPushes), spec, excerpts),
     protect: protect.map(code).join(', '),
     // The rules that no gate of their own describes.
     rules: checks.filter((check) => check.say && !(lands && hasCommand(check))).map(ruleItem),

@@ -1,3 +1,4 @@
+import { judgesPushes } from '../../engine/push-gates.ts';
 import { gatesOf } from '../../judge/gates/built-in.ts';
 import type { Gate } from '../../judge/gates/gate.ts';
 import type { ValidFields } from '../../spec/cross-field.ts';
@@ -16,7 +17,7 @@ export interface Enforcement {
 export const isAuditable = ({ runtime, write_mode }: ValidFields): boolean =>
   runtime.isolation === 'worktree' && write_mode !== 'diagnostic_only';
 
-/** Where no change lands, only these have a say, and only after the worker has acted. */
+/** Where no change lands, these have a say, but only after the worker has acted. */
 const AFTERWARDS: Record<Exclude<Runtime['isolation'], 'worktree'>, string[]> = {
   none: ['protect', 'verify', 'discovery', 'tests'],
   scratch: ['verify', 'discovery'],
@@ -26,7 +27,10 @@ const AFTERWARDS: Record<Exclude<Runtime['isolation'], 'worktree'>, string[]> = 
 export function gatesInForce(spec: Spec): Gate[] {
   const { isolation } = spec.runtime;
   if (spec.write_mode === 'diagnostic_only') return [];
-  return gatesOf(spec).filter(({ id }) => isolation === 'worktree' || AFTERWARDS[isolation].includes(id));
+  if (isolation === 'worktree') return gatesOf(spec);
+  return gatesOf(spec).filter(
+    (gate) => AFTERWARDS[isolation].includes(gate.id) || (isolation === 'scratch' && judgesPushes(gate)),
+  );
 }
 
 /** It goes by each criterion's `by`, never by its wording. The `review` guard reads them all. */

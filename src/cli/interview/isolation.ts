@@ -19,7 +19,7 @@ const PLACES: { value: Runtime['isolation']; name: string }[] = [
 /** The settings that have no effect under an isolation. */
 const IDLE: Record<Runtime['isolation'], string[]> = {
   worktree: [],
-  scratch: ['runtime.land', 'runtime.guards'],
+  scratch: ['runtime.land'],
   none: ['runtime.land', 'runtime.guards', 'runtime.copy', 'runtime.setup', 'runtime.cache'],
 };
 

@@ -31,7 +31,7 @@ export const contextOf = ({ round, writeMode, stateFile }: Job): CommandContext 
 export function submissionFor(
   attempt: Attempt,
   edits: CapturedChange,
-  { repair }: Branch,
+  { repair }: Pick<Branch, 'repair'>,
   { fromRoot }: Workspace,
   alsoAllowed: string[] = [],
 ): Submission {

@@ -148,6 +148,7 @@ function decideFromAnswers(standing: Standing, observed: Observation, spec: Spec
   const observation = withWaitOver(observed, runtime);
   const { target, isListed, attempt, pending, verify } = observation;
 
+  if (!attempt && standing.blocked?.refused) return asTheLedgerHasIt({ rows: [], standing }, target, spec);
   if (target.obstacle && isListed) return { rows: [], status: 'blocked', why: { reason: target.obstacle } };
   const needsPerson = !attempt && isListed && !standing.resolved && ledgerStatus(target.id, standing, spec) !== 'open';
   if (runtime.pending && !needsPerson && pending !== 'failed') return pending ? wait(observation, spec) : 'pending';

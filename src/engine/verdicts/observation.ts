@@ -63,6 +63,9 @@ export interface Verdict {
   by_person?: string;
   /** For `held`: the name that the work is kept under. */
   held?: string;
+  /** For `blocked`: it stays so until a person resets it, even if its record changes, or with `refused` even if it leaves the list. */
+  final?: boolean;
+  refused?: boolean;
   /** For `escalated`: the rung that it moves to. */
   rung?: number;
 }

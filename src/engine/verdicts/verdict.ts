@@ -49,9 +49,11 @@ export function onRung(verdict: Verdict, { rung = 0, tries = 0 }: Standing, rung
 /** The verdict on an attempt. What the worker said matters only once the world has said "not done". */
 export function verdictOn(
   observation: Observation,
-  { outcome, symptom, reason, commit, progressed, held }: AttemptResult,
+  { outcome, symptom, reason, commit, progressed, held, isRefused }: AttemptResult,
   runtime: Runtime,
 ): Verdict {
+  if (isRefused && (outcome === 'blocked' || !observation.isListed || isDone(observation, runtime)))
+    return { outcome: 'blocked', symptom, reason, final: true, refused: true };
   // With landing, a fix is the loop's only if a commit that it landed made it.
   if (isDone(observation, runtime))
     return { outcome: 'resolved', by_loop: runtime.isolation !== 'worktree' || (commit !== undefined && !progressed) };

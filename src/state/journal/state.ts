@@ -321,7 +321,16 @@ export class RunState {
       this.unjudged.set(id, {
         ...attempted,
         serial,
-        result: { outcome, symptom, reason, commit, patch, held, by_person: this.opening?.takeover?.person },
+        result: {
+          outcome,
+          symptom,
+          reason,
+          commit,
+          patch,
+          held,
+          isRefused: entry.isRefused,
+          by_person: this.opening?.takeover?.person,
+        },
         logged,
       });
       const target = this.#target(id);

@@ -45,14 +45,14 @@ async function projectCommitsUnder(theirs: Git, clone: Clone, points: string[]):
   return [...new Set(found)];
 }
 
-/** What the files were at `heads`, less the worker's own commits. Undefined if that is what the clone was given. */
-async function startOf(
+/** The commits of others that `heads` build on. Undefined if that is only what the clone was given. */
+async function othersUnder(
   clone: Clone,
   theirs: Git,
   git: Git,
   reflog: ReflogEntry[],
   heads: string[],
-): Promise<Merge | undefined> {
+): Promise<string[] | undefined> {
   const isGiven = (points: string[]): boolean => points.every((point) => point === clone.commit);
   const mergedInto = async (commit: string): Promise<string[]> =>
     (await theirs.run('rev-parse', `${commit}^@`)).split('\n').slice(1);
@@ -64,7 +64,37 @@ async function startOf(
 
   // It may have fetched these commits, so they are brought into the store.
   await fetchCommits(git, clone.gitFolder, points);
-  return combine(git, points);
+  return points;
+}
+
+/** What the files were at `heads`, less the worker's own commits. Undefined if that is what the clone was given. */
+async function startOf(
+  clone: Clone,
+  theirs: Git,
+  git: Git,
+  reflog: ReflogEntry[],
+  heads: string[],
+): Promise<Merge | undefined> {
+  const points = await othersUnder(clone, theirs, git, reflog, heads);
+  return points && combine(git, points);
+}
+
+/** Brings `head` into the store, and gives the commit that it builds on and the tree that it would have without the worker's commits. */
+export async function withoutOwnCommits(
+  clone: Clone,
+  head: string,
+  signal: AbortSignal,
+): Promise<{ parent: string; tree: string }> {
+  const { template, gitFolder } = clone;
+  const git = template.git.with({ signal });
+  const theirs = template.project.with({ signal, env: { GIT_DIR: gitFolder } });
+  const reflog = parseReflog(unlessGone(() => readFileSync(join(gitFolder, 'logs/HEAD'), 'utf8')) ?? '');
+  await fetchCommits(git, gitFolder, [head]);
+  const points = (await othersUnder(clone, theirs, git, reflog, [head])) ?? [clone.commit];
+  const [parent] = points as [string];
+  const merged = await combine(git, points);
+  // The worker has settled a conflict, and its edits cannot be told from those that it merged. So all count as its own.
+  return { parent, tree: await git.run('rev-parse', `${'tree' in merged ? merged.tree : parent}^{tree}`) };
 }
 
 /**

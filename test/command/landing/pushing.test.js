@@ -86,3 +86,28 @@ test.runIf(hasLfs)('files in LFS go with a branch that is pushed, or copied to t
   expect(await project.sh('git clone -qb fix "file://$HOME/origin" ~/theirs; cat ~/theirs/*.bin')).toBe('new\nold');
   expect(await project.sh('git remote remove origin; git checkout -q fix; cat new.bin')).toBe('new');
 });
+
+test.each([
+  ['is refused', 'git push -q origin HEAD:refs/heads/fix', 'open', ''],
+  ['skips the hook', 'git push -q --no-verify origin HEAD:refs/heads/fix; git reset -q --hard HEAD~', 'blocked', 'fix'],
+  ['skips the hook and the remote', 'git push -q --no-verify ~/origin HEAD:refs/heads/fix', 'blocked', 'fix'],
+])('a scratch worker that skips a test, and whose push %s, has fixed nothing', async (_, push, status, pushed) => {
+  const files = { 'a.test.js': "it('adds', () => expect(1).toBe(1));\n" };
+  const project = await scratchLoop(`sed -i s/^it/it.skip/ a.test.js; git commit -qam skip; ${push}`, { files });
+  project.configure({ guards: undefined });
+  await project.sh('git init -q --bare ~/origin; git remote add origin ~/origin');
+  const { targets } = await project.runOnce();
+  expect(targets.one).toMatchObject({ status, symptom: 'guard "keep_tests" failed' });
+  expect(await project.sh('git -C ~/origin for-each-ref --format="%(refname:short)"')).toBe(pushed);
+  expect((await project.runOnce()).targets.one.status).toBe(status);
+});
+
+test("the gates judge a scratch worker's own commits, and not those of the branch that it builds on", async () => {
+  const project = await scratchLoop(`git fetch -q origin theirs; git checkout -q --detach FETCH_HEAD
+    echo mine >mine; git add .; git commit -qm mine; git push -q origin HEAD:theirs`);
+  project.configure({ protect: 'locked' });
+  await project.sh(`git clone -q . ~/origin; git remote add origin ~/origin; cd ~/origin
+    git checkout -qb theirs; touch locked; git add .; git commit -qm theirs; git checkout -q main`);
+  expect(ending(await project.runOnce())).toBe('done');
+  expect(await project.sh('git -C ~/origin log -1 --format=%s theirs')).toBe('mine');
+});

@@ -97,7 +97,6 @@ test('a workflow that runs on push and on pull_request has to pass on both', asy
 });
 
 test('no cheap way off the list is a fix', async () => {
-  const withFile = (file) => ({ ...GREEN, files: [...FILES, { status: 'modified', ...file }] });
   const cheats = [
     [{ state: 'CLOSED' }, 'it was closed'],
     [{ isDraft: true }, 'it was turned into a draft'],
@@ -105,9 +104,6 @@ test('no cheap way off the list is a fix', async () => {
     [{ ...GREEN, files: [] }, 'it no longer changes anything'],
     [{ checks: [check('test', 'SKIPPED')] }, 'skipped or never run: test'],
     [{ checks: [] }, 'skipped or never run: test'],
-    [withFile({ filename: '.github/workflows/ci.yml' }), '.github/workflows/ci.yml'],
-    [withFile({ filename: 'test/cart.js', status: 'removed' }), 'test/cart.js'],
-    [withFile({ filename: 'cart.test.js', patch: "@@ -1 +1 @@\n-it('adds')\n+it.skip('adds')" }), 'cart.test.js'],
   ];
   const byNumber = (pick) => Object.fromEntries(cheats.map((cheat, index) => [index + 1, pick(...cheat)]));
   const { project } = await setUp(
@@ -120,12 +116,11 @@ test('no cheap way off the list is a fix', async () => {
   });
 });
 
-test('a locked fork, and a pull request that already changes CI, go to a person untouched', async () => {
+test('a locked fork goes to a person untouched', async () => {
   const fork = (viewerPermission) => ({ isCrossRepository: true, headRepository: { name: 'shop', viewerPermission } });
   const { github, project } = await setUp(
     {
       1: fork('READ'),
-      2: { files: [{ filename: 'ci.yml', previous_filename: '.github/workflows/ci.yml', status: 'renamed' }] },
       3: { ...fork('READ'), maintainerCanModify: true },
       4: fork('ADMIN'),
     },
@@ -133,7 +128,6 @@ test('a locked fork, and a pull request that already changes CI, go to a person 
   );
   expect((await project.run(['--parallel', '3'])).targets).toMatchObject({
     1: { status: 'blocked', reason: expect.stringContaining('fork') },
-    2: { status: 'blocked', reason: expect.stringContaining('CI configuration') },
     3: { status: 'resolved' },
     4: { status: 'open', symptom: 'failing: test' },
   });
@@ -165,15 +159,13 @@ test.each([
 });
 
 test('a rate limit in a blocker, pending or verify decides nothing', async () => {
-  const { github, project } = await setUp({ 1: {}, 2: {}, 3: {}, 4: {}, 5: {} }, { 4: GREEN, 5: GREEN });
+  const { github, project } = await setUp({ 1: {}, 3: {}, 4: {} }, { 4: GREEN });
   github.isRateLimited = ({ name, query = '', variables }) =>
     (name === 'Fork' && variables.number === 1) ||
-    name === 'pulls/2/files' ||
     (query.includes('updatedAt') && variables.pr_number === 3) ||
-    (query.includes('changedFiles') && variables.pr_number === 4) ||
-    (name === 'pulls/5/files' && github.pulls[5].headRefOid === 'new');
+    (query.includes('changedFiles') && variables.pr_number === 4);
   const { report } = await project.run(['--parallel', '3']);
-  expect(report.targets.map(({ status }) => status)).toEqual(Array(5).fill('waiting'));
-  expect(github.worked.map(({ id }) => id).sort()).toEqual(['4', '5']);
-  expect(outcomes(project).filter((outcome) => outcome !== 'unanswered')).toEqual(['waiting', 'waiting']);
+  expect(report.targets.map(({ status }) => status)).toEqual(Array(3).fill('waiting'));
+  expect(github.worked.map(({ id }) => id).sort()).toEqual(['4']);
+  expect(outcomes(project).filter((outcome) => outcome !== 'unanswered')).toEqual(['waiting']);
 });

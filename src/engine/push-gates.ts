@@ -1,0 +1,35 @@
+import { refusalsIn } from '../judge/ask.ts';
+import type { Gate } from '../judge/gates/gate.ts';
+import { Judge } from '../judge/judge.ts';
+import type { Refusal } from '../judge/refusal.ts';
+import type { Committer } from '../sys/git/commit.ts';
+import type { PushGates } from '../work/isolation/scratch.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { contextOf, submissionFor } from './landing/queued.ts';
+
+export async function pushGatesIn(
+  workspace: Workspace,
+  committer: Committer,
+  warn: (text: string) => void,
+): Promise<PushGates> {
+  const judge = await Judge.open(workspace, committer, warn);
+  return async (attempt, change) => {
+    const submission = submissionFor(attempt, change, {}, workspace);
+    const base = { name: attempt.key, tip: { commit: change.base, tree: change.baseTree } };
+    const gates = judge.gates.filter(judgesPushes);
+    const refusals: Refusal[] = [];
+    for await (const { ruling } of judge.examine(
+      submission,
+      { base, context: contextOf(attempt), signal: attempt.signal },
+      gates,
+    ))
+      refusals.push(...refusalsIn(ruling));
+    judge.forget();
+    for (const { output = '' } of refusals) attempt.log(output);
+    const [first] = refusals;
+    return first && { symptom: first.symptom, why: refusals.map(({ why }) => why).join(' ') };
+  };
+}
+
+/** A scratch worker's discovery and tests run elsewhere, and the files that set those up may be just what needs mending. */
+export const judgesPushes = ({ scope, id }: Gate): boolean => scope === 'change' && id !== 'settings';
