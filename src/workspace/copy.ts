@@ -25,6 +25,7 @@ import { removeTree } from '../sys/files/remove.ts';
 import { walk } from '../sys/files/walk.ts';
 import type { Limits } from '../sys/processes/process-tree.ts';
 import { indent, printable } from '../sys/text/phrases.ts';
+import { declareEnvFiles } from './env-files.ts';
 
 /** What a checkout gets, of those that the project has, if the spec gives neither `copy` nor `setup`. */
 export const DEPENDENCY_FOLDERS = ['node_modules', '.venv', 'venv', 'vendor', '/deps'];
@@ -121,6 +122,7 @@ export function linkWithin({ to: top }: Move, path: string, target: string): voi
 
 /** Copies the project's `path` into the checkout, so that nothing in the copy leads back into the project. */
 export async function copyIn(runner: CommandRunner, path: string, move: Move, limits: Required<Limits>): Promise<void> {
+  declareEnvFiles(runner.secrets, move.from, path);
   const source = realpathSync(join(move.from, path));
   const destination = join(move.to, path);
   removeTree(destination);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { withoutChecksum } from '../../../src/author/artifacts/checksum.ts';
+import { shellQuote } from '../../../src/sys/text/phrases.ts';
 import { idsOf, loopWith } from '../../support/inspectors.js';
 import { ANSWERS, createProject, withCommandOnPath } from '../../support/project.js';
 
@@ -106,6 +107,28 @@ test('hostile text is shown as typed, and never run by the driver itself', async
   const { stderr } = await project.exec('loops/todo-driver.sh');
   expect(stderr).toContain(`Discovery failed: echo ${HOSTILE}`);
   expect(project.exists('marker')).toBe(false);
+});
+
+test('hostile text in every field that follows discovery reaches its command and the report unchanged', async () => {
+  const say = (what) => `printf '${what} %s\\n' ${shellQuote(HOSTILE)}`;
+  const [state, ledger] = [`-${HOSTILE}`, `a${HOSTILE}`];
+  const record = { [HOSTILE]: [{ [HOSTILE]: HOSTILE }] };
+  const row = JSON.stringify({ target: HOSTILE, outcome: 'failed', [HOSTILE]: 'same' });
+  const project = await loopWith(
+    {
+      ...json({ run: 'cat list.json', select: HOSTILE }, HOSTILE),
+      evidence_sources: { name: HOSTILE, command: say('evidence') },
+      fail_condition_rule: { threshold: 2, group_by: HOSTILE },
+      local_proxy_command: say('tests'),
+      runtime: { probe: `cat -- ${shellQuote(state)}`, mutable_state: [state], state_file: ledger },
+    },
+    { 'list.json': JSON.stringify(record), [state]: `state ${HOSTILE}\n`, [ledger]: `${row}\n${row}\n` },
+  );
+  const listed = await project.exec('loops/todo-driver.sh', ['--json']);
+  expect(JSON.parse(listed.stdout).targets, listed.all).toMatchObject([{ id: HOSTILE, status: 'stuck' }]);
+  const { all } = await project.exec('loops/todo-driver.sh', ['--target', HOSTILE]);
+  for (const what of ['evidence', 'state', 'tests']) expect(all).toContain(`${what} ${HOSTILE}`);
+  expect(await project.sh('find .. -name marker')).toBe('');
 });
 
 test('it works from any folder, through a link, after the project has moved', async () => {

@@ -44,3 +44,16 @@ test('a sample holds no secret', async () => {
   expect(project.read('loops/todo.loop.yaml')).toContain('https://[secret]@example.test/a');
   expect(await project.sh('grep -rl dummy-token . || true')).toBe('');
 });
+
+test('a password from a copied .env, or a token, is refused, and is in no file or report', async () => {
+  const token = `ghp_${'a1B2c3'.repeat(6)}`;
+  const worker = `${drop('x')}; case $LOOP_TARGET_ID in src/a) tee -a src/a <.env;; src/b) tee -a src/b <~/token;; esac`;
+  const project = await findingsLoop({ a: 'bad:x', b: 'bad:x' }, { worker, copy: ['.env'], guards: ['no_junk'] });
+  await project.sh(`echo .env >>.git/info/exclude; echo DB_PASSWORD=hunter-22 >.env; echo ${token} >~/token`);
+  const { targets } = await project.run(['--max-rounds', '1']);
+  expect(targets['src/a'].reason).toContain('the value of DB_PASSWORD in .env');
+  expect(targets['src/b'].reason).toContain('a GitHub token');
+  const { stdout: markdown } = await project.cli(['report', '--markdown']);
+  expect(markdown).toContain('+[secret]');
+  expect(markdown + keptText(project) + (await project.sh('git log -p'))).not.toMatch(/hunter|ghp_/);
+});
