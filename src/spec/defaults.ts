@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type JsonObject, valueAt } from '../sys/text/json.ts';
-import { count, oneLine } from '../sys/text/phrases.ts';
+import { count, lastLines, oneLine } from '../sys/text/phrases.ts';
 import { DEFAULT_FAIL_RULE } from './fail-rule.ts';
 import { WORKER_KEYS } from './runtime.ts';
 import type { FieldName, Spec } from './schema.ts';
@@ -42,11 +42,14 @@ const BY_PRESET = ", which is the preset's guess.";
 
 /** The choices of a preset that are recorded with their values, since they decide what a run does. */
 export function presetGuesses(answers: JsonObject): Partial<Record<FieldName, string>> {
-  const tests = [answers.local_proxy_command ?? []].flat().map((command) => valueAt(command, 'run') ?? command);
+  // A script's earlier lines only prepare for its last.
+  const tests = [answers.local_proxy_command ?? []]
+    .flat()
+    .map((command) => lastLines(String(valueAt(command, 'run') ?? command), 1));
   const threshold = Number(valueAt(answers, 'fail_condition_rule.threshold'));
   return {
     write_mode: `write_mode: ${answers.write_mode}${BY_PRESET}`,
-    local_proxy_command: `local_proxy_command: ${oneLine(tests.join(', '), 80)}${BY_PRESET}`,
+    local_proxy_command: `local_proxy_command: ${oneLine(tests.join(', '), 60)}${BY_PRESET}`,
     fail_condition_rule: `fail_condition_rule: stuck after ${count(threshold, 'failure')}${BY_PRESET}`,
   };
 }

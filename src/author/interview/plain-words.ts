@@ -124,6 +124,11 @@ function linesOf(field: string, { valid, spec }: Known, given: unknown, show: Sh
       ]);
     case 'evidence_sources':
       return valid[field]?.flatMap(({ name, command }) => [name, ...note('from:', command && show(command))]);
+    case 'local_proxy_command':
+      return [given].flat().flatMap((command) => {
+        const { run, format } = isObject(command) ? command : { run: command, format: undefined };
+        return [show(String(run)), ...note('read as', format ? `tests in the format ${format}` : undefined)];
+      });
     case 'fail_condition_rule':
       return rule && [`${count(rule.threshold, 'failure')} on the same ${rule.group_by.join(' and ')}`];
     case 'write_mode':

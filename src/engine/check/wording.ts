@@ -1,5 +1,5 @@
 import type { Spec, WriteMode } from '../../spec/schema.ts';
-import { oneLine } from '../../sys/text/phrases.ts';
+import { lastLines, oneLine } from '../../sys/text/phrases.ts';
 
 // What the driver and `check` both print.
 
@@ -20,4 +20,4 @@ export const NO_ANSWER = 'A command could not tell how it stands, run after run.
 
 export const title = (spec: Spec): string => `loop:       ${oneLine(spec.loop_name)}`;
 export const evidenceLabel = (name: string): string => `Evidence: ${oneLine(name)}`;
-export const localProxyLabel = (command: string): string => `Tests: ${oneLine(command, 100)}`;
+export const localProxyLabel = (command: string): string => `Tests: ${oneLine(lastLines(command, 1), 100)}`;

@@ -6,10 +6,8 @@ import { isPresent } from '../../sys/files/walk.ts';
 import { code } from '../../sys/text/markdown.ts';
 import { oneLine, someOf } from '../../sys/text/phrases.ts';
 import type { GuardRequest, NamedViolation } from '../guards/built-in.ts';
-import { violationsOf } from '../guards/built-in.ts';
 import { describeGuard } from '../guards/describe.ts';
 import type { Violation } from '../guards/guard.ts';
-import { review } from '../guards/review.ts';
 import { pathsOf } from '../guards/scope.ts';
 import type { Refusal } from '../refusal.ts';
 import { refusal } from '../refusal.ts';
@@ -79,6 +77,8 @@ export function guardGates(guards: GuardSetting[], hasFindings: boolean): Change
         findings: hasFindings ? targets.flatMap(({ findings = [] }) => findings) : undefined,
       };
       const request = { guard, files: await files(), checksSyntax: guard === parser, ...context };
+      // Loaded here, as the reviewer is, since making a doc needs only the descriptions.
+      const { violationsOf } = await import('../guards/built-in.ts');
       return rulingOn(await violationsOf(request, signal), guard.name);
     },
   });
@@ -92,6 +92,7 @@ export const reviewGate = (settings: AgentSettings): ChangeGate => ({
   async judge(layer, { clean, once, signal }) {
     // An agent costs money, so it is asked once about the same edits, whatever they are stacked on.
     const question = [settings, layer.submission.key, layer.parts.flatMap(({ files }) => files)];
+    const { review } = await import('../guards/review.ts');
     return rulingOn(await once(question, () => review(clean, settings, layer, signal)), 'review');
   },
 });

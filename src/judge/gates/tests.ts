@@ -4,6 +4,7 @@ import { detail, failingLines, summarise } from '../../measure/tests/describe.ts
 import { idOfTest, type TestResults } from '../../measure/tests/results.ts';
 import type { SuiteRun } from '../../measure/tests/suite.ts';
 import { describeExit } from '../../spec/commands/roles.ts';
+import { isScript } from '../../spec/commands/script.ts';
 import { code } from '../../sys/text/markdown.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import { type Refusal, refusal } from '../refusal.ts';
@@ -105,6 +106,6 @@ async function judgeByTests(stack: Stack, env: GateEnv, isAlone: boolean): Promi
 export const testsGate = (command: string): StackGate => ({
   id: 'tests',
   scope: 'stack',
-  describe: () => `passes the tests that pass without it: ${code(oneLine(command, 200))}`,
+  describe: () => `passes the tests that pass without it${isScript(command) ? '' : `: ${code(oneLine(command, 200))}`}`,
   judge: judgeByTests,
 });

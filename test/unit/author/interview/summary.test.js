@@ -45,6 +45,7 @@ const RICH = {
   target_discovery_command: { run: 'cat report', select: 'data.jobs', ok_exit_codes: [0, 1] },
   target_identity_key: ['queue', 'id'],
   motivation: 'Unprocessed invoices accumulate overnight, and accountants reconcile everything afterwards.',
+  local_proxy_command: [{ run: 'pytest', format: 'junit', report: 'out.xml' }, 'make lint'],
   human_only_blockers: [{ reason: 'It is disputed', when: './disputed.sh' }],
   runtime: {
     workers: [{ worker: './fix.sh', batch: 'all' }, { agent: { name: 'claude', max_turns: 9 } }],
@@ -57,6 +58,7 @@ const RICH = {
 test('a summary has words in place of JSON', () => {
   const summary = summarize(resolve(RICH), { label: labelOf });
   expect(summary).not.toMatch(/[[\]{}]/);
+  expect(summary).toMatch(/pytest\n +read as tests in the format junit\n +make lint\n/);
   for (const words of [
     'may exit 0 or 1',
     'queue and id',
