@@ -84,7 +84,7 @@ async function play({
   const attempts =
     pipeline && new Attempts({ plan, pipeline, make, runner, commands, list, ledger, journal, controls });
   if (!attempts || plan.settings.writeMode === 'diagnostic_only')
-    return runDiagnostic({ plan, journal, controls, list, surveyor }, trail, attempts);
+    return runDiagnostic({ plan, journal, controls, list, surveyor, commands, runner }, trail, attempts);
 
   const uses = { plan, journal, ledger, controls, list, surveyor, attempts, landing };
   const { takeover } = plan.settings;

@@ -25,6 +25,9 @@ export interface TargetReport {
   patch?: string;
   /** What a diagnosis found. */
   findings?: string;
+  /** In a run that only looks: its record in brief, and the end of what each evidence command printed. */
+  record?: string;
+  evidence?: string;
   /** With a format: the findings that it has left. */
   finding_count?: number;
 }

@@ -17,19 +17,23 @@ function names(targets: TargetReport[]): string {
 }
 
 function explained(targets: TargetReport[], paint: Paint): string[] {
-  const lines = targets.slice(0, MAX_EXPLAINED).flatMap(({ id, status, symptom, reason, log, patch, findings }) => {
-    const why = printable(reason ?? symptom ?? '');
-    const details = [
-      why && indent(why, '    '),
-      findings && indent(printable(findings), '    > '),
-      log && paint('dim', `    log: ${oneLine(log)}`),
-      patch && paint('dim', `    refused change: ${oneLine(patch)}`),
-    ];
-    return [
-      `  ${oneLine(id, 200)}  ${paint(STATUS_COLOURS[status], status)}`,
-      ...details.flatMap((line) => line || []),
-    ];
-  });
+  const lines = targets
+    .slice(0, MAX_EXPLAINED)
+    .flatMap(({ id, status, symptom, reason, log, patch, findings, record, evidence }) => {
+      const why = printable(reason ?? symptom ?? '');
+      const details = [
+        why && indent(why, '    '),
+        record && `    ${oneLine(record)}`,
+        evidence && indent(printable(evidence), '    '),
+        findings && indent(printable(findings), '    > '),
+        log && paint('dim', `    log: ${oneLine(log)}`),
+        patch && paint('dim', `    refused change: ${oneLine(patch)}`),
+      ];
+      return [
+        `  ${oneLine(id, 200)}  ${paint(STATUS_COLOURS[status], status)}`,
+        ...details.flatMap((line) => line || []),
+      ];
+    });
   return targets.length > MAX_EXPLAINED
     ? [...lines, `  and ${count(targets.length - MAX_EXPLAINED, 'more', 'more')}`]
     : lines;

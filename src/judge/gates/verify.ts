@@ -1,6 +1,6 @@
 import type { Assignment } from '../../spec/commands/attempt-files.ts';
-import type { Target } from '../../state/target.ts';
 import { isScript } from '../../spec/commands/script.ts';
+import type { Target } from '../../state/target.ts';
 import { code } from '../../sys/text/markdown.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import type { Part } from '../change.ts';
@@ -57,7 +57,8 @@ function sureToGo({ layers }: Stack): Target[] {
 export const verifyGate = (command: string): StackGate => ({
   id: 'verify',
   scope: 'stack',
-  describe: () => `passes ${code(isScript(command) ? 'runtime.verify' : oneLine(command, 200))} for each target that it fixes`,
+  describe: () =>
+    `passes ${code(isScript(command) ? 'runtime.verify' : oneLine(command, 200))} for each target that it fixes`,
   async judge(stack, env, isAlone) {
     const { discovery } = env;
     const early = await askOfEach(command, discovery ? sureToGo(stack) : targetsIn(stack.parts), stack, env);

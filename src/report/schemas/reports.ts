@@ -70,6 +70,8 @@ export const runReportSchema = z.looseObject({
       symptom: z.string().nullable(),
       pull_request: z.string().optional().describe('The address of the pull request that has its change.'),
       by_person: z.string().optional().describe('Who resolved it, with takeover.'),
+      record: z.string().optional().describe('In a run that only looks: its record as JSON, cut short if it is long.'),
+      evidence: z.string().optional().describe('In such a run: the end of what each evidence command printed.'),
     }),
   ),
 });

@@ -118,6 +118,8 @@ export type RunEvent =
   /** Targets seen for the first time in this run. */
   | { type: 'listed'; ids: string[] }
   | ({ type: 'status'; id: string; status: TargetStatus } & Explanation)
+  /** What a run that only looks saw of a target. */
+  | { type: 'inspected'; id: string; record: string; evidence?: string }
   | { type: 'round_started'; round: number; targets: number }
   /** The findings of the targets whose count has changed, and of all by rule. */
   | { type: 'counted'; targets: [id: string, count: number][]; by_rule: RuleCount[] }

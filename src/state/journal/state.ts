@@ -33,6 +33,8 @@ export interface TargetState extends Explanation {
   commit?: string;
   patch?: string;
   findings?: string;
+  record?: string;
+  evidence?: string;
   finding_count?: number;
 }
 
@@ -161,6 +163,9 @@ export class RunState {
         );
         break;
       }
+      case 'inspected':
+        Object.assign(this.#target(entry.id), { record: entry.record, evidence: entry.evidence });
+        break;
       case 'round_started':
         this.round = newRound(entry.round, entry.targets, 'playing');
         if (this.roundsLeft) this.roundsLeft--;

@@ -33,7 +33,7 @@ test('a person lands one fix in a terminal and one without, and the driver shows
 test('with scratch, the fix is made in a clone that can push', async () => {
   const project = withCommandOnPath(createProject({ 'todo/a': '' }));
   const target_discovery_command = 'git -C ~/remote ls-tree --name-only main todo/';
-  await project.generate({ target_discovery_command, runtime: { isolation: 'scratch' } });
+  await project.generate({ target_discovery_command, runtime: { isolation: 'scratch', guards: [] } });
   await project.sh('git init -q --bare ~/remote; git init -q; git remote add origin ~/remote');
   await project.sh('git add -A; git commit -qm a; git push -q origin main');
   const fix = 'git rm -q todo/a && git commit -qm fix && git push -q origin HEAD:main';
