@@ -19,13 +19,26 @@ const templateImports = {
   },
 };
 
+/** The shell parser is called from synchronous code, and few commands need it, so it is loaded at its first call. */
+const shellParserOnDemand = {
+  name: 'shell-parser-on-demand',
+  resolveId: (specifier) => (specifier === 'unbash' ? '\0unbash' : null),
+  load(path) {
+    if (path !== '\0unbash') return;
+    return `import { createRequire } from 'node:module';
+      const parser = () => createRequire(import.meta.url)('./shell-parser.cjs');
+      export const parse = (source) => parser().parse(source);
+      export const forEachChild = (node, visit) => parser().forEachChild(node, visit);`;
+  },
+};
+
 const common = {
   platform: 'node',
   external: (specifier) => Object.keys(dependencies).some((name) => `${specifier}/`.startsWith(`${name}/`)),
   // yaml's ES module build has the same API, and starts faster than the CommonJS one that it gives Node.
   resolve: { alias: { yaml: resolve('node_modules/yaml/browser/index.js') } },
   transform: { target: 'node20', define: { PACKAGE_VERSION: JSON.stringify(version) } },
-  plugins: [templateImports],
+  plugins: [templateImports, shellParserOnDemand],
   checks: { ineffectiveChunkOptimization: false },
 };
 
@@ -37,6 +50,7 @@ async function buildCommandAndLibrary() {
       cli: 'src/cli/main.ts',
       library: 'src/index.ts',
       schemas: 'src/report/schemas/json-schemas.ts',
+      'shell-parser': 'node_modules/unbash/dist/parser.js',
       guards: 'src/judge/guards/thread.ts',
     },
     output: {
