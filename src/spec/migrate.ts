@@ -41,14 +41,10 @@ function withErrorPolicy(value: unknown, key: string): unknown {
   return isImplied ? { ...value, on_error: 'continue' } : value;
 }
 
-/** The released presets whose job is to edit settings, by a part of their discovery. */
-const MAY_EDIT: [discovery: string, globs: string[]][] = [
-  ['npm audit --json --no-offline', ['package.json', 'package-lock.json']],
-];
-
 function runtimeFromVersion1(runtime: JsonObject, discovery: string): JsonObject {
-  const globs = runtime.isolation === 'worktree' && MAY_EDIT.find(([part]) => discovery.includes(part))?.[1];
-  if (globs) return { may_edit: globs, ...runtime };
+  // Of the released presets, only npm-audit has the job of editing settings.
+  if (runtime.isolation === 'worktree' && discovery.includes('npm audit --json --no-offline'))
+    return { may_edit: ['package.json', 'package-lock.json'], ...runtime };
   return runtime.isolation == null && !landingKeyIn(runtime) ? { ...runtime, isolation: 'none' } : runtime;
 }
 

@@ -41,9 +41,8 @@ export function decodeText(bytes: Uint8Array, source: string): string {
 function notYaml(error: unknown, text: string, source: string): UsageError {
   const said = printable(messageOf(error)).trimEnd();
   const hint = SYNTAX_HINTS.find(([pattern]) => pattern.test(text))?.[1] ?? '';
-  const quoting = NEEDS_QUOTES.test(said)
-    ? '\nIf that is a command, a glob or a sentence, put it in single quotes.'
-    : '';
+  const quoting =
+    !hint && NEEDS_QUOTES.test(said) ? '\nIf that is a command, a glob or a sentence, put it in single quotes.' : '';
   return new UsageError(`${source}: this is neither JSON nor YAML.${hint} ${said}${quoting}`);
 }
 
