@@ -3,7 +3,6 @@ import { dirname, join } from 'node:path';
 import { CLI, inScratch, median, printRatio, time } from './measure.js';
 
 const MODULES = 200;
-const FUNCTIONS = 30;
 const GATES = 6;
 
 const times = (amount, make) => Array.from({ length: amount }, (_, index) => make(index));
@@ -18,6 +17,7 @@ const TOOLS = {
       'Cargo.toml': '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
       'src/lib.rs': times(MODULES, (n) => `pub mod m${n};\n`).join(''),
     },
+    functions: 5,
     moduleAt: (n) => `src/m${n}.rs`,
     code: (f) =>
       `pub fn f${f}(items: &[u32]) -> Vec<String> {\n    items.iter().map(|n| (n + ${f + 1}).to_string()).collect()\n}\n`,
@@ -29,6 +29,7 @@ const TOOLS = {
     format: 'gnu',
     cache: '.mypy_cache',
     files: { 'shop/__init__.py': '' },
+    functions: 30,
     moduleAt: (n) => `shop/m${n}.py`,
     code: (f) => `def f${f}(items: list[int]) -> list[str]:\n    return [str(n + ${f}) for n in items]\n`,
     finding: 'bad: int = "1"  # BAD\n',
@@ -39,7 +40,7 @@ const TOOLS = {
 function createProject(cwd, tool, extra = {}) {
   const modules = times(MODULES, (n) => [
     tool.moduleAt(n),
-    times(FUNCTIONS, tool.code).join('') + (n < GATES ? tool.finding : ''),
+    times(tool.functions, tool.code).join('') + (n < GATES ? tool.finding : ''),
   ]);
   const files = {
     '.gitignore': `${tool.cache}\nCargo.lock\n`,
