@@ -68,5 +68,6 @@ export async function workInPlaceWithoutGit(session: Session): Promise<void> {
     'yellow',
   );
   session.set('runtime.isolation', 'none');
-  for (const key of ['copy', 'setup', 'sandbox', 'guards', 'checks', 'land']) session.set(`runtime.${key}`, undefined);
+  for (const key of ['copy', 'setup', 'cache', 'sandbox', 'guards', 'checks', 'land'])
+    session.set(`runtime.${key}`, undefined);
 }

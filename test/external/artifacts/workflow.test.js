@@ -51,7 +51,7 @@ test("to: branch pushes the loop's branch alone, and carries it over to a base t
 
 test('to: pull_requests keeps the token from the worker, and a change that could not be pushed for the next job', async () => {
   let team;
-  const loop = withWorker(LOOPS.pullRequests, `echo "token=$GH_TOKEN" >>~/attempts; ${FIX}`);
+  const loop = withWorker(LOOPS.pullRequests, `echo "token=$GH_TOKEN" >>~/../attempts; ${FIX}`);
   const { project, play } = await withRunner(loop, async (committed) => {
     team = await withTeam(committed);
     return join(committed.home, 'origin.git');
@@ -61,5 +61,5 @@ test('to: pull_requests keeps the token from the worker, and a change that could
   team.origin('rm hooks/pre-receive');
   expect((await play()).failed).toEqual([]);
   expect(team.open().map(({ title }) => title)).toEqual(['todo: fix a']);
-  expect(await project.sh('cat ~/attempts')).toBe('token=');
+  expect(await project.sh('cat ../attempts')).toBe('token=');
 });
