@@ -4,11 +4,12 @@ import { BUBBLEWRAPS, HAS_SANDBOX, withoutBubblewrap } from '../../support/bubbl
 import { committedLoop } from '../../support/repository.js';
 
 /** It makes sure that it sees the project as it stands, and then spoils files of every kind. */
-const spoil = (
-  who,
-) => `grep -q uncommitted edited && test -e ignored/data && test "$(git log -1 --format=%s)" = start &&
-  git diff --name-only | grep -qx edited && echo formatted | tee -a edited ignored/data to-edited new >/dev/null &&
-  rm -f clean && git add -A && git branch ${who} && git reset -q && echo "${who} ran"`;
+const spoil = (who) =>
+  [
+    'grep -q uncommitted edited && test -e ignored/data && test "$(git log -1 --format=%s)" = start',
+    'git diff --name-only | grep -qx edited && echo formatted | tee -a edited ignored/data to-edited new >/dev/null',
+    `rm -f clean && git add -A && git branch ${who} && git reset -q && echo "${who} ran"`,
+  ].join(' && ');
 
 async function dirtyLoop(runtime, fields, arrange) {
   const files = { edited: '', clean: '', 'ignored/data': 'mine', '.gitignore': 'ignored\n' };
