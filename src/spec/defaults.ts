@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type JsonObject, valueAt } from '../sys/text/json.ts';
 import { count, lastLines, oneLine } from '../sys/text/phrases.ts';
 import { DEFAULT_FAIL_RULE } from './fail-rule.ts';
+import { landingKeyIn } from './land.ts';
 import { WORKER_KEYS } from './runtime.ts';
 import type { FieldName, Spec } from './schema.ts';
 
@@ -78,14 +79,6 @@ export const trailPath = (slug: string): string => `.audit/${slug}.tsv`;
 /** Whether the loop may write but names no worker, so that `run` has to be given one. */
 export function lacksWorker({ write_mode, runtime }: Spec): boolean {
   return write_mode !== 'diagnostic_only' && WORKER_KEYS.every((key) => runtime[key] === undefined);
-}
-
-const LANDING_KEYS = ['land', 'approve', 'guards', 'checks', 'may_edit'];
-
-/** The first key of `runtime`, as it is given, that is set and that only landing uses. */
-export function landingKeyIn(runtime: JsonObject): string | undefined {
-  const isSet = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : Boolean(value));
-  return LANDING_KEYS.find((key) => isSet(runtime[key]));
 }
 
 /** `runtime` with `worktree` where such a key implies it. The other defaults for `isolation` depend on the project. */

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readJsonFile } from '../sys/files/read.ts';
-import { landingKeyIn } from './defaults.ts';
 import { hasFormat } from './formats.ts';
+import { landingKeyIn } from './land.ts';
 import type { Answers, Spec } from './schema.ts';
 
 /** What a spec that names no `isolation` gets. Without `isolation`, the first round with targets has yet to decide. */

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { toJson } from '../sys/text/json.ts';
+import { type JsonObject, toJson } from '../sys/text/json.ts';
 import { choice, strictObject, text, wholeNumber } from './primitives.ts';
 
 export const SUMMARY_PLACEHOLDER = /\{\{\s*summary\s*\}\}/g;
@@ -42,4 +42,12 @@ export function landOf(spec: {
 }): LandSettings & { branch: string } {
   const land = spec.runtime.land ?? DEFAULTS;
   return { ...land, branch: land.branch ?? `loop/${spec.loop_slug}` };
+}
+
+const LANDING_KEYS = ['land', 'approve', 'guards', 'checks', 'may_edit'];
+
+/** The first key of `runtime`, as it is given, that is set and that only landing uses. */
+export function landingKeyIn(runtime: JsonObject): string | undefined {
+  const isSet = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : Boolean(value));
+  return LANDING_KEYS.find((key) => isSet(runtime[key]));
 }

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, toJson } from '../sys/text/json.ts';
-import { landingKeyIn } from './defaults.ts';
+import { landingKeyIn } from './land.ts';
 
 export const SPEC_VERSION = 2;
 

@@ -38,7 +38,7 @@ describe.each([...(HAS_SANDBOX ? BUBBLEWRAPS : []), ['no sandbox', withoutBubble
   });
 
   test('so is what verify and the tests of a diagnostic_only run write', async () => {
-    const runtime = { done_when: 'verified', verify: `${spoil('"verify-$LOOP_TARGET_ID"')}; false` };
+    const runtime = { done_when: 'verified', verify: `${spoil('"verify-$LOOP_TARGET_ID"')} && false` };
     const only = { ...fields, target_discovery_command: 'echo a', write_mode: 'diagnostic_only' };
     const project = await dirtyLoop(runtime, only, arrange);
     const before = await project.fingerprint();
