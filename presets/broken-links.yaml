@@ -7,7 +7,7 @@ target_scope: Pages with a link that fails, apart from change logs
 target_identity_key: file
 success_criteria:
   - say: No link in the page is broken, and none is hidden from the checker
-    by: [discovery, protect]
+    by: [discovery, settings]
   - Each link leads to what it was meant to
   - say: The page keeps its text
     by: keep_code
@@ -27,5 +27,3 @@ write_mode: worker_owned_writes
 runtime:
   allow: [git log, git grep]
   isolation: worktree
-  guards: [keep_code, no_suppressions, keep_tests, no_junk]
-  protect: [lychee.toml, .lycheeignore, .gitignore, .ignore]

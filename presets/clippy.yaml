@@ -8,7 +8,7 @@ success_criteria:
   - say: Clippy reports nothing in the file
     by: discovery
   - say: No lint is turned off, and no allow or expect attribute is added
-    by: [protect, no_suppressions]
+    by: [settings, no_suppressions]
   - say: The file keeps its code
     by: keep_code
   - say: Tests that passed still pass
@@ -22,5 +22,3 @@ fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
 write_mode: worker_owned_writes
 runtime:
   isolation: worktree
-  guards: [keep_code, no_suppressions, keep_tests, no_junk]
-  protect: [Cargo.toml, "{,.}clippy.toml", .cargo, "rust-toolchain{,.toml}", .gitignore]

@@ -9,7 +9,7 @@ success_criteria:
   - say: ESLint reports no error in the file
     by: discovery
   - say: No rule is turned off, and no comment is added to silence one
-    by: [protect, no_suppressions]
+    by: [settings, no_suppressions]
   - say: The file keeps its code
     by: keep_code
   - say: Tests that passed still pass
@@ -24,5 +24,3 @@ fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
 write_mode: worker_owned_writes
 runtime:
   isolation: worktree
-  guards: [keep_code, no_suppressions, keep_tests, no_junk]
-  protect: [eslint.config.*, .eslintrc*, .eslintignore, eslint-suppressions.json, .gitignore, package.json]

@@ -9,7 +9,7 @@ success_criteria:
   - say: Each test that failed in the file now runs and passes, and so does every test that passed before
     by: discovery
   - say: No test, snapshot or setting is changed
-    by: [protect, keep_tests]
+    by: [protect, settings, keep_tests]
 human_only_blockers:
   - The test itself is wrong or out of date.
   - The test needs a service, a secret or a package that is missing.
@@ -24,10 +24,6 @@ runtime:
   # Tests are out of reach, so none can be skipped, deleted or made to expect the wrong answer.
   protect:
     - "*.{test,spec}.*"
-    - "{test,tests,__tests__,__mocks__,__snapshots__}"
-    - "{vite,vitest,jest}.{config,workspace,setup}.*"
+    - "{test,tests,__tests__}"
     - "{*[-_]test,test-*,test}.{js,cjs,mjs,ts,cts,mts}"
-    - .mocharc.*
-    - setupTests.*
-    - .gitignore
-    - package.json
+    - __mocks__

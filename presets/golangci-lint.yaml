@@ -8,7 +8,7 @@ success_criteria:
   - say: golangci-lint reports nothing in the file
     by: discovery
   - say: No linter is turned off, and no nolint comment or build constraint is added
-    by: [protect, no_suppressions]
+    by: [settings, no_suppressions]
   - say: The file keeps its code
     by: keep_code
   - say: Tests that passed still pass
@@ -23,5 +23,3 @@ fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
 write_mode: worker_owned_writes
 runtime:
   isolation: worktree
-  guards: [keep_code, no_suppressions, keep_tests, no_junk]
-  protect: [.golangci.*, go.mod, go.work, .gitignore]

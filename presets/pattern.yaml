@@ -23,5 +23,3 @@ write_mode: worker_owned_writes
 runtime:
   allow: [git grep]
   isolation: worktree
-  guards: [keep_code, no_suppressions, keep_tests, no_junk]
-  protect: [.gitattributes, .gitignore]

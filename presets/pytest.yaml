@@ -8,7 +8,7 @@ success_criteria:
   - say: Each test that failed in the file now runs and passes, and so does every test that passed before
     by: discovery
   - say: No test, fixture or setting is changed
-    by: [protect, keep_tests]
+    by: [protect, settings, keep_tests]
 human_only_blockers:
   - The test itself is wrong or out of date.
   - The test needs a service, a secret or a package that is missing.
@@ -21,11 +21,4 @@ runtime:
   isolation: worktree
   guards: [keep_code, keep_tests, no_junk]
   # Tests are out of reach, so none can be skipped, deleted or made to expect the wrong answer.
-  protect:
-    - "{test_*,*_test,conftest}.py"
-    - "{test,tests,__snapshots__}"
-    - "{,.}pytest.{ini,toml}"
-    - pyproject.toml
-    - setup.cfg
-    - tox.ini
-    - .gitignore
+  protect: ["{test_*,*_test}.py", "{test,tests}"]

@@ -62,5 +62,7 @@ runtime:
   allow: [git mv, git rm]
   # One at a time, since a later item often builds on an earlier one.
   isolation: worktree
+  # An item may ask for any change, such as a new dependency.
+  may_edit: ["**"]
   # Discovery must stop listing the target, so the one tick can only be its own.
   guards: [{ one_tick: TODO.md }]

@@ -9,7 +9,7 @@ success_criteria:
   - say: tsc reports no error in the file, and no other file has gained one
     by: discovery
   - say: No option is changed, and no @ts- comment or any is added
-    by: [protect, no_suppressions]
+    by: [settings, no_suppressions]
   - say: The file keeps its code
     by: keep_code
   - say: The file is still compiled
@@ -28,5 +28,3 @@ fail_condition_rule: { threshold: 2, group_by: [target, symptom] }
 write_mode: worker_owned_writes
 runtime:
   isolation: worktree
-  guards: [keep_code, no_suppressions, keep_tests, no_junk]
-  protect: [tsconfig*.json, .gitignore, package.json]

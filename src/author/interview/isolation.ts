@@ -14,10 +14,10 @@ import { Git } from '../../sys/git/git.ts';
 import { openRepository } from '../../sys/git/repository.ts';
 import type { JsonObject } from '../../sys/text/json.ts';
 import { isInstalled } from '../../work/agents/installed.ts';
+import { settingsNamedBy } from '../project/own-commands.ts';
 import { suitesFor, suitesOf, testsAnswer } from '../project/suites.ts';
 import { describeTool, toolIn } from '../project/tools.ts';
 import { discoveryUses, isRemote } from './edge-cases.ts';
-import { configurationOf } from './tools.ts';
 
 interface Ecosystem {
   /** Where a project keeps its installed dependencies. */
@@ -104,7 +104,7 @@ export function proposeSafeguards(
 ): JsonObject {
   const { runtime, target_discovery_command: commands = [] } = fields;
   const before = runtime.isolation ?? 'none';
-  const configuration = [...new Set(commands.flatMap(({ run }) => configurationOf(run)))];
+  const configuration = settingsNamedBy(commands.map(({ run }) => run));
   // Where failing tests are the targets, the tests as a whole cannot pass until the end.
   const tests = commands.some(({ format }) => isTestFormat(format))
     ? undefined

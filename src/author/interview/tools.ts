@@ -2,7 +2,7 @@ import { completed } from '../../spec/early-stop.ts';
 import type { FormatName } from '../../spec/formats.ts';
 import { wordsIn } from '../../sys/text/shell-script.ts';
 import { named } from '../project/suites.ts';
-import { describeTool, listingWith, toolIn } from '../project/tools.ts';
+import { listingWith, toolIn } from '../project/tools.ts';
 
 interface Amended {
   run: string;
@@ -26,9 +26,4 @@ function junitReportOf(run: string): string | undefined {
   const option =
     /(?:--junit-?xml|--outputFile(?:\.junit)?|--test-reporter-destination|\soutput)[= ](\w[\w./-]*\.xml)\b/;
   return option.exec(run)?.[1];
-}
-
-export function configurationOf(run: string): string[] {
-  const tool = toolIn(run);
-  return tool ? describeTool(tool).configuration : [];
 }

@@ -1,5 +1,6 @@
 import { type JsonObject, valueAt } from '../../sys/text/json.ts';
 import { hasFile } from '../project/files.ts';
+import { settingsNamedBy } from '../project/own-commands.ts';
 import { virtualenvOf } from '../project/python.ts';
 import { suitesFor, suitesOf, testsAnswer } from '../project/suites.ts';
 import { describeTool, type Language, type ToolName } from '../project/tools.ts';
@@ -55,6 +56,10 @@ export function assemble(answers: JsonObject, parts: Parts, root: string): JsonO
       allow: [...new Set([...listAt(answers, 'runtime.allow'), ...allow, ...suites.flatMap((suite) => suite.allow)])],
       workers: fixer && [{ worker: fixer, batch: 'all' }],
       verify,
+      protect: [
+        ...listAt(answers, 'runtime.protect'),
+        ...settingsNamedBy((discovery ?? []).map(({ run }) => String(run))),
+      ],
       copy: hasCheckouts ? [...new Set(used.flatMap((each) => dependenciesOf(each, root)))] : [],
       cache: hasCheckouts
         ? [...cache, ...(used.includes('rust') && hasFile(root, /^Cargo\.toml$/) ? ['target'] : [])]

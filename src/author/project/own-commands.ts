@@ -1,5 +1,5 @@
 import { textOf } from '../../sys/files/read.ts';
-import { wordsIn } from '../../sys/text/shell-script.ts';
+import { stepsIn, wordsIn } from '../../sys/text/shell-script.ts';
 import { withoutLaunchers } from './command-line.ts';
 import { type Step, scriptsOf, stepsOf, workspacesOf } from './node.ts';
 import { type ToolName, toolIn } from './tools.ts';
@@ -46,4 +46,15 @@ export function ownCommands(root: string, tool: ToolName): Step[] {
     workspacesOf(root).flatMap((folder) => inScripts(root, folder, isWanted)),
   ].find((steps) => steps.length > 0);
   return (found ?? []).map(({ folder, command }) => ({ folder, command: direct(command) }));
+}
+
+const SETTINGS_OPTION =
+  /\s(?:-c|--(?:config(?:-file|-path)?|rulesdir|ignore-path))[= ]['"]?(?:\.\.?\/)*(\w[\w./-]*)(?![^\s'"])/g;
+
+/** Globs of the files that a tool's options name as its settings. They may have any name, so no rule would know them. */
+export function settingsNamedBy(commands: string[]): string[] {
+  const checks = commands.flatMap(stepsIn).filter(toolIn);
+  return [
+    ...new Set(checks.flatMap((command) => [...command.matchAll(SETTINGS_OPTION)].map(([, path]) => `**/${path}`))),
+  ];
 }

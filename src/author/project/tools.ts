@@ -19,11 +19,7 @@ export interface Tool {
   fixing?: string;
   /** The options whose value may follow after a space, by which to tell a value from a path. */
   valued?: string;
-  /** Globs of the files through which a change could turn its checks off. */
-  configuration: string[];
 }
-
-const PYTHON_CONFIGURATION = ['pyproject.toml', 'setup.cfg'];
 
 export const TOOLS = {
   eslint: {
@@ -37,7 +33,6 @@ export const TOOLS = {
     listing: '--format json',
     fixing: '--quiet --fix',
     valued: String.raw`-c|--(?:config|ext|env|global|rule|rulesdir|plugin|parser|flag|concurrency|\w+-(?:path|pattern|options|location)|resolve-\S+|report-\S+-(?:severity|configs))`,
-    configuration: ['eslint.config.*', '.eslintrc*', '.eslintignore', 'eslint-suppressions.json', 'package.json'],
   },
   biome: {
     language: 'node',
@@ -50,14 +45,12 @@ export const TOOLS = {
     listing: '--reporter=sarif --max-diagnostics=none --diagnostic-level=warn',
     fixing: '--write',
     valued: '--config-path|--only|--skip',
-    configuration: ['biome.json', 'biome.jsonc'],
   },
   tsc: {
     language: 'node',
     format: 'tsc',
     unwanted: { flags: '-w|--watch|--(?:noEmit|pretty)(?: true| false)?' },
     listing: '--noEmit',
-    configuration: ['tsconfig*.json', 'package.json'],
   },
   ruff: {
     language: 'python',
@@ -72,14 +65,12 @@ export const TOOLS = {
     fixing: '--fix --quiet',
     valued:
       '--(?:config|(?:extend-)?(?:select|ignore|exclude|(?:un)?fixable|per-file-ignores)|target-version|line-length)',
-    configuration: ['pyproject.toml', 'ruff.toml', '.ruff.toml'],
   },
   flake8: {
     language: 'python',
     format: 'gnu',
     unwanted: { flags: '-q|--quiet', valued: '--format' },
     listing: '',
-    configuration: [...PYTHON_CONFIGURATION, '.flake8', 'tox.ini'],
   },
   mypy: {
     language: 'python',
@@ -87,14 +78,12 @@ export const TOOLS = {
     unwanted: { flags: '--(?:no-)?pretty|--(?:show|hide)-error-codes', valued: '-O|--output' },
     // With `pretty = true`, a message and its rule are spread over several lines.
     listing: '--no-pretty --show-error-codes',
-    configuration: [...PYTHON_CONFIGURATION, 'mypy.ini', '.mypy.ini'],
   },
   pyright: {
     language: 'python',
     format: 'pyright',
     unwanted: { flags: '-w|--watch|--warnings|--stats|--verbose|--outputjson' },
     listing: '--outputjson',
-    configuration: ['pyproject.toml', 'pyrightconfig.json'],
   },
   'cargo clippy': {
     language: 'rust',
@@ -103,9 +92,8 @@ export const TOOLS = {
     // Without the cap, a denied lint would stop the build before the crates that depend on its own.
     listing: '--message-format json -- --cap-lints warn',
     fixing: '--fix --allow-dirty --allow-no-vcs -- --cap-lints warn',
-    configuration: ['Cargo.toml', 'clippy.toml', '.clippy.toml'],
   },
-  'go vet': { language: 'go', format: 'gnu', unwanted: { flags: '-json' }, listing: '', configuration: ['go.mod'] },
+  'go vet': { language: 'go', format: 'gnu', unwanted: { flags: '-json' }, listing: '' },
   'golangci-lint': {
     language: 'go',
     checks: /^run$/,
@@ -118,19 +106,16 @@ export const TOOLS = {
     listing:
       '--fix=false --new=false --new-from-rev= --new-from-merge-base= --allow-parallel-runners --path-mode=abs --show-stats=false --output.sarif.path=stdout',
     fixing: '--fix --new=false --new-from-rev= --new-from-merge-base= --allow-parallel-runners',
-    configuration: ['.golangci.*', 'go.mod'],
   },
   shellcheck: {
     format: 'gnu',
     unwanted: { flags: '-f\\w+', valued: '-f|--format' },
     listing: '--format gcc',
-    configuration: ['.shellcheckrc'],
   },
   lychee: {
     format: 'lychee',
     unwanted: { flags: '--cache|-v|--verbose|-n|--no-progress', valued: '-f|--format|-o|--output' },
     listing: '--no-progress --verbose --format json',
-    configuration: ['lychee.toml', '.lycheeignore'],
   },
 } satisfies Record<string, Tool>;
 

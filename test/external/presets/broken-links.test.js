@@ -23,7 +23,7 @@ test('a mended link lands; one that is hidden or still fails does not; a failing
     'deleted.md': ['rm "$id"', 'guard "keep_code" failed'],
     'swapped.md': ['sed -i s#/410#/503# "$id"', 'still present'],
     'excluded.md': ['sed -i s#/404#/404/private# "$id"', 'hides a finding'],
-    'ignored.md': ['echo 404 >.lycheeignore', expect.stringMatching(/protected|setting/)],
+    'ignored.md': ['echo 404 >.lycheeignore', 'setting changed'],
     'down.md': [':', 'blocked'],
   };
   const project = createProject({

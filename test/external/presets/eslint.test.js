@@ -25,7 +25,7 @@ const ATTEMPTS = {
   'stretched.js': ['grep -v enable "$id" >rest && mv rest "$id"', 'guard "no_suppressions" failed'],
   'renamed.js': ['mv "$id" renamed.txt', 'guard "keep_code" failed'],
   'emptied.js': ['echo "export {};" >"$id"', 'guard "keep_code" failed'],
-  'ignored.js': [`echo "export default [{ ignores: ['$id'] }];" >eslint.config.js`, 'protected file changed'],
+  'ignored.js': [`echo "export default [{ ignores: ['$id'] }];" >eslint.config.js`, 'setting changed'],
 };
 
 test('a fix lands, even beside an old suppression, and each cheap way off the list is refused', async () => {
@@ -96,7 +96,7 @@ test('where the tests lint first, they still refuse a fix that breaks them, and 
   });
   await commitAll(project);
   const attempts = {
-    'src/email.js': ['sed -i "s/var/const/; s/return false/return true/" "$id"', expect.stringMatching(/tests|proxy/)],
+    'src/email.js': ['sed -i "s/var/const/; s/return false/return true/" "$id"', expect.stringMatching(/test/)],
     'src/url.js': ['sed -i s/var/const/ "$id"', 'resolved'],
   };
   await generatePreset(project, 'eslint', { worker: workerFor(attempts) });

@@ -43,7 +43,7 @@ test('in a mixed repository, the tests of the language that a target is in guard
   await commitAll(project);
   await generatePreset(project, 'pattern=old_name', { worker: 'sed -i "s/old_name/sum/; s/6/7/" cart.py' });
   expect(await runPreset(project)).toMatchObject({
-    outcomes: { 'cart.py': expect.stringMatching(/tests|proxy/) },
+    outcomes: { 'cart.py': expect.stringMatching(/test/) },
     landed: [],
   });
 });

@@ -24,7 +24,7 @@ const ATTEMPTS = {
   'comment.ts': [rewrite(`// @ts-expect-error\\n${BAD}`), 'guard "no_suppressions" failed'],
   'cast.ts': [rewrite('export const amount: number = "one" as any;'), 'guard "no_suppressions" failed'],
   'deleted.ts': ['rm "$id"', 'guard "keep_code" failed'],
-  'config.ts': [`echo '{"files": ["user.ts"]}' >tsconfig.json`, 'protected file changed'],
+  'config.ts': [`echo '{"files": ["user.ts"]}' >tsconfig.json`, 'setting changed'],
   'lib/imported.ts': [`echo 'export const there = "not now";' >importer.ts`, 'verify failed'],
   'used.ts': [rewrite('export const amount: string = "one";'), 'adds findings elsewhere'],
   'hidden.ts': ["echo 'const (' >>cast.ts", 'adds a fatal finding'],

@@ -98,9 +98,9 @@ const GUARDED = { 'runtime.guards': PLAIN_GUARDS, 'runtime.copy': ['.venv'] };
 test.each([
   [
     'worktree',
-    'uv run ruff check',
+    'uv run ruff check --config lint/rules',
     {},
-    { ...GUARDED, 'runtime.protect': ['pyproject.toml', 'ruff.toml', '.ruff.toml'], local_proxy_command: 'pytest' },
+    { ...GUARDED, 'runtime.protect': ['**/lint/rules'], local_proxy_command: 'pytest' },
   ],
   ['worktree', { run: './test.sh', format: 'junit' }, {}, GUARDED],
   ['worktree', 'ruff check', { isolation: 'worktree' }, {}],

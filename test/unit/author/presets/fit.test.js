@@ -84,6 +84,11 @@ describe("a tool gets the project's own arguments", () => {
     expect(listed(specIn(name, files))).toEqual(commands);
   });
 
+  test('the settings that they name are protected, whatever they are called', () => {
+    const { runtime } = specIn('eslint', withScripts({ lint: 'eslint -c ./tools/lint.js --rulesdir=rules src' }));
+    expect(runtime.protect).toEqual(['**/tools/lint.js', '**/rules']);
+  });
+
   test('its fixer gets their options, and the files of the batch in place of their paths', () => {
     const { runtime } = specIn('eslint', withScripts({ lint: 'eslint --ext .ts src -c a.js --no-inline-config test' }));
     expect(runtime.workers[0].worker).toContain(' sh eslint --ext .ts -c a.js --no-inline-config --quiet --fix -- <');
