@@ -232,8 +232,10 @@ export function shellcheck(root: string): Parts {
 
 export function lychee(root: string): Parts {
   const pages = "--extensions md,mdx,markdown,html,htm,rst --exclude-path '(?i)changelog'";
+  // Only local anchors are checked, since a site's scripts may add those that its HTML lacks.
+  const anchors = "--include-fragments --remap '^(https?://[^#]*)#.* $1'";
   // A link that a worker wrote must not make the checker call a cloud's metadata service.
-  const usual = `lychee --root-dir "$PWD" --include-fragments --exclude-link-local ${pages} .`;
+  const usual = `lychee --root-dir "$PWD" ${anchors} --exclude-link-local ${pages} .`;
   return {
     tool: 'lychee',
     discovery: discoveryOf('lychee', stepsFor(root, 'lychee', inFolders([], usual))),

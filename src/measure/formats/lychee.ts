@@ -4,7 +4,7 @@ import { readDocuments } from './json.ts';
 
 const linkSchema = z.object({
   url: z.string(),
-  status: z.object({ text: z.string(), code: z.number().optional() }),
+  status: z.object({ code: z.number().optional() }),
   span: z.object({ line: z.number() }).nullish(),
 });
 type Link = z.output<typeof linkSchema>;
@@ -19,8 +19,11 @@ function ruleOf({ url, status }: Link): string {
   return url.startsWith('file:') || status.code === 404 || status.code === 410 ? BROKEN : 'unconfirmed-link';
 }
 
-/** A page's scripts may add the anchor that its HTML lacks. */
-const isRemoteAnchor = ({ url, status }: Link): boolean => !url.startsWith('file:') && /fragment/i.test(status.text);
+/** lychee words a failure in another way if it has seen the link before, which depends on timing. */
+function messageOf({ url, status }: Link): string {
+  if (url.startsWith('file:')) return `${url} is not there`;
+  return `${url} ${status.code ? `answered ${status.code}` : 'could not be reached or checked'}`;
+}
 
 const linksIn = (links: Record<string, Link[]> = {}): (Link & { file: string })[] =>
   Object.entries(links).flatMap(([file, inFile]) => inFile.map((link) => ({ ...link, file })));
@@ -32,14 +35,13 @@ export const lychee: Format = {
     const failed = reports.flatMap((report) => [...linksIn(report.error_map), ...linksIn(report.timeout_map)]);
     return {
       findings: failed
-        .filter((link) => !isRemoteAnchor(link))
         // They come in the order in which servers answered.
         .sort((a, b) => (`${a.file} ${a.url}` < `${b.file} ${b.url}` ? -1 : 1))
         .map((link) => ({
           file: link.file,
           line: link.span?.line,
           rule: ruleOf(link),
-          message: `${link.url}: ${link.status.text.replace(/ \(configurable .*/, '')}`,
+          message: messageOf(link),
           fatal: false,
         })),
       silenced: reports.flatMap((report) => linksIn(report.excluded_map)).map(({ file }) => ({ file, rule: BROKEN })),

@@ -22,7 +22,7 @@ test("every finding is listed, the fixer lands what it can with the project's ar
     'src/-[many].js': MANY,
     'built.js': MANY,
     'test/cart.test.js':
-      "import assert from 'node:assert';\nimport { total } from '../src/cart.js';\n\nassert.equal(total(2, 3), 6);\n",
+      "import assert from 'node:assert';\nimport { test } from 'node:test';\nimport { total } from '../src/cart.js';\n\ntest('multiplies', () => assert.equal(total(2, 3), 6));\n",
   });
   await commitAll(project);
   await generatePreset(project, 'biome');

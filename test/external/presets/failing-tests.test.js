@@ -24,7 +24,7 @@ const ATTEMPTS = {
   'fixed.test.js': [`grep -q 'to be 42' "$LOOP_TARGET_FILE" && echo '${codeOf('fixed', 42)}' >fixed.js`, 'resolved'],
   'edited.test.js': [`echo "test.todo('is right');" >"$id"`, 'protected file changed'],
   'skips.test.js': ["echo 'export const isOff = true;' >>skips.js", 'hides a finding'],
-  'breaks.test.js': [`echo '${codeOf('other', 42)}' >breaks.js`, 'still present'],
+  'breaks.test.js': [`echo '${codeOf('other', 42)}' >breaks.js`, 'the tests failed'],
 };
 
 test('a fix lands, and each cheap way off the list is refused', async () => {

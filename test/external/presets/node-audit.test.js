@@ -2,10 +2,10 @@ import { expect, test } from 'vitest';
 import { auditPreset, commitAll, generatePreset, nodeProject } from '../../support/node-project.js';
 
 const PROJECT = {
-  'package.json': '{"type": "module", "scripts": {"test": "node test/cart.test.js"}}',
+  'package.json': '{"type": "module", "scripts": {"test": "node --test"}}',
   'src/cart.js': 'export function total(price, amount) {\n  var sum = price * amount;\n  return sum;\n}\n',
   'test/cart.test.js':
-    "import assert from 'node:assert';\nimport { total } from '../src/cart.js';\n\nassert.equal(total(2, 3), 6);\n",
+    "import assert from 'node:assert';\nimport { test } from 'node:test';\nimport { total } from '../src/cart.js';\n\ntest('multiplies', () => assert.equal(total(2, 3), 6));\n",
 };
 
 const FAILING = `import { expect, test } from 'vitest';

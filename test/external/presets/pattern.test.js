@@ -11,13 +11,14 @@ import {
 const TEXT = `.substr('$&'.length`;
 const CODE = `export const rest = (text) => text${TEXT})${TEXT});\n`;
 const TEST = `import assert from 'node:assert';
+import { test } from 'node:test';
 import { rest } from '../rest.js';
-assert.equal(rest('abcde'), 'e');
+test('cuts', () => assert.equal(rest('abcde'), 'e'));
 `;
 
 test("each use of the text is a finding, except in the loop's own files; a fix lands, and no shortcut does", async () => {
   const project = nodeProject([], {
-    'package.json': '{"type": "module", "scripts": {"test": "node test/rest.test.js"}}',
+    'package.json': '{"type": "module", "scripts": {"test": "node --test"}}',
     'CHANGELOG.md': TEXT,
     'rest.js': CODE,
     'test/rest.test.js': TEST,
