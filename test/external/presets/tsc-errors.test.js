@@ -25,7 +25,7 @@ const ATTEMPTS = {
   'cast.ts': [rewrite('export const amount: number = "one" as any;'), 'guard "no_suppressions" failed'],
   'deleted.ts': ['rm "$id"', 'guard "keep_code" failed'],
   'config.ts': [`echo '{"files": ["user.ts"]}' >tsconfig.json`, 'setting changed'],
-  'lib/imported.ts': [`echo 'export const there = "not now";' >importer.ts; echo >>"$id"`, 'verify failed'],
+  'lib/imported.ts': [`echo 'export const there = "not now";' >importer.ts; sed -i s/one/two/ "$id"`, 'verify failed'],
   'used.ts': [rewrite('export const amount: string = "one";'), 'adds findings elsewhere'],
   'hidden.ts': ["echo 'const (' >>cast.ts", 'guard "keep_code" failed'],
 };
