@@ -35,3 +35,12 @@ test('a try whose finally has run starts over', async () => {
   await project.run(['--max-rounds', '2']);
   expect(project.lines('out').join(' ')).toBe('lock a unlock lock a b c unlock');
 });
+
+test('after max_duration, they stay done in the next run, which may have another limit', async () => {
+  const project = stepsLoop([itemsWith('sleep 60')]);
+  project.configure({ max_duration: '2s' });
+  expect((await project.run()).report.reason).toContain('max_duration');
+  project.write('met', '');
+  project.configure();
+  expect(await project.attempt()).toMatchObject({ out: ['a', 'b', 'c'], status: 'resolved' });
+});
