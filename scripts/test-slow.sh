@@ -4,7 +4,7 @@
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-system_programs git git-lfs jq shellcheck sqlite3 tmux zsh &
+system_programs bwrap:bubblewrap git git-lfs jq shellcheck sqlite3 tmux zsh &
 system_job=$!
 build
 wait "$system_job"

@@ -97,14 +97,27 @@ const inFreshClone = (root) => `
 
 const totals = { cases: 0, sandboxed: 0, heldToFirstPromise: 0, landed: 0, notLanded: 0 };
 
+const reachesProject = (action) => action in ABSOLUTE_ACTIONS;
+
 // Every shape comes up in turn, so that even a short run has them all.
 const shapes = Object.keys(SHAPES);
 const cases = fc
   .sample(fc.noBias(scenario), { seed: SEED, numRuns: CASES })
-  .map((each, index) => ({ index, shape: shapes[index % shapes.length], ...each }));
+  .map((each, index) => ({ index, shape: shapes[index % shapes.length], ...each }))
+  .flatMap((each) => {
+    const isSandboxed = each.wantsSandbox && HAS_SANDBOX;
+    const whole = { ...each, isSandboxed, promises: 'all promises' };
+    if (isSandboxed || !Object.values(each.workers).some(({ actions }) => actions.some(reachesProject))) return whole;
+    // Only a sandbox keeps such a worker from the user's things. So the case runs with those actions, and without.
+    const confined = (one) => ({ ...one, actions: one.actions.filter((name) => !reachesProject(name)) });
+    return [
+      { ...whole, workers: { a: confined(each.workers.a), b: confined(each.workers.b) } },
+      { ...whole, promises: 'the promises about commits' },
+    ];
+  });
 
-test.each(cases)(`seed ${SEED}, case $index: the promises of landing hold in $shape`, async (each) => {
-  const isSandboxed = each.wantsSandbox && HAS_SANDBOX;
+test.each(cases)(`seed ${SEED}, case $index: $promises hold in $shape`, async (each) => {
+  const { isSandboxed } = each;
   const { project, root } = await createCase(each, isSandboxed);
   const things = () => project.sh(`cd "$ROOT"; ${THINGS}`);
   const [start, before] = [await project.sh('git rev-parse HEAD'), await things()];
@@ -116,10 +129,7 @@ test.each(cases)(`seed ${SEED}, case $index: the promises of landing hold in $sh
     status === 'resolved' && by_loop ? id : [],
   );
 
-  const reachesProject = Object.values(each.workers).some(({ actions }) =>
-    actions.some((name) => name in ABSOLUTE_ACTIONS),
-  );
-  const isHeld = isSandboxed || !reachesProject;
+  const isHeld = each.promises === 'all promises';
   if (isHeld) expect(await things(), `The user's things changed. ${story}`).toBe(before);
 
   const lines = (await project.sh(`START=${start}; ${inFreshClone(root)}`)).split('\n');
@@ -143,5 +153,5 @@ test.each(cases)(`seed ${SEED}, case $index: the promises of landing hold in $sh
 afterAll(() => {
   if (process.env.LANDING_CASES) console.log(totals);
   // A build that lands nothing would keep every promise.
-  if (totals.cases === CASES) expect(totals.landed).toBeGreaterThan(CASES / 4);
+  if (totals.cases === cases.length) expect(totals.landed).toBeGreaterThan(cases.length / 4);
 });
