@@ -25,8 +25,11 @@ export function linesAfter(line: number, hunks: Hunk[]): [first: number, last: n
   return past < 0 ? [hunk.to, hunk.to + hunk.added - 1] : [hunk.to + hunk.added + past, hunk.to + hunk.added + past];
 }
 
+/** Whether a line was changed, or has a new one beside it. */
 export const isEdited = (line: number, hunks: Hunk[]): boolean =>
-  hunks.some(({ from, removed }) => from <= line && line < from + removed);
+  hunks.some(({ from, removed }) =>
+    removed === 0 ? from === line || from === line + 1 : from <= line && line < from + removed,
+  );
 
 function hunksIn(patch: string): Hunk[] {
   // Git numbers an empty range by the line before it.

@@ -128,6 +128,12 @@ function afterAttempt(before: Decided, observation: Observation, attempt: Unjudg
   return isListed ? screen(decided, observation, spec, verdict) : asTheLedgerHasIt(decided, target, spec);
 }
 
+/** For an attempt that has met its target's obstacle, such as a flaky test. It keeps any progress, and is charged no failure. */
+function rowBeforeObstacle({ target }: Observation, { key, log, result }: Unjudged, spec: Spec): LedgerRow {
+  const verdict: Verdict = { outcome: result.progressed ? 'progressed' : 'waiting', reason: target.obstacle };
+  return rowFor(target, verdict, spec, { attempt: key, log });
+}
+
 /** For a target that is done with no attempt of its own. Another's change may have removed it. */
 function resolvedUnattempted(standing: Standing, { target, run, landed }: Observation): Decision {
   const isCredited = landed === 'removed';
@@ -149,7 +155,12 @@ function decideFromAnswers(standing: Standing, observed: Observation, spec: Spec
   const { target, isListed, attempt, pending, verify } = observation;
 
   if (!attempt && standing.blocked?.refused) return asTheLedgerHasIt({ rows: [], standing }, target, spec);
-  if (target.obstacle && isListed) return { rows: [], status: 'blocked', why: { reason: target.obstacle } };
+  if (target.obstacle && isListed)
+    return {
+      rows: attempt ? [rowBeforeObstacle(observation, attempt, spec)] : [],
+      status: 'blocked',
+      why: { reason: target.obstacle },
+    };
   const needsPerson = !attempt && isListed && !standing.resolved && ledgerStatus(target.id, standing, spec) !== 'open';
   if (runtime.pending && !needsPerson && pending !== 'failed') return pending ? wait(observation, spec) : 'pending';
   if (!verify && isVerifyDue(observation, standing, runtime)) return 'verify';

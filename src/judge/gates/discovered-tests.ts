@@ -1,9 +1,11 @@
 import { namesOf } from '../../measure/tests/describe.ts';
-import type { TestResult } from '../../measure/tests/results.ts';
+import { type TestResult, testsIn } from '../../measure/tests/results.ts';
+import { allIn } from '../../measure/tests/suite.ts';
+import { targetsIn } from '../change.ts';
 import { type Refusal, refusal } from '../refusal.ts';
 import type { Stack } from '../stack.ts';
 import type { StackDiscovery, StackOutcome } from '../stack-discovery.ts';
-import { attribute, credit, type Sides } from '../tests/attribute.ts';
+import { attribute, flakyAmong, type Sides, unsteadyAmong } from '../tests/attribute.ts';
 import { rerunOn } from '../tests/of-discovery.ts';
 import type { GateEnv } from './gate.ts';
 import { refusalByTests, unexplainedNotice } from './tests.ts';
@@ -51,38 +53,44 @@ export async function refusalForRegressions(
   return undefined;
 }
 
-/** Takes from the outcome the tests that only seem to be mended. The refusal is for a stack that has nothing else to show. */
+/**
+ * Sets aside the flaky among the tests that the stack is meant to mend or seems to have mended, and takes from its outcome
+ * those that do not pass twice. The refusal is for a stack that has nothing else to show.
+ */
 export async function withdrawFalseCredit(
   stack: Stack,
   { tests: compared }: StackOutcome,
   discovery: StackDiscovery,
   env: GateEnv,
 ): Promise<Refusal | undefined> {
-  const { tests, workspace, once, signal } = env;
-  const recoveries = compared?.recoveries ?? [];
-  if (recoveries.length === 0) return undefined;
-  const sides = sidesOf(stack, discovery, env);
-  const timesFailed = recoveries.reduce((least, { old }) => Math.min(least, tests.memory.timesFailed(old)), Infinity);
-  const { flaky, unsteady } = await once(['credit', stack.top.tree], async () => {
-    const started = workspace.activity.mark();
-    const first = await credit(recoveries, sides, timesFailed);
-    if (first.unsteady.length === 0 || started.wasQuiet()) return first;
-    const again = await workspace.activity.inQuiet(signal, () => credit(first.unsteady, sides, Infinity));
-    return { flaky: first.flaky, unsteady: again.unsteady };
+  if (!compared) return undefined;
+  const {
+    tests: { memory },
+    workspace: { activity },
+    once,
+    signal,
+  } = env;
+  const { base, change } = sidesOf(stack, discovery, env);
+  const findings = targetsIn(stack.parts).flatMap(({ id }) => discovery.before.targets.get(id)?.findings ?? []);
+  const own = allIn(testsIn({ findings, passed: [], silenced: [] })).filter(({ failsToLoad }) => !failsToLoad);
+  const failing = [...own, ...compared.recoveries.map(({ old }) => old)].filter((test) => !memory.isFlaky(test));
+  const timesFailed = failing.reduce((least, test) => Math.min(least, memory.timesFailed(test)), Infinity);
+  const flaky = await flakyAmong(failing, base, timesFailed);
+  memory.noteFlaky(flaky);
+  memory.noteSteady(failing.filter((test) => !flaky.includes(test)));
+
+  const mended = compared.recoveries.flatMap(({ old, test }) => (memory.isFlaky(old) ? [] : test));
+  const unsteady = await once(['unsteady', stack.top.tree], async () => {
+    const started = activity.mark();
+    const first = await unsteadyAmong(mended, change);
+    return first.length === 0 || started.wasQuiet()
+      ? first
+      : activity.inQuiet(signal, () => unsteadyAmong(first, change));
   });
-  tests.memory.noteFlaky(flaky.map(({ old }) => old));
-  discovery.correct(stack, {
-    before: [],
-    after: unsteady.map(({ test, old }) => ({ ...test, status: 'failed', message: old.message })),
-  });
+  discovery.correct(stack, { before: [], after: as('failed', unsteady) });
+  const code = 'no_progress';
   if (flaky.length > 0)
-    return refusal('flaky test', `${namesOf(flaky.map(({ old }) => old))} is flaky, and also passes without it.`, {
-      code: 'no_progress',
-    });
+    return refusal('flaky test', `${namesOf(flaky)} is flaky, and also passes without it.`, { code });
   if (unsteady.length === 0) return undefined;
-  return refusal(
-    'still present',
-    `${namesOf(unsteady.map(({ test }) => test))} passed with it once, and then failed again.`,
-    { code: 'no_progress' },
-  );
+  return refusal('still present', `${namesOf(unsteady)} passed with it once, and then failed again.`, { code });
 }

@@ -136,16 +136,15 @@ export async function judgeByDiscovery(stack: Stack, env: GateEnv, isAlone: bool
     return refusal('broke discovery', 'discovery fails with it.', { code: 'unusable', output: first.message });
   // Running tests again may correct the outcome, so it is asked for anew each time.
   const outcome = async (): Promise<StackOutcome> => (await passedOutcome(stack, env)) as StackOutcome;
-  const objection = async (): Promise<Objection | undefined> =>
-    objectionTo(stack, discovery.before, await outcome(), workspace.fromRoot);
+  const objectionWith = (known: StackOutcome): Objection | undefined =>
+    objectionTo(stack, discovery.before, known, workspace.fromRoot);
+  if (first.losses.some(({ kind }) => kind === 'fatal' || kind === 'hidden')) return objectionWith(first) as Objection;
 
-  const isPlain = first.losses.some(({ kind }) => kind === 'fatal' || kind === 'hidden');
-  const early =
-    (isPlain ? undefined : await refusalForRegressions(stack, first, discovery, env, isAlone)) ?? (await objection());
-  if (early) return early;
+  const regression = await refusalForRegressions(stack, first, discovery, env, isAlone);
+  if (regression) return regression;
   const doubt = await withdrawFalseCredit(stack, await outcome(), discovery, env);
-  const late = doubt && (await objection());
-  if (late) return late instanceof Map ? blame([...late.keys()], doubt) : doubt;
+  const objection = objectionWith(await outcome());
+  if (objection) return doubt && isAlone ? doubt : objection;
   return (await refusalIfUnread(stack, await outcome(), discovery, env)) ?? 'passed';
 }
 

@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import { protectedAmong } from '../../spec/own-files.ts';
 import type { Target } from '../../state/target.ts';
 import { matching } from '../../sys/files/globs.ts';
 import { toJson } from '../../sys/text/json.ts';
@@ -41,11 +42,12 @@ export const settingsGate = (mayEdit: string[]): ChangeGate => ({
       return settingsIn(tree, loop.spec, relative(workspace.repository.top, loop.root) || '.');
     });
     const paths = files.map(({ path }) => workspace.fromRoot(path));
-    const allowed = new Set(matching(paths, mayEdit));
+    // What is protected is refused for that, and `may_edit` would be no cure.
+    const others = new Set([...matching(paths, mayEdit), ...protectedAmong(paths, loop)]);
     const violations: Violation[] = [];
     for (const [index, { path, status }] of files.entries()) {
       const file = paths[index] as string;
-      const kind = allowed.has(file) ? undefined : await kindOf(path);
+      const kind = others.has(file) ? undefined : await kindOf(path);
       const fault = kind && faultOf((await env.files())[index] as ChangedFile, kind, targets);
       if (!fault) continue;
       const cure = `may_edit: [${[...mayEdit, file].map((glob) => (/^[\w./-]+$/.test(glob) ? glob : toJson(glob))).join(', ')}]`;

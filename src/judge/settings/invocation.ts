@@ -4,6 +4,8 @@ import { forEachChild, parse, type SyntaxNode } from 'unbash';
 /** What one simple command starts. Paths are relative to the folder that it runs in. */
 export type Invocation =
   | { kind: 'file'; path: string; isSourced?: boolean }
+  /** A file that an option names as a tool's settings. */
+  | { kind: 'settings'; path: string }
   | { kind: 'python module'; name: string }
   | { kind: 'shell text'; text: string }
   /** Without a `folder`, it may be that of any package in a workspace. */
@@ -22,6 +24,18 @@ const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun|turbo|lerna|run-[sp]|npm-run-all)$/
 const RUNS_NO_SCRIPT = /^(-[cenp]|--(check|eval|print|test))$/;
 const PRELOAD = /^(-r|--(require|import|loader|experimental-loader|test-reporter))$/;
 const TAKES_VALUE = /^(-[oIPWXnuLs]|-[a-z]+o|--(with|python|env-file|filter|workspace|prefix|dir|cwd)|-[wCF])$/;
+
+const NAMES_SETTINGS = /^--(config(-file|-path)?|rcfile|(ignore|exclude)-(path|from|file)|baseline|require|setup)$/;
+/** Short options for the same, which mean something else to other programs. */
+const SHORT_SETTINGS: Record<string, RegExp> = {
+  eslint: /^-c$/,
+  jest: /^-c$/,
+  vitest: /^-c$/,
+  pytest: /^-c$/,
+  mocha: /^(-r|--file)$/,
+  grep: /^-[a-zA-Z]*f$/,
+  rg: /^-f$/,
+};
 
 /** The simple commands of a script, in order, as words. */
 function commandsIn(node: SyntaxNode, found: string[][] = []): string[][] {
@@ -84,11 +98,23 @@ function invocationsOf([name = '', ...rest]: string[]): Invocation[] {
     return [{ kind: 'make', targets, folder, file }];
   }
   if (/^(g?awk|sed|jq)$/.test(program)) return valuesOf(words, /^-[a-zA-Z]*f$/).map((path) => ({ kind: 'file', path }));
+  if (program === 'find')
+    return invocationsOf(words.slice(words.findIndex((word) => /^-exec(dir)?$/.test(word)) + 1 || words.length));
   const [operand] = words;
   if (name === 'cd' && operand) return [{ kind: 'cd', folder: operand }];
   if ((name === '.' || name === 'source') && operand) return [{ kind: 'file', path: operand, isSourced: true }];
   return name.includes('/') ? [{ kind: 'file', path: name }] : [];
 }
 
+function settingsOf(words: string[]): Invocation[] {
+  const short = Object.entries(SHORT_SETTINGS).flatMap(([name, option]) =>
+    words.some((word) => basename(word) === name) ? option : [],
+  );
+  return [NAMES_SETTINGS, ...short]
+    .flatMap((option) => valuesOf(words, option))
+    .map((path) => ({ kind: 'settings', path }));
+}
+
 /** What a shell script starts, in order. */
-export const invocationsIn = (script: string): Invocation[] => commandsIn(parse(script)).flatMap(invocationsOf);
+export const invocationsIn = (script: string): Invocation[] =>
+  commandsIn(parse(script)).flatMap((words) => [...settingsOf(words), ...invocationsOf(words)]);

@@ -32,7 +32,7 @@ function isHelper(path: string, script: string, isSourced = false): boolean {
 }
 
 /**
- * The files that `commands` execute in the folder `root`, directly or through package scripts and make targets. Some
+ * The files that `commands` execute or name as settings in the folder `root`, directly or through package scripts and make targets. Some
  * may not exist: `python -m mypy` would run a `mypy.py` that a worker had added.
  */
 export async function scriptsRunBy(commands: string[], root: string, tree: Tree): Promise<Set<string>> {
@@ -75,6 +75,9 @@ export async function scriptsRunBy(commands: string[], root: string, tree: Tree)
           invocation.isSourced,
         );
       }
+      case 'settings':
+        found.add(join(folder, invocation.path));
+        return;
       case 'python module': {
         const path = join(folder, invocation.name.replaceAll('.', '/'));
         for (const file of [`${path}.py`, `${path}/__main__.py`])

@@ -1,3 +1,4 @@
+import { dirname, join } from 'node:path/posix';
 import { diffArrays } from 'diff';
 import { hasCommand } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
@@ -6,7 +7,7 @@ import { isConfigurationCode, kindByName } from './names.ts';
 import { scriptsRunBy } from './scripts.ts';
 import type { Tree } from './tree.ts';
 
-export const DISCOVERY_SCRIPT = 'a script that discovery runs';
+export const DISCOVERY_SCRIPT = 'a file that discovery executes or obeys';
 
 /** The kind of setting that a file is, as that would follow its name. Undefined if it is none. */
 export type KindOf = (path: string) => Promise<string | undefined>;
@@ -34,10 +35,16 @@ export async function settingsIn(tree: Tree, spec: Spec, root: string): Promise<
   const { ofDiscovery, ofGates } = await scriptsOf(tree, spec, root);
   const code = [...[...tree.paths].filter(isConfigurationCode), ...ofDiscovery, ...ofGates];
   const imports = await SettingImports.of(code, tree);
+  const linked = new Map<string, string>();
+  for (const link of tree.links)
+    if (ofDiscovery.has(link) || ofGates.has(link) || kindByName(link, false))
+      linked.set(join(dirname(link), await tree.read(link)), link);
   return async (path) => {
+    if (linked.has(path)) return `the file that ${linked.get(path)} links to`;
     if (ofDiscovery.has(path)) return DISCOVERY_SCRIPT;
     const kind =
-      kindByName(path, !tree.paths.has(path)) ?? (ofGates.has(path) ? 'a script that a gate runs' : undefined);
+      kindByName(path, !tree.paths.has(path)) ??
+      (ofGates.has(path) ? 'a file that a gate executes or obeys' : undefined);
     const importer = kind ? undefined : await imports.importerOf(path);
     return kind ?? (importer && `code that ${importer} imports`);
   };

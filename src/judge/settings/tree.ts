@@ -6,6 +6,8 @@ const MAX_TEXT_BYTES = 1024 * 1024;
 /** The files of one commit. Paths are relative to the top of the repository. */
 export interface Tree {
   paths: Set<string>;
+  /** Those that are symbolic links. The text of one is where it leads. */
+  links: string[];
   /** Empty for a file that is missing, or too large to be a script. */
   read(path: string): Promise<string>;
   /** The files that contain `word`. */
@@ -20,6 +22,7 @@ export async function treeOf(git: Git, tree: string): Promise<Tree> {
   const ids = new Map(entries.map((entry) => [entry.slice(entry.indexOf('\t') + 1), entry.split(/[ \t]/, 3)[2]]));
   return {
     paths: new Set(ids.keys()),
+    links: entries.flatMap((entry) => (entry.startsWith('120000') ? entry.slice(entry.indexOf('\t') + 1) : [])),
     async read(path) {
       const id = ids.get(path);
       if (!id) return '';

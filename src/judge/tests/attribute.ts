@@ -1,4 +1,4 @@
-import { countOf, type Recovery, type Regression } from '../../measure/tests/changes.ts';
+import { countOf, type Regression } from '../../measure/tests/changes.ts';
 import { idOfTest, type TestResult, type TestResults } from '../../measure/tests/results.ts';
 import { passesIn } from '../../measure/tests/suite.ts';
 
@@ -96,27 +96,23 @@ export async function attribute(regressions: Regression[], sides: Sides): Promis
 const MIN_FAILURES = 3;
 const MOST_FAILURES = 5;
 
-export interface Credit {
-  /** They also pass without the change. */
-  flaky: Recovery[];
-  /** They did not pass again with it. */
-  unsteady: Recovery[];
-}
-
-/** Finds those of the tests that a change seems to have mended for which it gets no credit. Each has failed `timesFailed` runs without it. */
-export async function credit(recoveries: Recovery[], sides: Sides, timesFailed: number): Promise<Credit> {
-  const flaky: Recovery[] = [];
-  let left = recoveries;
+/** Those of `failing` that also pass on the base. Each has failed `timesFailed` runs there already. */
+export async function flakyAmong(failing: TestResult[], base: Rerun, timesFailed: number): Promise<TestResult[]> {
+  let left = failing;
   for (const _ of repeats(MIN_FAILURES - timesFailed, MOST_FAILURES - timesFailed)) {
     if (left.length === 0) break;
     // A test that fails only beside the others would pass alone, and so look flaky.
-    const alone = await sides.base(left.map(({ old }) => old));
-    const tests = left.some(({ old }) => passesIn(alone, old)) ? await sides.base() : alone;
-    flaky.push(...left.filter(({ old }) => passesIn(tests, old)));
-    left = left.filter(({ old }) => !passesIn(tests, old));
+    const alone = await base(left);
+    const tests = left.some((test) => passesIn(alone, test)) ? await base() : alone;
+    left = left.filter((test) => !passesIn(tests, test));
   }
-  if (left.length === 0) return { flaky, unsteady: [] };
-  const alone = await sides.change(left.map(({ test }) => test));
-  const tests = left.every(({ test }) => passesIn(alone, test)) ? alone : await sides.change();
-  return { flaky, unsteady: left.filter(({ test }) => !passesIn(tests, test)) };
+  return failing.filter((test) => !left.includes(test));
+}
+
+/** Those of the tests that have passed once with a change that do not pass again. */
+export async function unsteadyAmong(passing: TestResult[], change: Rerun): Promise<TestResult[]> {
+  if (passing.length === 0) return [];
+  const alone = await change(passing);
+  const tests = passing.every((test) => passesIn(alone, test)) ? alone : await change();
+  return passing.filter((test) => !passesIn(tests, test));
 }

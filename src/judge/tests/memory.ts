@@ -75,6 +75,11 @@ export class TestMemory {
     this.#failures = new Map(failing.map((test) => [idOfTest(test), this.timesFailed(test) + 1]));
   }
 
+  /** For tests that have failed often enough to be taken as steady. */
+  noteSteady(failing: TestResult[]): void {
+    for (const test of failing) this.#failures.set(idOfTest(test), Number.POSITIVE_INFINITY);
+  }
+
   timesFailed(test: TestResult): number {
     return this.#failures.get(idOfTest(test)) ?? 0;
   }

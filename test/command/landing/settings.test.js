@@ -18,7 +18,7 @@ test("a worker may not edit discovery's script or a tool's settings, and the ref
   const project = await findingsLoop(files, { worker, may_edit: ['src/*.json'], protect: ['keys.json'] });
   const { targets } = await project.run();
   expect(await project.subjects()).toEqual(['todo: fix src/allowed']);
-  expect(targets['src/script'].reason).toContain('it changes lint.sh, a script that discovery runs');
+  expect(targets['src/script'].reason).toContain('it changes lint.sh, a file that discovery executes');
   expect(targets['src/biome'].reason).toContain('may_edit: ["src/*.json", biome.json]');
   expect(['golangci', 'protected'].map((name) => targets[`src/${name}`].symptom)).toEqual([
     'setting changed',

@@ -105,6 +105,28 @@ test('in a discovery of tests, a fix that mends two and breaks a third in the sa
   expect(project.ledger()[0].reason).toContain('the tests failed: tests/a > three');
 });
 
+test.each([
+  ['passes', '1|2|4|6|8'],
+  ['fails', '1|2|3|4|7'],
+])(
+  'in a discovery of tests, a flaky one that %s with a change is named, and goes to no worker until its file changes',
+  async (_, failingRuns) => {
+    const tests = { a: ['fine true', `waits ${failsOnRuns(failingRuns)}`] };
+    const project = await loopWithTests({ a: 'code' }, tests, { worker: 'echo "// note" >>src/a' }, DISCOVERY);
+    for (const attempts of [1, 0]) {
+      const { report, targets } = await project.run();
+      expect([report.exit, report.attempts]).toEqual([3, attempts]);
+      expect(targets['tests/a']).toMatchObject({
+        status: 'blocked',
+        reason: expect.stringContaining('flaky: tests/a > waits'),
+      });
+    }
+    expect([await project.subjects(), project.outcomes('tests/a')]).toEqual([[], ['waiting']]);
+    await project.sh('echo "fine true" >tests/a; git commit -qam mend');
+    expect((await project.run()).exitCode).toBe(0);
+  },
+);
+
 test('a flaky test that the project and a checkout disagree on is no broken set-up', async () => {
   const tests = { a: ['fine true', `waits ${failsOnRuns('1|3')}`] };
   const project = await loopWithTests({ a: 'code' }, tests, { worker: 'true' }, DISCOVERY);

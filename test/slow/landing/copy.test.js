@@ -112,7 +112,11 @@ test('copy and setup run again once a lock file has changed, and a change that b
   const worker = `cat node_modules/installed >>~/seen; ${FIX}; echo $LOOP_TARGET_ID >package-lock.json`;
   const verify = 'cmp package-lock.json node_modules/installed';
   const files = { 'package-lock.json': 'start\n' };
-  const project = await nodeLoop(['a', 'broken', 'c'], { copy: 'node_modules', setup, worker, verify }, { files });
+  const project = await nodeLoop(
+    ['a', 'broken', 'c'],
+    { copy: 'node_modules', setup, worker, verify, may_edit: 'package-lock.json' },
+    { files },
+  );
   const { targets } = await project.run(['--max-rounds', '1']);
   expect(notes(project, 'seen')).toEqual(['start', 'a', 'a']);
   expect(targets.broken).toMatchObject({ status: 'open', symptom: 'broke the set-up' });

@@ -2,7 +2,12 @@ import { expect, test } from 'vitest';
 import { eachTarget, ending, LIST_MARKED, MEND, markedLoop } from '../../support/marked-files.js';
 
 const WORKER = `echo "$LOOP_TARGET_ID" >>~/attempts; ${MEND}`;
-const UNGUARDED = 'No test guards';
+const EXCUSED = 'Excused, for failing without any change';
+/** A proxy whose test "a" passes if `command` does, beside one that always passes. */
+const naming = (command) => ({
+  run: `${command} || failure='<failure/>'; echo "<testsuite><testcase name='fine'/><testcase name='a'>$failure</testcase></testsuite>"`,
+  format: 'junit',
+});
 
 const withProxy = (local_proxy_command, { names = ['a'], runtime, files } = {}) =>
   markedLoop(names, { worker: WORKER, ...runtime }, { fields: { local_proxy_command }, files });
@@ -27,19 +32,19 @@ test.each([
   expect([ending(mended), mended.report.warnings]).toEqual(['done', undefined]);
 });
 
-test('when the proxy fails everywhere, changes land, and the start, the summary and the report say so', async () => {
-  const project = await withProxy('false');
+test('when a test fails everywhere, changes land, and the start, the summary and the report say so', async () => {
+  const project = await withProxy(naming('false'));
   const { all } = await project.cli(['run']);
   expect(await project.subjects()).toHaveLength(1);
   const landed = all.search(/resolved|landed/i);
-  expect(all.slice(0, landed), all).toContain(UNGUARDED);
-  expect(all.slice(landed), all).toContain(UNGUARDED);
+  expect(all.slice(0, landed), all).toContain(EXCUSED);
+  expect(all.slice(landed), all).toContain(EXCUSED);
   for (const args of [[], ['--json'], ['--markdown']]) {
     const { all: report } = await project.cli(['report', ...args]);
-    expect(report, args.join(' ')).toContain(UNGUARDED);
+    expect(report, args.join(' ')).toContain(EXCUSED);
   }
   await project.cli(['report', '--html', 'report.html']);
-  expect(project.read('report.html')).toContain(UNGUARDED);
+  expect(project.read('report.html')).toContain(EXCUSED);
 });
 
 test.each([
@@ -68,8 +73,8 @@ test('a proxy that exits 75 on a change charges nothing, and is asked again', as
   expect(project.noted('attempts')).toEqual(['src/a']);
 });
 
-test('a proxy that failed at the start guards again once a change has mended it', async () => {
-  const project = await withProxy('grep -q good src/a && grep -q BAD src/b', { names: ['a', 'b'] });
+test('a test that failed at the start guards again once a change has mended it', async () => {
+  const project = await withProxy(naming('grep -q good src/a && grep -q BAD src/b'), { names: ['a', 'b'] });
   expect(eachTarget(await project.runOnce(), 'status')).toEqual({ 'src/a': 'resolved', 'src/b': 'open' });
 });
 

@@ -16,7 +16,7 @@ test('a worker hears every failure, mends them, and what has passed is not teste
     'exit 1',
     'FAILED: it changes lint.sh, which must stay as it is.',
     'FAILED: its target has no fewer findings with it.',
-    'FAILED: the tests exited 1.',
+    'FAILED: the tests exited 1: src/a:crash',
     'src/a:crash',
     'exit 1',
     'The change passes every gate. It lands once you finish.',

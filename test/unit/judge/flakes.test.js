@@ -2,7 +2,7 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { afterEach, expect, test, vi } from 'vitest';
-import { attribute, credit } from '../../../src/judge/tests/attribute.ts';
+import { attribute, flakyAmong, unsteadyAmong } from '../../../src/judge/tests/attribute.ts';
 import { TestMemory } from '../../../src/judge/tests/memory.ts';
 import { Activity } from '../../../src/workspace/activity.ts';
 
@@ -51,7 +51,8 @@ test.each([
   ['failed without it only beside the others', side('F', '.'), side('.'), undefined],
 ])('credit for a test that %s', async (_, base, change, expected) => {
   const test = { name: 't' };
-  expect(verdictIn(await credit([{ test, old: test }], { base, change }, 1))).toBe(expected);
+  const doubts = { flaky: await flakyAmong([test], base, 1), unsteady: await unsteadyAmong([test], change) };
+  expect(verdictIn(doubts)).toBe(expected);
 });
 
 test('a flaky test is remembered until its file changes, or for a week', () => {

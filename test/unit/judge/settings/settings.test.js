@@ -7,6 +7,7 @@ import { DISCOVERY_SCRIPT, settingsIn } from '../../../../src/judge/settings/set
 const words = (text) => text.split(/\s+/).filter(Boolean);
 const treeOf = (files) => ({
   paths: new Set(Object.keys(files)),
+  links: Object.keys(files).filter((path) => path === '.lintrc'),
   read: async (path) => files[path] ?? '',
   search: async (word) => Object.keys(files).filter((path) => files[path].includes(word)),
 });
@@ -44,6 +45,12 @@ test.each([
   ['if true; then for a in 1; do uv run --with x python -W error check.py; done; fi', {}, 'check.py'],
   ["sh -c 'cd web && ../lint'", {}, 'lint ../lint'],
   ['awk -f count.awk src/a.js; jq -rf pick.jq data', {}, 'count.awk pick.jq'],
+  [
+    'npx eslint -c lint/rules.js --ignore-path=skip.txt src; git grep -nf words; wc -c src/a.js',
+    {},
+    'lint/rules.js skip.txt words',
+  ],
+  ['find src -name "*.js" -exec ./check {} +', {}, 'check'],
   ['python -m mypy src/a.py', {}, 'mypy.py mypy/__main__.py'],
   ['go run ./cmd/lint ./...', { 'cmd/lint/main.go': '' }, 'cmd/lint/main.go'],
   ['git ls-files | xargs -n 1 "$PWD/lint.sh"', {}, 'lint.sh'],
@@ -96,6 +103,8 @@ test('what configuration imports is a setting, unless it is the product', async 
     'only-tested.js': '',
     'count.js': "require('./limits');",
     'limits.js': '',
+    '.lintrc': 'shared/rules',
+    'shared/rules': '',
     'tests/conftest.py': 'from .helpers import skip\nfrom shop import (\n  cart as c,\n)\nimport plugin',
     'tests/helpers.py': '',
     'tests/test_a.py': 'from .helpers import skip',
@@ -114,7 +123,9 @@ test('what configuration imports is a setting, unless it is the product', async 
     'eslint.config.js': 'configuration',
     'lint/rules.ts': 'code that eslint.config.js imports',
     'lint/ignored/index.js': 'code that eslint.config.js imports',
-    'test.js': 'a script that a gate runs',
+    '.lintrc': 'a dotfile',
+    'shared/rules': 'the file that .lintrc links to',
+    'test.js': 'a file that a gate executes or obeys',
     'count.js': DISCOVERY_SCRIPT,
     'limits.js': 'code that count.js imports',
     'tests/conftest.py': 'configuration',
