@@ -9,7 +9,9 @@ const ALIKE = 0.5;
 /** Such a finding names a function without asking for it to go. */
 const ASKS_FOR_AN_EDIT = /complex|too (?:many|long)|missing|annotation|docstring|incompatible|argument \d/i;
 const IMPORTS = types('import_statement import_from_statement use_declaration');
-const VARIABLES = types('variable_declarator pair assignment public_field_definition type_alias type_item var_spec');
+const VARIABLES = types(
+  'variable_declarator pair assignment public_field_definition type_alias type_alias_declaration type_item var_spec',
+);
 
 /** By its first line, whether no other module can use it. */
 const PRIVATE: Record<Language, (name: string, head: string) => boolean> = {

@@ -20,7 +20,8 @@ function nameOf(source: Source, node: Node): string {
   const { parent } = node;
   const isHeld = field(parent, 'value', 'right')?.equals(node);
   const name = (isHeld ? field(parent, 'name', 'key', 'property', 'left') : undefined) ?? field(node, 'name');
-  return source.textOf(field(name, 'property') ?? name);
+  // A computed name, as in `this[level] = ...`, names no one function.
+  return name?.type === 'subscript_expression' ? '' : source.textOf(field(name, 'property') ?? name);
 }
 
 /** The nearest function around a node. */

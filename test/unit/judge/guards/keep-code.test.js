@@ -385,6 +385,8 @@ export function label(item, currency) { return item.name + ': ' + item.price + c
   ])('a function %s', (_, path, from, to) => expect(edit(path, from, to)).toEqual([]));
 
   test.each([
+    ['a.ts', 'interface A { b: 1 }', 'type A = { b: 1 };'],
+    ['a.js', 'this[level] = function () { log(level); };', 'proto[level] = make(level);'],
     ['a.js', 'each(items, function add(item) { use(item); });', 'each(items, use);'],
     ['a.js', 'const ways = { read: (a) => a.body };', 'const ways = { read: canRead && ((a) => a.body) };'],
     [
