@@ -1,5 +1,5 @@
 import { refusalsIn } from '../judge/ask.ts';
-import type { Gate } from '../judge/gates/gate.ts';
+import { judgesPushes } from '../judge/gates/built-in.ts';
 import { Judge } from '../judge/judge.ts';
 import type { Refusal } from '../judge/refusal.ts';
 import type { Committer } from '../sys/git/commit.ts';
@@ -30,6 +30,3 @@ export async function pushGatesIn(
     return first && { symptom: first.symptom, why: refusals.map(({ why }) => why).join(' ') };
   };
 }
-
-/** A scratch worker's discovery and tests run elsewhere, and the files that set those up may be just what needs mending. */
-export const judgesPushes = ({ scope, id }: Gate): boolean => scope === 'change' && id !== 'settings';

@@ -1,4 +1,4 @@
-import { judgesPushes } from '../../engine/push-gates.ts';
+import { judgesPushes } from '../../judge/gates/built-in.ts';
 import type { Gate } from '../../judge/gates/gate.ts';
 import { type AgentSettings, agentLabel } from '../../spec/agent.ts';
 import { type LandSettings, landOf } from '../../spec/land.ts';

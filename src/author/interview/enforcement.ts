@@ -1,5 +1,4 @@
-import { judgesPushes } from '../../engine/push-gates.ts';
-import { gatesOf } from '../../judge/gates/built-in.ts';
+import { gatesOf, judgesPushes } from '../../judge/gates/built-in.ts';
 import type { Gate } from '../../judge/gates/gate.ts';
 import type { ValidFields } from '../../spec/cross-field.ts';
 import type { Runtime } from '../../spec/runtime.ts';

@@ -26,3 +26,6 @@ export function gatesOf({ runtime, local_proxy_command: tests, ...spec }: Spec):
     tests !== undefined && testsGate(tests),
   ].flatMap((gate) => gate || []);
 }
+
+/** A scratch worker's discovery and tests run elsewhere, and the files that set those up may be just what needs mending. */
+export const judgesPushes = ({ scope, id }: Gate): boolean => scope === 'change' && id !== 'settings';

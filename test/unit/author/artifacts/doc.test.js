@@ -158,7 +158,11 @@ test("what a loop's own template adds to the doc is in the brief", () => {
 });
 
 test.each([
-  [{ runtime: { agent: 'pi', isolation: 'scratch' } }, 'throwaway checkout', /refused|prepared|takeover|may change/],
+  [
+    { runtime: { agent: 'pi', isolation: 'scratch' } },
+    'A push is refused unless it',
+    /clean checkout|prepared|takeover|may change/,
+  ],
   [{ runtime: { protect: 'test/**' } }, 'If one does, the run stops', /checkout|An agent/],
   [{ runtime: LANDING, write_mode: 'diagnostic_only' }, 'only looks', /checkout|claude|USD|syntax|takeover/],
 ])('%j says only what applies', (overrides, said, unsaid) => {
