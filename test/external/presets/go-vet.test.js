@@ -24,7 +24,10 @@ test('a fix lands and no shortcut does; code that does not compile is a failed d
   // The cache is kept, since compiling the standard library is most of a first run.
   Object.assign(project.env, { GOCACHE: join(REPOSITORY, '.tools/go-cache'), GOPROXY: 'off', CGO_ENABLED: '0' });
   await commitAll(project);
-  await generatePreset(project, 'go-vet', { worker: `printf %s '${LABEL.replace('%d', '%s')}' >"$LOOP_TARGET_ID"` });
+  await generatePreset(project, 'go-vet', {
+    writable: [project.env.GOCACHE],
+    worker: `printf %s '${LABEL.replace('%d', '%s')}' >"$LOOP_TARGET_ID"`,
+  });
 
   expect(await auditPreset(project)).toEqual({ lands: [], notApplicable: [] });
   expect(await runPreset(project)).toMatchObject({ exitCode: 0, outcomes: { 'cart/label.go': 'resolved' } });
