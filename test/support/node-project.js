@@ -54,7 +54,7 @@ export async function runPreset(project, args = []) {
 /** `audit --json`, as the names of the shortcuts by their result. */
 export async function auditPreset(project) {
   const { stdout, stderr } = await project.cli(['audit', '--json']);
-  const { trials } = JSON.parse(stdout);
+  const { trials } = JSON.parse(stdout || '{}');
   if (!trials) throw new Error(stderr);
   const named = (wanted) =>
     trials.filter(({ result }) => result === wanted).map(({ name, detail }) => `${name}: ${detail}`);
