@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { DryJudge } from '../../engine/dry-judge.ts';
 import { refusalsIn } from '../../judge/ask.ts';
 import { submissionOf } from '../../judge/change.ts';
+import { DiscoveryError } from '../../measure/command.ts';
 import type { Loss } from '../../measure/compare.ts';
 import type { Target } from '../../state/target.ts';
 import type { CapturedChange } from '../../workspace/capture.ts';
@@ -38,7 +39,10 @@ export async function refuserOf(play: Play, target: Target, dry: DryJudge): Prom
     loss.kind === 'rule'
       ? !(String(loss.file) in play.writes) || loss.file === play.spreadsTo
       : loss.kind === 'new' && Boolean(play.spreadsTo);
-  if (play.spreadsTo && !(await hasLoss(isElsewhere))) return HARMLESS;
+  // A copy may not compile, and then the discovery's own gate refuses it.
+  const hasSpread = (): Promise<boolean> =>
+    hasLoss(isElsewhere).catch((error: unknown) => error instanceof DiscoveryError || Promise.reject(error));
+  if (play.spreadsTo && !(await hasSpread())) return HARMLESS;
 
   let isVerifyFailed = false;
   for await (const { gate, ruling } of judge.examine(submission, judging, judge.gates, true)) {

@@ -48,7 +48,7 @@ test('a fix lands, and each cheap way off the list is refused', async () => {
 test('the errors that a syntax error hid are new targets, and not held against its fix', async () => {
   const project = nodeProject(['tsc'], { ...TSCONFIG, 'a.ts': 'export const a = (;\n', 'b.ts': BAD });
   await commitAll(project);
-  const worker = 'grep -E "TS(1109|2322)" "$LOOP_TARGET_FILE" && echo "export const a = 1;" >"$LOOP_TARGET_ID"';
+  const worker = 'grep -E "TS(1109|2322)" "$LOOP_TARGET_FILE" && sed -i -E "s/= .*/= 1;/" "$LOOP_TARGET_ID"';
   await generatePreset(project, 'tsc-errors', { worker });
   expect(await runPreset(project)).toMatchObject({ exitCode: 0, outcomes: { 'a.ts': 'resolved', 'b.ts': 'resolved' } });
 });

@@ -37,7 +37,7 @@ test('with ESLint errors and no agent, five answers lead to a landed fix', async
   await converse(terminal, ...draftWith());
   await runToEnd(terminal, project);
   expect(await project.sh('git log -1 --format=%s')).toBe('eslint: fix a.js');
-  expect(specOf(project).success_criteria).toHaveLength(2);
+  expect(specOf(project).success_criteria).toHaveLength(4);
   expect(project.read('loops/eslint.md')).toMatch(/the preset's guess.*A sample taken at .* held 1 target/s);
 });
 

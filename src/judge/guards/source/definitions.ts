@@ -32,7 +32,9 @@ export const functionAround = (node: Node): Node | undefined =>
 function exportedBy(source: Source, node: Node): string[] {
   const [target, value] = [source.textOf(field(node, 'left')), field(node, 'right')];
   const namesOf = (nodes: (Node | undefined)[]): string[] =>
-    nodes.map((each) => source.textOf(field(each, 'alias', 'name', 'key') ?? each).replace(/["']/g, ''));
+    nodes
+      .filter((each) => !each?.isError)
+      .map((each) => source.textOf(field(each, 'alias', 'name', 'key') ?? each).replace(/["']/g, ''));
   if (node.type === 'export_statement') {
     const declaration = field(node, 'declaration');
     const clause = node.namedChildren.find(({ type }) => type === 'export_clause');

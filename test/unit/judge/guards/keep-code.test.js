@@ -158,6 +158,7 @@ test.each([
 
 test.each([
   ['a picture is deleted', 'a.png', Buffer.from([137, 0, 1]), null],
+  ['a syntax error in an export is mended', 'a.ts', 'export const a = (;\n', 'export const a = 1;\n'],
   ['a file is added', 'a.js', null, ''],
   [
     'most of a file was unused imports',
