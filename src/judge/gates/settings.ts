@@ -47,7 +47,7 @@ export const settingsGate = (mayEdit: string[]): ChangeGate => ({
     const violations: Violation[] = [];
     for (const [index, { path, status }] of files.entries()) {
       const file = paths[index] as string;
-      const kind = others.has(file) ? undefined : await kindOf(path);
+      const kind = others.has(file) ? undefined : kindOf(path);
       const fault = kind && faultOf((await env.files())[index] as ChangedFile, kind, targets);
       if (!fault) continue;
       const cure = `may_edit: [${[...mayEdit, file].map((glob) => (/^[\w./-]+$/.test(glob) ? glob : toJson(glob))).join(', ')}]`;

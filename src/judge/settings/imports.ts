@@ -4,6 +4,7 @@ import type { Node } from 'web-tree-sitter';
 import { isTestFile, languageOf } from '../guards/file-kinds.ts';
 import { loadGrammars, parse } from '../guards/source/parser.ts';
 import { field } from '../guards/source/source.ts';
+import { isConfigurationCode } from './names.ts';
 import type { Tree } from './tree.ts';
 
 const JS_ENDINGS = ['.js', '.cjs', '.mjs', '.jsx', '.ts', '.cts', '.mts', '.tsx'];
@@ -52,52 +53,56 @@ async function importsOf(path: string, tree: Tree): Promise<string[]> {
   return files.filter((file) => file !== path && tree.paths.has(file));
 }
 
-/** What code that is a setting imports, directly or not. */
-export class SettingImports {
-  readonly #tree: Tree;
-  /** Each such file, and the setting that leads to it. A setting leads to itself. */
-  readonly #origins: Map<string, string>;
-
-  private constructor(tree: Tree, origins: Map<string, string>) {
-    this.#tree = tree;
-    this.#origins = origins;
-  }
-
-  static async of(settings: string[], tree: Tree): Promise<SettingImports> {
-    const origins = new Map(settings.map((path) => [path, path]));
-    for (const [path, origin] of origins)
-      for (const file of await importsOf(path, tree))
-        if (!origins.has(file) && !isProductByPlace(file, origin, tree)) origins.set(file, origin);
-    return new SettingImports(tree, origins);
-  }
-
-  /** The setting that imports a file, unless the product's code does too. */
-  async importerOf(path: string): Promise<string | undefined> {
-    const origin = this.#origins.get(path);
-    return origin && !(await this.#isProduct(path, new Set())) ? origin : undefined;
-  }
-
-  /** Only tests may import the product's entry point, so they count too, except for a helper of their own. */
-  async #isProduct(path: string, seen: Set<string>): Promise<boolean> {
-    if (seen.has(path) || this.#origins.get(path) === path) return false;
-    seen.add(path);
-    const name = basename(path, extname(path));
-    // An index is imported by its folder, which may be spelled `..`.
-    const words = /^(index|__init__)$/.test(name)
-      ? [name, basename(dirname(path)), "..'", '.."', "../'", '../"']
-      : [name];
-    for (const word of words)
-      for (const file of await this.#tree.search(word)) {
-        if ((isTestFile(file) && isTestFile(path)) || !(await importsOf(file, this.#tree)).includes(path)) continue;
-        if (!this.#origins.has(file) || (await this.#isProduct(file, seen))) return true;
-      }
-    return false;
-  }
-}
-
 /** What a test imports from outside the tests, and a Python package outside them, is the product whoever else imports it. */
 function isProductByPlace(path: string, origin: string, tree: Tree): boolean {
   if (isTestFile(path)) return false;
-  const isTest = isTestFile(origin) && basename(origin) !== 'conftest.py';
+  const isTest = isTestFile(origin) && !isConfigurationCode(origin);
   return isTest || (path.endsWith('.py') && tree.paths.has(join(dirname(path), '__init__.py')));
+}
+
+/** The files that may import one. Only tests may import the product's entry point, so they count, except for a helper of their own. */
+async function mayImport(path: string, tree: Tree): Promise<string[]> {
+  const isIndex = /^(index|__init__)\./.test(basename(path));
+  const name = isIndex ? basename(dirname(path)) : basename(path, extname(path));
+  // From inside its folder, an index is spelled with dots alone.
+  const inside = isIndex
+    ? [...tree.paths].filter((file) => file.startsWith(path.slice(0, -basename(path).length)))
+    : [];
+  const mentions = await tree.search(languageOf(path) === 'js' ? `/${name}` : name);
+  return [...new Set([...mentions, ...inside])].filter(
+    (file) => file !== path && languageOf(file) === languageOf(path) && !(isTestFile(file) && isTestFile(path)),
+  );
+}
+
+/** A name that more files than this mention is taken for the product's, which bounds the parsing. */
+const MAX_CANDIDATES = 30;
+
+/** By path: a file that was last seen to import it. That seldom changes, so asking it first saves a search at each commit. */
+const lastImporter = new Map<string, string>();
+
+/** Whether a file that is not one of `settings` imports `path`. */
+async function hasOtherImporter(path: string, settings: Map<string, string>, tree: Tree): Promise<boolean> {
+  const imports = async (file: string): Promise<boolean> =>
+    !settings.has(file) && (await importsOf(file, tree)).includes(path);
+  const last = lastImporter.get(path);
+  if (last && (await imports(last))) return true;
+  const candidates = (await mayImport(path, tree)).filter((file) => !settings.has(file));
+  for (const file of candidates.slice(0, MAX_CANDIDATES)) {
+    if (!(await imports(file))) continue;
+    lastImporter.set(path, file);
+    return true;
+  }
+  return candidates.length > MAX_CANDIDATES;
+}
+
+/** The files that only `settings` import, directly or not, each with the setting that leads to it. A setting leads to itself. */
+export async function importedOnlyBy(settings: string[], tree: Tree): Promise<Map<string, string>> {
+  const origins = new Map(settings.map((path) => [path, path]));
+  // A file that another importer keeps out is asked about again if that importer turns out to be a setting.
+  for (const [path, origin] of origins)
+    for (const file of await importsOf(path, tree)) {
+      if (origins.has(file) || isProductByPlace(file, origin, tree)) continue;
+      if (!(await hasOtherImporter(file, origins, tree))) origins.set(file, origin);
+    }
+  return origins;
 }

@@ -17,7 +17,7 @@ function named(globs: string): (path: string) => boolean {
 
 export const isConfigurationCode = named(`
   *.{config,conf,workspace}.${JS} *.{config,conf}.*.${JS} .*rc.${JS} .pnpmfile.cjs
-  *[.-]setup.${JS} setup{Tests,Jest,-tests,-jest}.${JS} global{,-}{setup,teardown}.${JS}
+  *.setup.${JS} {jest,vitest,mocha,test,tests}-setup.${JS} setup{Tests,Jest,-tests,-jest}.${JS} global{,-}{setup,teardown}.${JS}
   {test,tests,spec,__tests__}/{setup,teardown}.${JS} {gulp,grunt,danger}file.${JS}
   {conftest,noxfile,sitecustomize,usercustomize,hatch_build}.py {doc,docs}/{,source/}conf.py
   build.{rs,zig} magefile.go {spec,rails,test}_helper.rb`);

@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path/posix';
 import { diffArrays } from 'diff';
 import { hasCommand } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
-import { SettingImports } from './imports.ts';
+import { importedOnlyBy } from './imports.ts';
 import { isConfigurationCode, kindByName } from './names.ts';
 import { scriptsRunBy } from './scripts.ts';
 import type { Tree } from './tree.ts';
@@ -10,7 +10,7 @@ import type { Tree } from './tree.ts';
 export const DISCOVERY_SCRIPT = 'a file that discovery executes or obeys';
 
 /** The kind of setting that a file is, as that would follow its name. Undefined if it is none. */
-export type KindOf = (path: string) => Promise<string | undefined>;
+export type KindOf = (path: string) => string | undefined;
 
 /** The scripts that a loop's commands execute. `root` is its folder in `tree`. */
 export async function scriptsOf(
@@ -34,18 +34,18 @@ export async function scriptsOf(
 export async function settingsIn(tree: Tree, spec: Spec, root: string): Promise<KindOf> {
   const { ofDiscovery, ofGates } = await scriptsOf(tree, spec, root);
   const code = [...[...tree.paths].filter(isConfigurationCode), ...ofDiscovery, ...ofGates];
-  const imports = await SettingImports.of(code, tree);
+  const importers = await importedOnlyBy(code, tree);
   const linked = new Map<string, string>();
   for (const link of tree.links)
     if (ofDiscovery.has(link) || ofGates.has(link) || kindByName(link, false))
       linked.set(join(dirname(link), await tree.read(link)), link);
-  return async (path) => {
+  return (path) => {
     if (linked.has(path)) return `the file that ${linked.get(path)} links to`;
     if (ofDiscovery.has(path)) return DISCOVERY_SCRIPT;
     const kind =
       kindByName(path, !tree.paths.has(path)) ??
       (ofGates.has(path) ? 'a file that a gate executes or obeys' : undefined);
-    const importer = kind ? undefined : await imports.importerOf(path);
+    const importer = importers.get(path);
     return kind ?? (importer && `code that ${importer} imports`);
   };
 }

@@ -24,7 +24,7 @@ test.each(
 
 test.each(
   words(`src/config.js src/setup.js app/settings.py src/json.py README.md TODO.md docs/index.rst test/a.test.js src/lock.rs
-  makefile/parser.go src/build.js config.json/read.js src/requirements.py src/user.data.ts`),
+  makefile/parser.go src/build.js config.json/read.js src/requirements.py src/user.data.ts src/account-setup.ts`),
 )('%s is not', (path) => {
   expect(kindByName(path, false)).toBeUndefined();
 });
@@ -118,7 +118,7 @@ test('what configuration imports is a setting, unless it is the product', async 
     runtime: { checks: [] },
   };
   const kindOf = await settingsIn(treeOf(files), spec, '.');
-  const kinds = await Promise.all(Object.keys(files).map(async (path) => [path, await kindOf(path)]));
+  const kinds = Object.keys(files).map((path) => [path, kindOf(path)]);
   expect(Object.fromEntries(kinds.filter(([, kind]) => kind))).toEqual({
     'eslint.config.js': 'configuration',
     'lint/rules.ts': 'code that eslint.config.js imports',
