@@ -41,10 +41,15 @@ function withErrorPolicy(value: unknown, key: string): unknown {
   return isImplied ? { ...value, on_error: 'continue' } : value;
 }
 
+/** The released presets whose job may be to edit settings, npm-audit and todo-checklist, by a part of their discovery. */
+const MAY_EDIT: [discovery: string, globs: string[]][] = [
+  ['npm audit --json --no-offline', ['package.json', 'package-lock.json']],
+  ['if (unticked) { held = id;', ['**']],
+];
+
 function runtimeFromVersion1(runtime: JsonObject, discovery: string): JsonObject {
-  // Of the released presets, only npm-audit has the job of editing settings.
-  if (runtime.isolation === 'worktree' && discovery.includes('npm audit --json --no-offline'))
-    return { may_edit: ['package.json', 'package-lock.json'], ...runtime };
+  const globs = MAY_EDIT.find(([part]) => discovery.includes(part))?.[1];
+  if (globs && runtime.isolation === 'worktree') return { may_edit: globs, ...runtime };
   return runtime.isolation == null && !landingKeyIn(runtime) ? { ...runtime, isolation: 'none' } : runtime;
 }
 

@@ -12,3 +12,12 @@ test.each(STORED_PRESETS)(
     expect(spec.target_discovery_command.map(completed)).toEqual(spec.target_discovery_command.map(({ run }) => run));
   },
 );
+
+const MAY_EDIT = { 'npm-audit': ['package.json', 'package-lock.json'], 'todo-checklist': ['**'] };
+
+test.each(STORED_PRESETS)(
+  'the spec that $release made from $name may edit only the settings that its job needs',
+  ({ name, path }) => {
+    expect(resolveAnswers(readAnswersFile(path)).spec.runtime.may_edit).toEqual(MAY_EDIT[name] ?? []);
+  },
+);
