@@ -45,8 +45,13 @@ runtime:
     To work on one, find why it died and fix that. Then set its `status` to `queued` in the live queue.db, and stop.
     The loop waits for the queue's own runner to take the job.
   allow: [sqlite3]
-  # A person who corrects a payload gives the job a new start.
-  reopen_on: [payload]
+  # A job may send a payment or an email. Set this to true if every kind of job can run twice.
+  safe_to_repeat: false
+  # So that a backlog does not flood the runner.
+  rate: 60/m
+  # Add a line for each service that the jobs call, such as: curl -fsS "$SERVICE_URL/health"
+  health: |
+    sqlite3 -init /dev/null -batch -readonly -cmd '.timeout 5000' queue.db "SELECT 1 FROM jobs LIMIT 1"
   mutable_state: [queue.db]
 
   # Queues the job in the copy. To see it run there, add a last line that starts your runner on the copy.

@@ -56,7 +56,7 @@ export default async function pilot(
   }
   showTargets(report, loop.root, out);
   out.line(report.estimate && report.exit === 0 ? `\n${describeEstimate(report.estimate)}` : report.reason);
-  out.line('Nothing has landed, and no target was charged.');
+  out.line('Nothing has landed, and no failure was counted.');
   if (flags.json) printJson(report);
   return report.exit;
 }

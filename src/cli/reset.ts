@@ -8,9 +8,11 @@ import { idsOrAll } from './usage/helpers.ts';
 export default function reset(
   name: string,
   ids: string[],
-  flags: { stateFile?: string; all?: boolean; why?: string },
+  flags: { stateFile?: string; all?: boolean; symptom?: string; why?: string },
 ): number {
-  const done = resetTargets(loadLoop(name), idsOrAll(ids, flags), flags);
+  const { symptom } = flags;
+  const chosen = symptom !== undefined && ids.length === 0 ? 'all' : idsOrAll(ids, flags);
+  const done = resetTargets(loadLoop(name), chosen, flags);
   for (const id of done) textPrinter().line(`${oneLine(id)} has a new start.`);
   if (done.length === 0) textPrinter().line('No target is stuck or blocked.');
   return EXIT.done;

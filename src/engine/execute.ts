@@ -28,6 +28,8 @@ import type { Pipeline } from './pipeline.ts';
 import { replanLive } from './replan/live.ts';
 import { runDiagnostic } from './rounds/diagnostic.ts';
 import { withFinalTests } from './rounds/final-tests.ts';
+import { OutageDetector } from './rounds/outage-detector.ts';
+import { RateLimit } from './rounds/rate.ts';
 import type { RunOptions } from './settings.ts';
 import { makeAttempt, runRounds } from './stages.ts';
 import { makePersonsAttempt } from './takeover/attempt.ts';
@@ -86,7 +88,9 @@ async function play({
   if (!attempts || plan.settings.writeMode === 'diagnostic_only')
     return runDiagnostic({ plan, journal, controls, list, surveyor, commands, runner }, trail, attempts);
 
-  const uses = { plan, journal, ledger, controls, list, surveyor, attempts, landing };
+  const outages = new OutageDetector(journal, ledger.standings, commands);
+  const rateLimit = new RateLimit(journal.store);
+  const uses = { plan, journal, ledger, controls, list, surveyor, notifier, attempts, outages, rateLimit, landing };
   const { takeover } = plan.settings;
   if (takeover) {
     // What a dead run has left is for that run to read, unless it was this takeover.

@@ -8,15 +8,16 @@ import { idPart } from '../state/identity.ts';
 import { Ledger } from '../state/ledger/ledger.ts';
 import type { LedgerChoice } from '../state/ledger/path.ts';
 import { ledgerPathOf } from '../state/ledger/path.ts';
-import type { LedgerStatus } from '../state/ledger/standings.ts';
+import type { LedgerStatus, Standings } from '../state/ledger/standings.ts';
 import { ledgerStatus } from '../state/ledger/standings.ts';
 import { liveRun } from '../state/lock-file.ts';
 import { Store } from '../state/store.ts';
 import { UsageError } from '../sys/errors.ts';
 import { listProcesses } from '../sys/processes/process-table.ts';
 import { findFamily } from '../sys/processes/terminate.ts';
-import { didYouMean, oneLine } from '../sys/text/phrases.ts';
+import { didYouMean, indent, oneLine, someOf } from '../sys/text/phrases.ts';
 import { baselinePath } from '../work/isolation/in-place.ts';
+import { whyForPerson } from './verdicts/rows.ts';
 
 /** A command that speaks for a person is refused to a worker, and to whatever one starts. */
 export function refuseInsideAttempt(loop: Loop, command: string): void {
@@ -43,14 +44,30 @@ export function withLedger<Result>(loop: Loop, path: string, use: (ledger: Ledge
 /** Who the ledger names for what a person has decided. */
 export const personName = (): string => process.env.SUDO_USER || process.env.USER || process.env.LOGNAME || 'a person';
 
+/** Those of `ids` whose symptom, or else their reason for being blocked, has `text` in it. There must be one. */
+function withSymptom(ids: string[], standings: Standings, text: string): string[] {
+  const wanted = text.trim().toLowerCase();
+  if (!wanted) throw new UsageError('--symptom is empty. Give some words of the failure, or use --all.');
+  const symptomOf = (id: string): string => {
+    const { symptom, reason = '' } = whyForPerson(standings.of(id));
+    return symptom ?? reason;
+  };
+  const matching = ids.filter((id) => symptomOf(id).toLowerCase().includes(wanted));
+  if (matching.length > 0 || ids.length === 0) return matching;
+  const known = someOf([...new Set(ids.map((id) => oneLine(symptomOf(id), 200)))], 10);
+  throw new UsageError(
+    `No symptom has "${oneLine(text)}" in it, so nothing was reset. They are:\n${indent(known.join('\n'))}`,
+  );
+}
+
 /**
- * Gives targets a new start, with no waiver, and returns their ids. `all` means those that are stuck or blocked, and `why`
- * goes to their next attempts. If any id is unknown to the ledger, nothing is written.
+ * Gives targets a new start, with no waiver, and returns their ids. `all` means those that are stuck or blocked, `symptom`
+ * narrows them, and `why` goes to their next attempts. If any id is unknown to the ledger, nothing is written.
  */
 export function resetTargets(
   loop: Loop,
   given: string[] | 'all',
-  { why, ...choice }: LedgerChoice & { why?: string } = {},
+  { why, symptom, ...choice }: LedgerChoice & { why?: string; symptom?: string } = {},
 ): string[] {
   refuseInsideAttempt(loop, 'reset');
   const path = ledgerPathOf(loop, choice);
@@ -59,13 +76,14 @@ export function resetTargets(
     const { standings } = ledger;
     const known = [...standings.entries()].map(([id]) => id);
     const needsPerson = (id: string): boolean => ledgerStatus(id, standings.of(id), loop.spec) !== 'open';
-    const ids =
+    const named =
       given === 'all' ? known.filter(needsPerson) : [...new Set(given.map((id) => idPart(id, loop.root) ?? id))];
-    const unknown = given === 'all' ? [] : ids.filter((id) => !known.includes(id));
+    const unknown = given === 'all' ? [] : named.filter((id) => !known.includes(id));
     if (unknown.length > 0) {
       const lines = unknown.map((id) => `The ledger has no row for "${oneLine(id)}".${didYouMean(id, known)}`);
       throw new UsageError(`${lines.join('\n')}\nNothing was reset. "create-loop check" lists the ids.`);
     }
+    const ids = symptom === undefined ? named : withSymptom(named, standings, symptom);
     for (const target of ids)
       ledger.append({
         target,

@@ -28,6 +28,8 @@ export interface RunFlags extends LedgerChoice {
   limit?: number;
   skipLocalCheck?: boolean;
   watch?: boolean;
+  /** Play one round, and wait for no result. */
+  once?: boolean;
   /** For an unfinished run whose spec has changed: take up the new one, or finish with the old. */
   replan?: boolean;
   keepPlan?: boolean;
@@ -62,6 +64,7 @@ export interface Settings {
   stateFile: string;
   skipLocalCheck: boolean;
   watch: boolean;
+  once: boolean;
 }
 
 function writeModeOf({ spec }: Loop, asked: RunWriteMode | undefined): RunWriteMode {
@@ -115,8 +118,12 @@ export function refuseBatchesRemotely(rungs: Settings['rungs']): void {
 export function settingsFor(loop: Loop, options: RunOptions): Settings {
   const { runtime } = loop.spec;
   const writeMode = writeModeOf(loop, options.diagnose ? 'diagnostic_only' : options.writeMode);
-  const watch = options.watch ?? false;
-  const maxRounds = options.maxRounds ?? runtime.max_rounds ?? (watch ? 'unbounded' : DEFAULT_MAX_ROUNDS);
+  const { watch = false, once = false } = options;
+  if (once && (watch || options.maxRounds !== undefined))
+    throw new UsageError(
+      `--once plays one round, so it cannot go with ${watch ? '--watch' : '--max-rounds'}. Drop one.`,
+    );
+  const maxRounds = once ? 1 : (options.maxRounds ?? runtime.max_rounds ?? (watch ? 'unbounded' : DEFAULT_MAX_ROUNDS));
   const parallel = options.parallel ?? runtime.parallel;
   const [who, most] = options.temporal ? ['a fleet', MAX_FLEET_PARALLEL] : ['one machine', MAX_LOCAL_PARALLEL];
   if (parallel > most) throw new UsageError(`--parallel ${parallel} is too many: ${who} runs at most ${most} at once.`);
@@ -144,5 +151,6 @@ export function settingsFor(loop: Loop, options: RunOptions): Settings {
     stateFile: ledgerPathOf(loop, options),
     skipLocalCheck: options.skipLocalCheck ?? false,
     watch,
+    once,
   };
 }

@@ -15,7 +15,7 @@ import type { Landing } from './landing/landing.ts';
 import type { LandingResult, Queued } from './landing/queued.ts';
 import type { Retry, SubmissionResult } from './landing/result.ts';
 import type { Pipeline } from './pipeline.ts';
-import { decideEnding, MAX_OUTAGE_ROUNDS, pauseAfter } from './rounds/next.ts';
+import { decideEnding, LONG_OUTAGE, MAX_OUTAGE_ROUNDS, pauseAfter } from './rounds/next.ts';
 import { patiently, publish } from './rounds/outages.ts';
 import type { RoundDependencies } from './rounds/round.ts';
 import { playRound } from './rounds/round.ts';
@@ -41,9 +41,10 @@ export async function syncAndMeasure({ landing, list, surveyor, controls }: Roun
 
 /** Plays rounds until something ends the run. A measurement always comes last. */
 export async function runRounds(uses: RoundDependencies, trail: Trail): Promise<Ending> {
-  const { plan, journal, controls, attempts } = uses;
+  const { plan, journal, controls, list, attempts, notifier } = uses;
   const { state } = journal;
   let sends = 0;
+  let hasPlayed = false;
   for (;;) {
     const found = await patiently(uses, () => syncAndMeasure(uses));
     // After a crash, the round goes on with the targets that it had not reached.
@@ -53,11 +54,13 @@ export async function runRounds(uses: RoundDependencies, trail: Trail): Promise<
 
     const decide = (): Ending | undefined => {
       const hasRounds = state.roundsLeft !== 0 || unreached.length > 0;
+      const saidToWait = found.ready.filter((id) => state.targets.get(id)?.status === 'waiting').length;
       return decideEnding({
         survey: found,
         watch: plan.settings.watch,
         hasRounds,
         outageRounds: state.outageRounds,
+        once: plan.settings.once ? { hasPlayed, saidToWait } : undefined,
         imposed: controls.ending,
       });
     };
@@ -67,6 +70,10 @@ export async function runRounds(uses: RoundDependencies, trail: Trail): Promise<
     // A pull request is opened once its targets have been through all their rungs, or the run is about to end.
     if ((ending || found.ready.length === 0) && (await publish(uses, sends++))) continue;
     sends = 0;
+    if (ending === LONG_OUTAGE) {
+      const heldUp = found.ready.flatMap((id) => list.targets.get(id) ?? []);
+      await notifier.tell(heldUp, 'outage', ending.reason, controls.signal);
+    }
     if (ending) return ending;
 
     const { runtime } = plan.spec;
@@ -82,8 +89,9 @@ export async function runRounds(uses: RoundDependencies, trail: Trail): Promise<
     // Pick: shares the ready targets out among attempts.
     await playRound(uses, unreached.length > 0 ? unreached : found.ready);
     journal.emit({ type: 'round_played' });
+    hasPlayed = true;
 
-    if (state.roundsLeft !== 0 && state.outageRounds < MAX_OUTAGE_ROUNDS) {
+    if (!plan.settings.once && state.roundsLeft !== 0 && state.outageRounds < MAX_OUTAGE_ROUNDS) {
       await controls.sleep(
         Math.max(pauseAfter(state.quietRounds, runtime), (state.round.heldUntil ?? 0) - Date.now()),
         state.quietRounds > 0 ? 'nothing moved; next round' : 'next round',

@@ -1,14 +1,21 @@
 import pLimit from 'p-limit';
 import { type Assignment, relocate } from '../spec/commands/attempt-files.ts';
 import { inProject, type ProjectPlace } from '../spec/commands/place.ts';
+import { didNotStart } from '../spec/commands/roles.ts';
 import type { CommandOptions, CommandOutput, CommandRunner } from '../spec/commands/runner.ts';
 import { MAX_LOCAL_PARALLEL } from '../spec/runtime.ts';
 import type { RunState } from '../state/journal/state.ts';
 import type { Ledger } from '../state/ledger/ledger.ts';
 import type { Target } from '../state/target.ts';
+import { LoopError } from '../sys/errors.ts';
+import { indent, lastLines, oneLine } from '../sys/text/phrases.ts';
+import { resultFromExit } from '../work/symptom.ts';
 import type { CurrentPlan } from './current-plan.ts';
 
-/** Runs the spec's per-target commands, other than the worker and the gates. */
+export const notStarted = (field: string, command: string, output: string): LoopError =>
+  new LoopError(`${field} did not start: ${oneLine(command)}\n${indent(lastLines(output, 5))}\n  Fix it in the spec.`);
+
+/** Runs `health` and the spec's per-target commands, other than the worker and the gates. */
 export class TargetCommands {
   readonly #plan: CurrentPlan;
   readonly #runner: CommandRunner;
@@ -45,6 +52,19 @@ export class TargetCommands {
       evidence: '',
       waived,
     };
+  }
+
+  /** Why `health` fails. Undefined if it passes, or if the spec has none. */
+  async askHealth(signal: AbortSignal): Promise<string | undefined> {
+    const { root, spec } = this.#plan.loop;
+    const { health, discovery_timeout: timeoutMs } = spec.runtime;
+    if (!health) return undefined;
+    const context = { writeMode: this.#plan.settings.writeMode };
+    const result = await this.#limit(() =>
+      this.#runner.capture(health, { role: 'health', cwd: root, context, timeoutMs, signal }),
+    );
+    if (didNotStart(result)) throw notStarted('runtime.health', health, result.output);
+    return result.answer === 'passed' ? undefined : `health fails: ${resultFromExit(result, result.output).symptom}`;
   }
 
   async run(

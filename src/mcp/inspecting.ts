@@ -31,7 +31,7 @@ const check = tool({
     target: text.optional().describe('An id to inspect.'),
     status: checkReportSchema.shape.targets.element.shape.status.optional().describe('List only such targets.'),
     offset: offsetInput('targets'),
-    local_check: z.boolean().default(false).describe('Also run the local proxy, which may take minutes.'),
+    local_check: z.boolean().default(false).describe('Also run the tests, which may take minutes.'),
   },
   async call({ loop, target, status, offset, local_check }, { signal, doing }) {
     const output = new Tail(OUTPUT_BYTES);

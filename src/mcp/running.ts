@@ -30,7 +30,10 @@ export const controlTools: Tool[] = [
     effect: 'steers',
     name: 'stop',
     description: 'End a run after the attempts under way.',
-    input: { loop: loopInput, now: z.boolean().optional().describe('Interrupt them instead. They are not charged.') },
+    input: {
+      loop: loopInput,
+      now: z.boolean().optional().describe('Interrupt them instead. That does not count as a failure.'),
+    },
     call: ({ loop, now }) => send(loop, { action: now ? 'stop_now' : 'stop' }),
   }),
   tool({

@@ -42,6 +42,7 @@ export interface Limits {
 }
 
 const STDERR_BYTES = 64 * 1024;
+const HTTP_CLIENT = /\b(?:curl|wget)\s/;
 const NOT_STARTED = 'Check that it is installed and on PATH.';
 
 export function spendBytes(command: DiscoveryCommand, limits: Limits, bytes: number): void {
@@ -50,10 +51,19 @@ export function spendBytes(command: DiscoveryCommand, limits: Limits, bytes: num
     throw new DiscoveryError(command, 'took the discovery past 256 MiB.\nAsk it for fewer fields.');
 }
 
+/** Whether an exit code can mean "found something", as a linter's does, or "found nothing", as a silent grep's does. */
+export function mayBeAnswer(run: string, exitCode: number, hasOutput: boolean, stderr: string): boolean {
+  // Even in a pipeline that ends in grep, the same code would also come from a server that is down.
+  if (HTTP_CLIENT.test(run)) return false;
+  return hasOutput || (stderr.trim() === '' && (exitCode === 1 || exitCode === 123));
+}
+
 /** What is wrong with an exit code that the command does not allow. */
 export function exitProblem(command: DiscoveryCommand, captured: Captured): string {
   const { exitCode } = captured;
   if (didNotStart(captured)) return `exited ${exitCode}.\n${NOT_STARTED}`;
+  if (!mayBeAnswer(command.run, exitCode, captured.stdout.length > 0, captured.stderr))
+    return `exited ${exitCode}, so the list is unknown.`;
   const codes = [...command.ok_exit_codes, exitCode].join(', ');
   return `exited ${exitCode}.\nIf that is how it says "found something" or "found nothing", write it as {run: ..., ok_exit_codes: [${codes}]}.`;
 }

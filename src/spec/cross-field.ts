@@ -43,6 +43,30 @@ function* agentErrors(runtime: Partial<Runtime>): Generator<Problem> {
   }
 }
 
+/** No such host, no connection, an HTTP error, a time-out, no TLS, no reply, and a broken connection. */
+const CURL_FAILURES = [6, 7, 22, 28, 35, 52, 56];
+
+function* repeatErrors({ runtime, target_discovery_command = [] }: ValidFields): Generator<Problem> {
+  if (runtime.safe_to_repeat !== false) return;
+  const field = 'runtime.safe_to_repeat';
+  const lands = runtime.isolation
+    ? runtime.isolation === 'worktree'
+    : target_discovery_command.some(({ format }) => format);
+  if (lands) {
+    yield {
+      field,
+      message:
+        'is false, but with isolation: worktree a change that no longer applies is made again.\nPut "isolation: none" or "isolation: scratch" under runtime.',
+    };
+  }
+  if (rungsOf(runtime).length > 1) {
+    yield {
+      field,
+      message: 'is false, so no target would reach the second of runtime.workers.\nKeep one worker.',
+    };
+  }
+}
+
 export function* crossFieldErrors({
   runtime,
   target_discovery_command,
@@ -64,6 +88,7 @@ export function* crossFieldErrors({
     };
   }
   yield* agentErrors(runtime);
+  yield* repeatErrors({ runtime, target_discovery_command });
   if (runtime.done_when === 'verified' && !runtime.verify) {
     yield {
       field: 'runtime.done_when',
@@ -96,6 +121,14 @@ export function* crossFieldErrors({
         message: `names the live ${path}, which a dry run must not touch.\nWrite it as "$LOOP_STATE_DIR/${path}", which is a copy.`,
       };
     }
+  }
+  for (const { run, ok_exit_codes } of target_discovery_command ?? []) {
+    const code = /\bcurl\s/.test(run) && ok_exit_codes.find((each) => CURL_FAILURES.includes(each));
+    if (!code) continue;
+    yield {
+      field: 'target_discovery_command',
+      message: `allows exit ${code}, with which curl says that it got no answer. An outage would pass for an empty list.\nDrop ${code} from ok_exit_codes.`,
+    };
   }
   yield* formatErrors(target_discovery_command, target_identity_key);
   if (target_identity_key?.join() === 'line' && target_discovery_command?.some(({ select }) => select)) {

@@ -27,6 +27,7 @@ function isInRepository(folder: string): boolean {
 function defaultFor(loop: Placed, readsState: boolean): IsolationDefault {
   const key = landingKeyIn(loop.answers.runtime ?? {});
   if (key) return { isolation: 'worktree', why: `runtime.${key} is set` };
+  if (loop.spec.runtime.safe_to_repeat === false) return { isolation: 'none', why: 'runtime.safe_to_repeat is false' };
   if (!isInRepository(loop.root)) return { isolation: 'none', why: 'the project is not in a git repository' };
   if (hasFormat(loop.spec)) return { isolation: 'worktree', why: 'discovery has a format' };
   if (loop.spec.runtime.sandbox === 'required') return { isolation: 'worktree', why: 'runtime.sandbox is required' };

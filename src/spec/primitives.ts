@@ -29,6 +29,17 @@ export const duration = z
 
 export const positiveDuration = duration.refine((ms) => ms > 0, 'must be longer than zero.');
 
+/** Written like `10/m` or `5/30s`. */
+export const rate = z
+  .string({ error: 'needs a period, as in 10/m.' })
+  .trim()
+  .toLowerCase()
+  .regex(/^[1-9]\d{0,3} ?\/ ?(?:[1-9]\d{0,3})?[smhd]$/, 'is not a count up to 9999 and a period in s, m, h or d.')
+  .transform((written) => {
+    const [count, period = ''] = written.split(/ ?\/ ?/);
+    return { count: Number(count), periodMs: parseDuration(period.padStart(2, '1')) };
+  });
+
 /** One of `values`, in any letter case and with `-` or a space for `_`. */
 export function choice<const Values extends readonly [string, ...string[]]>(
   values: Values,

@@ -10,6 +10,7 @@ import {
   nameList,
   oneOrMany,
   positiveDuration,
+  rate,
   strictObject,
   text,
   wholeNumber,
@@ -86,6 +87,17 @@ export const runtimeSchema = strictObject({
     'A command, per target. Exit 0 means that its result is not in yet, so it waits.',
     './checks-running.sh "$LOOP_TARGET_ID"',
   ),
+  health: field(
+    decidingCommand.optional(),
+    'A command that exits 0 while what the work needs is up. While it fails, no attempt starts and no failure counts.',
+    'curl -fsS --max-time 10 "$SERVICE_URL/health"',
+  ),
+  rate: field(rate.optional(), 'The most attempts that may start in a period, counted across runs.', '10/m'),
+  safe_to_repeat: field(
+    z.boolean().optional(),
+    'false gives each target one attempt. If that fails or is interrupted, a person decides.',
+    false,
+  ),
   probe: field(
     text.optional(),
     'A dry-run command, per target, for --target.',
@@ -136,7 +148,7 @@ export const runtimeSchema = strictObject({
   approve: field(z.boolean().optional(), 'Hold each change that passes its gates until a person approves it.', true),
   notify: field(
     text.optional(),
-    'A command that runs once when a target turns stuck or blocked, or waits for approval.',
+    'A command that runs once for each cause that leaves targets stuck, blocked or waiting for approval.',
     './page.sh "$LOOP_TARGET_ID is $LOOP_STATUS: $LOOP_REASON"',
   ),
   isolation: field(

@@ -15,7 +15,7 @@ interface Place {
   depth: number;
 }
 
-const COMMAND_KEY = /^(?:\w+_command|command|run|check|when|worker|verify|pending|probe|notify|setup)$/;
+const COMMAND_KEY = /^(?:\w+_command|command|run|check|when|worker|verify|pending|health|probe|notify|setup)$/;
 
 const isCommand = ({ keys }: Place): boolean => keys[0] !== 'sample' && COMMAND_KEY.test(keys.at(-1) ?? '');
 const isPlain = (node: Node): node is Scalar => isScalar(node) && node.type === Scalar.PLAIN;

@@ -4,6 +4,9 @@ import { EXIT, OutageError } from '../sys/errors.ts';
 import { indent, oneLine } from '../sys/text/phrases.ts';
 import { BrokenSetup } from '../workspace/broken-setup.ts';
 
+/** The symptom of an attempt whose worker did not start, because its checkout would not do. */
+export const BROKEN_SETUP = 'broken setup';
+
 /** An agent could not answer. It keeps what that failure asks of the run: to end, or to wait. */
 export class AgentOutage extends OutageError {
   readonly effect: Pick<AttemptResult, 'halt' | 'retry_at'>;
@@ -17,7 +20,7 @@ export class AgentOutage extends OutageError {
 /** How an attempt ends, uncharged, for an error that is not its target's fault. Any other error is thrown on. */
 export function resultOfSetback(error: unknown): AttemptResult {
   if (error instanceof BrokenSetup)
-    return { outcome: 'infra', symptom: 'broken setup', halt: { exit: EXIT.failed, message: error.message } };
+    return { outcome: 'infra', symptom: BROKEN_SETUP, halt: { exit: EXIT.failed, message: error.message } };
   if (error instanceof DiscoveryError) return { outcome: 'infra', symptom: 'discovery failed', reason: error.message };
   if (error instanceof OutageError) {
     const symptom = oneLine(error.message.split('\n')[0] ?? '', 200);

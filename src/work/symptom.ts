@@ -19,6 +19,23 @@ const MASKS: [RegExp, string][] = [
   [/(?<=\b(?:p?id|port|job|run|req|request|attempt|round|try|build)[ =:#_-]{1,2})\d+\b|\b\d{4,}\b/gi, '<n>'],
 ];
 
+const STATUS = '(?:429|50[234])';
+const OUTAGE_SIGNS = new RegExp(
+  [
+    // A bare number may be a line number or an id, so a status needs a word before it, or a line of its own.
+    String.raw`\b(?:HTTP(?:/[\d.]+)?|status|status_?code|code|error|returned|responded(?: with)?)[ :="']{1,4}${STATUS}\b(?![:.]\d)`,
+    `^${STATUS}$`,
+    'too many requests|bad gateway|service (?:temporarily )?unavailable|gateway time-?out',
+    String.raw`\bE(?:CONNREFUSED|CONNRESET|TIMEDOUT|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH)\b`,
+    "connection (?:refused|reset|timed out)|(?:failed to|unable to|could ?n[o']t|can ?n?[o']t) (?:connect|resolve host)",
+    'no route to host|network is unreachable|failure in name resolution|no such host',
+  ].join('|'),
+  'im',
+);
+
+/** Whether a command's last words tell of a failure to connect, or of a 429, 502, 503 or 504. */
+export const showsOutage = (lastWords: string): boolean => OUTAGE_SIGNS.test(lastWords);
+
 /** The last line of `output` with what varies masked, so that the same failure is counted as the same. */
 export function symptomOf(output: string): string {
   const tail = output.slice(-8192);

@@ -4,6 +4,7 @@ import { type AgentSettings, agentLabel } from '../../spec/agent.ts';
 import { type LandSettings, landOf } from '../../spec/land.ts';
 import { type Check, hasCommand, type Rung, rungsOf } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
+import { formatDuration } from '../../sys/text/duration.ts';
 import type { JsonObject } from '../../sys/text/json.ts';
 import { code, inline, listItem, prose } from '../../sys/text/markdown.ts';
 import { count, shellQuote } from '../../sys/text/phrases.ts';
@@ -77,6 +78,7 @@ function landView(spec: Spec): JsonObject {
 /** The doc's data about the workers, their isolation and what a change must pass. */
 export function workView(spec: Spec, excerpts: Excerpts): JsonObject {
   const { instructions, allow, isolation, copy, setup, pending, notify, approve, protect, checks } = spec.runtime;
+  const { health, rate, safe_to_repeat } = spec.runtime;
   const rungs = rungViews(spec, excerpts);
   const lands = isolation === 'worktree';
   return {
@@ -91,6 +93,9 @@ export function workView(spec: Spec, excerpts: Excerpts): JsonObject {
     setup: underBullet(excerpts.text(setup, 'runtime.setup')),
     pending: underBullet(excerpts.text(pending, 'runtime.pending')),
     notify: underBullet(excerpts.text(notify, 'runtime.notify')),
+    health: underBullet(excerpts.text(health, 'runtime.health')),
+    rate: rate && `${count(rate.count, 'attempt')} in any ${formatDuration(rate.periodMs)}`,
+    isOneAttempt: safe_to_repeat === false,
     lands,
     land: landView(spec),
     approve,

@@ -45,7 +45,7 @@ export function addControllingCommands(program: Command): void {
     .command('stop')
     .description('end a run after the attempts under way')
     .argument(...LOOP_ARGUMENT)
-    .option('--now', 'interrupt them instead; they are not charged')
+    .option('--now', 'interrupt them instead; that does not count as a failure')
     .addHelpText('after', examples('create-loop stop lint', 'create-loop stop lint --now'))
     .action((loop: string | undefined, { now }: { now?: boolean }) =>
       send(loop, { action: now ? 'stop_now' : 'stop' }),

@@ -44,11 +44,16 @@ export function addDecidingCommands(program: Command): void {
     .argument(...NAMED_LOOP)
     .argument('[id...]', 'the targets')
     .option('--all', 'every target that is stuck or blocked')
+    .option('--symptom <text>', 'those of them whose symptom has this text')
     .option('--why <text>', 'a note for their next attempts')
     .option(...STATE_FILE)
     .addHelpText(
       'after',
-      examples('create-loop reset fix-prs 7 9', 'create-loop reset lint --all --why "The parser is fixed now"'),
+      examples(
+        'create-loop reset fix-prs 7 9',
+        'create-loop reset jobs --symptom 503',
+        'create-loop reset lint --all --why "The parser is fixed now"',
+      ),
     )
     .action(lazy(() => import('../reset.ts')));
 

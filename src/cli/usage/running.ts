@@ -61,6 +61,7 @@ export function addRunningCommands(program: Command): void {
     .option('--limit <n>', 'work on this many targets at most', positiveInteger)
     .option(...STATE_FILE)
     .option('--skip-local-check', 'do not run the tests at the end')
+    .option('--once', 'make one pass, as for cron; exit 0 if all that is left is waiting')
     .option('--watch', 'keep going when the list is empty, and ride out a failed discovery')
     .addOption(new Option('--replan', 'carry an unfinished run on with its changed spec').conflicts('keepPlan'))
     .option('--keep-plan', 'finish an unfinished run with the spec that it froze')

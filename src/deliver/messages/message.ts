@@ -2,10 +2,12 @@ import { countByRule } from '../../measure/findings.ts';
 import { SUMMARY_PLACEHOLDER } from '../../spec/land.ts';
 import type { Target } from '../../state/target.ts';
 import { count, oneLine, someOf } from '../../sys/text/phrases.ts';
+import { NO_RULE } from '../../sys/text/rule-counts.ts';
 import { formatTrailer, isInert, MAX_LINE, TRAILER, type Trailer } from './trailers.ts';
 
 const MAX_SUBJECT = 72;
 const MAX_RULES = 20;
+const UNNAMED = 'the number of findings with no rule';
 
 /** A target that a change helps. */
 export interface Helped {
@@ -71,7 +73,8 @@ export function composeMessage(
   others: Helped[] = [],
 ): string {
   const rules = ruleChanges([...helped, ...others]).map(
-    ({ rule, before, after }) => `- ${oneLine(rule, MAX_LINE - 40)} goes from ${before} to ${after}`,
+    ({ rule, before, after }) =>
+      `- ${rule === NO_RULE ? UNNAMED : oneLine(rule, MAX_LINE - 40)} goes from ${before} to ${after}`,
   );
   const named: Trailer[] = [[TRAILER.loop, style.slug], ...trailers];
   const targets = helped.map(({ before }): Trailer => [TRAILER.target, before.id]);
@@ -87,5 +90,7 @@ export function composeMessage(
 /** The rules of which a message's commit left fewer findings. */
 export function rulesLoweredIn(message: string): string[] {
   const lines = [...message.matchAll(/^- (.+) goes from (\d+) to (\d+)$/gm)];
-  return lines.flatMap(([, rule = '', before, after]) => (Number(after) < Number(before) ? rule : []));
+  return lines.flatMap(([, rule = '', before, after]) =>
+    Number(after) < Number(before) ? rule.replace(UNNAMED, NO_RULE) : [],
+  );
 }

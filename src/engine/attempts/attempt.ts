@@ -19,7 +19,7 @@ import type { CurrentPlan } from '../current-plan.ts';
 import type { Pipeline } from '../pipeline.ts';
 import type { TargetCommands } from '../target-commands.ts';
 import type { TargetList } from '../target-list.ts';
-import { needsRecord } from '../verdicts/rows.ts';
+import { needsRecord, startedRow } from '../verdicts/rows.ts';
 import { allowancesFor } from './allowances.ts';
 import { AttemptJournal } from './attempt-journal.ts';
 import { isBatchInDoubt, leftUnsettled, nextBatches } from './batch-result.ts';
@@ -110,6 +110,11 @@ export class Attempts {
         cwd: root,
         withAllowance: allowancesFor(this.#budget, journal, serial, onReserved),
       };
+      if (spec.runtime.safe_to_repeat === false) {
+        // The journal would not outlast a power cut, or a machine that keeps only the ledger.
+        for (const each of targets) ledger.append(startedRow(each, connection.key, spec));
+        ledger.flush();
+      }
       const made = await (pipeline.isolation.copiesLedger
         ? withCopyOfLedger(ledger, runner, (stateFile) => make({ ...attempt, stateFile }, pipeline))
         : make(attempt, pipeline));
@@ -117,7 +122,7 @@ export class Attempts {
     });
     this.holdToBudget();
     if (result.halt) controls.halt(result.halt);
-    return nextBatches(result, targets.length);
+    return spec.runtime.safe_to_repeat === false ? [] : nextBatches(result, targets.length);
   }
 
   #journalled({ id, record, findings }: Target): AttemptedTarget {

@@ -118,7 +118,7 @@ export class Controls {
       this.#become('stopping');
       if (state.round.phase === 'playing' && !this.attemptSignal.aborted) this.end(STOPPED, { now: true });
       else this.abort(new Interruption(STOPPED));
-      return { ok: true, message: `Stopping now: ${underWay} will be interrupted, and not charged.` };
+      return { ok: true, message: `Stopping now: ${underWay} will be interrupted, and not counted.` };
     }
     if (request.action === 'cancel') return this.#cancel(request.run, request.attempt);
     if (this.ending)
@@ -150,7 +150,7 @@ export class Controls {
       return { ok: false, message: 'Its change is at the gates, where it cannot be cancelled alone.' };
     this.#journal.inform(`${started.id}: cancelled by a person`);
     own.abort(new Cancellation());
-    return { ok: true, message: 'Cancelled, and not charged. It gets a new attempt in the next round.' };
+    return { ok: true, message: 'Cancelled, and not counted as a failure.' };
   }
 
   #changeBudget(rounds: number, isShift: boolean): ControlReply {

@@ -67,7 +67,7 @@ export function recoverVerdicts(journal: Journal, standings: Standings): void {
   for (const { serial, id, result } of [...journal.state.unjudged.values()]) {
     const attempt = journal.attemptKey(serial);
     const { judgedAttempt, resolved, blocked, unjudged, lastTry } = standings.of(id);
-    if (judgedAttempt !== attempt) continue;
+    if (judgedAttempt !== attempt || unjudged?.outcome === 'started') continue;
     const row = [resolved, blocked, unjudged, lastTry].find((candidate) => candidate?.attempt === attempt);
     journalVerdict(
       journal,

@@ -92,6 +92,8 @@ export function assess(state: RunState, plan: RunPlan): Assessment {
     }
     displaced.push(...[...times].map(([step, amount]) => ({ id, step, times: amount })));
   }
+  if (displaced.length > 0 && plan.loop.spec.runtime.safe_to_repeat === false)
+    refusals.push('Finished steps would run again, and runtime.safe_to_repeat is false.');
   const changePoint = [...labels].find(([fingerprint]) => !oldFingerprints.has(fingerprint))?.[1];
   return { differences: found, changePoint, displaced, refusals };
 }

@@ -13,6 +13,8 @@ export interface Situation {
   /** False when the budget is spent and no round is half done. */
   hasRounds: boolean;
   outageRounds: number;
+  /** With `--once`: whether its round has been played, and how many of the ready targets only wait, by their worker's word. */
+  once?: { hasPlayed: boolean; saidToWait: number };
   /** What a stop, a limit or a worker has decided. */
   imposed?: Ending;
 }
@@ -34,20 +36,42 @@ function endingWhenIdle({ needPerson, leftOut, waitingFor, outside }: Survey): E
     : { exit: EXIT.done, reason: outside ? 'What --only chose is done.' : 'Nothing is left to do.' };
 }
 
+/** Waiting is the usual state of a loop under cron, so it is no reason to fail. */
+function endingOfOnePass(survey: Survey, saidToWait: number): Ending {
+  const { ready, waiting, waitingFor, leftOut } = survey;
+  const open = ready.length - saidToWait;
+  if (open > 0)
+    return {
+      exit: EXIT.unfinished,
+      reason: `It made its one pass, and ${count(open, 'target is', 'targets are')} still open.`,
+    };
+  const idle = endingWhenIdle(survey);
+  const waits = waiting + saidToWait + waitingFor.merge + waitingFor.dependency;
+  if (idle.exit === EXIT.needsPerson || leftOut > 0 || waits === 0) return idle;
+  return {
+    exit: EXIT.done,
+    reason: `It made its one pass. ${count(waits, 'target waits', 'targets wait')} for the next.`,
+  };
+}
+
+export const LONG_OUTAGE: Ending = {
+  exit: EXIT.needsPerson,
+  reason: `An outage has lasted ${MAX_OUTAGE_ROUNDS} rounds in a row. It was not counted against any target.`,
+};
+
 /** How the run ends, or undefined if it goes on. */
-export function decideEnding({ survey, watch, hasRounds, outageRounds, imposed }: Situation): Ending | undefined {
+export function decideEnding({ survey, watch, hasRounds, outageRounds, once, imposed }: Situation): Ending | undefined {
   if (imposed && imposed.exit !== EXIT.unfinished) return imposed;
+  if (once && (once.hasPlayed || !hasRounds || survey.ready.length === 0)) {
+    const ending = endingOfOnePass(survey, once.saidToWait);
+    return ending.exit === EXIT.unfinished ? (imposed ?? ending) : ending;
+  }
   if (survey.ready.length + survey.waiting === 0) {
     if (watch && hasRounds && !imposed && survey.leftOut === 0) return undefined;
     return endingWhenIdle(survey);
   }
   if (imposed) return imposed;
-  if (outageRounds >= MAX_OUTAGE_ROUNDS) {
-    return {
-      exit: EXIT.needsPerson,
-      reason: `An outage has lasted ${MAX_OUTAGE_ROUNDS} rounds in a row. No target was charged for it.`,
-    };
-  }
+  if (outageRounds >= MAX_OUTAGE_ROUNDS) return LONG_OUTAGE;
   return hasRounds ? undefined : { exit: EXIT.unfinished, reason: 'It ran out of rounds.' };
 }
 

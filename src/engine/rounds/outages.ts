@@ -13,7 +13,7 @@ export async function patiently<Result>(
     try {
       return await ask();
     } catch (error) {
-      const isOutage = error instanceof OutageError && failures < MAX_OUTAGE_ROUNDS;
+      const isOutage = error instanceof OutageError && failures < MAX_OUTAGE_ROUNDS && !plan.settings.once;
       if (!isOutage && !(plan.settings.watch && error instanceof DiscoveryError)) throw error;
       journal.warn(messageOf(error));
       await controls.sleep(
@@ -35,7 +35,7 @@ export async function publish(
   try {
     return (await list.delivery?.publish(controls.signal)) ?? false;
   } catch (error) {
-    if (!(error instanceof OutageError) || earlierTries + 1 >= MAX_OUTAGE_ROUNDS) throw error;
+    if (!(error instanceof OutageError) || earlierTries + 1 >= MAX_OUTAGE_ROUNDS || plan.settings.once) throw error;
     journal.warn(error.message);
     await controls.sleep(pauseAfter(earlierTries + 1, plan.spec.runtime), 'an outage; trying again');
     return true;

@@ -13,9 +13,12 @@ import type { CurrentPlan } from '../current-plan.ts';
 import { queueCapacity } from '../landing/change-queue.ts';
 import type { Landing } from '../landing/landing.ts';
 import type { TargetList } from '../target-list.ts';
+import type { Notifier } from '../verdicts/notifier.ts';
 import type { Surveyor } from '../verdicts/survey.ts';
 import type { Batch } from './batches.ts';
 import { batchesOf } from './batches.ts';
+import type { OutageDetector } from './outage-detector.ts';
+import type { RateLimit } from './rate.ts';
 
 export interface RoundDependencies {
   plan: CurrentPlan;
@@ -24,7 +27,10 @@ export interface RoundDependencies {
   controls: Controls;
   list: TargetList;
   surveyor: Surveyor;
+  notifier: Notifier;
   attempts: Attempts;
+  outages: OutageDetector;
+  rateLimit: RateLimit;
   landing?: Landing;
 }
 
@@ -74,9 +80,14 @@ function batchesFor(
 }
 
 /** A held change gets its verdict at once, so that a person can answer while the round goes on. */
-async function settleHeld({ journal: { state }, surveyor }: RoundDependencies, targets: Target[]): Promise<void> {
-  for (const target of targets)
-    if (state.unjudged.get(target.id)?.result.held && !state.landed.has(target.id)) await surveyor.settle(target, true);
+async function settleHeld(
+  { journal: { state }, surveyor, notifier, controls }: RoundDependencies,
+  targets: Target[],
+): Promise<void> {
+  const held = targets.filter(({ id }) => state.unjudged.get(id)?.result.held && !state.landed.has(id));
+  const settled = [];
+  for (const target of held) settled.push({ target, decision: await surveyor.settle(target, true) });
+  await notifier.notify(settled, controls.signal);
 }
 
 /** A slot that is not held yet. `onRelease` is called whenever it is given up. */
@@ -96,26 +107,45 @@ function slotIn(slots: LimitFunction, onRelease?: () => void): Slot {
 
 /** Gives each of `ids` one attempt, alone or in a batch, unless the run is ended first. */
 export async function playRound(uses: RoundDependencies, ids: string[]): Promise<void> {
-  const { plan, journal, ledger, controls, list, attempts, landing } = uses;
+  const { plan, journal, ledger, controls, list, attempts, outages, rateLimit, landing } = uses;
   const { parallel } = plan.settings;
   const currentTargets = freshTargets(uses);
   const slots = pLimit(parallel);
   journal.show({ type: 'doing', text: 'working' });
 
+  const mayStart = async (): Promise<boolean> =>
+    (await controls.mayProceed()) && journal.state.round.heldUntil === undefined;
+
+  async function openTargets(wanted: string[]): Promise<Target[]> {
+    const current = await currentTargets(wanted);
+    // A person or a script may have blocked one since the survey.
+    ledger.refresh();
+    return current.filter(({ id }) => ledgerStatus(id, ledger.standings.of(id), plan.spec) === 'open');
+  }
+
+  /** Waits for `rate`, and then asks `health`. Returns the targets that a worker may start on at once, if any. */
+  async function admit(wanted: string[]): Promise<Target[]> {
+    for (;;) {
+      const delayMs = rateLimit.delayMs(plan.spec.runtime.rate);
+      await controls.sleep(delayMs, 'keeping to its rate; next attempt');
+      if (delayMs > 0) journal.show({ type: 'doing', text: 'working' });
+      const targets = (await mayStart()) ? await openTargets(wanted) : [];
+      if (targets.length === 0 || !(await outages.isHealthy(controls.attemptSignal)) || !(await mayStart())) return [];
+      if (rateLimit.take(plan.spec.runtime.rate)) return targets;
+    }
+  }
+
   async function play({ rung, ids: wanted }: Batch, slot: Slot, isApproved = false): Promise<void> {
     await slot.take();
     if (!isApproved) await landing?.queue.untilMeasured(wanted.flatMap((id) => list.current(id) ?? []));
     attempts.holdToBudget();
-    if (!(await controls.mayProceed()) || journal.state.round.heldUntil !== undefined) return;
-    const current = await currentTargets(wanted);
-    // A person or a script may have blocked one since the survey.
-    ledger.refresh();
-    const [first, ...others] = current.filter(
-      ({ id }) => ledgerStatus(id, ledger.standings.of(id), plan.spec) === 'open',
-    );
+    if (!(await mayStart())) return;
+    // An approved change only has to land, and the queue is waiting for it.
+    const [first, ...others] = await (isApproved && landing ? openTargets(wanted) : admit(wanted));
     if (!first || !(await controls.mayProceed())) return;
 
     const again = await attempts.attempt([first, ...others], rung, slot);
+    await outages.observe(wanted, controls.attemptSignal);
     list.countFindings();
     await settleHeld(uses, [first, ...others]);
     for (const smaller of again) await play({ rung, ids: smaller }, slot);

@@ -17,6 +17,7 @@ import {
   judgeReturn,
   onRung,
   verdictOn,
+  withoutRepeat,
 } from './verdict.ts';
 
 /** The rows decided on so far, and the standing that they give. */
@@ -101,6 +102,13 @@ function screen(before: Decided, observation: Observation, spec: Spec, verdict?:
     if (row?.outcome !== 'reset') return asTheLedgerHasIt(decided, target, spec);
   }
 
+  // It may have failed before the key was set, or under another program.
+  const failure = spec.runtime.safe_to_repeat === false && decided.standing.failures.at(-1);
+  if (failure) {
+    const blocked = withoutRepeat({ outcome: 'failed', ...explanationIn(failure) }, spec.runtime);
+    return asTheLedgerHasIt(adding(decided, rowFor(target, blocked, spec)), target, spec);
+  }
+
   if (spec.runtime.pending && pending !== 'failed') return pending ? waiting(decided.rows) : 'pending';
   if (!blocker && spec.human_only_blockers.some(({ when }) => when)) return 'blocker';
   if (blocker === 'unknown') return waiting(decided.rows);
@@ -114,8 +122,11 @@ function screen(before: Decided, observation: Observation, spec: Spec, verdict?:
 }
 
 function afterAttempt(before: Decided, observation: Observation, attempt: Unjudged, spec: Spec): Decision | Question {
-  const { target, isListed } = observation;
-  const judged = onRung(verdictOn(observation, attempt.result, spec.runtime), before.standing, observation.rungs);
+  const { target, isListed, health } = observation;
+  const seen = verdictOn(observation, attempt.result, spec.runtime);
+  if (seen.outcome === 'failed' && spec.runtime.health && !health) return 'health';
+  const excused: Verdict = typeof health === 'object' ? { ...seen, outcome: 'infra', reason: health.outage } : seen;
+  const judged = withoutRepeat(onRung(excused, before.standing, observation.rungs), spec.runtime);
   const verdict = creditedTo(attempt.result.by_person, judged);
   // Only this row will remember the record of a target that is gone, and `verify` will need it again.
   const record = verdict.symptom === GONE_UNVERIFIED ? target.record : undefined;
@@ -171,7 +182,8 @@ function decideFromAnswers(standing: Standing, observed: Observation, spec: Spec
   if (isDone(observation, runtime)) return resolvedUnattempted(standing, observation);
   if (!isListed) return asTheLedgerHasIt(decided, target, spec);
   if (!standing.resolved) return screen(decided, observation, spec);
-  const returned = rowFor(target, judgeReturn(standing, runtime.relapse_window, observation.now), spec);
+  const verdict = withoutRepeat(judgeReturn(standing, runtime.relapse_window, observation.now), runtime);
+  const returned = rowFor(target, verdict, spec);
   return screen(adding(decided, returned), observation, spec);
 }
 

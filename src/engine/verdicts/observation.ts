@@ -8,7 +8,7 @@ import type { Target } from '../../state/target.ts';
 import type { Settings } from '../settings.ts';
 
 /** One of the spec's commands, whose answer is needed before anything can be decided. */
-export type Question = 'pending' | 'verify' | 'blocker';
+export type Question = 'pending' | 'verify' | 'blocker' | 'health';
 
 /** What is known of a target after a fresh discovery. An answer is absent until its question has been asked. */
 export interface Observation {
@@ -27,6 +27,8 @@ export interface Observation {
   verify?: AttemptResult;
   /** The first blocker whose `when` holds. */
   blocker?: Blocker | 'none' | 'unknown';
+  /** Why `health` fails. */
+  health?: 'passed' | { outage: string };
   /** Which of those commands could not tell, and its error. */
   unanswered?: string;
 }

@@ -3,15 +3,14 @@ import type { DeliveryState } from '../../deliver/delivery.ts';
 import type { Measurer } from '../../measure/measurer.ts';
 import type { Answer } from '../../spec/commands/roles.ts';
 import { didNotStart } from '../../spec/commands/roles.ts';
+import type { AttemptResult } from '../../state/attempt-result.ts';
 import { appendToLog } from '../../state/journal/attempt-log.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
 import type { Target } from '../../state/target.ts';
-import { LoopError } from '../../sys/errors.ts';
-import { indent, lastLines, oneLine } from '../../sys/text/phrases.ts';
-import { resultFromExit } from '../../work/symptom.ts';
+import { resultFromExit, showsOutage } from '../../work/symptom.ts';
 import type { CurrentPlan } from '../current-plan.ts';
-import type { TargetCommands } from '../target-commands.ts';
+import { notStarted, type TargetCommands } from '../target-commands.ts';
 import type { Observation, Question } from './observation.ts';
 import { unjudgedAttempt } from './unjudged.ts';
 
@@ -58,6 +57,10 @@ export class Observer {
         return { ...observation, ...(await this.#findBlocker(target)) };
       case 'verify':
         return this.#verify(verify, observation);
+      case 'health': {
+        const outage = await this.#commands.askHealth(this.#signal);
+        return { ...observation, health: outage ? { outage } : 'passed' };
+      }
     }
   }
 
@@ -75,9 +78,7 @@ export class Observer {
     if (answer === 'unknown')
       return { answer, unanswered: `${field} could not tell: ${resultFromExit(result, output).symptom}` };
     if (!didNotStart(result)) return { answer };
-    throw new LoopError(
-      `${field} did not start: ${oneLine(command)}\n${indent(lastLines(output, 5))}\n  Fix it in the spec.`,
-    );
+    throw notStarted(field, command, output);
   }
 
   async #findBlocker(target: Target): Promise<Pick<Observation, 'blocker' | 'unanswered'>> {
@@ -89,13 +90,21 @@ export class Observer {
     return { blocker: 'none' };
   }
 
+  /** A `verify` that could not reach what it asks has not said that the work is undone. */
+  async #excusingOutage(verify: AttemptResult, { isListed }: Observation): Promise<AttemptResult> {
+    if (verify.outcome !== 'failed') return verify;
+    if (!isListed && showsOutage(verify.symptom ?? '')) return { ...verify, outcome: 'infra' };
+    const outage = await this.#commands.askHealth(this.#signal);
+    return outage ? { outcome: 'infra', symptom: outage } : verify;
+  }
+
   async #verify(command: string, observation: Observation): Promise<Observation> {
     const { output, ...exit } = await this.#measurer.verify(
       command,
       this.#commands.assignmentFor(observation.target),
       this.#signal,
     );
-    const verify = resultFromExit(exit, output);
+    const verify = await this.#excusingOutage(resultFromExit(exit, output), observation);
     if (verify.outcome === 'infra')
       return { ...observation, verify, unanswered: `verify could not tell: ${verify.symptom}` };
     const { attempt } = observation;

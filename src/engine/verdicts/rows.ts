@@ -20,8 +20,10 @@ export function explanationIn(row: JsonObject | undefined): Explanation {
 export function whyForPerson({ blocked, failures }: Standing): Explanation {
   const why = explanationIn(blocked ?? failures.at(-1));
   if (blocked) return { ...why, reason: why.reason ?? why.symptom ?? 'No reason was given.' };
-  const failed = `It failed ${count(failures.length, 'time')}${why.symptom ? `: ${why.symptom}` : '.'}`;
-  return { ...why, reason: [failed, why.reason].join('\n').trim() };
+  const { symptom, reason } = why;
+  const failed = `It failed ${count(failures.length, 'time')}${symptom ? `: ${symptom}` : '.'}`;
+  // Some views put it all on one line, where only the full stop parts the two.
+  return { ...why, reason: reason ? `${failed.replace(/\.?$/, '.')}\n${reason}` : failed };
 }
 
 /** Short hashes of the `reopen_on` fields, which may be large. */
@@ -46,6 +48,12 @@ export function rowFor({ id, record }: Target, verdict: Verdict, spec: Spec, ext
 
 /** Whether commands will be asked about a target that may no longer be listed, so that its record must be kept. */
 export const needsRecord = ({ pending, verify }: Runtime): boolean => pending !== undefined || verify !== undefined;
+
+/** The row that comes before work which must not be repeated. If nothing follows it, the attempt was interrupted. */
+export function startedRow({ id, record }: Target, attempt: string, { runtime }: Spec): LedgerRow {
+  const unjudged = { outcome: 'interrupted' };
+  return { target: id, outcome: 'started', attempt, unjudged, record: needsRecord(runtime) ? record : undefined };
+}
 
 /** The row that leaves an attempt in the ledger, for a later round or a later run to judge. */
 export function parkedRow(target: Target, { key, log, result, findingCount }: Unjudged, spec: Spec): LedgerRow {

@@ -13,7 +13,7 @@ import { applyDecision } from './apply.ts';
 import { decide } from './decide.ts';
 import { mayBeProposed } from './decide-delivery.ts';
 import { DependencyGraph, type Obstacle } from './dependencies.ts';
-import type { Notifier } from './notifier.ts';
+import type { Notifier, Settled } from './notifier.ts';
 import type { Decision } from './observation.ts';
 import type { Observer } from './observe.ts';
 import { countTotals } from './totals.ts';
@@ -22,7 +22,7 @@ import { hasOpenHistory } from './verdict.ts';
 
 /** Where the loop stands after a discovery and its verdicts. */
 export interface Survey {
-  /** Ids for the next round, in the order of discovery. */
+  /** Ids for the next round, in the order of discovery, but for those that met an outage. */
   ready: string[];
   /** Those whose result is expected within the run. */
   waiting: number;
@@ -54,7 +54,7 @@ export class Surveyor {
   }
 
   async settle(target: Target, isListed: boolean, obstacle?: Obstacle): Promise<Decision> {
-    const { plan, ledger, journal, controls, list, observer, notifier } = this.#uses;
+    const { plan, ledger, journal, list, observer } = this.#uses;
     const standing = (): Standing => ledger.standings.of(target.id);
     let observation = observer.observe(target, isListed, standing(), list.delivery?.stateOf(target.id));
     let next = decide(standing(), observation, plan.spec);
@@ -62,16 +62,14 @@ export class Surveyor {
       observation = await observer.answer(next, observation);
       next = decide(standing(), observation, plan.spec);
     }
-    const needsPerson = next.status === 'stuck' || next.status === 'blocked' || next.waitsFor === 'approval';
     const decision = next.isReady && obstacle ? { rows: next.rows, ...obstacle } : next;
     applyDecision(ledger, journal, target.id, decision);
-    if (needsPerson) await notifier.notify(target, decision, controls.signal);
     return decision;
   }
 
   /** Discovers afresh, gives finished attempts their verdicts, and sorts out what to work on next. */
   async survey(): Promise<Survey> {
-    const { plan, journal, ledger, controls, list } = this.#uses;
+    const { plan, journal, ledger, controls, list, notifier } = this.#uses;
     const before = list.targets;
     journal.show({ type: 'doing', text: 'discovering' });
     ledger.refresh();
@@ -96,12 +94,15 @@ export class Surveyor {
     );
 
     const ready = new Set<string>();
+    const settled = new Map<string, Settled>();
     const amounts = { waiting: 0, needPerson: 0, waitingFor: { approval: 0, merge: 0, dependency: 0 } };
     const graph = new DependencyGraph(targets, plan.spec.runtime.depends_on, plan.loop.root);
     const statusOf = (id: string): TargetStatus | undefined => journal.state.targets.get(id)?.status;
     const settle = async (id: string): Promise<void> => {
       const target = delivery?.current(id) ?? targets.get(id) ?? before.get(id) ?? this.#remembered(id);
-      const { status, isReady, waitsFor } = await this.settle(target, targets.has(id), graph.obstacleOf(id, statusOf));
+      const decision = await this.settle(target, targets.has(id), graph.obstacleOf(id, statusOf));
+      const { status, isReady, waitsFor } = decision;
+      settled.set(id, { target, decision });
       if (isReady) ready.add(id);
       else if (waitsFor) amounts.waitingFor[waitsFor]++;
       else if (status === 'waiting') amounts.waiting++;
@@ -110,9 +111,15 @@ export class Surveyor {
     journal.show({ type: 'doing', text: 'judging' });
     for (const layer of graph.inOrder(chosen)) await inParallel(controls, plan.settings.parallel, layer, settle);
     ledger.flush();
+    await notifier.notify(
+      chosen.flatMap((id) => settled.get(id) ?? []),
+      controls.signal,
+    );
     const totals = countTotals(targets, journal.state, ledger.standings, plan.spec);
     if (toJson(totals) !== toJson(journal.state.totals ?? {})) journal.emit({ type: 'totals', ...totals });
-    const admitted = this.#admit(listed.filter((id) => ready.has(id)));
+    // Those that met an outage go last, so that targets which only look like one cannot keep the others waiting.
+    const outageAt = (id: string): number => ledger.standings.of(id).outageAt ?? 0;
+    const admitted = this.#admit(listed.filter((id) => ready.has(id)).sort((a, b) => outageAt(a) - outageAt(b)));
     return { ready: admitted, leftOut: ready.size - admitted.length, outside: totals.outside, ...amounts };
   }
 

@@ -4,10 +4,17 @@ import type { AttemptResult } from '../../state/attempt-result.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
 import { RELAPSE_SYMPTOM } from '../../state/ledger/standings.ts';
 import { count } from '../../sys/text/phrases.ts';
+import { BROKEN_SETUP } from '../../work/setback.ts';
 import type { Settings } from '../settings.ts';
 import type { Observation, Verdict } from './observation.ts';
 
 export const GONE_UNVERIFIED = 'gone, but verify fails';
+
+const NOT_DONE: Partial<Record<Verdict['outcome'], string>> = {
+  progressed: 'partly done',
+  waiting: 'its result is not in',
+  reset: RELAPSE_SYMPTOM,
+};
 
 export function isDone({ isListed, verify }: Observation, { done_when }: Runtime): boolean {
   return done_when === 'verified' && isListed
@@ -49,7 +56,7 @@ export function onRung(verdict: Verdict, { rung = 0, tries = 0 }: Standing, rung
 /** The verdict on an attempt. What the worker said matters only once the world has said "not done". */
 export function verdictOn(
   observation: Observation,
-  { outcome, symptom, reason, commit, progressed, held, isRefused }: AttemptResult,
+  { outcome, symptom, reason, commit, patch, progressed, held, isRefused }: AttemptResult,
   runtime: Runtime,
 ): Verdict {
   if (isRefused && (outcome === 'blocked' || !observation.isListed || isDone(observation, runtime)))
@@ -66,7 +73,24 @@ export function verdictOn(
     return { outcome: 'progressed', reason: `${count(observation.target.findings?.length ?? 0, 'finding')} left.` };
   }
   if (outcome !== 'finished' && outcome !== 'failed') return { outcome, symptom, reason };
-  return { outcome: 'failed', symptom: symptom ?? observation.verify?.symptom ?? 'still present', reason };
+  const named = symptom ?? observation.verify?.symptom;
+  if (named) return { outcome: 'failed', symptom: named, reason };
+  const what =
+    runtime.isolation === 'worktree' && !commit && !patch
+      ? 'The worker changed no file.'
+      : 'The worker ended without an error, but discovery still lists the target.';
+  return { outcome: 'failed', symptom: 'still present', reason: reason ?? what };
+}
+
+/** With `safe_to_repeat: false`, whatever would lead to another attempt goes to a person instead. */
+export function withoutRepeat(verdict: Verdict, { safe_to_repeat }: Runtime): Verdict {
+  const { outcome, symptom } = verdict;
+  if (safe_to_repeat !== false || outcome === 'resolved' || outcome === 'held') return verdict;
+  if (outcome === 'infra' && symptom === BROKEN_SETUP) return verdict;
+  if (outcome === 'blocked') return { ...verdict, final: true };
+  const what = symptom ?? NOT_DONE[outcome] ?? outcome;
+  const reason = `Its one attempt has not resolved it: ${what}\nThe work is not safe to repeat. See whether it took effect before you reset the target.`;
+  return { outcome: 'blocked', symptom: what, reason, final: true };
 }
 
 /** What a person has done is theirs, and not the loop's. A target that went away by itself is neither's. */

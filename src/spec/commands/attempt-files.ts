@@ -28,6 +28,8 @@ export interface Assignment {
   target: AssignedTarget;
   /** All the targets, on a rung that has `batch`. */
   batch?: AssignedTarget[];
+  /** The first of a batch is named as a single target is, too. */
+  namesFirst?: boolean;
   round: number;
   /** Which try this is for the target, counting its failures in earlier runs. */
   number: number;
@@ -84,7 +86,7 @@ export class AttemptFolders {
     const context = {
       ...{ round, writeMode, stateFile, resultFile },
       attempt: number,
-      ...(targetsOf(assignment).length === 1 && {
+      ...((assignment.namesFirst || targetsOf(assignment).length === 1) && {
         targetId: target.id,
         targetFile: overwrite(`${folder}/target.json`, `${toJson(target.record)}\n`),
       }),

@@ -6,6 +6,7 @@ export type Role =
   | 'discovery'
   | 'pending'
   | 'when'
+  | 'health'
   | 'evidence'
   | 'probe'
   | 'notify'
@@ -35,6 +36,7 @@ export const ROLES: Record<Role, RoleRules> = {
   discovery: { only: ['round', 'writeMode', 'stateFile'], isParsed: true, exitIsAnswer: true },
   pending: { exitIsAnswer: true },
   when: { exitIsAnswer: true },
+  health: { only: ['writeMode'], exitIsAnswer: true },
   evidence: {},
   probe: {},
   notify: {},

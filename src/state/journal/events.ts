@@ -141,6 +141,8 @@ export type RunEvent =
   /** What has happened so far has its row in the history. */
   | { type: 'recorded' }
   | ({ type: 'carried_over' } & CarriedOver)
+  /** No more attempts start in this round, and the failures of `attempts` do not count. */
+  | { type: 'outage'; attempts: number[] }
   | { type: 'round_played' }
   | ({ type: 'verdict'; id: string; attempt_key: string; outcome: string } & Explanation)
   | { type: 'round_judged' }

@@ -216,6 +216,9 @@ export class RunState {
       case 'carried_over':
         this.carriedOver = entry;
         break;
+      case 'outage':
+        this.#excuse(entry);
+        break;
       case 'round_played':
         this.#endRound();
         break;
@@ -352,11 +355,22 @@ export class RunState {
     }
   }
 
+  #excuse({ attempts, at }: JournalEntry & { type: 'outage' }): void {
+    const { outcomes } = this.round;
+    this.round.heldUntil ??= at;
+    for (const { serial, result } of this.unjudged.values()) {
+      if (result.outcome !== 'failed' || !attempts.includes(serial)) continue;
+      result.outcome = 'infra';
+      outcomes.set('failed', (outcomes.get('failed') ?? 1) - 1);
+      tally(outcomes, 'infra');
+    }
+  }
+
   #endRound(): void {
     const { outcomes, worked, size, heldUntil } = this.round;
     const wasCutShort = heldUntil !== undefined && worked.size < size;
     const infra = outcomes.get('infra') ?? 0;
-    const isOutage = infra > 0 && outcomes.size === 1;
+    const isOutage = infra >= worked.size && (infra > 0 || wasCutShort);
     const isQuiet = infra + (outcomes.get('waiting') ?? 0) === worked.size;
     this.round.phase = 'played';
     this.quietRounds = isQuiet ? this.quietRounds + 1 : 0;

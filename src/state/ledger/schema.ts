@@ -23,6 +23,7 @@ export const ledgerRowSchema = z.looseObject({
         'held',
         'approved',
         'rejected',
+        'started',
         'waiting',
         'infra',
         'interrupted',

@@ -25,8 +25,10 @@ export interface Standing {
   resolved?: LedgerRow;
   /** A `waiting` row for an attempt that has had no verdict yet. */
   unjudged?: LedgerRow;
-  /** Whether `notify` has run since it last turned stuck or blocked. */
-  notified?: boolean;
+  /** The row which says that `notify` has run since it last turned stuck or blocked. */
+  notified?: LedgerRow;
+  /** When its last attempt met an outage, if it did. */
+  outageAt?: number;
   /** The `reopen_on` fields as they last stood. */
   seen?: JsonObject;
   /** The checks that a person has waived, until it is resolved or they reset it. */
@@ -90,7 +92,9 @@ function withRow(before: Standing, row: LedgerRow): Standing {
     case 'answered':
       return { ...before, unanswered: undefined, notified: blocked && notified };
     case 'notified':
-      return { ...before, notified: true };
+      return { ...before, notified: row };
+    case 'infra':
+      return { ...before, outageAt: Date.parse(String(row.ts)) || 0, ...(row.attempt ? { unjudged: undefined } : {}) };
     default:
       if (row.unjudged) return { ...before, unjudged: row };
       return row.attempt ? { ...before, unjudged: undefined } : { ...before };

@@ -2,6 +2,9 @@ import { count, grouped, oneLine, someOf } from './phrases.ts';
 
 const MAX_RULES = 5;
 
+/** The rule of a finding whose tool names none. */
+export const NO_RULE = 'finding';
+
 export const totalOf = (counts: { count: number }[]): number => counts.reduce((sum, each) => sum + each.count, 0);
 
 /** "12 findings: 9 no-var, 3 eqeqeq". `spell` marks up a rule's name. */
@@ -9,7 +12,10 @@ export function findingsPhrase(
   counts: RuleCount[],
   { most = MAX_RULES, spell = (rule: string): string => oneLine(rule, 60) } = {},
 ): string {
-  const rules = counts.map((each) => `${grouped(each.count)} ${spell(each.rule)}`);
+  const isAllUnnamed = counts.every(({ rule }) => rule === NO_RULE);
+  const rules = (isAllUnnamed ? [] : counts).map(
+    ({ rule, count: amount }) => `${grouped(amount)} ${rule === NO_RULE ? 'with no rule' : spell(rule)}`,
+  );
   return [count(totalOf(counts), 'finding'), someOf(rules, most).join(', ')].filter(Boolean).join(': ');
 }
 

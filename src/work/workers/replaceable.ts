@@ -10,6 +10,7 @@ import type { Attempt } from '../attempt.ts';
 import { Replanned } from '../steps/result.ts';
 import { agentWorker } from './agent-worker.ts';
 import { interactiveWorker } from './interactive-worker.ts';
+import { requiringNamedFiles } from './named-files.ts';
 import type { RunPlan } from './plan.ts';
 import { shellWorker } from './shell-worker.ts';
 import type { Worker } from './worker.ts';
@@ -60,10 +61,11 @@ export class ReplaceableWorker implements Worker {
   /** Switches to a plan, or throws and keeps the current one. Running steps switch at their next boundary. */
   async adopt(plan: RunPlan): Promise<void> {
     const { worker, agent } = this.#choice;
-    const flagged = worker === undefined ? { agent: agentSettings(plan, agent) } : { worker };
+    const flagged: Rung = worker === undefined ? { agent: agentSettings(plan, agent) } : { worker };
     const next: Worker[] = [];
     for (const [index, rung] of (replacesRungs(this.#choice) ? [flagged] : rungsOf(plan.loop.spec.runtime)).entries()) {
-      next.push(await this.#workerFor(plan, rung, index, () => this.#rungs !== next));
+      const made = await this.#workerFor(plan, rung, index, () => this.#rungs !== next);
+      next.push(rung.agent ? made : requiringNamedFiles(made, rung, plan.loop));
     }
     for (const each of next) each.requireReady?.();
     this.#rungs = next;

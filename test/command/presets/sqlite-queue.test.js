@@ -38,7 +38,7 @@ test('a queued job waits for the runner, whose result is the verdict', async () 
   expect((await project.run(['--worker', 'true'])).targets).toMatchObject({
     [HOSTILE_ID]: { status: 'resolved', by_loop: true },
     '9007199254740993': { status: 'resolved', by_loop: true },
-    2: { status: 'open', symptom: 'dead: no route' },
+    2: { status: 'blocked', symptom: 'dead: no route' },
   });
   expect(await project.sql('SELECT count(*) FROM jobs')).toBe('3');
   expect(project.exists('injected')).toBe(false);

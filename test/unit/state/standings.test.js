@@ -73,7 +73,7 @@ const unjudged = { outcome: 'waiting', unjudged: true };
 test.each([
   ['resolved', ['resolved', 'infra'], { target: 'a', outcome: 'resolved' }],
   ['resolved', ['resolved', 'relapsed'], undefined],
-  ['notified', ['blocked', 'notified', 'failed'], true],
+  ['notified', ['blocked', 'notified', 'failed'], expect.objectContaining({ outcome: 'notified' })],
   ['notified', ['blocked', 'notified', 'reset'], undefined],
   ['waived', [waived('lint'), 'failed', waived('tests'), 'reset'], ['lint', 'tests']],
   ['waived', [waived('lint'), 'resolved'], undefined],

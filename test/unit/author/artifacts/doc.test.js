@@ -268,9 +268,17 @@ test('a long command is named in the doc, and given whole to an agent', () => {
   expect(renderBrief(prepareLoop({ ...ANSWERS, ...answers }, { cwd: createProject().dir }).loop)).toContain(lines(40));
 });
 
+test('the doc says what health, rate and safe_to_repeat do, and promises no retry that will not come', () => {
+  const doc = docOf({ runtime: { worker: './pay', health: './up', rate: '10/m', safe_to_repeat: false } });
+  expect(doc).toMatch(/--once.*a target gets one attempt.*at most 10 attempts in any 1m.*`health`, fails.*\.\/up/s);
+  expect(doc).not.toMatch(/\*\*stuck\*\* after|counts as nothing/);
+});
+
 test('a loop that uses everything fits in 150 lines', () => {
   const script = lines(9);
-  const commands = Object.fromEntries(['verify', 'pending', 'probe', 'notify', 'setup'].map((key) => [key, script]));
+  const commands = Object.fromEntries(
+    ['verify', 'pending', 'probe', 'notify', 'setup', 'health'].map((key) => [key, script]),
+  );
   const doc = docOf({
     ...RUNGS,
     local_proxy_command: script,
