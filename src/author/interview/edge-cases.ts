@@ -1,12 +1,13 @@
 import type { ValidFields } from '../../spec/cross-field.ts';
 import { guardsOf } from '../../spec/guards.ts';
 import type { Runtime } from '../../spec/runtime.ts';
+import { isLineKey } from '../../state/identity.ts';
 
 /** A common problem in some kinds of loop, and the runtime key that deals with it, if there is one. */
 export interface EdgeCase {
   applies(fields: ValidFields): boolean;
   concern: string;
-  remedy?: { key: keyof Runtime; question: string };
+  remedy?: { key: keyof Runtime; question: string; example?: string };
 }
 
 const mayWrite = ({ write_mode }: ValidFields): boolean => write_mode !== undefined && write_mode !== 'diagnostic_only';
@@ -19,7 +20,20 @@ export const discoveryUses =
   ({ target_discovery_command = [] }: ValidFields): boolean =>
     target_discovery_command.some(({ run }) => tools.test(run));
 
+export const asksForge = discoveryUses(/\b(?:gh|glab)\s/);
+export const readsDatabase = discoveryUses(/\b(?:sqlite3|duckdb|psql|mysql|redis-cli)\s/);
 export const isRemote = discoveryUses(/\b(?:gh|glab|curl|kubectl|aws|gcloud|az|ssh)\s/);
+
+/** Whether the targets are records, such as jobs, and not findings, lines or pull requests. */
+export const listsRecords = (fields: ValidFields): boolean =>
+  !asksForge(fields) &&
+  !fields.target_discovery_command?.some(({ format }) => format) &&
+  (readsDatabase(fields) || isRemote(fields) || !isLineKey(fields.target_identity_key ?? ['line']));
+
+/** Whether they come from a database or a service, where no commit could change them. */
+export const isQueue = (fields: ValidFields): boolean =>
+  listsRecords(fields) && (readsDatabase(fields) || isRemote(fields));
+
 const readsData = discoveryUses(/\b(?:sqlite3|duckdb)\s|\.(?:db|sqlite3?|jsonl?|csv)\b/);
 
 /** The edge cases in the order they are shown, since one may depend on the answer to an earlier one. */
@@ -36,7 +50,11 @@ export const EDGE_CASES: EdgeCase[] = [
   {
     applies: (fields) => mayWrite(fields) && !isGuarded(fields),
     concern: 'A target also leaves the list when it is deleted, closed or silenced, and that would pass for a fix.',
-    remedy: { key: 'verify', question: 'Which command proves that one target is really fixed?' },
+    remedy: {
+      key: 'verify',
+      question: 'Which command checks your success criteria for one target?',
+      example: './is-done.sh "$LOOP_TARGET_ID"',
+    },
   },
   {
     applies: (fields) => mayWrite(fields) && fields.runtime.verify !== undefined,
@@ -45,8 +63,9 @@ export const EDGE_CASES: EdgeCase[] = [
   },
   {
     applies: (fields) => mayWrite(fields) && isRemote(fields),
-    concern: 'A remote result can lag: while checks rerun, a target looks fixed, or still broken, too early.',
-    remedy: { key: 'pending', question: "Which command exits 0 while a target's result is not in yet?" },
+    concern:
+      'A result can take time, as CI does. A command can exit 0 for "still in progress", and the verdict then waits.',
+    remedy: { key: 'pending', question: 'Which command tells whether a target is still in progress?' },
   },
   {
     // A linter's `-c rules.json` or `--report out.json` is not stored data.

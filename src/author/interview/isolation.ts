@@ -17,7 +17,7 @@ import { isInstalled } from '../../work/agents/installed.ts';
 import { settingsNamedBy } from '../project/own-commands.ts';
 import { suitesFor, suitesOf, testsAnswer } from '../project/suites.ts';
 import { describeTool, toolIn } from '../project/tools.ts';
-import { discoveryUses, isRemote } from './edge-cases.ts';
+import { asksForge, isRemote, readsDatabase } from './edge-cases.ts';
 
 interface Ecosystem {
   /** Where a project keeps its installed dependencies. */
@@ -63,8 +63,6 @@ export interface Survey {
   tests?(discovery: string[]): unknown;
 }
 
-const readsDatabase = discoveryUses(/\b(?:sqlite3|duckdb|psql|mysql|redis-cli)\s/);
-
 const withGit = <Result>(cwd: string, use: (git: Git) => Promise<Result>): Promise<Result> =>
   withRunner((runner) => use(new Git(runner, { cwd })));
 
@@ -92,8 +90,10 @@ export function guessTests(root: string, discovery: string[]): unknown {
 
 /** A change lands only if discovery sees the fix in a checkout, which it cannot when it asks a server or a database. */
 export function proposeIsolation(fields: ValidFields): Runtime['isolation'] {
-  if (isRemote(fields)) return 'scratch';
-  return readsDatabase(fields) ? 'none' : 'worktree';
+  if (readsDatabase(fields)) return 'none';
+  if (!isRemote(fields)) return 'worktree';
+  // An agent may well edit files, whatever its targets are.
+  return asksForge(fields) || fields.runtime.agent ? 'scratch' : 'none';
 }
 
 /** The settings that come with an isolation, by field. Those that the loop has decided on already are left out. */

@@ -26,6 +26,7 @@ const LABELS: Record<string, string> = {
   'runtime.copy': 'Copied in',
   'runtime.protect': 'Protected',
   'runtime.land': 'Changes go to',
+  'runtime.health': 'Outage check',
 };
 
 /** A field's name for someone who has not seen the spec. */
@@ -43,7 +44,7 @@ const WRITE_MODES: Record<WriteMode, string> = {
 const ISOLATIONS: Record<Runtime['isolation'], string> = {
   worktree: 'a private clone; only a verified change lands',
   scratch: 'a private clone; nothing lands',
-  none: 'this folder; a bad edit stays',
+  none: 'this folder, on live data; no gate comes first',
 };
 
 export const DESTINATIONS: Record<LandSettings['to'], string> = {
@@ -130,11 +131,14 @@ function linesOf(field: string, { valid, spec }: Known, given: unknown, show: Sh
         return [show(String(run)), ...note('read as', format ? `tests in the format ${format}` : undefined)];
       });
     case 'fail_condition_rule':
+      if (runtime.safe_to_repeat === false) return ['1 attempt, since the work is not safe to repeat'];
       return rule && [`${count(rule.threshold, 'failure')} on the same ${rule.group_by.join(' and ')}`];
     case 'write_mode':
       return mode && [`${WRITE_MODES[mode]} (${mode})`];
     case 'runtime.isolation':
       return runtime.isolation && [`${ISOLATIONS[runtime.isolation]} (${runtime.isolation})`];
+    case 'runtime.safe_to_repeat':
+      return [runtime.safe_to_repeat === false ? 'no: after one attempt, a person decides' : 'yes'];
     case 'runtime.land':
       return [runtime.land ? describeLand(runtime.land, given) : DESTINATIONS.current].flat();
     case 'runtime.agent':

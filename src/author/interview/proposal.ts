@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { isTestFormat } from '../../spec/formats.ts';
 import type { DiscoveryCommand, Sample } from '../../spec/schema.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
+import { withoutQuoted } from '../../sys/text/shell-script.ts';
 import { isSearch, toolOf, wordsOf } from '../project/command-line.ts';
 import { describeCounts } from './sample.ts';
 import { keysOfTrial, sampleOfTrial, type Trial } from './trial.ts';
@@ -24,6 +25,8 @@ const READERS = /^(?:cat|ls|find|jq|sqlite3|duckdb|head|tail|sort|cut|awk|sed|no
 
 const UNNAMED_RULES = ['finding', 'error', 'warning'];
 
+const LISTS_UNMATCHED = /grep\s(?:[^|]*\s)?-[a-zA-Z]*L|\s--files-without-match/;
+
 function sourceOf(run: string, root: string): string {
   const tool = toolOf(run);
   const isPath = (word: string): boolean => /\w/.test(word) && existsSync(resolve(root, word));
@@ -38,6 +41,13 @@ function wordingFor({ run, format }: DiscoveryCommand, sample: Sample, root: str
       loop_name: 'Fix failing tests',
       goal: 'Every test passes.',
       target_scope: `Tests that fail under ${source}`,
+    };
+  }
+  if (isSearch(run) && LISTS_UNMATCHED.test(withoutQuoted(run))) {
+    return {
+      loop_name: `Add what ${source} misses`,
+      goal: 'The search finds a match in every file.',
+      target_scope: `The files with no match, listed by: ${oneLine(run, 80)}`,
     };
   }
   if (isSearch(run)) {
@@ -65,13 +75,27 @@ function wordingFor({ run, format }: DiscoveryCommand, sample: Sample, root: str
   };
 }
 
+/** Says each thing once, for commands that read the same source. */
+function joined(wordings: Wording[]): Wording {
+  const all = (field: keyof Wording): string[] => [...new Set(wordings.map((wording) => wording[field]))];
+  const names = all('loop_name').map((name, index) =>
+    index > 0 ? name.replace(/^./, (first) => first.toLowerCase()) : name,
+  );
+  return { loop_name: names.join(', and '), goal: all('goal').join(' '), target_scope: all('target_scope').join('\n') };
+}
+
 /** Undefined if the trial suggests no key, as when it listed nothing. */
-export function proposeFields(command: DiscoveryCommand, trial: Trial): Proposal | undefined {
-  const key = isTestFormat(command.format) ? ['test'] : keysOfTrial(trial)[0]?.key;
+export function proposeFields(commands: DiscoveryCommand[], trial: Trial): Proposal | undefined {
+  const key = commands.every(({ format }) => isTestFormat(format)) ? ['test'] : keysOfTrial(trial)[0]?.key;
   const sample = key && sampleOfTrial(trial, key);
-  if (!sample || (sample.count === 0 && !command.format)) return undefined;
+  if (!sample || (sample.count === 0 && !commands.some(({ format }) => format))) return undefined;
   return {
-    ...wordingFor(command, sample, trial.root),
+    ...joined(
+      commands.map((command, index) => {
+        const own = sampleOfTrial({ ...trial, outputs: trial.outputs.slice(index, index + 1) }, key);
+        return wordingFor(command, own ?? sample, trial.root);
+      }),
+    ),
     motivation:
       sample.count > 0
         ? `A first trial listed ${describeCounts(sample)}, and each fix should be verified.`

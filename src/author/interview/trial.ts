@@ -11,8 +11,9 @@ import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import type { DiscoveryCommand, Sample } from '../../spec/schema.ts';
 import { idOf } from '../../state/identity.ts';
 import type { Finding, Target } from '../../state/target.ts';
+import { groupBy } from '../../sys/group-by.ts';
 import { isObject, toJson } from '../../sys/text/json.ts';
-import { count, indent, oneLine } from '../../sys/text/phrases.ts';
+import { count, indent, oneLine, someOf } from '../../sys/text/phrases.ts';
 import { findingsPhrase } from '../../sys/text/rule-counts.ts';
 import { type KeyProposal, proposeKeys, type TrialRecords } from './keys.ts';
 import { type Recognised, recogniseFormat } from './recognise.ts';
@@ -167,6 +168,17 @@ export function lineKeyWarning(trial: Trial): string | undefined {
     : undefined;
 }
 
+/** Records from two commands that have the same id become one target, which is wrong if they are different things. */
+export function sharedIdWarning(trial: Trial, key: string[]): string | undefined {
+  if (targetsOfFindings(trial, key)) return undefined;
+  const idsOf = (records: unknown[]): string[] =>
+    records.flatMap((record) => idOf(record, { key, root: trial.root }) ?? []);
+  const ids = (recordsUnderKey(trial, key)?.lists ?? []).flatMap((records) => [...new Set(idsOf(records))]);
+  const shared = [...groupBy(ids, (id) => id)].flatMap(([id, times]) => (times.length > 1 ? oneLine(id, 40) : []));
+  if (shared.length === 0) return undefined;
+  return `More than one command lists ${someOf(shared, 3).join(', ')}. Each such id is one target, with the first command's record. If they are different things, give each command's ids a prefix.`;
+}
+
 /** Undefined if a discovery with this key would have failed. */
 export function sampleOfTrial(trial: Trial, key: string[]): Sample | undefined {
   const grouped = targetsOfFindings(trial, key);
@@ -174,7 +186,8 @@ export function sampleOfTrial(trial: Trial, key: string[]): Sample | undefined {
   const listed = recordsUnderKey(trial, key);
   if (!listed) return undefined;
   const targets = new Map<string, Target>();
-  for (const record of listed.lists.flat()) {
+  // A sample shows only the first few, so each command's first record leads.
+  for (const record of [...listed.lists.flatMap((records) => records.slice(0, 1)), ...listed.lists.flat()]) {
     const id = idOf(record, { key, root: trial.root });
     if (id === undefined) return undefined;
     if (!targets.has(id)) targets.set(id, { id, record });

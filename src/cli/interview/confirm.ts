@@ -4,7 +4,6 @@ import { diffOf } from '../../author/artifacts/diff.ts';
 import type { PreparedFile } from '../../author/artifacts/files.ts';
 import { conflictsIn, prepareLoop } from '../../author/artifacts/loop-files.ts';
 import { EDGE_CASES } from '../../author/interview/edge-cases.ts';
-import { isAuditable } from '../../author/interview/enforcement.ts';
 import { describeField, labelOf } from '../../author/interview/plain-words.ts';
 import { foldingScriptsOf, summarize } from '../../author/interview/summary.ts';
 import type { Resolution } from '../../spec/resolve.ts';
@@ -15,11 +14,12 @@ import { fitToTerminal } from '../wrapping.ts';
 import { askDestination } from './destination.ts';
 import { askRemedy } from './edge-cases.ts';
 import { askCopy, askGuards, askIsolation, askProtect, askSetup } from './isolation.ts';
+import { askHealth, askSafeToRepeat } from './operations.ts';
 import { ASK } from './questions.ts';
 import type { Session } from './session.ts';
 import { askWorker, followUpWorker } from './worker.ts';
 
-export type Decision = 'write' | 'audit' | 'replace' | 'replaceAndAudit' | 'change' | 'leave';
+export type Decision = 'write' | 'replace' | 'change' | 'leave';
 
 export interface Destination {
   out: string;
@@ -29,11 +29,9 @@ export interface Destination {
 
 const CHOICES: Record<Decision | 'compare', string> = {
   write: 'Yes',
-  audit: 'Yes, and audit it: see which shortcuts would get past its guards',
   change: 'Change a field',
   compare: 'Show the difference',
   replace: 'Replace those files',
-  replaceAndAudit: 'Replace those files, and audit the loop',
   leave: 'No, keep my answers for later',
 };
 
@@ -50,12 +48,6 @@ function showDifferences(conflicts: PreparedFile[]): void {
   }
 }
 
-function menuFor({ valid }: Resolution, { dryRun }: Destination, hasConflicts: boolean): (keyof typeof CHOICES)[] {
-  const canAudit = !dryRun && isAuditable(valid);
-  if (hasConflicts) return ['change', 'compare', 'replace', ...(canAudit ? ['replaceAndAudit' as const] : []), 'leave'];
-  return ['write', ...(canAudit ? ['audit' as const] : []), 'change', 'leave'];
-}
-
 /** Shows the summary and asks whether to write. */
 export async function confirmSummary(session: Session, destination: Destination): Promise<Decision> {
   const resolution = session.resolve();
@@ -69,11 +61,12 @@ export async function confirmSummary(session: Session, destination: Destination)
     const names = conflicts.map(({ path }) => relative('.', path)).join(', ');
     session.say(`These exist with other content: ${names}. Other file names would keep them.`, 'yellow');
   }
-  const choices = menuFor(resolution, destination, conflicts.length > 0).map((value) => ({
+  const menu: (keyof typeof CHOICES)[] =
+    conflicts.length > 0 ? ['change', 'compare', 'replace', 'leave'] : ['write', 'change', 'leave'];
+  const choices = menu.map((value) => ({
     value,
     name: CHOICES[value],
-    short: CHOICES[value].replace(/:.*/, ''),
-    disabled: !resolution.spec && (value === 'write' || value === 'audit') && '(mend the mistakes first)',
+    disabled: !resolution.spec && value === 'write' && '(mend the mistakes first)',
   }));
   for (;;) {
     const choice = await select({ message: 'Ready to draft?', choices });
@@ -92,6 +85,8 @@ function questionsFor(session: Session): Map<string, () => Promise<void>> {
     );
     questions.set('runtime.isolation', () => askIsolation(session));
     questions.set('runtime.protect', () => askProtect(session));
+    questions.set('runtime.health', () => askHealth(session));
+    if (isolation !== 'worktree') questions.set('runtime.safe_to_repeat', () => askSafeToRepeat(session));
   }
   if (isolation === 'worktree' || guards) questions.set('runtime.guards', () => askGuards(session));
   if (isolation !== 'none' || copy) questions.set('runtime.copy', () => askCopy(session));

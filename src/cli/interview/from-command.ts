@@ -2,7 +2,7 @@ import { labelOf } from '../../author/interview/plain-words.ts';
 import { type Proposal, proposeFields } from '../../author/interview/proposal.ts';
 import { describeCounts } from '../../author/interview/sample.ts';
 import { fieldTable } from '../../author/interview/summary.ts';
-import { sampleOfTrial } from '../../author/interview/trial.ts';
+import { sampleOfTrial, sharedIdWarning } from '../../author/interview/trial.ts';
 import { defaultsFor } from '../../spec/defaults.ts';
 import { resolveAnswers } from '../../spec/resolve.ts';
 import type { FieldName } from '../../spec/schema.ts';
@@ -18,8 +18,7 @@ const DEFAULTED: FieldName[] = ['human_only_blockers', 'evidence_sources', 'fail
 
 /** What the trial suggests. An answer that a resumed draft has is kept. */
 function proposalOf(session: Session): Record<string, unknown> | undefined {
-  const [command] = commandsOf(session);
-  const proposal = command && session.trial && proposeFields(command, session.trial);
+  const proposal = session.trial && proposeFields(commandsOf(session), session.trial);
   if (!proposal) return undefined;
   return Object.fromEntries(PROPOSED.map((field) => [field, session.get(field) ?? proposal[field]]));
 }
@@ -31,6 +30,8 @@ function showProposal(session: Session): boolean {
   const sample = sampleOfTrial(session.trial, resolution.valid.target_identity_key ?? []);
   const table = fieldTable(PROPOSED, resolution, { label: labelOf, fit: fitToTerminal });
   session.say(`\nA loop for ${sample ? describeCounts(sample) : 'these targets'}:\n${table.join('\n')}\n`);
+  const warning = sharedIdWarning(session.trial, resolution.valid.target_identity_key ?? []);
+  if (warning) session.say(warning, 'yellow');
   return true;
 }
 

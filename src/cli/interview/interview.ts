@@ -1,4 +1,6 @@
 import { realpathSync } from 'node:fs';
+import { isQueue, listsRecords } from '../../author/interview/edge-cases.ts';
+import { hasCommit } from '../../author/interview/isolation.ts';
 import { discardDraft, loadSavedAnswers } from '../../author/interview/saved-answers.ts';
 import { readOnlyWarning } from '../../author/interview/warnings.ts';
 import { namesWorker } from '../../author/presets/overlay.ts';
@@ -14,6 +16,7 @@ import { suggestDestination } from './destination.ts';
 import { showEdgeCases } from './edge-cases.ts';
 import type { FollowUp } from './first-run.ts';
 import { startFromCommand } from './from-command.ts';
+import { askOperations, askQueueWork, askSafeToRepeat } from './operations.ts';
 import { confirmCriteria, workInPlaceWithoutGit } from './preset.ts';
 import { ASK } from './questions.ts';
 import { Session } from './session.ts';
@@ -47,20 +50,34 @@ async function askOpenQuestions(session: Session): Promise<void> {
   }
 }
 
+function worksOnLiveData(session: Session): boolean {
+  const { valid } = session.resolve();
+  return listsRecords(valid) && valid.runtime.isolation !== 'worktree';
+}
+
+async function askWork(session: Session): Promise<void> {
+  await startFromCommand(session);
+  const { valid } = session.resolve();
+  if (isQueue(valid) || (listsRecords(valid) && !(await hasCommit(session.root)))) await askQueueWork(session);
+  else if (mayWrite(session)) await session.once('runtime.worker', () => askWorker(session));
+  await followUpWorker(session);
+  if (worksOnLiveData(session)) await askOperations(session);
+}
+
 async function askFields(session: Session, { isFull }: { isFull: boolean }): Promise<void> {
-  if (isFull) {
-    await startFromCommand(session);
-    if (mayWrite(session)) await session.once('runtime.worker', () => askWorker(session));
-    await followUpWorker(session);
-  }
+  if (isFull) await askWork(session);
   await askOpenQuestions(session);
-  await showEdgeCases(session, { mayAsk: isFull });
+  // A queue has had questions of its own, so the rarer cases are left to the summary's menu.
+  const isLong = worksOnLiveData(session);
+  await showEdgeCases(session, (key) => isFull && (!isLong || key === 'verify'));
 }
 
 async function followUpWriteMode(session: Session): Promise<void> {
   if (mayWrite(session) && !namesWorker({ runtime: session.get('runtime') })) await askWorker(session);
   await followUpWorker(session);
-  await showEdgeCases(session, { mayAsk: true });
+  if (mayWrite(session) && worksOnLiveData(session) && session.get('runtime.safe_to_repeat') === undefined)
+    await askSafeToRepeat(session);
+  await showEdgeCases(session, () => true);
 }
 
 /** Asks what a preset cannot know: the success criteria and the worker. A preset already covers the edge cases. */
@@ -94,9 +111,8 @@ async function confirmOrChange(
       return {
         resolution,
         preset: session.preset,
-        force: decision === 'replace' || decision === 'replaceAndAudit',
+        force: decision === 'replace',
         followUp: {
-          wantsAudit: decision === 'audit' || decision === 'replaceAndAudit',
           sample: sampleState(session, resolution, given),
         },
         discardDraft: () => discardDraft(session.root),

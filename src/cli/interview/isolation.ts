@@ -13,7 +13,7 @@ import type { Session } from './session.ts';
 const PLACES: { value: Runtime['isolation']; name: string }[] = [
   { value: 'worktree', name: 'In a private clone, with guards: only a verified change lands (worktree)' },
   { value: 'scratch', name: 'In a private clone, and it pushes its own work: nothing lands (scratch)' },
-  { value: 'none', name: 'In this folder: a bad edit stays (none)' },
+  { value: 'none', name: 'In this folder, on live data, as a queue needs: no gate comes first (none)' },
 ];
 
 /** The settings that have no effect under an isolation. */

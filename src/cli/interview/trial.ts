@@ -9,6 +9,7 @@ import {
   tryForFindings,
 } from '../../author/interview/trial.ts';
 import { noMatchExitCodes } from '../../author/project/command-line.ts';
+import { mayBeAnswer } from '../../measure/command.ts';
 import { isFormatted } from '../../measure/run-for-findings.ts';
 import { formatErrors } from '../../spec/format-rules.ts';
 import { defaultExitCodes, hasDefaultExitCodes } from '../../spec/formats.ts';
@@ -89,6 +90,8 @@ async function tryAndAdjust(
   command.format = recognised?.format;
   allowExitCodes(command, [...defaultExitCodes(command.format), ...noMatchExitCodes(command.run)]);
   if (!command.ok_exit_codes.includes(exitCode)) {
+    if (!mayBeAnswer(command.run, exitCode, text !== '', output.stderr))
+      throw new LoopError(`It exited ${exitCode}, so the list is unknown.\n${lastLines(output.stderr, 3)}`.trimEnd());
     await confirmExitCode(
       session,
       output,

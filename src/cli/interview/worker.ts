@@ -13,8 +13,11 @@ const COMMAND = Symbol('command');
 const KEEP = Symbol('keep');
 const LATER = Symbol('later');
 const NOBODY = Symbol('nobody');
+const EACH_RUN = Symbol('each run');
 
 const WITH_ADAPTERS = BUILT_IN_AGENTS.filter((name) => name !== 'acp');
+
+const installedAgents = (): string[] => [...WITH_ADAPTERS, ...ACP_AGENTS.keys()].filter((name) => isInstalled(name));
 
 /** The agent that the question is about: with several workers, the last. */
 const lastAgent = (runtime: Partial<Runtime>): AgentSettings | undefined => rungsOf(runtime).at(-1)?.agent;
@@ -42,8 +45,7 @@ function chooseWorker(session: Session): Promise<string | symbol> | symbol {
   const isAboveOthers = (runtime.workers?.length ?? 0) > (agent ? 1 : 0);
   // An agent that the answers name may be installed where the loop will run.
   const named = agent && agentLabel(agent);
-  const found = [...WITH_ADAPTERS, ...ACP_AGENTS.keys()].filter((name) => isInstalled(name));
-  const agents = new Set([...found, ...(named ? [named] : [])]);
+  const agents = new Set([...installedAgents(), ...(named ? [named] : [])]);
   const installed = [...agents].filter((name) => isInstalled(name));
   if (installed.length === 0) session.say(`No coding agent is on PATH (${WITH_ADAPTERS.join(', ')}).`);
   if (agents.size === 0 && !present && write_mode) return COMMAND;
@@ -58,7 +60,16 @@ function chooseWorker(session: Session): Promise<string | symbol> | symbol {
       })),
       { value: COMMAND, name: present ? 'Another shell command' : 'A shell command' },
       { value: LATER, name: 'Decide later, with create-loop run --agent or --worker', short: 'later' },
-      ...(write_mode ? [] : [{ value: NOBODY, name: 'Nobody: only look, and report', short: 'nobody' }]),
+      ...(write_mode
+        ? []
+        : [
+            { value: NOBODY, name: 'Nobody: only look, and report (diagnostic_only)', short: 'nobody' },
+            {
+              value: EACH_RUN,
+              name: 'Ask at each run whether anybody may (choose_each_run)',
+              short: 'ask at each run',
+            },
+          ]),
     ],
     default: installed.find((name) => name === named),
   });
@@ -79,6 +90,10 @@ function setAgent(session: Session, name: string): void {
 /** While the write mode is open, the answer settles that too. */
 export async function askWorker(session: Session): Promise<void> {
   const choice = await chooseWorker(session);
+  if (choice === EACH_RUN) {
+    session.set('write_mode', 'choose_each_run');
+    return askWorker(session);
+  }
   if (session.get('write_mode') === undefined)
     session.set('write_mode', choice === NOBODY ? 'diagnostic_only' : 'worker_owned_writes');
   if (choice === KEEP) return;
@@ -92,6 +107,20 @@ export async function askWorker(session: Session): Promise<void> {
     example: 'npx eslint --fix "$LOOP_TARGET_ID"',
     ifSkipped: 'to give it later, with create-loop run --worker',
   });
+}
+
+/** Asks for the worker in one answer: a command, or the name of an agent. */
+export async function askCommandOrAgent(session: Session): Promise<void> {
+  const agents = installedAgents();
+  await askField(session, 'runtime.worker', {
+    message: `Which command ${agents.length > 0 ? 'or agent ' : ''}works on one target?`,
+    example: ['./retry.sh "$LOOP_TARGET_ID"', ...agents].join(', or '),
+    ifSkipped: 'to give it later, with create-loop run --worker',
+  });
+  const typed = String(session.get('runtime.worker'));
+  if (![...WITH_ADAPTERS, ...ACP_AGENTS.keys()].includes(typed)) return;
+  session.set('runtime.worker', undefined);
+  setAgent(session, typed);
 }
 
 /** Asks about isolation, unless it is already set. */

@@ -2,7 +2,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
-import { converse, down, reach, withOnlyAgents } from '../../support/conversation.js';
+import { converse, reach, withOnlyAgents } from '../../support/conversation.js';
 import { createProject, REPOSITORY } from '../../support/project.js';
 import { openShell } from '../../support/terminal.js';
 
@@ -79,7 +79,7 @@ test('without a preset, ten answers lead to an audit and a finished run', async 
     ['Who does', ''],
     ['works on one target', 'ruff check --fix "$LOOP_TARGET_ID"'],
     ['Where should it work', ''],
-    ['Ready to draft', down(1)],
+    ['Ready to draft', ''],
   );
   const { screen, answers } = await runToEnd(terminal, project);
   expect(answers).toBe(10);

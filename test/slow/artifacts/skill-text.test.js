@@ -75,3 +75,12 @@ test('the write modes and runtime keys that it names are the real ones', async (
   for (const mode of WRITE_MODES) expect(skill).toContain(`\`${mode}\``);
   for (const key of skill.match(/(?<=`runtime\.)\w+/g)) expect(properties.runtime.properties).toHaveProperty(key);
 });
+
+test('it asks what a loop on live data must know, and offers more for work that recurs', async () => {
+  for (const words of ['with `when`', 'with `command`', 'runtime.safe_to_repeat', 'runtime.health', 'runtime.notify'])
+    expect(skill).toContain(words);
+  const offers = skill.match(/(?<=`)(?:run|workflow|check|pilot) SLUG[^`]*/g).map((offer) => offer.split(' '));
+  expect(offers.map(([command]) => command)).toEqual(['run', 'workflow', 'check', 'pilot']);
+  for (const [command, , flag = 'Usage'] of offers)
+    expect((await createProject().cli([command, '--help'])).stdout).toContain(flag);
+});

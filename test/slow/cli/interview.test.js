@@ -34,13 +34,12 @@ const WHOLE_INTERVIEW = [
   ],
   [['Is that right', '']],
   [['really done', ['-l', '--', '- Its invoice reached the customer\r- It was sent once\r']]],
-  [
-    ['Who does', ''],
-    ['works on one target', './retry.sh'],
-  ],
-  [['really fixed', '']],
-  [['be copied', 'jobs.json']],
-  [['dry run of one', '']],
+  [['do with a target', down(1)]],
+  [['works on one target', './retry.sh']],
+  [['left to a person', '']],
+  [['read first', '']],
+  [['during an outage', '']],
+  [['checks your success', '']],
 ];
 
 const WHOLE_SPEC = {
@@ -57,7 +56,7 @@ const WHOLE_SPEC = {
   fail_condition_rule: { threshold: 3, group_by: ['target', 'symptom'] },
   local_proxy_command: 'none',
   write_mode: 'worker_owned_writes',
-  runtime: { worker: './retry.sh', mutable_state: ['jobs.json'] },
+  runtime: { worker: './retry.sh', safe_to_repeat: true, isolation: 'none' },
   sample: { count: 2 },
 };
 
@@ -66,7 +65,6 @@ test('a whole interview writes a loop only after a yes, and prints a command tha
   const terminal = await open(project, [], { rows: 120 });
   await converse(terminal, ...WHOLE_INTERVIEW.flat());
   const screen = await reach(terminal, 'Ready to draft');
-  expect(screen).toContain('No coding agent is on PATH');
   expect(screen).toContain('It listed 2 JSON records');
   for (const field of FIELD_NAMES) expect(screen.split('Summary')[1]).toContain(`\n  ${labelOf(field)}  `);
   expect(screen).toMatch(/Its invoice reached the customer\n +checked by nothing/);
@@ -261,7 +259,13 @@ test('work on pull requests is proposed a scratch checkout, and a change of mind
   const project = await repository({ gh: `#!/bin/sh\necho '${JOBS}'\n` });
   project.write('.venv/pyvenv.cfg', '');
   const terminal = await reachWorker(project, ['claude'], './gh pr list --limit 500');
-  await converse(terminal, ['Who does', ''], ['Where should it work', ''], ['really fixed', ''], ['not in yet', '']);
+  await converse(
+    terminal,
+    ['Who does', ''],
+    ['Where should it work', ''],
+    ['checks your success', ''],
+    ['still in progress', ''],
+  );
   expect(await reach(terminal, 'Ready to draft')).toMatch(/Isolation .*\(scratch\)\n +Copied in +\.venv/);
   await converse(
     terminal,
@@ -279,8 +283,8 @@ test('outside a repository an agent works in place, and the choice can be put of
   const project = createProject({ a: '' });
   const terminal = await reachWorker(project, ['opencode']);
   await converse(terminal, ['Who does', '']);
-  expect(await reach(terminal, 'really fixed')).toContain('not a git repository');
-  await converse(terminal, ['really fixed', ''], ...change('Agent'), ['Who does', down(2)]);
+  expect(await reach(terminal, 'checks your success')).toContain('not a git repository');
+  await converse(terminal, ['checks your success', ''], ...change('Agent'), ['Who does', down(2)]);
   await finish(terminal);
   expect(onlySpecOf(project)).not.toHaveProperty('runtime');
 });
@@ -360,8 +364,75 @@ test('a loop that was only to look is asked for its worker once it may write', a
     ...change('Write mode'),
     ['change things', down(1)],
     ['works on one target', './fix.sh'],
-    ['really fixed', ''],
+    ['checks your success', ''],
   );
   await finish(terminal, { hasWorker: true });
   expect(onlySpecOf(project)).toMatchObject({ write_mode: 'worker_owned_writes', runtime: { worker: './fix.sh' } });
+});
+
+test('a loop can ask at each run whether it may write', async () => {
+  const project = createProject({ a: '' });
+  const terminal = await reachWorker(project, []);
+  await converse(terminal, ['Who does', down(3)], ['works on one target', './fix.sh'], ['checks your success', '']);
+  await finish(terminal, { hasWorker: true });
+  expect(onlySpecOf(project)).toMatchObject({ write_mode: 'choose_each_run', runtime: { worker: './fix.sh' } });
+});
+
+async function queue() {
+  const project = await repository({
+    '.gitignore': 'queue.db\n',
+    'retry.sh': `#!/bin/sh\nsqlite3 queue.db "UPDATE jobs SET status = 'done', finished_at = 1 WHERE id = $LOOP_TARGET_ID"\n`,
+  });
+  await project.sh(`sqlite3 queue.db "CREATE TABLE jobs (id, status, payload, last_error, finished_at);
+    INSERT INTO jobs (id, status, payload) VALUES (1, 'dead', 'mail'), (2, 'dead', 'refund')"`);
+  return project;
+}
+
+/** Each answer leaves a line that starts with a tick and holds a question. */
+const answersOn = async (terminal) => (await terminal.screen('-S', '-')).match(/^✔ .*\?/gm).length;
+
+test('a queue takes twelve answers, from the first screen to a finished run', async () => {
+  const project = await queue();
+  const terminal = await open(project, [], { agents: ['claude'], rows: 200 });
+  const when = 'grep -q refund "$LOOP_TARGET_FILE"';
+  await converse(
+    terminal,
+    ['from a preset', ['-l', 'Start']],
+    ['from a preset[^]*❯ Start from nothing', ''],
+    ['lists the targets', `sqlite3 -json queue.db "SELECT id, payload FROM jobs WHERE status = 'dead'"`],
+    ['Is that right', ''],
+    ['really done', 'The job has finished'],
+    ['do with a target[^]*diagnostic_only[^]*choose_each_run', ''],
+    ['or agent works on one target', './retry.sh'],
+    ['left to a person', `${when} # A refund`],
+    ['read first', 'cat "$LOOP_TARGET_FILE" # The job'],
+    ['during an outage', 'test -r queue.db'],
+    ['checks your success', 'sqlite3 queue.db "SELECT status FROM jobs WHERE id = $LOOP_TARGET_ID" | grep done'],
+  );
+  expect(await reach(terminal, 'Ready to draft')).toMatch(/The job has finished\n +checked by verify/);
+  await converse(terminal, ['Ready to draft', ''], ['Run it now', 'y']);
+  expect(await terminal.exitCode()).toBe(3);
+  expect(await answersOn(terminal)).toBe(12);
+  expect(await project.sh('sqlite3 queue.db "SELECT status FROM jobs"')).toBe('done\ndead');
+  expect(onlySpecOf(project)).toMatchObject({
+    human_only_blockers: [{ reason: 'A refund', when }],
+    evidence_sources: [{ name: 'The job' }],
+    runtime: { isolation: 'none', safe_to_repeat: false, health: 'test -r queue.db' },
+  });
+});
+
+test('with its preset, a queue takes five', async () => {
+  const project = await queue();
+  const terminal = await open(project, [], { rows: 200 });
+  await converse(
+    terminal,
+    ['from a preset[^]*❯ sqlite-queue', ''],
+    ['really done', ''],
+    ['works on one target', './retry.sh'],
+    ['Ready to draft', ''],
+    ['Run it now', 'y'],
+  );
+  expect(await terminal.exitCode()).toBe(0);
+  expect(await answersOn(terminal)).toBe(5);
+  expect(onlySpecOf(project).runtime.safe_to_repeat).toBe(false);
 });

@@ -68,6 +68,8 @@ test.each([
 test.each([
   ['npx eslint -c rules.json -f json .', 'worktree'],
   ['gh pr list --json number', 'scratch'],
+  ['curl -fsS "$URL/dead"', 'none'],
+  ['curl -fsS "$URL/health" && sqlite3 queue.db "select id from dead"', 'none'],
   ['sqlite3 -json queue.db "select id from dead"', 'none'],
 ])('for %j, the isolation proposed is %s', (target_discovery_command, isolation) => {
   expect(proposeIsolation(resolveAnswers({ target_discovery_command }).valid)).toBe(isolation);

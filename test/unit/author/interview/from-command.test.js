@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
+import { sentenceWarning, splitComment } from '../../../../src/author/interview/described-command.ts';
 import { proposeFields } from '../../../../src/author/interview/proposal.ts';
 import { recogniseFormat } from '../../../../src/author/interview/recognise.ts';
 import { amendCommand } from '../../../../src/author/interview/tools.ts';
+import { sampleOfTrial, sharedIdWarning } from '../../../../src/author/interview/trial.ts';
 import { noMatchExitCodes, toolOf } from '../../../../src/author/project/command-line.ts';
 import { REPOSITORY } from '../../../support/project.js';
 
@@ -93,7 +95,7 @@ test.each([
   ['gh issue list', undefined, { text: '[{"number":1}]' }, ['number', 'Clear listed issues', 'gh lists no issue.']],
   ['ls docs', undefined, { text: 'a\n' }, ['line', 'Clear docs', 'Nothing from docs is left to do.']],
 ])('%j is proposed a key, a name and a goal, and never criteria', (run, format, output, [key, loop_name, goal]) => {
-  expect(proposeFields({ run, format }, { root: REPOSITORY, outputs: [{ text: '', ...output }] })).toEqual({
+  expect(proposeFields([{ run, format }], { root: REPOSITORY, outputs: [{ text: '', ...output }] })).toEqual({
     target_identity_key: key,
     loop_name,
     goal,
@@ -103,5 +105,41 @@ test.each([
 });
 
 test('a command that lists nothing is proposed nothing', () => {
-  expect(proposeFields({ run: 'ls' }, { root: REPOSITORY, outputs: [{ text: '' }] })).toBeUndefined();
+  expect(proposeFields([{ run: 'ls' }], { root: REPOSITORY, outputs: [{ text: '' }] })).toBeUndefined();
+});
+
+const trialOf = (...texts) => ({ root: REPOSITORY, outputs: texts.map((text) => ({ text })) });
+
+test.each(['grep -rL SPDX src', 'git grep -L SPDX', 'rg --files-without-match SPDX'])(
+  '%s lists what lacks a match',
+  (run) => {
+    expect(proposeFields([{ run }], trialOf('src/a\n')).goal).toBe('The search finds a match in every file.');
+  },
+);
+
+test('a second command is in the name, goal, scope and sample, and ids that both list are pointed out', () => {
+  const trial = trialOf('1\n2\n3\n4\n', '9\n2\n');
+  expect(proposeFields([{ run: './jobs' }, { run: './mails' }], trial)).toMatchObject({
+    loop_name: 'Clear jobs, and clear mails',
+    goal: 'Nothing from jobs is left to do. Nothing from mails is left to do.',
+    target_scope: 'The items listed by: ./jobs\nThe items listed by: ./mails',
+  });
+  expect(sampleOfTrial(trial, ['line']).records).toContainEqual({ line: '9' });
+  expect(sharedIdWarning(trial, ['line'])).toContain('More than one command lists 2.');
+  expect(sharedIdWarning(trialOf('1\n1\n', '2\n'), ['line'])).toBeUndefined();
+});
+
+test.each([
+  ['./paid.sh # A payment', { command: './paid.sh', words: 'A payment' }],
+  [`grep -q ' #1' "\${F#x}"`, { command: `grep -q ' #1' "\${F#x}"` }],
+  ["./paid.sh # It's a payment", { command: './paid.sh', words: "It's a payment" }],
+  ['# Only words', { words: 'Only words' }],
+  ['', {}],
+])('the answer %j is a command and its comment', (answer, parts) => {
+  expect(splitComment(answer)).toEqual(parts);
+});
+
+test('a sentence where a command belongs is doubted', () => {
+  for (const answer of ['A payment', 'Refunds', 'any refund']) expect(sentenceWarning(answer)).toBeDefined();
+  for (const answer of ['DB=a ./b', 'test -e hold', '# A payment']) expect(sentenceWarning(answer)).toBeUndefined();
 });
