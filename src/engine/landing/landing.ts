@@ -10,6 +10,7 @@ import type { Refusal } from '../../judge/refusal.ts';
 import { blame } from '../../judge/refusal.ts';
 import { targetsOf } from '../../spec/commands/attempt-files.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
+import { guardsOf } from '../../spec/guards.ts';
 import { hasRunToEnd } from '../../state/attempt-result.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import { KeptChanges } from '../../state/kept-changes.ts';
@@ -17,6 +18,7 @@ import { OutageError } from '../../sys/errors.ts';
 import { GitError } from '../../sys/git/git.ts';
 import { indent } from '../../sys/text/phrases.ts';
 import { MASK } from '../../sys/text/secrets.ts';
+import { addsToken } from '../../sys/text/tokens.ts';
 import type { Attempt } from '../../work/attempt.ts';
 import type { Changed, Examiner } from '../../work/isolation/isolation.ts';
 import { resultOfSetback } from '../../work/setback.ts';
@@ -165,9 +167,15 @@ export class Landing implements Lander {
   }
 
   /** Keeps an attempt's edits, so that they outlive whatever happens next. Returns the patch's path. */
-  keep({ logFile }: Attempt, patch: Buffer): string {
+  keep({ logFile, waived }: Attempt, patch: Buffer): string {
     const path = this.kept.ofAttempt(logFile);
-    this.kept.write(path, { patch: this.#workspace.runner.secrets.mask(patch) });
+    const { runner, current } = this.#workspace;
+    const text = patch.toString();
+    const refusesTokens =
+      guardsOf(current.loop.spec.runtime).some(({ name }) => name === 'no_junk') && !waived.includes('no_junk');
+    // Any other patch may yet be applied, and masking would change it.
+    const isRefused = runner.secrets.addedBy(text) || (refusesTokens && addsToken(text));
+    this.kept.write(path, { patch: isRefused ? runner.secrets.mask(patch) : patch });
     return path;
   }
 

@@ -57,3 +57,12 @@ test('a password from a copied .env, or a token, is refused, and is in no file o
   expect(markdown).toContain('+[secret]');
   expect(markdown + keptText(project) + (await project.sh('git log -p'))).not.toMatch(/hunter|ghp_/);
 });
+
+test('a kept patch is not rewritten where it only borders on a committed token', async () => {
+  const token = `ghp_${'a1B2c3'.repeat(6)}`;
+  const checks = [{ name: 'no', run: 'false' }];
+  const project = await findingsLoop({ a: `${token}\nbad:x` }, { worker: drop('x'), checks });
+  const { targets } = await project.run(['--max-rounds', '1']);
+  await project.sh(`git apply --check ${targets['src/a'].patch}`);
+  expect((await project.cli(['report', '--markdown'])).stdout).toContain(' [secret]\n-bad:x');
+});
