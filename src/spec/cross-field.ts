@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { BUILT_IN_AGENTS, budgetProblem, unknownAgentMessage } from './agent.ts';
+import { completed } from './early-stop.ts';
 import { formatErrors } from './format-rules.ts';
 import type { Problem } from './problems.ts';
 import { fieldName } from './problems.ts';
@@ -186,14 +187,11 @@ export function* warnings({
       };
     }
   }
-  for (const { run } of target_discovery_command) {
-    const listing = /\bgh\s+(?:(?:pr|issue|run|repo)\s+(?:list|ls)|search\s+\w+)\b/.exec(run)?.[0];
-    if (listing && !/\s(?:--limit|-L)/.test(run)) {
-      yield {
-        field: 'target_discovery_command',
-        message: `"${listing}" silently stops after its first page, so a target past it would look fixed. Add --limit 500.`,
-      };
-    }
+  for (const command of target_discovery_command.filter((each) => completed(each) !== each.run)) {
+    yield {
+      field: 'target_discovery_command',
+      message: `stops early, so a target past its limit would look fixed. A new loop gets this in its place, and an old one needs it: ${completed(command)}`,
+    };
   }
   if (
     target_identity_key.join() === 'line' &&

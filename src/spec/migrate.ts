@@ -41,15 +41,16 @@ function withErrorPolicy(value: unknown, key: string): unknown {
   return isImplied ? { ...value, on_error: 'continue' } : value;
 }
 
-/** The released presets whose job may be to edit settings, npm-audit and todo-checklist, by a part of their discovery. */
-const MAY_EDIT: [discovery: string, globs: string[]][] = [
-  ['npm audit --json --no-offline', ['package.json', 'package-lock.json']],
-  ['if (unticked) { held = id;', ['**']],
+/** What npm-audit and todo-checklist need for their jobs, which today's defaults would refuse, by a part of their discovery. */
+const NEEDED_BY_PRESETS: [discovery: string, runtime: JsonObject][] = [
+  ['npm audit --json --no-offline', { may_edit: ['package.json', 'package-lock.json'] }],
+  // An item may ask for any change.
+  ['if (unticked) { held = id;', { may_edit: ['**'], guards: [] }],
 ];
 
 function runtimeFromVersion1(runtime: JsonObject, discovery: string): JsonObject {
-  const globs = MAY_EDIT.find(([part]) => discovery.includes(part))?.[1];
-  if (globs && runtime.isolation === 'worktree') return { may_edit: globs, ...runtime };
+  const needed = NEEDED_BY_PRESETS.find(([part]) => discovery.includes(part))?.[1];
+  if (needed && runtime.isolation === 'worktree') return { ...needed, ...runtime };
   return runtime.isolation == null && !landingKeyIn(runtime) ? { ...runtime, isolation: 'none' } : runtime;
 }
 

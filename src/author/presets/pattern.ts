@@ -1,5 +1,5 @@
-import { spawnSync } from 'node:child_process';
 import { UsageError } from '../../sys/errors.ts';
+import { filesWith } from '../../sys/git/search.ts';
 import { shellQuote } from '../../sys/text/phrases.ts';
 import type { Language } from '../project/tools.ts';
 import type { Parts } from './parts.ts';
@@ -20,11 +20,7 @@ export function searchTextProblem(text: string): string | undefined {
 
 /** The languages of the files that have the text. Data, such as a template or a schema, may belong to any. */
 function languagesWith(text: string, root: string): (Language | undefined)[] {
-  const { stdout } = spawnSync('git', ['grep', '-lzI', '-F', '-e', text, '--', ...LEFT_OUT], {
-    cwd: root,
-    encoding: 'utf8',
-  });
-  const files = (stdout ?? '').split('\0').filter((file) => file && !PROSE.test(file));
+  const files = filesWith(text, LEFT_OUT, root).filter((file) => !PROSE.test(file));
   return [
     ...new Set(
       files.map((file) => (Object.keys(EXTENSIONS) as Language[]).find((each) => EXTENSIONS[each].test(file))),
