@@ -56,7 +56,7 @@ const WHOLE_SPEC = {
   fail_condition_rule: { threshold: 3, group_by: ['target', 'symptom'] },
   local_proxy_command: 'none',
   write_mode: 'worker_owned_writes',
-  runtime: { worker: './retry.sh', safe_to_repeat: true, isolation: 'none' },
+  runtime: { worker: './retry.sh', safe_to_repeat: true },
   sample: { count: 2 },
 };
 
@@ -426,6 +426,7 @@ test('with its preset, a queue takes five', async () => {
   const terminal = await open(project, [], { rows: 200 });
   await converse(
     terminal,
+    ['from a preset', ['-l', 'sq']],
     ['from a preset[^]*❯ sqlite-queue', ''],
     ['really done', ''],
     ['works on one target', './retry.sh'],
