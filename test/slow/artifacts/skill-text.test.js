@@ -23,8 +23,8 @@ test('every command in the skill runs, in order, on its example, and only the dr
   const project = createProject({
     'src/a.js': `// TODO: greet\n${SOURCE}`,
     'test/a.test.js':
-      "const assert = require('node:assert');\nassert.equal(require('../src/a.js').greet('you'), 'Hello, you');\n",
-    'package.json': '{"name":"a","scripts":{"test":"node test/a.test.js"}}',
+      "const assert = require('node:assert');\nconst { test } = require('node:test');\nconst { greet } = require('../src/a.js');\ntest('greets', () => {\n  assert.equal(greet('you'), 'Hello, you');\n});\n",
+    'package.json': '{"name":"a","scripts":{"test":"node --test"}}',
     '.gitignore': 'node_modules\n',
     'node_modules/dependency.js': '',
     'fix.sh': '#!/bin/sh\nsed -i /TODO/d "$LOOP_TARGET_ID"\n',
