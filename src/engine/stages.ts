@@ -15,8 +15,8 @@ import type { Landing } from './landing/landing.ts';
 import type { LandingResult, Queued } from './landing/queued.ts';
 import type { Retry, SubmissionResult } from './landing/result.ts';
 import type { Pipeline } from './pipeline.ts';
-import { decideEnding, LONG_OUTAGE, MAX_OUTAGE_ROUNDS, pauseAfter } from './rounds/next.ts';
-import { patiently, publish } from './rounds/outages.ts';
+import { decideEnding, MAX_OUTAGE_ROUNDS, pauseAfter } from './rounds/next.ts';
+import { patiently, publish, reportingOutage } from './rounds/outages.ts';
 import type { RoundDependencies } from './rounds/round.ts';
 import { playRound } from './rounds/round.ts';
 import { closeRound } from './rounds/trail-rows.ts';
@@ -41,7 +41,7 @@ export async function syncAndMeasure({ landing, list, surveyor, controls }: Roun
 
 /** Plays rounds until something ends the run. A measurement always comes last. */
 export async function runRounds(uses: RoundDependencies, trail: Trail): Promise<Ending> {
-  const { plan, journal, controls, list, attempts, notifier } = uses;
+  const { plan, journal, controls, attempts } = uses;
   const { state } = journal;
   let sends = 0;
   let hasPlayed = false;
@@ -70,11 +70,7 @@ export async function runRounds(uses: RoundDependencies, trail: Trail): Promise<
     // A pull request is opened once its targets have been through all their rungs, or the run is about to end.
     if ((ending || found.ready.length === 0) && (await publish(uses, sends++))) continue;
     sends = 0;
-    if (ending === LONG_OUTAGE) {
-      const heldUp = found.ready.flatMap((id) => list.targets.get(id) ?? []);
-      await notifier.tell(heldUp, 'outage', ending.reason, controls.signal);
-    }
-    if (ending) return ending;
+    if (ending) return reportingOutage(uses, ending, found.ready);
 
     const { runtime } = plan.spec;
     if (plan.settings.watch && unreached.length === 0) keepUpWhileWatching(journal, found.ready.length === 0);

@@ -57,6 +57,9 @@ export function presetGuesses(answers: JsonObject): Partial<Record<FieldName, st
 
 /** Whether a saved assumption still describes the answers. One about a field lapses when that field is changed. */
 export function stillHolds(assumption: string, answers: JsonObject, valid: Partial<Spec>): boolean {
+  // With one attempt a target, the rule decides nothing.
+  if (assumption.startsWith('fail_condition_rule:') && valueAt(answers, 'runtime.safe_to_repeat') === false)
+    return false;
   if (assumption.endsWith(BY_PRESET)) return Object.values(presetGuesses(answers)).includes(assumption);
   const defaults = Object.entries(defaultsFor({ ...valid, write_mode: 'diagnostic_only' }));
   return defaults.every(

@@ -51,7 +51,8 @@ function sampleView(
 
 function failureView(spec: Spec): JsonObject {
   const { threshold, group_by } = spec.fail_condition_rule;
-  const row = { ts: EXAMPLE_TIME, target: '<id>', outcome: 'failed', symptom: '<what is still wrong>' };
+  const outcome = spec.runtime.safe_to_repeat === false ? 'blocked' : 'failed';
+  const row = { ts: EXAMPLE_TIME, target: '<id>', outcome, symptom: '<what is still wrong>' };
   const ownFields = group_by.filter((name) => !(name in row));
   const cap = maxAttempts(spec);
   return {

@@ -1,19 +1,28 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { DiscoveryError } from '../../measure/command.ts';
-import { messageOf, OutageError } from '../../sys/errors.ts';
+import type { Ending } from '../../state/journal/events.ts';
+import { EXIT, messageOf, OutageError } from '../../sys/errors.ts';
+import { publish as publishFile } from '../../sys/files/publish.ts';
+import { readJsonFile } from '../../sys/files/read.ts';
 import { Interruption } from '../control/controls.ts';
-import { MAX_OUTAGE_ROUNDS, pauseAfter } from './next.ts';
+import { LONG_OUTAGE, MAX_OUTAGE_ROUNDS, pauseAfter } from './next.ts';
 import type { RoundDependencies } from './round.ts';
 
-/** Waits out an outage, and under `--watch` a failed discovery too. Neither is ever taken for an answer. */
+/** Waits out an outage, and a failed discovery too under `--watch` or while `health` fails. Neither is ever taken for an answer. */
 export async function patiently<Result>(
-  { plan, journal, controls }: RoundDependencies,
+  { plan, journal, controls, outages }: RoundDependencies,
   ask: () => Promise<Result>,
 ): Promise<Result> {
   for (let failures = 1; ; failures++) {
     try {
       return await ask();
     } catch (error) {
-      const isOutage = error instanceof OutageError && failures < MAX_OUTAGE_ROUNDS && !plan.settings.once;
+      const mayWait = failures < MAX_OUTAGE_ROUNDS && !plan.settings.once;
+      const isOutage =
+        mayWait &&
+        (error instanceof OutageError ||
+          (error instanceof DiscoveryError && !(await outages.isHealthy(controls.signal))));
       if (!isOutage && !(plan.settings.watch && error instanceof DiscoveryError)) throw error;
       journal.warn(messageOf(error));
       await controls.sleep(
@@ -25,6 +34,31 @@ export async function patiently<Result>(
       throw isOutage && controls.ending ? new Interruption(controls.ending) : error;
     }
   }
+}
+
+/**
+ * How the run ends, given any outage that ends it. A person is told of one that has lasted, and with `--once` its rounds are
+ * counted from run to run.
+ */
+export async function reportingOutage(
+  { plan, journal, controls, list, notifier }: RoundDependencies,
+  ending: Ending,
+  ready: string[],
+): Promise<Ending> {
+  let rounds = journal.state.outageRounds;
+  if (plan.settings.once) {
+    const path = join(journal.store.folder, 'outage.json');
+    rounds &&= 1 + (Number(readJsonFile(path)) || 0);
+    if (rounds > 0) publishFile(path, String(rounds));
+    else rmSync(path, { force: true });
+  }
+  const isLong =
+    ending === LONG_OUTAGE || (rounds >= MAX_OUTAGE_ROUNDS && ending.exit === EXIT.unfinished && plan.settings.once);
+  if (isLong && rounds === MAX_OUTAGE_ROUNDS) {
+    const heldUp = ready.flatMap((id) => list.targets.get(id) ?? []);
+    await notifier.tell(heldUp, 'outage', LONG_OUTAGE.reason, controls.signal);
+  }
+  return isLong ? LONG_OUTAGE : ending;
 }
 
 /** Returns whether the loop now stands otherwise. After an outage it may, so the next survey looks before anything is sent again. */

@@ -8,6 +8,7 @@ import { appendToLog } from '../../state/journal/attempt-log.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
 import type { Target } from '../../state/target.ts';
+import { lastLines } from '../../sys/text/phrases.ts';
 import { resultFromExit, showsOutage } from '../../work/symptom.ts';
 import type { CurrentPlan } from '../current-plan.ts';
 import { notStarted, type TargetCommands } from '../target-commands.ts';
@@ -75,8 +76,9 @@ export class Observer {
     });
     const { answer, output } = result;
     const field = role === 'pending' ? 'runtime.pending' : 'A blocker\'s "when"';
-    if (answer === 'unknown')
-      return { answer, unanswered: `${field} could not tell: ${resultFromExit(result, output).symptom}` };
+    // A blocker that could not reach its service has not said "no".
+    if (answer === 'unknown' || (answer === 'failed' && showsOutage(lastLines(output, 3))))
+      return { answer: 'unknown', unanswered: `${field} could not tell: ${resultFromExit(result, output).symptom}` };
     if (!didNotStart(result)) return { answer };
     throw notStarted(field, command, output);
   }

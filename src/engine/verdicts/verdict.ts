@@ -89,7 +89,7 @@ export function withoutRepeat(verdict: Verdict, { safe_to_repeat }: Runtime): Ve
   if (outcome === 'infra' && symptom === BROKEN_SETUP) return verdict;
   if (outcome === 'blocked') return { ...verdict, final: true };
   const what = symptom ?? NOT_DONE[outcome] ?? outcome;
-  const reason = `Its one attempt has not resolved it: ${what}\nThe work is not safe to repeat. See whether it took effect before you reset the target.`;
+  const reason = `Its one attempt has not resolved it (${what}).\nThe work is not safe to repeat, so see whether it took effect before you reset the target.`;
   return { outcome: 'blocked', symptom: what, reason, final: true };
 }
 

@@ -35,6 +35,28 @@ test('a long outage ends the run, and a person is told once', async () => {
   expect(project.lines('notices')).toEqual(['outage a: a b']);
 });
 
+test('under cron, an outage is counted from run to run, and a person is told once', async () => {
+  const project = todoLoop(['a'], { worker: FIX, health: 'test -e up', notify: NOTIFY });
+  project.write('.loop/todo/outage.json', '8');
+  const exits = [];
+  for (const _ of [9, 10, 11]) exits.push((await project.run(['--once'])).exitCode);
+  expect([exits, project.lines('notices')]).toEqual([[4, 3, 3], ['outage a: a']]);
+  project.write('up', '');
+  expect([(await project.run(['--once'])).exitCode, project.exists('.loop/todo/outage.json')]).toEqual([0, false]);
+});
+
+test('a discovery that fails while health does is tried again', async () => {
+  const fields = { target_discovery_command: 'test -e up && ls todo' };
+  const project = todoLoop(['a'], { worker: FIX, health: 'test -e up || { touch up; false; }' }, fields);
+  expect((await project.run()).report).toMatchObject({ exit: 0, attempts: 1 });
+});
+
+test('a blocker that cannot reach its service lets no worker through', async () => {
+  const human_only_blockers = [{ reason: 'A refund', when: REFUSED }];
+  const project = todoLoop(['a'], { worker: FIX }, { human_only_blockers });
+  expect((await project.run(['--once'])).targets.a).toMatchObject({ status: 'waiting', attempts: 0 });
+});
+
 test.each([
   ['a command', (run) => ({ worker: run })],
   ['steps', (run) => ({ steps: [{ run }] })],

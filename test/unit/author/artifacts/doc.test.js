@@ -311,13 +311,20 @@ test.each(readdirSync(join(REPOSITORY, 'presets')))(
 
 test("a preset's guesses are assumptions, apart from what was answered, and lapse when the field is changed", () => {
   const answers = presetFile('sqlite-queue.yaml');
-  const own = { loop_slug: 'todo', goal: 'Mine.', success_criteria: 'It ran', local_proxy_command: 'make' };
+  const own = {
+    loop_slug: 'todo',
+    goal: 'Mine.',
+    success_criteria: 'It ran',
+    local_proxy_command: 'make',
+    runtime: { safe_to_repeat: true },
+  };
   const made = creditPreset(resolveAnswers(overlay(answers, own)), { name: 'sqlite-queue', answers }, own).answers;
   const assumptionsOf = (given) => docOf(given).split('## Goal')[0].split('**Assumptions:**')[1];
   for (const guess of ['write_mode: worker_owned_writes', 'after 3 failures', 'human_only_blockers', 'verify'])
     expect(assumptionsOf(made)).toContain(guess);
   expect(assumptionsOf(made)).not.toMatch(/goal|local_proxy_command|success_criteria/);
   expect(assumptionsOf({ ...made, write_mode: 'choose_each_run' })).not.toContain('write_mode');
+  expect(assumptionsOf({ ...made, runtime: { safe_to_repeat: false } })).not.toContain('after 3 failures');
 });
 
 test("a preset's criterion that is handed back as it was proposed keeps its gates", () => {
