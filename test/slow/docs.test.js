@@ -5,7 +5,7 @@ import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import { createProject, REPOSITORY } from '../support/project.js';
 
-const PAGES = globSync(['README.md', 'docs/*.md', 'examples/README.md'], { cwd: REPOSITORY });
+const PAGES = globSync(['README.md', 'CHANGELOG.md', 'docs/*.md', 'examples/README.md'], { cwd: REPOSITORY });
 
 const read = (page) => readFileSync(join(REPOSITORY, page), 'utf8');
 const tokensOf = (page) => new MarkdownIt().parse(read(page), {});
