@@ -1,11 +1,6 @@
-import { Command, CommanderError } from 'commander';
+import { CommanderError } from 'commander';
 import { codeOf, EXIT, expectedError } from '../sys/errors.ts';
-import { addAuthoringCommands } from './usage/authoring.ts';
-import { addControllingCommands } from './usage/controlling.ts';
-import { addDecidingCommands } from './usage/deciding.ts';
-import { addInspectingCommands } from './usage/inspecting.ts';
-import { addIntegratingCommands } from './usage/integrating.ts';
-import { addRunningCommands } from './usage/running.ts';
+import { createProgram } from './usage/program.ts';
 
 const INTERRUPTED = 130;
 
@@ -25,18 +20,8 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-const program = new Command('create-loop')
-  .version(PACKAGE_VERSION)
-  .enablePositionalOptions()
-  .showHelpAfterError('Add --help to see what this command takes.')
-  .exitOverride();
-addAuthoringCommands(program);
-addInspectingCommands(program);
-addRunningCommands(program);
-addControllingCommands(program);
-addDecidingCommands(program);
-addIntegratingCommands(program);
-
-program.parseAsync().catch((error) => {
-  process.exitCode = report(error);
-});
+createProgram()
+  .parseAsync()
+  .catch((error) => {
+    process.exitCode = report(error);
+  });

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { ControlRequest } from '../../engine/control/requests.ts';
-import { examples, LOOP_ARGUMENT, lazy } from './helpers.ts';
-import { NAMED_LOOP } from './running.ts';
+import { examples, lazy } from './helpers.ts';
+import { LOOP_ARGUMENT, NAMED_LOOP } from './options.ts';
 
 const send = lazy(() => import('../control.ts'));
 
@@ -11,21 +11,7 @@ function budgetRequest(text: string): ControlRequest {
 }
 
 export function addControllingCommands(program: Command): void {
-  program
-    .command('status')
-    .description('say whether a run is going, and what it is working on')
-    .argument(...LOOP_ARGUMENT)
-    .option('--all', 'every loop in the project')
-    .option('--json', 'print it as JSON')
-    .addHelpText('after', examples('create-loop status lint --json'))
-    .action(lazy(() => import('../status.ts')));
-
-  program
-    .command('attach')
-    .description('watch and steer the run that is going, or look through the last one')
-    .argument(...LOOP_ARGUMENT)
-    .addHelpText('after', examples('create-loop attach lint'))
-    .action(lazy(() => import('../attach/attach.ts')));
+  program.commandsGroup('Steer a run:');
 
   program
     .command('pause')
@@ -66,13 +52,4 @@ export function addControllingCommands(program: Command): void {
     .option('--dry-run', 'only show what would change')
     .addHelpText('after', examples('create-loop replan lint --dry-run'))
     .action(lazy(() => import('../replan.ts')));
-
-  program
-    .command('logs')
-    .description("show the last run's events and its workers' output")
-    .argument(...LOOP_ARGUMENT)
-    .argument('[id]', 'only this target')
-    .option('-f, --follow', 'keep printing until the run ends')
-    .addHelpText('after', examples('create-loop logs lint --follow', 'create-loop logs lint src/tax.js'))
-    .action(lazy(() => import('../logs.ts')));
 }

@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
-import { examples, LOOP_ARGUMENT, lazy } from './helpers.ts';
-import { NAMED_LOOP, STATE_FILE } from './running.ts';
+import { examples, lazy } from './helpers.ts';
+import { LOOP_ARGUMENT, NAMED_LOOP, STATE_FILE } from './options.ts';
 
 /** The commands that speak for a person. */
 export function addDecidingCommands(program: Command): void {
+  program.commandsGroup('Decide, as a person:');
+
   program
     .command('approve')
     .description('let held changes land, once they pass the gates again')

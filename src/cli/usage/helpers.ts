@@ -1,8 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 import { UsageError } from '../../sys/errors.ts';
 
-export const LOOP_ARGUMENT = ['[loop]', "a slug in loops/, or a spec's path; optional when there is only one"] as const;
-
 /** The text for `.addHelpText('after', …)`. */
 export function examples(...commands: string[]): string {
   return `\n${commands.length === 1 ? 'Example' : 'Examples'}:\n${commands.map((line) => `  ${line}`).join('\n')}`;

@@ -1,19 +1,10 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { collect, examples, LOOP_ARGUMENT, lazy } from './helpers.ts';
-
-/** Rejects an empty value, so that an unset shell variable does not silently select the default. */
-function nonEmpty(value: string): string {
-  if (value === '') throw new InvalidArgumentError('It is empty.');
-  return value;
-}
-
-/** Rejects a value that looks like a flag, which means that the file name was left out. */
-function fileName(value: string): string {
-  if (value.startsWith('-')) throw new InvalidArgumentError('Give the name of a file, such as report.html.');
-  return nonEmpty(value);
-}
+import { type Command, Option } from 'commander';
+import { collect, examples, lazy } from './helpers.ts';
+import { LOOP_ARGUMENT, nonEmpty, STATE_FILE } from './options.ts';
 
 export function addInspectingCommands(program: Command): void {
+  program.commandsGroup('See how it is going:');
+
   program
     .command('check')
     .description('report what is left to do and what keeps failing, changing nothing')
@@ -47,41 +38,38 @@ export function addInspectingCommands(program: Command): void {
     .action(lazy(() => import('../check.ts')));
 
   program
-    .command('audit')
-    .description("test the loop's gates with the shortcuts that workers take, changing nothing")
+    .command('status')
+    .description('say whether a run is going, and what it is working on')
     .argument(...LOOP_ARGUMENT)
-    .option('--json', 'print the trials as JSON on stdout, and the table on stderr')
-    .addHelpText('after', examples('create-loop audit', 'create-loop audit lint --json'))
-    .action(lazy(() => import('../audit.ts')));
-
-  program
-    .command('verify')
-    .description("for a worker, inside an attempt: put the change so far through the loop's gates")
-    .addHelpText('after', examples('create-loop verify'))
-    .action(lazy(() => import('../verify.ts')));
-
-  program
-    .command('submit')
-    .description('for an interactive agent, inside an attempt: end it, and offer the change')
-    .addHelpText('after', examples('create-loop submit'))
-    .action(lazy(() => import('../submit.ts')));
-
-  program
-    .command('report')
-    .description('say what needs a person, what a run fixed, and what it cost')
-    .argument(...LOOP_ARGUMENT)
-    .addOption(new Option('--all', 'an overview of every loop in the project').conflicts('run'))
-    .option('--run <id>', 'this kept run instead of the newest', nonEmpty)
+    .option('--all', 'every loop in the project')
     .option('--json', 'print it as JSON')
-    .addOption(new Option('--markdown', 'print it as Markdown, for a CI summary').conflicts('json'))
-    .option('--html <file>', 'write it as one page that needs no other file', fileName)
-    .addHelpText(
-      'after',
-      examples(
-        'create-loop report',
-        'create-loop report lint --html report.html',
-        'create-loop report lint --markdown >>"$GITHUB_STEP_SUMMARY"',
-      ),
-    )
-    .action(lazy(() => import('../report.ts')));
+    .addHelpText('after', examples('create-loop status lint --json'))
+    .action(lazy(() => import('../status.ts')));
+
+  program
+    .command('attach')
+    .description('watch and steer the run that is going, or look through the last one')
+    .argument(...LOOP_ARGUMENT)
+    .addHelpText('after', examples('create-loop attach lint'))
+    .action(lazy(() => import('../attach/attach.ts')));
+
+  program
+    .command('logs')
+    .description("show the last run's events and its workers' output")
+    .argument(...LOOP_ARGUMENT)
+    .argument('[id]', 'only this target')
+    .option('-f, --follow', 'keep printing until the run ends')
+    .addHelpText('after', examples('create-loop logs lint --follow', 'create-loop logs lint src/tax.js'))
+    .action(lazy(() => import('../logs.ts')));
+
+  program
+    .command('diff')
+    .description("show what landed in the last run, or one target's landed, held or refused change")
+    .argument(...LOOP_ARGUMENT)
+    .argument('[id]', 'only this target')
+    .option('--run <id>', 'this run instead of the last')
+    .option(...STATE_FILE)
+    .option('--json', 'print the changes as JSON')
+    .addHelpText('after', examples('create-loop diff lint', 'create-loop diff lint src/tax.js'))
+    .action(lazy(() => import('../diff.ts')));
 }

@@ -3,7 +3,9 @@ import { dirname, join } from 'node:path';
 import MarkdownIt from 'markdown-it';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
-import { createProject, REPOSITORY } from '../support/project.js';
+import { createProgram } from '../../src/cli/usage/program.ts';
+import { commandsOf, commandsPage } from '../support/commands-page.js';
+import { REPOSITORY } from '../support/project.js';
 
 const PAGES = globSync(['README.md', 'CHANGELOG.md', 'docs/*.md', 'examples/README.md'], { cwd: REPOSITORY });
 
@@ -45,19 +47,33 @@ test('the README leads to every page', () => {
   expect(PAGES.filter((page) => !linked.includes(page))).toEqual(['README.md']);
 });
 
-test('the manual names every command and option, and shows none that does not exist', async () => {
-  const project = createProject();
-  const offered = async (...words) => (await project.cli(['__complete', '--', ...words])).stdout.split('\n');
-  const commands = (await offered('')).filter((name) => name !== 'help');
-  const options = new Map([['', await offered('--')]]);
-  for (const name of commands) options.set(name, await offered(name, ...(name === 'skill' ? ['install'] : []), '--'));
+test('docs/commands.md is current; `npm run docs` rewrites it', async () => {
+  await expect(commandsPage(createProgram())).toMatchFileSnapshot(join(REPOSITORY, 'docs/commands.md'));
+});
+
+test('--help puts every command in a group, and the five for a newcomer first', () => {
+  const help = createProgram().helpInformation();
+  const [, first] = help.split('\n\n').filter((block) => /^[^\n]+:\n/.test(block));
+  expect(first.match(/^(\S.*| {2}\w+)/gm)).toEqual([
+    'Start here:',
+    '  presets',
+    '  audit',
+    '  pilot',
+    '  run',
+    '  report',
+  ]);
+  expect(help).not.toContain('Commands:');
+});
+
+test('the manual shows no option that does not exist', () => {
+  const program = createProgram();
+  const flagsOf = (command) => ['--help', ...command.options.map(({ long }) => long)];
+  const options = new Map([['', flagsOf(program)]]);
+  for (const command of commandsOf(program)) {
+    options.set((command.parent === program ? command : command.parent).name(), flagsOf(command));
+  }
 
   const manual = PAGES.map(read).join('\n');
-  const all = [...commands, ...options.values()].flat().filter((name) => name && !/^--(help|version)$/.test(name));
-  const isNamed = (name) =>
-    new RegExp(`${name.startsWith('--') ? '' : '(`|create-loop )'}${name}(?![\\w-])`).test(manual);
-  expect(all.filter((name) => !isNamed(name))).toEqual([]);
-
   const shown = [...manual.matchAll(/create-loop ((?:[a-z]+|--\w)[^`|&#\n]*)/g)].flatMap(([, line]) => {
     const [first] = line.split(' ');
     const known = options.get(first.startsWith('--') ? '' : first);
