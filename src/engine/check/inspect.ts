@@ -1,6 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { discover } from '../../measure/discover.ts';
+import { describeFailure } from '../../measure/tests/describe.ts';
+import { allIn, runSuite } from '../../measure/tests/suite.ts';
 import { refusingWrites } from '../../measure/tracked-files.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
 import type { ProjectPlace } from '../../spec/commands/place.ts';
@@ -16,6 +18,7 @@ import { codeOf, UsageError } from '../../sys/errors.ts';
 import { relocateValue } from '../../sys/files/relocate.ts';
 import { Git } from '../../sys/git/git.ts';
 import { toJson } from '../../sys/text/json.ts';
+import { count } from '../../sys/text/phrases.ts';
 import { openThrowawayProject } from '../../workspace/throwaway-project.ts';
 import { type CheckReport, type InspectEvent, type Inspection, summarize, summaryOf } from './report.ts';
 import { copyState } from './state-copy.ts';
@@ -114,15 +117,35 @@ async function probeTarget(
   return runtime.probe ? run('Probe:', runtime.probe, 'probe') : null;
 }
 
+/** A runner that writes a report may print only that, or nothing, so its results are shown in place of its output. */
+async function runNamedTests(
+  { loop, runner, context, signal, onEvent }: Inspector,
+  { cwd, confinement }: ProjectPlace,
+  label: string,
+): Promise<number> {
+  const { tests, runtime } = loop.spec;
+  onEvent?.({ type: 'command', label });
+  const options = { cwd, confinement, context, signal, timeoutMs: runtime.test_timeout ?? runtime.timeout };
+  const run = await runSuite(runner, tests, options, 'any');
+  const passes = allIn(run.tests).filter(({ status, isWhole }) => status === 'passed' && !isWhole).length;
+  const failure = run.answer === 'passed' && !run.problem ? '' : `${describeFailure(run)}\n`;
+  onEvent?.({ type: 'output', chunk: Buffer.from(`${failure}${count(passes, 'test')} passed.\n`) });
+  const exitCode = run.timedOut ? TIMED_OUT : run.exitCode;
+  onEvent?.({ type: 'exited', exitCode });
+  return exitCode;
+}
+
 async function runLocalProxy(inspector: Inspector): Promise<CheckReport['local_check']> {
   const { loop, runner, ledgerPath, signal } = inspector;
   const command = loop.spec.local_proxy_command;
   if (!command) return 'none';
   if (inspector.skipLocalCheck) return 'skipped';
   const place = await openThrowawayProject(loop, runner, { ledgerPath, signal });
-  return (await runWithOutputEvents(inspector, place, localProxyLabel(command), command, 'proxy')) === 0
-    ? 'passed'
-    : 'failed';
+  const label = localProxyLabel(command);
+  const exitCode = loop.spec.tests.some(({ format }) => format)
+    ? await runNamedTests(inspector, place, label)
+    : await runWithOutputEvents(inspector, place, label, command, 'proxy');
+  return exitCode === 0 ? 'passed' : 'failed';
 }
 
 async function inspect(runner: CommandRunner, loop: Loop, options: InspectOptions): Promise<CheckReport> {

@@ -133,3 +133,9 @@ test('a flaky test that the project and a checkout disagree on is no broken set-
   const { stderr } = await project.run();
   expect(stderr).not.toContain('Broken set-up');
 });
+
+test('check shows the failing tests by name, in place of their report', async () => {
+  const project = await loopWithTests({ a: 'bad:x' }, { a: ['old false', 'fine true'] }, { worker: drop('x') });
+  const { all } = await project.cli(['check']);
+  expect(all).toContain('tests/a > old fails\n  old went wrong\n1 test passed.\n(exit 1)');
+});
