@@ -1,11 +1,11 @@
 import { namesOf } from '../../measure/tests/describe.ts';
-import { type TestResult, testsIn } from '../../measure/tests/results.ts';
+import { idOfTest, type TestResult, testsIn } from '../../measure/tests/results.ts';
 import { allIn } from '../../measure/tests/suite.ts';
 import { targetsIn } from '../change.ts';
 import { type Refusal, refusal } from '../refusal.ts';
 import type { Stack } from '../stack.ts';
 import type { StackDiscovery, StackOutcome } from '../stack-discovery.ts';
-import { attribute, flakyAmong, type Sides, unsteadyAmong } from '../tests/attribute.ts';
+import { attribute, flakyAmong, passingOnBase, type Sides, unsteadyAmong } from '../tests/attribute.ts';
 import { rerunOn } from '../tests/of-discovery.ts';
 import type { GateEnv } from './gate.ts';
 import { refusalByTests, unexplainedNotice } from './tests.ts';
@@ -87,6 +87,13 @@ export async function withdrawFalseCredit(
       ? first
       : activity.inQuiet(signal, () => unsteadyAmong(first, change));
   });
+  const doubtful = compared.recoveries.filter(({ test }) => unsteady.some((each) => idOfTest(each) === idOfTest(test)));
+  const alsoFlaky = await passingOnBase(
+    doubtful.map(({ old }) => old),
+    base,
+  );
+  memory.noteFlaky(alsoFlaky);
+  flaky.push(...alsoFlaky);
   discovery.correct(stack, { before: [], after: as('failed', unsteady) });
   const code = 'no_progress';
   if (flaky.length > 0)

@@ -94,25 +94,41 @@ export async function attribute(regressions: Regression[], sides: Sides): Promis
 }
 
 const MIN_FAILURES = 3;
-const MOST_FAILURES = 5;
+const MOST_FAILURES = 6;
+/** For a test that has given cause for doubt. */
+const MOST_RUNS_IN_DOUBT = 10;
+
+/** Those of `doubtful` that pass on the base, beside all the others, in further runs. */
+export async function passingOnBase(doubtful: TestResult[], base: Rerun): Promise<TestResult[]> {
+  let left = doubtful;
+  for (const _ of repeats(2, MOST_RUNS_IN_DOUBT)) {
+    if (left.length === 0) break;
+    const tests = await base();
+    left = left.filter((test) => !passesIn(tests, test));
+  }
+  return doubtful.filter((test) => !left.includes(test));
+}
 
 /** Those of `failing` that also pass on the base. Each has failed `timesFailed` runs there already. */
 export async function flakyAmong(failing: TestResult[], base: Rerun, timesFailed: number): Promise<TestResult[]> {
   let left = failing;
   for (const _ of repeats(MIN_FAILURES - timesFailed, MOST_FAILURES - timesFailed)) {
     if (left.length === 0) break;
-    // A test that fails only beside the others would pass alone, and so look flaky.
     const alone = await base(left);
-    const tests = left.some((test) => passesIn(alone, test)) ? await base() : alone;
-    left = left.filter((test) => !passesIn(tests, test));
+    left = left.filter((test) => !passesIn(alone, test));
   }
-  return failing.filter((test) => !left.includes(test));
+  // A test that fails only beside the others passes alone, and is not flaky.
+  return passingOnBase(
+    failing.filter((test) => !left.includes(test)),
+    base,
+  );
 }
 
-/** Those of the tests that have passed once with a change that do not pass again. */
+/** Those of the tests that have passed once with a change that do not pass again. One that needs the others gets two runs with them. */
 export async function unsteadyAmong(passing: TestResult[], change: Rerun): Promise<TestResult[]> {
   if (passing.length === 0) return [];
   const alone = await change(passing);
-  const tests = passing.every((test) => passesIn(alone, test)) ? alone : await change();
-  return passing.filter((test) => !passesIn(tests, test));
+  const doubtful = passing.filter((test) => !passesIn(alone, test));
+  const runs = doubtful.length > 0 ? [await change(), await change()] : [];
+  return doubtful.filter((test) => !runs.every((tests) => passesIn(tests, test)));
 }

@@ -47,6 +47,8 @@ test.each([
 test.each([
   ['always fails without it, and passes again with it', side('F'), side('.'), undefined],
   ['passes its third run without it', side('F.'), side('.'), 'flaky'],
+  ['passes only now and then without it', side('F.FFF.F'), side('.'), 'flaky'],
+  ['passes only now and then with it', side('F'), side('F.F'), 'unsteady'],
   ['does not pass again with it', side('F'), side('F'), 'unsteady'],
   ['failed without it only beside the others', side('F', '.'), side('.'), undefined],
 ])('credit for a test that %s', async (_, base, change, expected) => {
