@@ -10,6 +10,7 @@ import type { Refusal } from '../../judge/refusal.ts';
 import { blame } from '../../judge/refusal.ts';
 import { targetsOf } from '../../spec/commands/attempt-files.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
+import { onlyReads } from '../../spec/formats.ts';
 import { guardsOf } from '../../spec/guards.ts';
 import { hasRunToEnd } from '../../state/attempt-result.ts';
 import type { Journal } from '../../state/journal/writer.ts';
@@ -43,7 +44,7 @@ export interface Offer extends Pick<Changed, 'change' | 'result'> {
   patch?: Buffer;
   omissions?: Omissions;
   alsoAllowed?: string[];
-  /** What it was made on. Undefined for a change that was finished earlier. */
+  /** What it was made on. Undefined for a change that a person has approved. */
   start?: Start;
   /** It was made on changes that may not have landed, by a run that has died. */
   hadParents?: boolean;
@@ -64,7 +65,9 @@ export class Landing implements Lander {
   readonly kept: KeptChanges;
   readonly queue: ChangeQueue;
   readonly #workspace: Workspace;
+  readonly #closing = new AbortController();
   #isMessageAccepted = false;
+  #firstTests?: Promise<unknown>;
 
   constructor({ judge, author }: Lander, destination: Destination, journal: Journal, landStack: StackLander) {
     this.judge = judge;
@@ -82,6 +85,11 @@ export class Landing implements Lander {
     this.judge.forget();
     await this.measurer.preflight(context, signal);
     await this.destination.sync?.(context, signal);
+    // The base's tests run beside the first discovery. If they go wrong, `prepare` says so.
+    const { spec } = this.#workspace.current.loop;
+    if (this.#firstTests || !spec.local_proxy_command || !onlyReads(spec)) return;
+    const asker = { context, signal: AbortSignal.any([signal, this.#closing.signal]) };
+    this.#firstTests = Promise.allSettled([this.judge.tests.verdict(await this.destination.tip(signal), asker)]);
   }
 
   /** Called before each round, so that no worker is paid for a change that could not be judged. */
@@ -102,7 +110,7 @@ export class Landing implements Lander {
   async finishedEarlier(attempt: Attempt): Promise<Offer | undefined> {
     const { approved, log } = attempt;
     if (approved && !approved.isUnfinished) {
-      const change = await this.#onTip(attempt, approved.patches);
+      const change = await this.#applied(attempt, approved.patches);
       log(
         `[landing] ${change ? 'A person has approved this change.' : 'The approved change no longer applies, so it is made again.'}\n`,
       );
@@ -119,12 +127,14 @@ export class Landing implements Lander {
       return undefined;
     const path = this.kept.ofAttempt(store.logPath(id, queued.attempt));
     // A patch in which a secret was masked is no longer the change.
-    const change =
-      this.kept.read(path)?.includes(MASK) === false && (await this.#onTip(attempt, [this.kept.absolute(path)]));
+    if (this.kept.read(path)?.includes(MASK) !== false) return undefined;
+    const start = await this.#topFor(attempt);
+    const change = await this.#applied(attempt, [this.kept.absolute(path)], start);
     if (!change) return undefined;
     log('[landing] An earlier attempt had finished this change, so it is not made again.\n');
     return {
       change,
+      start,
       hadParents: Boolean(queued.parents?.length),
       result: { outcome: 'finished', symptom: queued.symptom },
     };
@@ -134,12 +144,11 @@ export class Landing implements Lander {
   async startOf(attempt: Attempt, retry?: Retry): Promise<{ start: Start; started: Attempt }> {
     const { approved, checkpoints, signal } = attempt;
     const branch = this.destination.branchFor(attempt.target.id);
-    const tip = await branch.tip(signal);
-    const start = retry?.isFromTip ? { ...tip, parents: [] } : await this.queue.topOf(branch, tip, signal);
+    const start = retry?.isFromTip ? { ...(await branch.tip(signal)), parents: [] } : await this.#topFor(attempt);
     const base = start.commit;
     let startFrom = retry?.startFrom;
     if (!retry && approved?.isUnfinished && !checkpoints.snapshot()) {
-      startFrom = (await this.#onTip(attempt, approved.patches))?.commit;
+      startFrom = (await this.#applied(attempt, approved.patches))?.commit;
       if (!startFrom) checkpoints.forget();
     }
     const isRetry = retry !== undefined || attempt.number > 1 || attempt.patch !== undefined;
@@ -223,6 +232,8 @@ export class Landing implements Lander {
   }
 
   async close(): Promise<void> {
+    this.#closing.abort();
+    await this.#firstTests;
     await this.#workspace.caches.takeBack();
     if (this.journal.state.checkpoints.size === 0) this.#workspace.store.remove();
   }
@@ -260,8 +271,14 @@ export class Landing implements Lander {
     };
   }
 
-  async #onTip({ target, signal }: Attempt, patches: string[]): Promise<CapturedChange | undefined> {
-    const { commit } = await this.destination.branchFor(target.id).tip(signal);
+  async #topFor({ target, signal }: Attempt): Promise<Start> {
+    const branch = this.destination.branchFor(target.id);
+    return this.queue.topOf(branch, await branch.tip(signal), signal);
+  }
+
+  /** The change that `patches` make on `start`, or on the branch's tip. */
+  async #applied({ target, signal }: Attempt, patches: string[], start?: Start): Promise<CapturedChange | undefined> {
+    const { commit } = start ?? (await this.destination.branchFor(target.id).tip(signal));
     return changeFromPatches(this.#workspace.template.git.with({ signal }), this.judge.committer, commit, patches);
   }
 }

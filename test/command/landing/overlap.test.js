@@ -60,7 +60,8 @@ test('the queue holds eight changes, and a crash loses none of them', async () =
   const local_proxy_command = 'grep -q bad src/a || until [ -e ~/go ]; do sleep 0.05; done';
   const project = await findingsLoop(
     files('abcdefghijk'),
-    { worker: `${NOTE}; ${drop('x')}` },
+    // Each change applies only on top of the one before it.
+    { worker: `${NOTE}; ${drop('x')}; echo "$LOOP_TARGET_ID" >>CHANGES` },
     { local_proxy_command },
   );
   const first = project.cli(['run']);
@@ -76,4 +77,15 @@ test('the queue holds eight changes, and a crash loses none of them', async () =
   expect((await project.run()).exitCode).toBe(0);
   expect(seen(project).map(([name]) => name)).toEqual([...'abcdefghijk']);
   expect(await project.subjects()).toHaveLength(11);
+});
+
+test("the base's tests run beside a linter's first discovery", async () => {
+  const run = `until [ -s ~/tests ]; do sleep 0.05; done; grep -Hn bad src/* | sed 's/:bad.*/: bad/'`;
+  const project = await findingsLoop(
+    files('a'),
+    { worker: drop('x'), discovery_timeout: '60s' },
+    { target_discovery_command: { run, format: 'gnu' } },
+  );
+  expect((await project.run()).exitCode).toBe(0);
+  expect(project.notes('tests')).toHaveLength(2);
 });
