@@ -49,6 +49,15 @@ describe.concurrent('with two workers', { timeout: 120_000 }, () => {
     },
   );
 
+  test('work that is not safe to repeat goes to a person when its worker is lost, and not to the other worker', async (context) => {
+    const fleet = createFleet(context, server, ['a'], { worker: `${NOTE}; ${WAIT}`, safe_to_repeat: false });
+    const workers = await twoWorkers(fleet);
+    const run = fleet.run(...SHORT_LEASE);
+    workers[(await until(() => fleet.attempts()[0])).split(' ')[1]].child.kill('SIGKILL');
+    expect((await reportOf(run)).targets).toMatchObject([{ status: 'blocked', symptom: 'worker lost' }]);
+    expect(fleet.attempts()).toHaveLength(1);
+  });
+
   test('a killed run rejoins what is under way, what ended meanwhile and what is queued, and repeats none', async (context) => {
     const worker = `${NOTE}; until [ -e "$WORLD/go" ] || [ -e "$WORLD/go-$LOOP_TARGET_ID" ]; do sleep 0.1; done; echo "no $LOOP_TARGET_ID"; false`;
     const fleet = createFleet(context, server, ['a', 'b', 'c', 'd', 'e'], { worker, max_rounds: 1 });
