@@ -11,7 +11,7 @@ const blocksIn = (text, language) =>
   [...text.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(([, block]) => block);
 
 const SECTIONS = Object.fromEntries(
-  ['steps.md', 'step-kinds.md', 'sources.md'].flatMap((name) =>
+  ['steps.md', 'step-kinds.md'].flatMap((name) =>
     page(name)
       .split(/^#+ /m)
       .map((section) => [section.split('\n', 1)[0], section]),
@@ -103,13 +103,13 @@ describe('the examples', () => {
   });
 });
 
-describe('the tables', () => {
+describe('the lists of fields', () => {
   const documented = (...headings) =>
     headings.flatMap((heading) =>
-      [...SECTIONS[heading].matchAll(/^\| (`.*?`) \|/gm)].flatMap(([, cell]) => cell.match(/\w+/g)),
+      [...SECTIONS[heading].matchAll(/^- (`.*?`): /gm)].flatMap(([, cell]) => cell.match(/\w+/g)),
     );
 
-  /** The keys that a schema takes at any depth, but for those of a source, which has a page of its own. */
+  /** The keys that a schema takes at any depth, but for those of a source, which has a section of its own. */
   function keysOf({ properties = {}, anyOf = [], items }) {
     const own = Object.entries(properties).flatMap(([key, inner]) => [key, ...(key === 'in' ? [] : keysOf(inner))]);
     return [...own, ...[...anyOf, ...(items ? [items] : [])].flatMap(keysOf)];
