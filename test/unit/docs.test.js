@@ -47,6 +47,12 @@ test('the README leads to every page', () => {
   expect(PAGES.filter((page) => !linked.includes(page))).toEqual(['README.md']);
 });
 
+test('the manual has at most 28 pages and 20,000 words', () => {
+  const pages = PAGES.filter((page) => page.startsWith('docs/'));
+  expect(pages.length).toBeLessThanOrEqual(28);
+  expect(pages.flatMap((page) => read(page).match(/\S+/g)).length).toBeLessThanOrEqual(20_000);
+});
+
 test('docs/commands.md is current; `npm run docs` rewrites it', async () => {
   await expect(commandsPage(createProgram())).toMatchFileSnapshot(join(REPOSITORY, 'docs/commands.md'));
 });
