@@ -1,13 +1,13 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
 import { isTestFile } from '../../judge/guards/file-kinds.ts';
-import { pathsOf } from '../../judge/guards/scope.ts';
 import { loadGrammars } from '../../judge/guards/source/parser.ts';
 import { scriptsOf } from '../../judge/settings/settings.ts';
 import { treeOf } from '../../judge/settings/tree.ts';
 import { testCommandsOfDiscovery } from '../../measure/discover.ts';
 import type { Loop } from '../../spec/loop.ts';
 import type { Target } from '../../state/target.ts';
+import { pathsOf } from '../../state/target-files.ts';
 import type { Git } from '../../sys/git/git.ts';
 
 const MAX_FILE_BYTES = 1024 * 1024;

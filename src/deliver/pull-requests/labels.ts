@@ -1,7 +1,7 @@
 import { dirname, relative, resolve } from 'node:path';
-import { pathsOf } from '../../judge/guards/scope.ts';
 import { landOf } from '../../spec/land.ts';
 import type { Target } from '../../state/target.ts';
+import { pathsOf } from '../../state/target-files.ts';
 import { UsageError } from '../../sys/errors.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { readCodeowners } from './codeowners.ts';

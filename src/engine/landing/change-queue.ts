@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
 import type { Branch } from '../../deliver/destination.ts';
 import type { Submission } from '../../judge/change.ts';
-import { pathsOf } from '../../judge/guards/scope.ts';
 import type { Judge } from '../../judge/judge.ts';
 import { LandingQueue } from '../../judge/queue/queue.ts';
 import { StackBuilder } from '../../judge/stack.ts';
 import type { Target } from '../../state/target.ts';
+import { pathsOf } from '../../state/target-files.ts';
 import { acquire } from '../../sys/acquire.ts';
 import type { Revision } from '../../sys/git/repository.ts';
 import type { LandingResult, Queued } from './queued.ts';

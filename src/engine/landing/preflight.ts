@@ -1,5 +1,4 @@
 import { join, resolve } from 'node:path';
-import { pathsOf } from '../../judge/guards/scope.ts';
 import type { Listing } from '../../measure/discover.ts';
 import { DiscoveryError } from '../../measure/discover.ts';
 import type { Measurer } from '../../measure/measurer.ts';
@@ -8,6 +7,7 @@ import { stateFileOf, trailPath } from '../../spec/defaults.ts';
 import { onlyReads } from '../../spec/formats.ts';
 import { ownFiles } from '../../spec/own-files.ts';
 import type { Target } from '../../state/target.ts';
+import { pathsOf } from '../../state/target-files.ts';
 import { isInside } from '../../sys/files/relocate.ts';
 import type { Revision } from '../../sys/git/repository.ts';
 import { uncommittedFiles, untrackedPaths } from '../../sys/git/repository.ts';

@@ -1,11 +1,11 @@
 import { DiscoveryError } from '../../measure/command.ts';
 import type { Comparison, Measurement, Place } from '../../measure/compare.ts';
 import { RATCHET } from '../../spec/runtime.ts';
+import { namesFile } from '../../state/target-files.ts';
 import { groupBy } from '../../sys/group-by.ts';
 import { oneLine, someOf } from '../../sys/text/phrases.ts';
 import type { Part } from '../change.ts';
 import { targetsIn } from '../change.ts';
-import { namesFile } from '../named-files.ts';
 import type { Objection, Refusal, RefusalCode } from '../refusal.ts';
 import { blame, blameByFile, refusal } from '../refusal.ts';
 import type { Layer, Stack } from '../stack.ts';

@@ -1,11 +1,11 @@
 import { relative } from 'node:path';
 import { protectedAmong } from '../../spec/own-files.ts';
 import type { Target } from '../../state/target.ts';
+import { namesFile } from '../../state/target-files.ts';
 import { matching } from '../../sys/files/globs.ts';
 import { toJson } from '../../sys/text/json.ts';
 import { code } from '../../sys/text/markdown.ts';
 import type { ChangedFile, Violation } from '../guards/guard.ts';
-import { namesFile } from '../named-files.ts';
 import { changedOutside, DISCOVERY_SCRIPT, settingsIn } from '../settings/settings.ts';
 import { treeOf } from '../settings/tree.ts';
 import { rulingOn, SETTINGS } from './files.ts';

@@ -1,16 +1,6 @@
-import { relative, resolve } from 'node:path';
 import { diffLines } from 'diff';
-import type { Target } from '../../state/target.ts';
-import { isObject } from '../../sys/text/json.ts';
 import { count } from '../../sys/text/phrases.ts';
 import type { Guard } from './guard.ts';
-
-/** The paths that a target may be about: its findings' files, or else its id, the start of that, and its record's own strings. */
-export function pathsOf({ id, record, findings }: Target, root: string): string[] {
-  if (findings) return findings.flatMap(({ file }) => file ?? []);
-  const strings = isObject(record) ? Object.values(record).filter((value) => typeof value === 'string') : [];
-  return [id, id.split(':')[0] ?? id, ...strings].map((path) => relative(root, resolve(root, path)));
-}
 
 /** Refuses an edit to any file but those that `allowed` keeps. */
 export function only(allowed: (paths: string[]) => string[]): Guard {
