@@ -24,7 +24,11 @@ const onCurrentJq = {
   extends: true,
   test: {
     name: 'external-jq',
-    include: ['test/{command,slow}/{inspect,targets}/*.test.js'],
+    include: [
+      'test/command/inspect/check.test.js',
+      'test/command/targets/discovery.test.js',
+      'test/slow/inspect/parity.test.js',
+    ],
     env: { PATH: CONDA_BIN + delimiter + process.env.PATH },
   },
 };
