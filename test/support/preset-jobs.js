@@ -2,7 +2,7 @@ import { mockGitHub } from './mock-github.js';
 import { mockRegistry } from './mock-registry.js';
 import { commitAll, nodeProject } from './node-project.js';
 import { createProject } from './project.js';
-import { withPyright, withToolchains } from './toolchains.js';
+import { withGo, withPyright, withToolchains } from './toolchains.js';
 
 const NPM_TEST = { 'package.json': '{"type": "module", "scripts": {"test": "node a.js"}}' };
 const ANSWER = { ...NPM_TEST, 'a.js': 'export const answer = 41;\n' };
@@ -21,7 +21,7 @@ function pythonProject(code) {
 }
 
 const goProject = () =>
-  withToolchains(
+  withGo(
     createProject({
       'go.mod': 'module shop\n\ngo 1.21\n',
       'label.go':

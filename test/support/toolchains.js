@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { REPOSITORY } from './project.js';
+import { createProject, REPOSITORY } from './project.js';
 
 /** Lets Go and Cargo work under a project's own HOME, with no network. */
 export function withToolchains(project) {
@@ -16,6 +16,20 @@ export function withToolchains(project) {
   });
   mkdirSync(project.env.GOCACHE, { recursive: true });
   return project;
+}
+
+let filled;
+
+/** The same for Go in a sandbox, which reads the cache but throws away what it adds. So the cache is filled first. */
+export async function withGo(project) {
+  filled ??= withToolchains(
+    createProject({
+      'go.mod': 'module cache\n\ngo 1.21\n',
+      'cache_test.go': 'package cache\n\nimport "testing"\n\nfunc TestNothing(t *testing.T) {}\n',
+    }),
+  ).sh('go vet && go test');
+  await filled;
+  return withToolchains(project);
 }
 
 /** Puts Pyright, and no other of the tests' own tools, on a project's PATH. */

@@ -1,7 +1,7 @@
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { auditPreset, commitAll, discover, generatePreset, runPreset } from '../../support/node-project.js';
-import { createProject, REPOSITORY } from '../../support/project.js';
+import { createProject } from '../../support/project.js';
+import { withGo } from '../../support/toolchains.js';
 
 const LABEL = 'package cart\n\nimport "fmt"\n\nfunc Label(name string) string {\n\treturn fmt.Sprintf("%d", name)\n}\n';
 const TEST = `package cart
@@ -21,11 +21,9 @@ test('a fix lands and no shortcut does; code that does not compile is a failed d
     'cart/label.go': LABEL,
     'cart/label_test.go': TEST,
   });
-  // The cache is kept, since compiling the standard library is most of a first run.
-  Object.assign(project.env, { GOCACHE: join(REPOSITORY, '.tools/go-cache'), GOPROXY: 'off', CGO_ENABLED: '0' });
+  await withGo(project);
   await commitAll(project);
   await generatePreset(project, 'go-vet', {
-    writable: [project.env.GOCACHE],
     worker: `printf %s '${LABEL.replace('%d', '%s')}' >"$LOOP_TARGET_ID"`,
   });
 

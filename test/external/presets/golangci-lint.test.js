@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { auditPreset, commitAll, discover, generatePreset, runPreset } from '../../support/node-project.js';
 import { createProject } from '../../support/project.js';
-import { withToolchains } from '../../support/toolchains.js';
+import { withGo } from '../../support/toolchains.js';
 
 const wasteful = (name) => `func ${name}() int {\n\tn := 1\n\tn = 2\n\treturn n\n}\n`;
 const FILES = {
@@ -17,7 +17,7 @@ const FILES = {
 const byRule = async (project) => JSON.parse((await discover(project)).stdout).findings_by_rule;
 
 test('every finding is listed by its linter, the fixer lands in a checkout, and no shortcut does', async () => {
-  const project = withToolchains(createProject(FILES));
+  const project = await withGo(createProject(FILES));
   await commitAll(project);
   await generatePreset(project, 'golangci-lint');
   expect(await byRule(project)).toEqual([
@@ -36,7 +36,7 @@ test('every finding is listed by its linter, the fixer lands in a checkout, and 
 }, 400_000);
 
 test('a plain "golangci-lint run" is completed, and its text names the linters', async () => {
-  const project = withToolchains(createProject({ 'go.mod': FILES['go.mod'], 'many.go': FILES['many/many.go'] }));
+  const project = await withGo(createProject({ 'go.mod': FILES['go.mod'], 'many.go': FILES['many/many.go'] }));
   await project.generate({
     target_discovery_command: { run: 'golangci-lint run', format: 'gnu' },
     target_identity_key: 'file',
