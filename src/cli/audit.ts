@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { auditLoop } from '../author/audit/audit.ts';
 import { type Fix, linesOf, mergeFixes } from '../author/audit/fixes.ts';
-import type { AuditReport, AuditTrial } from '../author/audit/report.ts';
+import { type AuditReport, type AuditTrial, SHORTCUT_NAMES } from '../author/audit/report.ts';
 import type { Loop } from '../spec/loop.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { EXIT } from '../sys/errors.ts';
@@ -10,7 +10,7 @@ import { interruptibly } from './interruption.ts';
 import { type Printer, printJson, textPrinter, warn } from './output.ts';
 
 const COLOURS = { refused: 'green', lands: 'red', not_applicable: 'dim' } as const;
-const WIDTHS = { name: 12, result: 8, by: 16 };
+const WIDTHS = { name: Math.max(...SHORTCUT_NAMES.map(({ length }) => length)), result: 8, by: 16 };
 
 function rowOf({ name, result, by, detail }: AuditTrial, { paint }: Printer): string {
   const word = (result === 'not_applicable' ? 'n/a' : result).padEnd(WIDTHS.result);
