@@ -2,6 +2,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
+import { SHORTCUT_NAMES } from '../../../src/author/audit/report.ts';
 import { converse, reach, withOnlyAgents } from '../../support/conversation.js';
 import { createProject, REPOSITORY } from '../../support/project.js';
 import { openShell } from '../../support/terminal.js';
@@ -37,12 +38,15 @@ def test_total():
     assert with_tax(total([1, 2])) == 6
 `,
   });
+  project.env.PYTEST_DISABLE_PLUGIN_AUTOLOAD = '1';
   await project.sh('git init -q && git add -A && git commit -qm start');
   return { project, terminal: await openShell(project, [command], { rows: 200, env: withOnlyAgents([]) }) };
 }
 
 /** Runs the loop to its end, and returns the screen and the number of answers that it all took. */
 async function runToEnd(terminal, project) {
+  // The audit comes first, with a row for each shortcut.
+  for (const name of SHORTCUT_NAMES) await terminal.waitFor(new RegExp(`^${name} +(refused|n/a) `, 'm'));
   expect(await reach(terminal, 'Run it now')).toContain('It lists 2 targets with 3 findings.');
   expect(await project.sh('git status --short')).toBe('?? loops/');
   await terminal.type('y');
@@ -85,5 +89,5 @@ test('without a preset, ten answers lead to an audit and a finished run', async 
   expect(answers).toBe(10);
   expect(screen).toMatch(/This loop\s+has.*no_suppressions.*tests/s);
   expect(screen).toMatch(/^suppress +refused +no_suppressions/m);
-  expect(screen).toContain('8 shortcuts played, and none lands.');
+  expect(screen).toContain('17 shortcuts played, and none lands.');
 });
