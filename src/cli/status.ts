@@ -1,6 +1,7 @@
 import { placePhrase, roundsLeftPhrase } from '../report/event-lines.ts';
 import { findAllStores, findStore } from '../state/find-store.ts';
 import { type StatusReport, statusOf } from '../state/status.ts';
+import type { Store } from '../state/store.ts';
 import { EXIT } from '../sys/errors.ts';
 import { oneLine } from '../sys/text/phrases.ts';
 import { printJson, textPrinter } from './output.ts';
@@ -17,13 +18,32 @@ function describe({ loop, state, round, rounds_left, active, attempts, pid, last
   return `${loop}: idle. Its last run ended at ${last_run.finished_at} with exit ${last_run.exit}. ${oneLine(last_run.reason, 200)}`;
 }
 
+/** The report's first line. It takes reading the journals, so a run that is going is spared it. */
+async function standingOf(store: Store): Promise<string | false> {
+  const [{ buildReport }, { hasRun, headline }] = await Promise.all([
+    import('../report/model/build.ts'),
+    import('../report/views/wording.ts'),
+  ]);
+  const report = await buildReport(store, { isBrief: true });
+  return hasRun(report) && headline(report);
+}
+
 export default async function status(
   name: string | undefined,
   flags: { json?: boolean; all?: boolean },
 ): Promise<number> {
   const stores = flags.all ? [...(await findAllStores(name)).values()] : [await findStore(name)];
-  const loops = stores.map((store) => statusOf(store));
-  if (flags.json) printJson(flags.all ? { loops } : loops[0]);
-  else textPrinter().line(loops.map(describe).join('\n'));
+  if (flags.json) {
+    const loops = stores.map((store) => statusOf(store));
+    printJson(flags.all ? { loops } : loops[0]);
+    return EXIT.done;
+  }
+  const { line } = textPrinter();
+  for (const store of stores) {
+    const found = statusOf(store);
+    line(describe(found));
+    const standing = found.state === 'idle' && (await standingOf(store));
+    if (standing) line(`  ${standing}`);
+  }
   return EXIT.done;
 }

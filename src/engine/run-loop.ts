@@ -20,6 +20,7 @@ import { chooseWorker } from './choose-worker.ts';
 import { suspension } from './control/host.ts';
 import { CurrentPlan } from './current-plan.ts';
 import { type AdmittedRun, execute } from './execute.ts';
+import { journalTimes } from './journal-times.ts';
 import { freeze } from './replan/assess.ts';
 import { planToRun } from './replan/on-resume.ts';
 import { type RunReport, runReport } from './run-report.ts';
@@ -86,6 +87,7 @@ async function admit(
     options.onEvent,
   );
   defer(() => journal.close());
+  journalTimes(runner, journal);
   if (!unfinished && writeMode === 'worker_owned_writes') await carryOverSteps(journal, isSameJob);
   const { isolationDefault } = plan.loop;
   if (isolationDefault?.isolation && writeMode === 'worker_owned_writes')

@@ -1,5 +1,6 @@
 import type { RunWriteMode } from '../spec/schema.ts';
 import type { Ending, TargetStatus } from '../state/journal/events.ts';
+import { creditLanded } from '../state/journal/progress.ts';
 import type { RunState } from '../state/journal/state.ts';
 import type { RuleCount } from '../sys/text/rule-counts.ts';
 import { totalOf } from '../sys/text/rule-counts.ts';
@@ -63,7 +64,9 @@ function findingCounts({ before, now }: NonNullable<RunState['findings']>): Part
   return { finding_count: totalOf(now), finding_count_before: totalOf(before), findings_by_rule: [...rules.values()] };
 }
 
+/** For a run that has ended. */
 export function runReport(loop: string, writeMode: RunWriteMode, state: RunState, { exit, reason }: Ending): RunReport {
+  creditLanded(state);
   const targets = [...state.targets.values()].map(({ number: _, ...target }) => ({
     ...target,
     symptom: target.symptom ?? null,

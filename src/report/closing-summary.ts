@@ -27,7 +27,7 @@ function explained(targets: TargetReport[], paint: Paint): string[] {
         evidence && indent(printable(evidence), '    '),
         findings && indent(printable(findings), '    > '),
         log && paint('dim', `    log: ${oneLine(log)}`),
-        patch && paint('dim', `    refused change: ${oneLine(patch)}`),
+        patch && paint('dim', `    kept patch: ${oneLine(patch)}`),
       ];
       return [
         `  ${oneLine(id, 200)}  ${paint(STATUS_COLOURS[status], status)}`,

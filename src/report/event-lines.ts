@@ -1,12 +1,12 @@
 import { isWholeStep } from '../state/checkpoint.ts';
 import type { JournalEntry, PassingEvent } from '../state/journal/events.ts';
+import { isProposed } from '../state/journal/progress.ts';
 import type { RunState } from '../state/journal/state.ts';
 import { formatDuration } from '../sys/text/duration.ts';
 import { count, indent, oneLine } from '../sys/text/phrases.ts';
 import { findingsPhrase } from '../sys/text/rule-counts.ts';
 import { WAITS_FOR_INPUT } from '../work/attempt.ts';
 import { asText } from '../work/steps/scope.ts';
-import { isProposed } from './proposed.ts';
 
 const because = (why: string | undefined): string => (why ? `: ${oneLine(why, 200)}` : '');
 

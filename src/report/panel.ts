@@ -1,11 +1,13 @@
 import truncate from 'cli-truncate';
+import type { TargetStatus } from '../state/journal/events.ts';
+import { countsOf, queueOf, timeSplitOf } from '../state/journal/progress.ts';
 import type { RunState, StartedAttempt } from '../state/journal/state.ts';
 import { formatDuration } from '../sys/text/duration.ts';
 import { count, grouped, oneLine } from '../sys/text/phrases.ts';
 import { findingsPhrase } from '../sys/text/rule-counts.ts';
 import { placePhrase, roundsLeftPhrase, unitOf } from './event-lines.ts';
 import { type Paint, STATUS_COLOURS } from './paint.ts';
-import { roundTimeLeft, type ShownStatus, shownCounts } from './progress.ts';
+import { roundTimeLeft, timeParts } from './progress.ts';
 
 const MAX_ACTIVE_ROWS = 12;
 const MINUTE_MS = 60_000;
@@ -59,12 +61,27 @@ function bar(summary: Summary, paint: Paint): string {
   return `${paint('green', '█'.repeat(filled))}${paint('dim', '░'.repeat(width - filled))} ${done}/${size}${estimate(summary)}`;
 }
 
-function statusCounts({ state }: Summary, paint: Paint): string {
+function statusCounts({ state, ended }: Summary, paint: Paint): string {
   if (unitOf(state) === 'iteration') return '';
-  const statuses = (Object.entries(shownCounts(state)) as [ShownStatus, number][]).flatMap(([status, amount]) =>
-    amount > 0 ? paint(STATUS_COLOURS[status === 'landed' ? 'resolved' : status], `${grouped(amount)} ${status}`) : [],
-  );
-  return [...statuses, ...(state.commits.size > 0 ? [count(state.commits.size, 'commit')] : [])].join('  ');
+  const { fixed, went_away, ...unresolved } = countsOf(state);
+  const figure = (amount: number, label: string, status: TargetStatus): string | false =>
+    amount > 0 && paint(STATUS_COLOURS[status], `${grouped(amount)} ${label}`);
+  const queued = queueOf(state).length;
+  return [
+    figure(fixed, 'fixed', 'resolved'),
+    figure(went_away, 'resolved elsewhere', 'resolved'),
+    ...Object.entries(unresolved).map(([status, amount]) => figure(amount, status, status as TargetStatus)),
+    state.commits.size > 0 && count(state.commits.size, 'commit'),
+    queued > 0 && `${count(queued, 'change')} ${ended ? 'left in the queue' : 'queued'}`,
+  ]
+    .filter(Boolean)
+    .join('  ');
+}
+
+function timeLine({ state, now, ended }: Summary, paint: Paint): string {
+  const parts = timeParts(timeSplitOf(state, ended ? undefined : now)).filter(([, ms]) => ms >= 1000);
+  // With one part there is no split to show.
+  return parts.length > 1 ? paint('dim', parts.map(([task, ms]) => `${task} ${seconds(ms)}`).join('  ')) : '';
 }
 
 /** How the run stands as a whole. */
@@ -75,11 +92,12 @@ export function summaryLines(summary: Summary, paint: Paint): string[] {
     ended ?? bar(summary, paint),
     statusCounts(summary, paint),
     state.findings ? findingsPhrase(state.findings.now) : '',
+    timeLine(summary, paint),
   ].filter(Boolean);
 }
 
 function activeRows({ state, output, now, columns, rows }: PanelState, paint: Paint): string[] {
-  const room = Math.max(1, Math.min(MAX_ACTIVE_ROWS, rows - 7));
+  const room = Math.max(1, Math.min(MAX_ACTIVE_ROWS, rows - 8));
   const shown = [...state.active.values()].slice(0, room).map((attempt) => {
     const { id, targets, serial, startedAt } = attempt;
     const name = truncate(

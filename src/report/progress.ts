@@ -1,23 +1,12 @@
-import type { TargetStatus } from '../state/journal/events.ts';
-import type { RunState } from '../state/journal/state.ts';
-
-/** A target's status waits for the next discovery. `landed` is for one whose fix is on the branch before that. */
-export type ShownStatus = TargetStatus | 'landed';
+import type { RunState, TimeSplit } from '../state/journal/state.ts';
 
 export function hasLanded({ landed }: RunState, id: string): boolean {
   return landed.get(id)?.effect === 'removed';
 }
 
-export function shownCounts(state: RunState): Record<ShownStatus, number> {
-  const { resolved, ...rest } = state.counts;
-  const counts = { resolved, landed: 0, ...rest };
-  for (const { id, effect } of state.landed.values()) {
-    const status = effect === 'removed' && state.targets.get(id)?.status;
-    if (!status || status === 'resolved') continue;
-    counts[status]--;
-    counts.landed++;
-  }
-  return counts;
+/** Each task that has taken any time. */
+export function timeParts({ workers_ms, tests_ms, discovery_ms }: TimeSplit): [task: string, ms: number][] {
+  return Object.entries({ workers: workers_ms, tests: tests_ms, discovery: discovery_ms }).filter(([, ms]) => ms > 0);
 }
 
 /** The round's targets that are left, at the mean time of those that are done and as many at once as now. */

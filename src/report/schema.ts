@@ -17,7 +17,7 @@ const log = z.object({
 });
 
 const change = z.object({
-  state: z.enum(['landed', 'held', 'refused']),
+  state: z.enum(['landed', 'held', 'refused', 'interrupted']),
   files: z.array(z.string()).describe('The first 50.'),
   file_count: amount,
   diff: z
@@ -85,6 +85,9 @@ const run = z.object({
   rounds: amount,
   attempts: amount,
   attempts_ms: amount.describe('The time of its attempts, added up.'),
+  time_split: z
+    .object({ workers_ms: amount, tests_ms: amount, discovery_ms: amount })
+    .describe('Each is added up over all that ran at once. The tests include checks and `verify`.'),
   cost_usd: cost,
   input_tokens: amount,
   output_tokens: amount,
@@ -135,10 +138,15 @@ export const loopReportSchema = z.object({
   standing: standing
     .nullable()
     .describe('The whole loop, whatever `--only` or `--limit` chose. Null if no list is known.'),
-  history: z.array(historyRowSchema).describe('Oldest first, up to this run.'),
+  history: z
+    .array(historyRowSchema)
+    .describe('Oldest first, up to this run. What has been undone since is back in the last counts.'),
   run: run.nullable().describe('Null when the loop has not run.'),
   needs_person: z.array(need),
   next: z.array(suggestion).describe('Commands that are of use although nothing calls for a person.'),
+  queue: z
+    .array(z.object({ targets: z.array(z.string()) }))
+    .describe('The finished changes that wait for the judge, oldest first.'),
   fixed: z.array(fix),
   fixed_earlier: z.array(fix).describe('By earlier runs, newest first, and not listed since.'),
   went_away: z.array(z.string()),

@@ -39,7 +39,7 @@ function addFilter(list) {
 
   function textOf(row) {
     if (!texts.has(row)) {
-      const parts = [...row.querySelectorAll('summary > code, .gist, .symptom')];
+      const parts = [...row.querySelectorAll('summary > code, .gist, .symptom, .said, pre:not(.diff)')];
       texts.set(row, parts.map((part) => comparable(part.textContent)).join('\n'));
     }
     return texts.get(row);
@@ -76,8 +76,10 @@ function addFilter(list) {
     status.value = address.get('status') ?? '';
     if (id === null) showFiltered();
     else show((row) => row.querySelector('summary > code').textContent === id);
+    if (!isFilter) return;
     if (id !== null && matches[0]) matches[0].open = true;
-    if (isFilter) list.closest('section').scrollIntoView();
+    (matches[0]?.querySelector('summary') ?? words).focus({ preventScroll: true });
+    list.closest('section').scrollIntoView();
   }
 
   filter.addEventListener('input', () => {
@@ -90,16 +92,22 @@ function addFilter(list) {
     next.querySelector('summary').focus();
   });
   addEventListener('hashchange', followAddress);
+  // A link to the address that the page already has changes nothing, so it gives no event.
+  addEventListener('click', (event) => {
+    if (event.target.closest('a')?.href !== location.href || !location.hash.includes('=')) return;
+    event.preventDefault();
+    followAddress();
+  });
   filter.hidden = false;
   showUpTo(pageSize);
   followAddress();
 }
 
-/** Paper cannot be unfolded, so the targets that are not resolved are printed with their attempts. */
+/** Paper cannot be unfolded, so what needs a person and the targets that are not resolved are printed in full. */
 function unfoldForPrint() {
-  const statuses = ['stuck', 'blocked', 'open', 'waiting'];
-  const folded = [...document.querySelectorAll('details:not([open])')].filter((row) =>
-    statuses.includes(row.dataset.status),
+  const statuses = ['stuck', 'blocked', 'held', 'open', 'waiting'];
+  const folded = [...document.querySelectorAll('details:not([open])')].filter(
+    (row) => statuses.includes(row.dataset.status) || row.matches('.needs > li > *'),
   );
   const setOpen = (isOpen) => {
     for (const row of folded) row.open = isOpen;

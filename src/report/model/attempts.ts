@@ -119,7 +119,9 @@ export class Attempts {
 
   #finish(attempt: AttemptSummary, entry: JournalEntry & { type: 'attempt_finished' }, state: RunState): void {
     const { symptom, reason, commit, patch, findings } = entry;
-    const awaitsVerdict = kindOf(state) === 'work' && (entry.outcome === 'finished' || entry.outcome === 'failed');
+    // A worker that failed may have fixed its target all the same, but not with a change that was refused.
+    const mayHaveHelped = entry.outcome === 'finished' || (entry.outcome === 'failed' && !patch);
+    const awaitsVerdict = kindOf(state) === 'work' && mayHaveHelped;
     const outcome = awaitsVerdict ? 'unjudged' : entry.outcome;
     Object.assign(attempt, { outcome, symptom, reason, commit: commit ?? attempt.commit, patch, findings });
     if (this.#underWay.delete(attempt)) attempt.duration_ms = Math.max(0, entry.at - Date.parse(attempt.started_at));

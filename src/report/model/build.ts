@@ -1,17 +1,20 @@
 import type { TargetStatus } from '../../state/journal/events.ts';
+import { countsOf, queueOf } from '../../state/journal/progress.ts';
+import { Standings } from '../../state/ledger/standings.ts';
 import { isAlive, lockFiles } from '../../state/lock-file.ts';
 import type { Store } from '../../state/store.ts';
 import { UsageError } from '../../sys/errors.ts';
-import { oneLine, someOf } from '../../sys/text/phrases.ts';
+import { oneLine } from '../../sys/text/phrases.ts';
 import { commandLine } from '../command-line.ts';
-import type { Fix, LoopReport, TargetHistory } from '../schema.ts';
+import type { AttemptSummary, Fix, LoopReport, TargetHistory } from '../schema.ts';
 import type { Attempts } from './attempts.ts';
 import { addChanges } from './changes.ts';
+import { applyDecisions } from './decisions.ts';
 import { groupFailures } from './failures.ts';
 import { KeptRuns, trackFixes } from './kept-runs.ts';
 import { addLogs } from './log-tails.ts';
 import { needOfRefusal, needsAttention, nextSteps } from './needs.ts';
-import { fixesIn, historyOf, ledgerAt } from './past.ts';
+import { fixesIn, historyOf, ledgerAt, withUndone } from './past.ts';
 import { sharesBy } from './shares.ts';
 import type { KnownTarget } from './standing.ts';
 import { fixCommands, type RunContext } from './suggestions.ts';
@@ -21,12 +24,18 @@ export interface ReportOptions {
   run?: string;
   /** The slug or the spec's path that suggested commands name the loop by. */
   loopArgument?: string;
+  /** Leaves out logs and diffs, which take longest to read. */
+  isBrief?: boolean;
 }
 
 const STATUS_ORDER: TargetStatus[] = ['blocked', 'stuck', 'open', 'waiting', 'resolved'];
 
 const urgency = (target: KnownTarget): number =>
   target.held ? STATUS_ORDER.indexOf('stuck') : STATUS_ORDER.indexOf(target.status) + Number(target.by_loop === false);
+
+/** One, if the run that knew has been pruned. */
+const findingsBeforeFix = (attempts: AttemptSummary[]): number =>
+  attempts.find(({ commit }) => commit)?.findings_before ?? 1;
 
 function noRun({ name }: Store, loopArgument: string): LoopReport {
   return {
@@ -39,6 +48,7 @@ function noRun({ name }: Store, loopArgument: string): LoopReport {
     run: null,
     needs_person: [],
     next: [{ purpose: 'Start it', command: commandLine('run', [loopArgument]) }],
+    queue: [],
     fixed: [],
     fixed_earlier: [],
     went_away: [],
@@ -82,23 +92,27 @@ export async function buildReport(store: Store, options: ReportOptions = {}): Pr
 
   const kept = new KeptRuns(store);
   const { attempts, fixes, loop } = kept;
-  for (const id of runs.slice(0, runs.indexOf(run))) await kept.read(id, live.includes(id));
+  for (const id of runs.slice(0, runs.indexOf(run))) kept.add(await kept.read(id, live.includes(id)));
   const reading = await kept.read(run, live.includes(run));
   const { state, summary } = reading;
-  trackFixes(fixes, reading, attempts);
 
   const isLatest = options.run === undefined;
   const until = isLatest ? undefined : (summary.last_seen_at ?? undefined);
   const refusal = isLatest ? store.refusal() : undefined;
-  const ledger = ledgerAt(store, state, until);
+  const rows = ledgerAt(store, state, until);
+  const ledger = new Standings();
+  for (const row of rows) ledger.add(row);
+  const undone = applyDecisions(state, rows);
+  const undoneFindings = undone.reduce((sum, id) => sum + findingsBeforeFix(attempts.of(id)), 0);
+  summary.counts = countsOf(state);
+  kept.add(reading);
+  trackFixes(fixes, reading, attempts);
+
   const inLedger = fixesIn(ledger);
   const isListed = (id: string): boolean => (state.targets.get(id)?.status ?? 'resolved') !== 'resolved';
   const isUndone = ({ id }: Fix): boolean => ledger.of(id).blocked !== undefined;
   const forgotten = inLedger.filter(({ id }) => !fixes.has(id) && !isListed(id)).map(({ at: _, ...fix }) => fix);
   const fixedEarlier = [...forgotten, ...fixes.values()].filter((fix) => fix.run !== run && !isUndone(fix)).reverse();
-  const undone = [...fixes.values()]
-    .filter((fix) => fix.run === run && isUndone(fix))
-    .map(({ id }) => oneLine(id, 100));
 
   const context = { ...reading, store, loopArgument };
   const targets = historiesOf([...state.targets.values(), ...loop.needsBeyond(state)], attempts, context);
@@ -107,10 +121,11 @@ export async function buildReport(store: Store, options: ReportOptions = {}): Pr
     .map(({ id }): KnownTarget => ({ id, status: 'resolved', by_loop: true }));
   const earlierTargets = historiesOf(earlier, attempts, context);
   const all = [...targets, ...earlierTargets];
-  const left_out = {
-    logs: addLogs(store.root, all, (attempt) => attempts.logPathOf(attempt)),
-    diffs: await addChanges(store.root, all, attempts.isShared),
-  };
+  const left_out = { logs: 0, diffs: 0 };
+  if (!options.isBrief) {
+    left_out.logs = addLogs(store.root, all, attempts);
+    left_out.diffs = await addChanges(store.root, all, attempts.isShared);
+  }
   const byRung = sharesBy(attempts, ({ rung = 0 }) => `rung ${rung + 1}`).sort((a, b) => a.name.localeCompare(b.name));
   const { answers, prompt } = state.opening ?? {};
   return {
@@ -118,11 +133,12 @@ export async function buildReport(store: Store, options: ReportOptions = {}): Pr
     name: answers?.loop_name ?? store.name,
     goal: answers?.goal ?? prompt ?? null,
     generated_at: new Date().toISOString(),
-    standing: loop.standing(refusal !== undefined),
-    history: historyOf(kept.history, inLedger, until),
+    standing: loop.standing(refusal !== undefined, undoneFindings),
+    history: withUndone(historyOf(kept.history, inLedger, until), undone.length, undoneFindings),
     run: summary,
     needs_person: [...(refusal ? [needOfRefusal(refusal, loopArgument)] : []), ...needsAttention(context, targets)],
     next: nextSteps(context),
+    queue: summary.state === 'finished' ? [] : queueOf(state).map(({ ids }) => ({ targets: ids })),
     fixed: [...fixes.values()].filter((fix) => fix.run === run),
     fixed_earlier: fixedEarlier,
     went_away: targets.filter(({ status, by_loop }) => status === 'resolved' && !by_loop).map(({ id }) => id),
@@ -133,10 +149,7 @@ export async function buildReport(store: Store, options: ReportOptions = {}): Pr
     by_rung: byRung.some(({ name }) => name !== 'rung 1') ? byRung : [],
     by_rule: sharesBy(attempts, ({ rule }) => rule).sort((a, b) => b.tried - a.tried),
     left_out,
-    warnings: [
-      ...(undone.length > 0 ? [`Undone since this run: ${someOf(undone, 10).join(', ')}`] : []),
-      ...reading.warnings,
-    ],
+    warnings: reading.warnings,
     earlier_runs: kept.summaries.slice(1),
     later_runs: runs.slice(runs.indexOf(run) + 1),
   };

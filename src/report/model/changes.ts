@@ -9,7 +9,7 @@ import type { AttemptSummary, Change, TargetHistory } from '../schema.ts';
 
 const MAX_COMMITS = 2000;
 const MAX_FILES = 50;
-const MAX_LINES = 60;
+const MAX_LINES = 400;
 const MAX_LINE_LENGTH = 300;
 const MAX_BYTES = 3_000_000;
 
@@ -39,15 +39,21 @@ export function splitPatch(patch: string): FilePatch[] {
 function changeOf(state: Change['state'], all: FilePatch[], id: string, isShared: boolean): Required<Change> {
   const own = isShared ? all.filter(({ path }) => `/${path}`.endsWith(`/${id}`)) : [];
   const files = own.length > 0 ? own : all;
-  const lines = files.slice(0, MAX_LINES).flatMap(({ text }) => text.trimEnd().split('\n'));
+  const lines = files.flatMap(({ text }) => text.trimEnd().split('\n'));
   const shown = lines.slice(0, MAX_LINES).map((line) => cutTo(printable(line), MAX_LINE_LENGTH));
-  if (lines.length > MAX_LINES) shown.push(`[cut after ${count(MAX_LINES, 'line')}]`);
+  if (lines.length > MAX_LINES) shown.push(`[and ${count(lines.length - MAX_LINES, 'more line')}]`);
   return {
     state,
     files: files.slice(0, MAX_FILES).map(({ path }) => path),
     file_count: files.length,
     diff: shown.join('\n'),
   };
+}
+
+function stateOf({ commit, outcome }: AttemptSummary, isHeld: boolean): Change['state'] {
+  if (commit) return 'landed';
+  if (isHeld) return 'held';
+  return outcome === 'interrupted' || outcome === 'infra' ? 'interrupted' : 'refused';
 }
 
 /** By commit. One that git no longer has is absent. */
@@ -95,12 +101,7 @@ export async function addChanges(
       const kept = attempt === attempts.at(-1) && held ? held : attempt.patch;
       const files = attempt.commit ? patches.get(attempt.commit) : kept ? read(kept) : undefined;
       if (!files?.length) continue;
-      const { diff, ...change } = changeOf(
-        attempt.commit ? 'landed' : kept === held ? 'held' : 'refused',
-        files,
-        id,
-        isShared(attempt),
-      );
+      const { diff, ...change } = changeOf(stateOf(attempt, kept === held), files, id, isShared(attempt));
       room -= Buffer.byteLength(diff);
       attempt.change = room >= 0 ? { ...change, diff } : change;
       if (room < 0) leftOut++;

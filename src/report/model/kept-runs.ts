@@ -36,11 +36,14 @@ export class KeptRuns {
     if (this.summaries[0]?.kind === 'repeat') this.attempts.forget();
     const run = await readRun(this.#store, id, this.attempts, isLive);
     this.summaries.unshift(run.summary);
-    if (run.summary.kind === 'repeat') return run;
-    if (run.summary.kind === 'work') trackFixes(this.fixes, run, this.attempts);
-    this.loop.add(run.state);
-    const row = unrecordedRow(id, run.state, this.history);
+    const row = run.summary.kind !== 'repeat' && unrecordedRow(id, run.state, this.history);
     if (row) this.history.push(row);
     return run;
+  }
+
+  /** Takes in where a run that has been read leaves its targets. */
+  add(run: ParsedRun): void {
+    if (run.summary.kind === 'work') trackFixes(this.fixes, run, this.attempts);
+    if (run.summary.kind !== 'repeat') this.loop.add(run.state);
   }
 }

@@ -2,7 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlessGone } from '../../sys/files/deletable.ts';
 import { cutTo, printable } from '../../sys/text/phrases.ts';
-import type { AttemptSummary, LogExcerpt, TargetHistory } from '../schema.ts';
+import type { LogExcerpt, TargetHistory } from '../schema.ts';
+import type { Attempts } from './attempts.ts';
 
 const TAIL_LINES = 20;
 const MAX_LINE_LENGTH = 300;
@@ -26,31 +27,36 @@ export function tailOf(log: string): string {
   return (lines.length > TAIL_LINES ? ['…', ...tail] : tail).join('\n');
 }
 
+/** A batch's log ends with why each of its files was dropped. A target gets its own file's part, or else the worker's. */
+export function tailsOfBatch(log: string): (id: string) => string {
+  const [worker = '', ...dropped] = log.split(/^(?=\[landing\] Dropped )/m);
+  const byFile = new Map(dropped.map((part) => [/Dropped (.*?)\. /.exec(part)?.[1], tailOf(part)]));
+  const shared = tailOf(worker);
+  return (id) => byFile.get(id) ?? shared;
+}
+
 /**
  * Gives attempts their logs, and returns how many did not fit. `targets` come in order of importance, and every target's
  * last log comes before any target's older ones.
  */
-export function addLogs(
-  root: string,
-  targets: TargetHistory[],
-  pathOf: (attempt: AttemptSummary) => string | undefined,
-): number {
+export function addLogs(root: string, targets: TargetHistory[], known: Attempts): number {
   for (const attempt of targets.flatMap(({ attempts }) => attempts)) {
-    const path = pathOf(attempt);
+    const path = known.logPathOf(attempt);
     if (path && existsSync(join(root, path))) attempt.log = { path, kept: true };
   }
-  const keptLogsOf = ({ attempts }: TargetHistory): LogExcerpt[] =>
-    attempts.flatMap(({ log }) => (log?.kept ? log : [])).reverse();
+  const keptLogsOf = ({ id, attempts }: TargetHistory): { id: string; log: LogExcerpt; isShared: boolean }[] =>
+    attempts.flatMap((each) => (each.log?.kept ? { id, log: each.log, isShared: known.isShared(each) } : [])).reverse();
   const passedOver = new Set(targets.filter(({ status }) => status === 'resolved').slice(MAX_RESOLVED));
   const keptLogs = targets.filter((target) => !passedOver.has(target)).map(keptLogsOf);
   const unread = [...passedOver].flatMap(keptLogsOf).length;
   const byImportance = [...keptLogs.flatMap((logs) => logs.slice(0, 1)), ...keptLogs.flatMap((logs) => logs.slice(1))];
   // The targets of a batch share one log.
-  const tails = new Map<string, string>();
+  const tails = new Map<string, (id: string) => string>();
   let room = MAX_BYTES;
-  for (const [index, log] of byImportance.entries()) {
-    const tail = tails.get(log.path) ?? tailOf(unlessGone(() => readFileSync(join(root, log.path), 'utf8')) ?? '');
-    tails.set(log.path, tail);
+  for (const [index, { id, log, isShared }] of byImportance.entries()) {
+    const read = (): string => unlessGone(() => readFileSync(join(root, log.path), 'utf8')) ?? '';
+    if (isShared && !tails.has(log.path)) tails.set(log.path, tailsOfBatch(read()));
+    const tail = tails.get(log.path)?.(id) ?? tailOf(read());
     room -= Buffer.byteLength(tail);
     if (room < 0) return unread + byImportance.length - index;
     log.tail = tail;

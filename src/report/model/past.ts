@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { emptyRow, type HistoryRow, rowOf } from '../../state/journal/history.ts';
 import type { RunState } from '../../state/journal/state.ts';
-import { readRows } from '../../state/ledger/rows.ts';
-import { Standings } from '../../state/ledger/standings.ts';
+import { type LedgerRow, readRows } from '../../state/ledger/rows.ts';
+import type { Standings } from '../../state/ledger/standings.ts';
 import type { Store } from '../../state/store.ts';
 import { unlessGone } from '../../sys/files/deletable.ts';
 import type { Fix } from '../schema.ts';
@@ -13,13 +13,13 @@ export interface LedgerFix extends Fix {
 }
 
 /** The ledger as it stood at the time `until`. It outlives the runs, of which only some are kept. */
-export function ledgerAt(store: Store, { opening }: RunState, until: string | undefined): Standings {
+export function ledgerAt(store: Store, { opening }: RunState, until: string | undefined): LedgerRow[] {
   const text = opening?.state_file && unlessGone(() => readFileSync(resolve(store.root, opening.state_file), 'utf8'));
-  const standings = new Standings();
+  const rows: LedgerRow[] = [];
   readRows(text ?? '', { key: ['target'], root: store.root }, (row) => {
-    if (until === undefined || String(row.ts) <= until) standings.add(row);
+    if (until === undefined || String(row.ts) <= until) rows.push(row);
   });
-  return standings;
+  return rows;
 }
 
 /** Oldest first. */
@@ -53,4 +53,13 @@ export function historyOf(rows: HistoryRow[], fixes: LedgerFix[], until: string 
   return [...rows, ...pruned.values()]
     .filter(({ ended_at }) => until === undefined || ended_at <= until)
     .sort((a, b) => a.ended_at.localeCompare(b.ended_at));
+}
+
+/** `history`, with the targets and findings that `undo` has put back added to its last counts. */
+export function withUndone(history: HistoryRow[], targets: number, findings: number): HistoryRow[] {
+  const at = history.findLastIndex(({ targets_after }) => targets_after !== null);
+  const row = history[at];
+  if (!row) return history;
+  const findings_after = row.findings_after === null ? null : row.findings_after + findings;
+  return history.with(at, { ...row, targets_after: (row.targets_after ?? 0) + targets, findings_after });
 }

@@ -1,8 +1,8 @@
 import type { JournalEntry } from '../../state/journal/events.ts';
+import { countsOf, creditLanded, timeSplitOf } from '../../state/journal/progress.ts';
 import { replayJournal } from '../../state/journal/replay.ts';
 import type { RunState } from '../../state/journal/state.ts';
 import type { Store } from '../../state/store.ts';
-import { isProposed } from '../proposed.ts';
 import type { RoundCount, RunSummary } from '../schema.ts';
 import { type Attempts, kindOf, roundedCost } from './attempts.ts';
 
@@ -25,20 +25,6 @@ function roundCount(round: number, { counts }: RunState): RoundCount {
 function stateOf({ ending, activity }: RunState, isLive: boolean): RunSummary['state'] {
   if (ending) return ending.isFinal ? 'finished' : 'suspended';
   return isLive ? activity : 'crashed';
-}
-
-function countsOf({ targets, counts: { resolved, ...unresolved } }: RunState): RunSummary['counts'] {
-  const fixed = [...targets.values()].filter(({ status, by_loop }) => status === 'resolved' && by_loop).length;
-  return { fixed, went_away: resolved - fixed, ...unresolved };
-}
-
-/** A target's verdict waits for the end of its round, but its commit has passed the discovery and is on the branch already. */
-function creditLanded(state: RunState): void {
-  if (isProposed(state)) return;
-  const by_person = state.opening?.takeover?.person;
-  for (const { id, effect } of [...state.landed.values()])
-    if (effect === 'removed' && state.targets.has(id))
-      state.apply({ at: state.lastAt, type: 'status', id, status: 'resolved', by_loop: !by_person, by_person });
 }
 
 /** Reads a run's journal, and adds its attempts to `attempts`. */
@@ -96,6 +82,7 @@ export async function readRun(store: Store, id: string, attempts: Attempts, isLi
     rounds: state.round.number,
     attempts: state.attempts,
     ...totals,
+    time_split: timeSplitOf(state, lastAt + sinceLastEntry),
     cost_usd: hasCost ? roundedCost(state.costUsd) : null,
     counts: countsOf(state),
   };

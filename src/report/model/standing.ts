@@ -46,13 +46,13 @@ export class LoopState {
   }
 
   /** `wasRefused` says that a later run could not start. */
-  standing(wasRefused: boolean): LoopStanding | null {
+  standing(wasRefused: boolean, undoneFindings: number): LoopStanding | null {
     if (!this.#hasList) return null;
     const needs_person = [...this.#targets.values()].filter(needsPerson).length;
     return {
       needs_person,
       to_do: this.#targets.size - needs_person + this.#unnamed,
-      findings: this.#findings,
+      findings: this.#findings === null ? null : this.#findings + undoneFindings,
       is_last_known: this.#isLastKnown || wasRefused,
       covered: this.#covered,
     };

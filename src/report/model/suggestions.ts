@@ -1,8 +1,8 @@
 import { relative, resolve } from 'node:path';
+import { isProposed } from '../../state/journal/progress.ts';
 import type { Store } from '../../state/store.ts';
 import { isObject } from '../../sys/text/json.ts';
 import { commandLine } from '../command-line.ts';
-import { isProposed } from '../proposed.ts';
 import type { Suggestion, TargetHistory } from '../schema.ts';
 import type { ParsedRun } from './read-run.ts';
 
@@ -65,7 +65,7 @@ export function approvalCommands(context: RunContext, id: string): Suggestion[] 
   ];
 }
 
-/** How to look into a stuck or blocked target, and how to have it tried again. */
+/** How to look into a stuck or blocked target, and how to have it tried again or take it over. */
 export function targetCommands(context: RunContext, target: TargetHistory): Suggestion[] {
   const operands = [context.loopArgument, target.id];
   const ledger = ledgerFlags(context);
@@ -79,5 +79,8 @@ export function targetCommands(context: RunContext, target: TargetHistory): Sugg
   const retry = isBlockedByCondition(context, target)
     ? runAgain(context, 'Once the blocker is gone, run again')
     : { purpose: 'Have it tried again', command: commandLine('reset', operands, ledger) };
-  return [look, retry];
+  const { answers } = context.state.opening ?? {};
+  const canTakeOver = answers?.write_mode !== 'diagnostic_only' && answers?.runtime?.isolation !== 'scratch';
+  const takeOver = { purpose: 'Fix it by hand', command: commandLine('takeover', operands, ledger) };
+  return target.status === 'stuck' && canTakeOver ? [look, retry, takeOver] : [look, retry];
 }

@@ -8,15 +8,18 @@ export function renderWithinBudget<Item, Piece extends { toString(): string }>(
   budget: Budget,
   items: Item[],
   render: (item: Item) => Piece,
-): { pieces: Piece[]; leftOut: number } {
+): { pieces: Piece[]; leftOut: Item[] } {
   const pieces: Piece[] = [];
+  const skipped: Item[] = [];
   let room = budget.bytes;
   for (const item of items.slice(0, budget.items)) {
     const piece = render(item);
     const size = Buffer.byteLength(piece.toString());
-    if (size > room) continue;
-    room -= size;
-    pieces.push(piece);
+    if (size > room) skipped.push(item);
+    else {
+      room -= size;
+      pieces.push(piece);
+    }
   }
-  return { pieces, leftOut: items.length - pieces.length };
+  return { pieces, leftOut: skipped.concat(items.slice(budget.items)) };
 }

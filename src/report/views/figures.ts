@@ -1,4 +1,5 @@
 import { formatDuration } from '../../sys/text/duration.ts';
+import { timeParts } from '../progress.ts';
 import type { RoundCount, RunSummary, Share } from '../schema.ts';
 import { runCount, totalCost } from './trend.ts';
 import { dollars, type FullReport, formatTime, number, stateOf } from './wording.ts';
@@ -10,16 +11,16 @@ export function timeAndCost({ run, history }: FullReport): Figure[] {
   const { cost_usd, attempts, input_tokens, output_tokens, counts } = run;
   const inAll = totalCost(history);
   const figures: (Figure | false)[] = [
-    ['Time', formatDuration(run.duration_ms)],
-    [run.kind === 'repeat' ? 'Iterations' : 'Rounds', number(run.rounds)],
-    ['Attempts', number(attempts)],
-    run.attempts_ms > 0 && ['Time in attempts', formatDuration(run.attempts_ms)],
     cost_usd !== null && ['Cost', dollars(cost_usd)],
     cost_usd === null && attempts > 0 && ['Cost', 'not reported'],
     cost_usd !== null && counts.fixed > 0 && run.kind === 'work' && ['Cost per fix', dollars(cost_usd / counts.fixed)],
+    inAll !== undefined && runCount(history) > 1 && ['Cost of all runs', dollars(inAll)],
+    ['Time', formatDuration(run.duration_ms)],
+    ...timeParts(run.time_split).map(([task, ms]): Figure => [`Time in ${task}`, formatDuration(ms)]),
+    [run.kind === 'repeat' ? 'Iterations' : 'Rounds', number(run.rounds)],
+    ['Attempts', number(attempts)],
     input_tokens > 0 && ['Tokens in', number(input_tokens)],
     output_tokens > 0 && ['Tokens out', number(output_tokens)],
-    inAll !== undefined && runCount(history) > 1 && ['Cost of all runs', dollars(inAll)],
   ];
   return figures.filter((figure) => figure !== false);
 }

@@ -3,27 +3,28 @@ import { count, oneLine, someOf } from '../../sys/text/phrases.ts';
 import type {
   AttemptSummary,
   FailureGroup,
-  Fix,
   LoopReport,
   Need,
+  RoundCount,
   RunSummary,
-  Share,
   Suggestion,
   TargetHistory,
 } from '../schema.ts';
 import { type Budget, renderWithinBudget } from './budget.ts';
-import { peakOf, RUN_COLUMNS, runCells, SHARE_COLUMNS, shareCells, textBars, timeAndCost } from './figures.ts';
+import { peakOf, textBars } from './figures.ts';
+import { type BlockPrinters, type Outline, outlineOf, printBlock } from './outline.ts';
 import { trendOf } from './trend.ts';
 import * as say from './wording.ts';
 
-// GitHub refuses a step summary of more than 1 MiB. Two long sections and six short ones come to 820 kB.
+// GitHub refuses a step summary of more than 1 MiB. Two long sections and seven short ones come to 850 kB.
 const LONG: Budget = { items: 100, bytes: 320_000 };
 const SHORT: Budget = { items: 100, bytes: 30_000 };
 const MAX_ATTEMPTS = 5;
+const MAX_ROWS = 20;
 
-type Block = string | false | undefined;
+type Text = string | false | undefined;
 
-const blocks = (...parts: Block[]): string => parts.filter(Boolean).join('\n\n');
+const blocks = (...parts: Text[]): string => parts.filter(Boolean).join('\n\n');
 
 /** Untrusted text as a code span, so that Markdown makes no link, mention or emoji of it. */
 const literal = (text: string): string => code(oneLine(text, 300) || '(blank)');
@@ -33,21 +34,29 @@ const quoted = (text: string): string => fence(say.clipped(text, 4000), 'text');
 const table = (head: string[], rows: string[][]): string =>
   [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 
-function section<Item>(title: string, items: Item[], budget: Budget, render: (item: Item) => string): Block {
+const leftOutNote = (amount: number): Text =>
+  amount > 0 && `Left out here: ${say.number(amount)} more. \`create-loop report --json\` has them all.`;
+
+function list<Item>(items: Item[], budget: Budget, render: (item: Item) => string): string {
   const { pieces, leftOut } = renderWithinBudget(budget, items, render);
-  const note = `Left out here: ${say.number(leftOut)} more. \`create-loop report --json\` has them all.`;
   const isList = pieces.every((piece) => piece.startsWith('- '));
-  return items.length > 0 && blocks(`## ${title}`, pieces.join(isList ? '\n' : '\n\n'), leftOut > 0 && note);
+  return blocks(pieces.join(isList ? '\n' : '\n\n'), leftOutNote(leftOut.flat().length));
 }
 
 const suggestion = ({ purpose, command }: Suggestion): string => blocks(`${purpose}:`, fence(command, 'sh'));
 
-const fix = ({ id, commit }: Fix): string => `- ${literal(id)}${commit ? ` in ${literal(commit.slice(0, 7))}` : ''}`;
+function diffBlock(diff: string): string {
+  const [shown, rest] = say.splitDiff(diff);
+  return blocks(
+    fence(shown.join('\n'), 'diff'),
+    rest.length > 0 && `${count(rest.length, 'more line')} in \`--html\`.`,
+  );
+}
 
 function evidence({ findings, patch, log, change }: Pick<Need, 'findings' | 'patch' | 'log' | 'change'>): string {
   return blocks(
     findings && blocks('Diagnosis:', quoted(findings)),
-    change?.diff && fence(change.diff, 'diff'),
+    change?.diff && diffBlock(change.diff),
     patch && `Kept patch: ${literal(patch)}`,
     log && `${say.logLabel(log)}: ${literal(log.path)}`,
     log?.tail && quoted(log.tail),
@@ -63,11 +72,6 @@ function need([each, ...others]: [Need, ...Need[]]): string {
       20,
     ).join(', ')}`;
   return blocks(`### ${title}`, likewise, quoted(each.why), evidence(each), ...each.commands.map(suggestion));
-}
-
-function shares(title: string, list: Share[]): Block {
-  const rows = list.slice(0, 20).map((share) => [literal(share.name).replaceAll('|', '\\|'), ...shareCells(share)]);
-  return rows.length > 0 && blocks(`## By ${title}`, table([title, ...SHARE_COLUMNS], rows));
 }
 
 function failure(group: FailureGroup): string {
@@ -98,49 +102,45 @@ function target(each: TargetHistory, run: RunSummary): string {
   );
 }
 
-function chart({ open_by_round }: LoopReport): Block {
-  const rounds = say.sampled(open_by_round, 20);
+function chart(all: RoundCount[]): string {
+  const rounds = say.sampled(all, 20);
   const rows = rounds.map(
     (round) =>
       `${say.roundName(round).padEnd(12)}${textBars(round, peakOf(rounds), 30).join('').padEnd(32)}${say.roundFacts(round)}`,
   );
-  return rows.length > 0 && blocks('## Open targets by round', fence(rows.join('\n'), 'text'));
+  return fence(rows.join('\n'), 'text');
 }
 
-function body(report: say.FullReport): string {
-  const { run, earlier_runs } = report;
-  const figures = timeAndCost(report);
-  return blocks(
-    `**${say.headline(report)}**`,
-    trendOf(report.history)?.text,
-    inline(oneLine(say.aboutRun(report), 1000)),
-    section('Needs a person', say.likeNeeds(report.needs_person), LONG, need),
-    section('Next', report.next, SHORT, suggestion),
-    section(run.kind === 'repeat' ? 'Done' : 'Fixed by the loop', report.fixed, SHORT, fix),
-    section('Fixed by earlier runs', report.fixed_earlier, SHORT, fix),
-    section('Resolved, but not by the loop', report.went_away, SHORT, (id) => `- ${literal(id)}`),
-    chart(report),
-    section('Failures by symptom', report.failures, SHORT, failure),
-    section(run.kind === 'repeat' ? 'Iterations' : 'Targets', report.targets, LONG, (each) => target(each, run)),
-    section('Warnings', report.warnings, SHORT, quoted),
-    shares('rung', report.by_rung),
-    shares('rule', report.by_rule),
-    '## Time and cost',
+const PRINTERS: BlockPrinters<Text> = {
+  text: ({ text, isNote }) => (isNote ? inline(text) : `**${text}**`),
+  needs: ({ groups }) => list(groups, LONG, need),
+  commands: ({ commands }) => list(commands, SHORT, suggestion),
+  trend: ({ history }) => trendOf(history)?.text,
+  figures: ({ figures }) =>
     table(
       figures.map(([label]) => label),
       [figures.map(([, value]) => value)],
     ),
-    earlier_runs.length > 0 &&
-      blocks(
-        '## Earlier runs',
-        table(RUN_COLUMNS, earlier_runs.map(runCells)),
-        'Add `--run ID` for the report of one.',
-      ),
-  );
-}
+  names: ({ names }) => list(names, SHORT, ({ id, note }) => `- ${literal(id)}${note ? ` (${literal(note)})` : ''}`),
+  warnings: ({ warnings }) => list(warnings, SHORT, quoted),
+  rounds: ({ rounds }) => chart(rounds),
+  failures: ({ failures }) => list(failures, SHORT, failure),
+  targets: ({ report: { targets, earlier_targets, run } }) =>
+    list([...targets, ...earlier_targets], LONG, (each) => target(each, run)),
+  table({ columns, rows }) {
+    const shown = rows
+      .slice(0, MAX_ROWS)
+      .map(([name = '', ...cells]) => [literal(name).replaceAll('|', '\\|'), ...cells]);
+    return blocks(table(columns, shown), leftOutNote(rows.length - shown.length));
+  },
+};
 
 /** GitHub-flavoured Markdown that fits in a step summary. */
-export function markdownReport(report: LoopReport): string {
-  const rest = say.hasRun(report) ? body(report) : blocks(say.NO_RUN, ...report.next.map(suggestion));
-  return `# ${inline(oneLine(report.name, 300))}\n\n${rest}\n`;
+export function printMarkdown({ title, headline, sections }: Outline): string {
+  const parts = sections.map((section) =>
+    blocks(`## ${inline(section.title)}`, ...section.blocks.map((block) => printBlock(PRINTERS, block))),
+  );
+  return `${blocks(`# ${inline(title)}`, headline && `**${headline}**`, ...parts)}\n`;
 }
+
+export const markdownReport = (report: LoopReport): string => printMarkdown(outlineOf(report));

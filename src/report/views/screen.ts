@@ -5,7 +5,6 @@ import type { Suggestion } from '../schema.ts';
 import { clipped, number } from './wording.ts';
 
 export const MAX_ROWS = 8;
-export const MAX_NAMED = 20;
 const MAX_LINES = 25;
 
 /** A space that wrapping does not break at. It is printed as an ordinary one. */
@@ -23,7 +22,7 @@ export class Screen {
   }
 
   heading(text: string, colour: Colour = 'bold'): void {
-    this.lines.push('', this.paint(colour, text));
+    this.lines.push('', this.paint(colour, truncate(text, this.columns)));
   }
 
   /** Adds text, made safe to print and wrapped. */
@@ -47,18 +46,10 @@ export class Screen {
     this.lines.push('  '.repeat(depth + 1) + this.paint('cyan', command));
   }
 
-  list<Item>(title: string, items: Item[], show: (item: Item) => void, colour?: Colour): void {
-    if (items.length === 0) return;
-    this.heading(title, colour);
+  /** `countOf` says how many things the items that are left out stand for. */
+  list<Item>(items: Item[], show: (item: Item) => void, countOf = (rest: Item[]): number => rest.length): void {
     items.slice(0, MAX_ROWS).forEach(show);
     if (items.length > MAX_ROWS)
-      this.text(`and ${number(items.length - MAX_ROWS)} more, in --html and --json`, 1, 'dim');
-  }
-
-  names(title: string, names: string[], colour?: Colour): void {
-    if (names.length === 0) return;
-    this.heading(truncate(`${title} (${number(names.length)})`, this.columns), colour);
-    const more = names.length > MAX_NAMED ? ` and ${number(names.length - MAX_NAMED)} more` : '';
-    this.text(names.slice(0, MAX_NAMED).join(', ') + more, 1);
+      this.text(`and ${number(countOf(items.slice(MAX_ROWS)))} more, in --html and --json`, 1, 'dim');
   }
 }

@@ -1,18 +1,27 @@
 import type { HistoryRow } from '../../state/journal/history.ts';
 import { count } from '../../sys/text/phrases.ts';
-import { dollars, number } from './wording.ts';
+import { dollars, number, sampled } from './wording.ts';
 
 /** Only these say which way the backlog is going now. */
 const RECENT_ROWS = 10;
 const BLOCKS = '▁▂▃▄▅▆▇█';
 
-export type Measure = 'targets' | 'findings';
+const MEASURES = ['targets', 'findings'] as const;
+
+export type Measure = (typeof MEASURES)[number];
 
 /** The count before the first run that knew it, and after each. */
-export function seriesOf(history: HistoryRow[], measure: Measure): number[] {
+function seriesOf(history: HistoryRow[], measure: Measure): number[] {
   const rows = history.filter((row) => row[`${measure}_after`] !== null);
   const start = rows[0]?.[`${measure}_before`];
   return [...(typeof start === 'number' ? [start] : []), ...rows.map((row) => row[`${measure}_after`] as number)];
+}
+
+/** The series that are worth a chart, with at most `points` each. Two points say no more than the trend's sentence. */
+export function linesOf(history: HistoryRow[], points: number): { measure: Measure; counts: number[] }[] {
+  return MEASURES.map((measure) => ({ measure, counts: sampled(seriesOf(history, measure), points) })).filter(
+    ({ counts }) => counts.length > 2,
+  );
 }
 
 export function totalCost(history: HistoryRow[]): number | undefined {
@@ -30,7 +39,7 @@ export interface Trend {
 /** Whether the backlog is shrinking, by its findings if it has those. Undefined while no run has had a list. */
 export function trendOf(history: HistoryRow[]): Trend | undefined {
   const recent = history.filter(({ targets_after }) => targets_after !== null).slice(-RECENT_ROWS);
-  const series = (['targets', 'findings'] as const).flatMap((measure) => {
+  const series = MEASURES.flatMap((measure) => {
     const counts = seriesOf(recent, measure);
     return counts.length > 0 ? { measure, from: counts[0] as number, to: counts.at(-1) as number } : [];
   });

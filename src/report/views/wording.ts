@@ -1,6 +1,7 @@
 import { EXIT } from '../../sys/errors.ts';
 import { formatDuration, formatTime } from '../../sys/text/duration.ts';
 import { count, cutTo, printable, someOf } from '../../sys/text/phrases.ts';
+import { withoutIds } from '../model/failures.ts';
 import type {
   AttemptSummary,
   FailureGroup,
@@ -39,23 +40,28 @@ const TROUBLE: Partial<Record<Need['kind'], string>> = {
 };
 
 /** The whole loop's standing in one line, whatever part of it the run covered. */
-export function headline({ run, standing, needs_person: [first], fixed_earlier }: FullReport): string {
+export function headline(report: FullReport): string {
+  const { run, standing, needs_person, fixed_earlier, targets, later_runs } = report;
+  const [first] = needs_person;
+  const byHand = targets.filter(({ by_person }) => by_person).length;
   const { fixed, went_away, open, waiting, stuck, blocked } = run.counts;
-  const { needs_person = stuck + blocked, to_do = open + waiting, is_last_known, covered } = standing ?? {};
+  const { needs_person: forPerson = stuck + blocked, to_do = open + waiting, is_last_known, covered } = standing ?? {};
   const asKnown = is_last_known ? ', as last known' : '';
   const isRefused = first?.kind === 'refused';
   const parts = [
     first && TROUBLE[first.kind],
     (run.state === 'running' || run.state === 'stopping') && 'The run is still going',
-    needs_person > 0 && `${count(needs_person, 'target needs', 'targets need')} a person${asKnown}`,
+    forPerson > 0 && `${count(forPerson, 'target needs', 'targets need')} a person${asKnown}`,
     fixed > 0 &&
       (run.kind === 'repeat'
         ? `${count(fixed, 'iteration')} done`
         : `${number(fixed)} fixed${isRefused ? ' by the run before' : ''}`),
     fixed_earlier.length > 0 && `${number(fixed_earlier.length)} fixed by earlier runs`,
-    went_away > 0 && `${number(went_away)} resolved elsewhere`,
+    byHand > 0 && `${number(byHand)} fixed by hand`,
+    went_away > byHand && `${number(went_away - byHand)} resolved elsewhere`,
     to_do > 0 && `${number(to_do)} still to do${asKnown}`,
     typeof covered === 'number' && `The run covered only ${count(covered, 'target')}`,
+    later_runs.length > 0 && `${count(later_runs.length, 'run')} came after it, so this may be out of date`,
   ].filter(Boolean);
   return `${parts.join('. ') || 'There was nothing to do'}.`;
 }
@@ -67,7 +73,7 @@ export function stateOf({ state, exit }: RunSummary): string {
 }
 
 /** Lines that identify the run, with any caveats. */
-export function aboutRun({ run, needs_person: [first], later_runs, generated_at }: FullReport): string {
+export function aboutRun({ run, needs_person: [first], generated_at }: FullReport): string {
   const kind = { work: 'Run', diagnostic: 'Diagnostic run', repeat: 'Repeat' }[run.kind];
   return [
     first?.kind === 'refused' && 'The run before that:',
@@ -75,7 +81,6 @@ export function aboutRun({ run, needs_person: [first], later_runs, generated_at 
     // Any other reason is given in full under what needs a person.
     first?.target !== null && run.exit !== EXIT.needsPerson && run.reason,
     run.kind === 'work' && run.state === 'finished' && run.attempts === 0 && 'It made no attempt.',
-    later_runs.length > 0 && `${count(later_runs.length, 'run')} came after it, so this may be out of date.`,
     `This report was made at ${formatTime(generated_at)}.`,
   ]
     .filter(Boolean)
@@ -83,8 +88,8 @@ export function aboutRun({ run, needs_person: [first], later_runs, generated_at 
 }
 
 /** A target's status, with `resolved` split by who did it. */
-export function labelOf({ status, by_loop, by_person }: TargetHistory, { kind }: RunSummary): string {
-  if (status !== 'resolved') return status;
+export function labelOf({ status, by_loop, by_person, held }: TargetHistory, { kind }: RunSummary): string {
+  if (status !== 'resolved') return status === 'waiting' && held ? 'held' : status;
   if (kind === 'repeat') return 'done';
   if (by_person) return 'fixed by hand';
   return by_loop ? 'fixed' : 'resolved elsewhere';
@@ -111,17 +116,31 @@ export function changeFacts({
   ].flatMap((fact) => fact || []);
 }
 
-const CHANGES = { landed: 'It changed', held: 'It would change', refused: 'The refused change is to' };
+const CHANGES = {
+  landed: 'It changed',
+  held: 'It would change',
+  refused: 'The refused change is to',
+  interrupted: 'The interrupted change is to',
+};
 
 /** Targets with the same problem, which can share a card. The first stands for the rest. */
 export function likeNeeds(needs: Need[]): [Need, ...Need[]][] {
   const groups = new Map<unknown, [Need, ...Need[]]>();
   for (const need of needs) {
     // Each held change is to be read for itself.
-    const key = need.target === null || need.kind === 'held' ? need : `${need.kind} ${need.why} ${need.findings}`;
+    const key =
+      need.target === null || need.kind === 'held' ? need : withoutIds(`${need.kind} ${need.why} ${need.findings}`);
     if (!groups.get(key)?.push(need)) groups.set(key, [need]);
   }
   return [...groups.values()];
+}
+
+const DIFF_LINES = 60;
+
+/** The lines of a diff that are shown at first, and the rest. */
+export function splitDiff(diff: string): [shown: string[], rest: string[]] {
+  const lines = diff.split('\n');
+  return [lines.slice(0, DIFF_LINES), lines.slice(DIFF_LINES)];
 }
 
 export function leftOutNote({ logs, diffs }: LoopReport['left_out']): string | undefined {

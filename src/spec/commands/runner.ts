@@ -42,6 +42,8 @@ export interface CommandOutput extends CommandResult {
 export class CommandRunner extends Processes {
   readonly attemptFolders = new AttemptFolders(this.temp);
   readonly secrets = new Secrets();
+  /** Told how long each command took. */
+  onTimed?: (role: Role, ms: number) => void;
   /** Other systems can open /dev/stderr on Node's own. */
   readonly #pipes = process.platform === 'linux' ? new Pipes() : undefined;
 
@@ -59,6 +61,7 @@ export class CommandRunner extends Processes {
       onStdout: stdout ? watched(stdout.write) : options.onStdout,
       onStderr: stderr && watched(stderr.write),
     };
+    const startedAt = performance.now();
     const exit = await runCommand(
       typeof command === 'string' ? bashFor(command, ROLES[role]) : command,
       {
@@ -72,6 +75,7 @@ export class CommandRunner extends Processes {
       stdout?.end();
       stderr?.end();
     });
+    this.onTimed?.(role, Math.round(performance.now() - startedAt));
     const denial = watcher?.explain();
     if (denial) (options.onStderr ?? options.onStdout)(Buffer.from(`\n${denial}\n`));
     if (exit.exitCode !== 0 && this.temp.isFull()) exit.isOutOfSpace = true;

@@ -134,6 +134,10 @@ export type RunEvent =
   | ({ type: 'replanned'; change: string } & FrozenPlan)
   /** A finished change has entered the landing queue. `symptom` is its worker's. */
   | ({ type: 'queued' } & QueuedChange)
+  /** The worker of a refused change has a second try, within the same attempt. */
+  | { type: 'retried'; id: string }
+  /** A command has ended. The tests include checks and `verify`. */
+  | { type: 'timed'; task: 'tests' | 'discovery'; ms: number }
   /** The branch is about to be moved to `commit`. `landed` follows if it was. */
   | ({ type: 'landing' } & LandingStack)
   | { type: 'landed' }

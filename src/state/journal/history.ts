@@ -11,6 +11,7 @@ import { totalOf } from '../../sys/text/rule-counts.ts';
 import type { Store } from '../store.ts';
 import type { Ending } from './events.ts';
 import type { HistoryPart } from './history-part.ts';
+import { currentTotals } from './progress.ts';
 import { parseEntry, replayJournal } from './replay.ts';
 import type { RunState } from './state.ts';
 
@@ -63,12 +64,10 @@ export function emptyRow(run: string, ended: HistoryRow['ended'], at: string): H
 }
 
 /** A journal of an older release has no totals. Its own targets are the whole list, unless `--only` chose them. */
-function countsOf(
-  { totals, opening, targets, counts, findings, ending }: RunState,
-  part: HistoryPart,
-): Partial<HistoryRow> {
+function listSizes(state: RunState, part: HistoryPart, ended: HistoryRow['ended']): Partial<HistoryRow> {
+  const { totals, opening, targets, counts, findings, ending } = state;
   if (totals) {
-    const [before, after] = [part.before ?? totals, totals];
+    const [before, after] = [part.before ?? totals, ended === 'unfinished' ? currentTotals(state, totals) : totals];
     return {
       targets_before: before.targets,
       targets_after: after.targets,
@@ -92,7 +91,7 @@ export function rowOf(
   return {
     ...emptyRow(run, ended, new Date(state.lastAt).toISOString()),
     ...(ending && { exit: ending.exit, reason: oneLine(ending.reason, 1000) }),
-    ...countsOf(state, span),
+    ...listSizes(state, span, ended),
     part,
     started_at: new Date(startedAt).toISOString(),
     attempts,

@@ -33,6 +33,8 @@ const REQUIRED: Partial<Record<RunEvent['type'], string[]>> = {
   totals: ['targets'],
   carried_over: ['attempts', 'cost_usd', 'elapsed_ms'],
   queued: ['ids', 'base', 'commit'],
+  retried: ['id'],
+  timed: ['task', 'ms'],
   landing: ['commit', 'targets'],
   verdict: ['id', 'attempt_key', 'outcome'],
   control: ['activity'],

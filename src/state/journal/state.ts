@@ -44,6 +44,8 @@ export interface StartedAttempt {
   id: string;
   targets: AttemptedTarget[];
   startedAt: number;
+  /** Undefined while its change is queued. */
+  workingSince?: number;
   rung: number;
   /** What it holds of the budget. */
   reservedUsd?: number;
@@ -73,6 +75,13 @@ export interface RoundState {
   heldUntil?: number;
 }
 
+/** Added up over all that ran at once, so together they may be more than the run took. */
+export interface TimeSplit {
+  workers_ms: number;
+  tests_ms: number;
+  discovery_ms: number;
+}
+
 const newRound = (number: number, size: number, phase: RoundState['phase']): RoundState => ({
   number,
   size,
@@ -99,6 +108,7 @@ export class RunState {
   costUsd = 0;
   /** Time spent running, without the gaps between a crash and the next start. */
   elapsedMs = 0;
+  readonly timeSplit: TimeSplit = { workers_ms: 0, tests_ms: 0, discovery_ms: 0 };
   readonly targets = new Map<string, TargetState>();
   readonly counts: Record<TargetStatus, number> = { resolved: 0, open: 0, waiting: 0, stuck: 0, blocked: 0 };
   readonly active = new Map<number, StartedAttempt>();
@@ -135,6 +145,8 @@ export class RunState {
   apply(entry: JournalEntry): void {
     const followsGap = entry.type === 'run_started' || entry.type === 'run_resumed' || entry.type === 'replanned';
     if (!followsGap) this.elapsedMs += Math.max(0, entry.at - this.lastAt);
+    // The workers of a run that crashed ended with it.
+    if (entry.type === 'run_resumed') for (const attempt of this.active.values()) this.#stopWork(attempt, this.lastAt);
     this.lastAt = entry.at;
     this.part.apply(entry);
     this.whole.apply(entry);
@@ -188,6 +200,14 @@ export class RunState {
         break;
       case 'queued':
         this.#queue(entry);
+        break;
+      case 'retried': {
+        const attempt = this.#attemptOn(entry.id);
+        if (attempt) attempt.workingSince = entry.at;
+        break;
+      }
+      case 'timed':
+        this.timeSplit[`${entry.task}_ms`] += entry.ms;
         break;
       case 'landing':
         this.landing = entry;
@@ -268,8 +288,18 @@ export class RunState {
   }
 
   #queue(change: QueuedChange): void {
-    const attempt = [...this.active.values()].find(({ id }) => id === change.ids[0])?.serial;
-    for (const id of change.ids) this.queued.set(id, { ...change, attempt });
+    const attempt = this.#attemptOn(change.ids[0]);
+    if (attempt) this.#stopWork(attempt, this.lastAt);
+    for (const id of change.ids) this.queued.set(id, { ...change, attempt: attempt?.serial });
+  }
+
+  #attemptOn(target: string | undefined): StartedAttempt | undefined {
+    return [...this.active.values()].find(({ id }) => id === target);
+  }
+
+  #stopWork(attempt: StartedAttempt, at: number): void {
+    this.timeSplit.workers_ms += Math.max(0, at - (attempt.workingSince ?? at));
+    attempt.workingSince = undefined;
   }
 
   #forgetWork(id: string): void {
@@ -306,7 +336,7 @@ export class RunState {
       target.number = attempted.number;
     }
     this.attempts++;
-    this.active.set(serial, { serial, id, targets, startedAt, rung });
+    this.active.set(serial, { serial, id, targets, startedAt, workingSince: startedAt, rung });
   }
 
   #finishAttempt(entry: JournalEntry & { type: 'attempt_finished' }): void {
@@ -314,6 +344,7 @@ export class RunState {
     const started = this.active.get(serial);
     if (!started) return;
     this.active.delete(serial);
+    this.#stopWork(started, entry.at);
     if (entry.outcome !== 'interrupted') this.round.workedMs += entry.at - started.startedAt;
     if (retry_at !== undefined) this.round.heldUntil = Math.max(retry_at, this.round.heldUntil ?? 0);
     // The next batch may have other targets, so a batch's steps are not carried on.

@@ -14,22 +14,22 @@ describe('an ordinary night', () => {
     project = await mixedNight();
   });
 
-  test('the terminal and Markdown go from what needs a person to time and cost, and write nothing', async () => {
+  test('the terminal and Markdown go from what needs a person to the trend and cost, then the rest, and write nothing', async () => {
     const before = await everyFile(project);
     const text = (await project.cli(['report'])).stdout;
     expect(text).toContain('2 targets need a person. 2 fixed. 1 resolved elsewhere.');
     expect(text).toMatch(
-      /^Needs a person.*│ try 3.*reset todo hard.*^Fixed by the loop \(2\)\n {2}easy, slow.*not by the loop \(1\)\n {2}fluke.*^Open by round.*^Failures by symptom.*^Time and cost/ms,
+      /^Needs a person.*│ try 3.*reset todo hard.*takeover todo hard.*^Trend and cost.*Time in workers.*Time in discovery.*^Fixed by the loop \(2\)\n {2}easy, slow.*not by the loop \(1\)\n {2}fluke.*^Open targets by round.*^Failures by symptom/ms,
     );
     const markdown = (await project.cli(['report', '--markdown'])).stdout;
     expect(markdown.match(/(?<=^## ).*/gm)).toEqual([
       'Needs a person',
+      'Trend and cost',
       'Fixed by the loop',
       'Resolved, but not by the loop',
       'Open targets by round',
       'Failures by symptom',
       'Targets',
-      'Time and cost',
     ]);
     expect(await everyFile(project)).toBe(before);
   });
@@ -37,7 +37,7 @@ describe('an ordinary night', () => {
   test('a terminal gets colour, unless NO_COLOR is set', async () => {
     for (const env of [{}, { NO_COLOR: '1' }]) {
       const terminal = await openTerminal(project, ['report'], { env, rows: 80 });
-      await terminal.waitFor('Time and cost');
+      await terminal.waitFor('Every attempt');
       const screen = await terminal.screen('-e');
       expect(screen === stripVTControlCharacters(screen)).toBe('NO_COLOR' in env);
     }
@@ -100,7 +100,7 @@ describe('hostile text', () => {
 
   test('only a command is wider than the terminal', async () => {
     const terminal = await openTerminal(project, ['report'], { columns: 40, rows: 500 });
-    const lines = (await terminal.waitFor('Time and cost')).split('\n');
+    const lines = (await terminal.waitFor('Every attempt')).split('\n');
     const widthOf = (line) => line.trimEnd().replaceAll('界', '..').length;
     expect(lines.filter((line) => widthOf(line) > 40 && !/^ +create-loop /.test(line))).toEqual([]);
   });
@@ -122,7 +122,7 @@ test('Markdown stays under 1 MiB and HTML under 13 MB, and both say what they le
   expect(stdout.match(/^### /gm)).toHaveLength(1);
   const shown = stdout.match(/^<details>/gm).length;
   expect(stdout).toContain(`Left out here: ${700 - shown} more.`);
-  expect(stdout).toContain('## Time and cost');
+  expect(stdout).toContain('## Trend and cost');
   const page = project.read('r.html');
   expect(Buffer.byteLength(page)).toBeLessThan(13_000_000);
   expect(page).toContain(`it leaves out ${700 - page.match(/<details /g).length} targets.`);

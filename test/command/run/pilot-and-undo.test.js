@@ -68,7 +68,10 @@ test('diff shows what landed and what was refused, and undo takes one file out o
   });
   await project.cli(['undo', 'todo', 'src/b'], { reject: true });
   expect([project.read('src/a'), project.read('src/b')]).toEqual(['// a\n', '// b\nbad:x\n']);
-  expect((await project.cli(['report'])).stdout).toContain('Undone since this run: src/b');
+  const { stdout: afterUndo } = await project.cli(['report']);
+  expect(afterUndo).toMatch(/2 targets need a person\. 1 fixed\..*blocked {2}src\/b\n +A person has undone/s);
+  expect(afterUndo).toContain('3 → 2 targets and 3 → 2 findings');
+  expect((await project.cli(['status'])).stdout).toContain('2 targets need a person. 1 fixed.');
   await project.cli(['undo'], { reject: true });
   expect(await project.sh('git diff --stat HEAD~3')).toBe('');
   const { report, targets } = await project.run();

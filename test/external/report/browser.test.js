@@ -37,12 +37,12 @@ test('the page tells the night in order, unfolds for print, filters its targets,
   const page = await open(night, { permissions: ['clipboard-read', 'clipboard-write'] });
   expect(await page.locator('h2').allTextContents()).toEqual([
     'Needs a person 2',
+    'Trend and cost',
     'Fixed by the loop 2',
     'Resolved, but not by the loop 1',
     'Open targets by round',
     'Failures by symptom',
     'Targets 5',
-    'Time and cost',
   ]);
   expect(await page.locator('#open-targets-by-round svg').getAttribute('aria-label')).toMatch(
     /^start: 5 open;.*round 3: 0 open, 2 for a person$/,
@@ -55,18 +55,38 @@ test('the page tells the night in order, unfolds for print, filters its targets,
   expect(await unfoldedAfter('beforeprint')).toEqual(['legal', 'hard']);
   expect(await unfoldedAfter('afterprint')).toEqual([]);
 
+  await page.getByRole('searchbox').fill('try 2');
+  expect(await idsOn(page)).toEqual(['hard']);
   await page.getByRole('searchbox').fill('TESTS fail');
   expect(await idsOn(page)).toEqual(['hard', 'slow']);
   await page.getByRole('combobox').selectOption('fixed');
   expect(await idsOn(page)).toEqual(['slow']);
-  await page.locator('summary').press('Enter');
-  expect(await page.locator('details pre').isVisible()).toBe(true);
+  await page.locator('#rows summary').press('Enter');
+  expect(await page.locator('#rows pre').isVisible()).toBe(true);
   await page.getByRole('searchbox').fill('nothing like it');
   expect(await page.getByRole('status').textContent()).toBe('No target matches.');
 
+  await page.getByText('Details and more commands').first().click();
   await page.getByRole('button', { name: 'Copy' }).nth(1).click();
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('create-loop reset todo legal');
   expect(page.troubles).toEqual([]);
+});
+
+test('three targets for a person are on the first screen, each with its reason and a command', async () => {
+  const worker = 'echo "the test of $LOOP_TARGET_ID expected 2 rows and got none"; exit 1';
+  const project = todoLoop(['orders', 'tenants', 'users'], { worker }, { fail_condition_rule: { threshold: 1 } });
+  await project.run();
+  const page = await open(project);
+  for (const [width, height] of [
+    [1280, 720],
+    [360, 640],
+  ]) {
+    await page.setViewportSize({ width, height });
+    const cards = page.locator('.needs > li');
+    expect(await cards.last().innerText()).toMatch(/users.*got none.*create-loop logs todo users/s);
+    const box = await cards.nth(2).locator('> .command').boundingBox();
+    expect(box.y + box.height).toBeLessThan(height);
+  }
 });
 
 test('it reads without its script, is dark when asked, and light on paper', async () => {
@@ -85,7 +105,7 @@ test('hostile text is shown as text, and nothing is wider than a phone', async (
   const page = await open(project, { viewport: { width: 360, height: 700 } });
   await page.locator('details').evaluateAll((rows) => rows.map((row) => row.toggleAttribute('open')));
   expect((await idsOn(page)).slice(0, 4)).toEqual(HOSTILE.slice(0, 4));
-  expect((await page.locator('details pre').allTextContents()).slice(0, 4)).toEqual(HOSTILE.slice(0, 4));
+  expect((await page.locator('#rows pre').allTextContents()).slice(0, 4)).toEqual(HOSTILE.slice(0, 4));
   expect(await page.title()).toBe(`</title>${HOSTILE[1]} *x*: report`);
   expect(await page.locator('img, a:not([href^="#"]), script:not([type=module])').count()).toBe(0);
   expect(await page.evaluate(() => window.pwned)).toBe(undefined);
@@ -135,6 +155,10 @@ test('names and symptoms link to their rows, and the filter survives Back and ig
 
   await page.locator('#fixed-by-earlier-runs').getByRole('link', { name: 'tea' }).click();
   await expect.poll(() => page.locator('[open] > summary > code').allTextContents()).toEqual(['tea']);
+  expect(await page.locator(':focus > code').textContent()).toBe('tea');
+  await page.keyboard.press('Enter');
+  await page.locator('#fixed-by-earlier-runs').getByRole('link', { name: 'tea' }).click();
+  expect(await page.locator('[open] > summary > code').allTextContents()).toEqual(['tea']);
   await page.getByRole('link', { name: 'it broke' }).click();
   await expect.poll(() => idsOn(page)).toEqual(['hard']);
   await page.goBack();
@@ -154,6 +178,6 @@ test("an agent's cost goes from the real CLI to the first screen of a phone", as
   expect((await project.run()).report.cost_usd).toBe(cost);
   const page = await open(project, { viewport: { width: 360, height: 640 } });
   expect(await page.locator('.trend p').textContent()).toContain(`have cost $${cost.toFixed(4)}`);
-  const { y, height } = await page.locator('.trend').boundingBox();
+  const { y, height } = await page.locator('.figures > div').first().boundingBox();
   expect(y + height).toBeLessThan(640);
 });

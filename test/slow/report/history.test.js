@@ -56,20 +56,34 @@ test('no view gives an all-clear after --only, a refusal or a failed discovery',
   ]);
 });
 
-test('after a kill, what had landed is told as fixed, with when the run died', async () => {
-  const project = await committedLoop(['a', 'b', 'c'], {
-    worker: `test "$LOOP_TARGET_ID" != c || { touch ~/reached; sleep 60; }; ${FIX}`,
+test.each([
+  ['SIGKILL', 'last heard from at 20'],
+  ['SIGTERM', 'exit 143'],
+])('after %s, every figure counts what had landed, was refused, and was queued', async (signal, ending) => {
+  const hang = 'test -e todo/d || { touch ~/reached; sleep 60; } #';
+  const project = await committedLoop(['a', 'b', 'c', 'd'], {
+    // The first three have left the queue before the last change joins it.
+    worker: `test "$LOOP_TARGET_ID" != d || until [ -e ~/go ]; do sleep 0.05; done; ${FIX}`,
+    checks: [
+      { name: 'keeps-c', run: 'test -e todo/c #' },
+      { name: 'hangs', run: hang },
+    ],
   });
   const running = project.cli(['run']);
+  const finished = () => project.sh('cat .loop/todo/runs/*/journal.jsonl | grep -c attempt_finished || true');
+  await until(async () => Number(await finished()) === 3);
+  await project.sh('touch ~/go');
   await until(() => project.exists('../home/reached'));
-  running.kill('SIGKILL');
-  await running;
-  await expectEveryViewToSay(
-    project,
-    'cut short. 2 fixed. 1 still to do',
-    'last heard from at 20',
-    'This report was made at 20',
-  );
+  running.kill(signal);
+  const { stdout: summary } = await running;
+  if (signal === 'SIGTERM') expect(summary).toMatch(/Fixed 2: a, b\nStill to do, 2:/);
+  const headline = 'cut short. 2 fixed. 2 still to do';
+  await expectEveryViewToSay(project, headline, 'shrinking: 4 → 2 targets', 'Queued for the judge', ending);
+  expect((await project.cli(['status'])).stdout).toContain(headline);
+  const { queue, targets, run } = await reportOf(project);
+  expect(queue).toEqual([{ targets: ['d'] }]);
+  expect(targets.slice(0, 2).map(({ attempts }) => attempts[0].outcome)).toEqual(['failed', 'interrupted']);
+  expect(Object.values(run.time_split).every((ms) => ms > 0)).toBe(true);
 });
 
 test('totals outlive the pruning of runs, and the ledger stands in for a history that is not there', async () => {

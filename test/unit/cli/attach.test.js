@@ -51,9 +51,9 @@ test("a run's own panel counts a fix as it lands, and shows each attempt's rung 
   );
   state.note({ type: 'reached', attempt: 1, step: 'test' });
   const lines = () => panelLines({ state, output: new Map(), now: 3000, columns: 80, rows: 24 }, plain).slice(2);
-  expect(lines()).toEqual(['1 landed  2 open  2 commits', '     3s  c  rung 2, test  ']);
-  state.apply({ at: 0, type: 'status', id: 'a', status: 'resolved' });
-  expect(lines()[0]).toBe('1 resolved  2 open  2 commits');
+  expect(lines()).toEqual(['1 fixed  2 open  2 commits', '     3s  c  rung 2, test  ']);
+  state.apply({ at: 0, type: 'status', id: 'a', status: 'resolved', by_loop: true });
+  expect(lines()[0]).toBe('1 fixed  2 open  2 commits');
 });
 
 test('the cost and the findings left are those of this moment', () => {

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { splitPatch } from '../../../src/report/model/changes.ts';
-import { tailOf } from '../../../src/report/model/log-tails.ts';
+import { groupFailures } from '../../../src/report/model/failures.ts';
+import { tailOf, tailsOfBatch } from '../../../src/report/model/log-tails.ts';
+import { listOf } from '../../../src/report/views/html/parts.ts';
 import { trendOf } from '../../../src/report/views/trend.ts';
 import { likeNeeds } from '../../../src/report/views/wording.ts';
 
@@ -75,4 +77,21 @@ test('problems with the same reason share a card', () => {
     why: target === 'x3' ? 'Slow' : 'No',
   }));
   expect(likeNeeds(needs).map((group) => group.length)).toEqual([2, 1]);
+});
+
+test('failures that differ only in an id are one group, and those that differ in a code are not', () => {
+  const symptoms = ['unknown tenant t-47', 'unknown tenant t-1034', 'HTTP 404', 'HTTP 500'];
+  const targets = symptoms.map((symptom) => ({ id: symptom, attempts: [{ outcome: 'failed', symptom }] }));
+  expect(groupFailures(targets).map(({ symptom }) => symptom)).toEqual(['unknown tenant t-…', 'HTTP 404', 'HTTP 500']);
+  expect(likeNeeds(symptoms.map((why) => ({ target: why, kind: 'stuck', why })))).toHaveLength(3);
+});
+
+test('the cards that are left off are counted by their targets', () => {
+  const list = listOf('needs', [['a'], ['b', 'c'], ['d']], { items: 1, bytes: 100 }, String, 'the list');
+  expect(String(list)).toContain('And 3 more');
+});
+
+test("a target of a batch gets its own part of the batch's log", () => {
+  const tail = tailsOfBatch('worked\n[landing] Dropped a.js. No.\nerror A\n[landing] Dropped b.js. No.\nerror B\n');
+  expect(['a.js', 'c.js'].map(tail)).toEqual(['[landing] Dropped a.js. No.\nerror A', 'worked']);
 });

@@ -1,14 +1,11 @@
 import { createHash } from 'node:crypto';
 import style from '../../../../templates/report/page.css' with { type: 'text' };
 import script from '../../../../templates/report/page.js' with { type: 'text' };
-import { oneLine } from '../../../sys/text/phrases.ts';
 import type { LoopReport } from '../../schema.ts';
-import { aboutRun, hasRun, headline, NO_RUN } from '../wording.ts';
-import type { Content } from './markup.ts';
+import { type Outline, outlineOf, printBlock, type Section } from '../outline.ts';
+import { number } from '../wording.ts';
+import { PRINTERS } from './blocks.ts';
 import { html, Markup } from './markup.ts';
-import { anchorOf, suggestions } from './parts.ts';
-import { sections, tally } from './sections.ts';
-import { trendCard } from './trend-chart.ts';
 
 const GENERATOR = html`<meta name="generator" content="create-loop report">`;
 
@@ -18,8 +15,16 @@ const hashOf = (source: string): string =>
 
 export const isHtmlReport = (text: string): boolean => text.slice(0, 1000).includes(GENERATOR.toString());
 
+const anchorOf = (title: string): string => title.toLowerCase().replace(/\W+/g, '-');
+
+const section = ({ title, amount, tone, blocks }: Section): Markup =>
+  html`<section id="${anchorOf(title)}" class="${tone}">
+    <h2>${title}${amount !== undefined && html` <small>${number(amount)}</small>`}</h2>
+    ${blocks.map((block) => printBlock(PRINTERS, block))}
+  </section>`;
+
 /** One page that needs no other file. Its policy lets it load nothing, and run no script but its own. */
-export function htmlPage(name: string, header: Content, main: Content): string {
+export function printHtml({ title, headline, sections }: Outline): string {
   const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${hashOf(style)}; script-src ${hashOf(script)}`;
   const page = html`<!doctype html>
     <html lang="en">
@@ -28,31 +33,19 @@ export function htmlPage(name: string, header: Content, main: Content): string {
       ${GENERATOR}
       <meta http-equiv="Content-Security-Policy" content="${policy}">
       <meta name="viewport" content="width=device-width, initial-scale=1">
-      <title>${name}: report</title>
+      <title>${title}: report</title>
       <style>${new Markup(style)}</style>
     </head>
     <body>
-      <header><p class="eyebrow">create-loop report</p><h1>${name}</h1>${header}</header>
-      <main>${main}</main>
+      <header>
+        <h1>${title}</h1>${headline && html`<p class="headline">${headline}</p>`}
+        <nav aria-label="Sections">${sections.map((each) => html`<a href="#${anchorOf(each.title)}">${each.title}</a>`)}</nav>
+      </header>
+      <main>${sections.map(section)}</main>
       <script type="module">${new Markup(script)}</script>
     </body>
     </html>`;
   return `${page}\n`;
 }
 
-export function htmlReport(report: LoopReport): string {
-  const name = oneLine(report.name, 300);
-  if (!hasRun(report)) return htmlPage(name, html`<p class="headline">${NO_RUN}</p>`, suggestions(report.next));
-  const all = sections(report);
-  const header = html`
-    ${report.goal && html`<p class="goal">${report.run.kind === 'repeat' ? 'Prompt' : 'Goal'}: ${oneLine(report.goal, 500)}</p>`}
-    <p class="headline">${headline(report)}</p>
-    ${trendCard(report.history)}${tally(report)}
-    <p class="note">${oneLine(aboutRun(report), 1000)}</p>
-    <nav aria-label="Sections">${all.map(({ title }) => html`<a href="#${anchorOf(title)}">${title}</a>`)}</nav>`;
-  return htmlPage(
-    name,
-    header,
-    all.map(({ markup }) => markup),
-  );
-}
+export const htmlReport = (report: LoopReport): string => printHtml(outlineOf(report));

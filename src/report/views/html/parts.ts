@@ -1,7 +1,7 @@
-import { oneLine } from '../../../sys/text/phrases.ts';
+import { count, oneLine } from '../../../sys/text/phrases.ts';
 import type { Need, Suggestion } from '../../schema.ts';
 import { type Budget, renderWithinBudget } from '../budget.ts';
-import { clipped, logLabel, number } from '../wording.ts';
+import { clipped, logLabel, number, splitDiff } from '../wording.ts';
 import { type Content, html, type Markup } from './markup.ts';
 
 const TONES: Record<string, string> = {
@@ -32,18 +32,6 @@ export const literal = (text: string): Markup => html`<code>${oneLine(text, 300)
 
 export const paragraph = (text: string): Markup => html`<p class="said">${clipped(text, 4000)}</p>`;
 
-export interface Section {
-  title: string;
-  markup: Markup;
-}
-
-export const anchorOf = (title: string): string => title.toLowerCase().replace(/\W+/g, '-');
-
-export function section(title: string, content: Content, amount?: number): Section {
-  const heading = html`<h2>${title}${amount !== undefined && html` <small>${number(amount)}</small>`}</h2>`;
-  return { title, markup: html`<section id="${anchorOf(title)}">${heading}${content}</section>` };
-}
-
 /** A link to the rows that the page's script finds for this filter. */
 export function linkTo(filter: { id: string } | { words: string } | { status: string }, content: Content): Markup {
   return html`<a href="#${new URLSearchParams(filter).toString()}">${content}</a>`;
@@ -57,12 +45,20 @@ export const pullLink = (url: string): Markup =>
 
 const DIFF_TONES: Record<string, string> = { '+': 'good', '-': 'bad', '=': 'file' };
 
-function diffBlock(diff: string): Markup {
-  const lines = diff.split('\n').map((line) => {
+function diffLines(lines: string[]): Markup {
+  const painted = lines.map((line) => {
     const tone = DIFF_TONES[line[0] ?? ''];
     return tone ? html`<span class="${tone}">${`${line}\n`}</span>` : `${line}\n`;
   });
-  return html`<pre class="diff">${lines}</pre>`;
+  return html`<pre class="diff">${painted}</pre>`;
+}
+
+export const folded = (summary: string, content: Content): Markup =>
+  html`<details><summary>${summary}</summary><div class="folded">${content}</div></details>`;
+
+function diffBlock(diff: string): Content {
+  const [shown, rest] = splitDiff(diff);
+  return [diffLines(shown), rest.length > 0 && folded(count(rest.length, 'more line'), diffLines(rest))];
 }
 
 export function table(columns: string[], rows: Content[][]): Markup {
@@ -73,7 +69,10 @@ export function table(columns: string[], rows: Content[][]): Markup {
   </table></div>`;
 }
 
-/** A list of as many `items` as fit the budget, with a note on where to find the rest. */
+export const moreNote = (amount: number, where: string): Content =>
+  amount > 0 && html`<p class="note">And ${number(amount)} more, in ${where}.</p>`;
+
+/** A list of as many `items` as fit the budget, with a note on where to find the rest. A group counts as its members. */
 export function listOf<Item>(
   kind: string,
   items: Item[],
@@ -83,7 +82,7 @@ export function listOf<Item>(
 ): Markup {
   const { pieces, leftOut } = renderWithinBudget(budget, items, render);
   return html`<ul class="${kind}">${pieces.map((piece) => html`<li>${piece}</li>`)}</ul>
-    ${leftOut > 0 && html`<p class="note">And ${number(leftOut)} more, in ${restIn}.</p>`}`;
+    ${moreNote(leftOut.flat().length, restIn)}`;
 }
 
 export function suggestions(list: Suggestion[]): Content {

@@ -3,7 +3,7 @@ import type { AttemptSummary, LoopReport, RunSummary, Suggestion, TargetHistory 
 import { type Budget, renderWithinBudget } from '../budget.ts';
 import { attemptFacts, changeFacts, type FullReport, labelOf, leftOutNote, number, outcomeOf } from '../wording.ts';
 import { html, type Markup } from './markup.ts';
-import { badge, evidence, literal, paragraph, pullLink, type Section, section, suggestions } from './parts.ts';
+import { badge, evidence, literal, paragraph, pullLink, suggestions } from './parts.ts';
 
 const BUDGET: Budget = { items: 20_000, bytes: 12_000_000 };
 const MAX_ATTEMPTS = 10;
@@ -55,7 +55,7 @@ function renderRows(
 ): { pieces: Markup[]; leftOut: number; brief: LoopReport['left_out'] } {
   const brief = { logs: 0, diffs: 0 };
   const whole = renderWithinBudget(BUDGET, targets, render);
-  if (whole.leftOut === 0) return { ...whole, brief };
+  if (whole.leftOut.length === 0) return { pieces: whole.pieces, leftOut: 0, brief };
 
   const rows = renderWithinBudget(BUDGET, targets, (target) => {
     const piece = render(withoutText(target));
@@ -77,11 +77,11 @@ function renderRows(
     brief.diffs += diffs.length;
     return piece;
   });
-  return { pieces, leftOut: rows.leftOut, brief };
+  return { pieces, leftOut: rows.leftOut.length, brief };
 }
 
 /** Every target's history. The page's script shows the filter and the button, and brings in rows from the template. */
-export function targetsSection(report: FullReport): Section {
+export function targetRows(report: FullReport): Markup {
   const { run, needs_person } = report;
   const targets = [...report.targets, ...report.earlier_targets];
   const commands = new Map(needs_person.map((need) => [need.target, need.commands]));
@@ -89,9 +89,9 @@ export function targetsSection(report: FullReport): Section {
   const { pieces, leftOut, brief } = renderRows(targets, render);
   const textNote = leftOutNote({ logs: report.left_out.logs + brief.logs, diffs: report.left_out.diffs + brief.diffs });
   const labels = [...new Set(targets.map((target) => labelOf(target, run)))];
-  const content = html`
+  return html`
     <div id="filter" role="search" hidden>
-      <input type="search" aria-label="Filter by id or symptom" placeholder="Id or symptom">
+      <input type="search" aria-label="Filter by id, symptom or log" placeholder="Id, symptom or log">
       <select aria-label="Filter by status"><option value="">Any status</option>${labels.map((label) => html`<option>${label}</option>`)}</select>
     </div>
     <div id="rows" class="card" data-page-size="${PAGE_SIZE}">${pieces.slice(0, PAGE_SIZE)}</div>
@@ -99,5 +99,4 @@ export function targetsSection(report: FullReport): Section {
     <p class="paging"><span id="shown" role="status">Showing ${number(Math.min(PAGE_SIZE, pieces.length))} of ${number(pieces.length)}.</span><button id="more" type="button" hidden>Show more</button></p>
     ${textNote && html`<p class="note">${textNote}</p>`}
     ${leftOut > 0 && html`<p class="note">To keep this file small, it leaves out ${count(leftOut, 'target')}. <code>create-loop report --json</code> has them all.</p>`}`;
-  return section(run.kind === 'repeat' ? 'Iterations' : 'Targets', content, targets.length);
 }
