@@ -123,6 +123,7 @@ export async function makeAttempt(attempt: Attempt, pipeline: Pipeline): Promise
 
   await attempt.slot?.take();
   attempt.log(`[landing] ${retry.why}\n`);
+  landing?.journal.emit({ type: 'retried', id: attempt.target.id });
   attempt.reached('second try');
   attempt.checkpoints.forget();
   const evidence = `${attempt.evidence}\n## This try\n\n${retry.why}\n`.trimStart();

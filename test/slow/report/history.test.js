@@ -121,7 +121,7 @@ test('a fix and a refusal can be judged from the report, with yield by rung and 
     {
       findings_before: 2,
       findings_after: 0,
-      gates: ['no_junk', 'discovery', 'the tests'],
+      gates: ['settings', 'no_junk', 'discovery', 'tests'],
       change: { state: 'landed', files: ['src/a'], diff: expect.stringContaining('-bad:x\n-bad:x') },
     },
   ]);

@@ -132,7 +132,7 @@ test.each([
   const terminal = await openTerminal(project, ['run'], { columns: 40, env });
   const screen = await terminal.waitFor(/output of b.*output of c/s);
   expect(screen).toMatch(
-    /todo {2}round 1 \(9 left\) {2}working\n█+░+ 1\/3\n3 open\n +\d+s {2}b {2}界 output of b .*…\n/,
+    /todo {2}round 1 \(9 left\) {2}working\n█+░+ 1\/3\n3 open\n(workers .*\n)? +\d+s {2}b {2}界 output of b .*…\n/,
   );
   expect(screen.split('\n').filter((line) => line.length >= 40)).toEqual([]);
   expect((await terminal.screen('-e')).includes('\u001b[')).toBe(hasColour);
