@@ -15,6 +15,10 @@ import { notStarted, type TargetCommands } from '../target-commands.ts';
 import type { Observation, Question } from './observation.ts';
 import { unjudgedAttempt } from './unjudged.ts';
 
+/** How jq, bash, SQLite, Python and Node say that they could not do what they were asked. */
+const OWN_MISTAKE =
+  /^(?:jq: error|bash: .*(?:syntax error|expected)|(?:Parse error|Error: in prepare)|Traceback \(|(?:Syntax|Reference|Type)Error: )/m;
+
 /** Answers the questions that `decide` asks, by running the spec's commands. */
 export class Observer {
   readonly #plan: CurrentPlan;
@@ -76,8 +80,11 @@ export class Observer {
     });
     const { answer, output } = result;
     const field = role === 'pending' ? 'runtime.pending' : 'A blocker\'s "when"';
-    // A blocker that could not reach its service has not said "no".
-    if (answer === 'unknown' || (answer === 'failed' && showsOutage(lastLines(output, 3))))
+    // A blocker that could not reach its service, or has a mistake in it, has not said "no".
+    if (
+      answer === 'unknown' ||
+      (answer === 'failed' && (showsOutage(lastLines(output, 3)) || OWN_MISTAKE.test(output)))
+    )
       return { answer: 'unknown', unanswered: `${field} could not tell: ${resultFromExit(result, output).symptom}` };
     if (!didNotStart(result)) return { answer };
     throw notStarted(field, command, output);

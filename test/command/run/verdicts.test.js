@@ -107,6 +107,23 @@ test('attempts that wait when each run ends still reach the cap, through the led
   expect(project.lines('attempts')).toHaveLength(3);
 });
 
+test.each([
+  ['a jq program that does not compile', `jq -e '.kind = = "refund"' "$LOOP_TARGET_FILE"`],
+  ['a jq program that fails', `jq -e '.kind | test("refund")' "$LOOP_TARGET_FILE"`],
+  ['a comparison of words as numbers', '[ "$LOOP_TARGET_ID" -gt 100 ]'],
+  ['a query on a missing table', 'sqlite3 :memory: "select 1 from refunds" | grep -q 1'],
+  ['a script that throws', 'node -e "job.kind"'],
+])('a blocker that is %s keeps the worker away', async (_, when) => {
+  const project = todoLoop(
+    ['a'],
+    { worker: NOTE, max_rounds: 1 },
+    { human_only_blockers: [{ reason: 'A refund', when }] },
+  );
+  const { targets } = await project.run();
+  expect(targets.a).toMatchObject({ status: 'waiting', reason: expect.stringContaining('could not tell') });
+  expect(project.exists('attempts')).toBe(false);
+});
+
 test('a pending command that cannot tell shows its error, and needs a person once that has lasted over runs', async () => {
   const pending = '[ ! -e token ] || exit 1; echo Bad credentials >&2; exit 75';
   const project = todoLoop(['a'], { worker: FIX, pending, max_rounds: 5, notify: NOTE });
