@@ -8,12 +8,13 @@ import type { Trail } from '../state/ledger/trail.ts';
 import { OutageError } from '../sys/errors.ts';
 import { withBranchLock } from '../sys/git/branch-lock.ts';
 import type { Attempt } from '../work/attempt.ts';
-import { resultOfSetback } from '../work/setback.ts';
+import { BROKEN_SETUP, resultOfSetback } from '../work/setback.ts';
 import { holdLayer } from './approval/holding.ts';
 import { deliver, undeliverable } from './landing/delivering.ts';
 import type { Landing } from './landing/landing.ts';
 import type { LandingResult, Queued } from './landing/queued.ts';
 import type { Retry, SubmissionResult } from './landing/result.ts';
+import { BUILT_ON_BROKEN_SETUP } from './landing/result.ts';
 import type { Pipeline } from './pipeline.ts';
 import { decideEnding, MAX_OUTAGE_ROUNDS, pauseAfter } from './rounds/next.ts';
 import { patiently, publish, reportingOutage } from './rounds/outages.ts';
@@ -108,6 +109,10 @@ async function work(
   const { start, started } = ready;
   const worked = await isolation.work(worker, started, landing.examinerFor(attempt, start, retry));
   if (worked.kind === 'changed') return landing.submit(attempt, { ...worked, start, alsoAllowed: retry?.alsoAllowed });
+  if (worked.result.symptom === BROKEN_SETUP && start.parents.length > 0) {
+    await landing.queue.untilSettled(start.parents);
+    return BUILT_ON_BROKEN_SETUP;
+  }
   return worked.kind === 'stopped' && worked.patch
     ? { ...worked.result, patch: landing.keep(attempt, worked.patch) }
     : worked.result;

@@ -23,6 +23,15 @@ export interface SubmissionResult extends AttemptResult {
   retry?: Retry;
 }
 
+const SETUP_CAUSE = 'The set-up failed on changes that were still queued.';
+
+/** One of those changes may be at fault, and its gates have then refused it. */
+export const BUILT_ON_BROKEN_SETUP: SubmissionResult = {
+  outcome: 'interrupted',
+  reason: SETUP_CAUSE,
+  retry: { why: `${SETUP_CAUSE} Starting again from the tip.`, isFromTip: true },
+};
+
 /** The same result for a change whose parent did not land. What a gate has against it then counts for nothing. */
 export function asOrphan({ refused, ...result }: LandingResult): LandingResult {
   const excused = (why: Refusal): Refusal =>
