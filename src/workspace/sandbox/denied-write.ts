@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, relative } from 'node:path';
+import { basename, dirname, relative } from 'node:path';
 import { isInside } from '../../sys/files/relocate.ts';
 import { printable } from '../../sys/text/phrases.ts';
 
@@ -51,7 +51,9 @@ export class DeniedWriteWatcher {
 /** The entry for `writable` that allows it: the folder that it is in, unless that is the whole of the home folder or project. */
 function entryFor({ path, isFolder }: DeniedWrite, root: string): string {
   const isWide = ['/', homedir(), root].includes(dirname(path));
-  const entry = isFolder || (isWide && existsSync(path)) ? path : dirname(path);
+  // A name with a process id or a time in it is another on the next run.
+  const isLasting = !/\d{3}/.test(basename(path));
+  const entry = (isFolder && isLasting) || (isWide && existsSync(path)) ? path : dirname(path);
   if (isInside(entry, root)) return relative(root, entry) || '.';
   return isInside(entry, homedir()) ? `~${entry.slice(homedir().length)}` : entry;
 }

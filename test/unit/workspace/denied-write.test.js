@@ -39,6 +39,7 @@ test.each([
   ['/project/1.0/x', false, '1.0'],
   ['/project/true/x', false, 'true'],
   [`${homedir()}/.no-such-tool`, true, '~/.no-such-tool'],
+  [`${homedir()}/.no-such-tool-17154-a9d2`, true, '~'],
   [`${homedir()}/no-such-file`, false, '~'],
 ])('the line for %s reads back as it was meant', (path, isFolder, entry) => {
   const line = describeDeniedWrite({ path, isFolder }, '/project', ['~/old']).split('under runtime: ')[1];
