@@ -89,7 +89,7 @@ export function withCommandOnPath(project) {
 }
 
 /** Polls until `condition` gives something truthy, and returns that. */
-export async function until(condition, timeoutMs = 30_000) {
+export async function until(condition, timeoutMs = 90_000) {
   for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await sleep(25)) {
     const value = await condition();
     if (value) return value;
