@@ -1,10 +1,11 @@
 import { approveTargets } from '../engine/approval/answers.ts';
 import { commandLine } from '../report/command-line.ts';
-import { type Loop, loadLoop } from '../spec/loop.ts';
+import type { Loop } from '../spec/loop.ts';
 import { liveRun } from '../state/lock-file.ts';
 import { Store } from '../state/store.ts';
 import { EXIT } from '../sys/errors.ts';
 import { oneLine, someOf } from '../sys/text/phrases.ts';
+import { loadLoopBeforeIds } from './loop-before-id.ts';
 import { textPrinter } from './output.ts';
 import { idsOrAll } from './usage/helpers.ts';
 
@@ -20,8 +21,12 @@ export function reportAnswer(verb: string, ids: string[], loop: Loop, name: stri
   );
 }
 
-export default function approve(name: string, given: string[], flags: { stateFile?: string; all?: boolean }): number {
-  const loop = loadLoop(name);
+export default function approve(
+  first: string | undefined,
+  rest: string[],
+  flags: { stateFile?: string; all?: boolean },
+): number {
+  const { loop, name, ids: given } = loadLoopBeforeIds(first, rest);
   const { ids } = approveTargets(loop, idsOrAll(given, flags), flags);
   if (ids.length > 0) reportAnswer('Approved', ids, loop, name);
   else textPrinter().line('Nothing waits for approval.');

@@ -2,7 +2,7 @@ import { type DiffOptions, diffLoop } from '../engine/landed/diff.ts';
 import { diffLines } from '../report/diff-view.ts';
 import { EXIT } from '../sys/errors.ts';
 import { oneLine } from '../sys/text/phrases.ts';
-import { loadLoopBeforeId } from './loop-before-id.ts';
+import { loadLoopBeforeIds } from './loop-before-id.ts';
 import { printJson, textPrinter } from './output.ts';
 
 export default async function diff(
@@ -10,8 +10,8 @@ export default async function diff(
   id: string | undefined,
   flags: DiffOptions & { json?: boolean },
 ): Promise<number> {
-  const loop = loadLoopBeforeId('diff', name);
-  const changes = await diffLoop(loop, { ...flags, id });
+  const { loop, ids } = loadLoopBeforeIds(name, id === undefined ? [] : [id], 1);
+  const changes = await diffLoop(loop, { ...flags, id: ids[0] });
   if (flags.json) {
     printJson({ loop: loop.spec.loop_slug, changes });
     return EXIT.done;

@@ -7,11 +7,13 @@ import type { RunOptions } from '../engine/settings.ts';
 import { Draft } from '../engine/takeover/draft.ts';
 import type { Handover, Takeover } from '../engine/takeover/person-worker.ts';
 import { closingSummary } from '../report/closing-summary.ts';
+import { withRunner } from '../spec/commands/runner.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { idPart } from '../state/identity.ts';
 import type { RunListener } from '../state/journal/writer.ts';
 import { Store } from '../state/store.ts';
 import { EXIT, UsageError } from '../sys/errors.ts';
+import { Git } from '../sys/git/git.ts';
 import { lastLines, oneLine, printable } from '../sys/text/phrases.ts';
 import type { Printer } from './output.ts';
 import { printJson, textPrinter } from './output.ts';
@@ -79,7 +81,9 @@ export default async function takeover(
     signal: ending.signal,
     onEvent,
   };
-  const report = await runLoop(loop, { ...options, takeover: { person: personName(), id, handOver } }, renderBrief);
+  const inGit = await withRunner((runner) => new Git(runner, { cwd: loop.root }).try('config', 'user.name'));
+  const person = personName(inGit.stdout.trim());
+  const report = await runLoop(loop, { ...options, takeover: { person, id, handOver } }, renderBrief);
 
   if (report.attempts > 0)
     printer.line(['', ...closingSummary(report, name, printer.paint, flags.stateFile)].join('\n'));

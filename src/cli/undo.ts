@@ -4,7 +4,7 @@ import { commandLine } from '../report/command-line.ts';
 import { EXIT } from '../sys/errors.ts';
 import { count, oneLine, someOf } from '../sys/text/phrases.ts';
 import type { Restored } from '../workspace/snapshot.ts';
-import { loadLoopBeforeId } from './loop-before-id.ts';
+import { loadLoopBeforeIds } from './loop-before-id.ts';
 import { textPrinter } from './output.ts';
 
 function describeRestored({ restored, changedSince, folder }: Restored): string {
@@ -25,8 +25,8 @@ function describeRestored({ restored, changedSince, folder }: Restored): string 
   return lines.filter(Boolean).join('\n') || 'What was uncommitted before the run is as it was.';
 }
 
-export default async function undo(name: string | undefined, ids: string[], flags: UndoOptions): Promise<number> {
-  const loop = loadLoopBeforeId('undo', name);
+export default async function undo(first: string | undefined, rest: string[], flags: UndoOptions): Promise<number> {
+  const { loop, name, ids } = loadLoopBeforeIds(first, rest);
   const { commits, branch, blocked, uncommitted } = await undoLoop(loop, { ...flags, ids });
   const { line } = textPrinter();
   if (uncommitted) {
@@ -40,6 +40,6 @@ export default async function undo(name: string | undefined, ids: string[], flag
   );
   line(`Blocked, so that it is not done again: ${oneLine(someOf(blocked, 10).join(', '))}`);
   const flag = flags.stateFile ? ['--state-file', flags.stateFile] : [];
-  line(`To have one tried again: ${commandLine('reset', [name ?? loop.spec.loop_slug, blocked[0] as string], flag)}`);
+  line(`To have one tried again: ${commandLine('reset', [name, blocked[0] as string], flag)}`);
   return EXIT.done;
 }

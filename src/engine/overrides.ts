@@ -42,7 +42,8 @@ export function withLedger<Result>(loop: Loop, path: string, use: (ledger: Ledge
 }
 
 /** Who the ledger names for what a person has decided. */
-export const personName = (): string => process.env.SUDO_USER || process.env.USER || process.env.LOGNAME || 'a person';
+export const personName = (fallback?: string): string =>
+  process.env.SUDO_USER || process.env.USER || process.env.LOGNAME || fallback || 'a person';
 
 /** Those of `ids` whose symptom, or else their reason for being blocked, has `text` in it. There must be one. */
 function withSymptom(ids: string[], standings: Standings, text: string): string[] {

@@ -19,7 +19,7 @@ function names(targets: TargetReport[]): string {
 function explained(targets: TargetReport[], paint: Paint): string[] {
   const lines = targets
     .slice(0, MAX_EXPLAINED)
-    .flatMap(({ id, status, symptom, reason, log, patch, findings, record, evidence }) => {
+    .flatMap(({ id, status, held, symptom, reason, log, patch, findings, record, evidence }) => {
       const why = printable(reason ?? symptom ?? '');
       const details = [
         why && indent(why, '    '),
@@ -30,7 +30,7 @@ function explained(targets: TargetReport[], paint: Paint): string[] {
         patch && paint('dim', `    kept patch: ${oneLine(patch)}`),
       ];
       return [
-        `  ${oneLine(id, 200)}  ${paint(STATUS_COLOURS[status], status)}`,
+        `  ${oneLine(id, 200)}  ${paint(STATUS_COLOURS[status], held ? 'held' : status)}`,
         ...details.flatMap((line) => line || []),
       ];
     });

@@ -7,7 +7,7 @@ import { count, grouped, oneLine } from '../sys/text/phrases.ts';
 import { findingsPhrase } from '../sys/text/rule-counts.ts';
 import { placePhrase, roundsLeftPhrase, unitOf } from './event-lines.ts';
 import { type Paint, STATUS_COLOURS } from './paint.ts';
-import { roundTimeLeft, timeParts } from './progress.ts';
+import { hasLanded, roundTimeLeft, timeParts } from './progress.ts';
 
 const MAX_ACTIVE_ROWS = 12;
 const MINUTE_MS = 60_000;
@@ -63,14 +63,19 @@ function bar(summary: Summary, paint: Paint): string {
 
 function statusCounts({ state, ended }: Summary, paint: Paint): string {
   if (unitOf(state) === 'iteration') return '';
-  const { fixed, went_away, ...unresolved } = countsOf(state);
+  const { fixed, went_away, open, waiting, stuck, blocked } = countsOf(state);
+  const held = [...state.held].filter((id) => !hasLanded(state, id)).length;
   const figure = (amount: number, label: string, status: TargetStatus): string | false =>
     amount > 0 && paint(STATUS_COLOURS[status], `${grouped(amount)} ${label}`);
   const queued = queueOf(state).length;
   return [
     figure(fixed, 'fixed', 'resolved'),
     figure(went_away, 'resolved elsewhere', 'resolved'),
-    ...Object.entries(unresolved).map(([status, amount]) => figure(amount, status, status as TargetStatus)),
+    figure(open, 'open', 'open'),
+    figure(held, 'held', 'waiting'),
+    figure(waiting - held, 'waiting', 'waiting'),
+    figure(stuck, 'stuck', 'stuck'),
+    figure(blocked, 'blocked', 'blocked'),
     state.commits.size > 0 && count(state.commits.size, 'commit'),
     queued > 0 && `${count(queued, 'change')} ${ended ? 'left in the queue' : 'queued'}`,
   ]

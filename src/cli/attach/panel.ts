@@ -68,7 +68,7 @@ export class Panel implements Screen {
   #at = 0;
   #top = 0;
   #height = 1;
-  /** Until a key is pressed the cursor stays on the first row, and from then on with its target. */
+  /** Until a key is pressed the cursor stays on the first row, and from then on with its target, or the next held one. */
   #isTouched = false;
   #isLoading = true;
   #filter = '';
@@ -88,18 +88,15 @@ export class Panel implements Screen {
 
   /** To be called once the run has been read, and then whenever its targets may stand otherwise. */
   update(run: Listed, actions: Actions): void {
-    const id = this.#isTouched ? this.#rows[this.#at]?.target.id : undefined;
+    const before = this.#isTouched ? this.#rows[this.#at] : undefined;
     this.#run = run;
     this.#actions = actions;
     this.#isLoading = false;
     this.#rows = rowsOf(run, this.#filter);
-    this.#at =
-      id === undefined
-        ? 0
-        : Math.max(
-            0,
-            this.#rows.findIndex(({ target }) => target.id === id),
-          );
+    const same = this.#rows.findIndex(({ target }) => target.id === before?.target.id);
+    const wasAnswered = before?.label === 'held' && ['approved', 'rejected'].includes(this.#rows[same]?.label ?? '');
+    const nextHeld = wasAnswered ? this.#rows.findIndex(({ label }) => label === 'held') : -1;
+    this.#at = nextHeld >= 0 ? nextHeld : Math.max(0, same);
   }
 
   press(key: string, typed: string): void {

@@ -16,6 +16,7 @@ export const LABEL_COLOURS = {
   reset: 'yellow',
   landed: 'green',
   resolved: 'green',
+  refused: 'red',
   worked: 'dim',
   waiting: 'yellow',
   open: 'dim',
@@ -38,7 +39,8 @@ export interface Listed {
 function labelOf({ state, answers }: Listed, { id, status, held }: TargetState): Label {
   if (status === 'resolved') return status;
   if (hasLanded(state, id)) return 'landed';
-  if (state.unjudged.has(id)) return 'worked';
+  const result = state.unjudged.get(id)?.result;
+  if (result) return result.outcome === 'failed' && result.patch ? 'refused' : 'worked';
   return answers.get(id) ?? (held ? 'held' : status);
 }
 

@@ -9,7 +9,7 @@ export function addDecidingCommands(program: Command): void {
   program
     .command('approve')
     .description('let held changes land, once they pass the gates again')
-    .argument(...NAMED_LOOP)
+    .argument(...LOOP_ARGUMENT)
     .argument('[id...]', 'the targets')
     .option('--all', 'every target that waits for approval')
     .option(...STATE_FILE)
@@ -43,7 +43,7 @@ export function addDecidingCommands(program: Command): void {
   program
     .command('reset')
     .description('give stuck or blocked targets a new start')
-    .argument(...NAMED_LOOP)
+    .argument(...LOOP_ARGUMENT)
     .argument('[id...]', 'the targets')
     .option('--all', 'every target that is stuck or blocked')
     .option('--symptom <text>', 'those of them whose symptom has this text')

@@ -64,7 +64,7 @@ export function addInspectingCommands(program: Command): void {
 
   program
     .command('diff')
-    .description("show what landed in the last run, or one target's landed, held or refused change")
+    .description("show what landed in the last run and what is held, or one target's landed, held or refused change")
     .argument(...LOOP_ARGUMENT)
     .argument('[id]', 'only this target')
     .option('--run <id>', 'this run instead of the last')

@@ -7,7 +7,7 @@ import { KeptChanges } from '../../state/kept-changes.ts';
 import { copyOfLedger } from '../../state/ledger/copy.ts';
 import { Ledger } from '../../state/ledger/ledger.ts';
 import { type LedgerChoice, ledgerPathOf } from '../../state/ledger/path.ts';
-import type { Standing } from '../../state/ledger/standings.ts';
+import type { Standing, Standings } from '../../state/ledger/standings.ts';
 import { Store } from '../../state/store.ts';
 import { UsageError } from '../../sys/errors.ts';
 import { Git } from '../../sys/git/git.ts';
@@ -33,10 +33,16 @@ export interface DiffOptions extends LedgerChoice {
   range?: [start: number, end: number];
 }
 
-function standingOf(git: Git, loop: Loop, id: string, choice: LedgerChoice): Standing {
+function standingsOf(git: Git, loop: Loop, choice: LedgerChoice): Standings {
   const ledger = new Ledger(copyOfLedger(ledgerPathOf(loop, choice), git.runner.temp), loop, () => {});
   ledger.close();
-  return ledger.standings.of(id);
+  return ledger.standings;
+}
+
+function heldChange(loop: Loop, { held, isApproved }: Standing): ShownChange[] {
+  const kept = held && new KeptChanges(new Store(loop.root, loop.spec.loop_slug)).held(String(held.held));
+  const title = isApproved ? 'It is approved.' : (explanationIn(held).reason ?? 'It waits for approval.');
+  return kept ? [{ state: 'held', title, patch: kept.patch.toString() }] : [];
 }
 
 async function shown(
@@ -64,7 +70,7 @@ async function shown(
   return { state: 'landed', title: message.split('\n')[0] ?? '', commit, patch: `${patch}\n` };
 }
 
-/** What landed in a run, oldest first; or a target's changes that landed, and then the one that is held or was last refused. */
+/** What landed in a run, oldest first, and for the last run what is held; or a target's changes that landed, and then the one that is held or was last refused. */
 export function diffLoop(loop: Loop, options: DiffOptions = {}): Promise<ShownChange[]> {
   return withRunner(async (runner) => {
     const repository = await openRepository(new Git(runner, { cwd: loop.root }), 'diff');
@@ -75,15 +81,17 @@ export function diffLoop(loop: Loop, options: DiffOptions = {}): Promise<ShownCh
     const changes: ShownChange[] = [];
     for (const commit of id === undefined ? ofRun.slice(...(options.range ?? [])) : commitsFor(ofRun, id))
       changes.push(await shown(git, commit, id, loop, repository));
-    if (id === undefined) return changes;
+    if (id === undefined && (options.run || options.range)) return changes;
 
-    const standing = standingOf(git, loop, id, options);
-    const held =
-      standing.held && new KeptChanges(new Store(loop.root, loop.spec.loop_slug)).held(String(standing.held.held));
-    const title = standing.isApproved
-      ? 'It is approved.'
-      : (explanationIn(standing.held).reason ?? 'It waits for approval.');
-    if (held) return [...changes, { state: 'held', title, patch: held.patch.toString() }];
+    const standings = standingsOf(git, loop, options);
+    if (id === undefined) {
+      // The targets of a batch may share one patch.
+      const byPatch = new Map([...standings.entries()].map(([, standing]) => [standing.held?.held, standing]));
+      return [...changes, ...[...byPatch.values()].flatMap((standing) => heldChange(loop, standing))];
+    }
+    const standing = standings.of(id);
+    const held = heldChange(loop, standing);
+    if (held.length > 0) return [...changes, ...held];
     const refused = refusedPatch(standing, loop.root);
     const { reason, symptom } = explanationIn(standing.lastTry);
     if (refused)

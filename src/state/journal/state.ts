@@ -111,6 +111,8 @@ export class RunState {
   readonly timeSplit: TimeSplit = { workers_ms: 0, tests_ms: 0, discovery_ms: 0 };
   readonly targets = new Map<string, TargetState>();
   readonly counts: Record<TargetStatus, number> = { resolved: 0, open: 0, waiting: 0, stuck: 0, blocked: 0 };
+  /** Those of the waiting targets that wait for approval. */
+  readonly held = new Set<string>();
   readonly active = new Map<number, StartedAttempt>();
   /** By target. */
   readonly unjudged = new Map<string, FinishedAttempt>();
@@ -167,6 +169,8 @@ export class RunState {
         const target = this.#target(entry.id);
         this.counts[target.status]--;
         this.counts[status]++;
+        if (status === 'waiting' && held) this.held.add(entry.id);
+        else this.held.delete(entry.id);
         if (status === 'resolved') this.landed.delete(entry.id);
         Object.assign(
           target,

@@ -45,8 +45,9 @@ test('a batch is held by file, what is approved lands as one commit, and an alte
   const workers = [{ worker: forEachFile(drop('x', '"$file"')), batch: 'all' }];
   const project = await findingsLoop({ a: 'bad:x', b: 'bad:x', c: 'bad:x' }, { workers, approve: true });
   const { targets } = await project.run();
+  expect((await project.cli(['diff'])).stdout.match(/^# held/gm)).toHaveLength(3);
   project.write(targets['src/c'].held, `${project.read(targets['src/c'].held)}\n`);
-  expect(await project.cli(['approve', 'todo', '--all'])).toMatchObject({
+  expect(await project.cli(['approve', '--all'])).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining('altered'),
   });

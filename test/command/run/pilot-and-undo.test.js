@@ -60,13 +60,13 @@ test('diff shows what landed and what was refused, and undo takes one file out o
   expect(await diff('src/c')).toMatch(/^# refused: .*the tests.*\+crash/s);
 
   expect(accepts('diff-report', JSON.parse(await diff('src/c', '--json')))).toBe(true);
-  expect((await project.cli(['undo', 'src/a'])).stderr).toContain('create-loop undo LOOP src/a');
+  expect((await project.cli(['diff', 'src/b'])).stdout).toBe(await diff('src/b'));
 
   expect(await project.cli(['undo', 'todo', 'src/x'])).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining('Nothing was undone'),
   });
-  await project.cli(['undo', 'todo', 'src/b'], { reject: true });
+  await project.cli(['undo', 'src/b'], { reject: true });
   expect([project.read('src/a'), project.read('src/b')]).toEqual(['// a\n', '// b\nbad:x\n']);
   const { stdout: afterUndo } = await project.cli(['report']);
   expect(afterUndo).toMatch(/2 targets need a person\. 1 fixed\..*blocked {2}src\/b\n +A person has undone/s);

@@ -22,8 +22,8 @@ test('held changes are read and answered while their round goes on, and leaving 
   await terminal.press('d');
   await terminal.waitFor('a approve');
   await terminal.press('a');
-  await terminal.waitFor('> approved');
-  await terminal.press('g', 'r');
+  await terminal.waitFor(/> held +src\/b.*approved +src\/a/s);
+  await terminal.press('r');
   await terminal.paste('Not $(this)\nand quit');
   await terminal.press('Enter');
   await terminal.waitFor(/> rejected +src\/b/);

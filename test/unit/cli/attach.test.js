@@ -76,6 +76,13 @@ test.each([
   expect(roundTimeLeft(stateOf([...'abcde'], ...events), 14_000)).toBe(expected);
 });
 
+test('a held change and a refused one are called that, in the list and in the counts', () => {
+  const refused = { ...finished(1, 'b', 0), outcome: 'failed', patch: 'p' };
+  expect(panelOf(stateOf(['a', 'b'], held('a', 'p'), started(1, 'b'), refused)).text()).toMatch(
+    /1 open {2}1 held\n.*held +a.*refused +b/s,
+  );
+});
+
 test('of 100,000 targets, those that need a person come first, and the cursor stays with its target', () => {
   const ids = Array.from({ length: 100_000 }, (_, at) => `t${at}`);
   const panel = panelOf(stateOf(ids, held('t500', 'p')));
