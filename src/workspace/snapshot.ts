@@ -1,8 +1,18 @@
-import { constants, cpSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, type Stats } from 'node:fs';
+import {
+  constants,
+  cpSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  type Stats,
+} from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { KEPT_RUNS } from '../state/store.ts';
 import { cannotWrite } from '../sys/files/append-file.ts';
-import { unlessGone } from '../sys/files/deletable.ts';
+import { unlessGone, writeInFolder } from '../sys/files/deletable.ts';
 import { publish } from '../sys/files/publish.ts';
 import { namesIn } from '../sys/files/read.ts';
 import type { Repository } from '../sys/git/repository.ts';
@@ -15,11 +25,13 @@ function contentOf(path: string): Buffer | undefined {
   return stats?.isFile() ? readFileSync(path) : undefined;
 }
 
-function copyFile(from: string, to: string): void {
-  if (!statsOf(from)) return;
+/** False if there is nothing to copy. */
+function copyFile(from: string, to: string): boolean {
+  if (!statsOf(from)) return false;
   try {
     rmSync(to, { force: true });
     cpSync(from, to, { verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });
+    return true;
   } catch (error) {
     throw cannotWrite(to, error);
   }
@@ -66,7 +78,9 @@ export class Snapshot {
   }
 
   add(file: string): void {
-    copyFile(join(this.#top, file), this.#copyOf(file));
+    const [partial, copy] = [join(this.folder, 'partial'), this.#copyOf(file)];
+    // A run that resumes after a kill trusts the copies that it finds, so each must be whole.
+    if (copyFile(join(this.#top, file), partial)) writeInFolder(copy, () => renameSync(partial, copy));
   }
 
   /** Whether the file is still as it was copied. */
