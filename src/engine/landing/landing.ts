@@ -46,8 +46,8 @@ export interface Offer extends Pick<Changed, 'change' | 'result'> {
   alsoAllowed?: string[];
   /** What it was made on. Undefined for a change that a person has approved. */
   start?: Start;
-  /** It was made on changes that may not have landed, by a run that has died. */
-  hadParents?: boolean;
+  /** The attempts on whose changes it was made, by a run that has died. Those may not have landed. */
+  earlierParents?: string[];
   /** A person has said yes to these very edits. */
   isApproved?: boolean;
 }
@@ -135,7 +135,7 @@ export class Landing implements Lander {
     return {
       change,
       start,
-      hadParents: Boolean(queued.parents?.length),
+      earlierParents: queued.parents,
       result: { outcome: 'finished', symptom: queued.symptom },
     };
   }
@@ -201,7 +201,7 @@ export class Landing implements Lander {
     // A stack is judged under its first attempt's signal, so one that was cancelled must not join it.
     attempt.signal.throwIfAborted();
     const ids = targetsOf(attempt).map(({ id }) => id);
-    const parents = start?.parents.length ? start.parents.map((parent) => parent.attempt.key) : undefined;
+    const parents = start?.parents.length ? start.parents.map((parent) => parent.attempt.key) : offer.earlierParents;
     this.journal.emit({ type: 'queued', ids, base, commit, parents, symptom: worked.symptom });
     attempt.reached('landing');
     let queued: Queued;
@@ -222,7 +222,7 @@ export class Landing implements Lander {
     const refusals = queued.submission.parts.flatMap((part) => landed.refused.get(part) ?? []);
     logLanding(queued, landed, this.#workspace.fromRoot);
     if ((landed.commit ?? landed.held) && refusals.length === 0) this.kept.remove(patch);
-    const isOrphan = wasQueued && (offer.hadParents || (start && !this.queue.haveParentsLanded(start)));
+    const isOrphan = wasQueued && (offer.earlierParents || (start && !this.queue.haveParentsLanded(start)));
     const result = resultOfLanding(queued, isOrphan ? asOrphan(landed) : landed, worked, patch, (id) =>
       this.journal.state.landed.has(id),
     );

@@ -34,6 +34,23 @@ function journalOf(project) {
 
 const queuedIn = (project) => journalOf(project).filter(({ type }) => type === 'queued');
 
+/** The changes that workers made. One that is taken over after a kill is queued again, as another commit. */
+function madeIn(project) {
+  const [run] = readdirSync(project.path('.loop/todo/runs'));
+  const takingOver = new Set();
+  const made = [];
+  for (const { type, attempt, ids, parents, id = ids?.[0] } of journalOf(project)) {
+    if (type === 'attempt_started') {
+      const log = project.lines(`.loop/todo/runs/${run}/logs/${attempt}.log`).join();
+      takingOver[log.includes('is not made again') ? 'add' : 'delete'](id);
+    }
+    if (type !== 'queued') continue;
+    if (!takingOver.delete(id)) made.push({ id, base: 'tip' });
+    if (parents) made.findLast((change) => change.id === id).base = 'queue';
+  }
+  return made;
+}
+
 /** Runs a loop to its end. Each kill comes `ms` after the journal has grown by `events`, so a slow machine gets as far. */
 async function runThroughKills(moments) {
   const project = await committedLoop(
@@ -89,12 +106,16 @@ async function auditBranch(project, targets) {
 async function audit(project, targets) {
   const landed = await auditBranch(project, targets);
   const record = project.lines('../home/record').map((line) => line.split(' '));
-  const queued = queuedIn(project);
+  const made = madeIn(project);
   for (const id of IDS) {
     const verdicts = project.outcomes(id).filter((outcome) => outcome !== 'interrupted');
     expect([id, verdicts]).toEqual([id, isGood(id) ? ['resolved'] : Array(THRESHOLD).fill('failed')]);
-    const changes = new Set(queued.flatMap(({ ids, commit }) => (ids.includes(id) ? commit : [])));
-    expect(changes.size, `${id} has one queued change for each verdict`).toBe(verdicts.length);
+    // A refusal does not count if the change was queued on one that did not land. It is then made again.
+    const forVerdict = isGood(id) ? 'tip;|queue;' : '(queue;)*(tip;|queue;)';
+    const bases = made.flatMap((change) => (change.id === id ? `${change.base};` : []));
+    expect(bases.join(''), `${id} has one queued change for each verdict`).toMatch(
+      new RegExp(`^(${forVerdict}){${verdicts.length}}$`),
+    );
     const story = record.flatMap(([kind, other]) => (other === id ? kind : [])).join(' ');
     if (isGood(id)) expect(story, `${id} was made again after it was queued`).not.toMatch(/queued start/);
   }
@@ -109,7 +130,7 @@ async function audit(project, targets) {
     landed,
     refused: failures.length,
     interrupted: project.ledger().filter(({ outcome }) => outcome === 'interrupted').length,
-    takenFromQueue: queued.length - new Set(queued.map(({ commit }) => commit)).size,
+    takenFromQueue: queuedIn(project).length - made.length,
     killedWhileMovingBranch: events.filter(
       ({ type }, at) => type === 'run_resumed' && events[at - 1].type === 'landing',
     ).length,
