@@ -107,8 +107,8 @@ function audit(project, ids) {
   };
 }
 
-/** Runs a loop to its end, killing it after each of `delays` for as long as it is still going. */
-async function runThroughKills(delays) {
+/** Runs a loop to its end. Each kill comes `ms` after `starts` more workers have started, so a slow machine gets as far. */
+async function runThroughKills(moments) {
   const ids = Array.from({ length: 24 }, (_, n) => `${n % 2 ? 'good' : 'bad'}${n}`);
   const project = todoLoop(
     ids,
@@ -117,14 +117,17 @@ async function runThroughKills(delays) {
   );
   let kills = 0;
   let ledger = '';
+  const started = () => project.lines('record').filter((line) => line.startsWith('start')).length;
   for (;;) {
+    const known = started();
     const run = project.cli(['run']);
-    // Delays count from the first output, so that kills fall in the run and not in Node's start-up.
-    const delay = delays.pop();
+    const moment = moments.pop();
+    // Moments count from the first output, so that kills fall in the run and not in Node's start-up.
     run.stdout.once('data', async () => {
       appendFileSync(project.path('record'), 'alive\n');
-      if (delay === undefined) return;
-      await sleep(delay);
+      if (!moment) return;
+      await until(() => run.exitCode !== null || started() >= known + moment.starts, 120_000);
+      await sleep(moment.ms);
       if (run.exitCode !== null) return;
       appendFileSync(project.path('record'), 'kill\n');
       run.kill('SIGKILL');
@@ -144,12 +147,13 @@ async function runThroughKills(delays) {
 }
 
 test(`${KILLS} kills at seeded moments lose nothing, repeat nothing and leave no orphan`, {
-  timeout: 90_000 + KILLS * 3000,
+  timeout: 120_000 + KILLS * 10_000,
 }, async () => {
-  const delays = fc.sample(fc.noBias(fc.integer({ min: 0, max: 300 })), { seed: SEED, numRuns: KILLS * 10 });
+  const moment = fc.record({ starts: fc.nat(2), ms: fc.oneof(fc.constant(0), fc.nat(300)) });
+  const moments = fc.sample(fc.noBias(moment), { seed: SEED, numRuns: KILLS * 10 });
   const totals = { kills: 0, judged: 0, ended: 0, endedAfterKill: 0, interrupted: 0, lostLastLine: 0 };
-  while (totals.kills < KILLS && delays.length > 0) {
-    const { project, ids, kills } = await runThroughKills(delays.splice(0, Math.min(20, KILLS - totals.kills)));
+  while (totals.kills < KILLS && moments.length > 0) {
+    const { project, ids, kills } = await runThroughKills(moments.splice(0, Math.min(20, KILLS - totals.kills)));
     for (const [name, amount] of Object.entries({ kills, ...audit(project, ids) })) totals[name] += amount;
   }
   expect(totals.kills).toBe(KILLS);
