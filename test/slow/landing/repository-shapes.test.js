@@ -107,8 +107,10 @@ test('a filter that works only in the project is a broken set-up, with a way out
 });
 
 test("in a sparse checkout, the user's ignored file is not overwritten", async () => {
-  const worker = 'echo theirs >notes.log; git add -f notes.log; rm todo/a';
-  const project = await committedLoop(['a'], { worker }, { files: { '.gitignore': '*.log\n', 'notes.log': 'mine\n' } });
+  const files = { '.gitignore': '*.log\n', 'notes.log': 'mine\n' };
+  // A worker whose own command names the file would not be started.
+  const project = await committedLoop(['a'], { worker: 'bash ~/worker' }, { files });
+  project.write('../home/worker', 'echo theirs >notes.log; git add -f notes.log; rm todo/a');
   await project.sh('git sparse-checkout set todo loops');
   expect((await project.run()).targets.a).toMatchObject({
     status: 'blocked',
