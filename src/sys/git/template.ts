@@ -63,6 +63,8 @@ export class CloneTemplate {
   /** Where the project keeps its files in LFS. */
   readonly lfsStorage: string;
   refs: Ref[] = [];
+  /** How often the folder has had to be made anew. */
+  remakes = 0;
   readonly #write: () => void;
 
   private constructor(
@@ -130,7 +132,10 @@ export class CloneTemplate {
   /** Catches up with the project's branches and tags, and makes the folder anew if it has gone. */
   async readRefs(): Promise<void> {
     this.refs = await readRefs(this.project);
-    if (!this.exists()) this.#write();
+    if (!this.exists()) {
+      this.remakes++;
+      this.#write();
+    }
     this.writeRefs(this.folder);
   }
 

@@ -32,6 +32,8 @@ export class InCheckouts implements Isolation {
     const { base, checkpoints, signal } = attempt;
     const checkout = await this.#pool.take(base, attempt).catch(resultOfSetback);
     if ('outcome' in checkout) return { kind: 'stopped', result: checkout };
+    const { template } = this.#workspace;
+    const { remakes } = template;
     try {
       // If the files of finished steps no longer apply, the steps start over.
       const earlier = attempt.startFrom ?? checkpoints.snapshot();
@@ -45,6 +47,11 @@ export class InCheckouts implements Isolation {
             examine && (() => rest(() => examine(() => this.#capture(attempt, checkout, { outcome: 'finished' })))),
         }),
       );
+      // The judge or another attempt may have noticed first, and made the template anew.
+      if (!template.exists() || template.remakes > remakes) {
+        const outage = new OutageError('Something emptied TMPDIR. Set it to a folder that is left alone.');
+        return { kind: 'stopped', result: resultOfSetback(outage) };
+      }
       return await this.#captureOrFail(attempt, checkout, result);
     } finally {
       this.#pool.giveBack(checkout);
@@ -74,10 +81,6 @@ export class InCheckouts implements Isolation {
       kind: 'stopped',
       result: hasRunToEnd(result) ? { ...result, outcome: 'failed', symptom, reason } : result,
     });
-    if (!this.#workspace.template.exists()) {
-      const outage = new OutageError('Something emptied TMPDIR. Set it to a folder that is left alone.');
-      return { kind: 'stopped', result: resultOfSetback(outage) };
-    }
     if (!checkout.exists()) return failed('the worker removed its checkout');
     try {
       return await this.#capture(attempt, checkout, result);

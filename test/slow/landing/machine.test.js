@@ -3,7 +3,8 @@ import { ending, MEND, markedLoop } from '../../support/marked-files.js';
 import { CLI } from '../../support/project.js';
 
 const STACK_TRACE = /^\s+at .*:\d+/m;
-const EMPTY_TMPDIR = '! mkdir ~/once 2>/dev/null || rm -rf "$TMPDIR"/*';
+// `rm` fails if the run writes there meanwhile, and that must not be taken for a check's refusal.
+const EMPTY_TMPDIR = '! mkdir ~/once 2>/dev/null || until rm -rf "$TMPDIR"/*; do :; done';
 
 test.each([
   ['a worker', { worker: `${MEND}; ${EMPTY_TMPDIR}` }],
@@ -12,7 +13,7 @@ test.each([
 ])('when TMPDIR is emptied during %s, the run goes on, and nothing is charged', async (_, runtime) => {
   const project = await markedLoop(['a', 'b'], runtime);
   expect(ending(await project.run())).toBe('done');
-  expect(project.outcomes('src/a')).not.toContain('failed');
+  expect(project.ledger().filter(({ outcome }) => outcome === 'failed')).toEqual([]);
 });
 
 test('when too many files are open, the run names the cause and charges nothing, and the next run finishes', async () => {
