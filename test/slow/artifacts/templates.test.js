@@ -29,9 +29,10 @@ test.each([
     runtime: { agent: 'claude', isolation: 'worktree', probe: 'x', mutable_state: 'db' },
   },
 ])('copies of the built-in templates give the same files: %j', async (answers) => {
-  const project = createProject();
+  // The driver holds the spec's checksum, so the spec names the folder both times.
+  const project = createProject({ 'mine/doc.md.hbs': '{{> default}}' });
   const files = () => ['loops/todo.md', 'loops/todo-driver.sh', '.github/workflows/todo-loop.yml'].map(project.read);
-  await project.generate(answers);
+  await generate(project, answers);
   await project.cli(['workflow']);
   const builtIn = files();
   cpSync(join(REPOSITORY, 'templates'), project.path('mine'), { recursive: true });
