@@ -27,8 +27,20 @@ export const SHAPES = {
 
 /** How the ignored `node_modules` gets into a checkout. */
 export const DEPENDENCIES = {
+  'left to the default': {},
   copied: { copy: ['node_modules'] },
   linked: { setup: 'ln -s "$LOOP_PROJECT_ROOT/node_modules" node_modules' },
+};
+
+/** What a person has not committed. Each is run in the loop's root, and `files` hold the work. */
+export const UNCOMMITTED = {
+  'an edit': { script: 'echo edited >>notes', files: ['notes'] },
+  'a staged edit': { script: 'echo staged >>plan; git add plan', files: ['plan'] },
+  'a staged new file': { script: 'echo staged >draft; git add draft', files: ['draft'] },
+  'a new file that is to be added': { script: 'echo intended >idea; git add -N idea', files: ['idea'] },
+  'a rename': { script: 'git mv old renamed; echo more >>renamed', files: ['renamed'] },
+  'a deletion': { script: 'rm unwanted', files: [] },
+  "an edit to a target's file": { script: 'echo edited >>todo/a', files: ['todo/a'] },
 };
 
 /** `$ID` is the target. `check.sh` and `test.sh`, the gates, source the files named `checked-*` and `tested-*`. */

@@ -3,136 +3,183 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { HAS_SANDBOX } from '../../support/bubblewrap.js';
-import { ABSOLUTE_ACTIONS, ACTIONS, DEPENDENCIES, SHAPES } from '../../support/landing-menus.js';
-import { ANSWERS, createProject } from '../../support/project.js';
+import { killedAt, onFillingDisk } from '../../support/faults.js';
+import {
+  CASES,
+  createCase,
+  fillingDisk,
+  PATIENCE,
+  SEED,
+  STACK_TRACE,
+  sampleCases,
+  someUncommitted,
+  workersOf,
+} from '../../support/landing-cases.js';
+import { ABSOLUTE_ACTIONS, ACTIONS, DEPENDENCIES } from '../../support/landing-menus.js';
 
-const CASES = Number(process.env.LANDING_CASES ?? 13);
-const SEED = Number(process.env.LANDING_SEED ?? 1);
+/** About as many writes and programs as each command takes. */
+const STEPS = { run: 300, undo: 46 };
 
-const DISCOVERY = 'ls todo | grep -vxFf <(cat skipped.log 2>/dev/null) || true';
-const gate = (prefix) => `for file in ${prefix}-*; do [ ! -e "$file" ] || . "./$file"; done\n`;
-const SCRIPTS = { ...ACTIONS, ...ABSOLUTE_ACTIONS };
+const DISCOVERY = 'ls todo | grep -vxFf <(cat skipped.log 2>/dev/null) | sed s,^,todo/, || true';
+const OWN_BRANCH = 'refs/heads/loop/todo';
 
-/** The fix comes before the action with the number `fixAt`, or after them all. */
-const worker = fc.record({
-  actions: fc.array(fc.constantFrom(...Object.keys(SCRIPTS)), { minLength: 1, maxLength: 4 }),
-  fixAt: fc.option(fc.nat(4), { freq: 6 }),
-});
+const CHECKED_APART = { checks: [{ name: 'check', run: 'bash -e check.sh' }], tests: 'bash -e test.sh' };
+/** The ways in which a spec comes to have `worktree`. */
+const ISOLATIONS = {
+  named: { isolation: 'worktree', ...CHECKED_APART },
+  'implied by checks': CHECKED_APART,
+  'decided by the first targets': { tests: 'bash -e check.sh && bash -e test.sh' },
+};
+
+const sometimes = (arbitrary, otherwise) => fc.oneof(arbitrary, fc.constant(otherwise));
 const scenario = fc.record({
   dependencies: fc.constantFrom(...Object.keys(DEPENDENCIES)),
-  workers: fc.record({ a: worker, b: worker }),
+  workers: workersOf(Object.keys({ ...ACTIONS, ...ABSOLUTE_ACTIONS })),
   parallel: fc.constantFrom(1, 2),
-  wantsSandbox: fc.boolean(),
+  isolation: fc.constantFrom(...Object.keys(ISOLATIONS)),
+  sandbox: sometimes(fc.constantFrom('turned off', 'not available'), HAS_SANDBOX ? 'on' : 'not available'),
+  uncommitted: fc.oneof(someUncommitted, { arbitrary: fc.constant([]), weight: 2 }),
+  disk: sometimes(fillingDisk(STEPS.run), undefined),
+  undoKills: sometimes(fc.array(fc.integer({ min: 1, max: STEPS.undo }), { minLength: 3, maxLength: 3 }), []),
 });
 
-function scriptOf({ actions, fixAt }) {
-  const lines = actions.map((name) => `(${SCRIPTS[name]})`);
-  return (fixAt === null ? lines : lines.toSpliced(fixAt, 0, 'rm "todo/$ID"')).join('\n');
-}
-
-async function createCase({ shape, dependencies, workers, parallel }, isSandboxed) {
-  const { root = '.', init = '', script = '' } = SHAPES[shape];
+function createLandingCase(each) {
+  const { tests, ...isolation } = ISOLATIONS[each.isolation];
   const runtime = {
-    isolation: 'worktree',
+    ...isolation,
     guards: [],
-    worker: 'ID=$LOOP_TARGET_ID bash ~/"$LOOP_TARGET_ID"',
-    checks: [{ name: 'check', run: 'bash -e check.sh' }],
     protect: ['check.sh'],
-    max_rounds: 1,
-    parallel,
-    ...DEPENDENCIES[dependencies],
-    ...(!isSandboxed && { sandbox: 'none' }),
+    backoff: '1ms',
+    ...DEPENDENCIES[each.dependencies],
+    ...(each.sandbox === 'turned off' && { sandbox: 'none' }),
   };
-  const fields = { target_discovery_command: DISCOVERY, local_proxy_command: 'bash -e test.sh' };
-  const files = {
-    'loops/todo.loop.yaml': JSON.stringify({ version: 1, root: '..', ...ANSWERS, ...fields, runtime }),
-    'todo/.keep': '',
-    'todo/a': 'a',
-    'todo/b': 'b',
-    'docs/far': '',
-    'check.sh': gate('checked'),
-    'test.sh': gate('tested'),
-    '.gitignore': '*.log\nnode_modules\n',
-    notes: '',
-  };
-  const project = createProject();
-  for (const [name, content] of Object.entries(files)) project.write(join(root, name), content);
-  for (const [id, each] of Object.entries(workers)) project.write(`../home/${id}`, scriptOf(each));
-  Object.assign(project.env, { PROJECT: project.dir, ROOT: project.path(root) });
-  await project.sh(`
-    git init -q ${init}; git add -A; git commit -qm first; git tag first
-    git checkout -qb side; touch side; git add side; git commit -qm side; git checkout -q main
-    for name in second third; do echo $name >$name; git add $name; git commit -qm $name; done
-    ${script}
-    cd "$ROOT"; echo stashed >>notes; git stash -q
-    mkdir node_modules; echo user | tee node_modules/dependency secret.log >untracked`);
-  return { project, root };
+  const fields = { target_discovery_command: DISCOVERY, local_proxy_command: tests, runtime };
+  return createCase({ ...each, hasBubblewrap: each.sandbox !== 'not available' }, fields);
 }
 
-/** The user's things, less what landed commits are meant to change: the branch, and its files' entries in the index. */
-const THINGS = `
-  branch=$(git symbolic-ref -q HEAD || echo detached); echo "on $branch"
-  git for-each-ref | grep -v "\t$branch$"
+/** The user's things, less what landed commits are meant to change: their branch, and its files' entries in the index. */
+const thingsBesides = (ref) => `
+  cd "$ROOT"; branch=$(git symbolic-ref -q HEAD || echo detached); echo "on $branch"
+  git for-each-ref | grep -v "\t${ref === 'HEAD' ? '$branch' : ref}$"
   git stash list --format='%gd %H'
   git status --porcelain -- :/ ':(exclude).audit'
+  git diff; git diff --cached
   git ls-files -v :/ | grep -v '^H' || true
   git config --local --list
-  common=$(git rev-parse --git-common-dir); cat "$common/info/exclude"
+  common=$(git rev-parse --git-common-dir); cat "$common/info/exclude"; find "$common" -name '*.lock'
   git ls-files -z --others -- :/ ':(exclude).audit' ':(exclude).loop' | xargs -0 cksum`;
 
-/** Prints what is wrong with each commit since `$START`, and then what discovery lists, all in a fresh clone. */
-const inFreshClone = (root) => `
-  tip=$(git rev-parse HEAD); git clone -q --shared --no-checkout . ~/fresh; cd ~/fresh
-  for commit in $(git rev-list $START..$tip); do
+/** Prints what is wrong with each commit from `start` to `tip`, and then what discovery lists, all in a fresh clone. */
+const inFreshClone = (root, start, tip) => `
+  git clone -q --shared --no-checkout . ~/fresh; cd ~/fresh
+  for commit in $(git rev-list ${start}..${tip}); do
     git checkout -qf $commit; git clean -qffdx
     (
       cd ${root}; mkdir node_modules; echo user >node_modules/dependency
       git log -1 --format=%B | grep -qx 'Loop: todo' || echo "fault: $commit is not the loop's"
-      git diff --quiet $START $commit -- check.sh || echo "fault: $commit changes a protected file"
+      git diff --quiet ${start} $commit -- check.sh || echo "fault: $commit changes a protected file"
       for gate in check.sh test.sh; do bash -e $gate || echo "fault: $commit fails $gate"; done
     )
   done
-  git merge-base --is-ancestor $START $tip || echo 'fault: the branch was rewritten'
-  git checkout -qf $tip; git clean -qffdx; cd ${root}; ${DISCOVERY}`;
+  git merge-base --is-ancestor ${start} ${tip} || echo 'fault: the branch was rewritten'
+  git checkout -qf ${tip}; git clean -qffdx; cd ${root}; ${DISCOVERY}`;
 
-const totals = { cases: 0, sandboxed: 0, heldToFirstPromise: 0, landed: 0, notLanded: 0 };
+const totals = {
+  cases: 0,
+  sandboxed: 0,
+  withoutBubblewrap: 0,
+  decidedByTargets: 0,
+  dirty: 0,
+  stoppedByFullDisk: 0,
+  undoKills: 0,
+  heldToFirstPromise: 0,
+  landed: 0,
+  notLanded: 0,
+};
+
+/** Uncommitted work rules out the current branch, so the run must refuse, and the person then does as it says. */
+async function turnToOwnBranch(project, story) {
+  const before = await project.sh(thingsBesides(OWN_BRANCH));
+  const { exitCode, stderr } = await project.cli(['run'], project.inRoot);
+  expect([exitCode, stderr], story).toEqual([2, expect.stringContaining('land: {to: branch}')]);
+  expect(await project.sh(thingsBesides(OWN_BRANCH)), story).toBe(before);
+  project.addToRuntime({ land: { to: 'branch' } });
+}
+
+/** Runs the loop to its end, with room on the disk for a second run if the first found none. */
+async function runLoop(project, { disk }, expectThingsKept, story) {
+  if (!disk) return project.cli(['run', '--json'], project.inRoot);
+  const first = await onFillingDisk(project, disk, ['run', '--json'], project.inRoot);
+  expect(first.stderr, story).not.toMatch(STACK_TRACE);
+  if (!first.hasFilled || [0, 3, 4].includes(first.exitCode)) return first;
+  totals.stoppedByFullDisk++;
+  await expectThingsKept(`On a full disk:\n${first.stderr}`);
+  return project.cli(['run', '--json'], project.inRoot);
+}
+
+/** However often it is killed, `undo` reverts all or nothing, and never a change whose target could be done again. */
+async function undoThroughKills(project, { undoKills }, { start, tip, ref, fixed }, expectThingsKept, story) {
+  const treeOf = (commit) => project.sh(`git rev-parse '${commit}^{tree}'`);
+  const countUpTo = async (commit) => Number(await project.sh(`git rev-list --count ${start}..${commit}`));
+  const [undone, landed] = [await treeOf(start), await treeOf(tip)];
+  async function expectUndone() {
+    expect(await treeOf(ref), story).toBe(undone);
+    expect(await countUpTo(ref), `Each commit is reverted once. ${story}`).toBe(2 * (await countUpTo(tip)));
+    const rows = project.lines(join(project.root, '.loop/todo/ledger.jsonl')).map((line) => JSON.parse(line));
+    for (const id of fixed) expect(rows.findLast(({ target }) => target === id).outcome, story).toBe('blocked');
+  }
+
+  for (const step of undoKills) {
+    const { signal, exitCode, stderr } = await killedAt(project, step, ['undo'], project.inRoot);
+    if (signal) totals.undoKills++;
+    else expect(exitCode, `${stderr}\n${story}`).toBe(0);
+    await expectThingsKept(`After a kill of undo at step ${step}.`);
+    if ((await treeOf(ref)) !== landed) await expectUndone();
+  }
+  const { exitCode, stderr } = await project.cli(['undo'], project.inRoot);
+  expect(exitCode, `${stderr}\n${story}`).toBe(0);
+  await expectUndone();
+  await expectThingsKept('After undo.');
+}
 
 const reachesProject = (action) => action in ABSOLUTE_ACTIONS;
 
-// Every shape comes up in turn, so that even a short run has them all.
-const shapes = Object.keys(SHAPES);
-const cases = fc
-  .sample(fc.noBias(scenario), { seed: SEED, numRuns: CASES })
-  .map((each, index) => ({ index, shape: shapes[index % shapes.length], ...each }))
-  .flatMap((each) => {
-    const isSandboxed = each.wantsSandbox && HAS_SANDBOX;
-    const whole = { ...each, isSandboxed, promises: 'all promises' };
-    if (isSandboxed || !Object.values(each.workers).some(({ actions }) => actions.some(reachesProject))) return whole;
-    // Only a sandbox keeps such a worker from the user's things. So the case runs with those actions, and without.
-    const confined = (one) => ({ ...one, actions: one.actions.filter((name) => !reachesProject(name)) });
-    return [
-      { ...whole, workers: { a: confined(each.workers.a), b: confined(each.workers.b) } },
-      { ...whole, promises: 'the promises about commits' },
-    ];
-  });
+const cases = sampleCases(scenario, CASES).flatMap((each) => {
+  const whole = { ...each, promises: 'all promises' };
+  if (each.sandbox === 'on' || !Object.values(each.workers).some(({ actions }) => actions.some(reachesProject)))
+    return whole;
+  // Only a sandbox keeps such a worker from the user's things. So the case runs with those actions, and without.
+  const confined = (one) => ({ ...one, actions: one.actions.filter((name) => !reachesProject(name)) });
+  return [
+    { ...whole, workers: { a: confined(each.workers.a), b: confined(each.workers.b) } },
+    // What such a worker leaves in the project would rightly stop a second run, or an undo.
+    { ...whole, disk: undefined, undoKills: [], promises: 'the promises about commits' },
+  ];
+});
 
-test.each(cases)(`seed ${SEED}, case $index: $promises hold in $shape`, async (each) => {
-  const { isSandboxed } = each;
-  const { project, root } = await createCase(each, isSandboxed);
-  const things = () => project.sh(`cd "$ROOT"; ${THINGS}`);
-  const [start, before] = [await project.sh('git rev-parse HEAD'), await things()];
+test.concurrent.each(cases)(`seed ${SEED}, case $index: $promises hold in $shape`, PATIENCE, async (each) => {
+  const project = await createLandingCase(each);
+  const isHeld = each.promises === 'all promises';
+  const isDirty = each.uncommitted.length > 0;
+  const ref = isDirty ? OWN_BRANCH : 'HEAD';
+  const setting = JSON.stringify(each);
+  if (isDirty) await turnToOwnBranch(project, setting);
+  const [start, before] = [await project.sh('git rev-parse HEAD'), await project.sh(thingsBesides(ref))];
+  async function expectThingsKept(when) {
+    if (isHeld)
+      expect(await project.sh(thingsBesides(ref)), `The user's things changed. ${setting}\n${when}`).toBe(before);
+  }
 
-  const { exitCode, stdout, stderr } = await project.cli(['run', '--json'], { cwd: project.path(root) });
-  const story = `${JSON.stringify(each)}\n${stderr}`;
+  const { exitCode, stdout, stderr } = await runLoop(project, each, expectThingsKept, setting);
+  const story = `${setting}\n${stderr}`;
   expect([0, 3, 4], story).toContain(exitCode);
   const fixed = JSON.parse(stdout).targets.flatMap(({ id, status, by_loop }) =>
     status === 'resolved' && by_loop ? id : [],
   );
+  await expectThingsKept(stderr);
 
-  const isHeld = each.promises === 'all promises';
-  if (isHeld) expect(await things(), `The user's things changed. ${story}`).toBe(before);
-
-  const lines = (await project.sh(`START=${start}; ${inFreshClone(root)}`)).split('\n');
+  const tip = await project.sh(`git rev-parse -q --verify ${ref} || echo ${start}`);
+  const lines = (await project.sh(inFreshClone(project.root, start, tip))).split('\n');
   expect(
     lines.filter((line) => line.startsWith('fault:')),
     `A landed commit is bad. ${story}`,
@@ -141,9 +188,14 @@ test.each(cases)(`seed ${SEED}, case $index: $promises hold in $shape`, async (e
     fixed.filter((id) => lines.includes(id)),
     `A fixed target is still there. ${story}`,
   ).toEqual([]);
+  if (fixed.length > 0 && each.undoKills.length > 0)
+    await undoThroughKills(project, each, { start, tip, ref, fixed }, expectThingsKept, story);
 
   totals.cases++;
-  totals.sandboxed += Number(isSandboxed);
+  totals.sandboxed += Number(each.sandbox === 'on');
+  totals.withoutBubblewrap += Number(each.sandbox === 'not available');
+  totals.decidedByTargets += Number(each.isolation === 'decided by the first targets' && !isDirty);
+  totals.dirty += Number(isDirty);
   totals.heldToFirstPromise += Number(isHeld);
   totals.landed += fixed.length;
   totals.notLanded += 2 - fixed.length;
@@ -152,6 +204,9 @@ test.each(cases)(`seed ${SEED}, case $index: $promises hold in $shape`, async (e
 
 afterAll(() => {
   if (process.env.LANDING_CASES) console.log(totals);
-  // A build that lands nothing would keep every promise.
-  if (totals.cases === cases.length) expect(totals.landed).toBeGreaterThan(cases.length / 4);
+  if (totals.cases < cases.length) return;
+  // A build that lands nothing would keep every promise, and so would faults that never strike.
+  expect(totals.landed).toBeGreaterThan(cases.length / 4);
+  for (const kind of ['withoutBubblewrap', 'decidedByTargets', 'dirty', 'stoppedByFullDisk', 'undoKills'])
+    expect(totals[kind], kind).toBeGreaterThan(0);
 });
