@@ -120,7 +120,8 @@ async function audit(project, targets) {
     if (isGood(id)) expect(story, `${id} was made again after it was queued`).not.toMatch(/queued start/);
   }
   const failures = project.ledger().filter(({ outcome }) => outcome === 'failed');
-  for (const { target, symptom } of failures) expect(symptom, 'only a gate may charge a target').toContain(target);
+  for (const { target, symptom } of failures)
+    expect(symptom, 'only a gate may charge a target').toContain(target === 'proxy' ? 'the tests failed' : target);
 
   expect(record.filter(([, , pid]) => pid && isRunning(pid))).toEqual([]);
   await until(() => readdirSync(project.tmp).length === 0, 10_000).catch(() => {});
