@@ -44,6 +44,7 @@ export type { Listener, PilotOptions, RepeatOptions, RunOptions } from './librar
 export { discover, pilotLoop, repeatPrompt, runLoop, serveFleet } from './library.ts';
 export type { Listing } from './measure/discover.ts';
 export type { Coverage, Silenced } from './measure/findings.ts';
+export type { TestId, TestResult, TestResults } from './measure/tests/results.ts';
 export type { ReportOptions } from './report/model/build.ts';
 export { buildReport } from './report/model/build.ts';
 export type { LoopReport } from './report/schema.ts';

@@ -405,7 +405,8 @@ export class RunState {
     const { outcomes, worked, size, heldUntil } = this.round;
     const wasCutShort = heldUntil !== undefined && worked.size < size;
     const infra = outcomes.get('infra') ?? 0;
-    const isOutage = infra >= worked.size && (infra > 0 || wasCutShort);
+    const hasOthers = [...outcomes].some(([outcome, times]) => outcome !== 'infra' && times > 0);
+    const isOutage = !hasOthers && (infra > 0 || wasCutShort);
     const isQuiet = infra + (outcomes.get('waiting') ?? 0) === worked.size;
     this.round.phase = 'played';
     this.quietRounds = isQuiet ? this.quietRounds + 1 : 0;
