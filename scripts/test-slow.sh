@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs the long tests: those that kill runs, generate cases, compare with the driver, or wait on clocks and terminals.
+# Runs the long tests: those that kill runs, generate cases, compare with the driver, play many rounds, or wait on clocks
+# and terminals.
 # Arguments go to vitest.
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
