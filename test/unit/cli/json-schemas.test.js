@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { jsonSchemas } from '../../../src/index.ts';
+import { jsonSchemas } from '../../../src/report/schemas/json-schemas.ts';
 import { REPOSITORY } from '../../support/project.js';
 import { accepts, published } from '../../support/published-schemas.js';
 
