@@ -18,6 +18,8 @@ export async function landedExample(
   tip: string,
   attempt: Attempt,
 ): Promise<string | undefined> {
+  // A person is shown the end of the evidence, which should be their target's failure.
+  if (attempt.person) return undefined;
   const git = template.git.with({ signal: attempt.signal });
   const rules = countByRule(targetsOf(attempt)).map(({ rule }) => rule);
   const examples = (await readCommits(git, `-${COMMITS_SEARCHED}`, '--no-merges', tip)).filter((commit) => {

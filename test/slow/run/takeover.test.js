@@ -13,6 +13,18 @@ async function takeOver(project, id = 'src/a') {
   return terminal;
 }
 
+test("a takeover opens with its target's failure, not with the fix of another", async () => {
+  const worker = `[ "$LOOP_TARGET_ID" = src/b ] || { echo 'no such table'; exit 1; }; ${drop('x')}`;
+  const project = await findingsLoop({ a: 'bad:x', b: 'bad:x' }, { worker });
+  await project.run();
+  const terminal = await takeOver(project);
+  const screen = await terminal.screen();
+  expect(screen).toContain('no such table');
+  expect(screen).not.toContain('src/b');
+  await terminal.type('exit');
+  await terminal.exitCode();
+});
+
 test('a person mends a refused change through the same gates, is credited, and needs no approval', async () => {
   const worker = `${drop('x')}; echo crash >>src/a`;
   const project = await findingsLoop({ a: 'bad:x' }, { worker, approve: true, timeout: '2s' });
