@@ -61,6 +61,11 @@ test('a reviewer that cannot log in ends the run at once', async () => {
   const { project, model } = await reviewedLoop('claude', () => ({ status: 401 }), ['a', 'b']);
   const { exitCode, all } = await project.cli(['run']);
   expect([exitCode, all]).toEqual([3, expect.stringContaining('claude could not log in')]);
-  expect(project.ledger().map(({ outcome }) => outcome)).toEqual(['infra']);
+  // The second worker started while the first change was being judged. Neither attempt counts.
+  expect(project.ledger()).toMatchObject([
+    { target: 'src/a', outcome: 'infra' },
+    { target: 'src/b', outcome: 'interrupted' },
+  ]);
+  expect(await project.subjects()).toEqual([]);
   expect(model.requests.length).toBeLessThan(5);
 });
