@@ -36,7 +36,9 @@ describe.each(ACP_PROGRAMS)('%s', (program) => {
     ]);
     expect(total(spent, 'input_tokens')).toBe(2 * TOKENS.input);
     expect(total(spent, 'cost_usd') > 0).toBe(program !== 'codex-acp');
-    expect((await project.cli(['logs', 'todo', 'a'])).stdout).toMatch(/^> \w+ .*rm todo\/a.*\nDone\.$/m);
+    // The log also has the adapter's stderr, whose "[topic]" lines may come at any point.
+    const { stdout: log } = await project.cli(['logs', 'todo', 'a']);
+    expect(log.replace(/^\[[\w/-]+\] .*\n/gm, '')).toMatch(/^> \w+ .*rm todo\/a.*\nDone\.$/m);
   });
 
   test('a 401 ends the run, with nothing counted', async () => {
