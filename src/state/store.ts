@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { cannotWrite } from '../sys/files/append-file.ts';
 import { writeInFolder } from '../sys/files/deletable.ts';
@@ -32,7 +32,8 @@ export class Store {
     try {
       writeInFolder(ignoreFile, () => {
         mkdirSync(this.folder, { recursive: true });
-        if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, '*\n');
+        // A full disk or a kill can leave the file empty.
+        if (!statSync(ignoreFile, { throwIfNoEntry: false })?.size) writeFileSync(ignoreFile, '*\n');
       });
     } catch (error) {
       throw cannotWrite(this.folder, error);
