@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { valueAt } from '../../../sys/text/json.ts';
+import { withoutQuoted } from '../../../sys/text/shell-script.ts';
 import type { AgentCall, AgentEvent } from '../agent.ts';
 import { refusedCommand } from '../errors.ts';
 
@@ -14,13 +15,16 @@ export const EDITS = ['edit', 'delete', 'move'];
 const WRAPPING = ['cd', 'head', 'tail', 'grep', 'wc'];
 const DISCARDED_OUTPUT = /\s[12]?>\s?(?:&[12]|\/dev\/null)(?=$|[\s;|&])/g;
 
-/** Quotes are not read, so an operator inside them splits the script too. That can only refuse more. */
 function isAllowed(script: string, { allow, commands = [] }: Powers): boolean {
   if (commands.includes(script.trim())) return true;
   const bare = script.replace(DISCARDED_OUTPUT, '');
-  if (/[`<>]|\$\(/.test(bare)) return false;
+  const unquoted = withoutQuoted(bare);
+  // A substitution also runs inside double quotes.
+  if (/`|\$(?:\(|\{[\s|])/.test(bare) || /[<>]/.test(unquoted)) return false;
   const words = (command: string): string => `${command.trim().replace(/^\.\/(?=.*\/)/, '')} `;
-  const parts = bare.split(/[;|&\n]/).filter((part) => part.trim());
+  const parts = [...unquoted.matchAll(/[^;|&\s][^;|&\n]*/g)].map(({ 0: part, index }) =>
+    bare.slice(index, index + part.length),
+  );
   const startsWithOneOf = (starts: string[]) => (part: string) =>
     starts.some((start) => words(part).startsWith(words(start)));
   return parts.some(startsWithOneOf(allow)) && parts.every(startsWithOneOf([...allow, ...WRAPPING]));
