@@ -50,8 +50,9 @@ runtime:
   # So that a backlog does not flood the runner.
   rate: 60/m
   # Add a line for each service that the jobs call, such as: curl -fsS "$SERVICE_URL/health"
+  # A missing database is a mistake, which discovery reports, and no outage to wait for.
   health: |
-    sqlite3 -init /dev/null -batch -readonly -cmd '.timeout 5000' queue.db "SELECT 1 FROM jobs LIMIT 1"
+    test ! -e queue.db || sqlite3 -init /dev/null -batch -readonly -cmd '.timeout 5000' queue.db "SELECT 1 FROM jobs LIMIT 1"
   mutable_state: [queue.db]
 
   # Queues the job in the copy. To see it run there, add a last line that starts your runner on the copy.
