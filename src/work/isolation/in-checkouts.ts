@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import { hasRunToEnd, isOffered, refusedBecause } from '../../state/attempt-result.ts';
 import { codeOf, expectedError, messageOf, OutageError } from '../../sys/errors.ts';
@@ -9,11 +10,16 @@ import { omissionsIn, withOmissions } from '../../workspace/omissions.ts';
 import { CheckoutPool } from '../../workspace/pool.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Attempt, CheckoutFiles } from '../attempt.ts';
-import { resultOfSetback } from '../setback.ts';
+import { BROKEN_SETUP, resultOfSetback } from '../setback.ts';
 import type { Worker } from '../workers/worker.ts';
 import type { Changed, Examiner, Isolation, Stopped, Worked } from './isolation.ts';
 import { attemptInCheckout } from './relocate.ts';
 import { applyInCheckout, withSnapshots } from './snapshots.ts';
+
+const REMOVED = 'the worker removed its checkout';
+const NOT_CAPTURED = 'its change cannot be captured';
+/** What empties the temporary folder may have reached a checkout, and not yet the template. */
+const CLEANING_MS = 1000;
 
 /** `isolation: worktree`: each attempt works in a private clone, and returns its edits as a change. */
 export class InCheckouts implements Isolation {
@@ -28,12 +34,29 @@ export class InCheckouts implements Isolation {
     this.#pool = new CheckoutPool(workspace);
   }
 
+  /** Whatever goes wrong while something empties the temporary folder is not the attempt's fault. */
   async work(worker: Worker, attempt: Attempt, examine?: Examiner): Promise<Worked> {
+    const { template } = this.#workspace;
+    const { remakes } = template;
+    // The judge or another attempt may have noticed first, and made the template anew.
+    const wasEmptied = (): boolean => !template.exists() || template.remakes > remakes;
+    try {
+      const worked = await this.#work(worker, attempt, examine);
+      if ([REMOVED, NOT_CAPTURED, BROKEN_SETUP].includes(worked.result.symptom ?? '')) await sleep(CLEANING_MS);
+      if (!wasEmptied()) return worked;
+    } catch (error) {
+      if (attempt.signal.aborted || !expectedError(error)) throw error;
+      await sleep(CLEANING_MS);
+      if (!wasEmptied()) throw error;
+    }
+    const outage = new OutageError('Something emptied TMPDIR. Set it to a folder that is left alone.');
+    return { kind: 'stopped', result: resultOfSetback(outage) };
+  }
+
+  async #work(worker: Worker, attempt: Attempt, examine?: Examiner): Promise<Worked> {
     const { base, checkpoints, signal } = attempt;
     const checkout = await this.#pool.take(base, attempt).catch(resultOfSetback);
     if ('outcome' in checkout) return { kind: 'stopped', result: checkout };
-    const { template } = this.#workspace;
-    const { remakes } = template;
     try {
       // If the files of finished steps no longer apply, the steps start over.
       const earlier = attempt.startFrom ?? checkpoints.snapshot();
@@ -47,11 +70,6 @@ export class InCheckouts implements Isolation {
             examine && (() => rest(() => examine(() => this.#capture(attempt, checkout, { outcome: 'finished' })))),
         }),
       );
-      // The judge or another attempt may have noticed first, and made the template anew.
-      if (!template.exists() || template.remakes > remakes) {
-        const outage = new OutageError('Something emptied TMPDIR. Set it to a folder that is left alone.');
-        return { kind: 'stopped', result: resultOfSetback(outage) };
-      }
       return await this.#captureOrFail(attempt, checkout, result);
     } finally {
       this.#pool.giveBack(checkout);
@@ -81,15 +99,12 @@ export class InCheckouts implements Isolation {
       kind: 'stopped',
       result: hasRunToEnd(result) ? { ...result, outcome: 'failed', symptom, reason } : result,
     });
-    if (!checkout.exists()) return failed('the worker removed its checkout');
+    if (!checkout.exists()) return failed(REMOVED);
     try {
       return await this.#capture(attempt, checkout, result);
     } catch (error) {
       if (!expectedError(error) || codeOf(error) === 'EMFILE') throw error;
-      return failed(
-        'its change cannot be captured',
-        `Its change cannot be captured: ${oneLine(messageOf(error), 500)}`,
-      );
+      return failed(NOT_CAPTURED, `Its change cannot be captured: ${oneLine(messageOf(error), 500)}`);
     }
   }
 
