@@ -123,6 +123,11 @@ export async function makeAttempt(attempt: Attempt, pipeline: Pipeline): Promise
   const { landing } = pipeline;
   // A person is never passed over for a change that was finished earlier, and decides for themselves to try again.
   const earlier = attempt.person ? undefined : await landing?.finishedEarlier(attempt);
+  if (attempt.approved && !earlier) {
+    // The other approved changes are waiting for this one, and its worker may come to wait for them.
+    attempt.slot?.release();
+    await attempt.slot?.take();
+  }
   const { retry, ...first } = await (landing && earlier ? landing.submit(attempt, earlier) : work(attempt, pipeline));
   if (!retry || attempt.person) return first;
 
