@@ -29,7 +29,8 @@ function journalOf(project) {
     .map((run) => `.loop/todo/runs/${run}/journal.jsonl`)
     .filter(project.exists)
     .flatMap((file) => project.read(file).split('\n').slice(0, -1))
-    .map((line) => JSON.parse(line));
+    .map((line) => JSON.parse(line))
+    .filter(({ type }) => type !== 'timed');
 }
 
 const queuedIn = (project) => journalOf(project).filter(({ type }) => type === 'queued');
@@ -65,8 +66,10 @@ async function runThroughKills(moments) {
     const run = project.cli(['run', '--json']);
     const moment = moments[kills];
     if (moment) {
-      await until(() => run.exitCode !== null || journalOf(project).length >= known + moment.events, 120_000);
-      await sleep(moment.ms);
+      // The first kill meets a queued change, which the seeded ones may all miss.
+      const isDue = () => (kills === 0 ? queuedIn(project)[0] : journalOf(project).length >= known + moment.events);
+      await until(() => run.exitCode !== null || isDue(), 120_000);
+      if (kills > 0) await sleep(moment.ms);
       // A run that has ended is not resumed, and the next would be one with nothing to do.
       if (!journalOf(project).some(({ type }) => type === 'run_finished')) run.kill('SIGKILL');
     }
