@@ -21,6 +21,7 @@ test('a mended link lands; one that is hidden or still fails does not; a failing
     'docs/[a] file.md': ['sed -i s/old/guide/ "$id"', 'resolved'],
     'anchor.md': ['sed -i s/#set-up/#setup/ "$id"', 'resolved'],
     'deleted.md': ['rm "$id"', 'guard "keep_code" failed'],
+    'unlinked.md': [`sed -i 's/See .* for/See the guide for/' "$id"`, 'check "keep-links" failed'],
     'swapped.md': ['sed -i s#/410#/503# "$id"', 'still present'],
     'excluded.md': ['sed -i s#/404#/404/private# "$id"', 'hides a finding'],
     'ignored.md': ['echo 404 >.lycheeignore', 'setting changed'],
@@ -34,7 +35,10 @@ test('a mended link lands; one that is hidden or still fails does not; a failing
     'swapped.md': page(`${site}/410`),
     'down.md': page(`${site}/503`),
     ...Object.fromEntries(
-      ['moved', 'excluded', 'ignored', 'deleted', 'CHANGELOG'].map((name) => [`${name}.md`, page(`${site}/404`)]),
+      ['moved', 'excluded', 'ignored', 'deleted', 'unlinked', 'CHANGELOG'].map((name) => [
+        `${name}.md`,
+        page(`${site}/404`),
+      ]),
     ),
   });
   await commitAll(project);
