@@ -5,7 +5,11 @@ import { useRealAgent } from '../../support/real-agents.js';
 
 const calling = (name, input = {}) => ({ tool: `mcp__create-loop__${name}`, input });
 
-test('claude, set up as the manual says, checks a loop and starts a run that outlives it', async () => {
+// claude is known to start, now and then, without a server's tools: https://github.com/anthropics/claude-code/issues/88392
+const NO_TOOLS = 'claude started without the tools';
+const retry = { count: 1, condition: new RegExp(NO_TOOLS) };
+
+test('claude, set up as the manual says, checks a loop and starts a run that outlives it', { retry }, async () => {
   const model = await startMockModel(inSteps(calling('check'), calling('run')));
   onTestFinished(model.close);
   const project = withCommandOnPath(createProject({ 'todo/first-chore': '' }));
@@ -17,6 +21,7 @@ test('claude, set up as the manual says, checks a loop and starts a run that out
   const flags = ['--print', '--model', agent.model, '--allowedTools', 'mcp__create-loop'];
   const { exitCode, all } = await project.exec('claude', flags, { input: 'Run the loop.' });
   expect(exitCode, all).toBe(0);
+  expect(model.requests.at(-1).raw.includes('No such tool available'), NO_TOOLS).toBe(false);
   expect(model.requests.at(-1).raw).toMatch(/first-chore.*state\\":\\"running/);
 
   await project.sh('touch ~/go');
