@@ -62,7 +62,10 @@ const testOf = ({ file, test }: Pick<Finding, 'file' | 'test'>): string => toJso
 
 function countBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, number> {
   const counts = new Map<string, number>();
-  for (const item of items) counts.set(keyOf(item), (counts.get(keyOf(item)) ?? 0) + 1);
+  for (const item of items) {
+    const key = keyOf(item);
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+  }
   return counts;
 }
 
@@ -72,10 +75,10 @@ function increases<Item>(
   after: Item[],
   keyOf: (item: Item) => string,
 ): { item: Item; from: number; to: number }[] {
-  const [was, is] = [countBy(before, keyOf), countBy(after, keyOf)];
-  return [...new Map(after.map((item) => [keyOf(item), item]))].flatMap(([key, item]) => {
-    const [from = 0, to = 0] = [was.get(key), is.get(key)];
-    return to > from ? [{ item, from, to }] : [];
+  const was = countBy(before, keyOf);
+  return [...groupBy(after, keyOf)].flatMap(([key, items]) => {
+    const from = was.get(key) ?? 0;
+    return items.length > from ? [{ item: items.at(-1) as Item, from, to: items.length }] : [];
   });
 }
 
