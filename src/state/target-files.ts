@@ -25,7 +25,8 @@ export function pathsNamedBy({ id, record }: Pick<Target, 'id' | 'record'>, root
 
 /** The paths that a target may be about: its findings' files, or else its id and any string of its record. */
 export function pathsOf({ id, record, findings }: Target, root: string): string[] {
-  return findings ? findings.flatMap(({ file }) => file ?? []) : fromRoot(namesIn(id, valuesOf(record)), root);
+  if (!findings) return fromRoot(namesIn(id, valuesOf(record)), root);
+  return [...new Set(findings.flatMap(({ file }) => file ?? []))];
 }
 
 /** Whether a target with no findings is about `file`. It may leave out folders, as `ls` does, or be absolute. */

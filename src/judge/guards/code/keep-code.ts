@@ -1,5 +1,6 @@
 import { basename } from 'node:path/posix';
 import type { Finding } from '../../../state/target.ts';
+import { groupBy } from '../../../sys/group-by.ts';
 import { isSourceFile, isTestFile } from '../file-kinds.ts';
 import { type ChangedFile, eachFile, type Guard } from '../guard.ts';
 import { pairUp } from '../pairing.ts';
@@ -35,12 +36,12 @@ function deletion({ path, before }: ChangedFile, files: ChangedFile[]): string {
   return renamed ? `renames ${path} to ${renamed.path}` : `deletes ${path}`;
 }
 
-export const keepCode: Guard = (files, context) => {
-  const { findings } = context;
+export const keepCode: Guard = (files, { ownFiles, findings: all }) => {
+  const byFile = all && groupBy(all, ({ file }) => file);
   // What happens inside a test is for keep_tests to judge, so that one waiver is enough.
   const isTest = ({ path, before, after }: ChangedFile): boolean => isTestFile(path, (before ?? after)?.text);
-  const product = findings ? files.filter((file) => !isTest(file)).map(sourcesOf) : [];
-  const { named, lost } = vanished(product, findings);
+  const product = all ? files.filter((file) => !isTest(file)).map(sourcesOf) : [];
+  const { named, lost } = vanished(product, all);
   const newLines = new Set(
     product
       .flatMap(([old, now]) => (now.root ? pairUp(linesOf(old), linesOf(now), ({ line }) => line).added : []))
@@ -55,6 +56,8 @@ export const keepCode: Guard = (files, context) => {
     const [old, now] = sourcesOf(file);
     if (now.text && old.language && !now.language)
       return `removes the #! line of ${path}, by which tools know it as code`;
+    const findings = byFile && (byFile.get(path) ?? []);
+    const context = { ownFiles, findings };
     const [gone, ...others] = lost.filter(({ source }) => source === old);
     const more = others.length > 0 ? ` and ${others.length} more` : '';
     const spared = [
