@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
-# Installs the agent CLIs, Temporal, gh, Chromium, bubblewrap, actionlint, a current jq and the presets' tools, and runs
-# the tests that use them. Arguments go to vitest.
+# Installs the agent CLIs, Temporal, gh, Gitea, Chromium, bubblewrap, actionlint, a current jq and the presets' tools, and
+# runs the tests that use them. Arguments go to vitest.
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
 conda_tools() {
   [ -x .tools/bin/jq ] || conda_packages jq || echo "Without micromamba, the driver is tested on one jq only."
   conda_programs actionlint gh temporal:temporalio-cli cargo-clippy:rust go golangci-lint lychee mypy pre-commit pytest ruff
+  # It would bring a second git.
+  has gitea || conda_packages --no-deps gitea
 }
 
 # Each installer uses one core at most, so they run side by side.
