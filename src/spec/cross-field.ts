@@ -68,8 +68,32 @@ function* repeatErrors({ runtime, target_discovery_command = [] }: ValidFields):
   }
 }
 
+function* repositoryErrors({ runtime, write_mode }: ValidFields): Generator<Problem> {
+  const { repositories, land, state_file } = runtime;
+  if (land?.per_hour && land.to !== 'pull_requests') {
+    yield {
+      field: 'runtime.land.per_hour',
+      message: 'paces new pull requests, so it needs "to: pull_requests".\nTo pace attempts, use runtime.rate.',
+    };
+  }
+  if (repositories === undefined) return;
+  if (write_mode !== 'diagnostic_only' && (land?.to ?? 'current') === 'current') {
+    yield {
+      field: 'runtime.repositories',
+      message: 'needs runtime.land.to.\nPut "land: {to: pull_requests}" under runtime, or "to: branch" for paths.',
+    };
+  }
+  if (state_file && /^(\/|\.\.\/)/.test(posix.normalize(state_file))) {
+    yield {
+      field: 'runtime.state_file',
+      message: 'would be one ledger for all of runtime.repositories.\nGive a path inside each repository, or drop it.',
+    };
+  }
+}
+
 export function* crossFieldErrors({
   runtime,
+  write_mode,
   target_discovery_command,
   target_identity_key,
 }: ValidFields): Generator<Problem> {
@@ -89,6 +113,7 @@ export function* crossFieldErrors({
     };
   }
   yield* agentErrors(runtime);
+  yield* repositoryErrors({ runtime, write_mode });
   yield* repeatErrors({ runtime, target_discovery_command });
   if (runtime.done_when === 'verified' && !runtime.verify) {
     yield {

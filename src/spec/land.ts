@@ -24,6 +24,7 @@ export const landSchema = strictObject({
   group_by: choice(['all', 'owner', 'folder', 'target']).default('all'),
   max_files: wholeNumber(1).default(50),
   max_open: wholeNumber(1).default(5),
+  per_hour: wholeNumber(1).optional(),
 });
 
 export type LandSettings = z.output<typeof landSchema>;

@@ -9,6 +9,8 @@ export const SPEC_SUFFIX = '.loop.yaml';
 export interface LocateOptions {
   /** The folder that the search starts in, and that a path is relative to. The default is the current folder. */
   cwd?: string;
+  /** With `runtime.repositories`: the one that is meant. */
+  repo?: string;
 }
 
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;

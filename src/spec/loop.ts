@@ -4,6 +4,7 @@ import { type IsolationDefault, withDefaultIsolation } from './isolation.ts';
 import { type LocateOptions, locateSpec, resolveRoot } from './locate.ts';
 import { formatProblems, type Problem } from './problems.ts';
 import { readAnswersFile } from './read.ts';
+import { chooseRepository, inRepository, knownRepositories, type LoopRepository } from './repositories.ts';
 import { type Resolution, resolveAnswers } from './resolve.ts';
 import type { Answers, Spec } from './schema.ts';
 
@@ -18,6 +19,8 @@ export interface Loop {
   root: string;
   /** Set if the spec names no `isolation`. */
   isolationDefault?: IsolationDefault;
+  /** With `runtime.repositories`: the one that it is narrowed to, whose top is then `root`. */
+  repository?: LoopRepository;
 }
 
 /** The problems that keep answers from being a spec: the errors, then the open questions. */
@@ -31,7 +34,10 @@ export function loadLoop(name?: string, options?: LocateOptions): Loop {
   const resolution = resolveAnswers(readAnswersFile(path));
   const { spec, answers } = resolution;
   if (!spec) throw new UsageError(formatProblems(path, blockingProblems(resolution)));
-  return withDefaultIsolation({ spec, answers, specPath: realpathSync(path), root: resolveRoot(path, spec.root) });
+  const root = resolveRoot(path, spec.root);
+  const loop: Loop = withDefaultIsolation({ spec, answers, specPath: realpathSync(path), root });
+  if (options?.repo === undefined) return loop;
+  return inRepository(loop, chooseRepository(knownRepositories(root, spec.loop_slug), options.repo));
 }
 
 /** The loop as it is now. A replan replaces it. */

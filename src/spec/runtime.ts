@@ -203,6 +203,11 @@ export const runtimeSchema = strictObject({
     message: 'fix(lint): {{summary}}',
     group_by: 'owner',
   }),
+  repositories: field(
+    text.optional(),
+    'A command that prints clone URLs or paths, one a line. The loop runs in each, and its limits hold across all.',
+    'cat repositories.txt',
+  ),
   checks: field(z.array(checkSchema).default([]), 'Commands and rules that a change must pass before it lands.', [
     { name: 'syntax', run: 'echo "$LOOP_CHANGED_FILES" | xargs -n 1 node --check', paths: ['*.js'] },
   ]),

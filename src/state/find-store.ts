@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { type LocateOptions, locateSpec, resolveRoot, searchUpwards, slugsIn } from '../spec/locate.ts';
 import { readAnswersFile } from '../spec/read.ts';
+import { chooseRepository, knownRepositories } from '../spec/repositories.ts';
 import { UsageError } from '../sys/errors.ts';
 import { namesIn } from '../sys/files/read.ts';
 import { liveRun } from './lock-file.ts';
@@ -18,8 +19,8 @@ function storeWithoutSpec(folder: string, name: string | undefined): Store | und
   throw new UsageError(`Name the one that you mean: ${[...slugs, ...meant.map((store) => store.name)].join(', ')}.`);
 }
 
-/** The runs of the loop that LOOP names. It reads two fields of the spec, so a half-edited one can still be stopped. */
-export async function findStore(name?: string, options?: LocateOptions): Promise<Store> {
+/** It reads two fields of the spec, so a half-edited one can still be stopped. */
+async function storeOfWhole(name?: string, options?: LocateOptions): Promise<Store> {
   for (const folder of searchUpwards(options).folders) {
     const withoutSpec = storeWithoutSpec(folder, name);
     if (withoutSpec) return withoutSpec;
@@ -29,8 +30,15 @@ export async function findStore(name?: string, options?: LocateOptions): Promise
   if (typeof loop_slug === 'string' && /^[a-z\d-]+$/.test(loop_slug) && typeof root === 'string') {
     return new Store(resolveRoot(path, root), loop_slug);
   }
-  const loop = (await import('../spec/loop.ts')).loadLoop(name, options);
+  const loop = (await import('../spec/loop.ts')).loadLoop(name, { cwd: options?.cwd });
   return new Store(loop.root, loop.spec.loop_slug);
+}
+
+/** The runs of the loop that LOOP names. */
+export async function findStore(name?: string, options?: LocateOptions): Promise<Store> {
+  const store = await storeOfWhole(name, options);
+  if (options?.repo === undefined) return store;
+  return new Store(chooseRepository(knownRepositories(store.root, store.name), options.repo).root, store.name);
 }
 
 /** Every loop of the project, by the name that commands take. */

@@ -5,6 +5,7 @@ import { relative, resolve } from 'node:path';
 import runtime from 'handlebars/dist/handlebars.runtime.min.js';
 import type { Loop } from '../../spec/loop.ts';
 import { decodeText } from '../../spec/read.ts';
+import { homeOf } from '../../spec/repositories.ts';
 import { messageOf, UsageError } from '../../sys/errors.ts';
 
 const NAMES = ['doc.md.hbs', 'driver.sh.hbs', 'workflow.yml.hbs'] as const;
@@ -15,9 +16,10 @@ type Name = (typeof NAMES)[number];
 export const requireNow = (name: string): unknown => createRequire(import.meta.url)(name);
 
 /** The loop's own template of this name, if it has one. */
-export function customTemplate({ root, spec }: Loop, name: Name): string | undefined {
+export function customTemplate(loop: Loop, name: Name): string | undefined {
+  const { spec } = loop;
   if (spec.templates === undefined) return undefined;
-  const pathOf = (file: string): string => relative('.', resolve(root, spec.templates ?? '', file));
+  const pathOf = (file: string): string => relative('.', resolve(homeOf(loop), spec.templates ?? '', file));
   if (!NAMES.map(pathOf).some(existsSync))
     throw new UsageError(`templates: "${spec.templates}" is not a folder with any of ${NAMES.join(', ')} in it.`);
   return existsSync(pathOf(name)) ? pathOf(name) : undefined;

@@ -137,6 +137,8 @@ export async function requireLikeProject(
   signal: AbortSignal,
 ): Promise<Listing> {
   const { template, repository, current } = clean.workspace;
+  // The loop's own clone has had no setup, and has nothing that a checkout lacks.
+  if (current.loop.repository?.isClone) return listInCheckout(clean, head, context, signal);
   const edited = await uncommittedFiles(template.project.with({ signal }), repository);
   if (edited.length === 0) return (await firstListing(clean, project, head, context, signal)).listing;
 

@@ -1,3 +1,4 @@
+import { LOGIN_VARIABLES } from '../../sys/git/login.ts';
 import type { Variables } from '../../sys/processes/environment.ts';
 import type { CommandContext } from './context.ts';
 import type { Role } from './roles.ts';
@@ -27,7 +28,7 @@ const NAMES: Record<Exclude<keyof CommandContext, 'saved'>, string> = {
 
 export const SAVED_PREFIX = 'LOOP_VAR_';
 
-const OWN_NAMES = new Set(Object.values(NAMES));
+const NOT_INHERITED = new Set<string>([...Object.values(NAMES), ...LOGIN_VARIABLES]);
 
 /** Keeps the caller's colour, pager and locale settings out of output that will be parsed. */
 const PLAIN_OUTPUT: Variables = {
@@ -68,11 +69,11 @@ export function loopVariables(role: Role, context: CommandContext): Variables {
   return variables;
 }
 
-/** This process's environment as it is now, without an outer loop's variables, which would mislead this one's commands. */
+/** This process's environment as it is now, without git's login, or an outer loop's variables, which would mislead. */
 export function inheritedVariables(): Variables {
   const variables: Variables = {};
   for (const name of Object.keys(process.env)) {
-    if (!OWN_NAMES.has(name) && !name.startsWith(SAVED_PREFIX)) variables[name] = process.env[name];
+    if (!NOT_INHERITED.has(name) && !name.startsWith(SAVED_PREFIX)) variables[name] = process.env[name];
   }
   return variables;
 }

@@ -2,6 +2,7 @@ import { LoopError } from '../errors.ts';
 import type { Variables } from '../processes/environment.ts';
 import type { Processes } from '../processes/processes.ts';
 import type { ProgramOptions, ProgramResult } from '../processes/program.ts';
+import { loginSettings } from './login.ts';
 
 /** Long enough to check out a very large repository. */
 const TIME_LIMIT_MS = 10 * 60_000;
@@ -67,6 +68,7 @@ export class Git {
       ...(this.#options.hooks ? [] : [NO_HOOKS]),
       ...SETTINGS,
       ...(this.#options.settings ?? []),
+      ...loginSettings(env),
     ].flatMap((setting) => ['-c', setting]);
     return this.runner.tryProgram('git', ['--no-optional-locks', ...settings, ...args], {
       timeoutMs: TIME_LIMIT_MS,

@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import type { Loop } from '../../spec/loop.ts';
 import { formatProblems } from '../../spec/problems.ts';
+import { homeOf } from '../../spec/repositories.ts';
 import { hasSteps } from '../../spec/runtime.ts';
 import { UsageError } from '../../sys/errors.ts';
 import { printable } from '../../sys/text/phrases.ts';
@@ -27,7 +28,7 @@ export async function loadPlan(
     return { loop, agents: builtInAgents, programs: [], files: {}, warnings: [] };
   const { loadSteps } = await import('../steps/load.ts');
   const { errors, warnings, ...loaded } = await loadSteps(loop.answers, runtime, {
-    root: loop.root,
+    root: homeOf(loop),
     loadPlugins,
     frozen,
   });
