@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { chooseDestination } from '../deliver/choose.ts';
 import { Author } from '../deliver/messages/author.ts';
+import { findUpstream, type Upstream } from '../deliver/pull-requests/remote.ts';
 import { Judge } from '../judge/judge.ts';
+import { projectMeasurer } from '../measure/measurer.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import { isUndecided } from '../spec/isolation.ts';
 import type { CurrentLoop } from '../spec/loop.ts';
@@ -9,12 +11,15 @@ import type { Journal } from '../state/journal/writer.ts';
 import type { Ledger } from '../state/ledger/ledger.ts';
 import { UsageError } from '../sys/errors.ts';
 import { Committer } from '../sys/git/commit.ts';
+import type { Git } from '../sys/git/git.ts';
+import type { Repository } from '../sys/git/repository.ts';
 import { locateProgram, requireInstalled } from '../work/agents/installed.ts';
 import { agentNamed } from '../work/agents/named.ts';
 import { InCheckouts } from '../work/isolation/in-checkouts.ts';
 import { InPlace } from '../work/isolation/in-place.ts';
 import type { Isolation } from '../work/isolation/isolation.ts';
 import { inScratchCheckouts } from '../work/isolation/scratch.ts';
+import type { Dispatcher } from '../work/temporal/dispatcher.ts';
 import { openProject, Workspace } from '../workspace/workspace.ts';
 import { recoverLanding } from './landing/delivering.ts';
 import { Landing } from './landing/landing.ts';
@@ -32,7 +37,19 @@ interface Needs {
   signal?: AbortSignal;
   /** For a pilot: the patch that gets the changes in place of a branch. */
   heldBackIn?: string;
+  /** With `--temporal`. */
+  fleet?: Dispatcher;
   warn(message: string): void;
+}
+
+/** The remote through which a run gives its Temporal workers their bases. */
+export function sharedRemote(git: Git, repository: Repository): Promise<Upstream> {
+  return findUpstream(git, repository).catch((error: unknown) => {
+    if (!(error instanceof UsageError)) throw error;
+    throw new UsageError(
+      'With isolation: worktree, a run and its Temporal workers need a git remote in common, and this repository has none.\n  Add one with "git remote add origin URL".',
+    );
+  });
 }
 
 /** `isolation: none` or `scratch`, which need no journal, and so work on a fleet too. */
@@ -55,9 +72,11 @@ export async function isolationWithoutLanding({ current, runner, ledgerPath, war
 
 /** It throws if the project is not fit for the spec's isolation, and writes nothing to it. */
 export async function chooseIsolation(needs: Needs): Promise<IsolationOpener> {
-  const { current, runner, ledgerPath, signal, warn } = needs;
+  const { current, runner, ledgerPath, signal, fleet, warn } = needs;
   if (current.loop.spec.runtime.isolation !== 'worktree') {
-    const isolation = await isolationWithoutLanding(needs);
+    const isolation = fleet
+      ? { ...fleet.isolation, measurer: projectMeasurer(current, runner) }
+      : await isolationWithoutLanding(needs);
     // The first round with targets may yet decide for checkouts, and the run then calls this again.
     return async (journal, ledger) =>
       current.loop.spec.runtime.isolation === 'worktree'
@@ -72,6 +91,7 @@ export async function chooseIsolation(needs: Needs): Promise<IsolationOpener> {
     if (guard.name === 'review')
       requireInstalled(agentNamed(guard.review.name), locateProgram(guard.review, current.loop.root));
   const committer = await Committer.open(git, project.repository);
+  const upstream = fleet && (await sharedRemote(git, project.repository));
   return async (journal, ledger) => {
     const workspace = await Workspace.open(current, project, {
       ledgerPath,
@@ -81,6 +101,8 @@ export async function chooseIsolation(needs: Needs): Promise<IsolationOpener> {
     const judge = await Judge.open(workspace, committer, (text) => journal.caveat(text));
     const lander = { judge, author: await Author.open(workspace, committer, journal.id) };
     const landing = new Landing(lander, await openDestination(lander, journal, ledger), journal, landStack);
-    return { isolation: new InCheckouts(workspace, committer), landing };
+    if (!fleet || !upstream) return { isolation: new InCheckouts(workspace, committer), landing };
+    const { RemoteCheckouts } = await import('../work/temporal/remote-checkouts.ts');
+    return { isolation: new RemoteCheckouts(workspace, committer, fleet, upstream.remote), landing };
   };
 }

@@ -1,7 +1,6 @@
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import { Store } from '../state/store.ts';
 import { UsageError } from '../sys/errors.ts';
-import { elsewhere } from '../work/isolation/isolation.ts';
 import { inThrowawayCopy } from '../work/isolation/throwaway.ts';
 import type { RunPlan } from '../work/workers/plan.ts';
 import type { WorkerChoice } from '../work/workers/replaceable.ts';
@@ -11,7 +10,7 @@ import type { IsolationOpener } from './choose-isolation.ts';
 import { chooseIsolation } from './choose-isolation.ts';
 import type { CurrentPlan } from './current-plan.ts';
 import type { RunOptions } from './settings.ts';
-import { refuseLandingRemotely, refusePanesRemotely } from './settings.ts';
+import { refusePanesRemotely } from './settings.ts';
 import { Draft } from './takeover/draft.ts';
 import { personWorker } from './takeover/person-worker.ts';
 
@@ -37,22 +36,25 @@ export async function chooseWorker(
   const { diagnose, temporal, takeover, signal, warn } = options;
   const { writeMode, stateFile: ledgerPath } = current.settings;
   if (writeMode === 'diagnostic_only' && !diagnose) return undefined;
+  const needs = { current, runner, ledgerPath, signal, warn, heldBackIn: options.pilot?.patch };
   if (temporal !== undefined) {
-    refuseLandingRemotely(plan.loop);
     refusePanesRemotely(plan.loop);
     if (plan.programs.some((program) => program?.asksApproval))
       throw new UsageError(
         'A Temporal worker keeps no finished steps, so an approve step cannot go with --temporal.\n  Run the loop locally.',
       );
     const { Dispatcher } = await import('../work/temporal/dispatcher.ts');
-    return {
-      worker: await Dispatcher.connect(plan, { ...options, temporal }),
-      openIsolation: async () => ({ isolation: elsewhere }),
-    };
+    const fleet = await Dispatcher.connect(plan, { ...options, temporal, secrets: runner.secrets });
+    if (diagnose) return { worker: fleet, openIsolation: async () => ({ isolation: fleet.isolation }) };
+    try {
+      return { worker: fleet, openIsolation: await chooseIsolation({ ...needs, fleet }) };
+    } catch (error) {
+      await fleet.close();
+      throw error;
+    }
   }
   if (diagnose)
     return { worker: diagnosingAgent(plan, options), openIsolation: async () => ({ isolation: inThrowawayCopy() }) };
-  const needs = { current, runner, ledgerPath, signal, warn, heldBackIn: options.pilot?.patch };
   if (!takeover) return { worker: await localWorker(plan, options), openIsolation: await chooseIsolation(needs) };
 
   const draft = new Draft(new Store(plan.loop.root, plan.loop.spec.loop_slug), takeover.id);

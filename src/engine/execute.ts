@@ -177,6 +177,8 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
     }),
   );
   try {
+    const leftOver = await pipeline?.isolation.close?.();
+    if (leftOver) journal.warn(leftOver);
     closeRun(ending, plan, journal, ledger, trail);
     return ending;
   } catch (error) {

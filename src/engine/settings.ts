@@ -93,25 +93,10 @@ export function jobFlags({ worker, agent, only, limit, temporal, taskQueue }: Ru
   return Object.entries(given).flatMap(([flag, values = []]) => [values].flat().flatMap((value) => [flag, value]));
 }
 
-export function refuseLandingRemotely({ spec }: Loop): void {
-  if (spec.runtime.isolation !== 'worktree') return;
-  throw new UsageError(
-    `isolation: worktree lands each change on this machine's branch, so it cannot go with --temporal.
-  Use isolation: scratch with a worker that pushes its result, or run the loop locally.`,
-  );
-}
-
 export function refusePanesRemotely({ spec }: Loop): void {
   if (!rungsOf(spec.runtime).some(({ agent }) => agent?.interactive)) return;
   throw new UsageError(
     'Nobody could reach a pane on a Temporal worker, so interactive cannot go with --temporal.\n  Drop it from the agent, or run the loop locally.',
-  );
-}
-
-export function refuseBatchesRemotely(rungs: Settings['rungs']): void {
-  if (rungs.every(({ batch }) => batch === undefined)) return;
-  throw new UsageError(
-    'A Temporal worker takes one target at a time, so batch cannot go with --temporal.\n  Drop it from runtime.workers, or run the loop locally.',
   );
 }
 
@@ -135,7 +120,6 @@ export function settingsFor(loop: Loop, options: RunOptions): Settings {
     );
   }
   const rungs = replacesRungs(options) || options.takeover || writeMode === 'diagnostic_only' ? [{}] : rungsOf(runtime);
-  if (options.temporal) refuseBatchesRemotely(rungs);
   if (watch && writeMode === 'diagnostic_only') {
     throw new UsageError('A diagnostic run reports once, so there is nothing to watch. Drop --watch.');
   }

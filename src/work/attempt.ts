@@ -73,6 +73,11 @@ export interface Io {
   reached(step: string, line?: string): void;
   /** Its place among the `parallel` attempts, which it gives up while its change is queued. */
   slot?: Slot;
+  /**
+   * For an attempt that has to wait for a worker elsewhere. It waits out a pause, and gives a signal that aborts once the
+   * run wants nothing more to start.
+   */
+  mayStart?(): Promise<AbortSignal>;
   /** Where a change lands. */
   checkout?: CheckoutFiles;
   /** Where a change lands: answers the worker's `create-loop verify`. */
@@ -86,4 +91,7 @@ export interface Io {
 export interface Attempt extends Job, Io {}
 
 /** The part of an attempt that connects a worker to the run. */
-export type Connection = Pick<Attempt, 'key' | 'signal' | 'logFile' | 'log' | 'spend' | 'checkpoints' | 'reached'>;
+export type Connection = Pick<
+  Attempt,
+  'key' | 'signal' | 'logFile' | 'log' | 'spend' | 'checkpoints' | 'reached' | 'mayStart'
+>;

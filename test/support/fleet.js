@@ -52,6 +52,40 @@ export function createFleet({ onTestFinished }, server, ids, runtime, fields = {
   };
 }
 
+/** A fleet whose targets are the files in `todo/` of a repository. Each worker has a clone, from which it cannot push. */
+export async function createLandingFleet(context, server, ids, runtime, { fields, files = {} } = {}) {
+  const fleet = createFleet(
+    context,
+    server,
+    [],
+    { isolation: 'worktree', sandbox: 'none', guards: [], ...runtime },
+    { version: 2, target_discovery_command: 'ls todo', ...fields },
+  );
+  const { home, world, addWorker } = fleet;
+  const todo = Object.fromEntries(['.keep', ...ids].map((id) => [`todo/${id}`, `${id}\n`]));
+  for (const [name, content] of Object.entries({ '.gitignore': 'node_modules\n.env\nbuilt\n', ...todo, ...files }))
+    home.write(name, content);
+  const withOrigin = 'git init -q && git remote add origin "$WORLD/origin.git"';
+  await home.sh(
+    `git init -q --bare "$WORLD/origin.git" && ${withOrigin} && git add -A && git commit -qm start && git push -qu origin main`,
+  );
+  return {
+    ...fleet,
+    remoteRefs: () => world.sh("git -C origin.git for-each-ref --format='%(refname)'"),
+    changed: () => home.sh('git diff --name-only origin/main HEAD'),
+    addWorker: (name, { prepare, ...changes } = {}) =>
+      addWorker(name, {
+        ...changes,
+        async prepare(machine) {
+          await machine.sh(
+            `${withOrigin} && git fetch -q && git checkout -qf main && git config remote.origin.pushurl none`,
+          );
+          await prepare?.(machine);
+        },
+      }),
+  };
+}
+
 export async function reportOf({ child }) {
   const { stdout, stderr } = await child;
   if (!stdout) throw new Error(stderr);

@@ -23,6 +23,10 @@ export async function startTemporal(folder, ...flags) {
   const server = {
     address,
     command,
+    async activities(queue, status) {
+      const query = `TaskQueue = "${queue}" AND ExecutionStatus = "${status}"`;
+      return JSON.parse((await command('activity', 'list', '--query', query, '--output', 'json')).stdout);
+    },
     async start() {
       const own = ['--headless', '--ip', '127.0.0.1', '--port', String(port)];
       child = execa('temporal', ['server', 'start-dev', ...own, ...flags], { ...options, stdio: 'ignore' });

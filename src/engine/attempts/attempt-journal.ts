@@ -67,11 +67,12 @@ export class AttemptJournal {
       if (line) journal.show({ type: 'output', attempt, line });
     };
     const checkpoints = checkpointsOf(journal, id, attempt);
+    const mayStart = (): Promise<AbortSignal> => this.#controls.mayStart(signal);
 
     let result: AttemptResult = { outcome: 'interrupted' };
     try {
       result = await work(
-        { key: journal.attemptKey(attempt), signal, logFile, log, spend, checkpoints, reached },
+        { key: journal.attemptKey(attempt), signal, logFile, log, spend, checkpoints, reached, mayStart },
         attempt,
       );
     } catch (error) {

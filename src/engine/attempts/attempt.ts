@@ -160,17 +160,22 @@ export class Attempts {
 
   /** Waits for the attempts that went on elsewhere while the run was dead. */
   async rejoin(): Promise<void> {
-    const {
-      pipeline: { worker },
-      journal,
-      controls,
-    } = this.#uses;
-    const rejoin = worker.rejoin?.bind(worker);
-    const active = [...journal.state.active.values()];
+    const { pipeline, ledger, journal, controls } = this.#uses;
+    const { isolation, landing } = pipeline;
+    const rejoin = isolation.rejoin?.bind(isolation);
+    // A change that had come back is recovered like one that was made here.
+    const active = [...journal.state.active.values()].filter(({ hasChange }) => !hasChange);
     if (!rejoin || active.length === 0) return;
     journal.inform(`rejoining ${count(active.length, 'attempt')}`);
-    await inParallel(controls, active.length, active, async ({ serial, id }) => {
-      const { halt } = await this.#journal.finish(serial, id, (connection) => rejoin(id, connection));
+    await inParallel(controls, active.length, active, async ({ serial, id, targets }) => {
+      const { halt } = await this.#journal.finish(serial, id, async (connection) => {
+        const worked = await rejoin(id, connection);
+        const attempt = { logFile: connection.logFile, waived: ledger.standings.of(id).waived ?? [] };
+        const ids = targets.map((target) => target.id);
+        const result = landing ? landing.keepForLater(attempt, ids, worked) : worked.result;
+        // No target of a batch has failed alone.
+        return ids.length > 1 && result.outcome !== 'finished' ? { outcome: 'interrupted', halt: result.halt } : result;
+      });
       if (halt) controls.halt(halt);
     });
   }

@@ -35,12 +35,13 @@ export class Controls {
   readonly #everything = new AbortController();
   readonly #underWay = new Map<number, AbortController>();
   readonly #sleepers = new Set<() => void>();
+  #holding = new AbortController();
 
   /** `unit` is what the budget counts. */
   constructor(journal: Journal, unit: string) {
     this.#journal = journal;
     this.#unit = unit;
-    setMaxListeners(0, this.#attempts.signal, this.#everything.signal);
+    setMaxListeners(0, this.#attempts.signal, this.#everything.signal, this.#holding.signal);
   }
 
   /** Aborts the attempts under way, and leaves the last discovery to run. */
@@ -100,6 +101,12 @@ export class Controls {
     return !this.ending;
   }
 
+  /** For an attempt that is yet to be given to its worker: waits out a pause. The signal aborts once nothing more may start. */
+  async mayStart(attempt: AbortSignal): Promise<AbortSignal> {
+    while (!this.ending && !attempt.aborted && this.#journal.state.activity === 'paused') await this.#nap(1000);
+    return this.#holding.signal;
+  }
+
   /** Goes by the clock, so a laptop that slept through the wait does not wait again. An ending cuts it short. */
   async sleep(ms: number, doing: string): Promise<void> {
     const until = Date.now() + ms;
@@ -108,6 +115,11 @@ export class Controls {
   }
 
   wake(): void {
+    if (this.ending || this.#journal.state.activity !== 'running') this.#holding.abort();
+    else if (this.#holding.signal.aborted) {
+      this.#holding = new AbortController();
+      setMaxListeners(0, this.#holding.signal);
+    }
     for (const wake of this.#sleepers) wake();
   }
 

@@ -12,7 +12,7 @@ import { targetsOf } from '../../spec/commands/attempt-files.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
 import { onlyReads } from '../../spec/formats.ts';
 import { guardsOf } from '../../spec/guards.ts';
-import { hasRunToEnd } from '../../state/attempt-result.ts';
+import { type AttemptResult, hasRunToEnd } from '../../state/attempt-result.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import { KeptChanges } from '../../state/kept-changes.ts';
 import { OutageError } from '../../sys/errors.ts';
@@ -21,7 +21,7 @@ import { indent } from '../../sys/text/phrases.ts';
 import { MASK } from '../../sys/text/secrets.ts';
 import { addsToken } from '../../sys/text/tokens.ts';
 import type { Attempt } from '../../work/attempt.ts';
-import type { Changed, Examiner } from '../../work/isolation/isolation.ts';
+import type { Changed, Examiner, Worked } from '../../work/isolation/isolation.ts';
 import { resultOfSetback } from '../../work/setback.ts';
 import type { CapturedChange } from '../../workspace/capture.ts';
 import { changeFromPatches, patchBetween } from '../../workspace/capture.ts';
@@ -176,7 +176,7 @@ export class Landing implements Lander {
   }
 
   /** Keeps an attempt's edits, so that they outlive whatever happens next. Returns the patch's path. */
-  keep({ logFile, waived }: Attempt, patch: Buffer): string {
+  keep({ logFile, waived }: Pick<Attempt, 'logFile' | 'waived'>, patch: Buffer): string {
     const path = this.kept.ofAttempt(logFile);
     const { runner, current } = this.#workspace;
     const text = patch.toString();
@@ -186,6 +186,16 @@ export class Landing implements Lander {
     const isRefused = runner.secrets.addedBy(text) || (refusesTokens && addsToken(text));
     this.kept.write(path, { patch: isRefused ? runner.secrets.mask(patch) : patch });
     return path;
+  }
+
+  /** Ends an attempt that finished elsewhere while the run was dead. The next on these targets lands its change, and starts no worker. */
+  keepForLater(attempt: Pick<Attempt, 'logFile' | 'waived'>, ids: string[], worked: Worked): AttemptResult {
+    const patch = worked.kind !== 'acted' && worked.patch ? this.keep(attempt, worked.patch) : undefined;
+    if (worked.kind !== 'changed') return { ...worked.result, patch };
+    const { base, commit } = worked.change;
+    // What it was built on is not known, and may not have landed. Any list here excuses its first refusal.
+    this.journal.emit({ type: 'queued', ids, base, commit, parents: [], symptom: worked.result.symptom });
+    return { outcome: 'interrupted', patch };
   }
 
   /** Queues a change, and waits for what becomes of it. */

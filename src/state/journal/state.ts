@@ -46,6 +46,8 @@ export interface StartedAttempt {
   startedAt: number;
   /** Undefined while its change is queued. */
   workingSince?: number;
+  /** Whether its worker has handed in a change, and is not making another. */
+  hasChange?: boolean;
   rung: number;
   /** What it holds of the budget. */
   reservedUsd?: number;
@@ -207,7 +209,7 @@ export class RunState {
         break;
       case 'retried': {
         const attempt = this.#attemptOn(entry.id);
-        if (attempt) attempt.workingSince = entry.at;
+        if (attempt) Object.assign(attempt, { workingSince: entry.at, hasChange: false });
         break;
       }
       case 'timed':
@@ -293,7 +295,10 @@ export class RunState {
 
   #queue(change: QueuedChange): void {
     const attempt = this.#attemptOn(change.ids[0]);
-    if (attempt) this.#stopWork(attempt, this.lastAt);
+    if (attempt) {
+      this.#stopWork(attempt, this.lastAt);
+      attempt.hasChange = true;
+    }
     for (const id of change.ids) this.queued.set(id, { ...change, attempt: attempt?.serial });
   }
 

@@ -2,7 +2,7 @@ import type { Measurer } from '../../measure/measurer.ts';
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import type { CapturedChange } from '../../workspace/capture.ts';
 import type { Omissions } from '../../workspace/omissions.ts';
-import type { Attempt } from '../attempt.ts';
+import type { Attempt, Connection } from '../attempt.ts';
 import type { VerifyReply } from '../verify-channel.ts';
 import type { Worker } from '../workers/worker.ts';
 
@@ -40,11 +40,10 @@ export interface Isolation {
   /** Whether workers get a copy of the ledger, and not the ledger itself. */
   copiesLedger?: boolean;
   work(worker: Worker, attempt: Attempt, examine?: Examiner): Promise<Worked>;
+  /** Where attempts outlive the run: waits for one that a killed run had started on this target. */
+  rejoin?(id: string, connection: Connection): Promise<Worked>;
+  /** Called after the last attempt. Returns a warning if it has left something behind. */
+  close?(): Promise<string | undefined>;
   /** Called after a replan, which shows that it was a person who changed the loop's own files. */
   acceptOwnFiles?(): void;
 }
-
-/** For attempts that are made on another machine. */
-export const elsewhere: Isolation = {
-  work: async (worker, attempt) => ({ kind: 'acted', result: await worker.work(attempt) }),
-};

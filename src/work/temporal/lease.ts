@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Info } from '@temporalio/activity';
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import { GRACE_MS } from '../../sys/processes/terminate.ts';
-import type { Progress } from './messages.ts';
+import { HELD_BACK, type Progress } from './messages.ts';
 import { isError, type Server } from './server.ts';
 
 const BEATS_PER_TIMEOUT = 10;
@@ -20,14 +20,16 @@ const LOST: AttemptResult = { outcome: 'infra', symptom: 'the worker lost touch 
 export class Lease {
   readonly #server: Server;
   readonly #token: Uint8Array;
+  readonly #activityId: string;
   readonly #timeoutMs: number;
   readonly #ending = new AbortController();
   readonly #released = new AbortController();
   #expiry?: NodeJS.Timeout;
 
-  constructor(server: Server, { taskToken, heartbeatTimeoutMs = 0 }: Info, progress: () => Progress) {
+  constructor(server: Server, { taskToken, activityId, heartbeatTimeoutMs = 0 }: Info, progress: () => Progress) {
     this.#server = server;
     this.#token = taskToken;
+    this.#activityId = activityId;
     this.#timeoutMs = heartbeatTimeoutMs;
     this.#renew(performance.now());
     void this.#keepBeating(progress);
@@ -40,6 +42,12 @@ export class Lease {
 
   end(work: AttemptResult): void {
     this.#ending.abort(work);
+  }
+
+  /** The run reads it once the server has given the attempt up. */
+  async lastWord(progress: Progress): Promise<void> {
+    this.release();
+    await this.#beat(progress, this.#timeoutMs / BEATS_PER_TIMEOUT);
   }
 
   release(): void {
@@ -58,7 +66,7 @@ export class Lease {
   async #beat(progress: Progress, patienceMs: number): Promise<boolean> {
     const sentAt = performance.now();
     try {
-      await this.#server.within(patienceMs, () => this.#server.activities.heartbeat(this.#token, progress));
+      await this.#server.within(patienceMs, () => this.#heartbeat(progress));
       this.#renew(sentAt);
       return true;
     } catch (error) {
@@ -66,6 +74,15 @@ export class Lease {
       if (isError(error, 'ActivityNotFoundError')) this.end(LOST);
       return false;
     }
+  }
+
+  async #heartbeat(progress: Progress): Promise<void> {
+    const { activities } = this.#server;
+    await activities.heartbeat(this.#token, progress).catch(async (error: unknown) => {
+      const seen =
+        isError(error, 'ActivityCancelledError') && (await activities.getHandle(this.#activityId).describe());
+      if (!seen || seen.canceledReason !== HELD_BACK) throw error;
+    });
   }
 
   #renew(from: number): void {

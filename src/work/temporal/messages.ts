@@ -1,37 +1,60 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import * as z from 'zod';
+import type { AssignedTarget } from '../../spec/commands/attempt-files.ts';
 import type { Loop } from '../../spec/loop.ts';
+import { unlessGone } from '../../sys/files/deletable.ts';
 import { isObject, type JsonObject, toJson } from '../../sys/text/json.ts';
 import type { Attempt } from '../attempt.ts';
 import { hash } from '../steps/fingerprint.ts';
 import type { RunPlan } from '../workers/plan.ts';
+import { packPatch } from './patch.ts';
 
 // What a run and its workers say to each other. Each side checks what it gets, and no message holds a command.
 
 export const ACTIVITY = 'attempt';
 
 /** Temporal refuses a payload past 2 MB. */
-export const MAX_INPUT_BYTES = 1_500_000;
+const MAX_INPUT_BYTES = 1_500_000;
 export const MAX_LOG_BYTES = 64 * 1024;
 const MAX_EVIDENCE_LENGTH = 128 * 1024;
 
+/** Why a run cancels an attempt that it saw waiting for a worker. One that a worker has taken since goes on. */
+export const HELD_BACK = 'The run is holding back what has not started.';
+
+const commitSchema = z.string().regex(/^([\da-f]{40}|[\da-f]{64})$/);
+
+/** The record is JSON text, which keeps a long integer exact. */
+const targetSchema = z.object({ id: z.string(), record: z.string() });
+
 export const activityInputSchema = z.object({
-  version: z.literal(1),
+  version: z.literal(2),
   /** A hash of each part of the spec, so that a refusal can name what differs. */
   plan: z.record(z.string(), z.string()),
   key: z.string(),
+  /** Tells an attempt's second try from its first. */
+  nonce: z.string(),
   root: z.string().min(1),
-  id: z.string(),
-  /** As JSON text, which keeps a long integer exact. */
-  record: z.string(),
+  /** For a loop with `repositories`: the URL of the one that it is in. */
+  repository: z.string().optional(),
+  /** With `isolation: worktree`. The worker then returns its change. */
+  base: commitSchema.optional(),
+  startFrom: commitSchema.optional(),
+  targets: z.tuple([targetSchema], targetSchema),
+  isBatch: z.boolean(),
   round: z.int(),
   number: z.int(),
   rung: z.int().min(0).optional(),
   writeMode: z.enum(['diagnostic_only', 'worker_owned_writes']),
   evidence: z.string(),
+  waived: z.array(z.string()),
+  /** Packed. */
+  refusedPatch: z.string().optional(),
   budgetLeftUsd: z.number().optional(),
 });
 
-const usageSchema = z.object({ cost_usd: z.number().optional(), input_tokens: z.number(), output_tokens: z.number() });
+const amount = z.number().min(0);
+const usageSchema = z.object({ cost_usd: amount.optional(), input_tokens: amount, output_tokens: amount });
 
 /** Sent with each heartbeat. */
 export const progressSchema = z.object({
@@ -39,6 +62,8 @@ export const progressSchema = z.object({
   step: z.string().optional(),
   line: z.string().optional(),
   usage: usageSchema.optional(),
+  /** What the server said, if it would not take the worker's reply. */
+  refusal: z.string().optional(),
 });
 
 export const replySchema = progressSchema.extend({
@@ -48,11 +73,20 @@ export const replySchema = progressSchema.extend({
     symptom: z.string().optional(),
     reason: z.string().optional(),
     findings: z.string().optional(),
+    reportedFailure: z.boolean().optional(),
+    isRefused: z.boolean().optional(),
     retry_at: z.number().optional(),
     halt: z
       .object({ exit: z.int().min(1).max(4), message: z.string(), skipFinalDiscovery: z.boolean().optional() })
       .optional(),
   }),
+  edits: z
+    .object({
+      /** Packed. */
+      patch: z.string(),
+      omissions: z.object({ ignored: z.array(z.string()), repositories: z.array(z.string()) }),
+    })
+    .optional(),
 });
 
 export type ActivityInput = z.output<typeof activityInputSchema>;
@@ -70,11 +104,12 @@ function sorted(value: unknown): unknown {
     : value;
 }
 
-/** Layout, comments and where a checkout lies make no difference. The write mode is compared by itself. */
+/** Layout, comments and where a checkout lies make no difference. The write mode is compared by itself, and so is a default isolation. */
 export function planHashes({ loop, files }: RunPlan): ActivityInput['plan'] {
   const { root, assumptions, sample, workflow, $schema, write_mode, runtime, ...fields } = loop.spec;
   const parts: JsonObject = { ...fields, ...files };
-  for (const [key, value] of Object.entries(runtime)) parts[`runtime.${key}`] = value;
+  const given = { ...runtime, isolation: loop.answers.runtime?.isolation };
+  for (const [key, value] of Object.entries(given)) parts[`runtime.${key}`] = value;
   return Object.fromEntries(
     Object.entries(parts).flatMap(([name, value]) =>
       value === undefined ? [] : [[name, hash(toJson(sorted(value)))]],
@@ -89,20 +124,23 @@ function shortened(evidence: string): string {
   return `${evidence.slice(0, half)}\n[evidence left out]\n${evidence.slice(-half)}`;
 }
 
-export function activityInputFor(attempt: Attempt, plan: ActivityInput['plan'], budgetLeftUsd?: number): ActivityInput {
-  const { key, cwd: root, target, round, number, rung, writeMode } = attempt;
-  return {
-    version: 1,
-    plan,
-    key,
-    root,
-    id: target.id,
-    record: toJson(target.record),
-    round,
-    number,
-    rung,
-    writeMode,
+const fits = (input: ActivityInput): boolean => Buffer.byteLength(JSON.stringify(input)) <= MAX_INPUT_BYTES;
+
+/** Undefined if its records are too large to send. */
+export async function activityInputFor(
+  attempt: Attempt,
+  own: Pick<ActivityInput, 'plan' | 'repository' | 'budgetLeftUsd'>,
+): Promise<ActivityInput | undefined> {
+  const { key, cwd: root, base, startFrom, target, batch, round, number, rung, writeMode, waived, patch } = attempt;
+  const asText = ({ id, record }: AssignedTarget) => ({ id, record: toJson(record) });
+  const input: ActivityInput = {
+    ...{ version: 2, ...own, key, root, base, startFrom, round, number, rung, writeMode, waived },
+    nonce: randomUUID(),
+    targets: [asText(target), ...(batch?.slice(1).map(asText) ?? [])],
+    isBatch: batch !== undefined,
     evidence: shortened(attempt.evidence),
-    budgetLeftUsd,
   };
+  const refused = patch && unlessGone(() => readFileSync(patch));
+  // The refused change is only a hint, so it goes if there is no room for it.
+  return [{ ...input, refusedPatch: refused ? await packPatch(refused) : undefined }, input].find(fits);
 }

@@ -23,13 +23,15 @@ export interface Watched extends Pick<Attempt, 'reached'> {
 export class QueueMonitor {
   readonly watched = new Set<Watched>();
   readonly #server: Server;
+  readonly #queue: string;
   readonly #onNoWorker: (isFinal: boolean) => void;
   readonly #closing = new AbortController();
   #hasSeenWorker = false;
   #unattendedMs = 0;
 
-  constructor(server: Server, onNoWorker: (isFinal: boolean) => void) {
+  constructor(server: Server, queue: string, onNoWorker: (isFinal: boolean) => void) {
     this.#server = server;
+    this.#queue = queue;
     this.#onNoWorker = onNoWorker;
     void this.#keepWatch();
   }
@@ -59,7 +61,24 @@ export class QueueMonitor {
       const queued = await Promise.all(all.slice(start, start + BATCH).map((each) => this.#isQueued(each)));
       if (queued.includes(false)) return false;
     }
-    return all.length > 0;
+    return all.length > 0 && !(await this.#isBusyWithOthers(all));
+  }
+
+  /** The runs of a loop's repositories share one queue, so its workers may all have attempts of another. */
+  async #isBusyWithOthers(own: Watched[]): Promise<boolean> {
+    const { activities } = this.#server;
+    const ownIds = new Set(own.map(({ handle }) => handle.activityId));
+    const query = `TaskQueue = ${JSON.stringify(this.#queue)} AND ExecutionStatus = "Running"`;
+    const look = async (): Promise<boolean> => {
+      for await (const { activityId } of activities.list(query)) {
+        if (ownIds.has(activityId)) continue;
+        if ((await activities.getHandle(activityId).describe()).runState === 'STARTED') return true;
+      }
+      return false;
+    };
+    const isBusy = await this.#server.within(PATIENCE_AT_FIRST_MS, look).catch(() => false);
+    if (isBusy) this.sawWorker();
+    return isBusy;
   }
 
   async #isQueued(watched: Watched): Promise<boolean> {

@@ -2,13 +2,12 @@ import { hostname } from 'node:os';
 import type { Info } from '@temporalio/activity';
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import { LoopError, messageOf } from '../../sys/errors.ts';
-import { isObject } from '../../sys/text/json.ts';
 import { count, oneLine } from '../../sys/text/phrases.ts';
 import { type ActivityExecutor, ActivityReport } from './activity-executor.ts';
 import { Lease } from './lease.ts';
-import { ACTIVITY } from './messages.ts';
+import { ACTIVITY, activityInputSchema } from './messages.ts';
 import { loadSdk } from './sdk.ts';
-import { type Server, unlessMissing } from './server.ts';
+import type { Server } from './server.ts';
 
 const SHUT_DOWN: AttemptResult = { outcome: 'infra', symptom: 'the worker was shut down' };
 
@@ -25,8 +24,14 @@ export interface Service {
 
 const identity = (): string => `${process.pid}@${hostname()}`;
 
+function nameOf(input: unknown): string {
+  const { repository, targets = [] } = activityInputSchema.safeParse(input).data ?? {};
+  const others = targets.length > 1 && `and ${targets.length - 1} more`;
+  return oneLine([repository, targets[0]?.id, others].filter(Boolean).join(' '), 300);
+}
+
 async function serveOne({ server, executor, signal, say }: Service, info: Info, input: unknown): Promise<void> {
-  const name = oneLine(String(isObject(input) ? input.id : ''), 200);
+  const name = nameOf(input);
   const notes = new ActivityReport(identity());
   const lease = new Lease(server, info, () => notes.progress);
   const shutDown = (): void => lease.end(SHUT_DOWN);
@@ -34,14 +39,14 @@ async function serveOne({ server, executor, signal, say }: Service, info: Info, 
   try {
     if (signal.aborted) shutDown();
     say(`${name}: started`);
-    const work = await executor.execute(input, notes, lease.signal);
+    const answer = await executor.execute(input, notes, lease.signal);
+    const { work } = answer;
     const why = work.halt?.message ?? work.symptom;
     say(`${name}: ${work.outcome}${why ? `: ${oneLine(why, 500)}` : ''}`);
-    await server
-      .patiently(() => server.activities.complete(info.taskToken, notes.reply(work)), signal)
-      .catch(unlessMissing);
+    await server.patiently(() => server.complete(info.taskToken, notes.reply(answer)), signal);
   } catch (error) {
     say(`${name}: its result did not reach the run: ${oneLine(messageOf(error))}`);
+    await lease.lastWord({ ...notes.progress, refusal: oneLine(messageOf(error), 500) });
   } finally {
     signal.removeEventListener('abort', shutDown);
     lease.release();

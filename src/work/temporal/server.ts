@@ -15,7 +15,10 @@ const PATIENCE_WHEN_ENDING_MS = 3000;
 /** gRPC's CANCELLED, UNKNOWN, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED, ABORTED, INTERNAL and UNAVAILABLE. */
 const PASSING_CODES = [1, 2, 4, 8, 10, 13, 14];
 const RESOURCE_EXHAUSTED = 8;
+const NOT_FOUND = 5;
 const UNIMPLEMENTED = 12;
+/** The codes that other settings would cure: PERMISSION_DENIED and UNAUTHENTICATED. */
+const LOGIN_CODES = [7, 16];
 
 /** The SDK's error classes are known by name, since its code is loaded only on demand. */
 export const isError = (error: unknown, name: string): error is Error => error instanceof Error && error.name === name;
@@ -27,11 +30,13 @@ export function unlessMissing(error: unknown): undefined {
 
 const statusOf = (error: unknown): { code?: number; details?: string } => (error as Error).cause ?? (error as object);
 
-const isPassing = (error: unknown): boolean =>
-  isError(error, 'ActivityCompletionError') ||
-  (isError(error, 'ServiceError') && PASSING_CODES.includes(statusOf(error).code ?? 0));
-
 const inWords = (error: unknown): string => oneLine(statusOf(error).details ?? messageOf(error), 300);
+
+/** gRPC gives a message that is too large the same code as a caller that is too fast. */
+const isPassing = (error: unknown): boolean =>
+  isError(error, 'ServiceError') &&
+  PASSING_CODES.includes(statusOf(error).code ?? 0) &&
+  !inWords(error).includes('larger than max');
 
 function readSettings(address: string, root: string): ClientConnectConfig {
   const { loadClientConnectConfig } = loadSdk('envconfig', root);
@@ -47,6 +52,7 @@ function readSettings(address: string, root: string): ClientConnectConfig {
 export class Server {
   readonly address: string;
   readonly settings: ClientConnectConfig;
+  readonly #sdk: typeof import('@temporalio/client');
   readonly #connection: Connection;
   readonly activities: Client['activity'];
   readonly #warn: (message: string) => void;
@@ -55,6 +61,7 @@ export class Server {
   /** The namespace, TLS and the API key come from the TEMPORAL_ variables and temporal.toml. */
   constructor(address: string, root: string, warn: (message: string) => void) {
     const sdk = loadSdk('client', root);
+    this.#sdk = sdk;
     this.address = address;
     this.settings = readSettings(address, root);
     this.#warn = warn;
@@ -97,6 +104,19 @@ export class Server {
     }
   }
 
+  /** Ends an activity, unless the server has given it up. The SDK's own call drops the status, which tells an outage from a refusal. */
+  async complete(taskToken: Uint8Array, reply: unknown): Promise<void> {
+    const { defaultPayloadConverter, ServiceError } = this.#sdk;
+    const result = { payloads: [defaultPayloadConverter.toPayload(reply)] };
+    try {
+      const { namespace } = this.settings;
+      await this.#connection.workflowService.respondActivityTaskCompleted({ namespace, taskToken, result });
+    } catch (cause) {
+      if (statusOf(cause).code !== NOT_FOUND)
+        throw new ServiceError('The activity was not completed', { cause: cause as Error });
+    }
+  }
+
   close(): Promise<void> {
     return this.#connection.close();
   }
@@ -120,6 +140,9 @@ export class Server {
       return `Temporal at ${address} does not run standalone activities: ${inWords(error)}\n  That takes server 1.31 or later, with activity.enableStandalone on.`;
     if (isPassing(error))
       return `No Temporal server answers at ${address}: ${inWords(error)}\n  Check the address and TEMPORAL_TLS. For a first try, run: temporal server start-dev`;
-    return `Temporal at ${address} refused: ${inWords(error)}\n  Check TEMPORAL_NAMESPACE and TEMPORAL_API_KEY.`;
+    const advice = LOGIN_CODES.includes(statusOf(error).code ?? 0)
+      ? '\n  Check TEMPORAL_NAMESPACE and TEMPORAL_API_KEY.'
+      : '';
+    return `Temporal at ${address} refused: ${inWords(error)}${advice}`;
   }
 }

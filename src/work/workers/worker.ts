@@ -1,5 +1,5 @@
 import type { AttemptResult } from '../../state/attempt-result.ts';
-import type { Attempt, Connection } from '../attempt.ts';
+import type { Attempt } from '../attempt.ts';
 import type { RunPlan } from './plan.ts';
 
 export interface Worker {
@@ -7,8 +7,6 @@ export interface Worker {
   requireReady?(): void;
   /** Rejects only when `attempt.signal` aborts, or when the run cannot go on. */
   work(attempt: Attempt): Promise<AttemptResult>;
-  /** For a worker whose attempts outlive the run: waits for one that a killed run had started on this target. */
-  rejoin?(id: string, connection: Connection): Promise<AttemptResult>;
   /** Takes up a new plan, or throws and keeps the one that it had. */
   adopt?(plan: RunPlan): Promise<void>;
   /** Called once, after the last attempt. */

@@ -1,4 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { HELD_BACK } from '../../../src/work/temporal/messages.ts';
+import { Server } from '../../../src/work/temporal/server.ts';
 import { fakeCli, scriptedClaude } from '../../support/fake-agent.js';
 import { createFleet, FIX, NOTE, reportOf, WAIT } from '../../support/fleet.js';
 import { report, todoLoop } from '../../support/loops.js';
@@ -112,6 +114,56 @@ describe.concurrent('on a real server', { timeout: 120_000 }, () => {
     expect(fleet.home.ledger().filter(({ outcome }) => outcome === 'failed')).toHaveLength(2);
   });
 
+  test('pause and stop hold back the attempts that wait for a worker', async (context) => {
+    const worker = `${NOTE}; until [ -e "$WORLD/go-$LOOP_TARGET_ID" ]; do sleep 0.1; done; ${FIX}`;
+    const fleet = createFleet(context, server, ['a', 'b', 'c'], { worker, max_rounds: 1 });
+    await fleet.addWorker('one');
+    const run = fleet.run('--parallel', '3');
+    const withStatus = async (status) => (await server.activities(fleet.flags.at(-1), status)).length;
+    const latest = () => fleet.attempts().at(-1).split(' ')[0];
+    await until(async () => fleet.attempts()[0] && (await withStatus('Running')) === 3);
+    await fleet.home.cli(['pause']);
+    await until(async () => (await withStatus('Canceled')) === 2);
+    fleet.world.write(`go-${latest()}`, '');
+    await until(async () => (await withStatus('Running')) === 0);
+    expect(fleet.attempts()).toHaveLength(1);
+
+    await fleet.home.cli(['resume']);
+    await until(async () => fleet.attempts()[1] && (await withStatus('Running')) === 2);
+    await fleet.home.cli(['stop']);
+    await until(async () => (await withStatus('Canceled')) === 3);
+    // As if its worker had taken it just as it was being held back.
+    const [{ activityId }] = await until(async () => {
+      const running = await server.activities(fleet.flags.at(-1), 'Running');
+      return running.length === 1 && running;
+    });
+    await server.command('activity', 'cancel', '--activity-id', activityId, '--reason', HELD_BACK);
+    const beat = async () =>
+      JSON.parse((await server.command('activity', 'describe', '--activity-id', activityId, '-o', 'json')).stdout)
+        .lastHeartbeatTime;
+    for (const _ of ['is told', 'goes on']) {
+      const before = await beat();
+      await until(async () => (await beat()) !== before);
+    }
+    fleet.world.write(`go-${latest()}`, '');
+    const { exit, targets } = await reportOf(run);
+    expect([exit, targets.map(({ status }) => status).sort()]).toEqual([4, ['open', 'resolved', 'resolved']]);
+    expect(fleet.attempts()).toHaveLength(2);
+  });
+
+  test("a server's refusal of a result is shown at once, and not waited out", async () => {
+    const project = createProject();
+    installSdk(project.dir);
+    const warnings = [];
+    const client = new Server(server.address, project.dir, (warning) => warnings.push(warning));
+    const complete = (reply) =>
+      client.patiently(() => client.complete(Buffer.from('no token'), reply), new AbortController().signal);
+    await expect(complete({})).rejects.toThrow(/refused: .*token/i);
+    await expect(complete('x'.repeat(5_000_000))).rejects.toThrow(/refused: .*larger than max/);
+    expect(warnings).toEqual([]);
+    await client.close();
+  });
+
   test('no worker is said at once, and then ends the run, with nothing charged or left in the queue', async (context) => {
     const fleet = createFleet(context, server, ['a'], { worker: `${NOTE}; ${FIX}` });
     const run = fleet.run();
@@ -143,8 +195,6 @@ describe.concurrent('on a real server', { timeout: 120_000 }, () => {
 test.each([
   [['run', '--temporal', '127.0.0.1:1'], {}, 'npm install @temporalio/client'],
   [['worker', '--temporal', '127.0.0.1:1'], {}, 'npm install @temporalio/client'],
-  [['run', '--temporal', '127.0.0.1:1'], { isolation: 'worktree' }, 'cannot go with --temporal'],
-  [['worker', '--temporal', '127.0.0.1:1'], { isolation: 'worktree' }, 'cannot go with --temporal'],
   [['run', '--temporal', '127.0.0.1:1', '--worker', 'true'], {}, 'takes no command from a run'],
   [['worker', '--temporal', '127.0.0.1:1', '--parallel', '101'], {}, 'at most 100'],
   [['run', '--temporal', 'http://127.0.0.1'], {}, 'a host and a port'],
