@@ -29,7 +29,6 @@ const REFUSED = {
   'scratch approve': /runtime\.approve.*isolation/s,
   'scratch takeover': /isolation: scratch.*your work/s,
   'pull_requests verified': /pull_requests.*done_when/s,
-  ...Object.fromEntries([...DESTINATIONS, ...OTHERS].map((each) => [`${each} temporal`, /cannot go with --temporal/])),
 };
 
 /** A scratch worker's edits go with its checkout, so there a mark in $WORLD is the fix. */
@@ -128,6 +127,8 @@ test.for(PAIRS)('%s with %s', async (pair, context) => {
   const fleet = has('temporal') ? ['--temporal', temporal.address, '--task-queue', pair.join('-')] : [];
   const args = ['run', ...fleet, ...(has('watch') ? ['--watch'] : [])];
   if (has('temporal')) installSdk(project.dir);
+  if (has('temporal') && !team)
+    await project.sh('git init -q --bare ~/origin.git && git remote add origin ~/origin.git');
 
   const refusal = REFUSED[pair.join(' ')];
   if (refusal) {
@@ -145,10 +146,15 @@ test.for(PAIRS)('%s with %s', async (pair, context) => {
   if (has('temporal')) start(project, ['worker', ...fleet], context);
   const before = await mended(project, team);
   let run = start(project, args, context);
+  const isReplanned = has('replan') && !has('temporal');
   if (has('replan')) {
     await until(async () => (await project.work()).some((line) => line.startsWith('first')));
     project.configure({ workers: workersFor(has, 'second') });
-    expect(await project.cli(['replan'])).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('Replanned') });
+    const { exitCode, all } = await project.cli(['replan']);
+    expect([exitCode === 0, all]).toEqual([
+      isReplanned,
+      expect.stringContaining(isReplanned ? 'Replanned' : 'Workers keep their own spec'),
+    ]);
   }
   project.letWorkersGo();
 
@@ -171,7 +177,7 @@ test.for(PAIRS)('%s with %s', async (pair, context) => {
   expect(await mended(project, team), stderr).toEqual(expected);
 
   // A replan takes effect at the next attempt, and a batch has only the one.
-  const names = ['first', has('replan') ? 'second' : 'first'];
+  const names = ['first', isReplanned ? 'second' : 'first'];
   const fixes = has('batch') ? [`first ${byWorkers.join(' ')}`] : byWorkers.map((id, at) => `${names[at]} ${id}`);
   expect(await project.work()).toEqual([...(has('rungs') ? byWorkers.map((id) => `idle ${id}`) : []), ...fixes]);
 });

@@ -5,7 +5,7 @@ import { FIX } from '../../support/loops.js';
 import { createProject, until } from '../../support/project.js';
 import { startTemporal } from '../../support/temporal.js';
 
-const SMALL_LIMIT = 'limit.blobSize.error=100000';
+const SMALL_LIMIT = ['warn', 'error'].flatMap((kind) => ['--dynamic-config-value', `limit.blobSize.${kind}=100000`]);
 
 let server;
 beforeAll(async () => {
@@ -121,7 +121,7 @@ describe.concurrent('workers in clones of their own', { timeout: 180_000 }, () =
   });
 
   test("split a batch whose change is past the server's own limit", async (context) => {
-    const own = await ownServer(context, '--dynamic-config-value', SMALL_LIMIT);
+    const own = await ownServer(context, ...SMALL_LIMIT);
     const worker = `for id in $(tr '\\0' ' ' <"$LOOP_BATCH_IDS"); do rm todo/$id; [ $id = a ] || head -c 200000 /dev/urandom >big; done`;
     const fleet = await createLandingFleet(context, own, ['a', 'b'], {
       workers: [{ worker, batch: 'all' }],
