@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { chooseDestination } from '../deliver/choose.ts';
 import { Author } from '../deliver/messages/author.ts';
-import { findUpstream, type Upstream } from '../deliver/pull-requests/remote.ts';
 import { Judge } from '../judge/judge.ts';
 import { projectMeasurer } from '../measure/measurer.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
@@ -11,8 +10,6 @@ import type { Journal } from '../state/journal/writer.ts';
 import type { Ledger } from '../state/ledger/ledger.ts';
 import { UsageError } from '../sys/errors.ts';
 import { Committer } from '../sys/git/commit.ts';
-import type { Git } from '../sys/git/git.ts';
-import type { Repository } from '../sys/git/repository.ts';
 import { locateProgram, requireInstalled } from '../work/agents/installed.ts';
 import { agentNamed } from '../work/agents/named.ts';
 import { InCheckouts } from '../work/isolation/in-checkouts.ts';
@@ -25,6 +22,7 @@ import { recoverLanding } from './landing/delivering.ts';
 import { Landing } from './landing/landing.ts';
 import type { Pipeline } from './pipeline.ts';
 import { pushGatesIn } from './push-gates.ts';
+import { sharedRemote } from './shared-remote.ts';
 import { landStack } from './stages.ts';
 
 /** Makes what a run's worker is put into, once the run has its journal. */
@@ -40,16 +38,6 @@ interface Needs {
   /** With `--temporal`. */
   fleet?: Dispatcher;
   warn(message: string): void;
-}
-
-/** The remote through which a run gives its Temporal workers their bases. */
-export function sharedRemote(git: Git, repository: Repository): Promise<Upstream> {
-  return findUpstream(git, repository).catch((error: unknown) => {
-    if (!(error instanceof UsageError)) throw error;
-    throw new UsageError(
-      'With isolation: worktree, a run and its Temporal workers need a git remote in common, and this repository has none.\n  Add one with "git remote add origin URL".',
-    );
-  });
 }
 
 /** `isolation: none` or `scratch`, which need no journal, and so work on a fleet too. */
@@ -91,7 +79,6 @@ export async function chooseIsolation(needs: Needs): Promise<IsolationOpener> {
     if (guard.name === 'review')
       requireInstalled(agentNamed(guard.review.name), locateProgram(guard.review, current.loop.root));
   const committer = await Committer.open(git, project.repository);
-  const upstream = fleet && (await sharedRemote(git, project.repository));
   return async (journal, ledger) => {
     const workspace = await Workspace.open(current, project, {
       ledgerPath,
@@ -101,8 +88,9 @@ export async function chooseIsolation(needs: Needs): Promise<IsolationOpener> {
     const judge = await Judge.open(workspace, committer, (text) => journal.caveat(text));
     const lander = { judge, author: await Author.open(workspace, committer, journal.id) };
     const landing = new Landing(lander, await openDestination(lander, journal, ledger), journal, landStack);
-    if (!fleet || !upstream) return { isolation: new InCheckouts(workspace, committer), landing };
+    if (!fleet) return { isolation: new InCheckouts(workspace, committer), landing };
     const { RemoteCheckouts } = await import('../work/temporal/remote-checkouts.ts');
-    return { isolation: new RemoteCheckouts(workspace, committer, fleet, upstream.remote), landing };
+    const remote = await sharedRemote(project, fleet.queue);
+    return { isolation: new RemoteCheckouts(workspace, committer, fleet, remote), landing };
   };
 }

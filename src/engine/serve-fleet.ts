@@ -37,7 +37,8 @@ export async function serveFleet(loop: Loop, options: FleetOptions, renderBrief:
     runner.secrets.declare(secretsOf(plan));
     defer(() => runner.close());
     defer(() => server.close());
-    const workplaces = new Workplaces({ plan, settings, choice: { ...local, warn, renderBrief }, runner, queue });
+    const choice = { ...local, warn, renderBrief };
+    const workplaces = new Workplaces({ plan, settings, choice, runner, queue, signal });
     await workplaces.requireReady();
     const executor = new ActivityExecutor(plan, runner, (demand) => workplaces.for(demand));
     await server.check();

@@ -1,8 +1,9 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdtempSync } from 'node:fs';
 import { delimiter, dirname, join, relative, resolve } from 'node:path';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import { landOf } from '../spec/land.ts';
 import type { CurrentLoop, Loop } from '../spec/loop.ts';
+import { homeOf, repositoryVariables } from '../spec/repositories.ts';
 import type { Move } from '../sys/files/relocate.ts';
 import { Git } from '../sys/git/git.ts';
 import { ChangeStore } from '../sys/git/git-folder.ts';
@@ -26,6 +27,13 @@ const keepsToken = ({ spec }: Loop): boolean => landOf(spec).to === 'pull_reques
 async function localRemotes(git: Git, { top, commonFolder }: Repository): Promise<string[]> {
   const urls = (await git.run('remote', '-v')).matchAll(/\t(?:file:\/\/)?([./].*) \(push\)$/gm);
   return [...urls].map(([, path = '']) => resolve(top, path)).filter((path) => ![top, commonFolder].includes(path));
+}
+
+interface WorkspaceOptions {
+  ledgerPath: string;
+  storeFolder?: string;
+  /** A folder that it shares with other workspaces of this process, and that the sandbox keeps read-only. */
+  parent?: string;
 }
 
 /** What all the checkouts of a run have in common. */
@@ -66,13 +74,13 @@ export class Workspace {
   static async open(
     current: CurrentLoop,
     { runner, git, repository, isSandboxed, warn }: OpenProject,
-    { ledgerPath, storeFolder }: { ledgerPath: string; storeFolder?: string },
+    { ledgerPath, storeFolder, parent }: WorkspaceOptions,
   ): Promise<Workspace> {
     const { temp } = runner;
-    const folder = temp.newFolder('checkouts-');
+    const folder = parent ? mkdtempSync(join(parent, 'checkouts-')) : temp.newFolder('checkouts-');
     temp.removeOnExit(folder);
     const store = new ChangeStore(storeFolder ?? join(folder, 'changes.git'), repository);
-    const readOnly = [repository.top, repository.commonFolder, ledgerPath, folder];
+    const readOnly = [repository.top, repository.commonFolder, homeOf(current.loop), ledgerPath, parent ?? folder];
     const writable =
       isSandboxed && current.loop.spec.runtime.isolation === 'scratch' ? await localRemotes(git, repository) : [];
     const [template, policy] = await Promise.all([
@@ -111,6 +119,7 @@ export class Workspace {
   variables(move: Move): Variables {
     return {
       ...checkoutVariables({ ...process.env, PATH: join(this.folder, 'bin') + delimiter + process.env.PATH }, move),
+      ...repositoryVariables(this.current.loop),
       ...(keepsToken(this.current.loop) && withoutGitHubLogin(join(this.folder, 'no-login'))),
     };
   }

@@ -16,19 +16,17 @@ const PUSH = ['push', '--quiet', '--no-follow-tags', '--no-signed', '--recurse-s
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-prune', '--no-write-fetch-head', '--no-recurse-submodules'];
 const REFUSED = /remote rejected|denied|\b40[13]\b|authentication|could not read Username/i;
 
-/** The git remote, and the task queue whose bases it holds. */
-export interface Meeting {
-  remote: string;
+/** A git remote, and the task queue whose bases it holds. */
+export interface SharedRemote {
+  /** Runs in the project, with its login. */
+  git: Git;
+  name: string;
   queue: string;
 }
 
 /** It is the same for each run on a queue, so the next run also removes what a killed one left. */
-const prefixOf = ({ current }: Workspace, { queue }: Meeting): string =>
+const prefixOf = ({ current }: Workspace, { queue }: SharedRemote): string =>
   `refs/create-loop/${current.loop.spec.loop_slug}/${hash(queue)}/`;
-
-/** Last among the helpers, gh serves where the only credential is a token in the environment. */
-const withLogin = ({ template }: Workspace): Git =>
-  template.project.with({ settings: ['credential.helper=!gh auth git-credential'], env: { LC_ALL: 'C' } });
 
 /** The run's side. Each push takes all that is wanted by then, and removes the refs that no attempt needs any more. */
 export class PushedBases {
@@ -41,12 +39,12 @@ export class PushedBases {
   readonly #needs = new Set<string[]>();
   #pushed = new Set<string>();
 
-  constructor(workspace: Workspace, meeting: Meeting) {
-    const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(workspace.store.folder, 'objects')) };
+  constructor(workspace: Workspace, remote: SharedRemote) {
+    const objects = JSON.stringify(join(workspace.store.folder, 'objects'));
     this.#workspace = workspace;
-    this.#git = withLogin(workspace).with({ env });
-    this.#remote = meeting.remote;
-    this.#prefix = prefixOf(workspace, meeting);
+    this.#git = remote.git.with({ env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: objects, LC_ALL: 'C' } });
+    this.#remote = remote.name;
+    this.#prefix = prefixOf(workspace, remote);
   }
 
   /** Has `commits` on the remote while `use` runs. */
@@ -69,12 +67,11 @@ export class PushedBases {
 
   /** Returns a warning if refs may be left. */
   async removeAll(): Promise<string | undefined> {
-    const git = withLogin(this.#workspace).with({ timeoutMs: CLEAN_UP_MS });
-    const refs = `${this.#prefix}*`;
-    const listed = await git.try('ls-remote', this.#remote, refs);
-    if (!listed.stdout && this.#pushed.size === 0) return undefined;
-    // With no such ref in the project, pruning deletes all of the remote's.
-    const { failure } = await git.try(...PUSH, '--prune', this.#remote, `${refs}:${refs}`);
+    const git = this.#git.with({ timeoutMs: CLEAN_UP_MS });
+    const listed = await git.try('ls-remote', this.#remote, `${this.#prefix}*`);
+    const refs = listed.stdout.split(/\s/).filter((word) => word.startsWith(this.#prefix));
+    if (refs.length + this.#pushed.size === 0) return undefined;
+    const { failure } = refs.length > 0 ? await git.try(...PUSH, '--delete', this.#remote, ...refs) : listed;
     return (
       failure &&
       `Refs may be left under ${this.#prefix} on ${this.#remote}, for the next run to remove:\n${indent(this.#shown(failure))}`
@@ -116,10 +113,10 @@ export class PushedBases {
 /** The worker's side. It fetches only from its own remote, and into its own store, so its checkout stays as it is. */
 export function baseFetcher(
   workspace: Workspace,
-  meeting: Meeting,
+  remote: SharedRemote,
 ): (commits: string[], signal: AbortSignal) => Promise<void> {
   const { store, template } = workspace;
-  const git = withLogin(workspace).with({ env: { GIT_OBJECT_DIRECTORY: join(store.folder, 'objects') } });
+  const git = remote.git.with({ env: { GIT_OBJECT_DIRECTORY: join(store.folder, 'objects') } });
   const oneAtATime = pLimit(1);
   let latest = { commits: [] as string[], remakes: template.remakes };
 
@@ -130,10 +127,10 @@ export function baseFetcher(
     store.restore();
     // No ref names what it has fetched before, so git has to be told.
     const tips = ['HEAD', ...known].map((tip) => `--negotiation-tip=${tip}`);
-    const refs = commits.map((commit) => prefixOf(workspace, meeting) + commit);
-    const { failure } = await git.with({ signal }).try(...FETCH, '--refmap=', ...tips, meeting.remote, ...refs);
+    const refs = commits.map((commit) => prefixOf(workspace, remote) + commit);
+    const { failure } = await git.with({ signal }).try(...FETCH, '--refmap=', ...tips, remote.name, ...refs);
     if (failure) {
-      const advice = `Its ${meeting.remote} must be the remote that the run pushes to.`;
+      const advice = 'Its checkout must be a clone of the remote that the run pushes to.';
       throw new OutageError(`${NOT_FETCHED}\n${indent(printable(failure))}\n${advice}`);
     }
     latest = { commits, remakes: template.remakes };

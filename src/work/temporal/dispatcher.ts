@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ActivityHandle, TimeoutFailure } from '@temporalio/client';
+import { homeOf } from '../../spec/repositories.ts';
 import { type Rung, rungsOf } from '../../spec/runtime.ts';
 import type { AttemptResult, Usage } from '../../state/attempt-result.ts';
 import { EXIT } from '../../sys/errors.ts';
@@ -32,8 +33,6 @@ export interface DispatchOptions {
   temporal: string;
   taskQueue?: string;
   heartbeatTimeout?: number;
-  /** For a loop with `repositories`: the URL of the one that this run is in. */
-  repository?: string;
   secrets: Secrets;
   warn(message: string): void;
 }
@@ -78,8 +77,8 @@ export class Dispatcher implements Worker {
   #hasGivenUp = false;
 
   private constructor(server: Server, plan: RunPlan, options: DispatchOptions) {
-    const { temporal, taskQueue, heartbeatTimeout, repository, secrets, warn } = options;
-    this.#repository = repository;
+    const { temporal, taskQueue, heartbeatTimeout, secrets, warn } = options;
+    this.#repository = plan.loop.repository?.key;
     this.#secrets = secrets;
     this.#server = server;
     this.#plan = planHashes(plan);
@@ -100,7 +99,7 @@ export class Dispatcher implements Worker {
   };
 
   static async connect(plan: RunPlan, options: DispatchOptions): Promise<Dispatcher> {
-    const server = new Server(options.temporal, plan.loop.root, options.warn);
+    const server = new Server(options.temporal, homeOf(plan.loop), options.warn);
     await server.check();
     return new Dispatcher(server, plan, options);
   }

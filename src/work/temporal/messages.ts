@@ -35,7 +35,7 @@ export const activityInputSchema = z.object({
   /** Tells an attempt's second try from its first. */
   nonce: z.string(),
   root: z.string().min(1),
-  /** For a loop with `repositories`: the URL of the one that it is in. */
+  /** For a loop with `repositories`: the key of the one that it is in. */
   repository: z.string().optional(),
   /** With `isolation: worktree`. The worker then returns its change. */
   base: commitSchema.optional(),

@@ -11,7 +11,7 @@ import type { Attempt, Connection } from '../attempt.ts';
 import type { Changed, Isolation, Stopped } from '../isolation/isolation.ts';
 import { resultOfSetback } from '../setback.ts';
 import type { Worker } from '../workers/worker.ts';
-import { commitsFor, NOT_FETCHED, PushedBases } from './bases.ts';
+import { commitsFor, NOT_FETCHED, PushedBases, type SharedRemote } from './bases.ts';
 import type { Dispatcher, Returned } from './dispatcher.ts';
 import { unpackPatch } from './patch.ts';
 
@@ -36,11 +36,11 @@ export class RemoteCheckouts implements Isolation {
   readonly #dispatcher: Dispatcher;
   readonly #bases: PushedBases;
 
-  constructor(workspace: Workspace, committer: Committer, dispatcher: Dispatcher, remote: string) {
+  constructor(workspace: Workspace, committer: Committer, dispatcher: Dispatcher, remote: SharedRemote) {
     this.#workspace = workspace;
     this.#committer = committer;
     this.#dispatcher = dispatcher;
-    this.#bases = new PushedBases(workspace, { remote, queue: dispatcher.queue });
+    this.#bases = new PushedBases(workspace, remote);
   }
 
   /** The ledger stays with the run, where only a check would be given it. */

@@ -103,11 +103,19 @@ describe.concurrent('workers in clones of their own', { timeout: 180_000 }, () =
     expect([await fleet.changed(), project.read('todo/BAD')]).toEqual(['todo/BAD', 'BAD\n']);
   });
 
+  test('fetch from the project itself if that has no remote', async (context) => {
+    const fleet = await createLandingFleet(context, server, ['a'], { worker: FIX });
+    await fleet.home.sh('git remote remove origin');
+    await fleet.addWorker('one', { prepare: (machine) => machine.sh(`git remote set-url origin ${fleet.home.dir}`) });
+    expect(await reportOf(fleet.run())).toMatchObject({ exit: 0 });
+    expect(await fleet.home.sh("ls todo; git for-each-ref --format='%(refname)'")).toBe(ONLY_MAIN);
+  });
+
   test('say what is wrong with the remote, and no target is charged', async (context) => {
     const fleet = await createLandingFleet(context, server, ['a'], { worker: FIX });
     await fleet.addWorker('one', { prepare: (machine) => machine.sh('git remote set-url origin "$PWD"') });
     const unfetched = await reportOf(fleet.run());
-    expect(JSON.stringify(unfetched)).toContain('must be the remote that the run pushes to');
+    expect(JSON.stringify(unfetched)).toContain('must be a clone of the remote that the run pushes to');
     expect([unfetched.exit, await fleet.remoteRefs()]).toEqual([3, ONLY_MAIN]);
 
     fleet.world.write('origin.git/hooks/pre-receive', '#!/bin/sh\necho only branches here; false');
@@ -115,8 +123,6 @@ describe.concurrent('workers in clones of their own', { timeout: 180_000 }, () =
       exit: 3,
       reason: expect.stringContaining('only branches here'),
     });
-    await fleet.home.sh('git remote remove origin');
-    expect(await fleet.run().child).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('git remote add') });
     expect(fleet.outcomes('a')).not.toContain('failed');
   });
 
