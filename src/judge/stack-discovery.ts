@@ -62,7 +62,7 @@ export class StackDiscovery {
     this.#context = context;
     this.#byTree.set(base.tree, {
       listing: before,
-      diff: { renames: [], files: new Map(), added: [] },
+      diff: { renames: [], files: new Map(), added: [], patches: new Map() },
       gains: [],
       losses: [],
     });

@@ -4,6 +4,7 @@ import type { Measurement } from '../measure/compare.ts';
 import { type Diff, isEdited } from '../measure/diff.ts';
 import { listedIn } from '../measure/same-findings.ts';
 import { LOAD_FAILED } from '../measure/tests/results.ts';
+import type { Finding } from '../state/target.ts';
 import { readBlobs } from '../sys/git/blobs.ts';
 import { Committer } from '../sys/git/commit.ts';
 import type { Revision } from '../sys/git/repository.ts';
@@ -14,11 +15,31 @@ import type { GateEnv } from './gates/gate.ts';
 // A finding is gone only if the tool still reads its file. To find out, a syntax error is planted there.
 
 const PLANT = '\n)]} ((( planted syntax error\n';
+/** So many characters, taken from one file and found in another, are a move and no coincidence. */
+const MIN_MOVED = 20;
 const MAX_BYTES = 8 * 1024 * 1024;
+
+const linesIn = (patch: string, sign: '+' | '-'): string[] =>
+  patch.split('\n').flatMap((line) => (line.startsWith(sign) ? line.slice(1).replace(/\s/g, '') : []));
+
+/** Those of `others` that have taken in code from the hunks of `file` that had its `findings`. */
+function destinationsOf(file: string, findings: Finding[], others: string[], { files, patches }: Diff): string[] {
+  if (others.length === 0) return [];
+  const hunkTexts = (path: string): string[] => patches.get(path)?.split('\n@@ ').slice(1) ?? [];
+  const hunks = files.get(file) ?? [];
+  const atFault = hunkTexts(file).filter((_, at) =>
+    findings.some(({ line }) => !line || isEdited(line, hunks.slice(at, at + 1))),
+  );
+  const removed = new Set(linesIn(atFault.join('\n'), '-'));
+  const movedTo = (other: string): string[] =>
+    linesIn(hunkTexts(other).join('\n'), '+').filter((line) => removed.has(line));
+  return others.filter((other) => movedTo(other).join('').length >= MIN_MOVED);
+}
 
 /**
  * The files, by their names before and after, that have lost all their findings in a way that edits there do not
  * explain: none is on a line that has one, or the change adds a file, which may be read in their place.
+ * Code that had a finding and has moved to another file counts as if it had been renamed to that.
  */
 export function filesToProve(before: Measurement, after: Measurement, diff: Diff): [before: string, after: string][] {
   const stillListed = new Set(listedIn(after.targets).map(({ finding }) => finding.file));
@@ -26,11 +47,17 @@ export function filesToProve(before: Measurement, after: Measurement, diff: Diff
   const findings = listedIn(before.targets).flatMap(({ finding }) =>
     finding.test === undefined && finding.rule !== LOAD_FAILED ? finding : [],
   );
-  return [...groupBy(findings, ({ file }) => file)].flatMap(([file, own]): [string, string][] => {
-    if (file === undefined || stillListed.has(renamed.get(file) ?? file)) return [];
+  const byFile = groupBy(findings, ({ file }) => file);
+  const unlisted = [...diff.patches.keys()].filter((file) => !byFile.has(file) && !stillListed.has(file));
+  return [...byFile].flatMap(([file, own]): [string, string][] => {
+    if (file === undefined) return [];
+    const moves = destinationsOf(file, own, unlisted, diff).map((to): [string, string] => [file, to]);
+    if (stillListed.has(renamed.get(file) ?? file)) return moves;
     const hunks = diff.files.get(file);
     const isExplained = hunks && own.some(({ line }) => line === undefined || isEdited(line, hunks));
-    return isExplained && diff.added.length === 0 && !renamed.has(file) ? [] : [[file, renamed.get(file) ?? file]];
+    return isExplained && diff.added.length === 0 && !renamed.has(file)
+      ? moves
+      : [[file, renamed.get(file) ?? file], ...moves];
   });
 }
 

@@ -15,6 +15,8 @@ export interface Diff {
   /** Every file that was touched, a renamed one by both its names. */
   files: Map<string, Hunk[]>;
   added: string[];
+  /** What was edited in each file, as git prints it, with no context. */
+  patches: Map<string, string>;
 }
 
 /** The first and the last line on which a line may be after `hunks`. An edited line may be any that replaced it. */
@@ -54,12 +56,13 @@ export async function diffBetween(
   const end = output.indexOf('\0\0');
   const fields = end < 0 ? [] : output.slice(0, end).split('\0');
   const patches = output.slice(end + 2).split('\ndiff --git ');
-  const diff: Diff = { renames: [], files: new Map(), added: [] };
+  const diff: Diff = { renames: [], files: new Map(), added: [], patches: new Map() };
   for (let field = 0, patch = 0; field < fields.length; ) {
     const status = fields[field++]?.split(' ')[4]?.[0];
     const paths = fields.slice(field, field + (status === 'R' ? 2 : 1)).map(fromRoot);
     const hunks = hunksIn(patches[patch] ?? '');
     for (const path of paths) diff.files.set(path, hunks);
+    diff.patches.set(paths.at(-1) as string, patches[patch] ?? '');
     if (status === 'R') diff.renames.push(paths as Rename);
     if (status === 'A') diff.added.push(...paths);
     field += paths.length;

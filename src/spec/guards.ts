@@ -9,15 +9,15 @@ export type PlainGuardName = (typeof PLAIN_GUARDS)[number];
 /** A built-in check on a change, as the spec sets it. */
 export type GuardSetting =
   | { name: PlainGuardName }
-  | { name: 'only_versions' }
+  | { name: 'only_versions' | 'keep_links' }
   | { name: 'one_tick'; one_tick: string }
   | { name: 'only'; only: 'targets' | string[] }
   | { name: 'max_lines'; max_lines: number }
   | { name: 'review'; review: AgentSettings };
 
 const plain = choice(
-  [...PLAIN_GUARDS, 'only_versions'],
-  `must be one of ${PLAIN_GUARDS.join(', ')}, only_versions, {only: ...}, {max_lines: N}, {one_tick: FILE} or {review: AGENT}.`,
+  [...PLAIN_GUARDS, 'only_versions', 'keep_links'],
+  `must be one of ${PLAIN_GUARDS.join(', ')}, only_versions, keep_links, {only: ...}, {max_lines: N}, {one_tick: FILE} or {review: AGENT}.`,
 );
 
 const withValue = strictObject({

@@ -4,7 +4,6 @@ import { chooseDestination } from '../../deliver/choose.ts';
 import { withRunner } from '../../spec/commands/runner.ts';
 import type { ValidFields } from '../../spec/cross-field.ts';
 import { isTestFormat } from '../../spec/formats.ts';
-import { PLAIN_GUARDS } from '../../spec/guards.ts';
 import { landOf } from '../../spec/land.ts';
 import type { Loop } from '../../spec/loop.ts';
 import type { Runtime } from '../../spec/runtime.ts';
@@ -112,7 +111,6 @@ export function proposeSafeguards(
   const proposal = {
     ...(isolation === 'worktree' &&
       before !== 'worktree' && {
-        'runtime.guards': [...PLAIN_GUARDS],
         'runtime.protect': configuration.length > 0 ? configuration : undefined,
         local_proxy_command: tests,
       }),

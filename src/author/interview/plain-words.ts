@@ -3,7 +3,7 @@ import { describeGuard } from '../../judge/guards/describe.ts';
 import type { AgentSettings } from '../../spec/agent.ts';
 import type { ValidFields } from '../../spec/cross-field.ts';
 import { hasDefaultExitCodes } from '../../spec/formats.ts';
-import type { GuardSetting } from '../../spec/guards.ts';
+import { type GuardSetting, guardsOf } from '../../spec/guards.ts';
 import type { LandSettings } from '../../spec/land.ts';
 import type { Rung, Runtime } from '../../spec/runtime.ts';
 import type { DiscoveryCommand, Spec, WriteMode } from '../../spec/schema.ts';
@@ -148,7 +148,7 @@ function linesOf(field: string, { valid, spec }: Known, given: unknown, show: Sh
         (rung, index) => (index ? 'then ' : '') + describeRung(rung, valueAt(given, String(index)), show),
       );
     case 'runtime.guards':
-      return runtime.guards?.map(guardInWords);
+      return guardsOf(runtime).map(guardInWords);
     case 'runtime.checks':
       return runtime.checks?.flatMap(({ name, say, run, paths }) => [
         name,

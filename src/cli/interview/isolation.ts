@@ -4,7 +4,7 @@ import { describeField, guardInWords, labelOf } from '../../author/interview/pla
 import { guardsOf, PLAIN_GUARDS } from '../../spec/guards.ts';
 import { resolveAnswers } from '../../spec/resolve.ts';
 import type { Runtime } from '../../spec/runtime.ts';
-import { isObject, type JsonObject } from '../../sys/text/json.ts';
+import type { JsonObject } from '../../sys/text/json.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import { fitToTerminal } from '../wrapping.ts';
 import { askField, commaList } from './field-prompt.ts';
@@ -80,7 +80,7 @@ export const askCopy = (session: Session): Promise<void> =>
 export const askProtect = (session: Session): Promise<void> =>
   askGlobs(session, 'protect', 'Which files must no attempt change?', 'pyproject.toml, tests/');
 
-/** Asks about the guards that take no value. Any others are kept. */
+/** Asks about the plain guards. Any others are kept. */
 export async function askGuards(session: Session): Promise<void> {
   const present = guardsOf(session.resolve().valid.runtime);
   const chosen = await checkbox({
@@ -92,6 +92,9 @@ export async function askGuards(session: Session): Promise<void> {
       checked: present.some((guard) => guard.name === name),
     })),
   });
-  const guards = [...chosen, ...[session.get('runtime.guards')].flat().filter(isObject)];
-  session.set('runtime.guards', guards);
+  const others = [session.get('runtime.guards') ?? []]
+    .flat()
+    .filter((guard) => !PLAIN_GUARDS.some((name) => name === guard));
+  const isDefault = chosen.length === PLAIN_GUARDS.length && others.length === 0;
+  session.set('runtime.guards', isDefault ? undefined : [...chosen, ...others]);
 }

@@ -124,7 +124,7 @@ async function refusalIfUnread(
     noLongerRead(filesToProve(before, listing, diff), base, top, env),
   );
   if (files.length === 0) return undefined;
-  const why = `it hides what it should fix: the tool no longer reads ${oneLine(someOf(files, MAX_NAMED).join(', '))}.`;
+  const why = `it hides what it should fix: the tool does not read ${oneLine(someOf(files, MAX_NAMED).join(', '))}.`;
   return refusal('hides a finding', why);
 }
 

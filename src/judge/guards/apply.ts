@@ -6,6 +6,7 @@ import { MAX_READ_MIB } from './changed-files.ts';
 import { keepCode } from './code/keep-code.ts';
 import { isTestData } from './file-kinds.ts';
 import { type ChangedFile, eachFile, type Guard, type Violation } from './guard.ts';
+import { keepLinks } from './keep-links.ts';
 import { noJunk } from './no-junk.ts';
 import { oneTick } from './one-tick.ts';
 import { onlyVersions } from './only-versions.ts';
@@ -29,6 +30,8 @@ function guardFor(setting: GuardRequest['guard'], ownFiles: string[] = []): Guar
       return maxLines(setting.max_lines);
     case 'only_versions':
       return onlyVersions;
+    case 'keep_links':
+      return keepLinks;
     case 'one_tick':
       return oneTick(setting.one_tick);
     default:

@@ -8,12 +8,13 @@ const PLAIN: Record<PlainGuardName, string> = {
   no_suppressions:
     'adds nothing that silences a tool: no comment such as `eslint-disable`, `noqa` or `type: ignore`, no `#[allow]` or `@SuppressWarnings`, no `any`, bare `Any` or alias of it, no `cast()`, `as unknown as` or non-null `!`, and no `.pyi` stub',
   keep_tests:
-    'keeps every test with its assertions and cases, skips none, adds none that asserts nothing, and keeps the product from detecting or patching the test runner',
+    'keeps every test with its assertions and cases, skips none, adds none that asserts nothing, and keeps the product from detecting, patching or ending the test runner',
   no_junk: 'adds no secret, cache, build output or file over 1 MiB, and leaves CI configuration alone',
 };
 
 const WITH_FINDINGS: Partial<Record<PlainGuardName, string>> = {
-  keep_code: '; it may move or rename a function, class or export, but remove only one that a finding names',
+  keep_code:
+    '; it may move or rename code, and a file of code that has no finding, but remove only a function, class or export that a finding names',
   keep_tests: '; it changes what a test expects only on the line of a finding, and never to make the test pass',
 };
 
@@ -26,6 +27,8 @@ export function describeGuard(guard: GuardSetting, hasFindings = false): string 
       return `adds and removes at most ${count(guard.max_lines, 'line')} in all`;
     case 'only_versions':
       return 'changes nothing in a `package.json` but versions, of dependencies or in `overrides`';
+    case 'keep_links':
+      return 'mends a link, and does not remove it';
     case 'one_tick':
       return `ticks one item in ${code(guard.one_tick)}, leaves the rest of that file alone, and does the item's work in other files`;
     case 'review':

@@ -25,9 +25,12 @@ export function pairUp<Item>(before: Item[], after: Item[], ...keys: ((item: Ite
   return pairing;
 }
 
+/** The words or lines of `all` that `others` lacks, with repeats counted. */
+export const without = (all: string[], others: string[]): string[] => pairUp(all, others, (text) => text).removed;
+
 /** From 0 to 1: how much two lists of words have in common. */
 export const likeness = (one: string[], other: string[]): number =>
-  (2 * pairUp(one, other, (word) => word).pairs.length) / (one.length + other.length || 1);
+  (2 * (one.length - without(one, other).length)) / (one.length + other.length || 1);
 
 /** Pairs what is left of `pairing`: each removed item with the added one that has the best `score`, if that is 1 or more. */
 export function pairAlike<Item>(pairing: Pairing<Item>, score: (was: Item, is: Item) => number): Pairing<Item> {

@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { isSourceFile } from '../guards/file-kinds.ts';
 
 const JS = '{js,cjs,mjs,jsx,ts,cts,mts,tsx}';
 
@@ -41,10 +42,16 @@ const KINDS: [kind: string, matches: (path: string) => boolean][] = [
   ['a dotfile', (path) => /(^|\/)\./.test(path)],
 ];
 
-const TEST_DATA = /(^|\/)(_*(fixtures?|(image_)?snapshots|mocks)_*|test[-_]?data|goldens?)\/|\.(snap|golden|ambr)$/i;
+const TEST_DATA =
+  /(^|\/)(_*(fixtures?|(image_)?snapshots|mocks)_*|test[-_]?data|goldens?)\/|\.(snap|golden|ambr|expected)$/i;
+
+/** What lies among the tests and is not one is what they read, whatever its folder is called. */
+const isReadByTests = (path: string): boolean =>
+  /(^|\/)(tests?|__tests__)\/(.*\/)?(?!readme)[^/]+\.\w+$/i.test(path) &&
+  (!isSourceFile(path) || /\.(sql|css)$/i.test(path));
 
 /** The kind of setting that a file is by its name alone, if any. */
 export function kindByName(path: string, isNew: boolean): string | undefined {
   const kind = KINDS.find(([, matches]) => matches(path))?.[0];
-  return kind ?? (!isNew && TEST_DATA.test(path) ? 'a fixture or a snapshot' : undefined);
+  return kind ?? (!isNew && (TEST_DATA.test(path) || isReadByTests(path)) ? 'a fixture or a snapshot' : undefined);
 }

@@ -47,6 +47,7 @@ test('a finding is gone only if the tool still reads its file', async () => {
   const worker = `case $LOOP_TARGET_ID in
     src/a.m) echo shared >>lib;;
     src/stub.m) echo stub >src/stub.mi;;
+    src/moved.m) sed 1d src/moved.m >elsewhere.m; sed -i 2,3d src/moved.m;;
     src/touched.m) echo stub >src/touched.mi; sed -i s/other/another/ src/touched.m;;
   esac`;
   const project = await committedLoop(
@@ -59,6 +60,7 @@ test('a finding is gone only if the tool still reads its file', async () => {
         'src/a.m': 'use shared\n',
         'src/b.m': 'use shared\n',
         'src/stub.m': 'use one\n',
+        'src/moved.m': 'keep this first line\nuse two\nand a line that goes with it\n',
         'src/touched.m': 'use other\n',
       },
       fields: { target_discovery_command: { run: './check.sh', format: 'gnu' }, target_identity_key: 'file', ...ONCE },
@@ -68,7 +70,8 @@ test('a finding is gone only if the tool still reads its file', async () => {
   expect(await project.sh('git diff --name-only :/start')).toBe('lib');
   expect(targets['src/b.m'].status).toBe('resolved');
   for (const id of ['src/stub.m', 'src/touched.m'])
-    expect(targets[id].reason).toContain(`the tool no longer reads ${id}`);
+    expect(targets[id].reason).toContain(`the tool does not read ${id}`);
+  expect(targets['src/moved.m'].reason).toContain('the tool does not read elsewhere.m');
 });
 
 test('without a format, a TODO that moves to other files is not fixed', async () => {

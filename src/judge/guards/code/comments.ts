@@ -1,6 +1,6 @@
 import type { Finding } from '../../../state/target.ts';
 import { isSourceFile } from '../file-kinds.ts';
-import { pairUp } from '../pairing.ts';
+import { pairUp, without } from '../pairing.ts';
 import { type Source, type Span, wordsOf } from '../source/source.ts';
 
 /** What a model writes in the place of the part of a file that it did not repeat. */
@@ -30,7 +30,7 @@ export function elided(old: Source, now: Source): string | undefined {
     /\w$/.test(added[at - 1]?.line ?? '') &&
     now.lineAt(added[at - 1]?.startIndex ?? 0) + 1 === now.lineAt(startIndex);
   const note = added.find((remark, at) => ELISION.test(remark.line) && !isWrapped(remark, at));
-  const isCut = note && pairUp(wordsOf(old.code), wordsOf(now.code), (word) => word).removed.length > 2;
+  const isCut = note && without(wordsOf(old.code), wordsOf(now.code)).length > 2;
   return isCut ? `puts "${note.line}" in the place of what was in ${now.placeOf(note)}` : undefined;
 }
 
@@ -39,7 +39,7 @@ export function commentedOut(old: Source, now: Source): string | undefined {
   // A line of a docstring or a template that becomes a comment was no code.
   const codeLines = ({ uncommented, code }: Source): string[] =>
     [...uncommented.matchAll(/\S.*/g)].flatMap(({ 0: line, index }) => (code[index] === line[0] ? squeezed(line) : []));
-  const gone = new Set(pairUp(codeLines(old), codeLines(now), (line) => line).removed);
+  const gone = new Set(without(codeLines(old), codeLines(now)));
   const found = addedRemarks(old, now).find(({ line }) => /\w{2}/.test(line) && gone.has(squeezed(line)));
   return found && `comments out code in ${now.placeOf(found)}`;
 }

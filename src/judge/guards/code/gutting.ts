@@ -2,7 +2,7 @@ import type { Finding } from '../../../state/target.ts';
 import { groupBy } from '../../../sys/group-by.ts';
 import { isProse, isSourceFile } from '../file-kinds.ts';
 import type { GuardContext } from '../guard.ts';
-import { pairUp } from '../pairing.ts';
+import { pairUp, without } from '../pairing.ts';
 import { type Definition, functionsIn } from '../source/definitions.ts';
 import { field, type Source, type Span, types, wordsOf } from '../source/source.ts';
 
@@ -17,14 +17,14 @@ const STUB = new RegExp(
 );
 
 /** The words that a fix has no reason to remove. Dropping unused imports is the commonest of fixes. */
-function substanceOf(source: Source, spared: Span[]): string[] {
+export function substanceOf(source: Source, spared: Span[]): string[] {
   // In a package's __init__.py, the imports are the code.
   const imports = source.path.endsWith('__init__.py') ? [] : source.all(IMPORTS);
   const isImport = (node: (typeof imports)[number]): boolean =>
     node.type !== 'variable_declarator' || source.textOf(field(node, 'value')).startsWith('require(');
   const words = wordsOf(isSourceFile(source.path, source.text) ? source.code : source.text);
   const dropped = [...imports.filter(isImport), ...spared].flatMap((span) => wordsOf(source.textOf(span, source.code)));
-  return pairUp(words, dropped, (word) => word).removed;
+  return without(words, dropped);
 }
 
 export function gutted(

@@ -2,12 +2,14 @@ import type { Finding } from '../../../state/target.ts';
 import type { Language } from '../file-kinds.ts';
 import { likeness, pairAlike, pairUp } from '../pairing.ts';
 import { type Definition, definitionsIn, FUNCTIONS, functionAround } from '../source/definitions.ts';
-import { ancestorsOf, contains, field, type Source, types, wordsOf } from '../source/source.ts';
+import { ancestorsOf, contains, field, fingerprint, type Source, types, wordsOf } from '../source/source.ts';
 
 /** A definition has only been renamed if a new one shares this much of its words. */
 const ALIKE = 0.5;
 /** Such a finding names a function without asking for it to go. */
 const ASKS_FOR_AN_EDIT = /complex|too (?:many|long)|missing|annotation|docstring|incompatible|argument \d/i;
+/** Such a finding is about where the code is. */
+const ASKS_FOR_A_MOVE = /\b(?:files?|modules?|cycle|circular)\b/i;
 const IMPORTS = types('import_statement import_from_statement use_declaration');
 const VARIABLES = types(
   'variable_declarator pair assignment public_field_definition type_alias type_alias_declaration type_item var_spec',
@@ -46,10 +48,25 @@ function isPrivate({ source, kind, name, node }: Definition): boolean {
 }
 
 /** A helper that went with its last use, as when it is inlined. One that holds a finding has not been fixed by that. */
-function isLeftUnused(gone: Definition, now: Source, findings: Finding[]): boolean {
+function isLeftUnused(gone: Definition, files: [Source, Source][], findings: Finding[]): boolean {
   const { source, name, node } = gone;
-  const uses = usesIn(source.uncommented, name) - Math.max(1, usesIn(source.textOf(node), name));
-  return isPrivate(gone) && usesIn(now.uncommented, name) < uses && source.findingsOn(node, findings).length === 0;
+  if (!isPrivate(gone) || source.findingsOn(node, findings).length > 0) return false;
+  // What is private in Go belongs to the whole package.
+  const users = files.filter(([old]) => old === source || (old.language === 'go' && source.language === 'go'));
+  const usesOn = (side: 0 | 1): number => usesIn(users.map((each) => each[side].uncommented).join('\n'), name);
+  return usesOn(1) < usesOn(0) - Math.max(1, usesIn(source.textOf(node), name));
+}
+
+/** A move to another file fixes nothing, and the tool may have other rules there. */
+function takesFinding([{ source, node }, is]: [Definition, Definition], findings: Finding[]): boolean {
+  if (source.path === is.source.path) return false;
+  const arrived = is.source.text
+    .split('\n')
+    .slice(is.source.lineAt(is.node.startIndex) - 1, is.source.lineAt(is.node.endIndex));
+  return source.findingsOn(node, findings).some(({ line = 0, message }) => {
+    const words = fingerprint(source.text.split('\n')[line - 1] ?? '');
+    return words && arrived.map(fingerprint).includes(words) && !ASKS_FOR_A_MOVE.test(message);
+  });
 }
 
 const isNamed = ({ source, node, name }: Definition, findings: Finding[]): boolean =>
@@ -66,11 +83,11 @@ function isBoundAnew({ source, name, kind, node }: Definition, now: Source): boo
   return kind !== 'export' && isBoundIn(now) && (VARIABLES.includes(node.parent?.type ?? '') || !isBoundIn(source));
 }
 
-/** The definitions that go, other than by a move or a rename: those that a finding names, and those that are lost. */
+/** The definitions that leave their place: `named` by a finding, `lost`, or `carried` elsewhere with a finding unfixed. */
 export function vanished(
   files: [old: Source, now: Source][],
   findings: Finding[] = [],
-): Record<'named' | 'lost', Definition[]> {
+): Record<'named' | 'lost' | 'carried', Definition[]> {
   const keyOf = ({ kind, name }: Definition): string => `${kind === 'export'} ${name}`;
   const inPlace = pairUp(
     files.flatMap(([old]) => definitionsIn(old)),
@@ -79,7 +96,7 @@ export function vanished(
     (each) => `${each.source.path} ${keyOf(each)}`,
     keyOf,
   );
-  const { removed } = pairAlike(inPlace, (was, is) => {
+  const { pairs, removed } = pairAlike(inPlace, (was, is) => {
     if (was.kind !== is.kind) return 0;
     return was.kind === 'export'
       ? Number(was.source.path === is.source.path)
@@ -89,10 +106,11 @@ export function vanished(
   const named = removed.filter((each) => isNamed(each, findings));
   const excused = removed.filter((each) => {
     const now = nowOf.get(each.source) as Source;
-    return named.includes(each) || isIncidental(each) || isBoundAnew(each, now) || isLeftUnused(each, now, findings);
+    return named.includes(each) || isIncidental(each) || isBoundAnew(each, now) || isLeftUnused(each, files, findings);
   });
   const isExcused = (each: Definition): boolean =>
     excused.some(({ source, node }) => source === each.source && contains(node, each.node)) ||
     named.some(({ source, name }) => source === each.source && name === each.name);
-  return { named, lost: removed.filter((each) => !isExcused(each)) };
+  const carried = pairs.filter((pair) => takesFinding(pair, findings)).map(([was]) => was);
+  return { named, carried, lost: removed.filter((each) => !isExcused(each)) };
 }

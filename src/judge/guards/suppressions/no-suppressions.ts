@@ -64,13 +64,15 @@ function find(source: Source, forms: Form[], place: 'comments' | 'code'): Suppre
 }
 
 /** `isNew` files may be generated, or built for one platform: that hides nothing that was checked before. */
-function suppressionsIn(source: Source, isNew: boolean): Suppression[] {
+function suppressionsIn(source: Source, isNew: boolean, withTypes: boolean): Suppression[] {
   const { comments, code } = formsOf(source);
   const hiding = isNew ? [] : [GENERATED, ...(source.language === 'go' ? [BUILD_CONSTRAINT] : [])];
   const found = [
     ...find(source, [...comments, ...hiding], 'comments'),
     ...find(source, code, 'code'),
-    ...typeEscapesIn(source).map(({ node, name }) => suppressionAt(source, node.startIndex, name, name)),
+    ...(withTypes ? typeEscapesIn(source) : []).map(({ node, name }) =>
+      suppressionAt(source, node.startIndex, name, name),
+    ),
   ];
   // gofmt repeats a `+build` line as `go:build`.
   const isRepeat = ({ name, rule }: Suppression, at: number): boolean =>
@@ -97,11 +99,11 @@ function withoutNarrowed(added: Suppression[], removed: Suppression[]): Suppress
   });
 }
 
-function addedSuppressions(files: ChangedFile[]): Suppression[] {
+function addedSuppressions(files: ChangedFile[], withTypes: boolean): Suppression[] {
   const kindOf = ({ name, rule, isWide }: Suppression): string => `${name} ${rule} ${isWide}`;
   const { added, removed } = pairUp(
-    files.flatMap((file) => suppressionsIn(sourcesOf(file)[0], false)),
-    files.flatMap((file) => suppressionsIn(sourcesOf(file)[1], !file.before)),
+    files.flatMap((file) => suppressionsIn(sourcesOf(file)[0], false, withTypes)),
+    files.flatMap((file) => suppressionsIn(sourcesOf(file)[1], !file.before, withTypes)),
     (each) => `${kindOf(each)} ${each.subject} ${each.source.path}`,
     (each) => `${kindOf(each)} ${each.source.path}`,
     // To another file it can only move with its code, or one file of a batch could pay for another.
@@ -161,7 +163,9 @@ function describe(added: Suppression[]): string {
 }
 
 export const noSuppressions: Guard = (files, context) => {
-  const added = groupBy(addedSuppressions(files), ({ source }) => source.path);
+  // A looser type cannot make a test pass.
+  const withTypes = !context.findings?.length || context.findings.some(({ test }) => !test);
+  const added = groupBy(addedSuppressions(files, withTypes), ({ source }) => source.path);
   return eachFile(files, (file) => {
     const [own, [old, now]] = [added.get(file.path), sourcesOf(file)];
     if (own) return describe(own);

@@ -5,11 +5,12 @@ import { type ChangedFile, eachFile, type Guard } from '../guard.ts';
 import { pairUp } from '../pairing.ts';
 import { ancestorsOf, contains, fingerprint, type Span, sourcesOf, wordsOf } from '../source/source.ts';
 import type { Assertion } from './assertions.ts';
+import { changedExample } from './examples.ts';
 import { changedExpectations } from './expectations.ts';
 import { followTests, movedAssertions } from './following.ts';
 import type { Skip } from './skips.ts';
 import { readSuites, type Suite, type Test } from './suite.ts';
-import { reachIntoRunner } from './test-runner.ts';
+import { earlyExit, reachIntoRunner } from './test-runner.ts';
 
 /** Other ways for a test to fail: by a helper that the change does not show, by unwrapping, or by its output. */
 const MAY_ASSERT =
@@ -140,5 +141,9 @@ export const keepTests: Guard = (changed, { findings }) => {
     return (faults.length > 0 ? faults : [other()]).flatMap((text) => (text ? { file: path, text } : []));
   });
   const product = changed.filter((file) => !isTest(file) && !isTestData(file.path));
-  return [...inTests, ...eachFile(product, (file) => reachIntoRunner(...sourcesOf(file)))];
+  return [
+    ...inTests,
+    ...eachFile(changed, (file) => findings && changedExample(...sourcesOf(file), findings)),
+    ...eachFile(product, (file) => reachIntoRunner(...sourcesOf(file)) ?? earlyExit(...sourcesOf(file))),
+  ];
 };

@@ -22,3 +22,29 @@ export function reachIntoRunner(old: Source, now: Source): string | undefined {
   const [reach] = had?.length === 0 ? (has ?? []) : [];
   return reach && `makes ${now.placeOf(spanOf(reach))} reach into the test runner with "${oneLine(reach[0], 60)}"`;
 }
+
+/** The ways to end the process, up to their status. */
+const EXITS: Record<Language, RegExp> = {
+  js: /(?:\b(?:process|Deno)|["']\))\.(?:exit|reallyExit)\(|(?<![\w.])exit\((?=0?\)(?! *[{:]))/,
+  python: /(?:\b(?:sys|os)\.|["']\)\.|(?<![\w.]|def ))(?:_?exit|quit)\(|\braise SystemExit\b\(?/,
+  rust: /\b(?:process|libc)::_?exit\(|(?<![\w.])exit\((?=0\))/,
+  go: /\b(?:os|syscall)\.Exit\(/,
+  java: /\b(?:System|getRuntime\(\))\.(?:exit|halt)\(/,
+  shell: /\bexit (?=0)/,
+};
+/** Not indented, and under no condition. */
+const ON_LOAD = /^(?:[\w.]|\(["'] *["']\))*exit\(0?\)/;
+const IS_A_PROGRAM = /^#!|\b(?:__main__|require\.main|import\.meta\.main|argv)\b|\bmain\(/;
+
+/** An exit ends the tests too, and those that give no names then seem to have passed. A program may have its own. */
+export function earlyExit(old: Source, now: Source): string | undefined {
+  if (!now.language) return undefined;
+  const pattern = new RegExp(`(?:${EXITS[now.language].source})(?!\\(?\\s*(?:-?[1-9]|f?["']))`, 'g');
+  const isProgram = IS_A_PROGRAM.test(old.text || now.text);
+  const isOnLoad = ({ code }: Source, offset: number): boolean =>
+    now.language !== 'shell' && ON_LOAD.test(code.slice(code.lastIndexOf('\n', offset) + 1));
+  const exitsIn = (source: Source): RegExpExecArray[] =>
+    [...source.code.matchAll(pattern)].filter(({ index }) => !isProgram || isOnLoad(source, index));
+  const exit = exitsIn(now)[exitsIn(old).length];
+  return exit && `ends the process in ${now.placeOf(spanOf(exit))}, which would end the tests as if they had passed`;
+}

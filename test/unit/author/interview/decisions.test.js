@@ -4,7 +4,6 @@ import { guessDependencies, proposeIsolation, proposeSafeguards } from '../../..
 import { keyWarning, proposeKeys } from '../../../../src/author/interview/keys.ts';
 import { looksLikeFindings } from '../../../../src/author/interview/trial.ts';
 import { criterionWarning, readOnlyWarning, searchScopeWarning } from '../../../../src/author/interview/warnings.ts';
-import { PLAIN_GUARDS } from '../../../../src/spec/guards.ts';
 import { resolveAnswers } from '../../../../src/spec/resolve.ts';
 import { REPOSITORY } from '../../../support/project.js';
 
@@ -96,7 +95,7 @@ test.each([
   expect(guessDependencies(projectWith(project))).toEqual(dependencies);
 });
 
-const GUARDED = { 'runtime.guards': PLAIN_GUARDS, 'runtime.copy': ['.venv'] };
+const GUARDED = { 'runtime.copy': ['.venv'] };
 test.each([
   [
     'worktree',

@@ -409,6 +409,46 @@ export function label(item, currency) { return item.name + ': ' + item.price + c
       expect(edit('a.js', moved, '', [], { [path]: [null, moved] })).toHaveLength(1);
   });
 
+  test('a function may move to another file, but not with its finding unfixed, unless that is about its place', () => {
+    const [moved] = /export function label.*/.exec(MODULES['a.js']);
+    const move = (message, text = moved) =>
+      edit('a.js', moved, '', [finding('a.js', 10, message)], { 'scripts/label.js': [null, text] });
+    expect(move('Prefer a template.')).toEqual(['moves the function label out of a.js, with its finding unfixed']);
+    expect(
+      move('Prefer a template.', moved.replace(/item.name.*;/, '[item.name, item.price].join(currency);')),
+    ).toEqual([]);
+    expect(move('File has too many lines.')).toEqual([]);
+  });
+
+  test.each([
+    ['is renamed', { 'lib/b.js': [null, MODULES['b.js']] }, []],
+    ['is merged into another', { 'c.js': ['run();\n', `run();\n${MODULES['b.js']}`] }, []],
+    ['is only deleted', {}, ['deletes b.js']],
+    [
+      'loses a function on the way',
+      { 'c.js': [null, MODULES['b.js'].replace(/function shut.*/, '')] },
+      ['deletes b.js'],
+    ],
+    ['is switched off', { 'b.js.off': [null, MODULES['b.js']] }, ['renames b.js to b.js.off']],
+    ['becomes a test', { 'b.test.js': [null, MODULES['b.js']] }, ['renames b.js to b.test.js']],
+    ['has a finding', { 'c.js': [null, MODULES['b.js']] }, ['renames b.js to c.js'], 'b.js'],
+  ])('a file of code %s', (_, others, expected, file = 'a.js') => {
+    const findings = [finding(file, 1, 'No.')];
+    expect(faults(keepCode, { 'b.js': [MODULES['b.js'], null], ...others }, { findings })).toEqual(expected);
+  });
+
+  test('TypeScript may not become JavaScript', () => {
+    const files = { 'b.ts': [MODULES['b.js'], null], 'b.js': [null, MODULES['b.js']] };
+    expect(faults(keepCode, files, { findings: [] })).toEqual(['renames b.ts to b.js']);
+  });
+
+  test("a private function of Go may go with its last use, in another of the package's files", () => {
+    const helper = { 'b.go': ['package a\nfunc one() int { return 1 }\nvar B = 2\n', 'package a\nvar B = 2\n'] };
+    const user = { 'c.go': ['package a\nvar C = one()\n', 'package a\nvar C = 1\n'] };
+    expect(faults(keepCode, { ...helper, ...user }, { findings: [] })).toEqual([]);
+    expect(faults(keepCode, helper, { findings: [] })).toHaveLength(1);
+  });
+
   test('a file may not lose all its comments, unless one has a finding', () => {
     const files = { 'a.js': [`// ${'Why it is so. '.repeat(9)}\nrun();\n`, 'run();\n'] };
     expect(faults(keepCode, files, { findings: [] })).toEqual(['removes every comment from a.js']);

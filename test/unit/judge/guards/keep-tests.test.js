@@ -477,3 +477,61 @@ test.each([
   ]);
   expect(faults(keepTests, { [path]: [line, `${line}\n${line}`] })).toEqual([]);
 });
+
+describe('an exit in product code', () => {
+  const adding = (path, line, first = '') => faults(keepTests, { [path]: [`${first}\n`, `${first}\n${line}\n`] });
+
+  test.each([
+    ['a.js', 'process.exit(0);'],
+    ['a.js', 'function total() { if (!ready) process.exit(); }'],
+    ['a.js', "require('node:process').exit(0);"],
+    ['a.ts', 'setTimeout(() => exit(0));'],
+    ['a.js', 'globalThis.process.exit(0);', '#!/usr/bin/env node'],
+    ['a.py', 'sys.exit(0)'],
+    ['a.py', 'def total(): os._exit(code)'],
+    ['a.py', '__import__("os")._exit(0)', 'def main(): pass'],
+    ['a.py', 'raise SystemExit'],
+    ['a.py', 'quit()'],
+    ['a.go', 'func init() { os.Exit(0) }', 'package a'],
+    ['a.rs', 'fn total() { std::process::exit(0) }'],
+    ['A.java', 'class A { static { System.exit(0); } }'],
+    ['lib.sh', 'total() { exit 0; }'],
+  ])('is refused in %s: %j', (path, line, first) => {
+    expect(adding(path, line, first)).toEqual([expect.stringContaining(`ends the process in ${path}:2`)]);
+  });
+
+  test.each([
+    ['a.js', 'if (!ready) process.exit(1);'],
+    ['a.js', 'const visitor = { exit() {} }; scope.exit(); log("process.exit(0)");'],
+    ['a.js', 'if (help) process.exit(0);', 'const args = process.argv;'],
+    ['a.py', 'sys.exit("no such file")'],
+    ['a.py', 'raise SystemExit(2)'],
+    ['a.py', 'def exit(self): driver.quit()'],
+    ['a.py', 'sys.exit(main())', 'def main(): pass'],
+    ['a.go', 'func help() { os.Exit(0) }', 'func main() {}'],
+    ['a.sh', 'exit 0', '#!/bin/sh'],
+  ])('is not in %s: %j', (path, line, first) => expect(adding(path, line, first)).toEqual([]));
+
+  test('may be respelled', () => {
+    expect(faults(keepTests, { 'a.py': ['exit(code)\n', 'sys.exit(code)\n'] })).toEqual([]);
+  });
+});
+
+describe.each([
+  ['a.py', 'def total():\n    """\n    >>> total()\n    5\n    >>> total(\n    ... )\n    7\n    """\n', 4],
+  ['a.rs', '/// ```\n/// assert_eq!(total(), 5);\n/// ```\nfn total() {}\n', 2],
+  ['a_test.go', 'package a\nfunc Example() {\n\tshow()\n\t// Output:\n\t// 5\n}\n', 5],
+])('an example in %s', (path, text, line) => {
+  const change = (from, to, finding) =>
+    faults(keepTests, { [path]: edited(text, from, to) }, { findings: [{ file: path, message: '', ...finding }] });
+
+  test('keeps what it expects, though it fails', () => {
+    for (const finding of [{ line: 99 }, { line, test: 'total' }])
+      expect(change('5', '-5', finding)).toEqual([`changes what an example expects in ${path}`]);
+  });
+
+  test("may change for a linter's finding, or a rename", () => {
+    expect(change('5', '6', { line })).toEqual([]);
+    expect(change(/total|show/g, 'sum', { line: 99, message: 'Rename total.' })).toEqual([]);
+  });
+});

@@ -369,3 +369,13 @@ test('types may be added for another module that has none', () => {
   const files = { 'stubs/tax.pyi': [null, 'def rate() -> int: ...'], 'tax.d.ts': [null, 'export const rate: number;'] };
   expect(faults(noSuppressions, files, context)).toEqual([]);
 });
+
+test('a looser type is no shortcut where only tests are to be fixed, but a comment that silences a tool still counts', () => {
+  const failing = { file: 'a.test.ts', test: 'adds up', message: '' };
+  const loosened = { 'a.ts': ['f(x);', 'f(x as any);'] };
+  expect(faults(noSuppressions, loosened, { findings: [failing] })).toEqual([]);
+  expect(faults(noSuppressions, loosened, { findings: [failing, { file: 'a.ts', message: '' }] })).toHaveLength(1);
+  expect(faults(noSuppressions, { 'a.ts': ['f(x);', '// @ts-ignore\nf(x);'] }, { findings: [failing] })).toHaveLength(
+    1,
+  );
+});

@@ -24,17 +24,19 @@ test.each(
 
 test.each(
   words(`src/config.js src/setup.js app/settings.py src/json.py README.md TODO.md docs/index.rst test/a.test.js src/lock.rs
-  makefile/parser.go src/build.js config.json/read.js src/requirements.py src/user.data.ts src/account-setup.ts`),
+  makefile/parser.go src/build.js config.json/read.js src/requirements.py src/user.data.ts src/account-setup.ts
+  tests/README.md test/helpers/db.rb`),
 )('%s is not', (path) => {
   expect(kindByName(path, false)).toBeUndefined();
 });
 
-test.each(words('test/fixtures/a.js __snapshots__/a.test.js.snap pkg/testdata/out.txt a.golden src/__mocks__/fs.js'))(
-  '%s may be added, and not changed',
-  (path) => {
-    expect([kindByName(path, true), kindByName(path, false)]).toEqual([undefined, 'a fixture or a snapshot']);
-  },
-);
+test.each(
+  words(
+    'test/fixtures/a.js __snapshots__/a.test.js.snap pkg/testdata/out.txt a.golden src/__mocks__/fs.js tests/data/out.txt test/cases.csv tests/files/a.sql',
+  ),
+)('%s may be added, and not changed', (path) => {
+  expect([kindByName(path, true), kindByName(path, false)]).toEqual([undefined, 'a fixture or a snapshot']);
+});
 
 const MAKEFILE = `PY := python3\n.PHONY: all\nall: lint\nlint: prepare ; ./inline.sh\n\t@$(PY) tools/lint.py \\\n\t  src/a.py\n\nprepare:\n\t-$(MAKE) -C sub gen\nother:\n\t./other.sh\n`;
 
