@@ -66,6 +66,7 @@ export class ChangeQueue {
       leave?.();
     });
     this.#pending.set(queued, Promise.allSettled([result]));
+    if (this.#pending.size >= this.#room.concurrency) this.#queue.hurry();
     slot?.release();
     return result;
   }
@@ -95,6 +96,7 @@ export class ChangeQueue {
   }
 
   async untilSettled(changes: Queued[]): Promise<void> {
+    if (changes.length > 0) this.#queue.hurry();
     await Promise.all(changes.map((each) => this.#pending.get(each)));
   }
 
