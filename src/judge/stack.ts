@@ -30,13 +30,15 @@ export interface Conflict {
   conflicts: string[];
 }
 
+/** By parent and choice of parts. A change is stacked once for the workers that build on it, and again for the gates. */
+const built = new WeakMap<Submission, Map<string, Layer | Conflict>>();
+
 /** Stacks any subset of some submissions' parts on one tip. */
 export class StackBuilder {
   readonly #git: Git;
   readonly #committer: Committer;
   readonly #tip: Revision;
   readonly #submissions: Submission[];
-  readonly #layers = new Map<string, Layer | Conflict>();
 
   constructor(git: Git, committer: Committer, tip: Revision, submissions: Submission[]) {
     this.#git = git;
@@ -52,9 +54,10 @@ export class StackBuilder {
     for (const submission of this.#submissions) {
       const own = submission.parts.filter((part) => wanted.has(part));
       if (own.length === 0) continue;
-      const key = `${top.commit} ${submission.key} ${submission.commit} ${submission.parts.map((part) => Number(wanted.has(part))).join('')}`;
-      const layer = this.#layers.get(key) ?? (await this.#layer(submission, own, top));
-      this.#layers.set(key, layer);
+      const key = `${top.commit} ${submission.parts.map((part) => Number(wanted.has(part))).join('')}`;
+      const known = built.get(submission) ?? new Map<string, Layer | Conflict>();
+      const layer = known.get(key) ?? (await this.#layer(submission, own, top));
+      built.set(submission, known.set(key, layer));
       if ('conflicts' in layer) return layer;
       // An earlier change may have made the very same edits.
       if (layer.files.length === 0) continue;

@@ -35,12 +35,16 @@ export const settingsGate = (mayEdit: string[]): ChangeGate => ({
     'leaves settings alone: JSON, YAML, TOML, INI and XML, dotfiles, manifests, lock and build files, configuration ' +
     'code, the scripts that discovery and the gates run, and existing fixtures and snapshots' +
     (mayEdit.length > 0 ? `. It may edit ${mayEdit.map(code).join(', ')}` : ''),
-  async judge({ submission: { targets }, parent, files }, env) {
+  async judge({ submission: { targets }, parent, revision, files }, env) {
     const { loop, workspace, once, signal } = env;
-    const kindOf = await once([SETTINGS, parent.tree], async () => {
+    const { kindOf, wasRead } = await once([SETTINGS, parent.tree], async () => {
       const tree = await treeOf(workspace.template.git.with({ signal }), parent.tree);
-      return settingsIn(tree, loop.spec, relative(workspace.repository.top, loop.root) || '.');
+      const root = relative(workspace.repository.top, loop.root) || '.';
+      return { kindOf: await settingsIn(tree, loop.spec, root), wasRead: tree.wasRead };
     });
+    // Listing a large tree is slow, and the same answer holds after edits to files that had no say in it.
+    if (files.every(({ path, mode, modeBefore }) => mode === modeBefore && !wasRead(path)))
+      await once([SETTINGS, revision.tree], async () => ({ kindOf, wasRead }));
     const paths = files.map(({ path }) => workspace.fromRoot(path));
     // What is protected is refused for that, and `may_edit` would be no cure.
     const others = new Set([...matching(paths, mayEdit), ...protectedAmong(paths, loop)]);

@@ -17,13 +17,16 @@ export interface Tree {
 /** By blob id. Scripts and settings stay the same from one commit to the next. */
 const texts = new Map<string, string>();
 
-export async function treeOf(git: Git, tree: string): Promise<Tree> {
+export async function treeOf(git: Git, tree: string): Promise<Tree & { wasRead(path: string): boolean }> {
+  const read = new Set<string>();
   const entries = await git.names('ls-tree', '-r', '-z', '--full-tree', tree);
   const ids = new Map(entries.map((entry) => [entry.slice(entry.indexOf('\t') + 1), entry.split(/[ \t]/, 3)[2]]));
   return {
     paths: new Set(ids.keys()),
     links: entries.flatMap((entry) => (entry.startsWith('120000') ? entry.slice(entry.indexOf('\t') + 1) : [])),
+    wasRead: (path) => read.has(path),
     async read(path) {
+      read.add(path);
       const id = ids.get(path);
       if (!id) return '';
       if (!texts.has(id))
