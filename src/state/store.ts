@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path';
 import { cannotWrite } from '../sys/files/append-file.ts';
 import { writeInFolder } from '../sys/files/deletable.ts';
+import { publish } from '../sys/files/publish.ts';
 import { namesIn, readJsonFile } from '../sys/files/read.ts';
 import type { Ending } from './journal/events.ts';
 
@@ -32,8 +33,8 @@ export class Store {
     try {
       writeInFolder(ignoreFile, () => {
         mkdirSync(this.folder, { recursive: true });
-        // A full disk or a kill can leave the file empty.
-        if (!statSync(ignoreFile, { throwIfNoEntry: false })?.size) writeFileSync(ignoreFile, '*\n');
+        // A kill or a worker can leave the file empty.
+        if (!statSync(ignoreFile, { throwIfNoEntry: false })?.size) publish(ignoreFile, '*\n');
       });
     } catch (error) {
       throw cannotWrite(this.folder, error);
