@@ -2,7 +2,7 @@ import { placePhrase, roundsLeftPhrase } from '../report/event-lines.ts';
 import { findAllStores, findStore } from '../state/find-store.ts';
 import { type StatusReport, statusOf } from '../state/status.ts';
 import type { Store } from '../state/store.ts';
-import { EXIT } from '../sys/errors.ts';
+import { EXIT, expectedError } from '../sys/errors.ts';
 import { oneLine } from '../sys/text/phrases.ts';
 import { printJson, textPrinter } from './output.ts';
 
@@ -24,8 +24,15 @@ async function standingOf(store: Store): Promise<string | false> {
     import('../report/model/build.ts'),
     import('../report/views/wording.ts'),
   ]);
-  const report = await buildReport(store, { isBrief: true });
-  return hasRun(report) && headline(report);
+  try {
+    const report = await buildReport(store, { isBrief: true });
+    return hasRun(report) && headline(report);
+  } catch (error) {
+    // A damaged journal must not keep anyone from learning that no run is going.
+    const cause = expectedError(error);
+    if (!cause) throw error;
+    return `Its runs cannot be read: ${cause.message}`;
+  }
 }
 
 export default async function status(
