@@ -3,13 +3,21 @@ import { pipeline } from 'node:stream/promises';
 import { logLines } from '../report/logs.ts';
 import { findStore } from '../state/find-store.ts';
 import { codeOf, EXIT } from '../sys/errors.ts';
+import { mayBeId } from './loop-before-id.ts';
 
 export default async function logs(
-  name: string | undefined,
-  id: string | undefined,
+  first: string | undefined,
+  second: string | undefined,
   flags: { follow?: boolean },
 ): Promise<number> {
-  const lines = Readable.from(logLines(await findStore(name), { id, ...flags })).map((line) => `${line}\n`);
+  const { store, id } = await findStore(first).then(
+    (store) => ({ store, id: second }),
+    async (error: unknown) => {
+      if (second !== undefined || !mayBeId(first, error)) throw error;
+      return { store: await findStore(), id: first };
+    },
+  );
+  const lines = Readable.from(logLines(store, { id, ...flags })).map((line) => `${line}\n`);
   await pipeline(lines, process.stdout, { end: false }).catch((error) => {
     if (codeOf(error) !== 'EPIPE') throw error;
   });

@@ -1,10 +1,14 @@
 import { rejectTarget } from '../engine/approval/answers.ts';
-import { loadLoop } from '../spec/loop.ts';
 import { EXIT } from '../sys/errors.ts';
 import { reportAnswer } from './approve.ts';
+import { loadLoopBefore, TARGET_ID } from './loop-before-id.ts';
 
-export default function reject(name: string, id: string, flags: { stateFile?: string; why: string }): number {
-  const loop = loadLoop(name);
-  reportAnswer('Rejected', rejectTarget(loop, id, flags).ids, loop, name);
+export default function reject(
+  first: string | undefined,
+  second: string | undefined,
+  flags: { stateFile?: string; why: string },
+): number {
+  const { loop, name, words } = loadLoopBefore([TARGET_ID], first, second);
+  reportAnswer('Rejected', rejectTarget(loop, ...words, flags).ids, loop, name);
   return EXIT.done;
 }

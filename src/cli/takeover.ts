@@ -8,13 +8,13 @@ import { Draft } from '../engine/takeover/draft.ts';
 import type { Handover, Takeover } from '../engine/takeover/person-worker.ts';
 import { closingSummary } from '../report/closing-summary.ts';
 import { withRunner } from '../spec/commands/runner.ts';
-import { loadLoop } from '../spec/loop.ts';
 import { idPart } from '../state/identity.ts';
 import type { RunListener } from '../state/journal/writer.ts';
 import { Store } from '../state/store.ts';
 import { EXIT, UsageError } from '../sys/errors.ts';
 import { Git } from '../sys/git/git.ts';
 import { lastLines, oneLine, printable } from '../sys/text/phrases.ts';
+import { loadLoopBefore, TARGET_ID } from './loop-before-id.ts';
 import type { Printer } from './output.ts';
 import { printJson, textPrinter } from './output.ts';
 import { plainProgress } from './progress/plain.ts';
@@ -38,11 +38,12 @@ function introduce({ attempt, isApplied }: Handover, isShell: boolean, { line, p
 }
 
 export default async function takeover(
-  name: string,
-  given: string,
+  first: string | undefined,
+  second: string | undefined,
   flags: { agent?: string; stateFile?: string; json?: boolean },
 ): Promise<number> {
-  const loop = loadLoop(name);
+  const { loop, name, words } = loadLoopBefore([TARGET_ID], first, second);
+  const [given] = words;
   refuseInsideAttempt(loop, 'takeover');
   if (loop.spec.runtime.isolation === 'scratch')
     throw new UsageError(

@@ -1,17 +1,19 @@
 import { waiveCheck } from '../engine/overrides.ts';
 import { commandLine } from '../report/command-line.ts';
-import { loadLoop } from '../spec/loop.ts';
 import { EXIT } from '../sys/errors.ts';
 import { oneLine } from '../sys/text/phrases.ts';
+import { loadLoopBefore, TARGET_ID } from './loop-before-id.ts';
 import { textPrinter } from './output.ts';
 
 export default function waive(
-  name: string,
-  id: string,
-  check: string,
+  first: string | undefined,
+  second: string | undefined,
+  third: string | undefined,
   flags: { why: string; stateFile?: string },
 ): number {
-  const status = waiveCheck(loadLoop(name), id, check, flags);
+  const { loop, name, words } = loadLoopBefore([TARGET_ID, 'the name of the check'], first, second, third);
+  const [id, check] = words;
+  const status = waiveCheck(loop, id, check, flags);
   const out = textPrinter();
   out.line(
     `"${oneLine(check)}" is waived for ${oneLine(id)} until it is resolved or reset. The ledger has the reason.`,

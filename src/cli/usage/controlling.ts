@@ -1,12 +1,13 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { ControlRequest } from '../../engine/control/requests.ts';
+import { UsageError } from '../../sys/errors.ts';
 import { examples, lazy } from './helpers.ts';
-import { LOOP_ARGUMENT, NAMED_LOOP } from './options.ts';
+import { LOOP_ARGUMENT } from './options.ts';
 
 const send = lazy(() => import('../control.ts'));
 
-function budgetRequest(text: string): ControlRequest {
-  if (!/^[+-]?\d{1,9}$/.test(text)) throw new InvalidArgumentError('Give N to set it, or +N or -N to shift it.');
+function budgetRequest(text = ''): ControlRequest {
+  if (!/^[+-]?\d{1,9}$/.test(text)) throw new UsageError('Give N to set the rounds left, or +N or -N to shift them.');
   return { action: /^\d/.test(text) ? 'set_budget' : 'shift_budget', rounds: Number(text) };
 }
 
@@ -40,10 +41,12 @@ export function addControllingCommands(program: Command): void {
   program
     .command('budget')
     .description('set or shift the rounds left after the current one')
-    .argument(...NAMED_LOOP)
-    .argument('<rounds>', 'N, +N or -N', budgetRequest)
+    .argument(...LOOP_ARGUMENT)
+    .argument('[rounds]', 'N, +N or -N')
     .addHelpText('after', examples('create-loop budget lint 0', 'create-loop budget lint +5'))
-    .action((loop: string, request: ControlRequest) => send(loop, request));
+    .action((first?: string, second?: string) =>
+      second === undefined ? send(undefined, budgetRequest(first)) : send(first, budgetRequest(second)),
+    );
 
   program
     .command('replan')

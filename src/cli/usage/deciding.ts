@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { examples, lazy } from './helpers.ts';
-import { LOOP_ARGUMENT, NAMED_LOOP, STATE_FILE } from './options.ts';
+import { LOOP_ARGUMENT, STATE_FILE } from './options.ts';
 
 /** The commands that speak for a person. */
 export function addDecidingCommands(program: Command): void {
@@ -19,8 +19,8 @@ export function addDecidingCommands(program: Command): void {
   program
     .command('reject')
     .description('send a held change back to a worker, with a note')
-    .argument(...NAMED_LOOP)
-    .argument('<id>', 'the target')
+    .argument(...LOOP_ARGUMENT)
+    .argument('[id]', 'the target')
     .requiredOption('--why <text>', 'what should be different')
     .option(...STATE_FILE)
     .addHelpText('after', examples('create-loop reject lint src/tax.js --why "Keep the rounding as it is"'))
@@ -29,8 +29,8 @@ export function addDecidingCommands(program: Command): void {
   program
     .command('takeover')
     .description('work on one target yourself, from its last change and through the same gates')
-    .argument(...NAMED_LOOP)
-    .argument('<id>', 'the target')
+    .argument(...LOOP_ARGUMENT)
+    .argument('[id]', 'the target')
     .option('--agent <name>', "open this agent's own interface instead of a shell")
     .option(...STATE_FILE)
     .option('--json', 'print the result as run --json does')
@@ -62,9 +62,9 @@ export function addDecidingCommands(program: Command): void {
   program
     .command('waive')
     .description("let one target's change skip one check or guard, on the record")
-    .argument(...NAMED_LOOP)
-    .argument('<id>', 'the target')
-    .argument('<check>', 'the name of the check or guard')
+    .argument(...LOOP_ARGUMENT)
+    .argument('[id]', 'the target')
+    .argument('[check]', 'the name of the check or guard')
     .requiredOption('--why <text>', 'the reason, for the ledger')
     .option(...STATE_FILE)
     .addHelpText('after', examples('create-loop waive lint src/legacy.js size --why "It is generated code"'))

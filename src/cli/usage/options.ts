@@ -2,7 +2,6 @@ import { InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '../../sys/text/duration.ts';
 
 export const LOOP_ARGUMENT = ['[loop]', "a slug in loops/, or a spec's path; optional when there is only one"] as const;
-export const NAMED_LOOP = ['<loop>', "a slug in loops/, or a spec's path"] as const;
 export const STATE_FILE = ['--state-file <path>', "a ledger to use instead of the spec's"] as const;
 export const WORKER = [
   '--worker <command>',

@@ -71,7 +71,8 @@ test('an ambiguous or impossible request is refused, and a second run names the 
   const { pid } = await status();
   project.writeSpec({ loop_slug: 'other' });
   for (const [command, message] of [
-    ['budget 5', 'missing required argument'],
+    ['budget 5', 'Name the'],
+    ['budget todo', 'Give N'],
     ['budget todo 1.5', 'Give N'],
     ['budget todo 3+', 'Give N'],
     ['budget todo +1', 'unbounded'],
