@@ -1,5 +1,6 @@
 import type { Spec } from '../spec/schema.ts';
 import type { Ending } from '../state/journal/events.ts';
+import { isProposed } from '../state/journal/progress.ts';
 import type { Journal } from '../state/journal/writer.ts';
 import type { Ledger } from '../state/ledger/ledger.ts';
 import type { Trail } from '../state/ledger/trail.ts';
@@ -10,20 +11,31 @@ import type { CurrentPlan } from './current-plan.ts';
 import { addTrailRow, closeRound } from './rounds/trail-rows.ts';
 import { chosenAmong } from './selection.ts';
 import { applyDecision } from './verdicts/apply.ts';
-import type { Unjudged } from './verdicts/observation.ts';
-import { parkedRow } from './verdicts/rows.ts';
+import type { Decision, Unjudged } from './verdicts/observation.ts';
+import { parkedRow, rowFor } from './verdicts/rows.ts';
 import { unjudgedAttempt } from './verdicts/unjudged.ts';
+import { creditedTo } from './verdicts/verdict.ts';
 
-/** Leaves the attempts that an ending run could not judge in the ledger, where the next run will find them. */
-function parkUnjudged(journal: Journal, ledger: Ledger, spec: Spec): void {
+/** A fix that is on the branch has passed discovery and `verify`. Any other attempt waits in the ledger for the next run. */
+function decideUnseen({ state }: Journal, id: string, attempt: Unjudged, spec: Spec): Decision {
+  const { key, log, record, result } = attempt;
+  if (state.landed.get(id)?.effect === 'removed' && !isProposed(state) && !spec.runtime.pending) {
+    const { outcome, ...why } = creditedTo(result.by_person, { outcome: 'resolved', by_loop: true });
+    return {
+      rows: [rowFor({ id, record }, { outcome, ...why }, spec, { attempt: key, log })],
+      status: 'resolved',
+      why,
+    };
+  }
   const why = { reason: 'The next run gives its attempt a verdict.' };
+  return { rows: [parkedRow({ id, record }, attempt, spec)], status: 'waiting', why };
+}
+
+/** For a run that ends with no last discovery, as at its `max_duration`. */
+function settleUnjudged(journal: Journal, ledger: Ledger, spec: Spec): void {
   for (const id of [...journal.state.unjudged.keys()]) {
     const attempt = unjudgedAttempt(journal, ledger.standings.of(id), id) as Unjudged;
-    applyDecision(ledger, journal, id, {
-      rows: [parkedRow({ id, record: attempt.record }, attempt, spec)],
-      status: 'waiting',
-      why,
-    });
+    applyDecision(ledger, journal, id, decideUnseen(journal, id, attempt, spec));
   }
   ledger.flush();
 }
@@ -44,7 +56,7 @@ export function closeRun(
   }
   if (settings.writeMode === 'worker_owned_writes') {
     const why = oneLine(ending.reason, 300);
-    parkUnjudged(journal, ledger, spec);
+    settleUnjudged(journal, ledger, spec);
     if (journal.state.round.number === 0) addTrailRow(trail, journal, 'start', 'started no round', why);
     closeRound(trail, journal, why);
   }

@@ -86,6 +86,39 @@ test.each([
   expect(Object.values(run.time_split).every((ms) => ms > 0)).toBe(true);
 });
 
+test('a run that is stopped at once counts what has landed as fixed, and the next run does not count it again', async () => {
+  const worker = `test "$LOOP_TARGET_ID" = a || test -e ~/go || sleep 60; ${FIX}`;
+  const project = await committedLoop(['a', 'b'], { worker });
+  const running = project.run();
+  await until(async () => await project.sh('grep -h attempt_finished .loop/todo/runs/*/journal.jsonl || true'));
+  await project.cli(['stop', '--now']);
+  expect((await running).targets).toMatchObject({ a: { status: 'resolved', by_loop: true } });
+  await expectEveryViewToSay(project, '1 fixed. 1 still to do');
+  await project.sh('touch ~/go');
+  await project.run();
+  expect((await reportOf(project)).history.map(({ fixed_ids }) => fixed_ids)).toEqual([['a'], ['b']]);
+});
+
+test('with one loop no command needs its name, and a damaged journal does not hide that it is idle', async () => {
+  const checks = [{ name: 'size', run: 'true' }];
+  const project = await committedLoop(['a'], { worker: `echo hello; ${FIX}`, approve: true, checks });
+  await project.run();
+  for (const [words, said] of [
+    ['logs a', 'hello'],
+    ['reject todo --why no', "Give the target's id."],
+    ['reject a --why no', 'Rejected: a'],
+    ['waive a --why small', "Give the target's id, and then the name of the check."],
+    ['waive a size --why small', '"size" is waived for a'],
+    ['takeover a', 'it needs a terminal'],
+    ['budget +1', 'not running'],
+  ])
+    expect((await project.cli(words.split(' '))).all).toContain(said);
+
+  await project.sh(`echo '{"at": 1, "type": "listed"}' >>.loop/todo/runs/${runsOf(project)[0]}/journal.jsonl`);
+  const { exitCode, stdout } = await project.cli(['status']);
+  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/idle.*cannot be read.*has no "ids"/s)]);
+});
+
 test('totals outlive the pruning of runs, and the ledger stands in for a history that is not there', async () => {
   const project = todoLoop(['a', 'b', 'c'], { worker: FIX });
   for (const id of ['a', 'b']) await project.run(['--only', id]);
