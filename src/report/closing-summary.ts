@@ -2,6 +2,7 @@ import type { RunReport, TargetReport } from '../engine/run-report.ts';
 import { count, grouped, indent, oneLine, printable } from '../sys/text/phrases.ts';
 import { commandLine } from './command-line.ts';
 import { type Paint, STATUS_COLOURS } from './paint.ts';
+import { openPulls } from './views/wording.ts';
 
 const MAX_NAMED = 10;
 const MAX_EXPLAINED = 20;
@@ -59,10 +60,8 @@ function findingLines({
   ];
 }
 
-function pullRequestLines(waiting: TargetReport[]): string[] {
-  const counts = new Map<string, number>();
-  for (const { pull_request: url } of waiting) if (url) counts.set(url, (counts.get(url) ?? 0) + 1);
-  const lines = [...counts].map(([url, amount]) => `  ${oneLine(url)}  ${count(amount, 'target')}`);
+function pullRequestLines(all: TargetReport[]): string[] {
+  const lines = openPulls(all).map(({ url, targets }) => `  ${oneLine(url)}  ${count(targets, 'target')}`);
   return lines.length > 0 ? [`Waiting for review, in ${count(lines.length, 'pull request')}:`, ...lines] : [];
 }
 
@@ -87,7 +86,7 @@ export function closingSummary(report: RunReport, loopArgument: string, paint: P
   for (const { id, by_person } of having('resolved'))
     if (by_person) lines.push(`${paint('green', `Fixed by ${oneLine(by_person)}`)}: ${oneLine(id, 100)}`);
   if (untouched.length > 0) lines.push(`Resolved, but not by the loop, ${untouched.length}: ${names(untouched)}`);
-  lines.push(...pullRequestLines(having('waiting')));
+  lines.push(...pullRequestLines(report.targets));
   const held = having('waiting').filter((target) => target.held);
   if (held[0]) {
     const forFirst = (command: string): string => commandLine(command, [loopArgument, held[0]?.id ?? ''], flags);

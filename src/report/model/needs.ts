@@ -69,8 +69,10 @@ export function needsAttention(context: RunContext, targets: TargetHistory[]): N
 
 /** Suggested commands for a run that has no problem but has targets left. */
 export function nextSteps(context: RunContext): Suggestion[] {
-  const { summary, loopArgument } = context;
+  const { summary, state, loopArgument } = context;
   if (summary.state === 'running' || summary.state === 'stopping')
     return [{ purpose: 'Follow it', command: commandLine('logs', [loopArgument], ['--follow']) }];
-  return summary.exit === EXIT.unfinished && summary.kind === 'work' ? [runAgain(context, 'Work on what is left')] : [];
+  if (summary.exit !== EXIT.unfinished || summary.kind !== 'work') return [];
+  const isAllInReview = summary.counts.open === 0 && [...state.targets.values()].some((each) => each.pull_request);
+  return [runAgain(context, isAllInReview ? 'Take up merges and reviews' : 'Work on what is left')];
 }

@@ -16,7 +16,7 @@ import { type BlockPrinters, type Outline, outlineOf, printBlock } from './outli
 import { trendOf } from './trend.ts';
 import * as say from './wording.ts';
 
-// GitHub refuses a step summary of more than 1 MiB. Two long sections and seven short ones come to 850 kB.
+// GitHub refuses a step summary of more than 1 MiB. Two long sections and eight short ones come to 880 kB.
 const LONG: Budget = { items: 100, bytes: 320_000 };
 const SHORT: Budget = { items: 100, bytes: 30_000 };
 const MAX_ATTEMPTS = 5;
@@ -115,6 +115,7 @@ const PRINTERS: BlockPrinters<Text> = {
   text: ({ text, isNote }) => (isNote ? inline(text) : `**${text}**`),
   needs: ({ groups }) => list(groups, LONG, need),
   commands: ({ commands }) => list(commands, SHORT, suggestion),
+  pulls: ({ pulls }) => list(pulls, SHORT, ({ url, targets }) => `- ${literal(url)}: ${count(targets, 'target')}`),
   trend: ({ history }) => trendOf(history)?.text,
   figures: ({ figures }) =>
     table(

@@ -2,7 +2,7 @@ import type { HistoryRow } from '../../state/journal/history.ts';
 import { count, oneLine } from '../../sys/text/phrases.ts';
 import type { FailureGroup, Fix, LoopReport, Need, RoundCount, Share, Suggestion } from '../schema.ts';
 import { type Figure, RUN_COLUMNS, runCells, SHARE_COLUMNS, shareCells, timeAndCost } from './figures.ts';
-import { aboutRun, type FullReport, hasRun, headline, likeNeeds, NO_RUN } from './wording.ts';
+import { aboutRun, type FullReport, hasRun, headline, likeNeeds, NO_RUN, type OpenPull, openPulls } from './wording.ts';
 
 // What a report says, and in what order. The terminal, Markdown and HTML printers decide only how each block looks.
 
@@ -15,6 +15,7 @@ export type Block =
   | { kind: 'text'; text: string; isNote?: boolean }
   | { kind: 'needs'; groups: [Need, ...Need[]][] }
   | { kind: 'commands'; commands: Suggestion[] }
+  | { kind: 'pulls'; pulls: OpenPull[] }
   | { kind: 'trend'; history: HistoryRow[] }
   | { kind: 'figures'; figures: Figure[] }
   | { kind: 'names'; names: Name[] }
@@ -80,6 +81,7 @@ function sectionsOf(report: FullReport): Section[] {
     id,
     note: others.length > 0 ? `and ${count(others.length, 'more target')}` : undefined,
   }));
+  const pulls = openPulls(targets);
   const aim = goal ? [note(`${isRepeat ? 'Prompt' : 'Goal'}: ${oneLine(goal, 500)}`)] : [];
   const runs: Block = { kind: 'table', columns: RUN_COLUMNS, rows: earlier_runs.map(runCells) };
   return [
@@ -89,6 +91,7 @@ function sectionsOf(report: FullReport): Section[] {
       { kind: 'needs', groups: likeNeeds(needs) },
       { amount: needs.length, tone: 'bad' },
     ),
+    listing('Waiting for review', pulls, { kind: 'pulls', pulls }, { amount: pulls.length, tone: 'wary' }),
     nextSteps(report),
     { title: 'Trend and cost', blocks: [...trendAndCost(report), ...aim] },
     listing('Warnings', warnings, { kind: 'warnings', warnings }, { tone: 'wary' }),

@@ -78,6 +78,8 @@ const printersFor = (screen: Screen): BlockPrinters<void> => ({
       (rest) => rest.flat().length,
     ),
   commands: ({ commands }) => screen.list(commands, (command) => screen.suggest(command, 1)),
+  pulls: ({ pulls }) =>
+    screen.list(pulls, ({ url, targets }) => screen.text(`${oneLine(url, 500)}  ${count(targets, 'target')}`, 1)),
   trend: ({ history }) => showTrend(screen, history),
   figures: ({ figures }) => screen.text(labelled(figures), 1),
   names: ({ names }) => screen.text(someOf(names.map(nameOf), MAX_NAMED).join(', '), 1),

@@ -1,4 +1,5 @@
 import { EXIT } from '../../sys/errors.ts';
+import { groupBy } from '../../sys/group-by.ts';
 import { formatDuration, formatTime } from '../../sys/text/duration.ts';
 import { count, cutTo, printable, someOf } from '../../sys/text/phrases.ts';
 import { withoutIds } from '../model/failures.ts';
@@ -39,6 +40,17 @@ const TROUBLE: Partial<Record<Need['kind'], string>> = {
   paused: 'The run is paused',
 };
 
+export interface OpenPull {
+  url: string;
+  targets: number;
+}
+
+/** The pull requests that targets are waiting in. */
+export function openPulls(targets: Pick<TargetHistory, 'status' | 'pull_request'>[]): OpenPull[] {
+  const urls = targets.flatMap(({ status, pull_request }) => (status === 'waiting' && pull_request) || []);
+  return [...groupBy(urls, (url) => url)].map(([url, { length }]) => ({ url, targets: length }));
+}
+
 /** The whole loop's standing in one line, whatever part of it the run covered. */
 export function headline(report: FullReport): string {
   const { run, standing, needs_person, fixed_earlier, targets, later_runs } = report;
@@ -48,6 +60,8 @@ export function headline(report: FullReport): string {
   const { needs_person: forPerson = stuck + blocked, to_do = open + waiting, is_last_known, covered } = standing ?? {};
   const asKnown = is_last_known ? ', as last known' : '';
   const isRefused = first?.kind === 'refused';
+  const pulls = openPulls(targets);
+  const inReview = pulls.reduce((sum, pull) => sum + pull.targets, 0);
   const parts = [
     first && TROUBLE[first.kind],
     (run.state === 'running' || run.state === 'stopping') && 'The run is still going',
@@ -59,7 +73,8 @@ export function headline(report: FullReport): string {
     fixed_earlier.length > 0 && `${number(fixed_earlier.length)} fixed by earlier runs`,
     byHand > 0 && `${number(byHand)} fixed by hand`,
     went_away > byHand && `${number(went_away - byHand)} resolved elsewhere`,
-    to_do > 0 && `${number(to_do)} still to do${asKnown}`,
+    inReview > 0 && `${count(inReview, 'waits', 'wait')} for review, in ${count(pulls.length, 'pull request')}`,
+    to_do > inReview && `${number(to_do - inReview)} still to do${asKnown}`,
     typeof covered === 'number' && `The run covered only ${count(covered, 'target')}`,
     later_runs.length > 0 && `${count(later_runs.length, 'run')} came after it, so this may be out of date`,
   ].filter(Boolean);

@@ -1,37 +1,17 @@
-import { execFileSync } from 'node:child_process';
-import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { overflowOf, useBrowser } from '../../support/browser.js';
 import { FIX, todoLoop } from '../../support/loops.js';
 import { inSteps, startMockModel, TOKENS } from '../../support/mock-model.js';
 import { useRealAgent } from '../../support/real-agents.js';
 import { HOSTILE, hostileNight, largeNight, mixedNight } from '../../support/scenes.js';
 
-let browser;
+const open = useBrowser();
 let night;
 beforeAll(async () => {
-  const executablePath = execFileSync('bash', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
-  const args = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
-  [browser, night] = await Promise.all([chromium.launch({ executablePath, args }), mixedNight()]);
+  night = await mixedNight();
 }, 60_000);
-afterAll(() => browser.close());
-
-/** Opens a project's report. `page.troubles` gathers console messages, errors, and requests for anything else. */
-async function open(project, options = {}) {
-  await project.cli(['report', '--html', 'report.html'], { reject: true });
-  const url = pathToFileURL(project.path('report.html')).href;
-  const page = await browser.newPage(options);
-  onTestFinished(() => page.close());
-  page.troubles = [];
-  page.on('console', (message) => page.troubles.push(message.text()));
-  page.on('pageerror', (error) => page.troubles.push(error.message));
-  page.on('request', (request) => request.url() !== url && page.troubles.push(request.url()));
-  await page.goto(url);
-  return page;
-}
 
 const idsOn = (page) => page.locator('summary > code').allTextContents();
-const overflowOf = (page) => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
 
 test('the page tells the night in order, unfolds for print, filters its targets, and copies a command', async () => {
   const page = await open(night, { permissions: ['clipboard-read', 'clipboard-write'] });

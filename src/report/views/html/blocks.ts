@@ -1,8 +1,8 @@
-import { lastLines, oneLine } from '../../../sys/text/phrases.ts';
+import { count, lastLines, oneLine } from '../../../sys/text/phrases.ts';
 import type { FailureGroup, Need } from '../../schema.ts';
 import type { Budget } from '../budget.ts';
 import type { BlockPrinters, Name } from '../outline.ts';
-import { failureFacts, number } from '../wording.ts';
+import { failureFacts, number, type OpenPull } from '../wording.ts';
 import { chart } from './chart.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import {
@@ -13,6 +13,7 @@ import {
   listOf,
   moreNote,
   paragraph,
+  pullLink,
   suggestions,
   table,
   targetLink,
@@ -36,16 +37,18 @@ function need([each, ...others]: [Need, ...Need[]]): Markup {
   const rest = others.length > MAX_LIKE && ` and ${number(others.length - MAX_LIKE)} more`;
   const gist = oneLine(each.why, MAX_GIST);
   const [first, more] = [each.commands.slice(0, 1), each.commands.slice(1)];
-  const title = html`<h3 class="need-title">${badge(each.kind)} ${each.target === null ? 'The run' : targetLink(each.target)}</h3>`;
+  const andOthers = others.length > 0 && html` <small>and ${count(others.length, 'other')}</small>`;
+  const title = html`<h3 class="need-title">${badge(each.kind)} ${each.target === null ? 'The run' : targetLink(each.target)}${andOthers}</h3>`;
   if (each.target === null) return html`${title}${paragraph(each.why)}${suggestions(each.commands)}`;
-  const details = [gist !== each.why && paragraph(each.why), evidence({ ...each, log }), suggestions(more)];
-  return html`${title}<p>${gist}</p>
-    ${others.length > 0 && html`<p class="note">Likewise: ${named}${rest}</p>`}
-    ${suggestions(first)}${folded('Details and more commands', details)}`;
+  const likewise = others.length > 0 && html`<p class="note">Likewise: ${named}${rest}</p>`;
+  const details = [gist !== each.why && paragraph(each.why), likewise, evidence({ ...each, log }), suggestions(more)];
+  return html`${title}<p>${gist}</p>${suggestions(first)}${folded('Details and more commands', details)}`;
 }
 
 const chip = ({ id, note }: Name): Markup =>
   html`${targetLink(id)}${note && html` <small>${oneLine(note, 60)}</small>`}`;
+
+const pull = ({ url, targets }: OpenPull): Markup => html`${pullLink(url)} <small>${count(targets, 'target')}</small>`;
 
 function failure(group: FailureGroup, most: number): Markup {
   const names = group.targets.slice(0, 3).map((id, at) => [at > 0 && ', ', targetLink(id)]);
@@ -62,6 +65,7 @@ export const PRINTERS: BlockPrinters<Content> = {
   text: ({ text, isNote }) => html`<p class="${isNote ? 'note' : 'headline'}">${text}</p>`,
   needs: ({ groups }) => listOf('needs', groups, CARDS, need, BELOW),
   commands: ({ commands }) => suggestions(commands),
+  pulls: ({ pulls }) => listOf('pulls card', pulls, ROWS, pull, BELOW),
   trend: ({ history }) => trendCard(history),
   figures: ({ figures }) =>
     html`<dl class="figures">${figures.map(([label, value]) => html`<div><dt>${label}</dt><dd>${value}</dd></div>`)}</dl>`,
