@@ -24,6 +24,7 @@ import { allowancesFor } from './allowances.ts';
 import { AttemptJournal } from './attempt-journal.ts';
 import { isBatchInDoubt, leftUnsettled, nextBatches } from './batch-result.ts';
 import { evidenceFor, refusedPatch } from './evidence.ts';
+import { LeftAlone } from './left-alone.ts';
 
 interface Dependencies {
   plan: CurrentPlan;
@@ -42,6 +43,7 @@ export class Attempts {
   readonly #uses: Dependencies;
   readonly #journal: AttemptJournal;
   readonly #budget: Budget;
+  readonly #leftAlone = new LeftAlone();
 
   constructor(uses: Dependencies) {
     this.#uses = uses;
@@ -56,6 +58,20 @@ export class Attempts {
     await pipeline.landing?.prepare(context, controls.attemptSignal).catch((error: unknown) => {
       if (!controls.attemptSignal.aborted) throw error;
     });
+  }
+
+  /** Whether the fixer on `rung` has left this target as it is, and no person has asked for a new start since. */
+  isLeftAlone(target: Target, rung: number): boolean {
+    const fixer = this.#fixerOn(rung);
+    const { lastTry } = this.#uses.ledger.standings.of(target.id);
+    return fixer !== undefined && lastTry !== undefined && this.#leftAlone.has(target, fixer);
+  }
+
+  /** A fixer is a command that takes batches. Only in a checkout is it known what it has changed. */
+  #fixerOn(rung: number): string | undefined {
+    const { plan, pipeline } = this.#uses;
+    const { worker, batch } = plan.settings.rungs[rung] ?? {};
+    return pipeline.landing && batch !== undefined ? worker : undefined;
   }
 
   /** Makes one attempt. For a batch, it returns the smaller batches that are to be worked on again. */
@@ -89,6 +105,10 @@ export class Attempts {
     const start = { ...first, ...(rung > 0 && { rung }), ...(others.length > 0 && { others }) };
 
     const result = await this.#journal.start(start, async (connection, serial) => {
+      if (targets.every((each) => this.isLeftAlone(each, rung))) {
+        connection.log('The fixer has just left this as it is, so it is not run again.\n');
+        return { outcome: 'finished', each: [] };
+      }
       if (others.length > 0) connection.checkpoints.forget();
       const evidence = await evidenceFor(targets, plan.loop, ledger.standings, (command, each) =>
         commands.run(
@@ -118,6 +138,8 @@ export class Attempts {
       const made = await (pipeline.isolation.copiesLedger
         ? withCopyOfLedger(ledger, runner, (stateFile) => make({ ...attempt, stateFile }, pipeline))
         : make(attempt, pipeline));
+      const fixer = this.#fixerOn(rung);
+      if (fixer) this.#leftAlone.note(targets, fixer, made);
       return others.length > 0 ? this.#settleBatch(targets, made, spec) : holdSteps(journal, target.id, made);
     });
     this.holdToBudget();

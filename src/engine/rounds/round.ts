@@ -59,14 +59,19 @@ function freshTargets({ controls, list, surveyor }: RoundDependencies): (ids: st
 }
 
 function batchesFor(
-  { plan, ledger, journal, list }: RoundDependencies,
+  { plan, ledger, journal, list, attempts }: RoundDependencies,
   ids: string[],
 ): Record<'approved' | 'others', Batch[]> {
   const { rungs } = plan.settings;
   const rungOf = (id: string): number => Math.min(ledger.standings.of(id).rung ?? 0, rungs.length - 1);
   // A waiver is for one target, and a change that was finished before a crash is for just the batch that made it.
   const apart = (id: string): string =>
-    toJson([ledger.standings.of(id).waived, journal.state.queued.get(id)?.commit, list.delivery?.groupOf(id)]);
+    toJson([
+      ledger.standings.of(id).waived,
+      journal.state.queued.get(id)?.commit,
+      list.delivery?.groupOf(id),
+      attempts.isLeftAlone(list.targets.get(id) as Target, rungOf(id)),
+    ]);
   // Changes that were held together, and are approved, land together.
   const approved = new Map<unknown, Batch>();
   const others: Target[] = [];

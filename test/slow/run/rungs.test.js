@@ -38,6 +38,15 @@ test('a fixer clears most findings in one commit, and the next rung takes the re
   expect((await project.cli(['logs', 'todo', 'src/d'])).stdout).toContain('[landing] Landed as');
 });
 
+test('a fixer is not run again on a file that it has just left as it is', async () => {
+  const workers = [{ worker: `${NOTE_BATCH}; ${forEachFile(drop('x', '"$file"'))}`, batch: 'all' }];
+  const files = { a: 'bad:x', b: 'bad:x bad:y', c: 'bad:y' };
+  const project = await findingsLoop(files, { workers }, { fail_condition_rule: { threshold: 3 } });
+  const { targets } = await project.run();
+  expect(Object.values(targets).map(({ status }) => status)).toEqual(['resolved', 'stuck', 'stuck']);
+  expect(batches(project)).toEqual(['a b c', 'b']);
+});
+
 test('the one bad file of a batch is dropped, in a few runs of the tests', async () => {
   const files = Object.fromEntries(Array.from({ length: 16 }, (_, n) => [`f${n + 10}`, 'bad:x']));
   const project = await findingsLoop(files, {
