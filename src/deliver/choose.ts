@@ -29,9 +29,9 @@ export async function chooseDestination(
     return async (lander, journal, ledger) => new OwnBranch(lander, journal, ledger, branch);
   }
   if (to === 'pull_requests') {
-    const upstream = await (await import('./pull-requests/remote.ts')).findUpstream(git, repository);
+    const upstream = await (await import('./pull-requests/upstream.ts')).findUpstream(git, repository);
     const { PullRequests } = await import('./pull-requests/pull-requests.ts');
-    return async (lander, journal) => new PullRequests(lander, journal, upstream);
+    return async (lander, journal, ledger) => new PullRequests(lander, journal, ledger, upstream);
   }
   await requireLandable(git, repository, loop, signal);
   return async ({ judge: { workspace } }) => onlyBranch(currentBranchOf(workspace), false);

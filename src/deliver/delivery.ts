@@ -9,6 +9,10 @@ export interface TargetPull {
   repairs: string[];
   /** Set while it needs work that has not been done: the one target whose attempt is to do that. */
   workedThrough?: string;
+  /** Who made the target's change, with `takeover`. */
+  person?: string;
+  /** `undo` opened it, to take that change back. */
+  isRevert?: boolean;
 }
 
 /** How far a target's change is on its way to the base. */
@@ -16,6 +20,8 @@ export interface DeliveryState {
   pull?: TargetPull;
   /** A verified change has done what there is to do, and is still to be pushed. */
   isUnsent?: boolean;
+  /** Why the forge has not taken that. */
+  setAside?: string;
   /** Why it may not be worked on yet. */
   obstacle?: string;
 }
@@ -29,6 +35,8 @@ export interface Delivery {
   current(id: string): Target | undefined;
   /** Targets with different groups never share a batch. */
   groupOf(id: string): string | undefined;
+  /** Why the forge would not take a new pull request, which a person has to see to. */
+  readonly refusal?: string;
   /** Sends off what is ready. Returns whether there was anything. */
   publish(signal: AbortSignal): Promise<boolean>;
 }

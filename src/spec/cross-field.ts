@@ -134,12 +134,6 @@ export function* crossFieldErrors({
       message: 'holds a change back, and only isolation: worktree can.\nPut "isolation: worktree" under runtime.',
     };
   }
-  if (runtime.land?.to === 'pull_requests' && runtime.done_when === 'verified') {
-    yield {
-      field: 'runtime.land.to',
-      message: 'is pull_requests, where a target is done once the base no longer lists it.\nDrop done_when: verified.',
-    };
-  }
   for (const path of runtime.mutable_state ?? []) {
     if (runtime.probe && namesLivePath(runtime.probe, path)) {
       yield {

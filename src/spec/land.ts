@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { type JsonObject, toJson } from '../sys/text/json.ts';
+import { FORGES } from './forges.ts';
 import { choice, strictObject, text, wholeNumber } from './primitives.ts';
 
 export const SUMMARY_PLACEHOLDER = /\{\{\s*summary\s*\}\}/g;
@@ -19,6 +20,15 @@ export const landSchema = strictObject({
       (message) => !message.replace(SUMMARY_PLACEHOLDER, '').includes('{{'),
       'may hold {{summary}}, and no other placeholder.',
     )
+    .optional(),
+  forge: choice(FORGES).optional(),
+  api_url: text
+    .overwrite((url) => url.replace(/\/+$/, ''))
+    .regex(
+      /^https?:\/\/[^\s@?#/]+(\/[^\s?#]*)?$/,
+      'must be a URL with no login in it, such as https://git.example.com/api/v1.',
+    )
+    .refine(URL.canParse, 'must be a URL, such as https://git.example.com/api/v1.')
     .optional(),
   hooks: z.boolean().default(false),
   group_by: choice(['all', 'owner', 'folder', 'target']).default('all'),

@@ -126,9 +126,10 @@ function serveGit(folder, url, { method, headers }, input, response) {
   response.end(stdout.subarray(headEnd + 4));
 }
 
-function answer(github, url, input, method) {
-  if (url.origin !== API) return { status: 502, body: { message: `The mock does not serve ${url.origin}.` } };
-  if (github.serve) return github.serve(method, url, input ? JSON.parse(input) : undefined);
+function answer(github, url, input, { method, headers }) {
+  if (url.origin !== API && !github.serve)
+    return { status: 502, body: { message: `The mock does not serve ${url.origin}.` } };
+  if (github.serve) return github.serve(method, url, input ? JSON.parse(input) : undefined, headers);
   const { query, variables } = url.pathname === '/graphql' ? JSON.parse(input) : {};
   const name = query ? /(?:query|mutation) (\w+)/.exec(query)?.[1] : url.pathname.replace('/repos/acme/shop/', '');
   github.onRequest?.({ name, query, variables });
@@ -160,7 +161,7 @@ export async function mockGitHub(state) {
       github.onWork?.(id);
       return response.end();
     }
-    const { status = 200, headers, body } = await answer(github, url, input, request.method);
+    const { status = 200, headers, body } = await answer(github, url, input, request);
     const isText = typeof body === 'string';
     response.writeHead(status, { 'content-type': isText ? 'text/plain' : 'application/json', ...headers });
     response.end(isText ? body : JSON.stringify(body));

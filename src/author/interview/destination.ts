@@ -1,4 +1,4 @@
-import { findUpstream } from '../../deliver/pull-requests/remote.ts';
+import { findUpstream } from '../../deliver/pull-requests/upstream.ts';
 import { withRunner } from '../../spec/commands/runner.ts';
 import type { ValidFields } from '../../spec/cross-field.ts';
 import { callsGh, type LandSettings } from '../../spec/land.ts';

@@ -10,7 +10,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import type { Branch } from '../destination.ts';
 import { composeMessage, type Helped, type MessageStyle } from './message.ts';
 import { hasConventionalHistory, styleOf } from './style.ts';
-import { TRAILER, type Trailer, withVerified } from './trailers.ts';
+import { formatTrailer, TRAILER, type Trailer, withVerified } from './trailers.ts';
 
 /** The targets that a layer helps. There is no `outcome` with `done_when: verified`. */
 export function helpedBy({ submission, parts }: Layer, outcome: StackOutcome | undefined): Helped[] {
@@ -71,6 +71,18 @@ export class Author {
         others,
       );
     return branch.isLoopsOwn ? withVerified(message, layer.revision.tree) : message;
+  }
+
+  /** A merge with the files of `head` alone, which lets that take the place of `earlier` with no force push. */
+  supersede(earlier: string, head: Revision, signal: AbortSignal): Promise<string> {
+    const subject = `Merge the earlier commits of ${this.style.slug}, made again on the new base`;
+    const message = withVerified(`${subject}\n\n${formatTrailer([TRAILER.loop, this.style.slug])}`, head.tree);
+    return this.#committer.commit(
+      this.#workspace.template.git.with({ signal }),
+      head.tree,
+      [head.commit, earlier],
+      message,
+    );
   }
 
   /** Commits the trees that were judged, signed if the user signs. */

@@ -26,6 +26,13 @@ export function isUntouched({ message, tree, parents }: LoggedCommit, slug: stri
   );
 }
 
+/** The commits on a pull request's branch, without those that the loop has superseded, or the merges that did so. */
+export async function readBranch(git: Git, ...args: string[]): Promise<LoggedCommit[]> {
+  const isSuperseding = ({ parents, message, tree }: LoggedCommit): boolean =>
+    parents.length > 1 && trailersIn(message, TRAILER.verified).includes(tree);
+  return (await readCommits(git, '--first-parent', ...args)).filter((commit) => !isSuperseding(commit));
+}
+
 export const trailersOf = (commits: LoggedCommit[], name: (typeof TRAILER)[keyof typeof TRAILER]): string[] => [
   ...new Set(commits.flatMap(({ message }) => trailersIn(message, name))),
 ];

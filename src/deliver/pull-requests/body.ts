@@ -3,7 +3,7 @@ import type { Spec } from '../../spec/schema.ts';
 import { code } from '../../sys/text/markdown.ts';
 import { count, grouped, oneLine, someOf } from '../../sys/text/phrases.ts';
 import type { Helped, RuleChange } from '../messages/message.ts';
-import { formatRecord, type PullRecord } from './record.ts';
+import { REVISE } from './feedback.ts';
 
 const MAX_ROWS = 50;
 
@@ -20,7 +20,7 @@ export interface Description {
   excusedTests?: string;
 }
 
-/** In a code span GitHub finds no mention, no reference and no markup. */
+/** In a code span a forge finds no mention, no reference and no markup. */
 const literal = (text: string): string => code(oneLine(text, 200));
 const list = (items: string[]): string =>
   someOf(items, MAX_ROWS)
@@ -45,16 +45,17 @@ function gateLines(
     names.map((name) => literal(name) + (waived.includes(name) ? ' (waived)' : '')).join(', ');
   const [guards, checks] = [guardsOf(runtime), runtime.checks].map((each) => named(each.map(({ name }) => name)));
   return [
-    'Discovery, run again on this branch, confirms the targets above.',
+    runtime.done_when === 'gone' && 'Discovery, run again on this branch, confirms the targets above.',
     doTestsPass && `The tests pass${excusedTests ? `, apart from ${literal(excusedTests)}` : ''}: ${literal(tests)}`,
     guards && `Guards: ${guards}`,
     checks && `Checks: ${checks}`,
-    runtime.verify && `For each target that has gone: ${literal(runtime.verify)}`,
+    runtime.verify &&
+      `For each target${runtime.done_when === 'gone' ? ' that has gone' : ''}: ${literal(runtime.verify)}`,
     runtime.land?.hooks && 'The pre-commit and commit-msg hooks',
   ].flatMap((line) => line || []);
 }
 
-export function bodyOf(spec: Spec, description: Description, record: PullRecord): string {
+export function bodyOf(spec: Spec, description: Description): string {
   const { helped, files, doTestsPass } = description;
   const targets = helped.map(({ before, after }) =>
     after
@@ -77,10 +78,9 @@ export function bodyOf(spec: Spec, description: Description, record: PullRecord)
     '## How to answer',
     list([
       '**To say no,** close it. These targets are not proposed again unless you reopen it.',
-      '**To have it changed,** leave a review that requests changes. The next run works on that.',
+      `**To have it changed,** request changes in a review, or start a comment with ${code(REVISE)}. If you have write access, the next run works on that.`,
       '**To finish it yourself,** push a commit. The loop then leaves the branch alone.',
     ]),
-    formatRecord(record),
   ]
     .filter(Boolean)
     .join('\n\n');

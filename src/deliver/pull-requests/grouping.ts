@@ -1,7 +1,7 @@
 import type { Target } from '../../state/target.ts';
 
-/** Keeps a record of the targets within what GitHub takes for a body. */
-const MAX_ID_CHARACTERS = 30_000;
+/** Well within what a pull request's record can hold. */
+const MAX_TARGETS = 1000;
 const MAX_NAME = 50;
 
 /** The targets of one pull request, open or still to be opened. */
@@ -32,7 +32,7 @@ export interface Grouping {
 }
 
 /** A branch's name is never used twice, so that a pull request's fate stays with it. */
-function freeName(label: string, taken: Set<string>): string {
+export function freeName(label: string, taken: Set<string>): string {
   const stem =
     label
       .toLowerCase()
@@ -45,10 +45,8 @@ function freeName(label: string, taken: Set<string>): string {
   return `${stem}-${serial}`;
 }
 
-function hasRoom({ ids, files }: Group, { id }: Target, more: string[], maxFiles: number): boolean {
-  const characters = [...ids, id].reduce((sum, each) => sum + each.length + 3, 0);
-  return new Set([...files, ...more]).size <= maxFiles && characters <= MAX_ID_CHARACTERS;
-}
+const hasRoom = ({ ids, files }: Group, more: string[], maxFiles: number): boolean =>
+  ids.size < MAX_TARGETS && new Set([...files, ...more]).size <= maxFiles;
 
 /** Adds `candidates` to the groups that exist, and to new ones while the cap allows. Targets that share a file stay together. */
 export function groupTargets(existing: Group[], candidates: Target[], rules: GroupingRules): Grouping {
@@ -64,9 +62,7 @@ export function groupTargets(existing: Group[], candidates: Target[], rules: Gro
       obstacles.set(target.id, `Pull request ${group.openAs} changes its file, so it waits for that.`);
       continue;
     }
-    group ??= groups.find(
-      (each) => !each.openAs && each.label === label && hasRoom(each, target, files, rules.maxFiles),
-    );
+    group ??= groups.find((each) => !each.openAs && each.label === label && hasRoom(each, files, rules.maxFiles));
     if (!group && groups.length < rules.maxOpen) {
       group = { name: freeName(label, taken), label, ids: new Set(), files: new Set() };
       taken.add(group.name);

@@ -3,6 +3,7 @@ import type { DeliveryState } from '../delivery.ts';
 import { type Group, type GroupingRules, groupTargets } from './grouping.ts';
 import { helpedOn, isUnsent, type PullBranch, repairsOf } from './pull-branch.ts';
 import type { Pull } from './pulls.ts';
+import { digestOf, digestsIn } from './record.ts';
 
 /** Which target is in which pull request, and which is to go into which. It does no input or output. */
 export class PullRequestPlan {
@@ -18,7 +19,9 @@ export class PullRequestPlan {
     this.#rules = rules;
     // An older one that has been reopened counts before any that has ended.
     const open = pullBranches.flatMap(({ pull }) => pull ?? []);
-    for (const pull of [...pulls.filter(({ state, record }) => state !== 'open' && !record.withdrawn), ...open])
+    const counts = ({ state, record }: Pull): boolean =>
+      record.reverts ? state !== 'closed' : state !== 'open' && !record.withdrawn;
+    for (const pull of [...pulls.filter(counts), ...open])
       for (const id of pull.record.targets) this.#newestPull.set(id, pull);
     this.plan([]);
   }
@@ -50,12 +53,13 @@ export class PullRequestPlan {
     const state = { isUnsent: pullBranch && isUnsent(pullBranch) && isFinished, obstacle: this.#obstacles.get(id) };
     const pull = this.#newestPull.get(id);
     if (!pull) return state;
-    const { number, url } = pull;
-    if (pull.state !== 'open' || !pullBranch)
-      return { ...state, pull: { number, url, state: pull.state, repairs: [] } };
+    const { people = {}, reverts: isRevert } = pull.record;
+    const person = Object.keys(people).find((name) => digestsIn(people[name]).has(digestOf(id)));
+    const told = { number: pull.number, url: pull.url, state: pull.state, person, isRevert };
+    if (pull.state !== 'open' || !pullBranch) return { ...state, pull: { ...told, repairs: [] } };
     // While it is made again, each of its targets that is still listed is worked on.
     const workedThrough = stage === 'repair' ? this.#leadOf(pullBranch) : isFinished ? undefined : id;
-    return { ...state, pull: { number, url, state: 'open', repairs: repairsOf(pullBranch), workedThrough } };
+    return { ...state, pull: { ...told, repairs: repairsOf(pullBranch), workedThrough } };
   }
 
   /** A repair is one attempt. It goes by the target that the feedback names, or else by the first. */

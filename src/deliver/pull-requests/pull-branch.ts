@@ -1,4 +1,3 @@
-import { compare } from '../../measure/compare.ts';
 import type { Listing } from '../../measure/discover.ts';
 import type { Revision } from '../../sys/git/repository.ts';
 import type { Helped } from '../messages/message.ts';
@@ -26,17 +25,11 @@ export interface PullBranch {
   files: string[];
 }
 
-interface Listings {
+export interface Listings {
   before: Listing;
   after: Listing;
   /** The targets that the branch removes, or leaves with fewer findings. */
   helped: Helped[];
-}
-
-export function listingsOf(before: Listing, after: Listing): Listings {
-  const gained = new Set(compare(before, after).gains.map(({ id }) => id));
-  const helped = [...before.targets.values()].filter(({ id }) => gained.has(id));
-  return { before, after, helped: helped.map((target) => ({ before: target, after: after.targets.get(target.id) })) };
 }
 
 export const isUnsent = ({ head, pushed, pull, fork }: PullBranch): boolean =>

@@ -1,27 +1,39 @@
 import type { CommandContext } from '../../spec/commands/context.ts';
 import { landOf } from '../../spec/land.ts';
 import type { Journal } from '../../state/journal/writer.ts';
+import type { Ledger } from '../../state/ledger/ledger.ts';
 import type { Target } from '../../state/target.ts';
-import { EXIT, LoopError } from '../../sys/errors.ts';
+import { EXIT, LoopError, OutageError } from '../../sys/errors.ts';
 import type { Revision } from '../../sys/git/repository.ts';
 import type { Lander } from '../carry-over.ts';
 import type { Delivery, DeliveryState } from '../delivery.ts';
 import { type Branch, type Destination, type Judged, MAIN, type Repair } from '../destination.ts';
+import { ForgeRefusal } from '../forges/forge.ts';
 import { TRAILER } from '../messages/trailers.ts';
-import { GitHub } from './github.ts';
+import { type Connection, catchUp, connect } from './connection.ts';
 import { labellingAt } from './labels.ts';
+import { listBase, listingsOf, staysListed } from './listings.ts';
 import { PullRequestPlan } from './plan.ts';
-import { publishPullBranch } from './publish.ts';
-import { isUnsent, listingsOf, type PullBranch } from './pull-branch.ts';
-import { listOwnPulls } from './pulls.ts';
+import { HiddenPull, publishPullBranch } from './publish.ts';
+import { isUnsent, type PullBranch } from './pull-branch.ts';
 import { filesOf, recoverPullBranch } from './recover.ts';
-import { Remote, type Upstream } from './remote.ts';
+import type { Upstream } from './upstream.ts';
 
-/** What the last look at GitHub found. */
+/** How long a branch that the forge has refused is left, in a run that goes on. */
+const SET_ASIDE_MS = 15 * 60_000;
+
+/** What the last look at the forge found. */
 interface Known {
+  connection: Connection;
   base: Revision & { name: string };
   plan: PullRequestPlan;
   context: CommandContext;
+}
+
+interface SetAside {
+  why: string;
+  until: number;
+  needsPerson: boolean;
 }
 
 function repairOf({ stage, fork, files, feedback, pull, listings }: PullBranch): Repair | undefined {
@@ -38,25 +50,27 @@ export class PullRequests implements Destination, Delivery {
   readonly delivery = this;
   readonly #lander: Lander;
   readonly #journal: Journal;
+  readonly #ledger: Ledger;
   readonly #upstream: Upstream;
-  readonly #github: GitHub;
-  readonly #remote: Remote;
+  /** By the name of the branch. */
+  readonly #setAside = new Map<string, SetAside>();
+  #connection?: Connection;
   #last?: Known;
   #isCurrent = false;
 
-  constructor(lander: Lander, journal: Journal, upstream: Upstream) {
-    const { runner, repository, template, current } = lander.judge.workspace;
-    const { spec } = current.loop;
+  constructor(lander: Lander, journal: Journal, ledger: Ledger, upstream: Upstream) {
     this.#lander = lander;
     this.#journal = journal;
+    this.#ledger = ledger;
     this.#upstream = upstream;
-    this.#github = new GitHub(runner, repository.top, upstream.url, (text) => journal.inform(text));
-    const names = { slug: spec.loop_slug, prefix: landOf(spec).branch, lfsStorage: template.lfsStorage };
-    this.#remote = new Remote(template.project, upstream, names);
+  }
+
+  get refusal(): string | undefined {
+    return [...this.#setAside.values()].find(({ needsPerson }) => needsPerson)?.why;
   }
 
   get #known(): Known {
-    if (!this.#last) throw new LoopError('The base is not known, since GitHub has not answered.', EXIT.needsPerson);
+    if (!this.#last) throw new LoopError('The base is not known, since the forge has not answered.', EXIT.needsPerson);
     return this.#last;
   }
 
@@ -64,41 +78,50 @@ export class PullRequests implements Destination, Delivery {
     return this.#known.base;
   }
 
-  /** Rebuilds all that it knows from GitHub and git, so that a lost ledger or a crash loses nothing. */
+  /** Rebuilds all that it knows from the forge and git, so that a lost ledger or a crash loses nothing. */
   async sync(context: CommandContext, signal: AbortSignal): Promise<void> {
-    if (this.#isCurrent) return;
-    const { workspace, listings } = this.#lander.judge;
-    const { spec } = workspace.current.loop;
-    const { branch: prefix, max_files: maxFiles, max_open: maxOpen } = landOf(spec);
+    const measuring = { lander: this.#lander, context, signal };
+    if (this.#isCurrent) {
+      if (staysListed(this.#lander)) await listBase(this.#known.base, measuring);
+      return;
+    }
+    const { workspace } = this.#lander.judge;
+    const { max_files: maxFiles, max_open: maxOpen } = landOf(workspace.current.loop.spec);
     this.#journal.show({ type: 'doing', text: 'reading its pull requests' });
-    const baseName = this.#last?.base.name ?? (await this.#findBase(signal));
-    // In this order, a pull request that is seen as merged is in the base.
-    const pulls = await listOwnPulls(this.#github, prefix, spec.loop_slug, signal);
-    const base = { ...(await this.#remote.fetch(baseName, signal)), name: baseName };
-    await listings.at(MAIN, base, context, signal);
-    const [pushed, unsent] = [await this.#remote.heads('pushed', signal), await this.#remote.heads('unsent', signal)];
+    this.#connection ??= await this.#connect(signal);
+    const connection = this.#connection;
+    const { forge, remote } = connection;
+    const standings = new Map(this.#ledger.standings.entries());
+    const told = [...standings.values()].flatMap(({ pull }) => (pull?.state === 'open' ? Number(pull.number) : []));
+    const { base, pushed } = await catchUp(connection, told, signal);
+    const { targets } = await listBase(base, measuring);
+    const pulls = connection.pulls.all([...targets.keys(), ...standings.keys()]);
+    const unsent = await remote.heads('unsent', signal);
     const taken = new Set([...pulls.map(({ name }) => name), ...pushed.keys(), ...unsent.keys()]);
 
     const around = {
-      lander: this.#lander,
-      github: this.#github,
+      ...measuring,
+      forge,
       base,
       branchOf: (name: string) => this.#branchNamed(name),
       warn: (text: string) => this.#journal.caveat(text),
-      context,
-      signal,
     };
     const pullBranches: PullBranch[] = [];
     for (const name of taken) {
-      const pull = pulls.findLast((each) => each.name === name);
+      const own = pulls.filter((each) => each.name === name);
+      const pull = own.find(({ state }) => state === 'open') ?? own.at(-1);
       const found = { name, pull, pushed: pushed.get(name), unsent: unsent.get(name) };
-      const pullBranch = pull && pull.state !== 'open' ? undefined : await recoverPullBranch(found, around);
+      const isOver = pull && (pull.state !== 'open' || pull.record.reverts);
+      const pullBranch = isOver ? undefined : await recoverPullBranch(found, around);
       if (pullBranch) pullBranches.push(pullBranch);
-      if (pullBranch && isUnsent(pullBranch)) await this.#remote.keepUnsent(name, pullBranch.head.commit);
-      else if (found.unsent) await this.#remote.dropUnsent(name);
+      if (pullBranch && isUnsent(pullBranch)) await remote.keepUnsent(name, pullBranch.head.commit);
+      else {
+        this.#setAside.delete(name);
+        if (found.unsent) await remote.dropUnsent(name);
+      }
     }
     const rules = { ...(await labellingAt(workspace, base.commit, signal)), maxFiles, maxOpen, taken };
-    this.#last = { base, context, plan: new PullRequestPlan(pulls, pullBranches, rules) };
+    this.#last = { connection, base, context, plan: new PullRequestPlan(pulls, pullBranches, rules) };
     this.#isCurrent = true;
   }
 
@@ -107,7 +130,7 @@ export class PullRequests implements Destination, Delivery {
   }
 
   stateOf(id: string): DeliveryState {
-    return this.#known.plan.stateOf(id);
+    return { ...this.#known.plan.stateOf(id), setAside: this.#setAside.get(this.groupOf(id) ?? '')?.why };
   }
 
   groupOf(id: string): string | undefined {
@@ -130,40 +153,42 @@ export class PullRequests implements Destination, Delivery {
     };
   }
 
+  /** Trouble with one pull request holds up no other. */
   async publish(signal: AbortSignal): Promise<boolean> {
-    const { plan, base, context } = this.#known;
-    const publisher = {
-      lander: this.#lander,
-      github: this.#github,
-      remote: this.#remote,
-      base: base.name,
-      context,
-      signal,
-    };
+    const { plan, connection, context } = this.#known;
+    const publisher = { ...connection, lander: this.#lander, context, signal };
     // After an outage it is not known which requests took effect.
     this.#isCurrent = false;
-    const unsent = [...plan.pullBranches.values()].filter(isUnsent);
+    const isDue = ({ name }: PullBranch): boolean => (this.#setAside.get(name)?.until ?? 0) <= Date.now();
+    const unsent = [...plan.pullBranches.values()].filter(isUnsent).filter(isDue);
+    let outage: OutageError | undefined;
     for (const pullBranch of unsent) {
-      this.#journal.show({ type: 'doing', text: `pushing ${this.#remote.branchOf(pullBranch.name)}` });
-      const done = await publishPullBranch(pullBranch, plan.labelOf(pullBranch), publisher);
-      await this.#remote.dropUnsent(pullBranch.name);
-      if (done) this.#journal.inform(done);
+      const { name, pull } = pullBranch;
+      this.#journal.show({ type: 'doing', text: `pushing ${connection.remote.branchOf(name)}` });
+      try {
+        const done = await publishPullBranch(pullBranch, plan.labelOf(pullBranch), publisher);
+        await connection.remote.dropUnsent(name);
+        this.#setAside.delete(name);
+        if (done) this.#journal.inform(done);
+      } catch (error) {
+        if (error instanceof OutageError) outage ??= error;
+        else if (error instanceof ForgeRefusal) {
+          const why = `${error.message}\nIts verified changes are kept for the next run.`;
+          const needsPerson = !pull && !(error instanceof HiddenPull);
+          this.#setAside.set(name, { why, until: Date.now() + SET_ASIDE_MS, needsPerson });
+          this.#journal.caveat(`${pull?.url ?? connection.remote.branchOf(name)} is set aside. ${why}`);
+        } else throw error;
+      }
     }
+    if (outage) throw outage;
     return unsent.length > 0;
   }
 
-  /** Also makes sure that the login can push, before a worker is paid. */
-  async #findBase(signal: AbortSignal): Promise<string> {
-    type Reply = { full_name: string; default_branch: string; permissions?: { push: boolean; pull: boolean } };
-    const { full_name, default_branch, permissions } = await this.#github.get<Reply>('', signal);
-    // A workflow's token is shown with no permission at all, whatever it may do.
-    if (permissions?.pull && !permissions.push)
-      throw new LoopError(
-        `This login cannot push to ${full_name}.\n  Use one that can, or set runtime.land.to to branch.`,
-        EXIT.usage,
-      );
-    await this.#remote.requireFreePrefix(signal);
-    return this.#upstream.base ?? default_branch;
+  #connect(signal: AbortSignal): Promise<Connection> {
+    const { runner, template, current } = this.#lander.judge.workspace;
+    const { project: git, lfsStorage } = template;
+    const onWait = (text: string): void => this.#journal.inform(text);
+    return connect({ git, runner, spec: current.loop.spec, upstream: this.#upstream, lfsStorage, onWait }, signal);
   }
 
   #branchNamed(name: string): Branch {
@@ -185,12 +210,11 @@ export class PullRequests implements Destination, Delivery {
     { listing, ...head }: Judged,
     signal: AbortSignal,
   ): Promise<void> {
-    const { workspace, listings } = this.#lander.judge;
-    const { base, plan, context } = this.#known;
-    await workspace.copyToProject(head.commit, signal);
-    await this.#remote.keepUnsent(name, head.commit);
+    const { base, plan, context, connection } = this.#known;
+    await this.#lander.judge.workspace.copyToProject(head.commit, signal);
+    await connection.remote.keepUnsent(name, head.commit);
     const { fork = base, feedback = [], answered = [] } = old ?? {};
-    const before = old?.listings?.before ?? (await listings.at(MAIN, base, context, signal));
+    const known = { before: old?.listings?.before, after: listing };
     plan.pullBranches.set(name, {
       ...old,
       name,
@@ -199,7 +223,7 @@ export class PullRequests implements Destination, Delivery {
       stage: old?.stage === 'repair' ? 'done' : 'new',
       feedback: [],
       answered: [...answered, ...feedback.map(({ cause }) => cause)],
-      listings: listingsOf(before, listing ?? (await listings.at(name, head, context, signal))),
+      listings: await listingsOf({ name, fork, head }, { lander: this.#lander, context, signal }, known),
       files: await filesOf(this.#lander, fork, head, signal),
     });
   }

@@ -1,19 +1,21 @@
+import { DiscoveryError } from '../../measure/command.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
+import { OutageError } from '../../sys/errors.ts';
 import { isAncestor, mergeBaseOf } from '../../sys/git/refs.ts';
 import type { Revision } from '../../sys/git/repository.ts';
 import { diffTrees, mergeTrees } from '../../sys/git/trees.ts';
 import type { Lander } from '../carry-over.ts';
 import { carryOver } from '../carry-over.ts';
 import type { Branch } from '../destination.ts';
-import { isUntouched, readCommits, trailersOf } from '../messages/history.ts';
+import { type Forge, ForgeRefusal } from '../forges/forge.ts';
+import { isUntouched, readBranch, trailersOf } from '../messages/history.ts';
 import { TRAILER } from '../messages/trailers.ts';
 import { failingChecks, requestedChanges } from './feedback.ts';
-import type { GitHub } from './github.ts';
+import { listingsOf } from './listings.ts';
 import type { PullBranch } from './pull-branch.ts';
-import { listingsOf } from './pull-branch.ts';
 import type { Pull } from './pulls.ts';
 
-/** What GitHub and git have under one name. It has a pushed branch, or commits that wait to be pushed, or both. */
+/** What the forge and git have under one name. It has a pushed branch, or commits that wait to be pushed, or both. */
 export interface Found {
   name: string;
   /** An open one. */
@@ -24,7 +26,7 @@ export interface Found {
 
 export interface Surroundings {
   lander: Lander;
-  github: GitHub;
+  forge: Forge;
   base: Revision & { name: string };
   branchOf(name: string): Branch;
   warn(text: string): void;
@@ -43,10 +45,8 @@ export async function filesOf(
   );
 }
 
-async function withListings(pullBranch: PullBranch, { lander, context, signal }: Surroundings): Promise<PullBranch> {
-  const before = await lander.judge.listings.at(pullBranch.name, pullBranch.fork, context, signal);
-  const after = await lander.judge.listings.at(pullBranch.name, pullBranch.head, context, signal);
-  return { ...pullBranch, listings: listingsOf(before, after) };
+async function withListings(pullBranch: PullBranch, around: Surroundings): Promise<PullBranch> {
+  return { ...pullBranch, listings: await listingsOf(pullBranch, around) };
 }
 
 /** Its commits on the present base, less those that no longer pass there. Undefined if that would lose a person's work. */
@@ -57,7 +57,7 @@ async function remade(
 ): Promise<PullBranch | undefined> {
   const { lander, base, context, signal } = around;
   const git = lander.judge.workspace.template.project.with({ signal });
-  const commits = await readCommits(git, `${base.commit}..${from.commit}`);
+  const commits = await readBranch(git, `${base.commit}..${from.commit}`);
   const head = (await isAncestor(git, base.commit, from.commit))
     ? from
     : await carryOver(lander, around.branchOf(name), commits, base, context, signal);
@@ -88,10 +88,10 @@ async function asMade({ name, pushed }: Found, head: Revision, around: Surroundi
 /** Works out what one branch needs. Undefined for a person's branch that has no pull request. */
 export async function recoverPullBranch(found: Found, around: Surroundings): Promise<PullBranch | undefined> {
   const { name, pull, pushed, unsent } = found;
-  const { lander, github, base, signal } = around;
+  const { lander, base, signal } = around;
   const { template, current } = lander.judge.workspace;
   const git = template.project.with({ signal });
-  const commits = pushed ? await readCommits(git, `${base.commit}..${pushed.commit}`) : [];
+  const commits = pushed ? await readBranch(git, `${base.commit}..${pushed.commit}`) : [];
   const isLoops = commits.every((commit) => isUntouched(commit, current.loop.spec.loop_slug));
   // A branch with no commit of its own is one that a person has just made.
   if (!pull) {
@@ -121,15 +121,22 @@ export async function recoverPullBranch(found: Found, around: Surroundings): Pro
   const merged = await mergeTrees(template.git.with({ signal }), fork.commit, base.commit, pushed.commit);
   if ('conflicts' in merged) return (await remade(found, unsent ?? pushed, around)) ?? waiting;
   if (unsent && unsent.commit !== pushed.commit && (await isAncestor(git, pushed.commit, unsent.commit))) {
-    const repaired = trailersOf(await readCommits(git, `${base.commit}..${unsent.commit}`), TRAILER.repairs);
+    const repaired = trailersOf(await readBranch(git, `${base.commit}..${unsent.commit}`), TRAILER.repairs);
     return withListings(
       { ...waiting, head: unsent, answered: repaired, files: await filesOf(lander, fork, unsent, signal) },
       around,
     );
   }
-  const feedback = [
-    ...(await failingChecks(github, pushed.commit, around.warn, signal)),
-    ...(await requestedChanges(github, pull.number, [...answered, ...pull.record.repairs], signal)),
-  ];
-  return feedback.length > 0 ? withListings({ ...waiting, stage: 'repair', feedback }, around) : waiting;
+  try {
+    const feedback = [
+      ...(await failingChecks(pushed.commit, around)),
+      ...(await requestedChanges(pull.number, [...answered, ...pull.record.repairs], around)),
+    ];
+    return feedback.length > 0 ? await withListings({ ...waiting, stage: 'repair', feedback }, around) : waiting;
+  } catch (error) {
+    if (!(error instanceof ForgeRefusal || error instanceof OutageError || error instanceof DiscoveryError))
+      throw error;
+    around.warn(`${pull.url} is left as it is for now. ${error.message}`);
+    return waiting;
+  }
 }

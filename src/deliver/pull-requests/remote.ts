@@ -1,31 +1,11 @@
 import { existsSync } from 'node:fs';
-import { EXIT, LoopError, OutageError, UsageError } from '../../sys/errors.ts';
+import { type LoopError, OutageError, UsageError } from '../../sys/errors.ts';
 import type { Git } from '../../sys/git/git.ts';
 import { revisionOf } from '../../sys/git/refs.ts';
-import type { Repository, Revision } from '../../sys/git/repository.ts';
+import type { Revision } from '../../sys/git/repository.ts';
 import { indent, printable } from '../../sys/text/phrases.ts';
-
-/** Where the base branch is. */
-export interface Upstream {
-  remote: string;
-  url: string;
-  /** Undefined for the remote's default branch. */
-  base?: string;
-}
-
-/** The branch that the user's own follows, or else the default branch of `origin`. */
-export async function findUpstream(git: Git, { branch }: Repository): Promise<Upstream> {
-  const format = '--format=%(upstream:remotename) %(upstream:remoteref)';
-  const [followed = '', ref = ''] = (branch && (await git.run('for-each-ref', format, branch))).split(' ');
-  const isFollowing = followed !== '' && followed !== '.';
-  const remote = isFollowing ? followed : 'origin';
-  const { stdout: url, failure } = await git.try('config', `remote.${remote}.url`);
-  if (failure)
-    throw new UsageError(
-      'land.to is pull_requests, and the repository has no remote.\n  Add one with "git remote add origin URL", or use to: branch.',
-    );
-  return { remote, url, base: isFollowing ? ref.replace('refs/heads/', '') : undefined };
-}
+import { ForgeRefusal } from '../forges/forge.ts';
+import type { Upstream } from './upstream.ts';
 
 /** Git's side of a loop's pull requests. Its refs are under `refs/loop/`, so none of the user's is touched. */
 export class Remote {
@@ -33,11 +13,10 @@ export class Remote {
   readonly #upstream: Upstream;
   readonly #prefix: string;
   readonly #refs: string;
-  readonly #lfsStorage: string;
+  readonly #lfsStorage?: string;
 
-  constructor(project: Git, upstream: Upstream, names: { slug: string; prefix: string; lfsStorage: string }) {
-    // Last among the helpers, it serves where the only credential is a token in the environment.
-    this.#git = project.with({ settings: ['credential.helper=!gh auth git-credential'] });
+  constructor(git: Git, upstream: Upstream, names: { slug: string; prefix: string; lfsStorage?: string }) {
+    this.#git = git;
     this.#upstream = upstream;
     this.#prefix = names.prefix;
     this.#refs = `refs/loop/${names.slug}`;
@@ -67,16 +46,23 @@ export class Remote {
 
   /** Fetches the base and the loop's branches, and returns the base. */
   async fetch(base: string, signal: AbortSignal): Promise<Revision> {
-    const flags = ['--quiet', '--prune', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--refmap='];
     const refspecs = [`+refs/heads/${base}:${this.#refs}/base`, `+refs/heads/${this.#prefix}/*:${this.#refs}/pushed/*`];
-    const git = this.#git.with({ signal });
-    const { failure } = await git.try('fetch', ...flags, this.#upstream.remote, ...refspecs);
-    if (failure) throw this.#problem(`fetch ${base}`, failure);
-    return (await revisionOf(git, `${this.#refs}/base`)) as Revision;
+    await this.#fetch(base, refspecs, signal);
+    return (await revisionOf(this.#git.with({ signal }), `${this.#refs}/base`)) as Revision;
+  }
+
+  /** The last commit of each of these pull requests. A forge keeps it, even after a squash and with the branch deleted. */
+  async fetchPulls(numbers: number[], signal: AbortSignal): Promise<Map<string, Revision>> {
+    const refspecs = numbers.map((number) => `+refs/pull/${number}/head:${this.#refs}/pulls/${number}`);
+    if (refspecs.length > 0) await this.#fetch('its pull requests', refspecs, signal);
+    const heads = await this.heads('pulls', signal);
+    const input = [...heads.keys()].map((number) => `delete ${this.#refs}/pulls/${number}\n`).join('');
+    await this.#git.with({ input }).run('update-ref', '--stdin');
+    return heads;
   }
 
   /** By name: the loop's branches as they were last fetched, or its commits that wait to be pushed. */
-  async heads(kind: 'pushed' | 'unsent', signal: AbortSignal): Promise<Map<string, Revision>> {
+  async heads(kind: 'pushed' | 'unsent' | 'pulls', signal: AbortSignal): Promise<Map<string, Revision>> {
     const format = '--format=%(refname:lstrip=4) %(objectname) %(tree)';
     const lines = await this.#git.with({ signal }).run('for-each-ref', format, `${this.#refs}/${kind}`);
     return new Map(
@@ -106,7 +92,7 @@ export class Remote {
     const { remote } = this.#upstream;
     const ref = `refs/heads/${this.branchOf(name)}`;
     // No hook runs, and it is a hook that uploads large files.
-    if (commit && existsSync(`${this.#lfsStorage}/objects`)) {
+    if (commit && this.#lfsStorage && existsSync(`${this.#lfsStorage}/objects`)) {
       const { failure } = await git.try('lfs', 'push', remote, commit);
       if (failure) throw this.#problem('upload its large files', failure);
     }
@@ -123,17 +109,20 @@ export class Remote {
     return !failure;
   }
 
+  async #fetch(what: string, refspecs: string[], signal: AbortSignal): Promise<void> {
+    const flags = ['--quiet', '--prune', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--refmap='];
+    const { failure } = await this.#git.with({ signal }).try('fetch', ...flags, this.#upstream.remote, ...refspecs);
+    if (failure) throw this.#problem(`fetch ${what}`, failure);
+  }
+
   #problem(what: string, failure: string): LoopError {
     const message = `Git cannot ${what}:\n${indent(printable(failure))}`;
     const isLasting =
-      /remote rejected|denied|\b40[134]\b|authentication|could not read Username|couldn't find remote ref/i.test(
+      /remote rejected|denied|archived|read.only|\b40[134]\b|authentication|could not read Username|couldn't find remote ref/i.test(
         failure,
       );
     return isLasting
-      ? new LoopError(
-          `${message}\nCheck the access to ${this.#upstream.remote}. Verified changes are kept for the next run.`,
-          EXIT.needsPerson,
-        )
+      ? new ForgeRefusal(`${message}\nCheck the access to ${this.#upstream.remote}.`)
       : new OutageError(message);
   }
 }

@@ -40,11 +40,8 @@ export async function patiently<Result>(
  * How the run ends, given any outage that ends it. A person is told of one that has lasted, and with `--once` its rounds are
  * counted from run to run.
  */
-export async function reportingOutage(
-  { plan, journal, controls, list, notifier }: RoundDependencies,
-  ending: Ending,
-  ready: string[],
-): Promise<Ending> {
+export async function reportingOutage(uses: RoundDependencies, ending: Ending, ready: string[]): Promise<Ending> {
+  const { plan, journal, controls, list, notifier } = uses;
   let rounds = journal.state.outageRounds;
   if (plan.settings.once) {
     const path = join(journal.store.folder, 'outage.json');
@@ -58,7 +55,7 @@ export async function reportingOutage(
     const heldUp = ready.flatMap((id) => list.targets.get(id) ?? []);
     await notifier.tell(heldUp, 'outage', LONG_OUTAGE.reason, controls.signal);
   }
-  return isLong ? LONG_OUTAGE : ending;
+  return isLong ? LONG_OUTAGE : withRefusal(uses, ending);
 }
 
 /** Returns whether the loop now stands otherwise. After an outage it may, so the next survey looks before anything is sent again. */
@@ -74,4 +71,11 @@ export async function publish(
     await controls.sleep(pauseAfter(earlierTries + 1, plan.spec.runtime), 'an outage; trying again');
     return true;
   }
+}
+
+/** A run that could not open a pull request needs a person, however else it would have ended. */
+export function withRefusal({ list }: RoundDependencies, ending: Ending): Ending {
+  const reason = list.delivery?.refusal;
+  const isOrdinary = [EXIT.done, EXIT.unfinished, EXIT.needsPerson].some((exit) => exit === ending.exit);
+  return reason && isOrdinary ? { exit: EXIT.needsPerson, reason } : ending;
 }

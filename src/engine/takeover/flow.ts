@@ -4,6 +4,7 @@ import type { Trail } from '../../state/ledger/trail.ts';
 import type { Target } from '../../state/target.ts';
 import { EXIT, UsageError } from '../../sys/errors.ts';
 import { didYouMean, oneLine } from '../../sys/text/phrases.ts';
+import { withRefusal } from '../rounds/outages.ts';
 import type { RoundDependencies } from '../rounds/round.ts';
 import { closeRound } from '../rounds/trail-rows.ts';
 import { syncAndMeasure } from '../stages.ts';
@@ -45,5 +46,5 @@ export async function runTakeover(uses: RoundDependencies, trail: Trail, id: str
     closeRound(trail, journal);
     if (await list.delivery?.publish(controls.signal)) await syncAndMeasure(uses);
   }
-  return controls.ending ?? endingFor(standing() as TargetState);
+  return controls.ending ?? withRefusal(uses, endingFor(standing() as TargetState));
 }

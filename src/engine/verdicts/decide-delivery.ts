@@ -5,24 +5,27 @@ import { ledgerStatus, type Standing, standingAfter } from '../../state/ledger/s
 import type { Target } from '../../state/target.ts';
 import type { Decision, Observation, Question, Verdict } from './observation.ts';
 import { rowFor } from './rows.ts';
+import { creditedTo, isDone } from './verdict.ts';
 
 const NEEDS_REPAIR = 'its pull request needs repair';
 
 type Decider = (standing: Standing, observation: Observation) => Decision | Question;
 
-function verdictOnPull({ state, url }: TargetPull, isListed: boolean, wasClosed: boolean): Verdict {
+function verdictOnPull({ state, url, person, isRevert }: TargetPull, isLeft: boolean, wasClosed: boolean): Verdict {
+  if (isRevert && (isLeft || state === 'open'))
+    return { outcome: 'blocked', reason: `A person has undone its change, with ${url}`, final: true };
   if (state === 'open')
     return wasClosed ? { outcome: 'reset', reason: `${url} was reopened.` } : { outcome: 'waiting' };
-  if (!isListed) return { outcome: 'resolved', by_loop: state === 'merged' };
+  if (!isLeft) return creditedTo(person, { outcome: 'resolved', by_loop: state === 'merged' && !isRevert });
   if (state === 'merged') return { outcome: 'progressed', reason: `${url} was merged.` };
   return { outcome: 'blocked', reason: `${url} was closed without being merged. Reopen it, or reset the target.` };
 }
 
-/** The rows that bring the ledger up to date with a target's pull request. Each event gets one, once. */
+/** The rows that bring the ledger up to date with a target's pull request. Each event gets one, once. `isLeft`: the base still needs the work. */
 export function rowsForPull(
   standing: Standing,
   target: Target,
-  isListed: boolean,
+  isLeft: boolean,
   pull: TargetPull | undefined,
   spec: Spec,
 ): LedgerRow[] {
@@ -33,8 +36,8 @@ export function rowsForPull(
   const news =
     told?.state === pull.state
       ? []
-      : [rowFor(target, verdictOnPull(pull, isListed, told?.state === 'closed'), spec, { ...mark, ...final })];
-  const uncounted = isListed ? pull.repairs.filter((repair) => !told?.repairs.includes(repair)) : [];
+      : [rowFor(target, verdictOnPull(pull, isLeft, told?.state === 'closed'), spec, { ...mark, ...final })];
+  const uncounted = isLeft ? pull.repairs.filter((repair) => !told?.repairs.includes(repair)) : [];
   const reason = `${pull.url} has failing checks, or a review that asks for changes.`;
   return [
     ...news,
@@ -50,8 +53,8 @@ export function mayBeProposed(standing: Standing, target: Target, { pull }: Deli
   return ledgerStatus(target.id, now, spec) === 'open';
 }
 
-function whyHeld({ pull, isUnsent }: DeliveryState, id: string): string | undefined {
-  if (isUnsent) return 'Its change has passed, and is still to be pushed.';
+function whyHeld({ pull, isUnsent, setAside }: DeliveryState, id: string): string | undefined {
+  if (isUnsent) return setAside ?? 'Its change has passed, and is still to be pushed.';
   return pull?.state === 'open' && pull.workedThrough !== id ? `It is in ${pull.url}` : undefined;
 }
 
@@ -63,9 +66,20 @@ export function decideDelivered(
   spec: Spec,
   decide: Decider,
 ): Decision | Question {
-  const { target, isListed, attempt } = observation;
-  const rows = rowsForPull(before, target, isListed, state.pull, spec);
-  const pull_request = state.pull?.url;
+  const { target, isListed, attempt, verify } = observation;
+  const { pull } = state;
+  const pull_request = pull?.url;
+  // Where targets stay listed, only `verify` can say what a pull request that has just ended leaves to do.
+  const hasJustEnded =
+    pull && pull.state !== 'open' && (before.pull?.number !== pull.number || before.pull.state !== pull.state);
+  const needsVerify = hasJustEnded && isListed && spec.runtime.done_when === 'verified';
+  if (needsVerify && !verify) return 'verify';
+  if (needsVerify && verify?.outcome === 'infra') return decide(before, observation);
+  const isLeft = needsVerify ? !isDone(observation, spec.runtime) : isListed;
+  const rows = rowsForPull(before, target, isLeft, pull, spec);
+  // The base has the change until then, and the target must not pass for resolved.
+  if (pull?.isRevert && pull.state === 'open')
+    return { rows, status: 'blocked', why: { reason: `Its revert is in ${pull.url}`, pull_request } };
   const verdict = attempt
     ? [
         {
@@ -82,7 +96,7 @@ export function decideDelivered(
     return {
       rows: [...verdict, ...rows],
       status: 'resolved',
-      why: { by_loop: resolved.by_loop === true, pull_request },
+      why: { by_loop: resolved.by_loop === true, by_person: resolved.by_person as string | undefined, pull_request },
     };
 
   const reason = isListed ? whyHeld(state, target.id) : undefined;

@@ -53,10 +53,11 @@ export class Committer {
   }
 
   /** A commit that is meant to land. */
-  commit(git: Git, tree: string, parent: string, message: string): Promise<string> {
+  commit(git: Git, tree: string, parent: string | string[], message: string): Promise<string> {
+    const args = [tree, ...[parent].flat().flatMap((each) => ['-p', each])];
     return this.#signs
-      ? this.#make(git.with({ cwd: this.#top, timeoutMs: SIGNING_MS }), message, tree, '-p', parent, '-S')
-      : this.draft(git, tree, parent, message);
+      ? this.#make(git.with({ cwd: this.#top, timeoutMs: SIGNING_MS }), message, ...args, '-S')
+      : this.#make(git, message, ...args);
   }
 
   /** One that only create-loop will see, and so is not signed. */

@@ -32,5 +32,11 @@ export function loginSettings(env: Variables = {}): string[] {
   return origin ? ['', helper].map((value) => `credential.${origin}.helper=${value}`) : [];
 }
 
+/** The password or token for a site that is in a remote's URL, or was taken out of it. */
+export function passwordFor(origin: string, remoteUrl: string): string | undefined {
+  const inUrl = /^https?:/.test(remoteUrl) && URL.canParse(remoteUrl) ? splitLogin(new URL(remoteUrl)).login : {};
+  return [inUrl, process.env].find((login) => login[ORIGIN] === origin)?.[PASSWORD];
+}
+
 /** Text without what stands before the host in any URL. */
 export const withoutLogins = (text: string): string => text.replace(/(?<=:\/\/)\S*@/g, '');

@@ -90,6 +90,11 @@ export class Secrets {
     for (const name of names) this.#add(name, this.#env[name] ?? '', `all of ${name}`);
   }
 
+  /** Adds one that no variable holds. */
+  declareValue(name: string, value: string): void {
+    this.#add(name, value);
+  }
+
   /** Adds the secrets in the text of a `.env` file. */
   declareFile(path: string, text: string): void {
     for (const [key, value = ''] of Object.entries(parseEnv(text.replace(/^\uFEFF/, '')) as NodeJS.ProcessEnv)) {

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { parseCodeowners } from '../../../src/deliver/pull-requests/codeowners.ts';
 import { standingRequests } from '../../../src/deliver/pull-requests/feedback.ts';
-import { parseResponse, rateLimitMs } from '../../../src/deliver/pull-requests/github.ts';
 import { groupTargets } from '../../../src/deliver/pull-requests/grouping.ts';
 import { ownPull } from '../../../src/deliver/pull-requests/pulls.ts';
-import { formatRecord, parseRecord } from '../../../src/deliver/pull-requests/record.ts';
+import { formatRecord, parseRecord, spelledOut } from '../../../src/deliver/pull-requests/record.ts';
+import { textToSend } from '../../../src/deliver/pull-requests/text.ts';
 
 describe('CODEOWNERS', () => {
   test.each([
@@ -74,33 +74,63 @@ test("no id can end or forge a record, and a fork's pull request is not the loop
   const body = `${forged}\r\n${formatRecord(record)}\r\nA person's note`;
   expect(parseRecord(body)).toEqual(record);
   expect(formatRecord(record).slice(4, -3)).not.toMatch(/[<>@#\n]/);
-  const from = (id) =>
-    ownPull(
-      { state: 'closed', body, head: { ref: 'loop/l/a-1', repo: { id } }, base: { repo: { id: 1 } } },
-      'loop/l',
-      'l',
-    );
-  expect([from(1)?.name, from(2)]).toEqual(['a-1', undefined]);
+  const from = (head) => ownPull({ state: 'closed', body, head }, 'loop/l', 'l');
+  expect([from('loop/l/a-1')?.name, from(undefined), from('loop/lint/a-1')]).toEqual(['a-1', undefined, undefined]);
 });
 
-test.each([
-  ['403 Forbidden\nRetry-After: 30\r\n\r\n{}', 30_000],
-  ['403 Forbidden\nX-Ratelimit-Remaining: 0\r\nX-Ratelimit-Reset: 90\r\n\r\n{}', 80_000],
-  ['403 Forbidden\nA: b\r\n\r\n{"message":"a secondary rate limit"}', 60_000],
-  ['403 Forbidden\nX-Ratelimit-Remaining: 9\r\n\r\n{"message":"no access"}', undefined],
-  ['200 OK\nX-Ratelimit-Remaining: 0\r\n\r\n{}', undefined],
-])('the wait after %j', (output, ms) => {
-  expect(rateLimitMs(parseResponse(`HTTP/2.0 ${output}`), 10_000)).toBe(ms);
-});
-
-test('an approval ends a request for changes, and a comment does not', () => {
+test('an approval or a dismissal ends a request for changes, and a comment does not', () => {
   const reviews = [
-    ['a', 'CHANGES_REQUESTED'],
-    ['b', 'CHANGES_REQUESTED'],
-    ['a', 'APPROVED'],
-    ['b', 'COMMENTED'],
+    ...['a', 'b', 'c'].map((author) => [author, 'requests_changes']),
+    ['a', 'approves'],
+    ['b', 'comments'],
+    ['c', 'dismissed'],
   ];
-  expect(
-    standingRequests(reviews.map(([login, state], id) => ({ id, state, user: { login } }))).map(({ id }) => id),
-  ).toEqual([1]);
+  const standing = standingRequests(reviews.map(([author, verdict], id) => ({ id, verdict, author })));
+  expect(standing.map(({ id }) => id)).toEqual([1]);
+});
+
+describe('the title and the body', () => {
+  const record = { loop: 'l', group: '', targets: ['a'], repairs: [] };
+  const first = textToSend({ title: 'fix 1', body: 'Goal\n\n- one\n- two\n\nAnswer' }, record);
+  const fresh = { title: 'fix 2', body: 'Goal\n\n- three\n\nAnswer' };
+  const visible = ({ body }) => body.replace(/\n\n<!-- create-loop .* -->$/, '');
+
+  test('what nobody has edited is replaced, even if a browser has saved it', () => {
+    for (const body of [first.body, first.body.replaceAll('\n', '\r\n')])
+      expect(textToSend(fresh, record, { ...first, body })).toEqual(textToSend(fresh, record));
+  });
+
+  test.each([
+    ['above', (body) => `Closes #7\n\n${body}`, `Closes #7\n\n${fresh.body}`],
+    ['after the record', (body) => `${body}\r\nCloses #7`, `${fresh.body}\n\nCloses #7`],
+    ['in a list', (body) => body.replace('- two', '- [ ] mine\n- two'), `${fresh.body}\n\n- [ ] mine`],
+    ['as code', (body) => body.replace('Answer', '    a\n\n    b\n\nAnswer'), `${fresh.body}\n\n    a\n\n    b`],
+    ['in place of it all', () => 'Closes #7', 'Closes #7'],
+  ])('a title, and text %s, outlast two repairs', (_, edit, expected) => {
+    const once = textToSend(fresh, record, { title: 'Mine', body: edit(first.body) });
+    const twice = textToSend(fresh, { ...record, repairs: ['review 1'] }, once);
+    expect([twice.title, visible(twice), parseRecord(twice.body).repairs]).toEqual(['Mine', expected, ['review 1']]);
+  });
+
+  test('a record of the first release opens, and its text is kept, since any of it may be by a person', () => {
+    const stored = '<!-- create-loop {"loop":"l","group":"\\u0040a","targets":["a"],"repairs":["head 1"]} -->';
+    expect(parseRecord(stored)).toEqual({ loop: 'l', group: '@a', targets: ['a'], repairs: ['head 1'] });
+    const sent = textToSend(fresh, record, { title: 'Old', body: `Old text\n\nCloses #7\n\n${stored}` });
+    expect([sent.title, visible(sent)]).toEqual(['Old', 'Old text\n\nCloses #7']);
+  });
+
+  test.each([
+    ['900 long ids', 900, 200, 0],
+    ['ids that must be escaped', 900, 200, 0, '<@#>'],
+    ['one huge id', 1, 100_000, 0],
+    ["4,000 ids, beside a person's essay", 4000, 100, 15_000],
+  ])('%s fit, and each is still known', (_, amount, length, essay, filler = 'x') => {
+    const targets = Array.from({ length: amount }, (_, at) => `${at}`.padEnd(length, filler));
+    const long = { title: 't', body: Array.from({ length: 160 }, (_, at) => `${at}`.padEnd(210, '.')).join('\n') };
+    const added = 'y'.repeat(essay);
+    const { body } = textToSend(long, { ...record, targets }, { ...first, body: `${first.body}\n${added}` });
+    expect(body.length).toBeLessThanOrEqual(65_536);
+    expect(body).toContain(added);
+    expect(spelledOut(parseRecord(body), ['another', ...targets]).targets).toEqual(targets);
+  });
 });
