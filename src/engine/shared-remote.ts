@@ -1,4 +1,4 @@
-import { findUpstream } from '../deliver/pull-requests/remote.ts';
+import { findUpstream } from '../deliver/pull-requests/upstream.ts';
 import { UsageError } from '../sys/errors.ts';
 import type { SharedRemote } from '../work/temporal/bases.ts';
 import type { OpenProject } from '../workspace/workspace.ts';

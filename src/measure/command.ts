@@ -1,3 +1,4 @@
+import { usesForgeLogin, withForgeLogin } from '../spec/commands/forge-login.ts';
 import type { CommandContext } from '../spec/commands/context.ts';
 import { didNotStart } from '../spec/commands/roles.ts';
 import type { CommandResult, CommandRunner } from '../spec/commands/runner.ts';
@@ -100,7 +101,7 @@ export async function capture(
     confinement,
     cwd: root,
     context,
-    env,
+    env: { ...(confinement && usesForgeLogin(command.run, root) && withForgeLogin()), ...env },
     timeoutMs,
     signal,
     onStdout: (chunk) => keep(chunks, chunk),

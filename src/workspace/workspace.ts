@@ -1,5 +1,6 @@
 import { existsSync, mkdtempSync } from 'node:fs';
 import { delimiter, dirname, join, relative, resolve } from 'node:path';
+import { withoutForgeLogin } from '../spec/commands/forge-login.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import { landOf } from '../spec/land.ts';
 import type { CurrentLoop, Loop } from '../spec/loop.ts';
@@ -15,7 +16,7 @@ import type { Variables } from '../sys/processes/environment.ts';
 import { Activity } from './activity.ts';
 import { BrokenSetup, copyAdvice } from './broken-setup.ts';
 import { CacheStore } from './cache.ts';
-import { checkoutVariables, withoutGitHubLogin } from './environment.ts';
+import { checkoutVariables } from './environment.ts';
 import { writeCommand } from './own-command.ts';
 import { SandboxPolicy } from './sandbox/policy.ts';
 import { useSandbox } from './sandbox.ts';
@@ -120,7 +121,7 @@ export class Workspace {
     return {
       ...checkoutVariables({ ...process.env, PATH: join(this.folder, 'bin') + delimiter + process.env.PATH }, move),
       ...repositoryVariables(this.current.loop),
-      ...(keepsToken(this.current.loop) && withoutGitHubLogin(join(this.folder, 'no-login'))),
+      ...(keepsToken(this.current.loop) && withoutForgeLogin(join(this.folder, 'no-login'))),
     };
   }
 
