@@ -90,7 +90,7 @@ export async function chooseIsolation(needs: Needs): Promise<IsolationOpener> {
     const landing = new Landing(lander, await openDestination(lander, journal, ledger), journal, landStack);
     if (!fleet) return { isolation: new InCheckouts(workspace, committer), landing };
     const { RemoteCheckouts } = await import('../work/temporal/remote-checkouts.ts');
-    const remote = await sharedRemote(project, fleet.queue);
+    const remote = await sharedRemote(project, current.loop, fleet.queue);
     return { isolation: new RemoteCheckouts(workspace, committer, fleet, remote), landing };
   };
 }

@@ -144,7 +144,7 @@ export class Workplaces {
       parent: this.#parent(),
     });
     const checkouts = new InCheckouts(workspace, Committer.unsigned(project.repository));
-    const fetch = baseFetcher(workspace, await sharedRemote(project, queue));
+    const fetch = baseFetcher(workspace, await sharedRemote(project, loop, queue));
     return {
       async work(worker, attempt) {
         await fetch(commitsFor(attempt), attempt.signal);

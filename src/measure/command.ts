@@ -1,5 +1,5 @@
-import { usesForgeLogin, withForgeLogin } from '../spec/commands/forge-login.ts';
 import type { CommandContext } from '../spec/commands/context.ts';
+import { usesForgeLogin, withForgeLogin } from '../spec/commands/forge-login.ts';
 import { didNotStart } from '../spec/commands/roles.ts';
 import type { CommandResult, CommandRunner } from '../spec/commands/runner.ts';
 import { FAILED_LINE } from '../spec/commands/script.ts';

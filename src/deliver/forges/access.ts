@@ -1,7 +1,7 @@
 import type { CommandRunner } from '../../spec/commands/runner.ts';
 import { type ForgeName, TOKEN_VARIABLES } from '../../spec/forges.ts';
 import type { LandSettings } from '../../spec/land.ts';
-import { LoopError, UsageError } from '../../sys/errors.ts';
+import { UsageError } from '../../sys/errors.ts';
 import type { Git } from '../../sys/git/git.ts';
 import { passwordFor } from '../../sys/git/login.ts';
 import type { Forge } from './forge.ts';
@@ -13,7 +13,7 @@ import { type Access, type Location, locationOf, siteOf } from './location.ts';
 const GITEA_API = '/api/v1';
 const TOKEN_FOR_GIT = 'LOOP_FORGE_TOKEN';
 
-type Chosen = Pick<LandSettings, 'forge' | 'api_url'>;
+export type Chosen = Pick<LandSettings, 'forge' | 'api_url'>;
 
 const giteaApiAt = (site: URL): string => site.href.replace(/\/?$/, GITEA_API);
 
@@ -74,15 +74,6 @@ export function withToken(git: Git, { site, token }: Access): Git {
   if (!token) return git;
   const helper = `!echo username=x-access-token; echo "password=$${TOKEN_FOR_GIT}"; :`;
   return git.with({ settings: [`credential.${site.origin}.helper=${helper}`], env: { [TOKEN_FOR_GIT]: token } });
-}
-
-/** The same for any remote. One that is on no forge, or does not say, is left to the user's own helpers. */
-export async function loggedIn(git: Git, runner: CommandRunner, remoteUrl: string, chosen: Chosen, signal: AbortSignal): Promise<Git> {
-  if (!/^https?:/.test(remoteUrl)) return git;
-  const access = await findAccess(git, runner, remoteUrl, chosen, signal).catch((error: unknown) => {
-    if (!(error instanceof LoopError)) throw error;
-  });
-  return access ? withToken(git, access) : git;
 }
 
 export function openForge(access: Access, onWait: (text: string) => void): Forge {

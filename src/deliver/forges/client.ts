@@ -1,18 +1,15 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import got, { type Got, type NormalizedOptions, RequestError, type Response, type RetryObject } from 'got';
-import { HttpProxyAgent } from 'http-proxy-agent';
-import { HttpsProxyAgent } from 'https-proxy-agent';
-import { getProxyForUrl } from 'proxy-from-env';
 import { EXIT, LoopError, OutageError, UsageError } from '../../sys/errors.ts';
 import { formatDuration } from '../../sys/text/duration.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import { ForgeRefusal } from './forge.ts';
+import { useProxy } from './proxy.ts';
 
 const REQUEST_MS = 120_000;
 const LONGEST_WAIT_MS = 15 * 60_000;
 const MAX_WAITS = 5;
 const MAX_REMEMBERED = 200;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 type Query = Record<string, string | number>;
 
@@ -40,16 +37,6 @@ export function rateLimitMs({ statusCode, headers, body }: Answer, now: number):
   if (after >= 0) return Math.max(1, after) * 1000;
   if (headers['x-ratelimit-remaining'] === '0' && reset) return Math.max(1000, reset * 1000 - now);
   return statusCode === 429 || /rate limit/i.test(String(body)) ? 60_000 : undefined;
-}
-
-/** Node's own agents ignore HTTPS_PROXY and NO_PROXY. */
-function useProxy(options: NormalizedOptions): void {
-  const url = options.url as URL;
-  const proxy = !LOOPBACK.test(url.hostname) && getProxyForUrl(url.href);
-  options.agent = {
-    http: proxy ? new HttpProxyAgent(proxy) : undefined,
-    https: proxy ? new HttpsProxyAgent(proxy) : undefined,
-  };
 }
 
 /** A forge's REST API. It follows redirects, retries what is safe to repeat, and waits out rate limits. */

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { loggedIn } from '../../deliver/forges/git-login.ts';
 import { describeExit } from '../../spec/commands/roles.ts';
 import type { CommandRunner } from '../../spec/commands/runner.ts';
 import { landOf } from '../../spec/land.ts';
@@ -64,8 +65,8 @@ export async function prepareRepository(
     );
   if (liveRun(new Store(root, spec.loop_slug))) return;
 
-  const settings = ['credential.helper=!gh auth git-credential'];
-  await updateClone(new Git(runner, { cwd: home, env: login, signal, settings }), repository).catch((error) => {
+  const git = await loggedIn(new Git(runner, { cwd: home, env: login, signal }), runner, source, landOf(spec), signal);
+  await updateClone(git, repository).catch((error) => {
     throw error instanceof LoopError && !signal?.aborted
       ? new LoopError(`Cannot fetch ${source}:\n${indent(lastLines(runner.secrets.mask(error.message), 10))}`)
       : error;
