@@ -9,7 +9,7 @@ export async function loggedIn(
   runner: CommandRunner,
   remoteUrl: string,
   chosen: Chosen,
-  signal = new AbortController().signal,
+  signal: AbortSignal = new AbortController().signal,
 ): Promise<Git> {
   if (!/^https?:/.test(remoteUrl)) return git;
   // The HTTP client is slow to load.
