@@ -32,10 +32,10 @@ function timeOnFleet(cwd, address, workers, size, command) {
   return timeRun(cwd, flags, Array(workers).fill(cwd), SLOTS);
 }
 
-/** The milliseconds from one landed change to the next, with the default gates, and each worker in a clone of its own. */
+/** The milliseconds for each landed change, with the default gates, and each worker in a clone of its own. */
 async function timeLanding(scratch, address, workers) {
   const cwd = join(scratch, `landing-${workers}`);
-  const [warmUp, timed, size] = [2, 8, 12].map((each) => each * workers);
+  const size = 12 * workers;
   const runtime = { isolation: 'worktree', worker: 'sleep 1; echo good >"$LOOP_TARGET_ID"' };
   write(cwd, {
     'todo.loop.yaml': JSON.stringify({ ...ANSWERS, target_discovery_command: 'grep -rl BAD src || true', runtime }),
@@ -49,7 +49,8 @@ async function timeLanding(scratch, address, workers) {
   await timeRun(cwd, ['--temporal', address, '--task-queue', `landing-${workers}`], clones, 1);
   const finished = eventTimes(cwd, 'attempt_finished');
   if (finished.length !== size) throw new Error(`${size} changes took ${finished.length} attempts.`);
-  return (finished[warmUp + timed - 1] - finished[warmUp - 1]) / timed;
+  // Changes land a stack at a time, so no part of a run is steady.
+  return (finished.at(-1) - eventTimes(cwd, 'attempt_started')[0]) / size;
 }
 
 export default async function benchmarkFleet() {
