@@ -11,6 +11,8 @@ export interface Confinement {
 export interface Sandbox {
   /** The program, with its arguments, that a command runs under. What it is given depends on the programs that it names. */
   wrapper(command: string, role: string): string[];
+  /** Where to find what the tests write to `folder`. Under an overlay, that is not the folder itself. */
+  writesOfTests(folder: string): string;
   watch(): OutputWatcher;
 }
 

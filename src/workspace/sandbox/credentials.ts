@@ -14,8 +14,8 @@ export function neededBy(command: string, role: Role, spec: Spec): (credential: 
   // A variable may tell an agent to reach its model through a cloud's login.
   const clouds = Object.keys(process.env).filter((name) => name.startsWith('CLAUDE_CODE_USE_'));
   const named = [command, ...(role === 'worker' ? [...allow, ...clouds] : [])].join('\n');
-  return ({ programs, isForPushing }) => {
-    if (isForPushing && isolation === 'scratch') return true;
+  return ({ programs, isForPushing, loginOf }) => {
+    if ((isForPushing && isolation === 'scratch') || (loginOf && calls(command, loginOf))) return true;
     return calls(named, programs) && !(isForPushing && landOf(spec).to === 'pull_requests');
   };
 }
@@ -43,6 +43,9 @@ export function credentialMounts(
     }),
   );
 }
+
+export const credentialVariables = (isShown: (credential: Credential) => boolean): Record<string, string> =>
+  Object.assign({}, ...credentials().map((credential) => (isShown(credential) ? {} : credential.hiddenBy)));
 
 /** A commit cannot be signed with a key that is hidden, and what lands is committed anew, outside the sandbox. */
 export function withoutSigning({ runtime }: Spec): Record<string, string> {

@@ -103,13 +103,31 @@ export interface Credential {
   isForPushing?: boolean;
   /** For a file that holds settings too: the only lines to hide. */
   secretLines?: RegExp;
+  /** The variables that hide what no mount can. */
+  hiddenBy?: Record<string, string>;
+  /** The agents that keep their own login in it, as for `calls`. */
+  loginOf?: string;
 }
 
 export function credentials(): Credential[] {
   const remoteGit = 'git (clone|fetch|lfs|ls-remote|pull|push|submodule)';
   const cargo = chosen('CARGO_HOME', '.cargo');
+  const { SSH_AUTH_SOCK: sshAgent, DBUS_SESSION_BUS_ADDRESS: bus = '', XDG_RUNTIME_DIR: runtime } = process.env;
+  const socket = (path: string): string => join(runtime || `/run/user/${process.getuid?.()}`, path);
   return [
-    { paths: [home('.ssh')], programs: `${remoteGit}|ssh|scp|rsync`, isForPushing: true },
+    {
+      paths: [home('.ssh'), ...(sshAgent ? [sshAgent] : [])],
+      programs: `${remoteGit}|ssh|scp|rsync`,
+      isForPushing: true,
+    },
+    // The system's keyring answers on the session bus, whose socket need not be a file.
+    {
+      paths: [socket('bus'), ...(bus.match(/(?<=\bpath=)[^,;]+/g) ?? [])],
+      programs: `${remoteGit}|gh|glab|secret-tool`,
+      isForPushing: true,
+      hiddenBy: bus.includes('abstract=') ? { DBUS_SESSION_BUS_ADDRESS: 'disabled:' } : undefined,
+      loginOf: 'copilot|goose',
+    },
     {
       paths: [home('.git-credentials'), config('git/credentials'), home('.netrc')],
       programs: `${remoteGit}|go (get|mod)|pip3? install`,
@@ -120,7 +138,11 @@ export function credentials(): Credential[] {
       programs: `${remoteGit}|gh|glab|tea`,
       isForPushing: true,
     },
-    { paths: [home('.gnupg'), home('.password-store'), data('keyrings')], programs: 'gpg|pass', isForPushing: true },
+    {
+      paths: [home('.gnupg'), socket('gnupg'), home('.password-store'), data('keyrings')],
+      programs: 'gpg|pass',
+      isForPushing: true,
+    },
     {
       paths: [home('.npmrc'), home('.yarnrc.yml')],
       programs: '(p?npm|yarn) (add|audit|ci|i|install|outdated|up|update|upgrade|view)',

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import type { Role } from '../../spec/commands/roles.ts';
 import { isInside } from '../../sys/files/relocate.ts';
 import { removeTree } from '../../sys/files/remove.ts';
 import type { OutputWatcher, Sandbox } from '../../sys/processes/environment.ts';
 import type { Mount } from './bubblewrap.ts';
 import { bubblewrap, realPath } from './bubblewrap.ts';
-import { credentialMounts, neededBy, withoutSigning } from './credentials.ts';
+import { credentialMounts, credentialVariables, neededBy, withoutSigning } from './credentials.ts';
 import { DeniedWriteWatcher } from './denied-write.ts';
 import type { AgentFiles } from './home.ts';
 import { agentFiles, calls, packageCaches } from './home.ts';
@@ -58,10 +58,9 @@ export class BubblewrapSandbox implements Sandbox {
     // The user's own commands, on the user's own code, may need any login.
     const isTrusted = this.#policy.isOnlyLooking || !DISTRUSTED.includes(role);
     const agents = agentFiles().filter(({ programs }) => calls(command, programs));
+    const isShown = isTrusted ? () => true : neededBy(command, role, spec);
     const apart = [
-      ...credentialMounts(isTrusted ? () => true : neededBy(command, role, spec), command, (path) =>
-        this.#caches.placeOf(path),
-      ),
+      ...credentialMounts(isShown, command, (path) => this.#caches.placeOf(path)),
       ...agents.flatMap(keptFiles),
     ];
     const ownMounts = apart.flatMap(({ path }) => realPath(path) ?? []);
@@ -87,8 +86,14 @@ export class BubblewrapSandbox implements Sandbox {
         ...writable.map(write),
         ...('own' in place ? [write(place.own)] : this.#caches.of({ path: place.throwaway }, role === 'proxy')),
       ],
-      { ...Object.fromEntries(elsewhere), ...(!isTrusted && withoutSigning(spec)) },
+      { ...Object.fromEntries(elsewhere), ...credentialVariables(isShown), ...(!isTrusted && withoutSigning(spec)) },
     );
+  }
+
+  writesOfTests(folder: string): string {
+    if ('own' in this.#place) return folder;
+    const top = this.#place.throwaway;
+    return join(this.#caches.placeOf(realPath(top) ?? top), relative(top, folder));
   }
 
   watch(): OutputWatcher {

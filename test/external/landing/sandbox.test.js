@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
@@ -256,6 +258,28 @@ test.each([
   await project.sh('git commit -qam allow');
   const { exitCode, stderr } = await project.run();
   expect(exitCode, stderr).toBe(0);
+});
+
+test.each([
+  ['neither the SSH agent nor the keyring', {}, ['disabled:']],
+  ['the SSH agent, if it may run ssh', { allow: ['ssh'] }, ['agent', 'disabled:']],
+  ['the keyring, if it may run gh', { allow: ['gh pr view'] }, ['bus', 'unix:abstract=dummy']],
+])('a worker finds %s', async (_, runtime, found) => {
+  const worker =
+    '{ cd; for name in agent bus; do [ ! -S $name ] || echo $name; done; echo "$DBUS_SESSION_BUS_ADDRESS"; } >$TMPDIR/found';
+  const project = await surveyedLoop({ sandbox: 'required', worker, ...runtime });
+  for (const name of ['agent', 'bus']) {
+    const server = createServer().listen(join(project.home, name));
+    onTestFinished(() => server.close());
+    await once(server, 'listening');
+  }
+  const env = {
+    SSH_AUTH_SOCK: join(project.home, 'agent'),
+    XDG_RUNTIME_DIR: project.home,
+    DBUS_SESSION_BUS_ADDRESS: 'unix:abstract=dummy',
+  };
+  await project.run(['--max-rounds', '1'], { env });
+  expect(notes(project, 'found')).toEqual(found);
 });
 
 test('a worker can commit for a user who signs commits, though the key is hidden', async () => {
