@@ -7,12 +7,15 @@ import type { CommandContext } from '../spec/commands/context.ts';
 import { describeExit, didNotStart } from '../spec/commands/roles.ts';
 import type { CommandOutput } from '../spec/commands/runner.ts';
 import type { Spec } from '../spec/schema.ts';
+import { ledgerPathOf } from '../state/ledger/path.ts';
 import { LoopError, OutageError } from '../sys/errors.ts';
+import { removeTree } from '../sys/files/remove.ts';
 import type { Revision } from '../sys/git/repository.ts';
 import { groupBy } from '../sys/group-by.ts';
 import { toJson } from '../sys/text/json.ts';
 import { count, indent, oneLine } from '../sys/text/phrases.ts';
 import type { CleanCheckout } from '../workspace/clean-checkout.ts';
+import { openThrowawayProject } from '../workspace/throwaway-project.ts';
 import { editedFiles } from '../workspace/uncommitted.ts';
 import type { Refusal } from './refusal.ts';
 import { repeats } from './tests/attribute.ts';
@@ -175,10 +178,13 @@ export class TestRuns {
     const { current, runner, template, repository } = this.#clean.workspace;
     const { signal, context } = asker;
     if ((await editedFiles(template.project.with({ signal }), repository, current.loop)).length > 0) return run;
-    const options = { cwd: current.loop.root, context, signal, timeoutMs: this.#baseLimitMs };
+    const ledgerPath = context.stateFile ?? ledgerPathOf(current.loop);
+    const { move, ...place } = await openThrowawayProject(current.loop, runner, { ledgerPath, signal });
+    const options = { ...place, move: { from: move.to, to: move.from }, context, signal, timeoutMs: this.#baseLimitMs };
     const inProject = await this.#clean.workspace.activity.testLock(() =>
       runSuite(runner, this.#spec.tests, options, 'any'),
     );
+    if (move.to !== move.from) removeTree(move.to);
     if (inProject.answer === 'unknown' || inProject.timedOut) throw this.#outage(inProject);
     failing = failing.filter((test) => passesIn(inProject.tests, test));
 

@@ -33,7 +33,8 @@ function requireSize(bytes: number): void {
 /** Runs one command of the local proxy, and reads the result of each test if it has a format. */
 export function runTests(runner: CommandRunner, command: TestCommand, options: TestOptions): Promise<TestRun> {
   const { run, format, report } = command;
-  return withReportFile(options.cwd, report, async (file) => {
+  const folder = options.confinement?.sandbox?.writesOfTests(options.cwd) ?? options.cwd;
+  return withReportFile(folder, report, async (file) => {
     const chunks: Buffer[] = [];
     let printed = 0;
     const onOutput = (chunk: Buffer): void => {
