@@ -16,7 +16,7 @@ success_criteria:
     by: tests
 human_only_blockers:
   - reason: The file is generated, so the fix belongs in its generator.
-    when: grep -q -- @generated "$LOOP_TARGET_ID"
+    when: grep -qs -- @generated "$LOOP_TARGET_ID"
   - The rule is wrong for this code, so the config should change.
 evidence_sources:
   - Biome's messages, under findings in the target's record

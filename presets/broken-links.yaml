@@ -15,7 +15,7 @@ human_only_blockers:
   - reason: No link in the page is known to be broken. A server refused or did not answer, or this machine is offline.
     when: '! grep -qE ''"rule": ?"broken-link"'' "$LOOP_TARGET_FILE"'
   - reason: The page is generated, so the fix belongs in its generator.
-    when: grep -qE -- '@generated|DO NOT EDIT' "$LOOP_TARGET_ID"
+    when: grep -qsE -- '@generated|DO NOT EDIT' "$LOOP_TARGET_ID"
   - What the link led to is gone, and nothing takes its place.
 evidence_sources:
   - The links, under findings in the target's record. Leave those whose rule is unconfirmed-link alone.

@@ -15,7 +15,7 @@ success_criteria:
     by: tests
 human_only_blockers:
   - reason: The file is generated, so the fix belongs in its generator.
-    when: grep -qE -- '^// Code generated .* DO NOT EDIT' "$LOOP_TARGET_ID"
+    when: grep -qsE -- '^// Code generated .* DO NOT EDIT' "$LOOP_TARGET_ID"
   - The fix would change a public interface.
 evidence_sources:
   - go vet's messages, under findings in the target's record

@@ -14,7 +14,7 @@ success_criteria:
     by: tests
 human_only_blockers:
   - reason: The file is generated, so the fix belongs in its generator.
-    when: grep -qE -- '@generated|DO NOT EDIT' "$LOOP_TARGET_ID"
+    when: grep -qsE -- '@generated|DO NOT EDIT' "$LOOP_TARGET_ID"
   - The use has no replacement, or has to stay for compatibility.
 evidence_sources:
   - The lines that have the text, under findings in the target's record

@@ -15,7 +15,7 @@ success_criteria:
     by: tests
 human_only_blockers:
   - reason: The file is generated, so the fix belongs in its generator.
-    when: grep -qE -- '@generated|DO NOT EDIT' "$LOOP_TARGET_ID"
+    when: grep -qsE -- '@generated|DO NOT EDIT' "$LOOP_TARGET_ID"
   - The fix needs a new package, such as type stubs, or another setting.
 evidence_sources:
   - Pyright's messages, under findings in the target's record

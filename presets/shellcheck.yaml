@@ -15,7 +15,7 @@ success_criteria:
     by: tests
 human_only_blockers:
   - reason: The script is generated, so the fix belongs in its generator.
-    when: grep -qE -- '@generated|DO NOT EDIT' "$LOOP_TARGET_ID"
+    when: grep -qsE -- '@generated|DO NOT EDIT' "$LOOP_TARGET_ID"
   - The script is right as it is, so the finding should be silenced.
 evidence_sources:
   - ShellCheck's messages, under findings in the target's record

@@ -18,7 +18,7 @@ success_criteria:
     by: tests
 human_only_blockers:
   - reason: The file is generated or installed, so the fix belongs where it comes from.
-    when: '[[ $LOOP_TARGET_ID == *node_modules/* ]] || grep -q -- @generated "$LOOP_TARGET_ID"'
+    when: '[[ $LOOP_TARGET_ID == *node_modules/* ]] || grep -qs -- @generated "$LOOP_TARGET_ID"'
   - reason: The error is in the compiler's options, which a worker may not change.
     when: "[[ $LOOP_TARGET_ID == . || $LOOP_TARGET_ID == *tsconfig*.json ]]"
   - The fix needs a new package or another compiler option.

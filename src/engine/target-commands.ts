@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { type Assignment, relocate } from '../spec/commands/attempt-files.ts';
 import { inProject, type ProjectPlace } from '../spec/commands/place.ts';
 import { didNotStart } from '../spec/commands/roles.ts';
-import type { CommandOptions, CommandOutput, CommandRunner } from '../spec/commands/runner.ts';
+import type { CaptureOptions, CommandOutput, CommandRunner } from '../spec/commands/runner.ts';
 import { MAX_LOCAL_PARALLEL } from '../spec/runtime.ts';
 import type { RunState } from '../state/journal/state.ts';
 import type { Ledger } from '../state/ledger/ledger.ts';
@@ -70,7 +70,7 @@ export class TargetCommands {
   async run(
     command: string,
     assignment: Assignment,
-    options: Pick<CommandOptions, 'role' | 'signal' | 'context'>,
+    options: Pick<CaptureOptions, 'role' | 'signal' | 'context' | 'onErrorOutput'>,
   ): Promise<CommandOutput> {
     const { root, spec } = this.#plan.loop;
     const { move, ...place } = options.role === 'evidence' ? await this.#place() : inProject(root);

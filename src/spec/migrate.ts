@@ -27,8 +27,14 @@ const CARRIES_ON = [
 const carriesOn = (text: string): boolean =>
   !text.startsWith('set +e\n') && CARRIES_ON.some((line) => text.includes(`${line}\n`));
 
-const withScriptKept = (value: unknown): unknown =>
-  typeof value === 'string' && carriesOn(value) ? `set +e\n${value}` : value;
+/** A released preset's blocker, for which a target that is no file must stay a "no". */
+const LOOKS_FOR_MARK = /(?<=\bgrep -q)(?=E? -- '?@generated)/;
+
+function withScriptKept(value: unknown, key: string): unknown {
+  if (typeof value !== 'string') return value;
+  if (key === 'when') return value.replace(LOOKS_FOR_MARK, 's');
+  return carriesOn(value) ? `set +e\n${value}` : value;
+}
 
 /** Whether a loop step's condition names `last.ok`. In version 1, that made it carry on after a failure. */
 export const asksAboutFailure = (loop: { if?: unknown; break_if?: unknown }): boolean =>

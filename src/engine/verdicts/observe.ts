@@ -15,10 +15,6 @@ import { notStarted, type TargetCommands } from '../target-commands.ts';
 import type { Observation, Question } from './observation.ts';
 import { unjudgedAttempt } from './unjudged.ts';
 
-/** How jq, bash, SQLite, Python and Node say that they could not do what they were asked. */
-const OWN_MISTAKE =
-  /^(?:jq: error|bash: .*(?:syntax error|expected)|(?:Parse error|Error: in prepare)|Traceback \(|(?:Syntax|Reference|Type)Error: )/m;
-
 /** Answers the questions that `decide` asks, by running the spec's commands. */
 export class Observer {
   readonly #plan: CurrentPlan;
@@ -74,20 +70,25 @@ export class Observer {
     command: string,
     target: Target,
   ): Promise<{ answer: Answer; unanswered?: string }> {
+    let hasComplained = false;
     const result = await this.#commands.run(command, this.#commands.assignmentFor(target), {
       role,
       signal: this.#signal,
+      onErrorOutput: (chunk) => {
+        hasComplained ||= chunk.toString().trim() !== '';
+      },
     });
     const { answer, output } = result;
     const field = role === 'pending' ? 'runtime.pending' : 'A blocker\'s "when"';
-    // A blocker that could not reach its service, or has a mistake in it, has not said "no".
-    if (
-      answer === 'unknown' ||
-      (answer === 'failed' && (showsOutage(lastLines(output, 3)) || OWN_MISTAKE.test(output)))
-    )
-      return { answer: 'unknown', unanswered: `${field} could not tell: ${resultFromExit(result, output).symptom}` };
-    if (!didNotStart(result)) return { answer };
-    throw notStarted(field, command, output);
+    if (didNotStart(result)) throw notStarted(field, command, output);
+    // One that fails with an error, as for a mistake in it or a service that is down, has not said "no".
+    const isError = answer === 'failed' && (hasComplained || showsOutage(lastLines(output, 3)));
+    if (answer !== 'unknown' && !isError) return { answer };
+    const cure = isError ? '\nIf that means "no", have it print nothing, as with 2>/dev/null.' : '';
+    return {
+      answer: 'unknown',
+      unanswered: `${field} could not tell: ${resultFromExit(result, output).symptom}${cure}`,
+    };
   }
 
   async #findBlocker(target: Target): Promise<Pick<Observation, 'blocker' | 'unanswered'>> {

@@ -29,6 +29,12 @@ export interface CommandOptions extends Limits, Pick<BashOptions, 'cwd' | 'stdin
   agent?: string;
 }
 
+export interface CaptureOptions extends CommandOptions {
+  onOutput?(chunk: Buffer): void;
+  /** Gets stderr alone, whose order among the rest of the output is then not kept. */
+  onErrorOutput?(chunk: Buffer): void;
+}
+
 export interface CommandResult extends Exit {
   answer: Answer;
 }
@@ -83,16 +89,18 @@ export class CommandRunner extends Processes {
   }
 
   /** Like `run`, keeping the end of the output. */
-  async capture(
-    command: string,
-    options: CommandOptions & { onOutput?: (chunk: Buffer) => void },
-  ): Promise<CommandOutput> {
+  async capture(command: string, options: CaptureOptions): Promise<CommandOutput> {
     const tail = new Tail(OUTPUT_TAIL_BYTES);
     const onStdout = (chunk: Buffer): void => {
       tail.write(chunk);
       options.onOutput?.(chunk);
     };
-    return { ...(await this.run(command, { ...options, onStdout })), output: tail.text() };
+    const onStderr = (chunk: Buffer): void => {
+      onStdout(chunk);
+      options.onErrorOutput?.(chunk);
+    };
+    const handlers = { onStdout, onStderr: options.onErrorOutput && onStderr };
+    return { ...(await this.run(command, { ...options, ...handlers })), output: tail.text() };
   }
 
   /** Runs a program for the person at this terminal, outside any sandbox. What they leave running is theirs to end. */

@@ -113,6 +113,7 @@ test.each([
   ['a comparison of words as numbers', '[ "$LOOP_TARGET_ID" -gt 100 ]'],
   ['a query on a missing table', 'sqlite3 :memory: "select 1 from refunds" | grep -q 1'],
   ['a script that throws', 'node -e "job.kind"'],
+  ['a tool of any kind with a mistake in it', `awk '{ exit $1 = = 1 }' "$LOOP_TARGET_FILE"`],
 ])('a blocker that is %s keeps the worker away', async (_, when) => {
   const project = todoLoop(
     ['a'],
@@ -168,7 +169,7 @@ test('a target that goes away untouched is resolved, but not as the work of the 
 test('once pending has held and cleared, a worker that reported waiting has failed like any other', async () => {
   const project = todoLoop(['a'], {
     worker: `touch running; ${report({ outcome: 'waiting' })}`,
-    pending: 'rm running',
+    pending: 'rm running 2>/dev/null',
   });
   expect((await project.run()).targets.a).toMatchObject({ status: 'stuck', attempts: 3, symptom: 'still present' });
 });

@@ -26,6 +26,11 @@ test("a released preset's script carries on after a failure, and a user's own do
   });
 });
 
+test("a released preset's blocker stays silent about a target that is no file", () => {
+  const [{ when }] = migrate(stored('1/eslint.loop.yaml')).human_only_blockers;
+  expect(when).toBe('grep -qs -- @generated "$LOOP_TARGET_ID"');
+});
+
 test('a released preset may edit the settings that its job needs, and no others', () => {
   expect(migrate(stored('1/npm-audit.loop.yaml')).runtime.may_edit).toEqual(['package.json', 'package-lock.json']);
   expect(migrate(stored('1/eslint.loop.yaml')).runtime.may_edit).toBeUndefined();
