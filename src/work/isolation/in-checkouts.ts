@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import { hasRunToEnd, isOffered, refusedBecause } from '../../state/attempt-result.ts';
 import { codeOf, expectedError, messageOf, OutageError } from '../../sys/errors.ts';
@@ -18,8 +17,7 @@ import { applyInCheckout, withSnapshots } from './snapshots.ts';
 
 const REMOVED = 'the worker removed its checkout';
 const NOT_CAPTURED = 'its change cannot be captured';
-/** What empties the temporary folder may have reached a checkout, and not yet the template. */
-const CLEANING_MS = 1000;
+const FAULTS_OF_CHECKOUT = [REMOVED, NOT_CAPTURED, BROKEN_SETUP];
 
 /** `isolation: worktree`: each attempt works in a private clone, and returns its edits as a change. */
 export class InCheckouts implements Isolation {
@@ -34,20 +32,26 @@ export class InCheckouts implements Isolation {
     this.#pool = new CheckoutPool(workspace);
   }
 
-  /** Whatever goes wrong while something empties the temporary folder is not the attempt's fault. */
+  /**
+   * Something else may be at work in the temporary folder. So a fault of the checkout counts only if it happens twice,
+   * and nothing counts once that folder has been emptied.
+   */
   async work(worker: Worker, attempt: Attempt, examine?: Examiner): Promise<Worked> {
     const { template } = this.#workspace;
     const { remakes } = template;
     // The judge or another attempt may have noticed first, and made the template anew.
     const wasEmptied = (): boolean => !template.exists() || template.remakes > remakes;
-    try {
-      const worked = await this.#work(worker, attempt, examine);
-      if ([REMOVED, NOT_CAPTURED, BROKEN_SETUP].includes(worked.result.symptom ?? '')) await sleep(CLEANING_MS);
-      if (!wasEmptied()) return worked;
-    } catch (error) {
-      if (attempt.signal.aborted || !expectedError(error)) throw error;
-      await sleep(CLEANING_MS);
-      if (!wasEmptied()) throw error;
+    for (let isLast = attempt.person !== undefined; ; isLast = true) {
+      try {
+        const worked = await this.#work(worker, attempt, examine);
+        if (wasEmptied()) break;
+        if (isLast || !FAULTS_OF_CHECKOUT.includes(worked.result.symptom ?? '')) return worked;
+      } catch (error) {
+        if (attempt.signal.aborted || !expectedError(error)) throw error;
+        if (wasEmptied()) break;
+        if (isLast) throw error;
+      }
+      attempt.log('[landing] Its checkout failed, so it starts once more.\n');
     }
     const outage = new OutageError('Something emptied TMPDIR. Set it to a folder that is left alone.');
     return { kind: 'stopped', result: resultOfSetback(outage) };
