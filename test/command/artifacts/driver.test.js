@@ -157,7 +157,7 @@ cat queue.json data/jobs/1 data/.notes ../above
   expect(await project.sh('cat app/queue.json app/data/jobs/1')).toBe('ab');
 });
 
-test('a discovery that changes tracked files fails, and names those and no others', async () => {
+test('a discovery that changes tracked files fails, and names those and puts them back', async () => {
   const names = ['clean', 'edited', 'rewritten', 'restored'];
   const project = await loopWith(
     { target_discovery_command: 'echo x | tee -a clean edited >untracked; printf b >rewritten; printf a >restored' },
@@ -169,4 +169,5 @@ test('a discovery that changes tracked files fails, and names those and no other
     exitCode: 1,
     stderr: expect.stringContaining('3 tracked files changed while discovery ran: clean, edited, restored.'),
   });
+  expect(await project.sh('cat clean edited rewritten restored')).toBe('abbb');
 });
