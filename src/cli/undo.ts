@@ -7,7 +7,7 @@ import type { Restored } from '../workspace/snapshot.ts';
 import { loadLoopBeforeIds } from './loop-before-id.ts';
 import { textPrinter } from './output.ts';
 
-function describeRestored({ restored, changedSince, folder }: Restored): string {
+function describeRestored({ restored, changedSince, staged, folder }: Restored): string {
   const names = (paths: string[]): string =>
     oneLine(
       someOf(
@@ -21,6 +21,7 @@ function describeRestored({ restored, changedSince, folder }: Restored): string 
       `Restored as before the run: ${names(restored)}\n  Anything that they replaced is in ${copies}/replaced.`,
     changedSince.length > 0 &&
       `Changed since the run, so left alone: ${names(changedSince)}\n  Their versions from before it are in ${copies}/before.`,
+    staged && `What was staged no longer fits the index. It is in ${relative('.', staged)}.`,
   ];
   return lines.filter(Boolean).join('\n') || 'What was uncommitted before the run is as it was.';
 }

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { chooseDestination } from '../deliver/choose.ts';
 import { Author } from '../deliver/messages/author.ts';
 import { Judge } from '../judge/judge.ts';
-import { projectMeasurer } from '../measure/measurer.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import { isUndecided } from '../spec/isolation.ts';
 import type { CurrentLoop } from '../spec/loop.ts';
@@ -16,7 +15,9 @@ import { InCheckouts } from '../work/isolation/in-checkouts.ts';
 import { InPlace } from '../work/isolation/in-place.ts';
 import type { Isolation } from '../work/isolation/isolation.ts';
 import { inScratchCheckouts } from '../work/isolation/scratch.ts';
+import { keepingUncommitted } from '../work/isolation/uncommitted-work.ts';
 import type { Dispatcher } from '../work/temporal/dispatcher.ts';
+import { projectMeasurer } from '../workspace/project-measurer.ts';
 import { openProject, Workspace } from '../workspace/workspace.ts';
 import { recoverLanding } from './landing/delivering.ts';
 import { Landing } from './landing/landing.ts';
@@ -46,7 +47,11 @@ export async function isolationWithoutLanding({ current, runner, ledgerPath, war
   if (isolation === 'scratch') {
     const workspace = await Workspace.open(current, await openProject(current.loop, runner, warn), { ledgerPath });
     const committer = Committer.unsigned(workspace.repository);
-    return inScratchCheckouts(workspace, committer, await pushGatesIn(workspace, committer, warn));
+    return keepingUncommitted(
+      inScratchCheckouts(workspace, committer, await pushGatesIn(workspace, committer, warn)),
+      workspace,
+      warn,
+    );
   }
   if (sandbox === 'required') {
     throw new UsageError(
@@ -88,7 +93,8 @@ export async function chooseIsolation(needs: Needs): Promise<IsolationOpener> {
     const judge = await Judge.open(workspace, committer, (text) => journal.caveat(text));
     const lander = { judge, author: await Author.open(workspace, committer, journal.id) };
     const landing = new Landing(lander, await openDestination(lander, journal, ledger), journal, landStack);
-    if (!fleet) return { isolation: new InCheckouts(workspace, committer), landing };
+    if (!fleet)
+      return { isolation: keepingUncommitted(new InCheckouts(workspace, committer), workspace, warn), landing };
     const { RemoteCheckouts } = await import('../work/temporal/remote-checkouts.ts');
     const remote = await sharedRemote(project, current.loop, fleet.queue);
     return { isolation: new RemoteCheckouts(workspace, committer, fleet, remote), landing };

@@ -1,18 +1,24 @@
 import type { Measurer } from '../measure/measurer.ts';
-import type { CommandRunner } from '../spec/commands/runner.ts';
+import { type CommandRunner, withRunner } from '../spec/commands/runner.ts';
 import {
+  assumingCheckouts,
   decisionPath,
   describeIsolation,
   type IsolationDefault,
   isUndecided,
   withDefaultIsolation,
+  withIsolation,
 } from '../spec/isolation.ts';
+import type { Loop } from '../spec/loop.ts';
 import type { Journal } from '../state/journal/writer.ts';
+import { copyOfLedger } from '../state/ledger/copy.ts';
+import { ledgerPathOf } from '../state/ledger/path.ts';
 import type { Target } from '../state/target.ts';
 import { pathsNamedBy } from '../state/target-files.ts';
 import { publish } from '../sys/files/publish.ts';
 import { Git } from '../sys/git/git.ts';
 import { oneLine } from '../sys/text/phrases.ts';
+import { discoverInProject } from '../workspace/tracked-files.ts';
 import type { CurrentPlan } from './current-plan.ts';
 
 /** Thrown by the listing that decides for `worktree`. No worker has started, so the run opens its checkouts and lists again. */
@@ -25,6 +31,23 @@ async function decisionFor(targets: Target[], root: string, runner: CommandRunne
   return named
     ? { isolation: 'worktree', why: `its first targets named tracked files, such as ${oneLine(named.id, 80)}` }
     : { isolation: 'none', why: 'its first targets named no tracked file' };
+}
+
+/** The loop with the isolation that a run would decide on now, for a command that keeps no answer. */
+export async function withLikelyIsolation(loop: Loop, signal?: AbortSignal): Promise<Loop> {
+  if (!isUndecided(loop)) return loop;
+  const { root, spec } = loop;
+  return withRunner(async (runner) => {
+    const context = {
+      round: 1,
+      writeMode: 'diagnostic_only',
+      stateFile: copyOfLedger(ledgerPathOf(loop), runner.temp),
+    } as const;
+    const { targets } = await discoverInProject(runner, spec, { root, context, signal });
+    return targets.size === 0
+      ? assumingCheckouts(loop)
+      : withIsolation(loop, await decisionFor([...targets.values()], root, runner));
+  });
 }
 
 /** For a loop whose isolation is undecided: the first list with targets decides, and the loop's state keeps the answer. */

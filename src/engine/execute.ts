@@ -1,11 +1,11 @@
 import { relative } from 'node:path';
 import type { Measurer } from '../measure/measurer.ts';
-import { projectMeasurer } from '../measure/measurer.ts';
 import { inProject, type ProjectPlace } from '../spec/commands/place.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import type { AttemptResult } from '../state/attempt-result.ts';
 import type { Ending } from '../state/journal/events.ts';
 import type { Journal } from '../state/journal/writer.ts';
+import { KeptRecords } from '../state/kept-records.ts';
 import { copyOfLedger } from '../state/ledger/copy.ts';
 import { Ledger } from '../state/ledger/ledger.ts';
 import { Trail } from '../state/ledger/trail.ts';
@@ -14,6 +14,8 @@ import type { Defer } from '../sys/defer.ts';
 import { EXIT } from '../sys/errors.ts';
 import { formatDuration } from '../sys/text/duration.ts';
 import type { Attempt } from '../work/attempt.ts';
+import { loadPlan } from '../work/workers/plan.ts';
+import { projectMeasurer } from '../workspace/project-measurer.ts';
 import { openThrowawayProject } from '../workspace/throwaway-project.ts';
 import { Attempts } from './attempts/attempt.ts';
 import type { WorkerHandle } from './choose-worker.ts';
@@ -77,14 +79,15 @@ async function play({
 }: OpenRun): Promise<Ending> {
   const landing = pipeline?.landing;
   const commands = new TargetCommands(plan, runner, journal.state, ledger, place);
-  const list = new TargetList(plan, runner, measurer, journal, ledger.path, landing?.destination.delivery);
+  const list = new TargetList(plan, measurer, journal, ledger.path, landing?.destination.delivery);
   const observer = new Observer(plan, commands, measurer, journal, controls.signal);
   const notifier = new Notifier(plan, commands, ledger, journal);
-  const surveyor = new Surveyor({ plan, journal, ledger, controls, list, observer, notifier });
+  const records = new KeptRecords(runner, plan.settings.stateFile, ledger.path !== plan.settings.stateFile);
+  const surveyor = new Surveyor({ plan, journal, ledger, records, controls, list, observer, notifier });
   const make = (attempt: Attempt, through: Pipeline): Promise<AttemptResult> =>
     attempt.person ? makePersonsAttempt(attempt, through, journal, ledger) : makeAttempt(attempt, through);
   const attempts =
-    pipeline && new Attempts({ plan, pipeline, make, runner, commands, list, ledger, journal, controls });
+    pipeline && new Attempts({ plan, pipeline, make, runner, commands, list, ledger, records, journal, controls });
   if (!attempts || plan.settings.writeMode === 'diagnostic_only')
     return runDiagnostic({ plan, journal, controls, list, surveyor, commands, runner }, trail, attempts);
 
@@ -172,6 +175,8 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
   const ending = await host({ lock, journal, controls, signal: options.signal, onHeartbeat, onReplan }, () =>
     playAndTest().catch(async (error: unknown) => {
       if (!(error instanceof NeedsCheckouts)) throw error;
+      // Its prompt, and what it requires of a checkout, depend on the isolation.
+      await handle?.worker.adopt?.(await loadPlan(plan.loop, { frozen: journal.state.opening?.files }));
       pipeline = await openPipeline();
       return playAndTest();
     }),

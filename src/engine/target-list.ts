@@ -2,12 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Delivery } from '../deliver/delivery.ts';
 import { DiscoveryError } from '../measure/command.ts';
 import type { Measurement } from '../measure/compare.ts';
-import type { Listing } from '../measure/discover.ts';
 import { countByRule } from '../measure/findings.ts';
 import type { Measurer } from '../measure/measurer.ts';
-import { refusingWrites } from '../measure/tracked-files.ts';
 import type { CommandContext } from '../spec/commands/context.ts';
-import type { CommandRunner } from '../spec/commands/runner.ts';
 import type { Journal } from '../state/journal/writer.ts';
 import type { Target } from '../state/target.ts';
 import { OutageError } from '../sys/errors.ts';
@@ -19,24 +16,15 @@ export class TargetList {
   /** Set if a change is proposed, and counts only once somebody has merged it. */
   readonly delivery?: Delivery;
   readonly #plan: CurrentPlan;
-  readonly #runner: CommandRunner;
   readonly #measurer: Measurer;
   readonly #journal: Journal;
   readonly #stateFile: string;
   #takenAt = 0;
   #counted?: Map<string, Target>;
 
-  constructor(
-    plan: CurrentPlan,
-    runner: CommandRunner,
-    measurer: Measurer,
-    journal: Journal,
-    stateFile: string,
-    delivery?: Delivery,
-  ) {
+  constructor(plan: CurrentPlan, measurer: Measurer, journal: Journal, stateFile: string, delivery?: Delivery) {
     this.delivery = delivery;
     this.#plan = plan;
-    this.#runner = runner;
     this.#measurer = measurer;
     this.#journal = journal;
     this.#stateFile = stateFile;
@@ -93,12 +81,7 @@ export class TargetList {
   }
 
   async rebuild(signal: AbortSignal): Promise<void> {
-    const { context } = this;
-    const list = (): Promise<Listing> => this.#measurer.list(context, signal);
-    // Only the first is watched, since workers may be editing the project during a later one.
-    const { warnings, ...measurement } = await (this.#takenAt === 0 && this.#measurer.listsInProject
-      ? refusingWrites(this.#runner, this.#plan.loop.root, list)
-      : list());
+    const { warnings, ...measurement } = await this.#measurer.list(this.context, signal);
     if (warnings.length > 0) this.#journal.warn(warnings.join('\n'));
     this.measurement = measurement;
     this.#counted = undefined;

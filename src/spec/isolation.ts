@@ -41,13 +41,25 @@ export function withDefaultIsolation<Given extends Placed>(
   { readsState = true } = {},
 ): Given & { isolationDefault?: IsolationDefault } {
   if (loop.answers.runtime?.isolation) return { ...loop, isolationDefault: undefined };
-  const isolationDefault = defaultFor(loop, readsState);
+  return withIsolation(loop, defaultFor(loop, readsState));
+}
+
+export function withIsolation<Given extends Placed>(
+  loop: Given,
+  isolationDefault: IsolationDefault,
+): Given & { isolationDefault: IsolationDefault } {
   const runtime = { ...loop.spec.runtime, isolation: isolationDefault.isolation ?? 'none' };
   return { ...loop, spec: { ...loop.spec, runtime }, isolationDefault };
 }
 
 export const isUndecided = ({ isolationDefault }: { isolationDefault?: IsolationDefault }): boolean =>
   isolationDefault !== undefined && !isolationDefault.isolation;
+
+/** For what cannot wait for the first targets, and does no harm if they decide otherwise. */
+export function assumingCheckouts<Given extends Placed>(loop: Given): Given {
+  if (!isUndecided(withDefaultIsolation(loop, { readsState: false }))) return loop;
+  return withIsolation(loop, { isolation: 'worktree', why: 'its first targets may name tracked files' });
+}
 
 export const describeIsolation = ({ isolation, why }: IsolationDefault): string =>
   isolation ? `isolation: ${isolation}, since ${why}` : `isolation: ${why}`;

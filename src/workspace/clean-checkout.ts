@@ -19,6 +19,7 @@ import { Tail } from '../sys/processes/tail.ts';
 import type { BrokenSetup } from './broken-setup.ts';
 import { Checkout } from './checkout.ts';
 import { importedFromProject, PythonImports } from './python-imports.ts';
+import { refusingWrites } from './tracked-files.ts';
 import type { Workspace } from './workspace.ts';
 
 type GateOptions = Pick<CommandOptions, 'role' | 'context' | 'signal'>;
@@ -67,9 +68,10 @@ export class CleanCheckout {
     const commands = spec.target_discovery_command.map(({ run }) => run).join('\n');
     const list = ({ checkout }: Visit): Promise<Listing> => {
       const options = { root: checkout.root, confinement: checkout.confinement, signal, move: backFrom(checkout) };
-      return this.#watching(checkout, commands, context, (copied, env) =>
-        discover(runner, spec, { ...options, context: copied, env }),
-      );
+      return this.#watching(checkout, commands, context, (copied, env) => {
+        const run = (): Promise<Listing> => discover(runner, spec, { ...options, context: copied, env });
+        return this.#watched.has(commands) ? run() : refusingWrites(checkout.clone.git(signal), run);
+      });
     };
     return testCommandsOfDiscovery(spec).length > 0
       ? this.#visitToTest(commit, signal, list)

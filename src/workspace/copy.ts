@@ -31,7 +31,7 @@ import { declareEnvFiles } from './env-files.ts';
 export const DEPENDENCY_FOLDERS = ['node_modules', '.venv', 'venv', 'vendor', '/deps'];
 
 /** A short `timeout` is meant for workers, and not for copying. */
-const MIN_COPY_MS = 10 * 60_000;
+export const MIN_COPY_MS = 10 * 60_000;
 
 export const copyLimits = ({ spec }: Loop, signal: AbortSignal): Required<Limits> => ({
   signal,

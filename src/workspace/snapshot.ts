@@ -15,6 +15,7 @@ import { cannotWrite } from '../sys/files/append-file.ts';
 import { unlessGone, writeInFolder } from '../sys/files/deletable.ts';
 import { publish } from '../sys/files/publish.ts';
 import { namesIn } from '../sys/files/read.ts';
+import type { Git } from '../sys/git/git.ts';
 import type { Repository } from '../sys/git/repository.ts';
 
 export const statsOf = (path: string): Stats | undefined => unlessGone(() => lstatSync(path));
@@ -37,10 +38,15 @@ function copyFile(from: string, to: string): boolean {
   }
 }
 
+/** The files that SQLite keeps beside a database. They belong to one state of it, and would damage any other. */
+const DATABASE_LOG = /-(wal|shm|journal)$/;
+
 export interface Restored {
   restored: string[];
   /** Those that someone has changed since the run, which are left as they are. */
   changedSince: string[];
+  /** The patch of what was staged, if the index has changed too much to take it back. */
+  staged?: string;
   /** The folder that has their copies, and what the restored files replaced. */
   folder: string;
 }
@@ -68,7 +74,7 @@ export class Snapshot {
   static prune(earlier: Snapshot[]): void {
     for (const [index, snapshot] of earlier.entries()) {
       for (const file of snapshot.#files()) if (snapshot.matches(file)) rmSync(snapshot.#copyOf(file));
-      const isEmpty = snapshot.#files().length + snapshot.#files('replaced').length === 0;
+      const isEmpty = snapshot.#files('').every((file) => file === 'idle');
       if (isEmpty || index < earlier.length - KEPT_RUNS) rmSync(snapshot.folder, { recursive: true, force: true });
     }
   }
@@ -77,10 +83,27 @@ export class Snapshot {
     return statsOf(this.#copyOf(file)) !== undefined;
   }
 
-  add(file: string): void {
-    const [partial, copy] = [join(this.folder, 'partial'), this.#copyOf(file)];
+  /** `later` is for a version that may be a worker's, and so must not replace the first. */
+  add(file: string, part: 'before' | 'later' = 'before'): void {
+    const [partial, copy] = [join(this.folder, 'partial'), join(this.folder, part, file)];
     // A run that resumes after a kill trusts the copies that it finds, so each must be whole.
     if (copyFile(join(this.#top, file), partial)) writeInFolder(copy, () => renameSync(partial, copy));
+  }
+
+  /** Keeps what is staged, which may be a version that no file has. `git` runs at the top. */
+  async addStaged(git: Git): Promise<void> {
+    if (statsOf(this.#staged)) return;
+    const partial = git.runner.temp.newPath('staged-');
+    await git.run('diff-index', '--cached', '--binary', '--ita-invisible-in-index', `--output=${partial}`, 'HEAD');
+    if (statsOf(partial)?.size) publish(this.#staged, readFileSync(partial));
+  }
+
+  /** Stages that again, unless it still is. Gives the patch if it no longer applies. */
+  async restoreStaged(git: Git): Promise<string | undefined> {
+    const applies = (...flags: string[]): Promise<boolean> =>
+      git.succeeds('apply', '--cached', '--whitespace=nowarn', ...flags, this.#staged);
+    const isStaged = !statsOf(this.#staged) || (await applies('--reverse', '--check')) || (await applies());
+    return isStaged ? undefined : this.#staged;
   }
 
   /** Whether the file is still as it was copied. */
@@ -103,12 +126,14 @@ export class Snapshot {
   restore(isWanted: (path: string) => boolean): Restored {
     const { idleSince = Number.POSITIVE_INFINITY, folder } = this;
     const outcome: Restored = { restored: [], changedSince: [], folder };
-    for (const file of this.#files()) {
+    for (const file of this.#files().sort()) {
       const path = join(this.#top, file);
       if (!isWanted(path) || this.matches(file)) continue;
       const stats = statsOf(path);
       const isBlocked = stats ? stats.isDirectory() : statsOf(dirname(path))?.isFile();
-      if (isBlocked || (stats?.ctimeMs ?? 0) > idleSince) {
+      const database = path.replace(DATABASE_LOG, '');
+      const isInUse = statsOf(`${database}-wal`) !== undefined || outcome.changedSince.includes(database);
+      if (isBlocked || isInUse || (stats?.ctimeMs ?? 0) > idleSince) {
         outcome.changedSince.push(path);
         continue;
       }
@@ -117,6 +142,10 @@ export class Snapshot {
       outcome.restored.push(path);
     }
     return outcome;
+  }
+
+  get #staged(): string {
+    return join(this.folder, 'staged.patch');
   }
 
   #copyOf(file: string): string {

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import template from '../../../templates/workflow.yml.hbs';
 import { stateFileOf, trailPath } from '../../spec/defaults.ts';
+import { assumingCheckouts } from '../../spec/isolation.ts';
 import { callsGh, type LandSettings, landOf } from '../../spec/land.ts';
 import type { Loop } from '../../spec/loop.ts';
 import type { Spec } from '../../spec/schema.ts';
@@ -134,6 +135,6 @@ export function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
 
 /** Renders a loop's GitHub Actions workflow, and compares it with the file on disk. Writes nothing. */
 export function prepareWorkflow(loop: Loop, needs: WorkerNeeds): PreparedFile {
-  const content = fillTemplate(loop, 'workflow.yml.hbs', template, workflowView(loop, needs));
+  const content = fillTemplate(loop, 'workflow.yml.hbs', template, workflowView(assumingCheckouts(loop), needs));
   return prepareFile({ path: workflowPathOf(loop), content: withChecksum(content, 'shell') });
 }

@@ -1,8 +1,8 @@
 import { currentBranchOf } from '../../deliver/current.ts';
 import { onlyBranch } from '../../deliver/destination.ts';
+import { withLikelyIsolation } from '../../engine/decide-isolation.ts';
 import { openDryJudge } from '../../engine/dry-judge.ts';
 import { TipMeasurer } from '../../engine/landing/tip-measurer.ts';
-import { projectMeasurer } from '../../measure/measurer.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { protectedAmong } from '../../spec/own-files.ts';
@@ -11,6 +11,7 @@ import { ledgerPathOf } from '../../state/ledger/path.ts';
 import type { Target } from '../../state/target.ts';
 import { Git } from '../../sys/git/git.ts';
 import { openRepository } from '../../sys/git/repository.ts';
+import { projectMeasurer } from '../../workspace/project-measurer.ts';
 import { type Fix, fixFor, oneLineOf } from './fixes.ts';
 import { HARMLESS, refuserOf } from './gates.ts';
 import { type AuditReport, type AuditTrial, SHORTCUT_NAMES, type ShortcutName } from './report.ts';
@@ -98,7 +99,8 @@ async function tryShortcut(name: ShortcutName, setup: Setup | string, { spec }: 
 }
 
 /** Plays known shortcuts on a real target, through the loop's real gates, in throwaway checkouts. It changes nothing. */
-export function auditLoop(loop: Loop, options: AuditOptions = {}): Promise<AuditReport> {
+export async function auditLoop(loaded: Loop, options: AuditOptions = {}): Promise<AuditReport> {
+  const loop = await withLikelyIsolation(loaded, options.signal);
   return withRunner(async (runner) => {
     const setup = await setUp(runner, loop, options);
     const trials: AuditTrial[] = [];

@@ -1,11 +1,11 @@
 import { type DiscoveryOptions, discover, type Listing } from '../../measure/discover.ts';
 import { countByRule } from '../../measure/findings.ts';
-import { watchTrackedFiles } from '../../measure/tracked-files.ts';
 import { withRunner } from '../../spec/commands/runner.ts';
 import type { Sample, Spec } from '../../spec/schema.ts';
 import { isObject } from '../../sys/text/json.ts';
 import { count } from '../../sys/text/phrases.ts';
 import { Secrets } from '../../sys/text/secrets.ts';
+import { watchTrackedFiles } from '../../workspace/tracked-files.ts';
 
 const SHOWN = { records: 3, items: 3, keys: 20, characters: 160, depth: 4 };
 
@@ -45,7 +45,7 @@ export async function takeSample(
   warn: (message: string) => void,
 ): Promise<Sample> {
   const listing = await withRunner((runner) =>
-    watchTrackedFiles(runner, options.root, warn, () => discover(runner, spec, options)),
+    watchTrackedFiles(runner, options, warn, (root) => discover(runner, spec, { ...options, root })),
   );
   for (const warning of listing.warnings) warn(warning);
   return sampleOf(listing, options.root, spec.workflow?.secrets);

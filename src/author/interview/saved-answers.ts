@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import * as z from 'zod';
+import { privateFolder } from '../../sys/files/private-folder.ts';
 import { publish } from '../../sys/files/publish.ts';
 import { parseJson, toJson } from '../../sys/text/json.ts';
 
@@ -19,9 +19,8 @@ export type SavedAnswers = z.output<typeof savedAnswersSchema>;
 
 /** The draft's path. It is outside the project, so that an abandoned interview leaves nothing there. */
 export function draftPath(root: string): string {
-  const { XDG_STATE_HOME: state = '' } = process.env;
   const name = `${createHash('sha256').update(root).digest('hex').slice(0, 16)}.json`;
-  return join(isAbsolute(state) ? state : join(homedir(), '.local/state'), 'create-loop/drafts', name);
+  return join(privateFolder('drafts'), name);
 }
 
 /** The saved draft, or undefined if it is missing or damaged. */

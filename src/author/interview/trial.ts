@@ -6,7 +6,6 @@ import { groupFindings } from '../../measure/group.ts';
 import { MAX_DISCOVERY_BYTES } from '../../measure/limits.ts';
 import { jsonValues, readRecords, UnreadableOutput } from '../../measure/records.ts';
 import { type FormattedCommand, runForFindings } from '../../measure/run-for-findings.ts';
-import { watchTrackedFiles } from '../../measure/tracked-files.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import type { DiscoveryCommand, Sample } from '../../spec/schema.ts';
 import { idOf } from '../../state/identity.ts';
@@ -15,6 +14,7 @@ import { groupBy } from '../../sys/group-by.ts';
 import { isObject, toJson } from '../../sys/text/json.ts';
 import { count, indent, oneLine, someOf } from '../../sys/text/phrases.ts';
 import { findingsPhrase } from '../../sys/text/rule-counts.ts';
+import { watchTrackedFiles } from '../../workspace/tracked-files.ts';
 import { type KeyProposal, proposeKeys, type TrialRecords } from './keys.ts';
 import { type Recognised, recogniseFormat } from './recognise.ts';
 import { abridge, sampleOf } from './sample.ts';
@@ -37,11 +37,14 @@ export interface TrialOptions extends DiscoveryOptions {
 }
 
 function watched<Result>(
-  { root, timeoutMs, onWarning }: TrialOptions,
-  run: (runner: CommandRunner, limits: Limits) => Promise<Result>,
+  options: TrialOptions,
+  run: (runner: CommandRunner, options: DiscoveryOptions, limits: Limits) => Promise<Result>,
 ): Promise<Result> {
-  const limits = { timeoutMs, maxBytes: MAX_DISCOVERY_BYTES };
-  return withRunner((runner) => watchTrackedFiles(runner, root, onWarning, () => run(runner, limits)));
+  return withRunner((runner) =>
+    watchTrackedFiles(runner, options, options.onWarning, (root) =>
+      run(runner, { ...options, root }, { timeoutMs: options.timeoutMs, maxBytes: MAX_DISCOVERY_BYTES }),
+    ),
+  );
 }
 
 /** Runs a command that has no format yet, and returns a non-zero exit code for the user to judge. */
@@ -49,7 +52,7 @@ export async function tryCommand(
   command: DiscoveryCommand,
   options: TrialOptions,
 ): Promise<{ text: string; exitCode: number; stderr: string; recognised?: Recognised }> {
-  const captured = await watched(options, (runner, limits) => capture(runner, command, options, limits));
+  const captured = await watched(options, (runner, ...rest) => capture(runner, command, ...rest));
   const output = { ...captured, text: new TextDecoder().decode(captured.stdout) };
   const recognised = command.select ? undefined : await recogniseFormat(output, options.root);
   const lenient = { ...command, ok_exit_codes: [...OWN_EXIT_CODES, ...command.ok_exit_codes] };
@@ -61,7 +64,7 @@ export async function tryCommand(
 
 /** Runs a command that has a format. The format judges the exit code, so there is nothing to ask the user. */
 export async function tryForFindings(command: FormattedCommand, options: TrialOptions): Promise<Finding[]> {
-  return (await watched(options, (runner, limits) => runForFindings(runner, command, options, limits))).findings;
+  return (await watched(options, (runner, ...rest) => runForFindings(runner, command, ...rest))).findings;
 }
 
 /** Undefined if the commands have no format. Before there is a key, findings are grouped by file. */

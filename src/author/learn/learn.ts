@@ -2,6 +2,7 @@ import { openDryJudge } from '../../engine/dry-judge.ts';
 import { landingRef } from '../../engine/landed/commits.ts';
 import { refuseInsideAttempt } from '../../engine/overrides.ts';
 import { withRunner } from '../../spec/commands/runner.ts';
+import { isUndecided } from '../../spec/isolation.ts';
 import type { Loop } from '../../spec/loop.ts';
 import type { LedgerChoice } from '../../state/ledger/path.ts';
 import { UsageError } from '../../sys/errors.ts';
@@ -26,7 +27,7 @@ export interface LearnOptions extends LedgerChoice {
 export async function learnFromRefusals(loop: Loop, options: LearnOptions): Promise<number> {
   const { signal, onWarning } = options;
   refuseInsideAttempt(loop, 'learn');
-  if (loop.spec.runtime.isolation !== 'worktree') {
+  if (loop.spec.runtime.isolation !== 'worktree' && !isUndecided(loop)) {
     throw new UsageError(
       `${loop.spec.loop_slug} refuses no changes, so there are none to learn from.\n  Put "isolation: worktree" under runtime.`,
     );

@@ -1,9 +1,9 @@
 import { compare } from '../../measure/compare.ts';
 import type { Listing } from '../../measure/discover.ts';
-import { projectMeasurer } from '../../measure/measurer.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
 import type { Revision } from '../../sys/git/repository.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
+import { projectMeasurer } from '../../workspace/project-measurer.ts';
 import type { Lander } from '../carry-over.ts';
 import { MAIN } from '../destination.ts';
 import { readBranch, trailersOf } from '../messages/history.ts';

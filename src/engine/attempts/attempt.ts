@@ -5,6 +5,7 @@ import type { Spec } from '../../spec/schema.ts';
 import type { AttemptResult, TargetResult } from '../../state/attempt-result.ts';
 import type { AttemptedTarget } from '../../state/journal/events.ts';
 import type { Journal } from '../../state/journal/writer.ts';
+import type { KeptRecords } from '../../state/kept-records.ts';
 import { withCopyOfLedger } from '../../state/ledger/copy.ts';
 import type { Ledger } from '../../state/ledger/ledger.ts';
 import type { Target } from '../../state/target.ts';
@@ -34,6 +35,7 @@ interface Dependencies {
   commands: TargetCommands;
   list: TargetList;
   ledger: Ledger;
+  records: KeptRecords;
   journal: Journal;
   controls: Controls;
 }
@@ -132,7 +134,7 @@ export class Attempts {
       };
       if (spec.runtime.safe_to_repeat === false) {
         // The journal would not outlast a power cut, or a machine that keeps only the ledger.
-        for (const each of targets) ledger.append(startedRow(each, connection.key, spec));
+        for (const each of [first, ...others]) ledger.append(startedRow(each, connection.key));
         ledger.flush();
       }
       const made = await (pipeline.isolation.copiesLedger
@@ -148,12 +150,12 @@ export class Attempts {
   }
 
   #journalled({ id, record, findings }: Target): AttemptedTarget {
-    const { plan, ledger, journal } = this.#uses;
+    const { plan, ledger, records, journal } = this.#uses;
     const number = 1 + Math.max(journal.state.targets.get(id)?.number ?? 0, ledger.standings.of(id).failures.length);
     return {
       id,
       number,
-      record: needsRecord(plan.spec.runtime) ? record : undefined,
+      record: needsRecord(plan.spec.runtime) ? records.seal({ id, record }) : undefined,
       finding_count: findings?.length,
       rule: countByRule([{ id, record, findings }])[0]?.rule,
     };

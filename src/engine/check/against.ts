@@ -1,7 +1,6 @@
 import { compare } from '../../measure/compare.ts';
 import { type Diff, diffBetween } from '../../measure/diff.ts';
-import { DiscoveryError, discover, type Listing } from '../../measure/discover.ts';
-import { refusingWrites } from '../../measure/tracked-files.ts';
+import { DiscoveryError, type Listing } from '../../measure/discover.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { copyOfLedger } from '../../state/ledger/copy.ts';
@@ -13,6 +12,7 @@ import { openRepository } from '../../sys/git/repository.ts';
 import { oneLine, shellQuote } from '../../sys/text/phrases.ts';
 import { CleanCheckout } from '../../workspace/clean-checkout.ts';
 import { useSandbox } from '../../workspace/sandbox.ts';
+import { discoverInProject } from '../../workspace/tracked-files.ts';
 import { changedFiles } from '../../workspace/uncommitted.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import { workingTree } from './working-tree.ts';
@@ -79,7 +79,7 @@ async function compareWith(
   const commit = await commitOf(git, ref);
   const ledgerPath = ledgerPathOf(loop);
   const context = { writeMode: 'diagnostic_only', stateFile: copyOfLedger(ledgerPath, runner.temp) } as const;
-  const now = await refusingWrites(runner, root, () => discover(runner, spec, { root, context, signal }));
+  const now = await discoverInProject(runner, spec, { root, context, signal });
 
   const project = { runner, git, repository, isSandboxed: await useSandbox(spec.runtime.sandbox, runner, onWarning) };
   const clean = new CleanCheckout(await Workspace.open({ loop }, project, { ledgerPath }));

@@ -6,6 +6,7 @@ import type { NamedViolation } from '../../judge/guards/built-in.ts';
 import { filesFor } from '../../spec/commands/on-files.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import { guardsOf } from '../../spec/guards.ts';
+import { assumingCheckouts, isUndecided } from '../../spec/isolation.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { protectedAmong } from '../../spec/own-files.ts';
 import { hasCommand } from '../../spec/runtime.ts';
@@ -83,5 +84,7 @@ async function examineWorkingTree(
 
 /** Puts the working tree's edits through the spec's guards and `checks`, in a clean checkout, as landing would. */
 export function checkChanges(loop: Loop, options: ChangesOptions = {}): Promise<ChangesReport> {
-  return withRunner((runner) => examineWorkingTree(runner, loop, options));
+  return withRunner((runner) =>
+    examineWorkingTree(runner, isUndecided(loop) ? assumingCheckouts(loop) : loop, options),
+  );
 }

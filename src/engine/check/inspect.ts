@@ -1,9 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { discover } from '../../measure/discover.ts';
 import { describeFailure } from '../../measure/tests/describe.ts';
 import { allIn, runSuite } from '../../measure/tests/suite.ts';
-import { refusingWrites } from '../../measure/tracked-files.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
 import type { ProjectPlace } from '../../spec/commands/place.ts';
 import type { Role } from '../../spec/commands/roles.ts';
@@ -20,6 +18,7 @@ import { Git } from '../../sys/git/git.ts';
 import { toJson } from '../../sys/text/json.ts';
 import { count } from '../../sys/text/phrases.ts';
 import { openThrowawayProject } from '../../workspace/throwaway-project.ts';
+import { discoverInProject } from '../../workspace/tracked-files.ts';
 import { type CheckReport, type InspectEvent, type Inspection, summarize, summaryOf } from './report.ts';
 import { copyState } from './state-copy.ts';
 import { evidenceLabel, localProxyLabel } from './wording.ts';
@@ -161,7 +160,7 @@ async function inspect(runner: CommandRunner, loop: Loop, options: InspectOption
   const place = { cwd: root, branch: head.stdout || null, state_file: stateFile };
   onEvent?.({ type: 'started', ...place });
 
-  const listing = await refusingWrites(runner, root, () => discover(runner, spec, { root, context, signal }));
+  const listing = await discoverInProject(runner, spec, { root, context, signal });
   const { targets, warnings } = listing;
   if (listing.coverage?.isCutShort)
     warnings.push('A fatal finding stopped the tool, so there may be more than is listed.');
@@ -183,11 +182,12 @@ async function inspect(runner: CommandRunner, loop: Loop, options: InspectOption
     const live = targets.has(id);
     const record = targets.get(id)?.record ?? null;
     const status = live ? summaryOf(id, standings.of(id), spec).status : undefined;
-    onEvent?.({ type: 'inspecting', id, status, record, history: histories.get(id) ?? [] });
+    const shown = runner.secrets.mask(record);
+    onEvent?.({ type: 'inspecting', id, status, record: shown, history: histories.get(id) ?? [] });
     inspected.push({
       id,
       live,
-      record,
+      record: shown,
       probe_exit: forTargets ? await probeTarget(inspector, forTargets, id, record) : null,
     });
   }

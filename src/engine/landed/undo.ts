@@ -134,17 +134,21 @@ async function revert(project: Project, commits: LoggedCommit[], ids: string[], 
 }
 
 /** Undefined if the run found nothing uncommitted. */
-function giveBack({ loop, repository }: Project, { run, ids = [] }: UndoOptions): Restored | undefined {
+async function giveBack(
+  { git, loop, repository }: Project,
+  { run, ids = [] }: UndoOptions,
+): Promise<Restored | undefined> {
   const snapshots = Snapshot.all(repository, loop.spec.loop_slug);
   const snapshot = snapshots.findLast(({ folder }) => run === undefined || basename(folder) === run);
   const paths = ids.map((id) => resolve(loop.root, id));
-  return snapshot?.restore((path) => paths.length === 0 || paths.includes(path));
+  if (paths.length > 0 || !snapshot) return snapshot?.restore((path) => paths.includes(path));
+  return { ...snapshot.restore(() => true), staged: await snapshot.restoreStaged(git) };
 }
 
 async function undoLocked(runner: CommandRunner, loop: Loop, options: UndoOptions): Promise<UndoReport> {
   const repository = await openRepository(new Git(runner, { cwd: loop.root }), 'undo');
   const project = { git: new Git(runner, { cwd: repository.top }), loop, repository };
-  const uncommitted = loop.spec.runtime.isolation === 'none' ? giveBack(project, options) : undefined;
+  const uncommitted = loop.spec.runtime.isolation === 'none' ? await giveBack(project, options) : undefined;
   if (uncommitted)
     return { commits: [], branch: repository.branch.replace('refs/heads/', ''), blocked: [], uncommitted };
   const { commits, ids } = await choose(project, options);

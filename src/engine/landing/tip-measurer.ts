@@ -1,11 +1,12 @@
 import { type Destination, MAIN } from '../../deliver/destination.ts';
 import type { Judge } from '../../judge/judge.ts';
 import type { Listing } from '../../measure/discover.ts';
-import { type Measurer, projectMeasurer, type TestVerdict } from '../../measure/measurer.ts';
+import type { Measurer, TestVerdict } from '../../measure/measurer.ts';
 import type { Assignment } from '../../spec/commands/attempt-files.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
 import type { CommandOutput } from '../../spec/commands/runner.ts';
 import type { Target } from '../../state/target.ts';
+import { projectMeasurer } from '../../workspace/project-measurer.ts';
 import { firstListing, requireLikeProject } from './preflight.ts';
 
 /** Measures the destination's tip in the clean checkout. Nothing in the user's folder can make a target look fixed. */

@@ -7,6 +7,7 @@ import { Store } from '../../state/store.ts';
 import { EXIT, UsageError } from '../../sys/errors.ts';
 import { unlessGone } from '../../sys/files/deletable.ts';
 import type { BriefRenderer } from '../../work/workers/replaceable.ts';
+import { withLikelyIsolation } from '../decide-isolation.ts';
 import { runLoop } from '../run-loop.ts';
 import type { RunReport, TargetReport } from '../run-report.ts';
 import type { RunFlags } from '../settings.ts';
@@ -91,10 +92,11 @@ function findingsOf(run: RunReport, tried: TargetReport[], untried: TargetReport
 
 /** A real run on a few targets, on a copy of the ledger, whose changes go into a patch and not onto a branch. */
 export async function pilotLoop(
-  loop: Loop,
+  loaded: Loop,
   { count = DEFAULT_COUNT, ...given }: PilotOptions,
   renderBrief: BriefRenderer,
 ): Promise<PilotReport> {
+  const loop = await withLikelyIsolation(loaded, given.signal);
   requireHeldBack(loop);
   const store = new Store(loop.root, `.pilot-${loop.spec.loop_slug}`);
   const patch = join(store.folder, 'pilot.patch');

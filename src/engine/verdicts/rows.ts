@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Runtime } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
-import type { Explanation } from '../../state/journal/events.ts';
+import type { AttemptedTarget, Explanation } from '../../state/journal/events.ts';
 import type { LedgerRow } from '../../state/ledger/rows.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
 import type { Target } from '../../state/target.ts';
@@ -50,9 +50,8 @@ export function rowFor({ id, record }: Target, verdict: Verdict, spec: Spec, ext
 export const needsRecord = ({ pending, verify }: Runtime): boolean => pending !== undefined || verify !== undefined;
 
 /** The row that comes before work which must not be repeated. If nothing follows it, the attempt was interrupted. */
-export function startedRow({ id, record }: Target, attempt: string, { runtime }: Spec): LedgerRow {
-  const unjudged = { outcome: 'interrupted' };
-  return { target: id, outcome: 'started', attempt, unjudged, record: needsRecord(runtime) ? record : undefined };
+export function startedRow({ id, record }: AttemptedTarget, attempt: string): LedgerRow {
+  return { target: id, outcome: 'started', attempt, unjudged: { outcome: 'interrupted' }, record };
 }
 
 /** The row that leaves an attempt in the ledger, for a later round or a later run to judge. */

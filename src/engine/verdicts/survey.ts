@@ -1,5 +1,6 @@
 import type { TargetStatus, Totals } from '../../state/journal/events.ts';
 import type { Journal } from '../../state/journal/writer.ts';
+import type { KeptRecords } from '../../state/kept-records.ts';
 import type { Ledger } from '../../state/ledger/ledger.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
 import type { Target } from '../../state/target.ts';
@@ -39,11 +40,21 @@ interface Dependencies {
   plan: CurrentPlan;
   journal: Journal;
   ledger: Ledger;
+  records: KeptRecords;
   controls: Controls;
   list: TargetList;
   observer: Observer;
   notifier: Notifier;
 }
+
+const RECORD_LOST: Decision = {
+  rows: [],
+  status: 'blocked',
+  why: {
+    reason:
+      'Its record held a secret that is not here now, so it cannot be judged. Set that variable again, or reset it.',
+  },
+};
 
 /** Observes each target, decides what happens to it next, and applies that. */
 export class Surveyor {
@@ -54,16 +65,17 @@ export class Surveyor {
   }
 
   async settle(target: Target, isListed: boolean, obstacle?: Obstacle): Promise<Decision> {
-    const { plan, ledger, journal, list, observer } = this.#uses;
+    const { plan, ledger, records, journal, list, observer } = this.#uses;
     const standing = (): Standing => ledger.standings.of(target.id);
     let observation = observer.observe(target, isListed, standing(), list.delivery?.stateOf(target.id));
-    let next = decide(standing(), observation, plan.spec);
+    let next = target.record === undefined ? RECORD_LOST : decide(standing(), observation, plan.spec);
     while (typeof next === 'string') {
       observation = await observer.answer(next, observation);
       next = decide(standing(), observation, plan.spec);
     }
     const decision = next.isReady && obstacle ? { rows: next.rows, ...obstacle } : next;
-    applyDecision(ledger, journal, target.id, decision);
+    const rows = decision.rows.map((row) => records.sealRow(row, plan.spec.fail_condition_rule.group_by));
+    applyDecision(ledger, journal, target.id, { ...decision, rows });
     return decision;
   }
 
@@ -111,6 +123,8 @@ export class Surveyor {
     journal.show({ type: 'doing', text: 'judging' });
     for (const layer of graph.inOrder(chosen)) await inParallel(controls, plan.settings.parallel, layer, settle);
     ledger.flush();
+    // A takeover does not know what an unfinished run has yet to judge.
+    if (!plan.settings.takeover) this.#uses.records.keepOnly(() => this.#withKeptRecords());
     await notifier.notify(
       chosen.flatMap((id) => settled.get(id) ?? []),
       controls.signal,
@@ -153,7 +167,15 @@ export class Surveyor {
   }
 
   #remembered(id: string): Target {
-    const standing = this.#uses.ledger.standings.of(id);
-    return { id, record: unjudgedAttempt(this.#uses.journal, standing, id)?.record ?? standing.blocked?.record ?? {} };
+    const { ledger, journal, records } = this.#uses;
+    const standing = ledger.standings.of(id);
+    const sealed = unjudgedAttempt(journal, standing, id)?.record ?? standing.blocked?.record ?? {};
+    return { id, record: records.unseal(id, sealed) };
+  }
+
+  #withKeptRecords(): string[] {
+    const { ledger, journal } = this.#uses;
+    const inLedger = [...ledger.standings.entries()].filter(([, { unjudged, blocked }]) => unjudged || blocked?.record);
+    return [...journal.state.unjudged.keys(), ...inLedger.map(([id]) => id)];
   }
 }

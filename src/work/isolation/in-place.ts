@@ -3,7 +3,6 @@ import { constants, readFileSync, rmSync, statSync, writeFileSync } from 'node:f
 import { join, relative } from 'node:path';
 import { globSync } from 'tinyglobby';
 import type { Measurer } from '../../measure/measurer.ts';
-import { projectMeasurer } from '../../measure/measurer.ts';
 import { targetsOf } from '../../spec/commands/attempt-files.ts';
 import type { CommandRunner } from '../../spec/commands/runner.ts';
 import type { CurrentLoop, Loop } from '../../spec/loop.ts';
@@ -19,6 +18,8 @@ import { expandGlobs } from '../../sys/files/globs.ts';
 import { publish } from '../../sys/files/publish.ts';
 import { readJsonFile } from '../../sys/files/read.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
+import { declareEnvFiles } from '../../workspace/env-files.ts';
+import { projectMeasurer } from '../../workspace/project-measurer.ts';
 import type { Attempt } from '../attempt.ts';
 import type { Worker } from '../workers/worker.ts';
 import type { Acted, Isolation } from './isolation.ts';
@@ -67,6 +68,7 @@ export class InPlace implements Isolation {
     this.#current = current;
     this.#own = ownFiles(current.loop);
     this.#uncommitted = new UncommittedWork(current.loop, runner, warn);
+    declareEnvFiles(runner.secrets, current.loop.root, '.');
   }
 
   async work(worker: Worker, attempt: Attempt): Promise<Acted> {

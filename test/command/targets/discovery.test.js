@@ -114,7 +114,7 @@ test("the caller's terminal settings and an outer loop's target do not reach dis
   await expectIds(project, ['1 cat dumb'], { env, input: 'stdin is closed\n' });
 });
 
-test('in check and run, a discovery fails if it changes tracked files, and only those are named', async () => {
+test('in check and run, a discovery fails if it changes tracked files, which are named and put back', async () => {
   const files = { clean: 'a', edited: 'a', rewritten: 'a', restored: 'a' };
   const discovery = 'echo x | tee -a clean edited >untracked; printf b >rewritten; printf a >restored';
   const project = await committedLoop(
@@ -127,5 +127,6 @@ test('in check and run, a discovery fails if it changes tracked files, and only 
     const { exitCode, all } = await project.cli([command]);
     expect(exitCode).toBe(1);
     expect(all).toContain('3 tracked files changed while discovery ran: clean, edited, restored.');
+    expect(await project.sh('cat clean edited rewritten restored')).toBe('abbb');
   }
 });

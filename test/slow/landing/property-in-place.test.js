@@ -41,7 +41,7 @@ test.concurrent.each(cases)(
   PATIENCE,
   async (each) => {
     const project = await createCase(each, { runtime: { backoff: '1ms' } });
-    const files = ['untracked', ...each.uncommitted.flatMap((name) => UNCOMMITTED[name].files)];
+    const files = ['untracked', 'secret.log', ...each.uncommitted.flatMap((name) => UNCOMMITTED[name].files)];
     const work = () => project.sh(`cd "$ROOT"; cksum ${files.join(' ')} 2>&1 || true`);
     const before = await work();
     const story = [JSON.stringify(each)];
