@@ -1,5 +1,5 @@
 /**
- * Finds which of `items` must go so that the rest pass `judge`, in about 2 log N calls for each.
+ * Finds which of `items` must go so that the rest pass `judge`, in about log N calls for the first and 2 log N for each other.
  * It adds as many as it can to those already accepted, and halves what fails. A judge that names the items at fault
  * saves the halving, and they are refused once they have failed again on top of the others.
  */
@@ -10,7 +10,15 @@ export async function sift<Item, Why>(
   const accepted = new Set<Item>();
   const refused = new Map<Item, Why>();
 
+  /** One bad item is the commonest case, so all the others get one try together. */
+  async function tryTheRest(): Promise<void> {
+    const rest = items.filter((item) => !refused.has(item));
+    if (rest.length - accepted.size < 2 || (await judge(rest, false)) !== undefined) return;
+    for (const item of rest) accepted.add(item);
+  }
+
   async function add(more: Item[]): Promise<void> {
+    if (more.every((item) => accepted.has(item))) return;
     const added = new Set(more);
     const objection = await judge(
       items.filter((item) => accepted.has(item) || added.has(item)),
@@ -27,13 +35,13 @@ export async function sift<Item, Why>(
       // One that spoils an accepted item is refused for what it did to that.
       for (const item of more)
         refused.set(item, named ? (named.get(item) ?? ([...named.values()][0] as Why)) : (objection as Why));
-      return;
+      return refused.size === more.length ? tryTheRest() : undefined;
     }
     const half = Math.ceil(more.length / 2);
     await add(blamed.length > 0 ? more.filter((item) => !named?.has(item)) : more.slice(0, half));
     await add(blamed.length > 0 ? blamed : more.slice(half));
   }
 
-  if (items.length > 0) await add(items);
+  await add(items);
   return refused;
 }

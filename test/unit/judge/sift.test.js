@@ -25,6 +25,13 @@ test('exactly the bad items are refused, in at most 2 log N runs for each', asyn
   await fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
+test('one bad item takes log N runs, beside one with it and one without', async () => {
+  for (const bad of upTo(16)) {
+    const { runs } = await sifted(upTo(16), (some) => (some.includes(bad) ? 'fails' : undefined));
+    expect(runs).toBeLessThanOrEqual(4 + 2);
+  }
+});
+
 test('of two that only fail together, the later is refused', async () => {
   expect(
     (await sifted(upTo(8), (some) => (some.includes(1) && some.includes(6) ? 'fails' : undefined))).refused,
