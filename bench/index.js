@@ -11,6 +11,7 @@ const NAMES = [
   'caches',
   'backlog',
   'report',
+  'commands',
   'fleet',
 ];
 
