@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import type { Committer } from '../sys/git/commit.ts';
 import type { Git } from '../sys/git/git.ts';
 import { ownEdits } from '../sys/git/own-edits.ts';
-import { stageFiles } from '../sys/git/stage.ts';
+import { type StagedFiles, stageFiles } from '../sys/git/stage.ts';
 import type { FileChange } from '../sys/git/trees.ts';
 import { diffTrees, treeWithPatches, writePatch } from '../sys/git/trees.ts';
 import { oneLine } from '../sys/text/phrases.ts';
@@ -26,10 +26,8 @@ export interface Defect {
   why: string;
 }
 
-export interface Capture {
+export interface Capture extends Omit<StagedFiles, 'tree'> {
   change: CapturedChange;
-  /** Nested repositories and work inside submodules. */
-  leftOut: string[];
   defect?: Defect;
 }
 
@@ -43,12 +41,12 @@ export async function captureChange(
   const { clone } = checkout;
   const git = clone.template.git.with({ signal });
   const isGenerated = (path: string): boolean => checkout.isSetupOutput(path) || checkout.isReport(path);
-  const { tree, leftOut } = await stageFiles(clone, isGenerated, signal);
+  const { tree, ...rest } = await stageFiles(clone, isGenerated, signal);
   const own = await ownEdits(clone, tree, signal);
   const change = await changeTo(git, committer, clone.commit, 'tree' in own ? own.tree : tree, message);
-  if ('tree' in own) return { change, leftOut };
+  if ('tree' in own) return { change, ...rest };
   const why = `the worker moved HEAD to other commits, and its edits to ${oneLine(own.conflicts.join(', '), 500)} cannot be told from theirs.`;
-  return { change, leftOut, defect: { symptom: 'the worker moved HEAD', why } };
+  return { change, ...rest, defect: { symptom: 'the worker moved HEAD', why } };
 }
 
 /** The change that turns the commit `base` into `tree`. */

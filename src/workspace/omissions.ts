@@ -1,7 +1,6 @@
 import { basename, dirname, extname } from 'node:path';
 import { expectedError } from '../sys/errors.ts';
 import { walk } from '../sys/files/walk.ts';
-import { untrackedPaths } from '../sys/git/repository.ts';
 import { oneLine, someOf } from '../sys/text/phrases.ts';
 import type { Capture } from './capture.ts';
 import type { Checkout } from './checkout.ts';
@@ -16,11 +15,7 @@ export interface Omissions {
   repositories: string[];
 }
 
-export async function omissionsIn(
-  checkout: Checkout,
-  { change, leftOut }: Capture,
-  signal: AbortSignal,
-): Promise<Omissions> {
+export function omissionsIn(checkout: Checkout, { change, leftOut, untracked }: Capture): Omissions {
   const changed = new Set(change.files.map(({ path }) => path));
   const ignored: string[] = [];
   const isPassedOver = (path: string): boolean =>
@@ -29,7 +24,7 @@ export async function omissionsIn(
     basename(path) === '.git' ||
     leftOut.includes(path);
   try {
-    for (const start of await untrackedPaths(checkout.clone.git(signal))) {
+    for (const start of untracked) {
       walk(checkout.move.to, start, (path, stats) => {
         if (isPassedOver(path)) return false;
         if (!stats.isDirectory() && !changed.has(path)) ignored.push(path);

@@ -5,6 +5,7 @@ import { removeTree } from '../files/remove.ts';
 import { isPresent } from '../files/walk.ts';
 import { type Clone, SUBMODULE_MODE } from './clone.ts';
 import { type Git, GitError } from './git.ts';
+import { untrackedPaths } from './repository.ts';
 import { parseRawDiff } from './trees.ts';
 
 /** The files of a clone, as a tree. */
@@ -12,6 +13,8 @@ export interface StagedFiles {
   tree: string;
   /** Nested repositories and work inside submodules, which a commit could only point at. */
   leftOut: string[];
+  /** What the commit that the clone was given does not track, ignored or not. A folder stands for all that is in it. */
+  untracked: string[];
 }
 
 function isSameFile(one: string, other: string): boolean {
@@ -80,9 +83,10 @@ export function stageFiles(
   signal: AbortSignal,
 ): Promise<StagedFiles> {
   return clone.withSpareIndex(signal, async (git) => {
-    const differing = parseRawDiff(
-      await git.names('diff-files', '-z', '--raw', '--no-renames', '--ignore-submodules=none'),
-    );
+    const [differing, untracked] = await Promise.all([
+      git.names('diff-files', '-z', '--raw', '--no-renames', '--ignore-submodules=none').then(parseRawDiff),
+      untrackedPaths(git),
+    ]);
     const chosen = await ignoredButChosen(git, clone);
     const edited: string[] = [];
     const movedSubmodules: string[] = [];
@@ -102,17 +106,18 @@ export function stageFiles(
       edited.filter((path) => !chosen.removed.includes(path)),
     );
     await git.feed(removed, 'update-index', '--force-remove', '-z', '--stdin');
-    const untracked = (await git.names('ls-files', '-z', '--others', '--exclude-standard')).filter(
+    const mayHaveNew = removed.length > 0 || !untracked.every(isExcluded);
+    const unignored = (mayHaveNew ? await git.names('ls-files', '-z', '--others', '--exclude-standard') : []).filter(
       (path) => !isExcluded(path.replace(/\/$/, '')),
     );
     // Git lists a nested repository as a folder.
-    leftOut.push(...untracked.filter((path) => path.endsWith('/')));
+    leftOut.push(...unignored.filter((path) => path.endsWith('/')));
     const added = [
-      ...untracked.filter((path) => !path.endsWith('/')),
+      ...unignored.filter((path) => !path.endsWith('/')),
       ...chosen.added.filter((path) => !isExcluded(path)),
     ];
     requireUtf8(clone.top, added);
     await git.feed([...changed, ...movedSubmodules, ...added], 'update-index', '--add', '--replace', '-z', '--stdin');
-    return { tree: await git.run('write-tree'), leftOut };
+    return { tree: await git.run('write-tree'), leftOut, untracked };
   });
 }

@@ -121,10 +121,9 @@ export class InCheckouts implements Isolation {
     const capture = await captureChange(checkout, this.#committer, `A change to ${oneLine(target.id, 200)}`, signal);
     const { change, leftOut } = capture;
     for (const path of leftOut) log(`[landing] Left out, as a repository of its own: ${oneLine(path)}\n`);
-    const [omissions, patch] = await Promise.all([
-      omissionsIn(checkout, capture, signal),
-      change.files.length > 0 && patchBetween(this.#workspace.template.git, change.base, change.commit),
-    ]);
+    const omissions = omissionsIn(checkout, capture);
+    const patch =
+      change.files.length > 0 && (await patchBetween(this.#workspace.template.git, change.base, change.commit));
     if (!patch) {
       const reason = hasRunToEnd(result) ? withOmissions(result.reason, target.id, omissions) : result.reason;
       return { kind: 'stopped', result: { ...result, reason } };
