@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { placePhrase, roundsLeftPhrase } from '../report/event-lines.ts';
 import { findAllStores, findStore } from '../state/find-store.ts';
 import { type StatusReport, statusOf } from '../state/status.ts';
@@ -18,8 +19,13 @@ function describe({ loop, state, round, rounds_left, active, attempts, pid, last
   return `${loop}: idle. Its last run ended at ${last_run.finished_at} with exit ${last_run.exit}. ${oneLine(last_run.reason, 200)}`;
 }
 
-/** The report's first line. It takes reading the journals, so a run that is going is spared it. */
+/** About a fifth of a second's reading. */
+const MAX_JOURNAL_BYTES = 4_000_000;
+
+/** The report's first line. It takes reading the journals, so it is left out while a run is going, or if they are large. */
 async function standingOf(store: Store): Promise<string | false> {
+  const bytes = store.runs().reduce((sum, run) => sum + statSync(store.journalPath(run)).size, 0);
+  if (bytes > MAX_JOURNAL_BYTES) return '"create-loop report" has its totals.';
   const [{ buildReport }, { hasRun, headline }] = await Promise.all([
     import('../report/model/build.ts'),
     import('../report/views/wording.ts'),
