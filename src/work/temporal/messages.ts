@@ -5,6 +5,7 @@ import type { AssignedTarget } from '../../spec/commands/attempt-files.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { unlessGone } from '../../sys/files/deletable.ts';
 import { isObject, type JsonObject, toJson } from '../../sys/text/json.ts';
+import { oneLine } from '../../sys/text/phrases.ts';
 import type { Attempt } from '../attempt.ts';
 import { hash } from '../steps/fingerprint.ts';
 import type { RunPlan } from '../workers/plan.ts';
@@ -53,24 +54,27 @@ export const activityInputSchema = z.object({
   budgetLeftUsd: z.number().optional(),
 });
 
+/** What a worker says is shown and stored, so it is cut to size and cannot steer a terminal. */
+const line = (most: number) => z.string().transform((text) => oneLine(text, most));
+
 const amount = z.number().min(0);
 const usageSchema = z.object({ cost_usd: amount.optional(), input_tokens: amount, output_tokens: amount });
 
 /** Sent with each heartbeat. */
 export const progressSchema = z.object({
-  worker: z.string(),
-  step: z.string().optional(),
-  line: z.string().optional(),
+  worker: line(200),
+  step: line(200).optional(),
+  line: line(200).optional(),
   usage: usageSchema.optional(),
   /** What the server said, if it would not take the worker's reply. */
-  refusal: z.string().optional(),
+  refusal: line(500).optional(),
 });
 
 export const replySchema = progressSchema.extend({
   log: z.string(),
   work: z.object({
     outcome: z.enum(['finished', 'failed', 'blocked', 'waiting', 'infra', 'interrupted']),
-    symptom: z.string().optional(),
+    symptom: line(200).optional(),
     reason: z.string().optional(),
     findings: z.string().optional(),
     reportedFailure: z.boolean().optional(),

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { HELD_BACK } from '../../../src/work/temporal/messages.ts';
 import { Server } from '../../../src/work/temporal/server.ts';
@@ -162,6 +163,19 @@ describe.concurrent('on a real server', { timeout: 120_000 }, () => {
     await expect(complete('x'.repeat(5_000_000))).rejects.toThrow(/refused: .*larger than max/);
     expect(warnings).toEqual([]);
     await client.close();
+  });
+
+  test('a worker that is busy with another run on the queue is waited for', async (context) => {
+    const fleet = createFleet(context, server, ['a', 'b'], { worker: `${NOTE}; ${WAIT}; ${FIX}` });
+    const { project } = await fleet.addWorker('one');
+    const first = fleet.run('--only', 'a');
+    await until(() => fleet.attempts()[0]);
+    const second = project.cli(['run', ...fleet.flags, '--only', 'b']);
+    await until(async () => (await server.activities(fleet.flags.at(-1), 'Running')).length === 2);
+    // Longer than a run waits when there is no worker.
+    await sleep(13_000);
+    fleet.world.write('go', '');
+    expect([(await reportOf(first)).exit, (await second).exitCode]).toEqual([0, 0]);
   });
 
   test('no worker is said at once, and then ends the run, with nothing charged or left in the queue', async (context) => {
