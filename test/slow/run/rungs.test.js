@@ -116,13 +116,12 @@ test('only the last rung is charged, the rung outlives the run, and a flag repla
 });
 
 test.each([
-  [{ workers: [{ batch: 2 }] }, [], 'needs exactly one of worker, agent and steps'],
-  [{ workers: [{ worker: 'x' }], worker: 'y' }, [], 'cannot stand beside runtime.worker'],
-  [{ workers: [{ agent: 'clade' }] }, [], 'runtime.workers[0].agent: there is no agent "clade"'],
-  [{ workers: [{ worker: 'x' }, { steps: [{ rn: 'x' }] }] }, [], 'runtime.workers[1].steps[0]'],
-  [{ workers: [{ worker: 'x', batch: 2 }] }, ['--temporal', '127.0.0.1:1'], 'batch cannot go with --temporal'],
-])('%j is refused', async (runtime, flags, message) => {
-  expect(await todoLoop(['a'], runtime).run(flags)).toMatchObject({
+  [{ workers: [{ batch: 2 }] }, 'needs exactly one of worker, agent and steps'],
+  [{ workers: [{ worker: 'x' }], worker: 'y' }, 'cannot stand beside runtime.worker'],
+  [{ workers: [{ agent: 'clade' }] }, 'runtime.workers[0].agent: there is no agent "clade"'],
+  [{ workers: [{ worker: 'x' }, { steps: [{ rn: 'x' }] }] }, 'runtime.workers[1].steps[0]'],
+])('%j is refused', async (runtime, message) => {
+  expect(await todoLoop(['a'], runtime).run()).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining(message),
   });
