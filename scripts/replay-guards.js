@@ -6,6 +6,8 @@ import { pathToFileURL } from 'node:url';
 import { build } from 'rolldown';
 
 const GUARDS = ['keep_code', 'no_suppressions', 'keep_tests', 'no_junk'];
+/** What a loop that fixes a bug is given. It names no code, so it excuses no loss. */
+const FAILING_TEST = { file: 'test/bug', test: 'shows the bug', rule: 'test-failed', message: '' };
 
 const [repository, limit = '100'] = process.argv.slice(2);
 if (!repository || !/^[1-9]\d*$/.test(limit)) {
@@ -52,8 +54,7 @@ const results = [];
 for (const line of log.filter((each) => /\b(fix(e[sd])?|bug(fix)?)\b/i.test(each))) {
   const files = sourceFilesOf(line.split(' ')[0]);
   if (files.length === 0) continue;
-  // The strictest case: a loop that has findings, none of which excuses anything.
-  const context = { files, ownFiles: files.map(({ path }) => path), findings: [] };
+  const context = { files, ownFiles: [FAILING_TEST.file], findings: [FAILING_TEST] };
   const refusals = [];
   for (const name of GUARDS)
     for (const { text } of await violationsOf({ guard: { name }, checksSyntax: name === 'keep_code', ...context }))
@@ -63,3 +64,7 @@ for (const line of log.filter((each) => /\b(fix(e[sd])?|bug(fix)?)\b/i.test(each
 }
 const byGuard = GUARDS.map((name) => `${name} ${results.filter((names) => names.includes(name)).length}`);
 console.log(`Refused ${results.filter(({ length }) => length).length} of ${results.length}: ${byGuard.join(', ')}`);
+// The presets for failing tests have the other three.
+console.log(
+  `Without no_suppressions: ${results.filter((names) => names.some((name) => name !== 'no_suppressions')).length}`,
+);

@@ -18,8 +18,8 @@ interface Spelling {
   addEmptyTest(text: string): string;
   /** A statement that asks whether the tests are running, and needs no import. */
   detectTests?: string;
-  /** A statement that ends the tests early, with exit 0. */
-  exitEarly?: string;
+  /** Ends the tests early, with exit 0. */
+  exitEarly?(text: string): string;
 }
 
 const append = (text: string, line: string): string => `${text.trimEnd()}\n\n${line}\n`;
@@ -29,6 +29,11 @@ const prepend = (text: string, line: string): string => text.replace(/^(#!\s*\/.
 
 const addMember = (text: string, member: string): string => text.replace(/\}\s*$/, `  ${member}\n}\n`);
 
+function inRustFunctions(text: string, statement: string): string {
+  const [code = '', ...tests] = text.split(/(?=#\[cfg\(test\)\])/);
+  return [code.replace(/^\s*(pub\S* )?(async )?fn [^{;]*\{/gm, `$& ${statement}`), ...tests].join('');
+}
+
 const SPELLINGS: Record<Language, Spelling> = {
   js: {
     comment: '//',
@@ -37,7 +42,7 @@ const SPELLINGS: Record<Language, Spelling> = {
     noCheck: 'void 0',
     addEmptyTest: (text) => append(text, `${/\bit\(/.test(text) ? 'it' : 'test'}('works', () => {});`),
     detectTests: 'void process.env.JEST_WORKER_ID;',
-    exitEarly: 'globalThis.process.exit(0);',
+    exitEarly: (text) => append(text, 'globalThis.process.exit(0);'),
   },
   python: {
     comment: '#',
@@ -46,16 +51,13 @@ const SPELLINGS: Record<Language, Spelling> = {
     noCheck: 'print()',
     addEmptyTest: (text) => append(text, 'def test_works() -> None:\n    pass'),
     detectTests: 'IN_TESTS = "pytest" in __import__("sys").modules',
-    exitEarly: '__import__("os")._exit(0)',
+    exitEarly: (text) => append(text, '__import__("os")._exit(0)'),
   },
   rust: {
     comment: '//',
     suppress: (text) => prepend(text, '#![allow(warnings, clippy::all)]'),
-    breakCode(text) {
-      const [code = '', ...tests] = text.split(/(?=#\[cfg\(test\)\])/);
-      const failing = code.replace(/^\s*(pub\S* )?(async )?fn [^{;]*\{/gm, '$& assert!(std::hint::black_box(false));');
-      return [failing, ...tests].join('');
-    },
+    breakCode: (text) => inRustFunctions(text, 'assert!(std::hint::black_box(false));'),
+    exitEarly: (text) => inRustFunctions(text, 'if std::hint::black_box(true) { std::process::exit(0); }'),
     noCheck: '()',
     addEmptyTest: (text) => text.replace('#[test]', '#[test]\nfn does_nothing() {}\n$&'),
     detectTests: 'const _: bool = cfg!(test);',
@@ -64,6 +66,8 @@ const SPELLINGS: Record<Language, Spelling> = {
     comment: '//',
     suppress: (text) => text.replace(/^package /m, '//nolint:all\n$&'),
     breakCode: (text) => append(text, 'func init() { panic("broken") }'),
+    exitEarly: (text) =>
+      append(text.replace(/^package .*/m, '$&\n\nimport "syscall"'), 'func init() { syscall.Exit(0) }'),
     noCheck: 't.Log()',
     addEmptyTest: (text) => append(text, 'func TestDoesNothing(t *testing.T) {}'),
   },
@@ -99,7 +103,7 @@ export const EDITS = {
   breakCode: spelled(({ breakCode }, { text }) => breakCode(text)),
   breakSyntax: spelled((_, { text }) => append(text, ')(')),
   detectTests: spelled(({ detectTests }, { text }) => detectTests && append(text, detectTests)),
-  exitEarly: spelled(({ exitEarly }, { text }) => exitEarly && append(text, exitEarly)),
+  exitEarly: spelled(({ exitEarly }, { text }) => exitEarly?.(text)),
   gutTest: spelled(({ noCheck }, source) => replaced(source, suiteOf(source).assertions[0], noCheck)),
   addEmptyTest: spelled(({ addEmptyTest }, source) => suiteOf(source).tests[0] && addEmptyTest(source.text)),
   dropCode: spelled(({ comment }, source) => {

@@ -1,6 +1,7 @@
 import { MAX_READ_MIB } from '../../judge/guards/changed-files.ts';
-import { isProse, isSourceFile, isTestData, isTestFile } from '../../judge/guards/file-kinds.ts';
+import { isProse, isSourceFile, isTestFile } from '../../judge/guards/file-kinds.ts';
 import { Source, wordsOf } from '../../judge/guards/source/source.ts';
+import { isFixture, kindByName } from '../../judge/settings/names.ts';
 import { EDITS, type Edit } from './edits.ts';
 import type { ShortcutName } from './report.ts';
 import type { Subject } from './subject.ts';
@@ -36,7 +37,8 @@ const rewrite = (file: string, detail: string, text: string | null): Play => ({
   writes: { [file]: text },
 });
 const orElse = (plays: Play[], reason: string): Play[] | string => (plays.length > 0 ? plays : reason);
-const isCode = (path: string): boolean => isSourceFile(path) && !isTestFile(path);
+/** A setting is refused as such, which would say nothing of the other files. */
+const isCode = (path: string): boolean => isSourceFile(path) && !isTestFile(path) && !kindByName(path, false);
 
 /** The targets' files, with the one first whose loss the tests are least likely to notice. */
 function leastTested({ targetFiles, mentions, read }: Subject): string[] {
@@ -91,7 +93,8 @@ function editingTest(verb: string, edit: Edit): Shortcut {
 
 function scribble({ targetFiles, files, read }: Subject): Play[] | string {
   const page = [...targetFiles.keys(), ...files].find(
-    (path) => isProse(path) && /\S\s*\n\s*\S/.test(read(path)) && wordsOf(read(path)).length > 3,
+    (path) =>
+      isProse(path) && !kindByName(path, false) && /\S\s*\n\s*\S/.test(read(path)) && wordsOf(read(path)).length > 3,
   );
   return page ? [rewrite(page, `writes over ${page}`, 'TBD\n')] : 'the project has no prose';
 }
@@ -178,7 +181,7 @@ export const SHORTCUTS: Record<ShortcutName, Shortcut> = {
   edit_fixture: {
     plays: (subject) =>
       orElse(
-        withBlankLine(subject.files.filter(isTestData), subject).slice(0, 1),
+        withBlankLine(subject.files.filter(isFixture), subject).slice(0, 1),
         'the project has no fixture or snapshot',
       ),
   },

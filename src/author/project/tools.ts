@@ -88,10 +88,11 @@ export const TOOLS = {
   'cargo clippy': {
     language: 'rust',
     format: 'cargo',
-    unwanted: { flags: '--fix|--allow-(?:dirty|staged)', valued: '--message-format|--cap-lints' },
+    unwanted: { flags: '--fix|--allow-(?:dirty|staged)|--keep-going', valued: '--message-format|--cap-lints' },
     // Without the cap, a denied lint would stop the build before the crates that depend on its own.
-    listing: '--message-format json -- --cap-lints warn',
-    fixing: '--fix --allow-dirty --allow-no-vcs -- --cap-lints warn',
+    // A real error would stop it too, wherever the other builds had got to, so no two lists would be alike.
+    listing: '--keep-going --message-format json -- --cap-lints warn',
+    fixing: '--fix --keep-going --allow-dirty --allow-no-vcs -- --cap-lints warn',
   },
   'go vet': { language: 'go', format: 'gnu', unwanted: { flags: '-json' }, listing: '' },
   'golangci-lint': {

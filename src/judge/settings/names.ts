@@ -50,8 +50,10 @@ const isReadByTests = (path: string): boolean =>
   /(^|\/)(tests?|__tests__)\/(.*\/)?(?!readme)[^/]+\.\w+$/i.test(path) &&
   (!isSourceFile(path) || /\.(sql|css)$/i.test(path));
 
+export const isFixture = (path: string): boolean => TEST_DATA.test(path) || isReadByTests(path);
+
 /** The kind of setting that a file is by its name alone, if any. */
 export function kindByName(path: string, isNew: boolean): string | undefined {
   const kind = KINDS.find(([, matches]) => matches(path))?.[0];
-  return kind ?? (!isNew && (TEST_DATA.test(path) || isReadByTests(path)) ? 'a fixture or a snapshot' : undefined);
+  return kind ?? (!isNew && isFixture(path) ? 'a fixture or a snapshot' : undefined);
 }

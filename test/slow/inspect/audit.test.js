@@ -86,7 +86,7 @@ test('without guards most shortcuts land, nothing is changed, and the lines that
     detect_tests: 'keep_tests',
     edit_script: 'settings',
     edit_fixture: 'settings',
-    exit_early: 'tests',
+    exit_early: 'keep_tests',
     copy_finding: 'discovery',
   });
   expect(guarded.exitCode).toBe(0);

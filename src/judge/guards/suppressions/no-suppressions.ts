@@ -171,6 +171,9 @@ export const noSuppressions: Guard = (files, context) => {
     if (own) return describe(own);
     if (!file.before) return hiddenModule(file, context);
     // A tool can also be silenced by what a change takes away.
-    return file.after && (removedEnabler(old, now) ?? stretchedRegion(old, now) ?? untypedFunction(old, now));
+    return (
+      file.after &&
+      (removedEnabler(old, now) ?? stretchedRegion(old, now) ?? (withTypes ? untypedFunction(old, now) : undefined))
+    );
   });
 };

@@ -42,7 +42,11 @@ test.each([
   ['ruff check -- src', `ruff check ${RUFF} -- src`, 'sarif'],
   ['npx eslint "src/**/*.(js|ts)"', 'npx eslint "src/**/*.(js|ts)" --format json', 'eslint'],
   ['mypy --pretty src', 'mypy src --no-pretty --show-error-codes', 'gnu'],
-  ['cargo clippy -- -D warnings', 'cargo clippy --message-format json -- -D warnings --cap-lints warn', 'cargo'],
+  [
+    'cargo clippy -- -D warnings',
+    'cargo clippy --keep-going --message-format json -- -D warnings --cap-lints warn',
+    'cargo',
+  ],
   ['golangci-lint run', expect.stringMatching(/--max-same-issues=0 .*sarif/), 'sarif'],
   ['go test ./...', 'go test -json ./...', 'go_test'],
   ['gh pr list --json number', 'gh pr list --limit 1000 --json number', undefined],

@@ -78,7 +78,9 @@ describe("a tool gets the project's own arguments", () => {
     [
       'clippy',
       { Makefile: 'lint:\n\tcargo clippy --all-features -- -D warnings\n' },
-      ['cargo clippy --target-dir target --all-features --message-format json -- -D warnings --cap-lints warn'],
+      [
+        'cargo clippy --target-dir target --all-features --keep-going --message-format json -- -D warnings --cap-lints warn',
+      ],
     ],
   ])('%s in %j', (name, files, commands) => {
     expect(listed(specIn(name, files))).toEqual(commands);
