@@ -2,9 +2,11 @@ import type { Gained } from '../engine/check/against.ts';
 import { type AgainstReport, checkAgainst } from '../engine/check/against.ts';
 import { SHOWN_ROWS } from '../engine/check/wording.ts';
 import type { Loop } from '../spec/loop.ts';
+import { describeShift } from '../state/numbers.ts';
 import type { Finding } from '../state/target.ts';
 import { EXIT } from '../sys/errors.ts';
 import { count, indent, oneLine, someOf } from '../sys/text/phrases.ts';
+import type { Printer } from './output.ts';
 import { printJson, textPrinter, warn } from './output.ts';
 
 const SHOWN_FINDINGS = 5;
@@ -26,6 +28,22 @@ function describeTotals({ target_count, finding_count }: AgainstReport | Against
   return finding_count === undefined ? targets : `${count(finding_count, 'finding')} in ${targets}`;
 }
 
+function showTargets(report: AgainstReport, out: Printer): void {
+  const { against, gained } = report;
+  out.line(`${oneLine(against.ref)} has ${describeTotals(against)}. The working tree has ${describeTotals(report)}.`);
+  if (gained.length === 0) out.line(out.paint('green', 'Nothing was gained.'));
+  else out.line(`${out.paint('red', 'Gained:')}\n${indent(someOf(gained.map(describeGain), SHOWN_ROWS).join('\n'))}`);
+}
+
+function showNumbers({ against, gained, numbers = [] }: AgainstReport, out: Printer): void {
+  const worse = numbers.filter(({ name }) => gained.some(({ id }) => id === name));
+  const listed = (shifts: typeof numbers): string => indent(someOf(shifts.map(describeShift), SHOWN_ROWS).join('\n'));
+  out.line(`From ${oneLine(against.ref)} to the working tree:\n${listed(numbers)}`);
+  out.line(
+    worse.length === 0 ? out.paint('green', 'No number is worse.') : `${out.paint('red', 'Worse:')}\n${listed(worse)}`,
+  );
+}
+
 export async function compareWithRef(
   loop: Loop,
   ref: string,
@@ -34,10 +52,7 @@ export async function compareWithRef(
 ): Promise<number> {
   const out = textPrinter(flags);
   const report = await checkAgainst(loop, ref, { signal, onWarning: warn });
-  const { against, gained } = report;
-  out.line(`${oneLine(ref)} has ${describeTotals(against)}. The working tree has ${describeTotals(report)}.`);
-  if (gained.length === 0) out.line(out.paint('green', 'Nothing was gained.'));
-  else out.line(`${out.paint('red', 'Gained:')}\n${indent(someOf(gained.map(describeGain), SHOWN_ROWS).join('\n'))}`);
+  (report.numbers ? showNumbers : showTargets)(report, out);
   if (flags.json) printJson(report);
-  return gained.length > 0 ? EXIT.failed : EXIT.done;
+  return report.gained.length > 0 ? EXIT.failed : EXIT.done;
 }

@@ -1,6 +1,7 @@
 import type { InspectEvent, ListSummary, TargetSummary } from '../engine/check/report.ts';
 import { SHOWN_ROWS, title } from '../engine/check/wording.ts';
 import type { Spec } from '../spec/schema.ts';
+import { describeReading } from '../state/numbers.ts';
 import { toJson } from '../sys/text/json.ts';
 import { type Printer, warn } from './output.ts';
 
@@ -27,9 +28,15 @@ function ruleLines({ finding_count: total, findings_by_rule: rules }: ListSummar
   return ['', `Findings: ${total}`, ...rows, ...more(rules)];
 }
 
+function numberLines({ numbers }: ListSummary): string[] {
+  if (!numbers) return [];
+  const rows = numbers.slice(0, SHOWN_ROWS).map((reading) => `  ${describeReading(reading)}`);
+  return ['', 'Numbers, from one run:', ...rows, ...more(numbers)];
+}
+
 function summaryLines(summary: ListSummary, threshold: number): string[] {
   const { discovered, targets, unlisted, repeated_failures: groups } = summary;
-  const beforeDedupe = summary.findings_by_rule ? '' : ` (${discovered} before dedupe)`;
+  const beforeDedupe = summary.findings_by_rule || summary.numbers ? '' : ` (${discovered} before dedupe)`;
   // Those that need a person come first, so that a long list cannot hide them.
   const rows: Row[] = [
     ...unlisted.map((target) => ({ ...target, isGone: true })),
@@ -39,6 +46,7 @@ function summaryLines(summary: ListSummary, threshold: number): string[] {
   const amount = (wanted: string): string => `${rows.filter(({ status }) => status === wanted).length} ${wanted}`;
   return [
     ...ruleLines(summary),
+    ...numberLines(summary),
     '',
     `Targets: ${targets.length}${beforeDedupe}, ${['stuck', 'blocked', 'held'].map(amount).join(', ')}`,
     ...rows.slice(0, SHOWN_ROWS).map(targetLine),

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { renderBrief } from '../author/artifacts/doc.ts';
 import type { Estimate } from '../engine/pilot/estimate.ts';
 import { type PilotOptions, type PilotReport, pilotLoop } from '../engine/pilot/pilot.ts';
+import { numberLines } from '../report/closing-summary.ts';
 import { diffLines } from '../report/diff-view.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { unlessGone } from '../sys/files/deletable.ts';
@@ -55,6 +56,7 @@ export default async function pilot(
     out.line(`\nAll that passed is in ${report.patch}.\n`);
   }
   showTargets(report, loop.root, out);
+  for (const line of numberLines(report)) out.line(line);
   out.line(report.estimate && report.exit === 0 ? `\n${describeEstimate(report.estimate)}` : report.reason);
   out.line('Nothing has landed, and no failure was counted.');
   if (flags.json) printJson(report);

@@ -26,6 +26,7 @@ import { recoverAttempts, recoverVerdicts } from './control/recovery.ts';
 import type { ControlReply } from './control/requests.ts';
 import type { CurrentPlan } from './current-plan.ts';
 import { decidingIsolation, NeedsCheckouts } from './decide-isolation.ts';
+import { compareStartWithEnd } from './numbers/start-and-end.ts';
 import type { Pipeline } from './pipeline.ts';
 import { replanLive } from './replan/live.ts';
 import { runDiagnostic } from './rounds/diagnostic.ts';
@@ -164,11 +165,12 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
     const measurer = landing?.measurer ?? own ?? projectMeasurer(plan, runner, place);
     const played = await play({ ...run, ledger, trail, controls, measurer, place, pipeline });
     const { spec, settings } = plan;
+    const context = { writeMode: settings.writeMode, stateFile: ledger.path };
+    if (landing) await compareStartWithEnd(landing, context, controls.signal);
     const proxy = spec.local_proxy_command;
     // A pull request is tested on its own branch, and the base is not this run's doing.
     if (!proxy || settings.skipLocalCheck || landing?.destination.delivery || controls.attemptSignal.aborted)
       return played;
-    const context = { writeMode: settings.writeMode, stateFile: ledger.path };
     return withFinalTests(played, proxy, journal, () => measurer.runTests(context, controls.signal));
   }
 

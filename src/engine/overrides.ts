@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { SETTINGS } from '../judge/gates/files.ts';
+import { CLOCK } from '../judge/gates/numbers.ts';
 import { ATTEMPT_VARIABLE } from '../spec/commands/variables.ts';
 import { guardsOf } from '../spec/guards.ts';
 import type { Loop } from '../spec/loop.ts';
@@ -110,6 +111,7 @@ export function waiveCheck(
   refuseInsideAttempt(loop, 'waive');
   const { runtime } = loop.spec;
   const names = [...[...runtime.checks, ...guardsOf(runtime)].map(({ name }) => name), SETTINGS, RATCHET];
+  if (runtime.improve) names.push(CLOCK);
   if (!names.includes(check)) {
     throw new UsageError(
       `${loop.spec.loop_slug} has no check "${oneLine(check)}".${didYouMean(check, names)} Its checks are: ${names.join(', ')}.`,

@@ -2,6 +2,7 @@ import type { RunWriteMode } from '../spec/schema.ts';
 import type { Ending, TargetStatus } from '../state/journal/events.ts';
 import { creditLanded } from '../state/journal/progress.ts';
 import type { RunState } from '../state/journal/state.ts';
+import type { Reading, Shift } from '../state/numbers.ts';
 import type { RuleCount } from '../sys/text/rule-counts.ts';
 import { totalOf } from '../sys/text/rule-counts.ts';
 
@@ -38,6 +39,11 @@ export interface RuleProgress extends RuleCount {
   before: number;
 }
 
+export type NumberReport = Reading & { start_to_end?: Shift };
+
+export const numberReports = ({ numbers, overall }: RunState): NumberReport[] =>
+  numbers.map((reading) => ({ ...reading, start_to_end: overall.find(({ name }) => name === reading.name) }));
+
 /** What `run --json` prints. */
 export interface RunReport {
   loop: string;
@@ -51,6 +57,8 @@ export interface RunReport {
   finding_count?: number;
   finding_count_before?: number;
   findings_by_rule?: RuleProgress[];
+  /** With `improve`. One that a commit may have changed has the run's start against its end. */
+  numbers?: NumberReport[];
   /** What qualifies the result, such as that no test guarded the changes. Absent if nothing does. */
   warnings?: string[];
   /** With `--only`: the listed targets that it left out, and how many of those are stuck or blocked. */
@@ -82,6 +90,7 @@ export function runReport(loop: string, writeMode: RunWriteMode, state: RunState
     attempts,
     cost_usd: Number(costUsd.toFixed(6)),
     ...(state.findings && findingCounts(state.findings)),
+    ...(state.numbers.length > 0 && { numbers: numberReports(state) }),
     ...(state.caveats.size > 0 && { warnings: [...state.caveats] }),
     ...(outside && { left_out: { targets: outside.targets, needs_person: outside.needs_person.length } }),
     targets,

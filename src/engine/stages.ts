@@ -15,6 +15,7 @@ import type { Landing } from './landing/landing.ts';
 import type { LandingResult, Queued } from './landing/queued.ts';
 import type { Retry, SubmissionResult } from './landing/result.ts';
 import { BUILT_ON_BROKEN_SETUP } from './landing/result.ts';
+import { reportNoise } from './numbers/noise.ts';
 import type { Pipeline } from './pipeline.ts';
 import { decideEnding, MAX_OUTAGE_ROUNDS, pauseAfter } from './rounds/next.ts';
 import { patiently, publish, reportingOutage } from './rounds/outages.ts';
@@ -80,6 +81,7 @@ export async function runRounds(uses: RoundDependencies, trail: Trail): Promise<
       await controls.sleep(runtime.interval || runtime.backoff, `${why}; looking again`);
       continue;
     }
+    if (!hasPlayed) reportNoise(found.ready, uses.list.measurement, runtime, journal);
     if (found.ready.length > 0) await patiently(uses, () => attempts.prepare());
     if (unreached.length === 0)
       journal.emit({ type: 'round_started', round: state.round.number + 1, targets: found.ready.length });
@@ -149,10 +151,12 @@ export async function landStack(landing: Landing, queued: Queued[]): Promise<Map
   const submissions = queued.map(({ submission }) => submission);
   // Record: each result goes back to its attempt, and from there to the journal. The next measurement gives the verdict.
   const resultsOf = (
-    { refused, postponed }: Judgement,
+    { refused, postponed, shifts }: Judgement,
     own: (each: Submission) => Partial<LandingResult>,
   ): Map<Submission, LandingResult> =>
-    new Map(submissions.filter((each) => !postponed.includes(each)).map((each) => [each, { refused, ...own(each) }]));
+    new Map(
+      submissions.filter((each) => !postponed.includes(each)).map((each) => [each, { refused, shifts, ...own(each) }]),
+    );
 
   if (needsApproval) {
     const judgement = await judge.judge(submissions, await landing.optionsFor(attempt, branch));

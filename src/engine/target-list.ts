@@ -4,6 +4,7 @@ import { DiscoveryError } from '../measure/command.ts';
 import type { Measurement } from '../measure/compare.ts';
 import { countByRule } from '../measure/findings.ts';
 import type { Measurer } from '../measure/measurer.ts';
+import { readingsOf } from '../measure/numbers/numbers.ts';
 import type { CommandContext } from '../spec/commands/context.ts';
 import type { Journal } from '../state/journal/writer.ts';
 import type { Target } from '../state/target.ts';
@@ -55,9 +56,15 @@ export class TargetList {
     }
   }
 
-  /** Journals the findings of the run's targets, if they have changed. */
+  /** Journals the findings of the run's targets, or its numbers, if they have changed. */
   countFindings(): void {
-    const { targets } = this.#measurer.latest?.() ?? this;
+    const measurement = this.#measurer.latest?.() ?? this.measurement;
+    const { targets } = measurement;
+    if (measurement.numbers) {
+      const numbers = readingsOf(measurement);
+      if (!isDeepStrictEqual(numbers, this.#journal.state.numbers)) this.#journal.emit({ type: 'measured', numbers });
+      return;
+    }
     if (targets === this.#counted || !this.#plan.spec.target_discovery_command.some(({ format }) => format)) return;
     this.#counted = targets;
 

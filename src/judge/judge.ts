@@ -2,6 +2,7 @@ import type { CommandContext } from '../spec/commands/context.ts';
 import { onlyReads } from '../spec/formats.ts';
 import type { Loop } from '../spec/loop.ts';
 import { RATCHET } from '../spec/runtime.ts';
+import type { Shift } from '../state/numbers.ts';
 import type { Committer } from '../sys/git/commit.ts';
 import { withHeadStart } from '../sys/head-start.ts';
 import { toJson } from '../sys/text/json.ts';
@@ -33,6 +34,8 @@ export interface Judgement {
   stack: Stack;
   /** Undefined with `done_when: verified`, where discovery says nothing of a change. */
   outcome?: StackOutcome;
+  /** With `improve`: what its one change measured, if it got that far. */
+  shifts?: Shift[];
   /** The ids of the gates that vouch for it. */
   passed: string[];
   refused: Map<Part, Refusal>;
@@ -60,8 +63,9 @@ function conflictRefusal({ conflicts }: Conflict): Refusal {
   });
 }
 
-/** What such a change gives to other targets would be blamed on its neighbours in a stack. */
-const goesAlone = ({ waived }: Submission): boolean => waived.includes(RATCHET);
+/** What such a change does to other targets would be put down to its neighbours in a stack. */
+const goesAlone = ({ waived }: Submission, { spec }: Loop): boolean =>
+  waived.includes(RATCHET) || spec.runtime.improve !== undefined;
 
 function onceIn(answers: Map<string, unknown>): GateEnv['once'] {
   return async <Answer>(question: unknown[], ask: () => Promise<Answer>) => {
@@ -126,7 +130,7 @@ export class Judge {
     const [first] = submissions as [Submission];
     let parts: Part[] = [];
     for (const submission of submissions) {
-      if (submission !== first && (goesAlone(first) || goesAlone(submission))) {
+      if (submission !== first && (goesAlone(first, env.loop) || goesAlone(submission, env.loop))) {
         postponed.push(submission);
         continue;
       }
@@ -148,7 +152,8 @@ export class Judge {
     }
     const stack = (await builder.build(parts)) as Stack;
     for (const { submission } of stack.layers) for (const id of submission.waived) passed.delete(id);
-    return { stack, outcome: await passedOutcome(stack, env), passed: [...passed], refused, postponed };
+    const outcome = await passedOutcome(stack, env);
+    return { stack, outcome, shifts: env.discovery?.shifts, passed: [...passed], refused, postponed };
   }
 
   /** What the cheap gates have against a change on its own base. It takes a moment, so a worker can wait for it. */
@@ -255,8 +260,9 @@ export class Judge {
     this.#byBranch.set(base.name, found);
     if (needsList && loop.spec.runtime.done_when === 'gone') {
       const before = await this.listings.at(base.name, since, context, signal);
-      if (found.discovery?.before !== before)
-        found.discovery = new StackDiscovery(clean, this.tests.memory, since, before, context);
+      // A sample is never reused, or a worker could ask until it was lucky.
+      if (found.discovery?.before !== before || before.numbers)
+        found.discovery = new StackDiscovery(clean, this.tests.memory, this.listings.numbers, since, before, context);
     }
     return { ...this.#tools, base, context, signal, discovery: found.discovery, once: onceIn(found.answers) };
   }

@@ -6,10 +6,13 @@ import type { Listing } from '../measure/discover.ts';
 import type { TestResult } from '../measure/tests/results.ts';
 import type { CommandContext } from '../spec/commands/context.ts';
 import type { Effect } from '../state/journal/events.ts';
+import type { Shift } from '../state/numbers.ts';
 import type { Revision } from '../sys/git/repository.ts';
 import type { CleanCheckout } from '../workspace/clean-checkout.ts';
+import type { NumberCheckouts } from '../workspace/number-checkouts.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Part } from './change.ts';
+import { targetsIn } from './change.ts';
 import type { Stack } from './stack.ts';
 import type { TestMemory } from './tests/memory.ts';
 import { withoutFlakes, withResults } from './tests/of-discovery.ts';
@@ -20,6 +23,8 @@ const MAX_KEPT = 16;
 interface Compared extends Comparison {
   listing: Listing;
   diff: Diff;
+  /** With `improve`: its own numbers, and any other that has changed. */
+  shifts?: Shift[];
 }
 
 /** The list that a stack leaves, compared with the one before it. */
@@ -38,7 +43,7 @@ export const diffOf = (
 /** A target that is not the stack's own may only have moved to another line, unless none like it is left. */
 function effectsOf({ layers }: Stack, gains: Gain[]): Map<string, Effect> {
   const own = new Set(layers.flatMap(({ submission }) => submission.targets.map(({ id }) => id)));
-  const helped = gains.filter(({ id, kind, after }) => own.has(id) || (kind === 'gone' && after === 0));
+  const helped = gains.filter((gain) => own.has(gain.id) || (gain.kind === 'gone' && gain.after === 0));
   return new Map(helped.map(({ id, kind }) => [id, kind === 'gone' ? 'removed' : 'progressed']));
 }
 
@@ -46,18 +51,29 @@ function effectsOf({ layers }: Stack, gains: Gain[]): Map<string, Effect> {
 export class StackDiscovery {
   readonly base: Revision;
   readonly before: Listing;
+  /** With `improve`: what the first stack measured, whether or not it passed. */
+  shifts?: Shift[];
   readonly #clean: CleanCheckout;
+  readonly #numbers: NumberCheckouts;
   readonly #memory: TestMemory;
   readonly #context: CommandContext;
   readonly #byTree = new Map<string, Compared | DiscoveryError>();
   /** `before`, with what further runs of its tests have shown. */
   #corrected: Listing;
 
-  constructor(clean: CleanCheckout, memory: TestMemory, base: Revision, before: Listing, context: CommandContext) {
+  constructor(
+    clean: CleanCheckout,
+    memory: TestMemory,
+    numbers: NumberCheckouts,
+    base: Revision,
+    before: Listing,
+    context: CommandContext,
+  ) {
     this.base = base;
     this.before = before;
     this.#corrected = before;
     this.#clean = clean;
+    this.#numbers = numbers;
     this.#memory = memory;
     this.#context = context;
     this.#byTree.set(base.tree, {
@@ -101,8 +117,22 @@ export class StackDiscovery {
     return { listing, diff, ...compare(withoutFlakes(this.#corrected, this.#memory, this.#key), listing, diff) };
   }
 
-  async #measure({ top }: Stack, signal: AbortSignal): Promise<Compared | DiscoveryError> {
+  async #sample({ top, parts }: Stack, signal: AbortSignal): Promise<Compared> {
+    const own = targetsIn(parts).map(({ id }) => id);
+    const hasGained = ({ gains }: Comparison): boolean => gains.some(({ id }) => own.includes(id));
+    const sampled = await this.#numbers.compare(this.base, top, { context: this.#context, signal }, hasGained);
+    const { after: listing, losses } = sampled;
+    const gains = sampled.gains.filter(({ id }) => this.before.targets.has(id));
+    const changed = [...sampled.gains, ...losses].flatMap((delta) => ('id' in delta ? delta.id : []));
+    const shifts = sampled.shifts.filter(({ name }) => own.includes(name) || changed.includes(name));
+    this.shifts ??= shifts;
+    return { listing, gains, losses, shifts, diff: await diffOf(this.#clean.workspace, this.base, top, signal) };
+  }
+
+  async #measure(stack: Stack, signal: AbortSignal): Promise<Compared | DiscoveryError> {
+    const { top } = stack;
     try {
+      if (this.before.numbers) return await this.#sample(stack, signal);
       const listing = await this.#clean.discover(top.commit, this.#context, signal);
       return this.#compare(listing, await diffOf(this.#clean.workspace, this.base, top, signal));
     } catch (error) {

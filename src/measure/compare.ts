@@ -5,12 +5,14 @@ import { oneLine } from '../sys/text/phrases.ts';
 import type { Diff } from './diff.ts';
 import type { Coverage, Silenced } from './findings.ts';
 import { type Rename, spellingsAfter, withoutLine } from './moved-ids.ts';
+import type { Measured } from './numbers/numbers.ts';
+import { changedNumbers } from './numbers/numbers.ts';
 import { type Listed, listedIn, sameFindings } from './same-findings.ts';
 import { type Recovery, type Regression, recoveriesIn, regressionsIn } from './tests/changes.ts';
 import type { TestResults } from './tests/results.ts';
 
 /** What discovery, or the tests, have found in one tree. Only a discovery with a format has `coverage`. */
-export interface Measurement {
+export interface Measurement extends Partial<Measured> {
   targets: Map<string, Target>;
   coverage?: Coverage;
   tests?: TestResults;
@@ -32,7 +34,9 @@ export type Gain =
   /** A target is no longer listed. The counts are of the ids that are `alike` but for a line number or a rename. */
   | ({ kind: 'gone'; alike: string } & Counts)
   /** A target is still listed, with fewer findings. */
-  | ({ kind: 'fewer' } & Counts);
+  | ({ kind: 'fewer' } & Counts)
+  /** A number is better, and has not met a goal. */
+  | { kind: 'better'; id: string };
 
 export type Loss =
   /** Without a format: a target that was not listed, not even on another line or under its file's old name. */
@@ -41,6 +45,8 @@ export type Loss =
   | ({ kind: 'total' } & Counts)
   /** A target has `findings` of one rule that it did not have. */
   | ({ kind: 'rule'; rule: string; findings: Finding[] } & Counts & Place)
+  /** A number is worse. */
+  | { kind: 'worse'; id: string }
   /** A finding that can hide others, such as a syntax error. */
   | ({ kind: 'fatal' } & Place)
   /** A finding was silenced, or a test is no longer run. */
@@ -209,6 +215,13 @@ function compareIds({ targets: before }: Measurement, { targets: after }: Measur
 
 /** What has got better and what worse. Every judgement of progress goes by this. */
 export function compare(before: Measurement, after: Measurement, diff?: Diff): Comparison {
+  const { numbers, improve } = after;
+  if (before.numbers && numbers && improve) {
+    const { better, worse } = changedNumbers(before.numbers, { numbers, improve });
+    const gainOf = (id: string): Gain =>
+      after.targets.has(id) ? { kind: 'better', id } : { kind: 'gone', id, alike: id, before: 1, after: 0 };
+    return { gains: better.map(gainOf), losses: worse.map((id) => ({ kind: 'worse', id })) };
+  }
   const targets = after.coverage
     ? compareFindings(before, after, diff)
     : compareIds(before, after, diff?.renames ?? []);

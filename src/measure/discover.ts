@@ -3,6 +3,8 @@ import { basename, dirname, join } from 'node:path';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import { completed } from '../spec/early-stop.ts';
 import { hasFormat, isTestFormat } from '../spec/formats.ts';
+import type { Improve } from '../spec/improve.ts';
+import { valueFor } from '../spec/improve.ts';
 import { SPEC_SUFFIX } from '../spec/locate.ts';
 import type { Spec } from '../spec/schema.ts';
 import type { TestCommand } from '../spec/test-command.ts';
@@ -16,13 +18,15 @@ import type { Coverage } from './findings.ts';
 import type { Report } from './formats/format.ts';
 import { groupFindings } from './group.ts';
 import { limitOf, MAX_DISCOVERY_BYTES, MAX_RECORDS } from './limits.ts';
+import type { Measured, Numbers } from './numbers/numbers.ts';
+import { listingOf } from './numbers/numbers.ts';
 import { decodeOutput, readRecords, requireUtf8Name, UnreadableOutput } from './records.ts';
 import { isFormatted, runForFindings } from './run-for-findings.ts';
 import { type TestResults, testsIn } from './tests/results.ts';
 
 export { DiscoveryError, type DiscoveryOptions };
 
-export interface Listing {
+export interface Listing extends Partial<Measured> {
   /** By id, in the order of discovery. */
   targets: Map<string, Target>;
   /** Records before dedupe. With a format, findings. */
@@ -117,6 +121,30 @@ async function listFindings(
   return { targets: groupFindings(findings, spec.target_identity_key), discovered, warnings: [], coverage, tests };
 }
 
+/** One run of each command. A name is refused a second time, since the program under a benchmark could have printed it. */
+async function listNumbers(
+  runner: CommandRunner,
+  spec: Spec,
+  options: DiscoveryOptions,
+  limits: Limits,
+): Promise<Listing> {
+  const improve = spec.runtime.improve as Improve;
+  const numbers: Numbers = new Map();
+  for (const command of spec.target_discovery_command.filter(isFormatted)) {
+    for (const metric of (await runForFindings(runner, command, options, limits)).numbers) {
+      const [name, value] = [metric.name, command.select ? metric.cpu : metric.value];
+      const failure = (problem: string): DiscoveryError =>
+        new DiscoveryError(command, `printed "${oneLine(name, 200)}"${problem}`);
+      if (value === undefined) throw failure(" with no CPU time, which only hyperfine's JSON has.\nDrop select.");
+      if (numbers.has(name)) throw failure(' twice.\nGive each number a name of its own.');
+      if (!valueFor(name, improve.direction))
+        throw failure(', which has no direction.\nAdd it to runtime.improve.direction, or "*" for all others.');
+      numbers.set(name, [value]);
+    }
+  }
+  return listingOf({ numbers, improve });
+}
+
 /** Asks the world what is left. */
 export async function discover(runner: CommandRunner, spec: Spec, options: DiscoveryOptions): Promise<Listing> {
   for (const command of spec.target_discovery_command) {
@@ -128,5 +156,6 @@ export async function discover(runner: CommandRunner, spec: Spec, options: Disco
       );
   }
   const limits = { timeoutMs: spec.runtime.discovery_timeout, maxBytes: MAX_DISCOVERY_BYTES };
-  return (hasFormat(spec) ? listFindings : listRecords)(runner, spec, options, limits);
+  const list = spec.runtime.improve ? listNumbers : hasFormat(spec) ? listFindings : listRecords;
+  return list(runner, spec, options, limits);
 }

@@ -38,8 +38,20 @@ function portable({ root, move }: Place): <Entry extends Partial<Finding>>(entry
 /** Reads a tool's output in a format, with every path made relative to the project's root. */
 export async function readReport(format: Format, output: Uint8Array, place: Place): Promise<Required<Report>> {
   const text = stripVTControlCharacters(decodeOutput(output)).replace(/\r\n?/g, '\n');
-  const { findings, silenced = [], passed = [], isCutShort = false } = await format.read(text, place.root);
+  const {
+    findings,
+    silenced = [],
+    passed = [],
+    isCutShort = false,
+    numbers = [],
+  } = await format.read(text, place.root);
   for (const { file = '' } of findings) requireUtf8Name(file, output);
   const clean = portable(place);
-  return { findings: findings.map(clean), silenced: silenced.map(clean), passed: passed.map(clean), isCutShort };
+  return {
+    findings: findings.map(clean),
+    silenced: silenced.map(clean),
+    passed: passed.map(clean),
+    isCutShort,
+    numbers,
+  };
 }

@@ -27,13 +27,13 @@ function mismatch(
   command: FormattedCommand,
   format: Format,
   captured: Captured,
-  { findings }: Report,
+  { findings, numbers = [] }: Report,
   reportFile?: Buffer,
 ): string | undefined {
   const { exitCode, stdout, stderr } = captured;
   if (!command.ok_exit_codes.includes(exitCode) && !findings.some(({ fatal }) => fatal))
     return exitProblem(command, captured);
-  if (exitCode === 0 || findings.length > 0) return undefined;
+  if (exitCode === 0 || findings.length + numbers.length > 0) return undefined;
   const printed = stdout.subarray(-2000).toString().trim();
   const isSilent = printed === '' && stderr.trim() === '' && !reportFile?.toString().trim();
   if (exitCode === 1 && format.exitsOneWhenEmpty && isSilent) return undefined;

@@ -1,5 +1,6 @@
 import type { RunReport, TargetReport } from '../engine/run-report.ts';
-import { count, grouped, indent, oneLine, printable } from '../sys/text/phrases.ts';
+import { describeGoal, describeReading, describeShift } from '../state/numbers.ts';
+import { count, grouped, indent, oneLine, printable, someOf } from '../sys/text/phrases.ts';
 import { commandLine } from './command-line.ts';
 import { type Paint, STATUS_COLOURS } from './paint.ts';
 import { openPulls } from './views/wording.ts';
@@ -60,6 +61,15 @@ function findingLines({
   ];
 }
 
+export function numberLines({ numbers = [] }: Pick<RunReport, 'numbers'>): string[] {
+  const lines = numbers.map(({ start_to_end: whole, ...reading }) =>
+    whole
+      ? `From start to end: ${describeShift(whole)}; ${describeGoal({ ...reading, value: whole.after })}`
+      : describeReading(reading),
+  );
+  return someOf(lines, MAX_NAMED);
+}
+
 function pullRequestLines(all: TargetReport[]): string[] {
   const lines = openPulls(all).map(({ url, targets }) => `  ${oneLine(url)}  ${count(targets, 'target')}`);
   return lines.length > 0 ? [`Waiting for review, in ${count(lines.length, 'pull request')}:`, ...lines] : [];
@@ -81,8 +91,9 @@ export function closingSummary(report: RunReport, loopArgument: string, paint: P
   const lines = [
     paint('bold', `${report.loop}: ${count(report.rounds, 'round')}, ${count(report.attempts, 'attempt')}${cost}`),
   ];
-  lines.push(...findingLines(report));
+  lines.push(...findingLines(report), ...numberLines(report));
   if (fixed.length > 0) lines.push(`${paint('green', `Fixed ${fixed.length}`)}: ${names(fixed)}`);
+  for (const { id, reason } of fixed) if (reason) lines.push(indent(`${oneLine(id, 100)}: ${oneLine(reason)}`));
   for (const { id, by_person } of having('resolved'))
     if (by_person) lines.push(`${paint('green', `Fixed by ${oneLine(by_person)}`)}: ${oneLine(id, 100)}`);
   if (untouched.length > 0) lines.push(`Resolved, but not by the loop, ${untouched.length}: ${names(untouched)}`);

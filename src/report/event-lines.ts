@@ -2,8 +2,9 @@ import { isWholeStep } from '../state/checkpoint.ts';
 import type { JournalEntry, PassingEvent } from '../state/journal/events.ts';
 import { isProposed } from '../state/journal/progress.ts';
 import type { RunState } from '../state/journal/state.ts';
+import { describeReading, describeShift } from '../state/numbers.ts';
 import { formatDuration } from '../sys/text/duration.ts';
-import { count, indent, oneLine } from '../sys/text/phrases.ts';
+import { count, indent, oneLine, someOf } from '../sys/text/phrases.ts';
 import { findingsPhrase } from '../sys/text/rule-counts.ts';
 import { WAITS_FOR_INPUT } from '../work/attempt.ts';
 import { asText } from '../work/steps/scope.ts';
@@ -25,7 +26,7 @@ export function placePhrase(rung: number | undefined, step: string | undefined):
 }
 
 function finishedLine(
-  { id, outcome, symptom, commit, each }: JournalEntry & { type: 'attempt_finished' },
+  { id, outcome, symptom, commit, each, tried }: JournalEntry & { type: 'attempt_finished' },
   state: RunState,
 ): string {
   const { opening } = state;
@@ -33,7 +34,8 @@ function finishedLine(
   const landed = commit ?? each?.find((result) => result.commit)?.commit;
   if (landed && (opening?.is_pilot || isProposed(state))) return `${name}: passed the gates`;
   if (landed) return `${name}: landed as ${landed.slice(0, 7)}`;
-  return `${name}: worker ${outcome === 'finished' ? 'ended' : `ended, ${outcome}`}${because(symptom)}`;
+  const measured = tried?.shifts.map((shift) => `, ${describeShift(shift)}`).join('') ?? '';
+  return `${name}: worker ${outcome === 'finished' ? 'ended' : `ended, ${outcome}`}${because(symptom)}${measured}`;
 }
 
 /** One line of plain text for an event, or undefined for one that is not worth a line. */
@@ -48,6 +50,8 @@ export function eventLine(event: JournalEntry | PassingEvent, state: RunState): 
       return `${unitOf(state)} ${event.round} (${roundsLeftPhrase(state.roundsLeft)})${unitOf(state) === 'round' ? `: ${count(event.targets, 'target')} to work on` : ''}`;
     case 'counted':
       return findingsPhrase(event.by_rule);
+    case 'measured':
+      return someOf(event.numbers.map(describeReading), 5).join(', ');
     case 'attempt_started': {
       const rung = event.rung ? ` on rung ${event.rung + 1}` : '';
       if (event.others)

@@ -2,14 +2,16 @@ import truncate from 'cli-truncate';
 import type { TargetStatus } from '../state/journal/events.ts';
 import { countsOf, queueOf, timeSplitOf } from '../state/journal/progress.ts';
 import type { RunState, StartedAttempt } from '../state/journal/state.ts';
+import { describeReading } from '../state/numbers.ts';
 import { formatDuration } from '../sys/text/duration.ts';
-import { count, grouped, oneLine } from '../sys/text/phrases.ts';
+import { count, grouped, oneLine, someOf } from '../sys/text/phrases.ts';
 import { findingsPhrase } from '../sys/text/rule-counts.ts';
 import { placePhrase, roundsLeftPhrase, unitOf } from './event-lines.ts';
 import { type Paint, STATUS_COLOURS } from './paint.ts';
 import { hasLanded, roundTimeLeft, timeParts } from './progress.ts';
 
 const MAX_ACTIVE_ROWS = 12;
+const MAX_NUMBERS = 3;
 const MINUTE_MS = 60_000;
 
 export interface Summary {
@@ -97,6 +99,7 @@ export function summaryLines(summary: Summary, paint: Paint): string[] {
     ended ?? bar(summary, paint),
     statusCounts(summary, paint),
     state.findings ? findingsPhrase(state.findings.now) : '',
+    someOf(state.numbers.map(describeReading), MAX_NUMBERS).join('  '),
     timeLine(summary, paint),
   ].filter(Boolean);
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { historyRowSchema } from '../state/journal/history.ts';
+import { readingSchema, shiftSchema, trySchema } from '../state/numbers.ts';
 
 const amount = z.int().min(0);
 const time = z.string().describe('ISO 8601, in UTC.');
@@ -45,6 +46,7 @@ const attempt = z.object({
   rule: z.string().optional().describe("The rule that most of its target's findings were of."),
   findings_before: amount.optional(),
   findings_after: amount.optional(),
+  tried: trySchema.optional().describe('With `improve`: what its change measured.'),
   gates: z.array(z.string()).optional().describe('Those that its commit passed.'),
   change: change.optional(),
 });
@@ -130,6 +132,19 @@ const share = z.object({
   cost_usd: cost,
 });
 
+const number = readingSchema.extend({
+  start_to_end: shiftSchema.optional().describe('Measured afresh, at the end of a run that made a commit.'),
+  tries: z
+    .array(
+      z.object({
+        fate: z.enum(['kept', 'held', 'dropped']),
+        symptom: z.string().optional(),
+        shift: shiftSchema.optional().describe('Absent if it was refused before it was measured.'),
+      }),
+    )
+    .describe('Oldest first, those of earlier kept runs included.'),
+});
+
 export const loopReportSchema = z.object({
   loop: z.string(),
   name: z.string(),
@@ -147,6 +162,7 @@ export const loopReportSchema = z.object({
   queue: z
     .array(z.object({ targets: z.array(z.string()) }))
     .describe('The finished changes that wait for the judge, oldest first.'),
+  numbers: z.array(number).optional().describe('Only with `improve`.'),
   fixed: z.array(fix),
   fixed_earlier: z.array(fix).describe('By earlier runs, newest first, and not listed since.'),
   went_away: z.array(z.string()),
@@ -176,3 +192,4 @@ export type LogExcerpt = z.output<typeof log>;
 export type Change = z.output<typeof change>;
 export type LoopStanding = z.output<typeof standing>;
 export type Share = z.output<typeof share>;
+export type NumberHistory = z.output<typeof number>;

@@ -7,7 +7,10 @@ function* commandErrors(commands: DiscoveryCommand[]): Generator<Problem> {
   const someHaveFormat = commands.some(({ format }) => format);
   for (const [index, { format, report, select }] of commands.entries()) {
     const field = `target_discovery_command${commands.length > 1 ? `[${index}]` : ''}`;
-    if (format && select) {
+    if (format === 'metrics' && select) {
+      if (select !== 'cpu')
+        yield { field: `${field}.select`, message: "can only be cpu here, for hyperfine's CPU time.\nDrop select." };
+    } else if (format && select) {
       yield {
         field: `${field}.select`,
         message: `cannot stand beside a format, which knows where the findings are.\nDrop select.`,
@@ -32,6 +35,7 @@ function keyProblem(commands: DiscoveryCommand[], key: string[]): string | undef
   const advice = 'Use "file", or "rule", ["file", "rule"] or, for failing tests, "test".';
   for (const { format } of commands) {
     if (!format) continue;
+    if (format === 'metrics' && key.some((name) => name !== 'name')) return 'must be "name", by which numbers go.';
     if (key.join() === 'line') return `"line" takes each line as a target, but a format reads findings.\n${advice}`;
     const fields = keyFieldsOf(format);
     const unknown = key.find((name) => !fields.includes(name));

@@ -12,6 +12,7 @@ export const FORMAT_NAMES = [
   'pyright',
   'lychee',
   'findings',
+  'metrics',
   ...TEST_FORMAT_NAMES,
 ] as const;
 export type FormatName = (typeof FORMAT_NAMES)[number];
@@ -33,6 +34,7 @@ const EXIT_CODES: Record<FormatName, number[]> = {
   pyright: [0, 1],
   lychee: [0, 2],
   findings: [0, 1],
+  metrics: [0],
 };
 
 /** The exit codes that mean that a command ran properly, unless the spec names others. */
@@ -44,13 +46,14 @@ export function hasDefaultExitCodes(command: { format?: FormatName; ok_exit_code
   return command.ok_exit_codes.join() === defaultExitCodes(command.format).join();
 }
 
-/** Whether a loop's targets are made of findings. */
+/** Whether a loop's targets are made of findings, or are numbers. */
 export function hasFormat(spec: { target_discovery_command: { format?: FormatName }[] }): boolean {
   return spec.target_discovery_command.some(({ format }) => format !== undefined);
 }
 
 /** The fields of a format's findings that a target's id can be made from. */
 export function keyFieldsOf(format: FormatName): string[] {
+  if (format === 'metrics') return ['name'];
   const hasTests = isTestFormat(format) || format === 'findings';
   return ['file', 'rule', ...(hasTests ? ['test'] : []), 'message', 'line'];
 }
@@ -58,6 +61,6 @@ export function keyFieldsOf(format: FormatName): string[] {
 /** Whether discovery only reads files. Tests, or any other command, may need a port or a database to themselves. */
 export function onlyReads(spec: { target_discovery_command: { format?: FormatName }[] }): boolean {
   return spec.target_discovery_command.every(
-    ({ format }) => format && !['findings', ...TEST_FORMAT_NAMES].includes(format),
+    ({ format }) => format && !['findings', 'metrics', ...TEST_FORMAT_NAMES].includes(format),
   );
 }

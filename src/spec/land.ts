@@ -55,7 +55,7 @@ export function landOf(spec: {
   return { ...land, branch: land.branch ?? `loop/${spec.loop_slug}` };
 }
 
-const LANDING_KEYS = ['land', 'approve', 'guards', 'checks', 'may_edit'];
+const LANDING_KEYS = ['land', 'approve', 'guards', 'checks', 'may_edit', 'improve'];
 
 /** The first key of `runtime`, as it is given, that is set and that only landing uses. */
 export function landingKeyIn(runtime: JsonObject): string | undefined {

@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import { isObject, type JsonObject, toJson } from '../sys/text/json.ts';
 import { crossFieldErrors, type ValidFields, warnings } from './cross-field.ts';
 import { defaultsFor, stillHolds, withImpliedIsolation } from './defaults.ts';
+import { improveErrors } from './improve-rules.ts';
 import { inheritSource } from './lines.ts';
 import { migrate } from './migrate.ts';
 import { exampleOf, MAX_UNKNOWN_KEYS, unknownKeyMessage } from './primitives.ts';
@@ -101,6 +102,8 @@ export function resolveAnswers(input: JsonObject): Resolution {
     runtime: parseEach(runtimeSchema.shape, implied, ['runtime'], errors),
   } as ValidFields;
   errors.push(...crossFieldErrors(valid));
+  // One that has a mistake in it is not missing.
+  if (valid.runtime.improve || !implied.improve) errors.push(...improveErrors(valid));
 
   const known = { loop_name: valid.loop_name, write_mode: valid.write_mode };
   const defaults = defaultsFor(known);

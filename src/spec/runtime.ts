@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { allowedCommand, dollars, workerAgentSchema } from './agent.ts';
 import { guardsSchema } from './guards.ts';
+import { improveSchema } from './improve.ts';
 import { landSchema } from './land.ts';
 import {
   choice,
@@ -77,6 +78,11 @@ export const runtimeSchema = strictObject({
     './loop-plugin.js',
   ]),
   verify: field(decidingCommand.optional(), 'A command, per target, that must pass for it to be resolved.', 'npm test'),
+  improve: field(
+    improveSchema.optional(),
+    'For the format metrics: which way its numbers should go, how far, and what counts as a gain. Any of these may be given by name.',
+    { direction: 'lower', goal: 1300, min_gain: '2%', samples: 10 },
+  ),
   done_when: field(
     choice(['gone', 'verified']).default('gone'),
     'gone: discovery no longer lists the target. verified: it stays listed, and verify decides.',

@@ -1,4 +1,5 @@
 import type { Checkpoint } from './checkpoint.ts';
+import type { Try } from './numbers.ts';
 
 /** Something that no other target would escape, such as a failed login. It ends the run. */
 export interface Halt {
@@ -37,6 +38,8 @@ export interface AttemptResult {
   findings?: string;
   /** The target's findings fell. */
   progressed?: boolean;
+  /** With `improve`, for a change that was judged. */
+  tried?: Try;
   /** For a batch: the targets for which it ended otherwise. */
   each?: TargetResult[];
 }

@@ -62,14 +62,15 @@ export class CleanCheckout {
   }
 
   /** Its paths and ids are the project's. */
-  discover(commit: string, context: CommandContext, signal: AbortSignal): Promise<Listing> {
+  discover(commit: string, context: CommandContext, signal: AbortSignal, more?: Variables): Promise<Listing> {
     const { runner, current } = this.workspace;
     const { spec } = current.loop;
     const commands = spec.target_discovery_command.map(({ run }) => run).join('\n');
     const list = ({ checkout }: Visit): Promise<Listing> => {
       const options = { root: checkout.root, confinement: checkout.confinement, signal, move: backFrom(checkout) };
       return this.#watching(checkout, commands, context, (copied, env) => {
-        const run = (): Promise<Listing> => discover(runner, spec, { ...options, context: copied, env });
+        const run = (): Promise<Listing> =>
+          discover(runner, spec, { ...options, context: copied, env: { ...env, ...more } });
         return this.#watched.has(commands) ? run() : refusingWrites(checkout.clone.git(signal), run);
       });
     };

@@ -94,7 +94,8 @@ const EXAMPLES = {
 
 const FOLDER = join(REPOSITORY, 'examples');
 
-const NAMES = readdirSync(FOLDER).filter((name) => name !== 'README.md');
+// The bundle needs packages, so its test is among the external ones.
+const NAMES = readdirSync(FOLDER).filter((name) => name !== 'README.md' && name !== 'bundle');
 
 test.each(NAMES)('examples/%s', async (name) => {
   expect(readFileSync(join(FOLDER, 'README.md'), 'utf8')).toContain(`| [${name}](${name}/loops/`);

@@ -58,6 +58,31 @@ const FIX_AND_COMMIT = ['sed -i s/41/42/ a.js', 'npm test', 'git add a.js', 'git
  * Afterwards `shown` is a command and what it has to print.
  */
 export const PRESET_JOBS = {
+  'bundle-size': {
+    runtime: { improve: { direction: 'lower', goal: 40 } },
+    project: () => nodeProject(['esbuild'], { 'index.js': 'export const answer = Number("42");\n' }),
+    commands: ['sed -i s/Number// index.js', 'npx esbuild index.js --minify'],
+    shown: ['git show HEAD:index.js', /= \("42/],
+  },
+  coverage: {
+    runtime: { improve: { direction: 'higher', goal: 100 } },
+    project: () =>
+      nodeProject(['c8'], {
+        'package.json': '{"type": "module", "scripts": {"test": "node --test"}}',
+        'a.js': 'export function isOne(n) {\n  if (n === 1) {\n    return true;\n  }\n  return false;\n}\n',
+        'a.test.js': `import assert from 'node:assert';\nimport { test } from 'node:test';\nimport { isOne } from './a.js';
+test('one', () => assert(isOne(1)));\n`,
+      }),
+    commands: [`sed -i "/^test/a test('two', () => assert.equal(isOne(2), false));" a.test.js`, 'npm test'],
+    shown: ['git show HEAD:a.test.js', 'two'],
+  },
+  benchmark: {
+    preset: 'benchmark=awk -f count.awk',
+    runtime: { improve: { direction: 'lower', goal: 0.02, samples: 5 } },
+    project: () => createProject({ 'count.awk': 'BEGIN { for (i = 0; i < 3e6; i += 1); print i }\n' }),
+    commands: ['sed -i s/1/1e6/ count.awk'],
+    shown: ['git show HEAD:count.awk', '1e6'],
+  },
   eslint: {
     project: () =>
       nodeProject(['eslint'], {

@@ -17,12 +17,12 @@ function ownCommands({ target_discovery_command, evidence_sources, local_proxy_c
 
 /** Has a real CLI do a preset's job, then run the spec's own commands. Each must pass, and the target be resolved. */
 export async function expectJobDone(name, agentName) {
-  const { preset = name, project: makeProject, commands: work, shown } = PRESET_JOBS[name];
+  const { preset = name, project: makeProject, commands: work, shown, runtime } = PRESET_JOBS[name];
   const project = await makeProject();
   await project.sh('git init -q && git add -A && git commit -qm start --allow-empty');
   const commands = [...work];
   const { agent, results } = await agentRunning(project, agentName, commands);
-  await generatePreset(project, preset, { agent, interval: '0s', max_rounds: 1 });
+  await generatePreset(project, preset, { agent, interval: '0s', max_rounds: 1, ...runtime });
   commands.push(...ownCommands(parse(project.read(`loops/${name}.loop.yaml`))));
 
   const { exitCode, stderr, outcomes } = await runPreset(project);

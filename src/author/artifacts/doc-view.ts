@@ -14,6 +14,7 @@ import { count } from '../../sys/text/phrases.ts';
 import { findingsPhrase } from '../../sys/text/rule-counts.ts';
 import { describeEnforcement, enforcementOf } from '../interview/enforcement.ts';
 import { Excerpts } from './excerpts.ts';
+import { describeImprove } from './improve-view.ts';
 import { loopArgument, runCommandFor, typedPath } from './paths.ts';
 import { dollars, workView } from './work-view.ts';
 
@@ -149,6 +150,7 @@ export function docView(loop: Loop, mostLines?: number): JsonObject {
       paths: codes(spec.target_identity_key),
     },
     hasFormat: hasFormat(spec),
+    improve: runtime.improve && describeImprove(runtime.improve, code).map(bullet),
     sample: spec.sample && sampleView(spec.sample, excerpts),
     // An agent gets the plain ones: it is not told which of them nothing checks.
     criteria: spec.success_criteria.map(({ say }) => bullet(inline(say))),

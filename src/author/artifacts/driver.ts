@@ -57,7 +57,10 @@ function discoveryArguments({ run, ok_exit_codes: codes, select }: DiscoveryComm
 /** A driver that hands over to `create-loop check` runs no command itself, so it shows them in a comment. */
 function commandsAsComment({ target_discovery_command, evidence_sources, runtime, local_proxy_command }: Spec): string {
   const sections = [
-    ...target_discovery_command.map(({ run }) => ['Discovery, read as findings:', run]),
+    ...target_discovery_command.map(({ run }) => [
+      `Discovery, read as ${runtime.improve ? 'numbers' : 'findings'}:`,
+      run,
+    ]),
     ...evidence_sources.map(({ name, command }) => [`With --target, ${evidenceLabel(name)}`, command]),
     ['With --target, the probe:', runtime.probe],
     ['The tests:', local_proxy_command],

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isTestFormat } from '../../spec/formats.ts';
 import type { DiscoveryCommand, Sample } from '../../spec/schema.ts';
+import { valueAt } from '../../sys/text/json.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import { withoutQuoted } from '../../sys/text/shell-script.ts';
 import { isSearch, toolOf, wordsOf } from '../project/command-line.ts';
@@ -36,6 +37,14 @@ function sourceOf(run: string, root: string): string {
 
 function wordingFor({ run, format }: DiscoveryCommand, sample: Sample, root: string): Wording {
   const source = sourceOf(run, root);
+  if (format === 'metrics') {
+    const names = oneLine(sample.records.map((record) => valueAt(record, 'name')).join(', '), 50);
+    return {
+      loop_name: `Improve ${names}`,
+      goal: 'Each number meets its goal, or gains no more.',
+      target_scope: `The numbers printed by: ${oneLine(run, 80)}`,
+    };
+  }
   if (isTestFormat(format)) {
     return {
       loop_name: 'Fix failing tests',

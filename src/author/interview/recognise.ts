@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { FORMATS } from '../../measure/formats/built-in.ts';
+import type { Metric } from '../../measure/formats/format.ts';
 import { readReport } from '../../measure/read-report.ts';
 import { readRecords, UnreadableOutput } from '../../measure/records.ts';
 import type { FormatName } from '../../spec/formats.ts';
@@ -10,6 +11,7 @@ import { isObject } from '../../sys/text/json.ts';
 export interface Recognised {
   format: FormatName;
   findings: Finding[];
+  numbers?: Metric[];
 }
 
 interface Output {
@@ -46,20 +48,31 @@ const SIGNS: Record<FormatName, (text: string, findings: Finding[], root: string
     const real = findings.filter(({ file = '' }) => existsSync(resolve(root, file)));
     return !isJson(text) && real.length > findings.length / 2;
   },
+  // Records with more fields are a list of things to do.
+  metrics: (text) =>
+    !isJson(text) ||
+    [...readRecords(text, [])].every(
+      (record) => isObject(record) && ('median' in record || Object.keys(record).length <= 3),
+    ),
 };
 
 /** The format that a command printed, with its findings. Undefined for plain records or lines. */
 export async function recogniseFormat({ text, stderr }: Output, root: string): Promise<Recognised | undefined> {
   for (const format of Object.keys(SIGNS) as FormatName[]) {
     const reader = await FORMATS[format]();
-    const read = async (output: string): Promise<Finding[]> =>
-      (await readReport(reader, Buffer.from(output), { root })).findings;
+    const read = (output: string) => readReport(reader, Buffer.from(output), { root });
     // Beside a list on stdout, a located line on stderr is the program's own warning.
     const evidence = reader.readsStderr && !text.trim() ? stderr : text;
     try {
-      const findings = await read(evidence);
+      const { findings, numbers } = await read(evidence);
       if (!SIGNS[format](evidence, findings, root)) continue;
-      return { format, findings: reader.readsStderr && stderr ? await read(`${text}\n${stderr}`) : findings };
+      // Lines such as "job 17" and "job 18" are no measurements.
+      if (new Set(numbers.map(({ name }) => name)).size < numbers.length) continue;
+      if (numbers.length > 0) return { format, findings, numbers };
+      return {
+        format,
+        findings: reader.readsStderr && stderr ? (await read(`${text}\n${stderr}`)).findings : findings,
+      };
     } catch (error) {
       if (!(error instanceof UnreadableOutput)) throw error;
     }

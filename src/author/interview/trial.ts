@@ -4,9 +4,13 @@ import { capture, DiscoveryError, type DiscoveryOptions, type Limits, problemWit
 import { countByRule } from '../../measure/findings.ts';
 import { groupFindings } from '../../measure/group.ts';
 import { MAX_DISCOVERY_BYTES } from '../../measure/limits.ts';
+import type { Numbers } from '../../measure/numbers/numbers.ts';
+import { noiseOf } from '../../measure/numbers/numbers.ts';
+import { Sampler } from '../../measure/numbers/sampler.ts';
 import { jsonValues, readRecords, UnreadableOutput } from '../../measure/records.ts';
 import { type FormattedCommand, runForFindings } from '../../measure/run-for-findings.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
+import type { Improve } from '../../spec/improve.ts';
 import type { DiscoveryCommand, Sample } from '../../spec/schema.ts';
 import { idOf } from '../../state/identity.ts';
 import type { Finding, Target } from '../../state/target.ts';
@@ -21,10 +25,13 @@ import { abridge, sampleOf } from './sample.ts';
 
 /** What the discovery commands printed, kept as text because how it reads depends on the key. */
 export interface Trial {
-  /** A command with a format has `findings` in place of text. */
-  outputs: { text: string; select?: string; findings?: Finding[] }[];
+  /** A command with a format has `findings` in place of text. Numbers are records, of their name and value. */
+  outputs: { text: string; select?: string; findings?: Finding[]; numbers?: Numbers }[];
   root: string;
 }
+
+/** Noise is the same whichever way a number should go. */
+const ANY_DIRECTION: Improve = { direction: { '*': 'lower' } };
 
 const LINE_KEY = ['line'];
 /** From 126 up, an exit code means that the command did not run, or was killed. */
@@ -67,6 +74,17 @@ export async function tryForFindings(command: FormattedCommand, options: TrialOp
   return (await watched(options, (runner, ...rest) => runForFindings(runner, command, ...rest))).findings;
 }
 
+/** Runs a command that prints numbers as often as a run first would, which shows how noisy they are. */
+export function tryForNumbers(command: FormattedCommand, options: TrialOptions): Promise<Numbers> {
+  return watched(options, async (runner, place, limits) => {
+    const run = async (): Promise<Numbers> => {
+      const { numbers } = await runForFindings(runner, command, place, { ...limits });
+      return new Map(numbers.map(({ name, value, cpu = value }) => [name, [command.select ? cpu : value]]));
+    };
+    return (await new Sampler(ANY_DIRECTION, command).baseline({ tree: '', run })).numbers;
+  });
+}
+
 /** Undefined if the commands have no format. Before there is a key, findings are grouped by file. */
 function targetsOfFindings({ outputs }: Trial, key: string[] = []): Map<string, Target> | undefined {
   if (!outputs.some(({ findings }) => findings)) return undefined;
@@ -105,6 +123,8 @@ export function readTrial(trial: Trial): TrialRecords & { isJson: boolean } {
 
 /** The keys that would name the trial's targets, best first. */
 export function keysOfTrial(trial: Trial): KeyProposal[] {
+  const [number] = trial.outputs.flatMap(({ numbers }) => [...(numbers?.keys() ?? [])]);
+  if (number) return [{ key: ['name'], example: number, isUnique: true }];
   const { lists, isJson } = readTrial(trial);
   const findings = trial.outputs.flatMap((output) => output.findings ?? []);
   if (!isJson)
@@ -145,6 +165,9 @@ export function looksLikeFindings(text: string, root: string, select?: string): 
 }
 
 export function describeTrial(trial: Trial): string {
+  const numbers: Numbers = new Map(trial.outputs.flatMap((output) => [...(output.numbers ?? [])]));
+  const noise = [...numbers.keys()].map((name) => noiseOf({ numbers, improve: ANY_DIRECTION }, name).text);
+  if (noise.length > 0) return someOf(noise, 10).join('\n');
   const { lists, isJson } = readTrial(trial);
   const records = lists.flat();
   if (records.length === 0) return 'It listed nothing, which a run takes as "no targets left".';

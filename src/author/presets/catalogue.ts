@@ -5,6 +5,7 @@ import { hasPythonTests, hasPythonTool } from '../project/python.ts';
 import { hasShellScripts } from '../project/shell-scripts.ts';
 import * as commands from './commands.ts';
 import { failingPytest, failingTests, namedNodeTests } from './failing-tests.ts';
+import { benchmark, bundleSize, coverage, coverageTool, hasBundle, hasGoBenchmarks } from './numbers.ts';
 import type { Parts } from './parts.ts';
 import { pattern } from './pattern.ts';
 
@@ -92,6 +93,21 @@ export const CATALOGUE: Record<string, Requirement> = {
     needs: 'lychee, and a docs folder or a lychee.toml',
     fits: (root) => isInstalled('lychee') && hasFile(root, /^(?:docs?|lychee\.toml|\.lycheeignore)$/),
     parts: commands.lychee,
+  },
+  'bundle-size': {
+    needs: 'a build script that writes dist/, or esbuild and an entry point, as in --preset bundle-size=src/main.js',
+    fits: hasBundle,
+    parts: bundleSize,
+  },
+  coverage: {
+    needs: 'tests, and @vitest/coverage-v8, Jest, c8, coverage.py or Go to measure them',
+    fits: (root) => coverageTool(root) !== undefined,
+    parts: coverage,
+  },
+  benchmark: {
+    needs: "Go benchmarks, or hyperfine and a command to time, as in --preset 'benchmark=node bench.js'",
+    fits: hasGoBenchmarks,
+    parts: benchmark,
   },
   pattern: {
     needs: 'a git repository, and the text to remove, as in --preset pattern=oldName',

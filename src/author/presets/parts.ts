@@ -17,6 +17,7 @@ export interface Parts {
   fixer?: string;
   verify?: string;
   allow?: string[];
+  protect?: string[];
   cache?: string[];
   /** Other fields. */
   fields?: JsonObject;
@@ -43,7 +44,7 @@ const withoutEmpty = (runtime: JsonObject): JsonObject =>
  * agent may run them either way.
  */
 export function assemble(answers: JsonObject, parts: Parts, root: string): JsonObject {
-  const { tool, discovery, fixer, verify, allow = [], cache = [], fields } = parts;
+  const { tool, discovery, fixer, verify, allow = [], cache = [], protect = [], fields } = parts;
   const languages = tool ? [describeTool(tool).language] : (parts.languages ?? []);
   const suites = suitesFor(suitesOf(root, tool && [tool]), languages);
   const used = [...languages, ...suites.map(({ language }) => language)];
@@ -58,6 +59,7 @@ export function assemble(answers: JsonObject, parts: Parts, root: string): JsonO
       verify,
       protect: [
         ...listAt(answers, 'runtime.protect'),
+        ...protect,
         ...settingsNamedBy((discovery ?? []).map(({ run }) => String(run))),
       ],
       copy: hasCheckouts ? [...new Set(used.flatMap((each) => dependenciesOf(each, root)))] : [],

@@ -28,7 +28,7 @@ export function loadPreset(typed: string, root = '.'): Preset {
       `There is no preset "${oneLine(spelled)}".${didYouMean(name, names)} The presets are ${names.join(', ')}.`,
     );
   }
-  if (value !== undefined && name !== 'pattern')
+  if (value !== undefined && !['pattern', 'bundle-size', 'benchmark'].includes(name))
     throw new UsageError(`The preset ${name} takes no value. Write --preset ${name}.`);
   const { success_criteria, ...answers } = readAnswersFile(fileOf(name));
   const parts = CATALOGUE[name]?.parts?.(root, value);

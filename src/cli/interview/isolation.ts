@@ -34,26 +34,29 @@ function describeSafeguards({ local_proxy_command, ...settings }: JsonObject): s
   return fitToTerminal(lines.join('\n'));
 }
 
-/** Asks where attempts should work. Each choice shows the settings that come with it, which the summary can change. */
-export async function askIsolation(session: Session): Promise<void> {
+/** Asks where attempts should work. Each choice shows the settings that come with it, which the summary can change. With `only`, there is nothing to ask. */
+export async function askIsolation(session: Session, only?: Runtime['isolation']): Promise<void> {
   const { valid } = session.resolve();
+  if (only) valid.runtime.isolation = undefined;
   const survey = await surveyRepository(session.root);
-  if (!survey && !valid.runtime.isolation) {
+  if (!survey && !valid.runtime.isolation && !only) {
     return session.say('This is not a git repository, so the work is done in place, and a bad edit stays.', 'yellow');
   }
   const safeguardsFor = (isolation: Runtime['isolation']): JsonObject =>
     Object.fromEntries(
       Object.entries(proposeSafeguards(isolation, valid, survey)).filter(([field]) => session.get(field) === undefined),
     );
-  const isolation = await select({
-    message: 'Where should it work?',
-    choices: PLACES.map((place) => ({
-      ...place,
-      short: place.value,
-      description: describeSafeguards(safeguardsFor(place.value)) || undefined,
-    })),
-    default: valid.runtime.isolation ?? proposeIsolation(valid),
-  });
+  const isolation =
+    only ??
+    (await select({
+      message: 'Where should it work?',
+      choices: PLACES.map((place) => ({
+        ...place,
+        short: place.value,
+        description: describeSafeguards(safeguardsFor(place.value)) || undefined,
+      })),
+      default: valid.runtime.isolation ?? proposeIsolation(valid),
+    }));
   session.set('runtime.isolation', isolation);
   for (const field of IDLE[isolation]) session.set(field, undefined);
   for (const [field, value] of Object.entries(safeguardsFor(isolation))) session.set(field, value);

@@ -1,11 +1,13 @@
 import { select } from '@inquirer/prompts';
 import { hasCommit } from '../../author/interview/isolation.ts';
+import { hasGoBenchmarks } from '../../author/presets/numbers.ts';
 import { searchTextProblem } from '../../author/presets/pattern.ts';
 import type { Preset } from '../../author/presets/preset.ts';
 import { listPresets, loadPreset } from '../../author/presets/presets.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import { textPrinter } from '../output.ts';
+import { NEEDS_ANSWER } from './field-prompt.ts';
 import { askCriteria } from './lists.ts';
 import type { Session } from './session.ts';
 import { askText } from './text-prompt.ts';
@@ -36,6 +38,15 @@ export async function choosePreset(root: string): Promise<Preset | undefined> {
     choices: [...choices(true), nothing, ...choices(false)],
     pageSize: listed.length + 1,
   });
+  if (name === 'benchmark' && !hasGoBenchmarks(root)) {
+    const validate = (answer: string): string | undefined => (answer ? undefined : NEEDS_ANSWER);
+    const command = await askText({
+      message: 'Which command should get faster?',
+      hint: 'e.g. node bench.js',
+      validate,
+    });
+    return loadPreset(`${name}=${command}`, root);
+  }
   if (name !== 'pattern') return name ? loadPreset(name, root) : undefined;
   const text = await askText({
     message: 'Which text should no file have any more?',
@@ -61,7 +72,8 @@ export async function confirmCriteria(session: Session, { criteria, acceptedCrit
 
 /** Turns off a preset's worktree isolation, unless this is a git repository with a commit. */
 export async function workInPlaceWithoutGit(session: Session): Promise<void> {
-  if (session.resolve().valid.runtime.isolation !== 'worktree' || (await hasCommit(session.root))) return;
+  const { isolation, improve } = session.resolve().valid.runtime;
+  if (isolation !== 'worktree' || improve || (await hasCommit(session.root))) return;
   session.say(
     "This is not a git repository with a commit, so the work is done in place: a bad edit stays, and the preset's " +
       'guards are left out. To keep them, say no below, commit the project and start afresh.',

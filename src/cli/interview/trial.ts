@@ -7,16 +7,21 @@ import {
   type TrialOptions,
   tryCommand,
   tryForFindings,
+  tryForNumbers,
 } from '../../author/interview/trial.ts';
 import { noMatchExitCodes } from '../../author/project/command-line.ts';
 import { mayBeAnswer } from '../../measure/command.ts';
+import { median } from '../../measure/numbers/statistics.ts';
+import type { FormattedCommand } from '../../measure/run-for-findings.ts';
 import { isFormatted } from '../../measure/run-for-findings.ts';
 import { formatErrors } from '../../spec/format-rules.ts';
 import { defaultExitCodes, hasDefaultExitCodes } from '../../spec/formats.ts';
 import { runtimeSchema } from '../../spec/runtime.ts';
 import type { DiscoveryCommand } from '../../spec/schema.ts';
 import { LoopError } from '../../sys/errors.ts';
+import { toJson } from '../../sys/text/json.ts';
 import { lastLines, oneLine } from '../../sys/text/phrases.ts';
+import { askImprove } from './improve.ts';
 import type { Session } from './session.ts';
 
 /** Ctrl-C outside a prompt, under the name that Inquirer gives it inside one. */
@@ -75,16 +80,30 @@ async function confirmExitCode(session: Session, { exitCode, text, stderr }: Exi
     throw new LoopError('A run would stop here: the list is unknown.');
 }
 
+async function sampleNumbers(session: Session, command: FormattedCommand): Promise<Trial['outputs'][number]> {
+  session.say('It prints numbers, so it is run a few times, to see how much they vary.');
+  const numbers = await runUntilInterrupted(session, command, tryForNumbers);
+  return { text: toJson([...numbers].map(([name, values]) => ({ name, value: median(values) }))), numbers };
+}
+
 /** Runs one command, and fills in the `format`, `ok_exit_codes` and `select` that it turns out to need. */
 async function tryAndAdjust(
   session: Session,
   command: DiscoveryCommand,
   mayRecognise: boolean,
 ): Promise<Trial['outputs'][number]> {
+  if (isFormatted(command) && command.format === 'metrics') return sampleNumbers(session, command);
   if (isFormatted(command)) return { text: '', findings: await runUntilInterrupted(session, command, tryForFindings) };
   const output = await runUntilInterrupted(session, command, tryCommand);
   const { text, exitCode } = output;
-  const recognised = mayRecognise ? output.recognised : undefined;
+  let recognised = mayRecognise ? output.recognised : undefined;
+  if (recognised?.numbers) {
+    // Only the person knows whether "ticket 17" is a measurement.
+    const shown = recognised.numbers.slice(0, 3).map(({ name, value }) => `${oneLine(name, 40)} ${value}`);
+    if (exitCode === 0 && (await confirm({ message: `It printed ${shown.join(', ')}. Are those numbers to improve?` })))
+      return tryAndAdjust(session, Object.assign(command, { format: 'metrics' }), mayRecognise);
+    recognised = undefined;
+  }
   if (recognised && exitCode !== 0 && recognised.findings.length === 0)
     throw new LoopError(`It exited ${exitCode}, but its report has no finding. Run it by hand to see why it fails.`);
   command.format = recognised?.format;
@@ -133,5 +152,6 @@ export async function runTrial(
   const formats = [...new Set(commands.flatMap(({ format }) => format ?? []))];
   if (formats.length > 0) session.say(`Its output is read in the format ${formats.join(' and ')}.`);
   session.say(describeTrial(trial));
+  await askImprove(session, trial);
   return trial;
 }

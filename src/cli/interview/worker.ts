@@ -126,5 +126,7 @@ export async function askCommandOrAgent(session: Session): Promise<void> {
 /** Asks about isolation, unless it is already set. */
 export async function followUpWorker(session: Session): Promise<void> {
   const { runtime, write_mode } = session.resolve().valid;
-  if (write_mode !== 'diagnostic_only' && !runtime.isolation) await askIsolation(session);
+  if (write_mode === 'diagnostic_only') return;
+  if (!runtime.isolation) await askIsolation(session);
+  else if (runtime.improve && !session.get('runtime.isolation')) await askIsolation(session, 'worktree');
 }

@@ -17,7 +17,11 @@ export function helpedBy({ submission, parts }: Layer, outcome: StackOutcome | u
   if (!outcome) return targetsIn(parts).map((before) => ({ before }));
   return submission.targets
     .filter(({ id }) => outcome.effects.has(id))
-    .map((before) => ({ before, after: outcome.listing.targets.get(before.id) }));
+    .map((before) => ({
+      before,
+      after: outcome.listing.targets.get(before.id),
+      shift: outcome.shifts?.find(({ name }) => name === before.id),
+    }));
 }
 
 /** Words and makes the commits that land. */

@@ -1,5 +1,7 @@
 import { countByRule } from '../../measure/findings.ts';
 import { SUMMARY_PLACEHOLDER } from '../../spec/land.ts';
+import type { Reading, Shift } from '../../state/numbers.ts';
+import { describeChange, describeGoal, figure } from '../../state/numbers.ts';
 import type { Target } from '../../state/target.ts';
 import { count, oneLine, someOf } from '../../sys/text/phrases.ts';
 import { NO_RULE } from '../../sys/text/rule-counts.ts';
@@ -14,6 +16,8 @@ export interface Helped {
   before: Target;
   /** Absent if the change removes it. */
   after?: Target;
+  /** For a number. */
+  shift?: Shift;
 }
 
 export interface RuleChange {
@@ -48,6 +52,21 @@ function objectOf(helped: Helped[], mayNameTarget: boolean): string {
       )} in ${what}`;
 }
 
+/** What a change does to numbers, as in "lower bytes from 1400 to 1300". Undefined if its targets are not numbers. */
+function gainOf(helped: Helped[], mayNameTarget: boolean): string | undefined {
+  const [{ shift } = {}, second] = helped;
+  if (!shift) return undefined;
+  const name = oneLine(shift.name, 200);
+  if (second || !mayNameTarget || !isInert(`lower ${name} from`)) return `improve ${count(helped.length, 'number')}`;
+  return `${shift.after < shift.before ? 'lower' : 'raise'} ${name} from ${figure(shift.before)} to ${figure(shift.after)}`;
+}
+
+/** What a helped number does, and its goal, as that would follow its name. */
+export function describeGain({ record }: Target, shift: Shift): string {
+  const goal = describeGoal({ ...(record as Reading), value: shift.after });
+  return `${figure(shift.before)} to ${figure(shift.after)} (${describeChange(shift)}; ${goal})`;
+}
+
 /** How one loop words its commits in one repository. */
 export interface MessageStyle {
   slug: string;
@@ -57,9 +76,11 @@ export interface MessageStyle {
 
 /** `verb` says what is done to the targets, if it is not to fix them. */
 export function subjectOf({ slug, template }: MessageStyle, helped: Helped[], verb?: string): string {
-  if (!template) return `${slug}: ${verb ?? 'fix'} ${objectOf(helped, true)}`;
+  const summary = (usual: string, mayNameTarget: boolean): string =>
+    (!verb && gainOf(helped, mayNameTarget)) || `${verb ?? usual} ${objectOf(helped, mayNameTarget)}`;
+  if (!template) return `${slug}: ${summary('fix', true)}`;
   const fill = (mayNameTarget: boolean): string =>
-    template.replace(SUMMARY_PLACEHOLDER, () => `${verb ?? 'clear'} ${objectOf(helped, mayNameTarget)}`);
+    template.replace(SUMMARY_PLACEHOLDER, () => summary('clear', mayNameTarget));
   const named = fill(true);
   return named.length <= MAX_SUBJECT && !named.endsWith('.') ? named : fill(false);
 }
@@ -76,11 +97,17 @@ export function composeMessage(
     ({ rule, before, after }) =>
       `- ${rule === NO_RULE ? UNNAMED : oneLine(rule, MAX_LINE - 40)} goes from ${before} to ${after}`,
   );
+  const numbers = helped.flatMap((each) => {
+    const name = oneLine(each.before.id, MAX_LINE - 50);
+    if (!each.shift) return [];
+    // On two lines, since commit linters limit their length.
+    return `- ${isInert(name) ? name : 'a number'} goes from ${describeGain(each.before, each.shift).replace(' (', '\n  (')}`;
+  });
   const named: Trailer[] = [[TRAILER.loop, style.slug], ...trailers];
   const targets = helped.map(({ before }): Trailer => [TRAILER.target, before.id]);
   return [
     subjectOf(style, helped, verb),
-    someOf(rules, MAX_RULES).join('\n'),
+    someOf([...rules, ...numbers], MAX_RULES).join('\n'),
     [...named, ...targets].map(formatTrailer).join('\n'),
   ]
     .filter(Boolean)

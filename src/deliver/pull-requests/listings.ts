@@ -30,14 +30,17 @@ export async function listBase(base: Revision, { lander, context, signal }: Meas
   );
 }
 
+/** Tells whether one of the commits in `range` names a target. */
+async function namedIn(range: string, { lander, signal }: Measuring): Promise<(id: string) => boolean> {
+  const commits = await readBranch(lander.judge.workspace.template.project.with({ signal }), range);
+  const named = new Set(trailersOf(commits, TRAILER.target));
+  return (id) => named.has(oneLine(id));
+}
+
 /** A branch helps the targets that its commits name, since `verify` has passed on those. */
-async function byTrailers(range: string, { lander, signal }: Measuring): Promise<Listings> {
-  const { listings, workspace } = lander.judge;
-  const before = listings.latest(MAIN)?.listing as Listing;
-  const named = new Set(
-    trailersOf(await readBranch(workspace.template.project.with({ signal }), range), TRAILER.target),
-  );
-  const isNamed = (id: string): boolean => named.has(oneLine(id));
+async function byTrailers(range: string, measuring: Measuring): Promise<Listings> {
+  const before = measuring.lander.judge.listings.latest(MAIN)?.listing as Listing;
+  const isNamed = await namedIn(range, measuring);
   return {
     before,
     after: { ...before, targets: new Map([...before.targets].filter(([id]) => !isNamed(id))) },
@@ -52,10 +55,13 @@ export async function listingsOf(
   known: Partial<Listings> = {},
 ): Promise<Listings> {
   const { lander, context, signal } = measuring;
-  if (staysListed(lander)) return byTrailers(`${fork.commit}..${head.commit}`, measuring);
+  const range = `${fork.commit}..${head.commit}`;
+  if (staysListed(lander)) return byTrailers(range, measuring);
   const before = known.before ?? (await lander.judge.listings.at(name, fork, context, signal));
   const after = known.after ?? (await lander.judge.listings.at(name, head, context, signal));
   const gained = new Set(compare(before, after).gains.map(({ id }) => id));
-  const helped = [...before.targets.values()].filter(({ id }) => gained.has(id));
+  // Numbers that were not measured in turns show no gain, but the judge has found one for each commit.
+  const isHelped = before.numbers ? await namedIn(range, measuring) : (id: string) => gained.has(id);
+  const helped = [...before.targets.values()].filter(({ id }) => isHelped(id));
   return { before, after, helped: helped.map((target) => ({ before: target, after: after.targets.get(target.id) })) };
 }

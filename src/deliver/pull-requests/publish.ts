@@ -42,7 +42,11 @@ async function describe(
   const { template, current } = lander.judge.workspace;
   const { spec } = current.loop;
   const { fork, head, files, pull, answered, stage } = pullBranch;
-  const helped = helpedOn(pullBranch);
+  const shifts = spec.runtime.improve ? await lander.judge.listings.shiftsBetween(fork, head, context, signal) : [];
+  const helped = helpedOn(pullBranch).map((each) => ({
+    ...each,
+    shift: shifts.find(({ name }) => name === each.before.id),
+  }));
   const commits = await readBranch(template.project.with({ signal }), `${fork.commit}..${head.commit}`);
   const tests = spec.local_proxy_command ? await lander.judge.tests.verdict(head, { context, signal }) : undefined;
   // A reviewer may have had a target's change taken out, and that target must not be proposed again at once.

@@ -6,7 +6,9 @@ import type { EvidenceSource } from '../../spec/schema.ts';
 import { readLogTail } from '../../state/journal/attempt-log.ts';
 import type { Standing, Standings } from '../../state/ledger/standings.ts';
 import type { Target } from '../../state/target.ts';
+import { textOf } from '../../sys/files/read.ts';
 import { oneLine, printable } from '../../sys/text/phrases.ts';
+import { triesSection } from '../numbers/tries.ts';
 import { explanationIn } from '../verdicts/rows.ts';
 
 const PREVIOUS_LINES = 40;
@@ -76,6 +78,7 @@ export async function evidenceFor(
     const standing = standings.of(target.id);
     const sections = [
       ...(await gather(own, target)),
+      ...triesSection(standing.tried ?? [], ({ patch }) => (isOwnFile(patch) ? textOf(root, patch) : '')),
       ...previousFailure(standing, root, quotedLogs),
       ...notesOf(standing),
     ];

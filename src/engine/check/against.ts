@@ -1,16 +1,22 @@
 import { compare } from '../../measure/compare.ts';
 import { type Diff, diffBetween } from '../../measure/diff.ts';
 import { DiscoveryError, type Listing } from '../../measure/discover.ts';
+import type { CommandContext } from '../../spec/commands/context.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { copyOfLedger } from '../../state/ledger/copy.ts';
 import { ledgerPathOf } from '../../state/ledger/path.ts';
+import type { Shift } from '../../state/numbers.ts';
 import type { Finding } from '../../state/target.ts';
-import { LoopError, UsageError } from '../../sys/errors.ts';
+import { LoopError, OutageError, UsageError } from '../../sys/errors.ts';
+import { Committer } from '../../sys/git/commit.ts';
 import { Git } from '../../sys/git/git.ts';
+import { revisionOf } from '../../sys/git/refs.ts';
+import type { Revision } from '../../sys/git/repository.ts';
 import { openRepository } from '../../sys/git/repository.ts';
 import { oneLine, shellQuote } from '../../sys/text/phrases.ts';
 import { CleanCheckout } from '../../workspace/clean-checkout.ts';
+import { NumberCheckouts } from '../../workspace/number-checkouts.ts';
 import { useSandbox } from '../../workspace/sandbox.ts';
 import { discoverInProject } from '../../workspace/tracked-files.ts';
 import { changedFiles } from '../../workspace/uncommitted.ts';
@@ -23,7 +29,7 @@ interface Totals {
   finding_count?: number;
 }
 
-/** A target that is new or, with a format, a rule of which a target has new findings. */
+/** A target that is new, a number that is worse or, with a format, a rule of which a target has new findings. */
 export interface Gained {
   id: string;
   rule?: string;
@@ -38,6 +44,8 @@ export interface AgainstReport extends Totals {
   loop: string;
   against: Totals & { ref: string; commit: string };
   gained: Gained[];
+  /** With `improve`: every number, on the ref and in the working tree. */
+  numbers?: Shift[];
 }
 
 export interface AgainstOptions {
@@ -67,6 +75,31 @@ function gainedIn(then: Listing, now: Listing, diff: Diff): Gained[] {
   });
 }
 
+/** One run cannot tell a loss from noise, so the two are measured in turns, as a run measures a change. */
+async function compareNumbers(
+  workspace: Workspace,
+  { ref, commit }: { ref: string; commit: string },
+  tree: string,
+  asker: { context: CommandContext; signal: AbortSignal },
+): Promise<AgainstReport> {
+  const git = workspace.template.git.with({ signal: asker.signal });
+  const now = {
+    tree,
+    commit: await Committer.unsigned(workspace.repository).draft(git, tree, commit, 'The working tree'),
+  };
+  const then = (await revisionOf(git, commit)) as Revision;
+  const { before, after, shifts, losses } = await new NumberCheckouts(workspace)
+    .compare(then, now, asker, (first) => first.losses.length > 0)
+    .catch((error: unknown) => {
+      throw error instanceof OutageError ? new LoopError(error.message) : error;
+    });
+  const gained = shifts
+    .filter(({ name }) => losses.some((loss) => loss.kind === 'worse' && loss.id === name))
+    .map((shift) => ({ id: shift.name, before: shift.before, after: shift.after }));
+  const loop = workspace.current.loop.spec.loop_slug;
+  return { loop, against: { ref, commit, ...totalsOf(before) }, ...totalsOf(after), gained, numbers: shifts };
+}
+
 async function compareWith(
   runner: CommandRunner,
   loop: Loop,
@@ -79,10 +112,18 @@ async function compareWith(
   const commit = await commitOf(git, ref);
   const ledgerPath = ledgerPathOf(loop);
   const context = { writeMode: 'diagnostic_only', stateFile: copyOfLedger(ledgerPath, runner.temp) } as const;
-  const now = await discoverInProject(runner, spec, { root, context, signal });
-
   const project = { runner, git, repository, isSandboxed: await useSandbox(spec.runtime.sandbox, runner, onWarning) };
   const clean = new CleanCheckout(await Workspace.open({ loop }, project, { ledgerPath }));
+  const { workspace } = clean;
+  const tree = await workingTree(
+    workspace,
+    await changedFiles(git, loop, 'check --against', { base: commit }),
+    commit,
+    signal,
+  );
+  if (spec.runtime.improve) return compareNumbers(workspace, { ref, commit }, tree, { context, signal });
+
+  const now = await discoverInProject(runner, spec, { root, context, signal });
   const then = await clean.discover(commit, context, signal).catch(async (error: unknown) => {
     if (!(error instanceof DiscoveryError)) throw error;
     throw await clean.brokenSetup(
@@ -93,13 +134,6 @@ async function compareWith(
   for (const warning of new Set([...now.warnings, ...then.warnings])) onWarning(warning);
   if (then.coverage?.isCutShort)
     onWarning(`A fatal finding stopped the tool at ${oneLine(ref)}, so what it hid there is not compared.`);
-  const { workspace } = clean;
-  const tree = await workingTree(
-    workspace,
-    await changedFiles(git, loop, 'check --against', { base: commit }),
-    commit,
-    signal,
-  );
   const gained = gainedIn(
     then,
     now,

@@ -1,10 +1,13 @@
 import type { Listing } from '../../measure/discover.ts';
 import { countByRule } from '../../measure/findings.ts';
+import { readingsOf } from '../../measure/numbers/numbers.ts';
 import type { Spec, WriteMode } from '../../spec/schema.ts';
 import type { LedgerRow } from '../../state/ledger/rows.ts';
 import type { FailureGroup, LedgerStatus, Standing, Standings } from '../../state/ledger/standings.ts';
 import { failureGroups, ledgerStatus, MAX_UNANSWERED } from '../../state/ledger/standings.ts';
+import type { Reading } from '../../state/numbers.ts';
 import type { RuleCount } from '../../sys/text/rule-counts.ts';
+import { withoutLevelledOff } from '../numbers/levelled-off.ts';
 import { NO_ANSWER } from './wording.ts';
 
 /** `held` is a change that waits for approval. Every status but `open` needs a person. */
@@ -41,6 +44,8 @@ export interface CheckReport {
   /** Only with a format, as is `findings_by_rule`. */
   finding_count?: number;
   findings_by_rule?: RuleCount[];
+  /** Only with `improve`: every number, from one run. */
+  numbers?: Reading[];
   targets: TargetSummary[];
   /** The blocked targets that discovery no longer lists, by id. */
   unlisted: TargetSummary[];
@@ -51,7 +56,7 @@ export interface CheckReport {
 
 export type ListSummary = Pick<
   CheckReport,
-  'discovered' | 'finding_count' | 'findings_by_rule' | 'targets' | 'unlisted' | 'repeated_failures'
+  'discovered' | 'finding_count' | 'findings_by_rule' | 'numbers' | 'targets' | 'unlisted' | 'repeated_failures'
 >;
 
 /** A check's progress, in the order that it happens. */
@@ -78,7 +83,7 @@ export function summaryOf(id: string, standing: Standing, spec: Spec): TargetSum
 export function summarize(listing: Listing, standings: Standings, spec: Spec): ListSummary {
   const targets: TargetSummary[] = [];
   const groups: FailureGroup[] = [];
-  for (const { id, findings } of listing.targets.values()) {
+  for (const { id, findings } of withoutLevelledOff(listing.targets, standings, spec).values()) {
     const standing = standings.of(id);
     const target = summaryOf(id, standing, spec);
     targets.push(findings ? { ...target, finding_count: findings.length } : target);
@@ -91,5 +96,13 @@ export function summarize(listing: Listing, standings: Standings, spec: Spec): L
     .sort((a, b) => Buffer.compare(Buffer.from(a.id), Buffer.from(b.id)));
   const { discovered, coverage } = listing;
   const counts = coverage && { finding_count: discovered, findings_by_rule: countByRule(listing.targets.values()) };
-  return { discovered, ...counts, targets, unlisted, repeated_failures: groups.sort((a, b) => b.count - a.count) };
+  const numbers = listing.numbers && { numbers: readingsOf(listing) };
+  return {
+    discovered,
+    ...counts,
+    ...numbers,
+    targets,
+    unlisted,
+    repeated_failures: groups.sort((a, b) => b.count - a.count),
+  };
 }

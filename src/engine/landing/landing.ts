@@ -17,7 +17,7 @@ import type { Journal } from '../../state/journal/writer.ts';
 import { KeptChanges } from '../../state/kept-changes.ts';
 import { OutageError } from '../../sys/errors.ts';
 import { GitError } from '../../sys/git/git.ts';
-import { indent } from '../../sys/text/phrases.ts';
+import { indent, someOf } from '../../sys/text/phrases.ts';
 import { MASK } from '../../sys/text/secrets.ts';
 import { addsToken } from '../../sys/text/tokens.ts';
 import type { Attempt } from '../../work/attempt.ts';
@@ -38,6 +38,8 @@ import type { Retry, SubmissionResult } from './result.ts';
 import { asOrphan, logLanding, resultOfLanding } from './result.ts';
 import { TipMeasurer } from './tip-measurer.ts';
 import { limitedExaminer } from './verification.ts';
+
+const MAX_FILES_TRIED = 5;
 
 /** A finished change, and what is known of the work behind it. */
 export interface Offer extends Pick<Changed, 'change' | 'result'> {
@@ -236,6 +238,10 @@ export class Landing implements Lander {
     const result = resultOfLanding(queued, isOrphan ? asOrphan(landed) : landed, worked, patch, (id) =>
       this.journal.state.landed.has(id),
     );
+    if (this.#workspace.current.loop.spec.runtime.improve) {
+      const files = queued.submission.files.map(({ path }) => this.#workspace.fromRoot(path));
+      result.tried = { files: someOf(files, MAX_FILES_TRIED), shifts: landed.shifts ?? [] };
+    }
     if (landed.held) return withHeld(result, landed.held, ids.length > 1);
     if (!omissions || !result.patch || !hasRunToEnd(result)) return result;
     return { ...result, reason: withOmissions(result.reason, `${diff}\n${refusals[0]?.output ?? ''}`, omissions) };

@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import type { Judge } from '../../judge/judge.ts';
 import type { Listing } from '../../measure/discover.ts';
 import { DiscoveryError } from '../../measure/discover.ts';
 import type { Measurer } from '../../measure/measurer.ts';
@@ -12,7 +13,6 @@ import { isInside } from '../../sys/files/relocate.ts';
 import type { Revision } from '../../sys/git/repository.ts';
 import { uncommittedFiles, untrackedPaths } from '../../sys/git/repository.ts';
 import { count, indent, oneLine, someOf } from '../../sys/text/phrases.ts';
-import type { CleanCheckout } from '../../workspace/clean-checkout.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 const MAX_NAMED = 10;
@@ -60,6 +60,12 @@ export function compareLists(project: Listing, checkout: Listing, uncommitted: U
   return comparison;
 }
 
+/** The numbers that a checkout lacks or has at zero, as when it measures a build that only the project has. */
+function vanishedNumbers(project: Listing, checkout: Listing): string[] {
+  const isThere = ({ numbers }: Listing, name: string): boolean => numbers?.get(name)?.some(Boolean) === true;
+  return [...project.targets.keys()].filter((name) => isThere(project, name) && !isThere(checkout, name));
+}
+
 async function uncommittedIn(
   { template, current, fromRoot, repository }: Workspace,
   signal: AbortSignal,
@@ -84,31 +90,33 @@ function describe({ missing, extra }: ListDifference): string {
 }
 
 function listInCheckout(
-  clean: CleanCheckout,
+  { clean, listings }: Judge,
   tip: Revision,
   context: CommandContext,
   signal: AbortSignal,
 ): Promise<Listing> {
-  return clean.discover(tip.commit, context, signal).catch(async (error: unknown) => {
+  return listings.discover(tip, context, signal).catch(async (error: unknown) => {
     throw error instanceof DiscoveryError ? await clean.brokenSetup(`In a clean checkout: ${error.message}`) : error;
   });
 }
 
 /** Makes sure that a clean checkout lists what the project does. Otherwise its word that a target has gone would be worthless. */
 export async function firstListing(
-  clean: CleanCheckout,
+  judge: Judge,
   project: Measurer,
   tip: Revision,
   context: CommandContext,
   signal: AbortSignal,
 ): Promise<{ listing: Listing; untracked: Target[] }> {
-  const { workspace } = clean;
+  const { clean, workspace } = judge;
   const look = async (): Promise<ListDifference & { listing: Listing }> => {
     const listingProject = project.list(context, signal);
     if (!onlyReads(workspace.current.loop.spec)) await listingProject;
-    const listingCheckout = listInCheckout(clean, tip, context, signal);
+    const listingCheckout = listInCheckout(judge, tip, context, signal);
     await Promise.allSettled([listingProject, listingCheckout]);
     const [inProject, listing] = [await listingProject, await listingCheckout];
+    // A noisy number that is near its goal is listed by chance, and in the project any may come from a stale build.
+    if (listing.numbers) return { listing, untracked: [], extra: [], missing: vanishedNumbers(inProject, listing) };
     return { listing, ...compareLists(inProject, listing, await uncommittedIn(workspace, signal)) };
   };
   const agrees = ({ missing, extra }: ListDifference): boolean => missing.length + extra.length === 0;
@@ -130,19 +138,20 @@ export async function firstListing(
 
 /** The same for a user who may be in the middle of an edit, which can account for any difference but one: that the checkout sees nothing. */
 export async function requireLikeProject(
-  clean: CleanCheckout,
+  judge: Judge,
   project: Measurer,
   head: Revision,
   context: CommandContext,
   signal: AbortSignal,
 ): Promise<Listing> {
+  const { clean } = judge;
   const { template, repository, current } = clean.workspace;
   // The loop's own clone has had no setup, and has nothing that a checkout lacks.
-  if (current.loop.repository?.isClone) return listInCheckout(clean, head, context, signal);
+  if (current.loop.repository?.isClone) return listInCheckout(judge, head, context, signal);
   const edited = await uncommittedFiles(template.project.with({ signal }), repository);
-  if (edited.length === 0) return (await firstListing(clean, project, head, context, signal)).listing;
+  if (edited.length === 0) return (await firstListing(judge, project, head, context, signal)).listing;
 
-  const listing = await listInCheckout(clean, head, context, signal);
+  const listing = await listInCheckout(judge, head, context, signal);
   if (listing.targets.size > 0) return listing;
   const uncommitted = await uncommittedIn(clean.workspace, signal);
   const includes = (path: string): boolean =>

@@ -4,6 +4,7 @@ import { partsOf, submissionOf } from '../../judge/change.ts';
 import type { Refusal } from '../../judge/refusal.ts';
 import { targetsOf } from '../../spec/commands/attempt-files.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
+import type { Shift } from '../../state/numbers.ts';
 import type { Attempt, Job } from '../../work/attempt.ts';
 import type { CapturedChange } from '../../workspace/capture.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -23,6 +24,8 @@ export interface LandingResult {
   /** By target: the name under which its change waits for approval. */
   held?: Map<string, string>;
   refused: Map<Part, Refusal>;
+  /** With `improve`: what it measured, if it got that far. */
+  shifts?: Shift[];
 }
 
 export const contextOf = ({ round, writeMode, stateFile }: Job): CommandContext => ({ round, writeMode, stateFile });

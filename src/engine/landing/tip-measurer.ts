@@ -5,8 +5,10 @@ import type { Measurer, TestVerdict } from '../../measure/measurer.ts';
 import type { Assignment } from '../../spec/commands/attempt-files.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
 import type { CommandOutput } from '../../spec/commands/runner.ts';
+import type { Loop } from '../../spec/loop.ts';
 import type { Target } from '../../state/target.ts';
 import { projectMeasurer } from '../../workspace/project-measurer.ts';
+import { MetGoals } from '../numbers/met-goals.ts';
 import { firstListing, requireLikeProject } from './preflight.ts';
 
 /** Measures the destination's tip in the clean checkout. Nothing in the user's folder can make a target look fixed. */
@@ -14,6 +16,9 @@ export class TipMeasurer implements Measurer {
   readonly #judge: Judge;
   readonly #destination: Destination;
   readonly #project: Measurer;
+  readonly #metGoals: MetGoals;
+  /** The loop as it was at the last listing. */
+  #listedFor?: Loop;
   /** The targets that only the project lists. Undefined until the preflight has been made. */
   #untracked?: Target[];
 
@@ -21,6 +26,7 @@ export class TipMeasurer implements Measurer {
     const { current, runner } = judge.clean.workspace;
     this.#judge = judge;
     this.#destination = destination;
+    this.#metGoals = new MetGoals(judge);
     this.#project = projectMeasurer(current, runner);
   }
 
@@ -29,13 +35,14 @@ export class TipMeasurer implements Measurer {
     if (!this.#isListed || this.#untracked || !this.#destination.isApart) return;
     const { clean, listings } = this.#judge;
     const head = await clean.workspace.tip(signal);
-    listings.remember(MAIN, head, await requireLikeProject(clean, this.#project, head, context, signal));
+    listings.remember(MAIN, head, await requireLikeProject(this.#judge, this.#project, head, context, signal));
     this.#untracked = [];
   }
 
   async list(context: CommandContext, signal: AbortSignal): Promise<Listing> {
     if (!this.#isListed) return this.#project.list(context, signal);
     const listing = await this.#freshListing(context, signal);
+    if (listing.numbers) return this.#metGoals.without(listing, await this.#destination.tip(signal), context, signal);
     this.#untracked = this.#untracked?.filter(({ id }) => !listing.targets.has(id));
     if (!this.#untracked?.length) return listing;
     return {
@@ -63,8 +70,11 @@ export class TipMeasurer implements Measurer {
   async #freshListing(context: CommandContext, signal: AbortSignal): Promise<Listing> {
     const { clean, listings } = this.#judge;
     const tip = await this.#destination.tip(signal);
+    const { loop } = clean.workspace.current;
+    const isReplanned = (this.#listedFor ?? loop) !== loop;
+    this.#listedFor = loop;
     if (!this.#untracked) {
-      const { listing, untracked } = await firstListing(clean, this.#project, tip, context, signal);
+      const { listing, untracked } = await firstListing(this.#judge, this.#project, tip, context, signal);
       this.#untracked = untracked;
       return listings.remember(MAIN, tip, listing);
     }
@@ -72,11 +82,13 @@ export class TipMeasurer implements Measurer {
     const before = known?.tree === tip.tree ? known.listing : undefined;
     // Findings depend on the files alone, so the discovery of what landed is the fresh list.
     const age = Date.now() - (known?.takenAt ?? 0);
-    if (before?.coverage && age < clean.workspace.current.loop.spec.runtime.refresh_after) return before;
+    if (before?.coverage && age < loop.spec.runtime.refresh_after) return before;
+    // Numbers take many runs, and each change is measured against fresh ones anyway.
+    if (before?.numbers && !isReplanned) return before;
 
-    const listing = await clean.discover(tip.commit, context, signal);
+    const listing = await listings.discover(tip, context, signal);
     // No commit accounts for a target that vanishes while the tip stands still, so it is looked for once more.
     const hasLost = before !== undefined && [...before.targets.keys()].some((id) => !listing.targets.has(id));
-    return listings.remember(MAIN, tip, hasLost ? await clean.discover(tip.commit, context, signal) : listing);
+    return listings.remember(MAIN, tip, hasLost ? await listings.discover(tip, context, signal) : listing);
   }
 }

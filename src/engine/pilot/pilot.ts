@@ -24,7 +24,7 @@ export interface PilotFlags extends Pick<RunFlags, 'worker' | 'agent' | 'only' |
 export type PilotOptions = PilotFlags & Pick<RunOptions, 'onEvent'>;
 
 /** What `pilot --json` prints. */
-export interface PilotReport {
+export interface PilotReport extends Pick<RunReport, 'numbers'> {
   loop: string;
   exit: number;
   reason: string;
@@ -133,6 +133,7 @@ export async function pilotLoop(
     exit: hasMeasured ? EXIT.done : run.exit,
     reason: run.reason,
     targets: tried.map(({ commit: _, ...target }) => target),
+    numbers: run.numbers,
     diff: diff ?? '',
     patch: diff === undefined ? null : relative(loop.root, patch),
     cost_usd: run.cost_usd,

@@ -5,6 +5,7 @@ import type { LedgerRow } from '../../state/ledger/rows.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
 import { ledgerStatus, MAX_UNANSWERED, standingAfter } from '../../state/ledger/standings.ts';
 import type { Target } from '../../state/target.ts';
+import { levellingOff } from '../numbers/levelled-off.ts';
 import { decideDelivered } from './decide-delivery.ts';
 import type { Decision, Observation, Question, Unjudged, Verdict } from './observation.ts';
 import { explanationIn, fieldHashes, parkedRow, rowFor, whyForPerson } from './rows.ts';
@@ -94,6 +95,9 @@ function reopening(
 /** Whether a listed target that is not done may go to a worker. */
 function screen(before: Decided, observation: Observation, spec: Spec, verdict?: Verdict): Decision | Question {
   const { target, pending, blocker } = observation;
+  const last = levellingOff(target.id, before.standing, spec);
+  if (last) return { rows: [...before.rows, last], status: 'resolved', why: { ...explanationIn(last), by_loop: true } };
+
   let decided = before;
   if (ledgerStatus(target.id, decided.standing, spec) !== 'open') {
     if (decided.standing.blocked?.when && !blocker) return 'blocker';
@@ -130,10 +134,9 @@ function afterAttempt(before: Decided, observation: Observation, attempt: Unjudg
   const verdict = creditedTo(attempt.result.by_person, judged);
   // Only this row will remember the record of a target that is gone, and `verify` will need it again.
   const record = verdict.symptom === GONE_UNVERIFIED ? target.record : undefined;
-  const decided = adding(
-    before,
-    rowFor(target, verdict, spec, { attempt: attempt.key, log: attempt.log, patch: attempt.result.patch, record }),
-  );
+  const { patch, tried } = attempt.result;
+  const extra = { attempt: attempt.key, log: attempt.log, patch, record, tried };
+  const decided = adding(before, rowFor(target, verdict, spec, extra));
   if (verdict.outcome === 'resolved')
     return { rows: decided.rows, status: 'resolved', why: { by_loop: verdict.by_loop, by_person: verdict.by_person } };
   return isListed ? screen(decided, observation, spec, verdict) : asTheLedgerHasIt(decided, target, spec);

@@ -3,6 +3,7 @@ import type { Runtime } from '../../spec/runtime.ts';
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
 import { RELAPSE_SYMPTOM } from '../../state/ledger/standings.ts';
+import { describeShift, NO_GAIN } from '../../state/numbers.ts';
 import { count } from '../../sys/text/phrases.ts';
 import { BROKEN_SETUP } from '../../work/setback.ts';
 import type { Settings } from '../settings.ts';
@@ -56,7 +57,7 @@ export function onRung(verdict: Verdict, { rung = 0, tries = 0 }: Standing, rung
 /** The verdict on an attempt. What the worker said matters only once the world has said "not done". */
 export function verdictOn(
   observation: Observation,
-  { outcome, symptom, reason, commit, patch, progressed, held, isRefused }: AttemptResult,
+  { outcome, symptom, reason, commit, patch, progressed, held, isRefused, tried }: AttemptResult,
   runtime: Runtime,
 ): Verdict {
   if (isRefused && (outcome === 'blocked' || !observation.isListed || isDone(observation, runtime)))
@@ -70,7 +71,8 @@ export function verdictOn(
   }
   if (held) return { outcome: 'held', held, reason };
   if (outcome !== 'blocked' && hasProgressed(observation, runtime)) {
-    return { outcome: 'progressed', reason: `${count(observation.target.findings?.length ?? 0, 'finding')} left.` };
+    const left = `${count(observation.target.findings?.length ?? 0, 'finding')} left.`;
+    return { outcome: 'progressed', reason: runtime.improve ? tried?.shifts.map(describeShift).join('; ') : left };
   }
   if (outcome !== 'finished' && outcome !== 'failed') return { outcome, symptom, reason };
   const named = symptom ?? observation.verify?.symptom;
@@ -79,7 +81,7 @@ export function verdictOn(
     runtime.isolation === 'worktree' && !commit && !patch
       ? 'The worker changed no file.'
       : 'The worker ended without an error, but discovery still lists the target.';
-  return { outcome: 'failed', symptom: 'still present', reason: reason ?? what };
+  return { outcome: 'failed', symptom: runtime.improve ? NO_GAIN : 'still present', reason: reason ?? what };
 }
 
 /** With `safe_to_repeat: false`, whatever would lead to another attempt goes to a person instead. */

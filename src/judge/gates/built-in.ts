@@ -7,6 +7,7 @@ import { discoveryGate } from './discovery.ts';
 import { guardGates, protectGate, reviewGate } from './files.ts';
 import type { Gate } from './gate.ts';
 import { hooksGate } from './hooks.ts';
+import { clockGate, describeGain } from './numbers.ts';
 import { settingsGate } from './settings.ts';
 import { testsGate } from './tests.ts';
 import { verifyGate } from './verify.ts';
@@ -17,11 +18,15 @@ export function gatesOf({ runtime, local_proxy_command: tests, ...spec }: Spec):
   return [
     protectGate(runtime.protect),
     settingsGate(runtime.may_edit),
+    runtime.improve && clockGate,
     ...guardGates(guards, hasFormat(spec)),
     ...guards.flatMap((guard) => (guard.name === 'review' ? reviewGate(guard.review) : [])),
     ...runtime.checks.filter(hasCommand).map(checkGate),
     runtime.verify !== undefined && verifyGate(runtime.verify),
-    runtime.done_when === 'gone' && discoveryGate(hasFormat(spec)),
+    runtime.done_when === 'gone' && {
+      ...discoveryGate(hasFormat(spec)),
+      ...(runtime.improve && { describe: describeGain }),
+    },
     runtime.land?.hooks && hooksGate,
     tests !== undefined && testsGate(tests),
   ].flatMap((gate) => gate || []);

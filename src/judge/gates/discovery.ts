@@ -13,6 +13,7 @@ import type { StackDiscovery, StackOutcome } from '../stack-discovery.ts';
 import { filesToProve, noLongerRead } from '../still-read.ts';
 import { refusalForRegressions, withdrawFalseCredit } from './discovered-tests.ts';
 import type { GateEnv, Ruling, StackGate } from './gate.ts';
+import { objectionOfNumbers } from './numbers.ts';
 
 const MAX_NAMED = 10;
 
@@ -134,6 +135,7 @@ export async function judgeByDiscovery(stack: Stack, env: GateEnv, isAlone: bool
   const first = await discovery.outcomeOf(stack, signal);
   if (first instanceof DiscoveryError)
     return refusal('broke discovery', 'discovery fails with it.', { code: 'unusable', output: first.message });
+  if (first.listing.numbers) return objectionOfNumbers(stack, discovery.before, first) ?? 'passed';
   // Running tests again may correct the outcome, so it is asked for anew each time.
   const outcome = async (): Promise<StackOutcome> => (await passedOutcome(stack, env)) as StackOutcome;
   const objectionWith = (known: StackOutcome): Objection | undefined =>

@@ -74,6 +74,7 @@ export function guardGates(guards: GuardSetting[], hasFindings: boolean): Change
       if (targets.length === 0 && needsAttempt(guard)) return 'skipped';
       const context = targets.length > 0 && {
         ownFiles: [...targets.flatMap((target) => pathsOf(target, loop.root)), ...alsoAllowed],
+        improvesNumber: loop.spec.runtime.improve !== undefined,
         findings: hasFindings ? targets.flatMap(({ findings = [] }) => findings) : undefined,
       };
       const request = { guard, files: await files(), checksSyntax: guard === parser, ...context };

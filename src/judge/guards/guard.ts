@@ -26,6 +26,8 @@ export interface GuardContext {
   ownFiles?: string[];
   /** Absent in a loop without a format. */
   findings?: Finding[];
+  /** Its targets are numbers, such as coverage, which tests can raise by only running code. */
+  improvesNumber?: boolean;
 }
 
 export interface Violation {

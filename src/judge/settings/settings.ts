@@ -1,4 +1,4 @@
-import { dirname, join } from 'node:path/posix';
+import { dirname, join, relative } from 'node:path/posix';
 import { diffArrays } from 'diff';
 import { hasCommand } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
@@ -30,6 +30,14 @@ export async function scriptsOf(
   };
 }
 
+const BENCHMARK_NAME = /(^|[/._-])(bench(es|marks?)?|perf)([/._-]|$)/i;
+
+/** Whether a file is a benchmark or its workload. A tool such as hyperfine or `go test` runs those without naming them. */
+export function isBenchmark(path: string, { runtime, target_discovery_command: commands }: Spec): boolean {
+  if (!runtime.improve) return false;
+  return BENCHMARK_NAME.test(path) || (path.endsWith('_test.go') && commands.some(({ run }) => /\s-bench\b/.test(run)));
+}
+
 /** Knows the files in `tree` that say how a loop measures. */
 export async function settingsIn(tree: Tree, spec: Spec, root: string): Promise<KindOf> {
   const { ofDiscovery, ofGates } = await scriptsOf(tree, spec, root);
@@ -42,11 +50,14 @@ export async function settingsIn(tree: Tree, spec: Spec, root: string): Promise<
   return (path) => {
     if (linked.has(path)) return `the file that ${linked.get(path)} links to`;
     if (ofDiscovery.has(path)) return DISCOVERY_SCRIPT;
+    if (isBenchmark(relative(root, path), spec)) return 'a part of the benchmark';
     const kind =
       kindByName(path, !tree.paths.has(path)) ??
       (ofGates.has(path) ? 'a file that a gate executes or obeys' : undefined);
     const importer = importers.get(path);
-    return kind ?? (importer && `code that ${importer} imports`);
+    // The program under a benchmark may have no other importer.
+    const isMeasured = spec.runtime.improve && ofDiscovery.has(importer ?? '') && /(^|\/)(src|lib)\//.test(path);
+    return kind ?? (importer && !isMeasured ? `code that ${importer} imports` : undefined);
   };
 }
 

@@ -15,4 +15,5 @@ export const FORMATS: Record<FormatName, () => Promise<Format>> = {
   pyright: async () => (await import('./pyright.ts')).pyright,
   lychee: async () => (await import('./lychee.ts')).lychee,
   findings: async () => (await import('./findings.ts')).findings,
+  metrics: async () => (await import('./metrics.ts')).metrics,
 };

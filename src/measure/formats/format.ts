@@ -3,9 +3,17 @@ import { oneLine } from '../../sys/text/phrases.ts';
 import type { Coverage } from '../findings.ts';
 import { UnreadableOutput } from '../records.ts';
 
+/** A number that a command printed. hyperfine also gives `cpu`, beside the time on the clock. */
+export interface Metric {
+  name: string;
+  value: number;
+  cpu?: number;
+}
+
 /** What a reader made of a tool's output. Paths may be absolute, or relative to the root. */
 export interface Report extends Partial<Coverage> {
   findings: Finding[];
+  numbers?: Metric[];
 }
 
 /** The reader of one kind of report. */

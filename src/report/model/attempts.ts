@@ -118,12 +118,12 @@ export class Attempts {
   }
 
   #finish(attempt: AttemptSummary, entry: JournalEntry & { type: 'attempt_finished' }, state: RunState): void {
-    const { symptom, reason, commit, patch, findings } = entry;
+    const { symptom, reason, commit, patch, findings, tried } = entry;
     // A worker that failed may have fixed its target all the same, but not with a change that was refused.
     const mayHaveHelped = entry.outcome === 'finished' || (entry.outcome === 'failed' && !patch);
     const awaitsVerdict = kindOf(state) === 'work' && mayHaveHelped;
     const outcome = awaitsVerdict ? 'unjudged' : entry.outcome;
-    Object.assign(attempt, { outcome, symptom, reason, commit: commit ?? attempt.commit, patch, findings });
+    Object.assign(attempt, { outcome, symptom, reason, commit: commit ?? attempt.commit, patch, findings, tried });
     if (this.#underWay.delete(attempt)) attempt.duration_ms = Math.max(0, entry.at - Date.parse(attempt.started_at));
     if (entry.logged) attempt.log = { path: this.#store.logPath(attempt.run, entry.attempt), kept: false };
   }

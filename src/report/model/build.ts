@@ -14,6 +14,7 @@ import { groupFailures } from './failures.ts';
 import { KeptRuns, trackFixes } from './kept-runs.ts';
 import { addLogs } from './log-tails.ts';
 import { needOfRefusal, needsAttention, nextSteps } from './needs.ts';
+import { numberHistories } from './numbers.ts';
 import { fixesIn, historyOf, ledgerAt, withUndone } from './past.ts';
 import { sharesBy } from './shares.ts';
 import type { KnownTarget } from './standing.ts';
@@ -139,6 +140,7 @@ export async function buildReport(store: Store, options: ReportOptions = {}): Pr
     needs_person: [...(refusal ? [needOfRefusal(refusal, loopArgument)] : []), ...needsAttention(context, targets)],
     next: nextSteps(context),
     queue: summary.state === 'finished' ? [] : queueOf(state).map(({ ids }) => ({ targets: ids })),
+    ...(state.numbers.length > 0 && { numbers: numberHistories(state, attempts) }),
     fixed: [...fixes.values()].filter((fix) => fix.run === run),
     fixed_earlier: fixedEarlier,
     went_away: targets.filter(({ status, by_loop }) => status === 'resolved' && !by_loop).map(({ id }) => id),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { SHORTCUT_NAMES } from '../../author/audit/report.ts';
 import { WRITE_MODES } from '../../spec/schema.ts';
+import { readingSchema, shiftSchema } from '../../state/numbers.ts';
 
 // Every object is loose, since a report may gain keys.
 
@@ -26,6 +27,7 @@ export const checkReportSchema = z.looseObject({
     .array(z.looseObject({ rule: z.string(), count: amount }))
     .optional()
     .describe('Only with a format. The commonest rule first.'),
+  numbers: z.array(readingSchema.loose()).optional().describe('Only with `improve`: every number, from one run.'),
   targets: z.array(checkedTarget).describe('What discovery lists, in its order.'),
   unlisted: z.array(checkedTarget).describe('Blocked targets that discovery no longer lists.'),
   repeated_failures: z
@@ -60,6 +62,7 @@ export const runReportSchema = z.looseObject({
   finding_count: amount.optional(),
   finding_count_before: amount.optional(),
   findings_by_rule: z.array(z.looseObject({ rule: z.string(), count: amount, before: amount })).optional(),
+  numbers: z.array(readingSchema.extend({ start_to_end: shiftSchema.loose().optional() }).loose()).optional(),
   warnings: z.array(z.string()).optional(),
   targets: z.array(
     z.looseObject({
@@ -81,6 +84,7 @@ export const pilotReportSchema = z.looseObject({
   exit: amount.describe('The exit code.'),
   reason: z.string(),
   targets: runReportSchema.shape.targets.describe('Those that were tried. A resolved one would have been fixed.'),
+  numbers: runReportSchema.shape.numbers,
   diff: z.string().describe('All that passed the gates.'),
   patch: z.string().nullable().describe('The file that holds the diff, relative to the root.'),
   cost_usd: z.number().min(0),

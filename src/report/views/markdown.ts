@@ -12,6 +12,7 @@ import type {
 } from '../schema.ts';
 import { type Budget, renderWithinBudget } from './budget.ts';
 import { peakOf, textBars } from './figures.ts';
+import { lastTries, numberFacts, tryFacts } from './numbers.ts';
 import { type BlockPrinters, type Outline, outlineOf, printBlock } from './outline.ts';
 import { trendOf } from './trend.ts';
 import * as say from './wording.ts';
@@ -117,6 +118,11 @@ const PRINTERS: BlockPrinters<Text> = {
   commands: ({ commands }) => list(commands, SHORT, suggestion),
   pulls: ({ pulls }) => list(pulls, SHORT, ({ url, targets }) => `- ${literal(url)}: ${count(targets, 'target')}`),
   trend: ({ history }) => trendOf(history)?.text,
+  numbers: ({ numbers }) =>
+    list(numbers, SHORT, (number) => {
+      const tries = lastTries(number, MAX_ROWS).map((each) => oneLine(tryFacts(each), 200));
+      return blocks(`${literal(number.name)} ${numberFacts(number)}`, tries.length > 0 && quoted(tries.join('\n')));
+    }),
   figures: ({ figures }) =>
     table(
       figures.map(([label]) => label),

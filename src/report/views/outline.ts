@@ -1,6 +1,6 @@
 import type { HistoryRow } from '../../state/journal/history.ts';
 import { count, oneLine } from '../../sys/text/phrases.ts';
-import type { FailureGroup, Fix, LoopReport, Need, RoundCount, Share, Suggestion } from '../schema.ts';
+import type { FailureGroup, Fix, LoopReport, Need, NumberHistory, RoundCount, Share, Suggestion } from '../schema.ts';
 import { type Figure, RUN_COLUMNS, runCells, SHARE_COLUMNS, shareCells, timeAndCost } from './figures.ts';
 import { aboutRun, type FullReport, hasRun, headline, likeNeeds, NO_RUN, type OpenPull, openPulls } from './wording.ts';
 
@@ -17,6 +17,7 @@ export type Block =
   | { kind: 'commands'; commands: Suggestion[] }
   | { kind: 'pulls'; pulls: OpenPull[] }
   | { kind: 'trend'; history: HistoryRow[] }
+  | { kind: 'numbers'; numbers: NumberHistory[] }
   | { kind: 'figures'; figures: Figure[] }
   | { kind: 'names'; names: Name[] }
   | { kind: 'warnings'; warnings: string[] }
@@ -66,14 +67,24 @@ function shares(what: string, list: Share[]): Section[] {
 
 function trendAndCost(report: FullReport): Block[] {
   return [
-    { kind: 'trend', history: report.history },
+    // A count of numbers that are still open says nothing of how they move.
+    ...(report.numbers ? [] : [{ kind: 'trend', history: report.history } as const]),
     { kind: 'figures', figures: timeAndCost(report) },
     note(oneLine(aboutRun(report), 1000)),
   ];
 }
 
 function sectionsOf(report: FullReport): Section[] {
-  const { run, goal, needs_person: needs, warnings, open_by_round: rounds, failures, earlier_runs } = report;
+  const {
+    run,
+    goal,
+    needs_person: needs,
+    warnings,
+    open_by_round: rounds,
+    failures,
+    earlier_runs,
+    numbers = [],
+  } = report;
   const isRepeat = run.kind === 'repeat';
   const targets = [...report.targets, ...report.earlier_targets];
   const people = new Map(targets.map(({ id, by_person }) => [id, by_person && `by ${by_person}`]));
@@ -93,6 +104,7 @@ function sectionsOf(report: FullReport): Section[] {
     ),
     listing('Waiting for review', pulls, { kind: 'pulls', pulls }, { amount: pulls.length, tone: 'wary' }),
     nextSteps(report),
+    listing('Numbers', numbers, { kind: 'numbers', numbers }),
     { title: 'Trend and cost', blocks: [...trendAndCost(report), ...aim] },
     listing('Warnings', warnings, { kind: 'warnings', warnings }, { tone: 'wary' }),
     naming('Queued for the judge', queued, 'wary'),
@@ -102,7 +114,7 @@ function sectionsOf(report: FullReport): Section[] {
       'Resolved, but not by the loop',
       report.went_away.map((id) => ({ id, note: people.get(id) })),
     ),
-    listing('Open targets by round', rounds, { kind: 'rounds', rounds }),
+    listing('Open targets by round', report.numbers ? [] : rounds, { kind: 'rounds', rounds }),
     listing('Failures by symptom', failures, { kind: 'failures', failures }),
     listing(isRepeat ? 'Iterations' : 'Targets', targets, { kind: 'targets', report }, { amount: targets.length }),
     shares('Rung', report.by_rung),

@@ -3,6 +3,7 @@ import { count, lastLines, oneLine, someOf } from '../../sys/text/phrases.ts';
 import { type Paint, STATUS_COLOURS } from '../paint.ts';
 import type { Need, RoundCount, TargetHistory } from '../schema.ts';
 import { type Figure, peakOf, textBars } from './figures.ts';
+import { lastTries, numberFacts, tryFacts } from './numbers.ts';
 import { type BlockPrinters, type Name, type Outline, printBlock } from './outline.ts';
 import { MAX_ROWS, NO_BREAK, Screen } from './screen.ts';
 import { linesOf, sparkline, trendOf } from './trend.ts';
@@ -81,6 +82,12 @@ const printersFor = (screen: Screen): BlockPrinters<void> => ({
   pulls: ({ pulls }) =>
     screen.list(pulls, ({ url, targets }) => screen.text(`${oneLine(url, 500)}  ${count(targets, 'target')}`, 1)),
   trend: ({ history }) => showTrend(screen, history),
+  numbers: ({ numbers }) =>
+    screen.list(numbers, (number) => {
+      screen.text(`${oneLine(number.name, 200)} ${numberFacts(number)}`, 1);
+      for (const each of lastTries(number, MAX_ROWS))
+        screen.text(oneLine(tryFacts(each), 300), 2, each.fate === 'kept' ? 'green' : 'dim');
+    }),
   figures: ({ figures }) => screen.text(labelled(figures), 1),
   names: ({ names }) => screen.text(someOf(names.map(nameOf), MAX_NAMED).join(', '), 1),
   warnings: ({ warnings }) => screen.list(warnings, (warning) => screen.text(warning, 1)),

@@ -7,6 +7,7 @@ import { runCommand } from '../../sys/processes/shell.ts';
 import { Tail } from '../../sys/processes/tail.ts';
 import type { CommandWords } from '../../sys/processes/terminal.ts';
 import { runInTerminal } from '../../sys/processes/terminal.ts';
+import { SharedLock } from '../../sys/shared-lock.ts';
 import { Secrets } from '../../sys/text/secrets.ts';
 import { AttemptFolders } from './attempt-files.ts';
 import type { CommandContext } from './context.ts';
@@ -48,13 +49,21 @@ export interface CommandOutput extends CommandResult {
 export class CommandRunner extends Processes {
   readonly attemptFolders = new AttemptFolders(this.temp);
   readonly secrets = new Secrets();
+  /** Every command but a worker shares it, so that a measurement can have the machine to itself. */
+  readonly lock = new SharedLock();
   /** Told how long each command took. */
   onTimed?: (role: Role, ms: number) => void;
   /** Other systems can open /dev/stderr on Node's own. */
   readonly #pipes = process.platform === 'linux' ? new Pipes() : undefined;
 
   /** Runs a script, or a program such as an agent. Secrets are masked in its output, before anything can cut one in two. */
-  async run(command: string | CommandWords, options: CommandOptions & OutputHandlers): Promise<CommandResult> {
+  run(command: string | CommandWords, options: CommandOptions & OutputHandlers): Promise<CommandResult> {
+    return options.role === 'worker'
+      ? this.#run(command, options)
+      : this.lock.shared(() => this.#run(command, options));
+  }
+
+  async #run(command: string | CommandWords, options: CommandOptions & OutputHandlers): Promise<CommandResult> {
     const { role, confinement } = options;
     const stdout = ROLES[role].isParsed || options.printsData ? undefined : this.secrets.stream(options.onStdout);
     const stderr = options.onStderr && this.secrets.stream(options.onStderr);

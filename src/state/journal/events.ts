@@ -2,6 +2,7 @@ import type { Answers, RunWriteMode } from '../../spec/schema.ts';
 import type { RuleCount } from '../../sys/text/rule-counts.ts';
 import type { AttemptResult, Usage } from '../attempt-result.ts';
 import type { Checkpoint } from '../checkpoint.ts';
+import type { Reading, Shift } from '../numbers.ts';
 
 export const JOURNAL_VERSION = 2;
 
@@ -123,6 +124,9 @@ export type RunEvent =
   | { type: 'round_started'; round: number; targets: number }
   /** The findings of the targets whose count has changed, and of all by rule. */
   | { type: 'counted'; targets: [id: string, count: number][]; by_rule: RuleCount[] }
+  /** With `improve`: where every number stands, and at last the run's start against its end. */
+  | { type: 'measured'; numbers: Reading[] }
+  | { type: 'compared'; shifts: Shift[] }
   /** `others` are the rest of a batch. */
   | ({ type: 'attempt_started'; attempt: number; rung?: number; others?: AttemptedTarget[] } & AttemptedTarget)
   | ({ type: 'attempt_finished'; attempt: number; id: string; logged?: true } & AttemptResult)

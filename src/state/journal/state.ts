@@ -2,6 +2,7 @@ import { migrate } from '../../spec/migrate.ts';
 import type { RuleCount } from '../../sys/text/rule-counts.ts';
 import type { AttemptResult } from '../attempt-result.ts';
 import { type Checkpoint, loopsUnderWay } from '../checkpoint.ts';
+import type { Reading, Shift } from '../numbers.ts';
 import type {
   AttemptedTarget,
   CarriedOver,
@@ -133,6 +134,9 @@ export class RunState {
   readonly caveats = new Set<string>();
   /** By rule, for a loop with a format: as the run began, and as last seen. */
   findings?: { before: RuleCount[]; now: RuleCount[] };
+  /** With `improve`: as last seen, and the run's start against its end. */
+  numbers: Reading[] = [];
+  overall: Shift[] = [];
   /** As of the last survey. */
   totals?: Totals;
   /** Since its last row in the history, and since it started. */
@@ -191,6 +195,12 @@ export class RunState {
       case 'counted':
         for (const [id, amount] of entry.targets) this.#target(id).finding_count = amount;
         this.findings = { before: this.findings?.before ?? entry.by_rule, now: entry.by_rule };
+        break;
+      case 'measured':
+        this.numbers = entry.numbers;
+        break;
+      case 'compared':
+        this.overall = entry.shifts;
         break;
       case 'attempt_started':
         this.#startAttempt(entry);
@@ -377,6 +387,7 @@ export class RunState {
           patch,
           held,
           isRefused: entry.isRefused,
+          tried: entry.tried,
           by_person: this.opening?.takeover?.person,
         },
         logged,

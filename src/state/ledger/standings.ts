@@ -9,6 +9,7 @@ export const RELAPSE_SYMPTOM = 'came back';
 export const MAX_UNANSWERED = 10;
 
 const MAX_NOTES = 5;
+const MAX_TRIED = 20;
 
 export interface FailureGroup {
   key: JsonObject;
@@ -40,6 +41,10 @@ export interface Standing {
   lastTry?: LedgerRow;
   /** Whether its last attempt lowered its findings. */
   hasProgressed?: boolean;
+  /** The row of its last progress since it was reset. */
+  lastGain?: LedgerRow;
+  /** With `improve`: the rows of its latest changes, oldest first. */
+  tried?: LedgerRow[];
   /** How many times in a row a command could not tell how it stands. */
   unanswered?: number;
   /** The row of its work that waits for approval, or has it and is still to land. */
@@ -140,6 +145,10 @@ function fold(before: Standing, row: LedgerRow): Standing {
       repairs: row.repair ? [...counted, row.repair] : counted,
     };
   } else if (before.pull) after.pull = before.pull;
+  if (row.outcome === 'progressed') after.lastGain = row;
+  else if (before.lastGain && row.outcome !== 'reset') after.lastGain = before.lastGain;
+  if (row.tried) after.tried = [...(before.tried ?? []), row].slice(-MAX_TRIED);
+  else if (before.tried) after.tried = before.tried;
   if (row.seen) after.seen = row.seen as JsonObject;
   return after;
 }

@@ -5,6 +5,7 @@ import { parse } from 'yaml';
 import { labelOf } from '../../../src/author/interview/plain-words.ts';
 import { FIELD_NAMES } from '../../../src/spec/schema.ts';
 import { converse, down, open, reach } from '../../support/conversation.js';
+import { NOISY } from '../../support/numbers.js';
 import { ANSWERS, createProject, until } from '../../support/project.js';
 
 const JOBS = JSON.stringify([
@@ -79,6 +80,33 @@ test('a whole interview writes a loop only after a yes, and prints a command tha
   const [, repeat] = /Repeat without prompts +create-loop (.*)/.exec(await terminal.screen());
   expect((await project.cli(repeat.trim().split(' '))).stdout.match(/^Unchanged/gm)).toHaveLength(3);
 }, 60_000);
+
+test('a command that prints a number is run until its noise is known, and the loop gets a direction, a goal and tests', async () => {
+  const project = createProject({ ...NOISY, Makefile: 'test:\n\ttrue\n' });
+  await project.sh('git init -q && git add -A && git commit -qm start');
+  const terminal = await open(project, [], { rows: 150, columns: 140 });
+  await converse(
+    terminal,
+    ['from a preset[^]*❯ Start from nothing', ''],
+    ['lists the targets', './measure.sh'],
+    ['numbers to improve', ''],
+    ['Which way should size go', ''],
+    ['What is its goal', '80'],
+    ['Is that right', ''],
+    ['really done', ['-l', '--', 'It is smaller\r']],
+  );
+  await converse(terminal, ['Who does the work', 'Decide']);
+  expect(await reach(terminal, 'Ready to draft')).toMatch(
+    /size is 10[\d.]+, give or take [\d.]+%, so 10 samples can find/,
+  );
+  await finish(terminal);
+  expect(specOf(project, 'improve-size')).toMatchObject({
+    target_discovery_command: { run: './measure.sh', format: 'metrics' },
+    target_identity_key: 'name',
+    local_proxy_command: 'make test',
+    runtime: { improve: { direction: 'lower', goal: 80 } },
+  });
+});
 
 test('Ctrl-C at each question exits 130, writes nothing, and the next start carries on from there', async () => {
   const project = createProject({ 'jobs.json': JOBS });

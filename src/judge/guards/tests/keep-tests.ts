@@ -105,7 +105,7 @@ function assertsNothing({ source, assertions, skips, body, name }: Test): boolea
   return assertions.length + skips.length === 0 && !MAY_ASSERT.test(rest) && !/^(?:Example|Fuzz)/.test(name);
 }
 
-export const keepTests: Guard = (changed, { findings }) => {
+export const keepTests: Guard = (changed, { findings, improvesNumber }) => {
   const isTest = ({ path, before, after }: ChangedFile): boolean => isTestFile(path, (before ?? after)?.text);
   const files = changed.filter((file) => isTest(file) || languageOf(file.path) === 'rust');
   const before = readSuites(files.map((file) => sourcesOf(file)[0]));
@@ -141,6 +141,11 @@ export const keepTests: Guard = (changed, { findings }) => {
     return (faults.length > 0 ? faults : [other()]).flatMap((text) => (text ? { file: path, text } : []));
   });
   const product = changed.filter((file) => !isTest(file) && !isTestData(file.path));
+  const checksIn = (suites: Suite[]): number =>
+    sum(suites.map(({ assertions, cases }) => assertions.length + cases.length));
+  // A new test has been looked at above. Calls can also be put into an old one, or outside any.
+  if (improvesNumber && product.length + inTests.length + added.length === 0 && checksIn(after) <= checksIn(before))
+    return [{ text: 'changes only tests, and adds no test, case or assertion to them' }];
   return [
     ...inTests,
     ...eachFile(changed, (file) => findings && changedExample(...sourcesOf(file), findings)),

@@ -5,6 +5,7 @@ import type { BlockPrinters, Name } from '../outline.ts';
 import { failureFacts, number, type OpenPull } from '../wording.ts';
 import { chart } from './chart.ts';
 import { type Content, html, type Markup } from './markup.ts';
+import { numberCard } from './number-chart.ts';
 import {
   badge,
   evidence,
@@ -67,6 +68,7 @@ export const PRINTERS: BlockPrinters<Content> = {
   commands: ({ commands }) => suggestions(commands),
   pulls: ({ pulls }) => listOf('pulls card', pulls, ROWS, pull, BELOW),
   trend: ({ history }) => trendCard(history),
+  numbers: ({ numbers }) => listOf('numbers', numbers, CARDS, numberCard, JSON_REPORT),
   figures: ({ figures }) =>
     html`<dl class="figures">${figures.map(([label, value]) => html`<div><dt>${label}</dt><dd>${value}</dd></div>`)}</dl>`,
   names: ({ names }) => listOf('chips', names, CHIPS, chip, BELOW),

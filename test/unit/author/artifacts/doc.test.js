@@ -297,6 +297,7 @@ test.each(readdirSync(join(REPOSITORY, 'presets')))(
     const own = {
       success_criteria,
       loop_slug: 'todo',
+      ...(answers.runtime?.improve && { target_discovery_command: { run: './measure.sh', format: 'metrics' } }),
       sample: { taken_at: '2026-01-02', count: 9, records: [1, 2, 3] },
       runtime: { agent: 'claude', notify: './page' },
     };

@@ -1,0 +1,3 @@
+import _ from 'lodash';
+
+export const titleOf = (team) => _.startCase(team);
