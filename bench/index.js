@@ -10,6 +10,7 @@ const NAMES = [
   'checkouts',
   'caches',
   'backlog',
+  'numbers',
   'report',
   'commands',
   'fleet',

@@ -6,7 +6,7 @@ source "$(dirname "$0")/setup.sh"
 
 conda_tools() {
   [ -x .tools/bin/jq ] || conda_packages jq || echo "Without micromamba, the driver is tested on one jq only."
-  conda_programs actionlint gh temporal:temporalio-cli cargo-clippy:rust go golangci-lint lychee mypy pre-commit pytest ruff
+  conda_programs actionlint gh temporal:temporalio-cli cargo-clippy:rust coverage go golangci-lint lychee mypy pre-commit pytest ruff
   # It would bring a second git.
   has gitea || conda_packages --no-deps gitea
 }
@@ -16,7 +16,7 @@ npm_packages test/tools &
 npm_job=$!
 conda_tools &
 conda_job=$!
-system_programs bwrap:bubblewrap chromium git git-lfs jq shellcheck sqlite3 tmux &
+system_programs bwrap:bubblewrap chromium git git-lfs hyperfine jq shellcheck sqlite3 tmux &
 system_job=$!
 build
 for job in "$npm_job" "$conda_job" "$system_job"; do wait "$job"; done

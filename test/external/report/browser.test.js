@@ -2,6 +2,7 @@ import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { overflowOf, useBrowser } from '../../support/browser.js';
 import { FIX, todoLoop } from '../../support/loops.js';
 import { inSteps, startMockModel, TOKENS } from '../../support/mock-model.js';
+import { NOISY, numberLoop, set } from '../../support/numbers.js';
 import { useRealAgent } from '../../support/real-agents.js';
 import { HOSTILE, hostileNight, largeNight, mixedNight } from '../../support/scenes.js';
 
@@ -49,6 +50,33 @@ test('the page tells the night in order, unfolds for print, filters its targets,
   await page.getByText('Details and more commands').first().click();
   await page.getByRole('button', { name: 'Copy' }).nth(1).click();
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('create-loop reset todo legal');
+  expect(page.troubles).toEqual([]);
+});
+
+test("a number's chart has each try, kept or not, and its start against its end", async () => {
+  const edits = [set(90), set(93), 'echo >>measure.sh', set(80), set(70)];
+  const improve = { direction: 'lower', goal: 75, samples: 5 };
+  const project = await numberLoop(NOISY, improve, edits);
+  await project.run();
+  const page = await open(project, { viewport: { width: 360, height: 800 } });
+  expect(await page.locator('.number > p').textContent()).toMatch(
+    /^size 7[\d.]+ \(goal: at most 75, met\)\. From the start .* 10[\d.]+ → 7[\d.]+ \(-[\d.]+%, 95% interval -.*3 of 5 tries kept\.$/,
+  );
+  const titles = await page.locator('.try title').allTextContents();
+  expect(titles.map((title) => title.split(', ').at(-1))).toEqual([
+    'kept',
+    'dropped: no gain',
+    'dropped: setting changed',
+    'kept',
+    'kept',
+  ]);
+  const [first, worse, second, last] = await page
+    .locator('.try circle')
+    .evaluateAll((all) => all.map((each) => each.getBBox().y));
+  const goal = await page.locator('line.goal').evaluate((line) => line.getBBox().y);
+  const downwards = [worse, first, second, goal, last];
+  expect(downwards).toEqual(downwards.toSorted((a, b) => a - b));
+  expect(await overflowOf(page)).toBe(0);
   expect(page.troubles).toEqual([]);
 });
 
