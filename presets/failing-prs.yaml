@@ -71,7 +71,7 @@ runtime:
   instructions: |
     To work on one, run `gh pr checkout --detach NUMBER`, fix the cause and commit. The result has to be pushed to the
     `branch` in its record: `git push origin HEAD:BRANCH`, with the fork's URL for `origin` if its `repository` is another.
-    Then stop: the loop waits for the checks itself.
+    Never force the push. Then stop: the loop waits for the checks itself.
   allow:
     [
       git fetch,

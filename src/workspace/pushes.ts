@@ -7,8 +7,9 @@ import type { Clone } from '../sys/git/clone.ts';
 import type { Committer } from '../sys/git/commit.ts';
 import { withoutOwnCommits } from '../sys/git/own-edits.ts';
 import { parseReflog } from '../sys/git/reflog.ts';
+import { isAncestor } from '../sys/git/refs.ts';
 import { shellQuote } from '../sys/text/phrases.ts';
-import type { CapturedChange } from './capture.ts';
+import type { CapturedChange, Defect } from './capture.ts';
 import { changeTo } from './capture.ts';
 
 // What a worker in a scratch checkout pushes, so that the gates can see it.
@@ -34,18 +35,47 @@ export async function gatePushes({ top, gitFolder, template }: Clone, signal: Ab
 
 const textOf = (path: string): string => unlessGone(() => readFileSync(path, 'utf8')) ?? '';
 
-/** The commits of a push that is waiting, if one is. Git gives a deletion as zeros. */
-export function takeCommitsToPush({ gitFolder }: Clone): string[] | undefined {
-  const lines = unlessGone(() => readFileSync(join(gitFolder, PUSHING), 'utf8'))?.split('\n');
-  rmSync(join(gitFolder, PUSHING), { force: true });
-  return lines?.map((line) => line.split(' ')[1] ?? '').filter((id) => /[^0]/.test(id));
+/** One ref's part in a push. */
+export interface Push {
+  /** What the remote had. Undefined for a new ref. */
+  before?: string;
+  after: string;
 }
 
-/** The commits that have been pushed to a named remote, even with `--no-verify`. */
-export function pushedCommits({ gitFolder }: Clone): string[] {
+/** Git gives a ref that does not exist as zeros. */
+const unlessZeros = (id = ''): string | undefined => (/[^0]/.test(id) ? id : undefined);
+
+/** A push that is waiting, if one is, without its deletions. */
+export function takeWaitingPush({ gitFolder }: Clone): Push[] | undefined {
+  const lines = unlessGone(() => readFileSync(join(gitFolder, PUSHING), 'utf8'))?.split('\n');
+  rmSync(join(gitFolder, PUSHING), { force: true });
+  return lines?.flatMap((line) => {
+    // The local ref comes first, and may be an expression with spaces in it.
+    const [after, , before] = line.split(' ').slice(-3).map(unlessZeros);
+    return after ? { before, after } : [];
+  });
+}
+
+/** What has been pushed to a named remote, even with `--no-verify`. */
+export function pastPushes({ gitFolder }: Clone): Push[] {
   const logs = globSync('**', { cwd: join(gitFolder, 'logs/refs/remotes'), absolute: true });
-  const moves = logs.flatMap((log) => parseReflog(textOf(log)));
-  return moves.flatMap(({ message, after }) => (message === 'update by push' ? after : []));
+  return logs.flatMap((log) => parseReflog(textOf(log))).filter(({ message }) => message === 'update by push');
+}
+
+/** Refuses a force push. One that overwrites a commit which was never fetched is one too. */
+export async function forceIn(
+  pushes: Push[],
+  { template, gitFolder }: Clone,
+  signal: AbortSignal,
+): Promise<Defect | undefined> {
+  const git = template.project.with({ signal, env: { GIT_DIR: gitFolder } });
+  for (const { before, after } of pushes)
+    if (before && !(await isAncestor(git, before, after)))
+      return {
+        symptom: 'force push',
+        why: `The push drops the remote's commit ${before}. Fetch the branch, and commit on top of it.`,
+      };
+  return undefined;
 }
 
 export async function headOf({ template, gitFolder }: Clone, signal: AbortSignal): Promise<string[]> {

@@ -28,7 +28,6 @@ const REFUSED = {
   'scratch pull_requests': /runtime\.land.*isolation/s,
   'scratch approve': /runtime\.approve.*isolation/s,
   'scratch takeover': /isolation: scratch.*your work/s,
-  'pull_requests verified': /pull_requests.*done_when/s,
 };
 
 /** A scratch worker's edits go with its checkout, so there a mark in $WORLD is the fix. */

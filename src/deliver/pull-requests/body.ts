@@ -55,6 +55,14 @@ function gateLines(
   ].flatMap((line) => line || []);
 }
 
+export function revertBodyOf({ loop_slug }: Spec, ids: string[]): string {
+  return [
+    `A person has asked the loop ${literal(loop_slug)} to undo its changes to:`,
+    list(ids.map(literal)),
+    'It has been through no gate. These targets are not proposed again unless somebody resets them.',
+  ].join('\n\n');
+}
+
 export function bodyOf(spec: Spec, description: Description): string {
   const { helped, files, doTestsPass } = description;
   const targets = helped.map(({ before, after }) =>

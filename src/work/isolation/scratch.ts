@@ -11,13 +11,23 @@ import { oneLine } from '../../sys/text/phrases.ts';
 import type { CapturedChange, Defect } from '../../workspace/capture.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import { CheckoutPool } from '../../workspace/pool.ts';
-import { changeUnder, gatePushes, headOf, pushedCommits, takeCommitsToPush } from '../../workspace/pushes.ts';
+import {
+  changeUnder,
+  forceIn,
+  gatePushes,
+  headOf,
+  type Push,
+  pastPushes,
+  takeWaitingPush,
+} from '../../workspace/pushes.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Attempt } from '../attempt.ts';
 import { resultOfSetback } from '../setback.ts';
 import type { VerifyReply } from '../verify-channel.ts';
 import type { Isolation } from './isolation.ts';
 import { attemptInCheckout } from './relocate.ts';
+
+const FORCE_PUSH = /^git push\b.* (-f\b|--force)/;
 
 async function copyBack({ clone }: Checkout, before: Ref[], { signal, log }: Attempt): Promise<void> {
   try {
@@ -50,10 +60,24 @@ export function inScratchCheckouts(workspace: Workspace, committer: Committer, g
     return undefined;
   }
 
+  async function defectIn(pushes: Push[], checkout: Checkout, attempt: Attempt): Promise<Defect | undefined> {
+    const mayForce = workspace.current.loop.spec.runtime.allow?.some((command) => FORCE_PUSH.test(command));
+    const forced = mayForce ? undefined : await forceIn(pushes, checkout.clone, attempt.signal);
+    return (
+      forced ??
+      defectUnder(
+        pushes.map(({ after }) => after),
+        checkout,
+        attempt,
+      )
+    );
+  }
+
   async function verify(checkout: Checkout, attempt: Attempt): Promise<VerifyReply> {
-    const heads = takeCommitsToPush(checkout.clone) ?? (await headOf(checkout.clone, attempt.signal));
+    const pushes =
+      takeWaitingPush(checkout.clone) ?? (await headOf(checkout.clone, attempt.signal)).map((after) => ({ after }));
     try {
-      const defect = await defectUnder(heads, checkout, attempt);
+      const defect = await defectIn(pushes, checkout, attempt);
       return defect
         ? { exit: EXIT.failed, text: `FAILED: ${defect.why}` }
         : { exit: EXIT.done, text: 'The commits pass every gate.' };
@@ -65,7 +89,7 @@ export function inScratchCheckouts(workspace: Workspace, committer: Committer, g
 
   /** How the attempt ends, if the gates refuse what its worker has left. */
   async function refusalOf(checkout: Checkout, attempt: Attempt): Promise<AttemptResult | undefined> {
-    const pushed = await defectUnder(pushedCommits(checkout.clone), checkout, attempt);
+    const pushed = await defectIn(pastPushes(checkout.clone), checkout, attempt);
     if (pushed) {
       const reason = `The worker has pushed a change past the gates, which refuse it: ${pushed.why}`;
       return { outcome: 'blocked', symptom: pushed.symptom, reason, isRefused: true };

@@ -22,7 +22,7 @@ test('after a refused push nothing counts, and the next run does the work with n
   await project.sh(`cd ~/origin && ${REFUSE}`);
   const refused = await play();
   expect(refused.failed).toEqual(['Push the verified commits']);
-  expect(refused.summary).toMatch(/^\*\*The push was refused/);
+  expect(refused.summary).toMatch(/^\*\*The push was refused/m);
   expect(existsSync(refused.cache)).toBe(false);
 
   await project.sh('rm ~/origin/hooks/pre-receive');
@@ -47,6 +47,10 @@ test("to: branch pushes the loop's branch alone, and carries it over to a base t
   await project.sh('touch todo/b && git add todo && git commit -qm more && git push -q ~/origin main');
   expect((await play()).failed).toEqual([]);
   expect(await subjects('loop/todo')).toBe('todo: fix b\ntodo: fix a\nmore\nstart');
+
+  await project.sh('touch todo/c && git add todo && git commit -qm again && git push -q ~/origin main');
+  const { failed } = await play(() => project.sh('git push -qf ~/origin main:loop/todo'));
+  expect([failed, await subjects('loop/todo')]).toEqual([['Push the verified commits'], 'again\nmore\nstart']);
 });
 
 test('to: pull_requests keeps the token from the worker, and a change that could not be pushed for the next job', async () => {

@@ -251,7 +251,7 @@ test("it names a branch that is in the way, leaves a person's alone, and copes w
   expect(project.notes('evidence')).toContain('The log of job 7');
 });
 
-test('a takeover of a stuck target opens a pull request', async () => {
+test("a takeover of a stuck target opens a pull request, whose merge is that person's fix", async () => {
   const stuck = { fail_condition_rule: { threshold: 1 } };
   const { project, team } = await teamLoop({ a: 'bad:x', b: 'bad:x' }, { worker: 'false' }, {}, stuck);
   expect(statuses(await project.run())).toEqual({ 'src/a': 'stuck', 'src/b': 'stuck' });
@@ -262,4 +262,11 @@ test('a takeover of a stuck target opens a pull request', async () => {
   await terminal.waitFor('Your change is in https://');
   expect(team.open().map(targetsOf)).toEqual([['src/a']]);
   expect(team.origin(`git log -1 ${team.open()[0].head.ref}`)).toContain('Loop-Person: ada');
+  await terminal.exitCode();
+  team.merge(team.pulls[0], '--squash');
+  expect((await project.run()).targets['src/a']).toMatchObject({
+    status: 'resolved',
+    by_loop: false,
+    by_person: 'ada',
+  });
 });

@@ -63,7 +63,7 @@ test('render and render --check cover it, and a hand edit survives', async () =>
   await project.sh('rm .github/create-loop.tgz');
   expect((await project.cli(['render'])).stderr).toContain('create-loop.tgz, which is missing');
   expect((await project.cli(['render', '--check'])).stdout).toContain(`${WORKFLOW} match`);
-  project.write(WORKFLOW, project.read(WORKFLOW).replace('node-version: 22', 'node-version: 24'));
+  project.write(WORKFLOW, project.read(WORKFLOW).replace('node-version: lts/*', 'node-version: 24'));
   expect([(await project.cli(['render'])).exitCode, (await project.cli(['workflow'])).exitCode]).toEqual([2, 2]);
   expect(project.read(WORKFLOW)).toContain('node-version: 24');
 });
@@ -81,14 +81,28 @@ test.each([
 
 test('only the step or the process that pushes gets the token, and a sandbox gets its user namespaces', async () => {
   const holders = ({ steps }) => steps.filter((step) => /github\.token/.test(JSON.stringify(step))).map(({ id }) => id);
-  const { work } = (await withWorkflow(LOOPS.sandboxed)).workflow.jobs;
-  expect([holders(work), work.steps[0].with['persist-credentials']]).toEqual([['push'], false]);
+  const { work, push } = (await withWorkflow(LOOPS.sandboxed)).workflow.jobs;
+  expect([holders(work), holders(push).length, work.steps[0].with['persist-credentials']]).toEqual([[], 1, false]);
   expect(JSON.stringify(work)).toContain('apparmor_restrict_unprivileged_userns=0');
 
   const { workflow, said } = await withWorkflow(LOOPS.pullRequests);
   expect(holders(workflow.jobs.work)).toEqual(['loop']);
   expect(workflow.jobs.work.permissions).toMatchObject({ 'pull-requests': 'write', checks: 'read' });
   expect(said).toContain('Allow GitHub Actions to create and approve pull requests');
+});
+
+test("a weekly loop that calls gh gets a token that cannot push, the project's Node, and a job that keeps its ledger", async () => {
+  const { on, jobs } = (await withWorkflow(LOOPS.weekly)).workflow;
+  expect(stepNamed(jobs.work, 'Run the loop').env).toEqual({ GH_TOKEN: '${{ github.token }}' });
+  expect(Object.keys(jobs).filter((id) => jobs[id].permissions?.contents === 'write')).toEqual(['push']);
+  expect(jobs.work.steps.flatMap(({ uses, with: inputs }) => (uses?.includes('setup-node') ? inputs : []))).toEqual([
+    { 'node-version': 'lts/*' },
+    { 'node-version-file': '.nvmrc' },
+  ]);
+  const { cron } = on.schedule[1];
+  expect(jobs['keep-ledger'].if).toBe(`github.event.schedule == '${cron}'`);
+  expect(jobs.look.if).toContain(`github.event.schedule != '${cron}' && `);
+  expect(jobs['keep-ledger'].steps[0].with.path).toBe(stepNamed(jobs.push, 'Save the ledger').with.path);
 });
 
 test('it says that @me is not the user', async () => {

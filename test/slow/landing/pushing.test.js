@@ -111,3 +111,23 @@ test("the gates judge a scratch worker's own commits, and not those of the branc
   expect(ending(await project.runOnce())).toBe('done');
   expect(await project.sh('git -C ~/origin log -1 --format=%s theirs')).toBe('mine');
 });
+
+test.each([
+  ['is refused', 'git push -qf origin HEAD:theirs', undefined, 'open', 'theirs'],
+  [
+    'is refused unfetched',
+    'git -C ~/origin commit -q --allow-empty -m more; git push -q ~/origin +HEAD:theirs',
+    undefined,
+    'open',
+    'more',
+  ],
+  ['skips the hook', 'git push -qf --no-verify origin HEAD:theirs', undefined, 'blocked', 'mine'],
+  ['is allowed', 'git push -qf origin HEAD:theirs', ['git push --force'], 'resolved', 'mine'],
+])("a scratch worker's force push %s", async (_, push, allow, status, subject) => {
+  const project = await scratchLoop(`git fetch -q origin; git commit -q --allow-empty -m mine; ${push}`);
+  project.configure({ allow });
+  await project.sh(`git clone -q . ~/origin; git remote add origin ~/origin; cd ~/origin
+    git config receive.denyCurrentBranch ignore; git checkout -qb theirs; git commit -q --allow-empty -m theirs`);
+  expect((await project.runOnce()).targets.one.status).toBe(status);
+  expect(await project.sh('git -C ~/origin log -1 --format=%s theirs')).toBe(subject);
+});
