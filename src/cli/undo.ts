@@ -28,17 +28,20 @@ function describeRestored({ restored, changedSince, staged, folder }: Restored):
 
 export default async function undo(first: string | undefined, rest: string[], flags: UndoOptions): Promise<number> {
   const { loop, name, ids } = loadLoopBeforeIds(first, rest);
-  const { commits, branch, blocked, uncommitted } = await undoLoop(loop, { ...flags, ids });
+  const { commits, branch, blocked, uncommitted, pull_requests: pulls } = await undoLoop(loop, { ...flags, ids });
   const { line } = textPrinter();
   if (uncommitted) {
     line(describeRestored(uncommitted));
     return uncommitted.changedSince.length > 0 ? EXIT.needsPerson : EXIT.done;
   }
-  line(
-    commits.length > 0
-      ? `Reverted, in ${count(commits.length, 'new commit')} on ${branch}.`
-      : 'It had been reverted already.',
-  );
+  for (const { url, state } of pulls ?? []) line(state === 'open' ? `The revert waits in ${url}` : `Closed ${url}`);
+  if (!pulls)
+    line(
+      commits.length > 0
+        ? `Reverted, in ${count(commits.length, 'new commit')} on ${branch}.`
+        : 'It had been reverted already.',
+    );
+  else if (pulls.length === 0) line('Neither the base nor a pull request has it now.');
   line(`Blocked, so that it is not done again: ${oneLine(someOf(blocked, 10).join(', '))}`);
   const flag = flags.stateFile ? ['--state-file', flags.stateFile] : [];
   line(`To have one tried again: ${commandLine('reset', [name, blocked[0] as string], flag)}`);

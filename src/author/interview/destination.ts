@@ -17,12 +17,12 @@ export function isOnGitHub(url: string, enterpriseHost = process.env.GH_HOST): b
   return host !== undefined && ['github.com', 'ssh.github.com', enterpriseHost].includes(host);
 }
 
-/** Pull requests need targets that leave the list, and commands that can do without a GitHub login. */
+/** Pull requests need commands that can do without a GitHub login. */
 export function proposeDestination(
   { isDirty, remoteUrl = '' }: CheckoutState,
   fields: ValidFields,
 ): LandSettings['to'] {
-  if (isOnGitHub(remoteUrl) && fields.runtime.done_when !== 'verified' && !callsGh(fields)) return 'pull_requests';
+  if (isOnGitHub(remoteUrl) && !callsGh(fields)) return 'pull_requests';
   return isDirty ? 'branch' : 'current';
 }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { chooseDestination } from '../../deliver/choose.ts';
 import { withRunner } from '../../spec/commands/runner.ts';
 import type { ValidFields } from '../../spec/cross-field.ts';
+import { TOKEN_VARIABLES } from '../../spec/forges.ts';
 import { isTestFormat } from '../../spec/formats.ts';
 import { landOf } from '../../spec/land.ts';
 import type { Loop } from '../../spec/loop.ts';
@@ -140,8 +141,9 @@ export async function hasCommit(root: string): Promise<boolean> {
 export async function repositoryProblem(loop: Loop): Promise<string | undefined> {
   const { isolation } = loop.spec.runtime;
   if (isolation === 'none' || loop.spec.write_mode === 'diagnostic_only') return undefined;
-  if (landOf(loop.spec).to === 'pull_requests' && !isInstalled('gh'))
-    return 'Pull requests need gh. Install it, and run "gh auth login".';
+  const hasToken = Object.values(TOKEN_VARIABLES).some((names) => names.some((name) => process.env[name]));
+  if (landOf(loop.spec).to === 'pull_requests' && !hasToken && !isInstalled('gh'))
+    return 'Pull requests need a login. Install gh and run "gh auth login", or set GH_TOKEN or GITEA_TOKEN.';
   try {
     await withGit(loop.root, async (git) => {
       const repository = await openRepository(git, `isolation: ${isolation}`);

@@ -50,7 +50,7 @@ const ISOLATIONS: Record<Runtime['isolation'], string> = {
 export const DESTINATIONS: Record<LandSettings['to'], string> = {
   current: 'the branch that you have checked out',
   branch: "a branch of the loop's own",
-  pull_requests: 'pull requests on GitHub',
+  pull_requests: 'pull requests on GitHub or Gitea',
 };
 
 function describeLand({ to }: LandSettings, given: unknown): string[] {

@@ -33,7 +33,10 @@ interface Undoing extends Project, Connection {
 async function proposals({ git, loop, pulls, remote, tip, pushed, signal }: Undoing): Promise<Proposal[]> {
   const all = pulls.all();
   const merged = all.filter(({ state, record }) => state === 'merged' && !record.reverts);
-  const heads = await remote.fetchPulls(merged.map(({ number }) => number), signal);
+  const heads = await remote.fetchPulls(
+    merged.map(({ number }) => number),
+    signal,
+  );
   const seen = new Set<string>();
   async function fixesIn(...range: string[]): Promise<LoggedCommit[]> {
     const commits = await readBranch(git, `--grep=^${TRAILER.loop}: ${loop.spec.loop_slug}$`, ...range);
@@ -49,7 +52,8 @@ async function proposals({ git, loop, pulls, remote, tip, pushed, signal }: Undo
     found.push({ name: pull.name, pull, commits: await fixesIn((heads.get(String(pull.number)) as Revision).commit) });
   for (const [name, head] of new Map([...pushed, ...(await remote.heads('unsent', signal))])) {
     const pull = all.findLast((each) => each.name === name);
-    if (!pull || pull.state === 'open') found.push({ name, pull, commits: await fixesIn(`${tip.commit}..${head.commit}`) });
+    if (!pull || pull.state === 'open')
+      found.push({ name, pull, commits: await fixesIn(`${tip.commit}..${head.commit}`) });
   }
   return found;
 }
@@ -59,13 +63,21 @@ async function openReverts({ git, pulls, pushed, tip }: Undoing): Promise<{ pull
   const found = [];
   for (const pull of pulls.all()) {
     const head = pull.state === 'open' && pull.record.reverts && pushed.get(pull.name);
-    if (head) found.push({ pull, reverted: trailersOf(await readBranch(git, `${tip.commit}..${head.commit}`), TRAILER.reverts) });
+    if (head)
+      found.push({
+        pull,
+        reverted: trailersOf(await readBranch(git, `${tip.commit}..${head.commit}`), TRAILER.reverts),
+      });
   }
   return found;
 }
 
 /** Undefined if the base has lost the changes already. */
-async function openRevert(undoing: Undoing, commits: LoggedCommit[], ids: string[]): Promise<{ pull: Pull; made: string[] } | undefined> {
+async function openRevert(
+  undoing: Undoing,
+  commits: LoggedCommit[],
+  ids: string[],
+): Promise<{ pull: Pull; made: string[] } | undefined> {
   const { loop, forge, pulls, remote, base, tip, pushed, signal } = undoing;
   const made = await revertsOn(undoing, tip, commits, ids);
   if (made.length === 0) return undefined;
@@ -73,12 +85,16 @@ async function openRevert(undoing: Undoing, commits: LoggedCommit[], ids: string
   const targets = ids.filter((id) => commitsFor(commits, id).length > 0);
   const helped = targets.map((id) => ({ before: { id, record: {} } }));
   const text = textToSend(
-    { title: subjectOf(await messageStyle(undoing), helped, 'undo the change to'), body: revertBodyOf(loop.spec, targets) },
+    {
+      title: subjectOf(await messageStyle(undoing), helped, 'undo the change to'),
+      body: revertBodyOf(loop.spec, targets),
+    },
     { loop: loop.spec.loop_slug, group: '', targets, repairs: [], reverts: true },
   );
   const isPushed = await remote.push(name, undefined, made.at(-1), signal);
   const pull = isPushed && pulls.note(await forge.open({ ...text, base, head: remote.branchOf(name) }, signal));
-  if (!pull) throw new LoopError(`Somebody has just made ${remote.branchOf(name)}.\n  Run this again. Nothing was undone.`);
+  if (!pull)
+    throw new LoopError(`Somebody has just made ${remote.branchOf(name)}.\n  Run this again. Nothing was undone.`);
   return { pull, made };
 }
 
@@ -103,7 +119,11 @@ export async function undoPulls(project: Project, runner: CommandRunner, options
   const { base: tip, pushed } = await catchUp(connection, [], signal);
   const undoing = { ...project, ...connection, tip, pushed, signal };
   const all = await proposals(undoing);
-  const { commits, ids } = await choose(loop, all.flatMap((each) => each.commits), options);
+  const { commits, ids } = await choose(
+    loop,
+    all.flatMap((each) => each.commits),
+    options,
+  );
   const chosen = all
     .map((each) => ({ ...each, commits: each.commits.filter((commit) => commits.includes(commit)) }))
     .filter((each) => each.commits.length > 0);

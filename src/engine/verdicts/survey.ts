@@ -15,7 +15,7 @@ import { decide } from './decide.ts';
 import { mayBeProposed } from './decide-delivery.ts';
 import { DependencyGraph, type Obstacle } from './dependencies.ts';
 import type { Notifier, Settled } from './notifier.ts';
-import type { Decision } from './observation.ts';
+import type { Decision, Observation } from './observation.ts';
 import type { Observer } from './observe.ts';
 import { countTotals } from './totals.ts';
 import { unjudgedAttempt } from './unjudged.ts';
@@ -64,10 +64,12 @@ export class Surveyor {
     this.#uses = uses;
   }
 
-  async settle(target: Target, isListed: boolean, obstacle?: Obstacle): Promise<Decision> {
+  /** `earlier` has the answers that this survey has got already. */
+  async settle(target: Target, isListed: boolean, obstacle?: Obstacle, earlier?: Observation): Promise<Decision> {
     const { plan, ledger, records, journal, list, observer } = this.#uses;
     const standing = (): Standing => ledger.standings.of(target.id);
-    let observation = observer.observe(target, isListed, standing(), list.delivery?.stateOf(target.id));
+    const delivery = list.delivery?.stateOf(target.id);
+    let observation = earlier ? { ...earlier, delivery } : observer.observe(target, isListed, standing(), delivery);
     let next = target.record === undefined ? RECORD_LOST : decide(standing(), observation, plan.spec);
     while (typeof next === 'string') {
       observation = await observer.answer(next, observation);
@@ -96,14 +98,15 @@ export class Surveyor {
     list.countFindings();
 
     const { delivery } = list;
-    delivery?.plan(
-      listed.flatMap((id) => {
-        const target = targets.get(id) as Target;
-        return plan.settings.takeover || mayBeProposed(ledger.standings.of(id), target, delivery.stateOf(id), plan.spec)
-          ? target
-          : [];
-      }),
-    );
+    const candidates = (delivery ? listed : []).flatMap((id) => {
+      const target = targets.get(id) as Target;
+      return plan.settings.takeover ||
+        mayBeProposed(ledger.standings.of(id), target, delivery?.stateOf(id) ?? {}, plan.spec)
+        ? target
+        : [];
+    });
+    const verified = await this.#verifyFirst(candidates);
+    delivery?.plan(candidates.filter(({ id }) => verified.get(id)?.verify?.outcome !== 'finished'));
 
     const ready = new Set<string>();
     const settled = new Map<string, Settled>();
@@ -112,7 +115,7 @@ export class Surveyor {
     const statusOf = (id: string): TargetStatus | undefined => journal.state.targets.get(id)?.status;
     const settle = async (id: string): Promise<void> => {
       const target = delivery?.current(id) ?? targets.get(id) ?? before.get(id) ?? this.#remembered(id);
-      const decision = await this.settle(target, targets.has(id), graph.obstacleOf(id, statusOf));
+      const decision = await this.settle(target, targets.has(id), graph.obstacleOf(id, statusOf), verified.get(id));
       const { status, isReady, waitsFor } = decision;
       settled.set(id, { target, decision });
       if (isReady) ready.add(id);
@@ -135,6 +138,22 @@ export class Surveyor {
     const outageAt = (id: string): number => ledger.standings.of(id).outageAt ?? 0;
     const admitted = this.#admit(listed.filter((id) => ready.has(id)).sort((a, b) => outageAt(a) - outageAt(b)));
     return { ready: admitted, leftOut: ready.size - admitted.length, outside: totals.outside, ...amounts };
+  }
+
+  /** With `done_when: verified`, a target stays listed when it is done, and must then take no room in a pull request. */
+  async #verifyFirst(candidates: Target[]): Promise<Map<string, Observation>> {
+    const { plan, ledger, controls, list, observer } = this.#uses;
+    const verified = new Map<string, Observation>();
+    if (plan.spec.runtime.done_when !== 'verified') return verified;
+    await inParallel(controls, plan.settings.parallel, candidates, async (target) => {
+      const { pull, isUnsent } = list.delivery?.stateOf(target.id) ?? {};
+      if (isUnsent || pull?.state === 'open') return;
+      verified.set(
+        target.id,
+        await observer.answer('verify', observer.observe(target, true, ledger.standings.of(target.id))),
+      );
+    });
+    return verified;
   }
 
   /** A pilot takes small, middling and large targets, and any other run the first. */

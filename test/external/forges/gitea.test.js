@@ -56,7 +56,7 @@ test('undo closes an open pull request and reverts a squashed one, and neither c
   await project.run();
   await repository.merge(1, 'squash');
   const { stdout } = await project.cli(['undo'], { reject: true });
-  expect(stdout).toMatch(/Opened .*\/pulls\/3\nClosed .*\/pulls\/2\n/);
+  expect(stdout).toMatch(/revert waits in .*\/pulls\/3\nClosed .*\/pulls\/2\n/);
   expect((await project.cli(['undo', 'todo', 'src/a'])).stdout).toContain('/pulls/3');
   expect(statuses(await project.run())).toEqual(['src/a blocked', 'src/b blocked']);
 

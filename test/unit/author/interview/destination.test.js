@@ -11,7 +11,7 @@ test.each([
   [{ remoteUrl: 'ssh://git@ssh.github.com:443/acme/shop' }, {}, 'pull_requests'],
   [{ remoteUrl: 'https://gitlab.com/github.com/shop' }, {}, 'current'],
   [{ remoteUrl: '/srv/github.com/shop' }, {}, 'current'],
-  [{ isDirty: true, remoteUrl: GITHUB }, { done_when: 'verified' }, 'branch'],
+  [{ isDirty: true, remoteUrl: GITHUB }, { done_when: 'verified' }, 'pull_requests'],
   [{ remoteUrl: GITHUB }, { worker: 'gh issue view 1' }, 'current'],
 ])('%j with the runtime %j is proposed %s', (checkout, runtime, to) => {
   expect(proposeDestination(checkout, { runtime })).toBe(to);
