@@ -14,7 +14,7 @@ import { loadPlan } from '../work/workers/plan.ts';
 import { textPrinter, warn } from './output.ts';
 import { writeUnlessEdited } from './render.ts';
 
-/** What the default token cannot do, or can do and should not. */
+/** What the default token cannot do. */
 function tokenNotes(spec: Spec): string[] {
   const pusher = spec.write_mode === 'diagnostic_only' ? undefined : pusherOf(spec);
   const { sample: _, ...fields } = spec;
@@ -22,13 +22,10 @@ function tokenNotes(spec: Spec): string[] {
   return [
     pusher &&
       (pusher === 'pull_requests' || commands.includes('gh pr create')) &&
-      'To open pull requests, the default token needs Settings > Actions > General > "Allow GitHub Actions to create and approve pull requests".\n  They then start no checks. To have those, give it a token of yours: gh secret set LOOP_TOKEN',
+      'To open pull requests, the default token needs Settings > Actions > General > "Allow GitHub Actions to create and approve pull requests".\n  Their checks then wait for approval. To have those start at once, give it a token of yours: gh secret set LOOP_TOKEN',
     callsGh(spec) &&
       /@me\b/.test(commands) &&
       'With the default token, @me is github-actions[bot] and not you. Put your login in its place.',
-    (pusher === 'current' || pusher === 'branch') &&
-      callsGh(spec) &&
-      "The spec calls gh, so its commands and the worker get the job's token, which may push.",
   ].flatMap((note) => note || []);
 }
 

@@ -60,9 +60,15 @@ async function playRun(project, workflow, origin, name, betweenJobs) {
   writeFileSync(output, '');
   const jobs = [await playJob(project, workflow, workflow.jobs.work, origin, name, output)];
   await betweenJobs?.();
-  if (outputIn(output, 'key')) jobs.push(await playJob(project, workflow, workflow.jobs.push, origin, `${name}-push`, output));
+  if (outputIn(output, 'key'))
+    jobs.push(await playJob(project, workflow, workflow.jobs.push, origin, `${name}-push`, output));
   const all = (field) => jobs.flatMap((job) => job[field]);
-  return { failed: all('failed'), said: all('said').join(''), summary: all('summary').join(''), cache: join(project.tmp, 'cache') };
+  return {
+    failed: all('failed'),
+    said: all('said').join(''),
+    summary: all('summary').join(''),
+    cache: join(project.tmp, 'cache'),
+  };
 }
 
 /** A committed loop with its workflow. `addOrigin` returns the address of its remote. */

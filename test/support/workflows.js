@@ -37,7 +37,12 @@ export const LOOPS = {
   plain: { answers: { runtime: { worker: FIX } }, hasDefaultInstall: true },
   sandboxed: { answers: { runtime: { agent: 'codex', isolation: 'worktree', sandbox: 'auto' } } },
   weekly: {
-    answers: { ...GH, write_mode: 'choose_each_run', runtime: { worker: FIX, isolation: 'worktree' }, workflow: { schedule: '0 3 * * 1' } },
+    answers: {
+      ...GH,
+      write_mode: 'choose_each_run',
+      runtime: { worker: FIX, isolation: 'worktree' },
+      workflow: { schedule: '0 3 * * 1' },
+    },
     files: { '.nvmrc': 'v18\n' },
   },
   branch: landingOn('branch'),

@@ -13,11 +13,15 @@ import { indent, printable } from '../../sys/text/phrases.ts';
 import type { WorkerNeeds } from '../../work/workers/needs.ts';
 import { withChecksum } from './checksum.ts';
 import { type PreparedFile, prepareFile } from './files.ts';
+import { projectNode } from './node-version.ts';
 import { fillTemplate } from './template.ts';
 
 const PULL_REQUEST_SCOPES = { actions: 'read', checks: 'read', 'pull-requests': 'write', statuses: 'read' };
 
 const PUSH_TOKEN = 'secrets.LOOP_TOKEN || github.token';
+
+/** Often enough to keep the cache of a loop that does not run every day. */
+const KEEP_ALIVE = '41 5 */3 * *';
 
 /** Escapes `${{ }}`, which Actions expands anywhere, even in quotes. */
 const withoutExpressions = (text: string): string => text.replaceAll('${{', () => "${{ '${{' }}");
@@ -46,13 +50,15 @@ function inRepository({ root }: Loop, path: string, what: string): string {
   throw new UsageError(`${what} is not a relative path inside the repository, so a workflow could not reach it.`);
 }
 
-/** Who pushes what a loop has changed. A step does it for `current` and `branch`, and create-loop for `pull_requests`. */
+/** Who pushes what a loop has changed. A job of its own does it for `current` and `branch`, and create-loop for `pull_requests`. */
 export const pusherOf = (spec: Spec): LandSettings['to'] | 'worker' =>
   spec.runtime.isolation === 'worktree' ? landOf(spec).to : 'worker';
 
+const isPushedByJob = (spec: Spec): boolean => ['current', 'branch'].includes(pusherOf(spec));
+
 function permissionsFor(writes: boolean, spec: Spec): Record<string, string> {
   const wanted = {
-    contents: 'write',
+    contents: isPushedByJob(spec) ? 'read' : 'write',
     ...(writes && pusherOf(spec) === 'pull_requests' && PULL_REQUEST_SCOPES),
     ...(callsGh(spec) && { ...PULL_REQUEST_SCOPES, issues: 'write' }),
     ...spec.workflow?.permissions,
@@ -94,6 +100,12 @@ export function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
   const state = [`.loop/${spec.loop_slug}`, trailPath(spec.loop_slug)];
   if (spec.runtime.state_file) state.push(stateFileOf(spec));
 
+  const node = projectNode(root, topOf(root));
+  const needsOwnNode = node?.isTooOld && install !== undefined;
+  const runsDaily = /(\s+\*){3}$/.test(settings.schedule);
+  // Two schedules that are spelled alike could not be told apart.
+  const keepAlive = !runsDaily && settings.schedule !== KEEP_ALIVE && KEEP_ALIVE;
+
   const tokenOf = (writes: boolean): string | undefined => {
     if (writes && pusher === 'pull_requests') return PUSH_TOKEN;
     if (!callsGh(spec)) return undefined;
@@ -102,7 +114,12 @@ export function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
   const job = (writes: boolean): JsonObject => ({
     id: writes ? 'work' : 'look',
     writes,
-    condition: isChosen && `inputs.write_mode ${writes ? '==' : '!='} 'worker_owned_writes'`,
+    condition: [
+      keepAlive && `github.event.schedule != '${keepAlive}'`,
+      isChosen && `inputs.write_mode ${writes ? '==' : '!='} 'worker_owned_writes'`,
+    ]
+      .filter(Boolean)
+      .join(' && '),
     writeMode: writes ? 'worker_owned_writes' : 'diagnostic_only',
     permissions: permissionsFor(writes, spec),
     installs: [...(install ? [install] : []), ...(writes ? needs.installs : [])].map(scalar),
@@ -110,7 +127,7 @@ export function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
       (name) => !tokenOf(writes) || name !== 'GH_TOKEN',
     ),
     token: tokenOf(writes),
-    pushes: writes && (pusher === 'current' || pusher === 'branch'),
+    pushes: writes && isPushedByJob(spec),
     pusher: writes && { [pusher]: true },
     installsBubblewrap: writes && hasSandbox,
     needsNamespaces: writes && (hasSandbox || Boolean(needs.agents?.includes('codex'))),
@@ -120,9 +137,13 @@ export function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
     specPath: scalar(`./${inRepository(loop, relative(root, loop.specPath), 'The spec')}`),
     schedule: settings.schedule,
     runsOn: scalar(settings.runs_on),
+    keepAlive,
+    ...(node && { [needsOwnNode ? 'olderNodeFile' : 'nodeFile']: scalar(node.file) }),
     isChosen,
     usesGh: callsGh(spec),
     branch: landOf(spec).branch,
+    pushedRef: pusher === 'branch' ? `refs/heads/${landOf(spec).branch}` : '${{ github.ref }}',
+    handover: scalar(`./${inRepository(loop, `.loop/${spec.loop_slug}/handover`, 'The root')}`),
     unsentBundle: scalar(`./${inRepository(loop, `.loop/${spec.loop_slug}/unsent.bundle`, 'The root')}`),
     setup: setup && scalar(setup),
     folder: folder && scalar(folder),
