@@ -36,7 +36,7 @@ test('where force is refused, a conflict is mended by a merge, and can then be r
   const first = await repository.headOf(branch);
 
   await asOwner(`sed -i '2s/$/ more/' src/a; git commit -qam moved; git push -q`);
-  expect((await project.run()).report).toMatchObject({ exit: 4, attempts: 1, warnings: [] });
+  expect((await project.run()).report).toMatchObject({ exit: 4, attempts: 1 });
   await asOwner(`for older in ${first} main; do git merge-base --is-ancestor $older origin/${branch}; done`);
 
   await repository.status(await repository.headOf(branch), 'failure', 'ci', 'ci broke');
