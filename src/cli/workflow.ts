@@ -1,8 +1,7 @@
 import { relative } from 'node:path';
 import { packOwnPackage } from '../author/artifacts/own-package.ts';
-import { prepareWorkflow, pusherOf, tarballPathOf } from '../author/artifacts/workflow.ts';
+import { asInWorkflow, prepareWorkflow, pusherOf, tarballPathOf } from '../author/artifacts/workflow.ts';
 import { lacksWorker } from '../spec/defaults.ts';
-import { assumingCheckouts } from '../spec/isolation.ts';
 import { callsGh } from '../spec/land.ts';
 import { loadLoop } from '../spec/loop.ts';
 import type { Spec } from '../spec/schema.ts';
@@ -30,7 +29,7 @@ function tokenNotes(spec: Spec): string[] {
 }
 
 export default async function workflow(name: string | undefined, { force }: { force?: boolean }): Promise<number> {
-  const loop = assumingCheckouts(loadLoop(name));
+  const loop = asInWorkflow(loadLoop(name));
   const { write_mode, runtime, workflow: settings } = loop.spec;
   const mayWrite = write_mode !== 'diagnostic_only';
   if (lacksWorker(loop.spec)) {

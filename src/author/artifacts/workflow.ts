@@ -50,6 +50,12 @@ function inRepository({ root }: Loop, path: string, what: string): string {
   throw new UsageError(`${what} is not a relative path inside the repository, so a workflow could not reach it.`);
 }
 
+/** A loop whose isolation is not decided yet is taken to edit files, unless it gets its targets from gh. Its worker then pushes for itself. */
+export const asInWorkflow = (loop: Loop): Loop =>
+  loop.spec.target_discovery_command.some(({ run }) => /(?<![\w./-])gh [a-z]/.test(run))
+    ? loop
+    : assumingCheckouts(loop);
+
 /** Who pushes what a loop has changed. A job of its own does it for `current` and `branch`, and create-loop for `pull_requests`. */
 export const pusherOf = (spec: Spec): LandSettings['to'] | 'worker' =>
   spec.runtime.isolation === 'worktree' ? landOf(spec).to : 'worker';
@@ -156,6 +162,6 @@ export function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
 
 /** Renders a loop's GitHub Actions workflow, and compares it with the file on disk. Writes nothing. */
 export function prepareWorkflow(loop: Loop, needs: WorkerNeeds): PreparedFile {
-  const content = fillTemplate(loop, 'workflow.yml.hbs', template, workflowView(assumingCheckouts(loop), needs));
+  const content = fillTemplate(loop, 'workflow.yml.hbs', template, workflowView(asInWorkflow(loop), needs));
   return prepareFile({ path: workflowPathOf(loop), content: withChecksum(content, 'shell') });
 }

@@ -1,5 +1,8 @@
 // Runs against a GitHub that lags, refuses or has moved, and against people who edit what the loop wrote.
+import { once } from 'node:events';
 import { rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { expect, test } from 'vitest';
 import { drop, findingsLoop } from '../../support/findings.js';
 import { until } from '../../support/project.js';
@@ -171,4 +174,30 @@ test('with done_when: verified, only what fails on the base takes room, and only
   team.pulls[2].state = 'closed';
   expect(await statuses()).toEqual(['resolved', 'resolved', 'waiting', 'blocked']);
   expect(team.open().map(({ title }) => title)).toEqual(['todo: fix src/c']);
+});
+
+test('HTTPS goes through the proxy, and a private authority is named as the cause until it is trusted', async ({
+  onTestFinished,
+}) => {
+  const { project } = await teamLoop({ a: 'bad:x' }, {}, { forge: 'github' });
+  await project.sh(`git remote set-url origin https://ghe.localhost/acme/shop
+    openssl req -x509 -newkey rsa:2048 -nodes -keyout ~/key -out ~/cert -subj /CN=ghe -addext subjectAltName=DNS:ghe.localhost`);
+  const [key, cert] = ['key', 'cert'].map((name) => project.read(`../home/${name}`));
+  const site = createSecureServer({ key, cert }, ({ url }, response) =>
+    response.end(JSON.stringify({ full_name: url, archived: true })),
+  );
+  const proxy = createServer().on('connect', (_, socket) => {
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    site.emit('connection', socket);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  Object.assign(project.env, {
+    HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}`,
+    GH_ENTERPRISE_TOKEN: 'dummy-token',
+  });
+
+  expect((await project.run()).report.reason).toContain('NODE_EXTRA_CA_CERTS');
+  project.env.NODE_EXTRA_CA_CERTS = `${project.home}/cert`;
+  expect((await project.run()).report.reason).toContain('/api/v3/repos/acme/shop is archived');
 });
