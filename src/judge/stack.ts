@@ -31,7 +31,19 @@ export interface Conflict {
 }
 
 /** By parent and choice of parts. A change is stacked once for the workers that build on it, and again for the gates. */
-const built = new WeakMap<Submission, Map<string, Layer | Conflict>>();
+const built = new WeakMap<Submission, Map<string, Promise<Layer | Conflict>>>();
+
+/** Attempts that start together ask for the same layers. One whose first builder was cancelled is built again. */
+function buildOnce(
+  submission: Submission,
+  key: string,
+  build: () => Promise<Layer | Conflict>,
+): Promise<Layer | Conflict> {
+  const known = built.get(submission) ?? new Map<string, Promise<Layer | Conflict>>();
+  const layer = known.get(key)?.catch(build) ?? build();
+  built.set(submission, known.set(key, layer));
+  return layer;
+}
 
 /** Stacks any subset of some submissions' parts on one tip. */
 export class StackBuilder {
@@ -55,9 +67,7 @@ export class StackBuilder {
       const own = submission.parts.filter((part) => wanted.has(part));
       if (own.length === 0) continue;
       const key = `${top.commit} ${submission.parts.map((part) => Number(wanted.has(part))).join('')}`;
-      const known = built.get(submission) ?? new Map<string, Layer | Conflict>();
-      const layer = known.get(key) ?? (await this.#layer(submission, own, top));
-      built.set(submission, known.set(key, layer));
+      const layer = await buildOnce(submission, key, () => this.#layer(submission, own, top));
       if ('conflicts' in layer) return layer;
       // An earlier change may have made the very same edits.
       if (layer.files.length === 0) continue;
