@@ -25,7 +25,7 @@ export const withForgeLogin = (): Variables =>
 
 /** The text of each script that a command starts, itself or through an interpreter. */
 function scriptsOf(command: string, root: string): string[] {
-  const started = command.matchAll(/(?:^|[|;&(]|\b(?:bash|sh|node|python3?|ruby) )\s*([\w./-]+)/gm);
+  const started = command.matchAll(/(?:^|[|;&(])\s*(?:(?:bash|sh|node|python3?|ruby) +)?([\w./-]+)/gm);
   return [...started].flatMap(([, word = '']) => {
     try {
       const path = resolve(root, word);
