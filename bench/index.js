@@ -13,6 +13,7 @@ const NAMES = [
   'numbers',
   'report',
   'commands',
+  'repositories',
   'fleet',
 ];
 

@@ -15,8 +15,8 @@ export { approveTargets, rejectTarget } from './engine/approval/answers.ts';
 export type { ChangesOptions, ChangesReport, CheckResult } from './engine/check/changes.ts';
 export { checkChanges } from './engine/check/changes.ts';
 export type { InspectOptions } from './engine/check/inspect.ts';
-export { inspectLoop } from './engine/check/inspect.ts';
 export type {
+  CheckedRepository,
   CheckReport,
   CheckStatus,
   InspectEvent,
@@ -35,19 +35,19 @@ export type { Estimate } from './engine/pilot/estimate.ts';
 export type { PilotFlags, PilotReport } from './engine/pilot/pilot.ts';
 export type { RepeatFlags, RepeatReport } from './engine/repeat.ts';
 export { replanLoop } from './engine/replan/replan.ts';
-export type { RuleProgress, RunReport, TargetReport } from './engine/run-report.ts';
+export type { RepositoryResult, RuleProgress, RunReport, TargetReport } from './engine/run-report.ts';
 export type { FleetOptions } from './engine/serve-fleet.ts';
 export type { RunFlags } from './engine/settings.ts';
 export type { NamedViolation } from './judge/guards/built-in.ts';
 export type { Violation } from './judge/guards/guard.ts';
 export type { Listener, PilotOptions, RepeatOptions, RunOptions } from './library.ts';
-export { discover, pilotLoop, repeatPrompt, runLoop, serveFleet } from './library.ts';
+export { discover, inspectLoop, pilotLoop, repeatPrompt, runLoop, serveFleet } from './library.ts';
 export type { Listing } from './measure/discover.ts';
 export type { Coverage, Silenced } from './measure/findings.ts';
 export type { TestId, TestResult, TestResults } from './measure/tests/results.ts';
 export type { ReportOptions } from './report/model/build.ts';
 export { buildReport } from './report/model/build.ts';
-export type { LoopReport } from './report/schema.ts';
+export type { LoopReport, RepositoryRow } from './report/schema.ts';
 export { htmlReport } from './report/views/html/page.ts';
 export { markdownReport } from './report/views/markdown.ts';
 export type { AgentSettings, Price } from './spec/agent.ts';
@@ -60,6 +60,7 @@ export type { LocateOptions } from './spec/locate.ts';
 export type { Loop } from './spec/loop.ts';
 export { loadLoop } from './spec/loop.ts';
 export type { Problem } from './spec/problems.ts';
+export type { LoopRepository } from './spec/repositories.ts';
 export type { OpenQuestion, Resolution } from './spec/resolve.ts';
 export { resolveAnswers } from './spec/resolve.ts';
 export type { Runtime } from './spec/runtime.ts';

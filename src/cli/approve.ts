@@ -1,11 +1,13 @@
 import { approveTargets } from '../engine/approval/answers.ts';
 import { commandLine } from '../report/command-line.ts';
 import type { Loop } from '../spec/loop.ts';
+import { isWhole } from '../spec/repositories.ts';
 import { liveRun } from '../state/lock-file.ts';
-import { Store } from '../state/store.ts';
+import { storeOf } from '../state/store.ts';
 import { EXIT } from '../sys/errors.ts';
 import { oneLine, someOf } from '../sys/text/phrases.ts';
 import { loadLoopBeforeIds } from './loop-before-id.ts';
+import { inEachRepository, nameOfTarget } from './one-repository.ts';
 import { textPrinter } from './output.ts';
 import { idsOrAll } from './usage/helpers.ts';
 
@@ -13,10 +15,10 @@ import { idsOrAll } from './usage/helpers.ts';
 export function reportAnswer(verb: string, ids: string[], loop: Loop, name: string): void {
   const { line } = textPrinter();
   line(`${verb}: ${oneLine(someOf(ids, 10).join(', '))}`);
-  const isRunning = liveRun(new Store(loop.root, loop.spec.loop_slug));
+  const isRunning = liveRun(storeOf(loop));
   line(
     isRunning
-      ? 'The run under way takes it up in its next round.'
+      ? `The run under way takes it up in its next round${isWhole(loop) ? ' in that repository, if it has one' : ''}.`
       : `The next run takes it up: ${commandLine('run', [name])}`,
   );
 }
@@ -24,10 +26,13 @@ export function reportAnswer(verb: string, ids: string[], loop: Loop, name: stri
 export default function approve(
   first: string | undefined,
   rest: string[],
-  flags: { stateFile?: string; all?: boolean },
+  flags: { stateFile?: string; all?: boolean; repo?: string },
 ): number {
   const { loop, name, ids: given } = loadLoopBeforeIds(first, rest);
-  const { ids } = approveTargets(loop, idsOrAll(given, flags), flags);
+  const chosen = idsOrAll(given, flags);
+  const ids = inEachRepository(loop, chosen, flags).flatMap((each) =>
+    approveTargets(each, chosen, flags).ids.map((id) => nameOfTarget(each, id)),
+  );
   if (ids.length > 0) reportAnswer('Approved', ids, loop, name);
   else textPrinter().line('Nothing waits for approval.');
   return EXIT.done;

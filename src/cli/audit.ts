@@ -7,6 +7,7 @@ import { loadLoop } from '../spec/loop.ts';
 import { EXIT } from '../sys/errors.ts';
 import { count, indent, oneLine } from '../sys/text/phrases.ts';
 import { interruptibly } from './interruption.ts';
+import { inChosenRepository } from './one-repository.ts';
 import { type Printer, printJson, textPrinter, warn } from './output.ts';
 
 const COLOURS = { refused: 'green', lands: 'red', not_applicable: 'dim' } as const;
@@ -49,8 +50,11 @@ export async function showAudit(loop: Loop, out: Printer = textPrinter()): Promi
   return report;
 }
 
-export default async function audit(name: string | undefined, flags: { json?: boolean }): Promise<number> {
-  const report = await showAudit(loadLoop(name), textPrinter(flags));
+export default async function audit(
+  name: string | undefined,
+  flags: { json?: boolean; repo?: string },
+): Promise<number> {
+  const report = await showAudit(await inChosenRepository(loadLoop(name), flags), textPrinter(flags));
   if (flags.json) printJson(report);
   return report.trials.some(({ result }) => result === 'lands') ? EXIT.failed : EXIT.done;
 }

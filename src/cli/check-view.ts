@@ -1,8 +1,10 @@
-import type { InspectEvent, ListSummary, TargetSummary } from '../engine/check/report.ts';
+import type { CheckedRepository, InspectEvent, ListSummary, TargetSummary } from '../engine/check/report.ts';
 import { SHOWN_ROWS, title } from '../engine/check/wording.ts';
 import type { Spec } from '../spec/schema.ts';
 import { describeReading } from '../state/numbers.ts';
+import { groupBy } from '../sys/group-by.ts';
 import { toJson } from '../sys/text/json.ts';
+import { count, indent } from '../sys/text/phrases.ts';
 import { type Printer, warn } from './output.ts';
 
 function more(rows: unknown[]): string[] {
@@ -70,6 +72,20 @@ function inspectionLines({ id, status, record, history }: InspectEvent & { type:
   ];
 }
 
+function repositoryLines({ name, report, failure = '' }: CheckedRepository): string[] {
+  if (!report) return [`${name}: unknown`, ...indent(failure).split('\n')];
+  const tests =
+    report.local_check === 'passed' || report.local_check === 'failed' ? `; local check ${report.local_check}` : '';
+  return [`${name}: ${targetCounts(report)}${tests}`];
+}
+
+export function targetCounts({ targets, unlisted }: ListSummary): string {
+  const amounts = [...groupBy([...targets, ...unlisted], ({ status }) => status)].map(
+    ([status, { length }]) => `${length} ${status}`,
+  );
+  return count(targets.length, 'target') + (amounts.length > 0 ? ` (${amounts.join(', ')})` : '');
+}
+
 /** Prints the events of `create-loop check` as they arrive, in the same format as the driver. */
 export function checkView(spec: Spec, out: Printer): (event: InspectEvent) => void {
   // Each control character is shown, not dropped, so that two different ids never look alike.
@@ -86,6 +102,8 @@ export function checkView(spec: Spec, out: Printer): (event: InspectEvent) => vo
         );
       case 'warning':
         return warn(event.message);
+      case 'checked':
+        return print(...repositoryLines(event));
       case 'listed':
         return print(...summaryLines(event, spec.fail_condition_rule.threshold));
       case 'inspecting':

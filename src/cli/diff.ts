@@ -3,15 +3,16 @@ import { diffLines } from '../report/diff-view.ts';
 import { EXIT } from '../sys/errors.ts';
 import { oneLine } from '../sys/text/phrases.ts';
 import { loadLoopBeforeIds } from './loop-before-id.ts';
+import { inKnownRepository } from './one-repository.ts';
 import { printJson, textPrinter } from './output.ts';
 
 export default async function diff(
   name: string | undefined,
   id: string | undefined,
-  flags: DiffOptions & { json?: boolean },
+  flags: DiffOptions & { json?: boolean; repo?: string },
 ): Promise<number> {
   const { loop, ids } = loadLoopBeforeIds(name, id === undefined ? [] : [id], 1);
-  const changes = await diffLoop(loop, { ...flags, id: ids[0] });
+  const changes = await diffLoop(inKnownRepository(loop, flags), { ...flags, id: ids[0] });
   if (flags.json) {
     printJson({ loop: loop.spec.loop_slug, changes });
     return EXIT.done;

@@ -8,6 +8,7 @@ import { EXIT } from '../sys/errors.ts';
 import { count } from '../sys/text/phrases.ts';
 import { interruptibly } from './interruption.ts';
 import { proposalLines, trialLines } from './learn-view.ts';
+import { inChosenRepository } from './one-repository.ts';
 import { isInteractive, printJson, textPrinter, warn } from './output.ts';
 
 const RENDER = 'create-loop render';
@@ -51,13 +52,14 @@ async function offer(
 
 export default async function learn(
   name: string | undefined,
-  flags: { agent?: string; stateFile?: string; json?: boolean },
+  flags: { agent?: string; stateFile?: string; repo?: string; json?: boolean },
 ): Promise<number> {
-  const loop = loadLoop(name);
+  const whole = loadLoop(name);
+  const loop = await inChosenRepository(whole, flags);
   const { line, paint } = textPrinter(flags);
   const canAsk = isInteractive() && !flags.json;
   // Found out later, this would waste the agent's answer.
-  if (canAsk) refuseHandEdits(prepareRender(loop), RENDER);
+  if (canAsk) refuseHandEdits(prepareRender(whole), RENDER);
   const proposals: ProposedCheck[] = [];
   let added = 0;
   const refusals = await interruptibly((signal) =>

@@ -8,13 +8,13 @@ import { mayBeId } from './loop-before-id.ts';
 export default async function logs(
   first: string | undefined,
   second: string | undefined,
-  flags: { follow?: boolean },
+  flags: { follow?: boolean; repo?: string },
 ): Promise<number> {
-  const { store, id } = await findStore(first).then(
+  const { store, id } = await findStore(first, flags).then(
     (store) => ({ store, id: second }),
     async (error: unknown) => {
       if (second !== undefined || !mayBeId(first, error)) throw error;
-      return { store: await findStore(), id: first };
+      return { store: await findStore(undefined, flags), id: first };
     },
   );
   const lines = Readable.from(logLines(store, { id, ...flags })).map((line) => `${line}\n`);

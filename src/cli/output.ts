@@ -36,3 +36,5 @@ export function warn(message: string): void {
 export function isInteractive(): boolean {
   return Boolean(process.stdout.isTTY && process.stdin.isTTY);
 }
+
+export const columnsOf = ({ stream }: Printer): number => stream.columns || 100;

@@ -1,11 +1,13 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { renderBrief } from '../author/artifacts/doc.ts';
 import type { Estimate } from '../engine/pilot/estimate.ts';
 import { type PilotOptions, type PilotReport, pilotLoop } from '../engine/pilot/pilot.ts';
+import { pilotInRepositories } from '../engine/repositories/pilot.ts';
 import { numberLines } from '../report/closing-summary.ts';
 import { diffLines } from '../report/diff-view.ts';
 import { loadLoop } from '../spec/loop.ts';
+import { spansRepositories } from '../spec/repositories.ts';
 import { unlessGone } from '../sys/files/deletable.ts';
 import { formatDuration } from '../sys/text/duration.ts';
 import { count, grouped, indent, oneLine, printable } from '../sys/text/phrases.ts';
@@ -24,7 +26,7 @@ function showDiff(patch: string, { line, paint }: Printer): void {
   }
 }
 
-function showTargets({ targets }: PilotReport, root: string, out: Printer): void {
+function showTargets({ targets }: Pick<PilotReport, 'targets'>, root: string, out: Printer): void {
   for (const { id, status, by_loop, reason, patch } of targets) {
     out.line(
       `${oneLine(id)}: ${by_loop ? out.paint('green', 'would be fixed') : out.paint('red', `would be left ${status}`)}`,
@@ -49,14 +51,18 @@ export default async function pilot(
 ): Promise<number> {
   const loop = loadLoop(name);
   const out = textPrinter(flags);
-  const report = await unattended(out, (hooks) => pilotLoop(loop, { ...flags, ...hooks }, renderBrief));
-  out.line();
-  if (report.patch) {
-    showDiff(report.diff, out);
-    out.line(`\nAll that passed is in ${report.patch}.\n`);
+  const start = spansRepositories(loop, flags) ? pilotInRepositories : pilotLoop;
+  const report = await unattended(out, (hooks) => start(loop, { ...flags, ...hooks }, renderBrief));
+  for (const part of report.repositories ?? [{ ...report, name: '', root: loop.root }]) {
+    out.line(part.name && `\n${out.paint('bold', oneLine(part.name))}`);
+    if (part.patch) {
+      showDiff(part.diff, out);
+      out.line(`\nAll that passed is in ${relative(loop.root, join(part.root, part.patch))}.\n`);
+    }
+    showTargets(part, part.root, out);
+    for (const line of numberLines(part)) out.line(line);
+    if (part.name && part.targets.length === 0) out.line(indent(printable(part.reason)));
   }
-  showTargets(report, loop.root, out);
-  for (const line of numberLines(report)) out.line(line);
   out.line(report.estimate && report.exit === 0 ? `\n${describeEstimate(report.estimate)}` : report.reason);
   out.line('Nothing has landed, and no failure was counted.');
   if (flags.json) printJson(report);

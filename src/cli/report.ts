@@ -8,12 +8,11 @@ import { type Outline, outlineOf, overviewOf } from '../report/views/outline.ts'
 import { slugsIn } from '../spec/locate.ts';
 import { findAllStores, findStore } from '../state/find-store.ts';
 import { EXIT, UsageError } from '../sys/errors.ts';
-import { printJson, textPrinter } from './output.ts';
-
-const DEFAULT_COLUMNS = 100;
+import { columnsOf, printJson, textPrinter } from './output.ts';
 
 interface Flags {
   all?: boolean;
+  repo?: string;
   run?: string;
   json?: boolean;
   markdown?: boolean;
@@ -34,8 +33,8 @@ function writeHtml(content: string, path: string): void {
   writeFiles([file]);
 }
 
-async function reportOfOne(name: string | undefined, run: string | undefined): Promise<Report> {
-  const store = await findStore(name);
+async function reportOfOne(name: string | undefined, { run, repo }: Flags): Promise<Report> {
+  const store = await findStore(name, { repo });
   // A spec's file name may differ from its slug, and commands take the file name. A `repeat` has no spec.
   const data = await buildReport(store, { run, loopArgument: name ?? slugsIn('.')[0] ?? slugsIn(store.root)[0] });
   return { data, outline: outlineOf(data) };
@@ -50,9 +49,9 @@ async function reportOfAll(name: string | undefined): Promise<Report> {
 
 export default async function report(
   name: string | undefined,
-  { all, run, json, markdown, html }: Flags,
+  { all, repo, run, json, markdown, html }: Flags,
 ): Promise<number> {
-  const { data, outline } = await (all ? reportOfAll(name) : reportOfOne(name, run));
+  const { data, outline } = await (all ? reportOfAll(name) : reportOfOne(name, { run, repo }));
   const printer = textPrinter({ json: json || markdown });
   if (html) {
     writeHtml(printHtml(outline), html);
@@ -62,7 +61,7 @@ export default async function report(
   else if (markdown) process.stdout.write(printMarkdown(outline));
   else if (!html) {
     const { printTerminal } = await import('../report/views/terminal.ts');
-    printer.line(printTerminal(outline, printer.paint, printer.stream.columns || DEFAULT_COLUMNS));
+    printer.line(printTerminal(outline, printer.paint, columnsOf(printer)));
   }
   return EXIT.done;
 }

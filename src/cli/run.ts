@@ -6,11 +6,13 @@ import { closingSummary } from '../report/closing-summary.ts';
 import { landOf } from '../spec/land.ts';
 import type { Loop } from '../spec/loop.ts';
 import { loadLoop } from '../spec/loop.ts';
+import { spansRepositories } from '../spec/repositories.ts';
 import type { RunWriteMode } from '../spec/schema.ts';
 import { findStore } from '../state/find-store.ts';
 import { recordRefusal } from '../state/journal/history.ts';
 import { RunState } from '../state/journal/state.ts';
 import { liveRun } from '../state/lock-file.ts';
+import { storeOf } from '../state/store.ts';
 import { EXIT, expectedError } from '../sys/errors.ts';
 import { isInteractive, printJson, textPrinter } from './output.ts';
 import { unattended } from './unattended.ts';
@@ -42,8 +44,11 @@ export default async function run(name: string | undefined, flags: RunOptions & 
   const writeMode = mustAsk ? await askWriteMode() : flags.writeMode;
   const printer = textPrinter(flags);
 
+  const start = spansRepositories(loop, flags)
+    ? (await import('../engine/repositories/run.ts')).runInRepositories
+    : runLoop;
   const report = await unattended(printer, (hooks) =>
-    runLoop(loop, { ...flags, writeMode, ...hooks }, renderBrief),
+    start(loop, { ...flags, writeMode, ...hooks }, renderBrief),
   ).catch((error: unknown) => {
     const failure = expectedError(error);
     // A refusal prints no report, but a program that asked for JSON gets one for any other failure to start.
@@ -59,7 +64,10 @@ export default async function run(name: string | undefined, flags: RunOptions & 
     throw error;
   });
 
-  printer.line(['', ...closingSummary(report, name ?? report.loop, printer.paint, flags.stateFile)].join('\n'));
+  if (report.repositories) {
+    const { startOfReport } = await import('./repositories-view.ts');
+    printer.line(`\n${await startOfReport(storeOf(loop), printer, ['repositories', 'needs', 'pulls'], name)}\n`);
+  } else printer.line(['', ...closingSummary(report, name ?? report.loop, printer.paint, flags.stateFile)].join('\n'));
   const { to, branch } = landOf(loop.spec);
   if (to === 'branch' && report.targets.some(({ commit }) => commit))
     printer.line(`The commits are on the branch ${branch}.`);

@@ -43,19 +43,26 @@ async function standingOf(store: Store): Promise<string | false> {
 
 export default async function status(
   name: string | undefined,
-  flags: { json?: boolean; all?: boolean },
+  flags: { json?: boolean; all?: boolean; repo?: string },
 ): Promise<number> {
-  const stores = flags.all ? [...(await findAllStores(name)).values()] : [await findStore(name)];
+  const stores = flags.all ? [...(await findAllStores(name)).values()] : [await findStore(name, flags)];
   if (flags.json) {
-    const loops = stores.map((store) => statusOf(store));
+    const loops = await Promise.all(
+      stores.map(async (store) =>
+        store.isWhole ? (await import('../report/model/build.ts')).fullStatusOf(store) : statusOf(store),
+      ),
+    );
     printJson(flags.all ? { loops } : loops[0]);
     return EXIT.done;
   }
-  const { line } = textPrinter();
+  const printer = textPrinter();
+  const { line } = printer;
   for (const store of stores) {
     const found = statusOf(store);
     line(describe(found));
-    const standing = found.state === 'idle' && (await standingOf(store));
+    if (store.isWhole)
+      line(await (await import('./repositories-view.ts')).startOfReport(store, printer, ['repositories']));
+    const standing = found.state === 'idle' && !store.isWhole && (await standingOf(store));
     if (standing) line(`  ${standing}`);
   }
   return EXIT.done;

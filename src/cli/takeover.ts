@@ -15,6 +15,7 @@ import { EXIT, UsageError } from '../sys/errors.ts';
 import { Git } from '../sys/git/git.ts';
 import { lastLines, oneLine, printable } from '../sys/text/phrases.ts';
 import { loadLoopBefore, TARGET_ID } from './loop-before-id.ts';
+import { inChosenRepository } from './one-repository.ts';
 import type { Printer } from './output.ts';
 import { printJson, textPrinter } from './output.ts';
 import { plainProgress } from './progress/plain.ts';
@@ -40,9 +41,10 @@ function introduce({ attempt, isApplied }: Handover, isShell: boolean, { line, p
 export default async function takeover(
   first: string | undefined,
   second: string | undefined,
-  flags: { agent?: string; stateFile?: string; json?: boolean },
+  flags: { agent?: string; stateFile?: string; repo?: string; json?: boolean },
 ): Promise<number> {
-  const { loop, name, words } = loadLoopBefore([TARGET_ID], first, second);
+  const { loop: whole, name, words } = loadLoopBefore([TARGET_ID], first, second);
+  const loop = await inChosenRepository(whole, flags);
   const [given] = words;
   refuseInsideAttempt(loop, 'takeover');
   if (loop.spec.runtime.isolation === 'scratch')
@@ -77,6 +79,7 @@ export default async function takeover(
   };
   const options: RunOptions = {
     ...flags,
+    repo: undefined,
     only: [id],
     writeMode: 'worker_owned_writes',
     signal: ending.signal,

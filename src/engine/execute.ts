@@ -1,4 +1,4 @@
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
 import type { Measurer } from '../measure/measurer.ts';
 import { inProject, type ProjectPlace } from '../spec/commands/place.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
@@ -11,8 +11,6 @@ import { Ledger } from '../state/ledger/ledger.ts';
 import { Trail } from '../state/ledger/trail.ts';
 import type { Lock } from '../state/lock.ts';
 import type { Defer } from '../sys/defer.ts';
-import { EXIT } from '../sys/errors.ts';
-import { formatDuration } from '../sys/text/duration.ts';
 import type { Attempt } from '../work/attempt.ts';
 import { loadPlan } from '../work/workers/plan.ts';
 import { projectMeasurer } from '../workspace/project-measurer.ts';
@@ -21,7 +19,7 @@ import { Attempts } from './attempts/attempt.ts';
 import type { WorkerHandle } from './choose-worker.ts';
 import { closeRun } from './closing.ts';
 import { Controls } from './control/controls.ts';
-import { endingFor, host } from './control/host.ts';
+import { endingFor, holdToDuration, host } from './control/host.ts';
 import { recoverAttempts, recoverVerdicts } from './control/recovery.ts';
 import type { ControlReply } from './control/requests.ts';
 import type { CurrentPlan } from './current-plan.ts';
@@ -110,14 +108,6 @@ async function play({
   return runRounds(uses, trail);
 }
 
-function holdToDuration(controls: Controls, startedAt: number, limit: number | undefined): void {
-  if (limit === undefined || Date.now() - startedAt < limit) return;
-  controls.end(
-    { exit: EXIT.unfinished, reason: `It reached its max_duration of ${formatDuration(limit)}.` },
-    { now: true },
-  );
-}
-
 /** A diagnostic run or a pilot gets a copy of the ledger. */
 function openLedger({ plan: { loop, settings }, runner, journal }: AdmittedRun): Ledger {
   const { stateFile, writeMode } = settings;
@@ -139,7 +129,9 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
   const { plan, runner, lock, journal, handle } = run;
   const ledger = openLedger(run);
   defer(() => ledger.close());
-  const trail = new Trail(options.pilot ? runner.temp.newFolder('trail-') : plan.loop.root, plan.spec.loop_slug);
+  // A loop that visits a repository leaves nothing in it that git would show.
+  const trailRoot = join(plan.loop.root, plan.loop.repository ? '.loop' : '');
+  const trail = new Trail(options.pilot ? runner.temp.newFolder('trail-') : trailRoot, plan.spec.loop_slug);
   defer(() => trail.close());
   async function openPipeline(): Promise<Pipeline | undefined> {
     const opened = handle && { worker: handle.worker, ...(await handle.openIsolation(journal, ledger)) };
@@ -149,6 +141,7 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
   }
   let pipeline = await openPipeline();
   const controls = new Controls(journal, 'round');
+  options.shared?.follow(controls);
   const place = placeOfProject(run, controls.signal);
   const startedAt = Date.now() - journal.state.elapsedMs - journal.state.carriedOver.elapsed_ms;
 

@@ -12,7 +12,7 @@ import { ledgerPathOf } from '../state/ledger/path.ts';
 import type { LedgerStatus, Standings } from '../state/ledger/standings.ts';
 import { ledgerStatus } from '../state/ledger/standings.ts';
 import { liveRun } from '../state/lock-file.ts';
-import { Store } from '../state/store.ts';
+import { Store, storeOf } from '../state/store.ts';
 import { UsageError } from '../sys/errors.ts';
 import { listProcesses } from '../sys/processes/process-table.ts';
 import { findFamily } from '../sys/processes/terminate.ts';
@@ -22,7 +22,7 @@ import { whyForPerson } from './verdicts/rows.ts';
 
 /** A command that speaks for a person is refused to a worker, and to whatever one starts. */
 export function refuseInsideAttempt(loop: Loop, command: string): void {
-  const run = liveRun(new Store(loop.root, loop.spec.loop_slug));
+  const run = liveRun(storeOf(loop));
   // A worker may have cleared its environment, but it cannot change who started it.
   const family = run ? findFamily(listProcesses(), `${ATTEMPT_VARIABLE}=${run.workspace.token}`, new Set()) : [];
   if (process.env[ATTEMPT_VARIABLE] === undefined && !family.some(({ pid }) => pid === process.pid)) return;
@@ -47,7 +47,7 @@ export const personName = (fallback?: string): string =>
   process.env.SUDO_USER || process.env.USER || process.env.LOGNAME || fallback || 'a person';
 
 /** Those of `ids` whose symptom, or else their reason for being blocked, has `text` in it. There must be one. */
-function withSymptom(ids: string[], standings: Standings, text: string): string[] {
+function withSymptom(ids: string[], standings: Standings, text: string, mayMatchNone = false): string[] {
   const wanted = text.trim().toLowerCase();
   if (!wanted) throw new UsageError('--symptom is empty. Give some words of the failure, or use --all.');
   const symptomOf = (id: string): string => {
@@ -55,7 +55,7 @@ function withSymptom(ids: string[], standings: Standings, text: string): string[
     return symptom ?? reason;
   };
   const matching = ids.filter((id) => symptomOf(id).toLowerCase().includes(wanted));
-  if (matching.length > 0 || ids.length === 0) return matching;
+  if (matching.length > 0 || ids.length === 0 || mayMatchNone) return matching;
   const known = someOf([...new Set(ids.map((id) => oneLine(symptomOf(id), 200)))], 10);
   throw new UsageError(
     `No symptom has "${oneLine(text)}" in it, so nothing was reset. They are:\n${indent(known.join('\n'))}`,
@@ -69,7 +69,12 @@ function withSymptom(ids: string[], standings: Standings, text: string): string[
 export function resetTargets(
   loop: Loop,
   given: string[] | 'all',
-  { why, symptom, ...choice }: LedgerChoice & { why?: string; symptom?: string } = {},
+  {
+    why,
+    symptom,
+    mayMatchNone,
+    ...choice
+  }: LedgerChoice & { why?: string; symptom?: string; mayMatchNone?: boolean } = {},
 ): string[] {
   refuseInsideAttempt(loop, 'reset');
   const path = ledgerPathOf(loop, choice);
@@ -85,7 +90,7 @@ export function resetTargets(
       const lines = unknown.map((id) => `The ledger has no row for "${oneLine(id)}".${didYouMean(id, known)}`);
       throw new UsageError(`${lines.join('\n')}\nNothing was reset. "create-loop check" lists the ids.`);
     }
-    const ids = symptom === undefined ? named : withSymptom(named, standings, symptom);
+    const ids = symptom === undefined ? named : withSymptom(named, standings, symptom, mayMatchNone);
     for (const target of ids)
       ledger.append({
         target,

@@ -7,6 +7,8 @@ import type { RuleCount } from '../sys/text/rule-counts.ts';
 import { totalOf } from '../sys/text/rule-counts.ts';
 
 export interface TargetReport {
+  /** With `runtime.repositories`: the one that it is in. */
+  repository?: string;
   id: string;
   status: TargetStatus;
   /** In this run. */
@@ -44,6 +46,12 @@ export type NumberReport = Reading & { start_to_end?: Shift };
 export const numberReports = ({ numbers, overall }: RunState): NumberReport[] =>
   numbers.map((reading) => ({ ...reading, start_to_end: overall.find(({ name }) => name === reading.name) }));
 
+/** How a run went in one of `runtime.repositories`. */
+export interface RepositoryResult
+  extends Pick<RunReport, 'exit' | 'reason' | 'rounds' | 'attempts' | 'cost_usd' | 'numbers' | 'warnings'> {
+  name: string;
+}
+
 /** What `run --json` prints. */
 export interface RunReport {
   loop: string;
@@ -63,6 +71,8 @@ export interface RunReport {
   warnings?: string[];
   /** With `--only`: the listed targets that it left out, and how many of those are stuck or blocked. */
   left_out?: { targets: number; needs_person: number };
+  /** Those that the run reached. */
+  repositories?: RepositoryResult[];
   targets: TargetReport[];
 }
 

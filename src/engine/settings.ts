@@ -1,5 +1,6 @@
 import { DEFAULT_MAX_ROUNDS } from '../spec/defaults.ts';
 import type { Loop } from '../spec/loop.ts';
+import { isWhole } from '../spec/repositories.ts';
 import type { Rung } from '../spec/runtime.ts';
 import { MAX_LOCAL_PARALLEL, rungsOf } from '../spec/runtime.ts';
 import type { RunWriteMode } from '../spec/schema.ts';
@@ -9,6 +10,7 @@ import type { LedgerChoice } from '../state/ledger/path.ts';
 import { ledgerPathOf } from '../state/ledger/path.ts';
 import { UsageError } from '../sys/errors.ts';
 import { replacesRungs } from '../work/workers/replaceable.ts';
+import type { SharedLimits } from './control/shared-limits.ts';
 import type { Takeover } from './takeover/person-worker.ts';
 
 const MAX_FLEET_PARALLEL = 10_000;
@@ -38,6 +40,8 @@ export interface RunFlags extends LedgerChoice {
   taskQueue?: string;
   /** How long a worker may be silent before its attempt goes to another, in milliseconds. */
   heartbeatTimeout?: number;
+  /** With `runtime.repositories`: the only one to run in. */
+  repo?: string;
   /** Abort it to suspend the run. The next run carries on from there. */
   signal?: AbortSignal;
 }
@@ -47,6 +51,8 @@ export interface RunOptions extends RunFlags {
   pilot?: { name: string; patch: string };
   /** Set by `takeover`: a person makes one attempt on one target. */
   takeover?: Takeover;
+  /** Set in the process for one of `runtime.repositories`. */
+  shared?: SharedLimits;
   onEvent?: RunListener;
 }
 
@@ -60,7 +66,8 @@ export interface Settings {
   limit?: number;
   isPilot: boolean;
   takeover?: Pick<Takeover, 'person' | 'id'>;
-  /** Absolute. */
+  shared?: SharedLimits;
+  /** Absolute. Empty for a loop as a whole, whose repositories have the ledgers. */
   stateFile: string;
   skipLocalCheck: boolean;
   watch: boolean;
@@ -81,8 +88,9 @@ function writeModeOf({ spec }: Loop, asked: RunWriteMode | undefined): RunWriteM
 }
 
 /** The flags without which the same command would do another job. */
-export function jobFlags({ worker, agent, only, limit, temporal, taskQueue }: RunOptions): string[] {
+export function jobFlags({ repo, worker, agent, only, limit, temporal, taskQueue }: RunOptions): string[] {
   const given = {
+    '--repo': repo,
     '--worker': worker,
     '--agent': agent,
     '--only': only,
@@ -132,7 +140,8 @@ export function settingsFor(loop: Loop, options: RunOptions): Settings {
     limit: options.limit,
     isPilot: options.pilot !== undefined,
     takeover: options.takeover && { person: options.takeover.person, id: options.takeover.id },
-    stateFile: ledgerPathOf(loop, options),
+    shared: options.shared,
+    stateFile: isWhole(loop) ? '' : ledgerPathOf(loop, options),
     skipLocalCheck: options.skipLocalCheck ?? false,
     watch,
     once,

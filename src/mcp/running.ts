@@ -5,10 +5,10 @@ import { refuseInsideAttempt } from '../engine/overrides.ts';
 import { loadLoop } from '../spec/loop.ts';
 import { text, wholeNumber } from '../spec/primitives.ts';
 import { findStore } from '../state/find-store.ts';
-import { loopInput, type Tool, tool } from './tool.ts';
+import { placeInput, type Tool, tool } from './tool.ts';
 
-async function send(loop: string | undefined, request: ControlRequest): Promise<object> {
-  return { message: await sendRequest(await findStore(loop), request) };
+async function send({ loop, repo }: { loop?: string; repo?: string }, request: ControlRequest): Promise<object> {
+  return { message: await sendRequest(await findStore(loop, { repo }), request) };
 }
 
 export const controlTools: Tool[] = [
@@ -16,32 +16,32 @@ export const controlTools: Tool[] = [
     effect: 'steers',
     name: 'pause',
     description: 'Have a run start nothing new until it is resumed.',
-    input: { loop: loopInput },
-    call: ({ loop }) => send(loop, { action: 'pause' }),
+    input: placeInput,
+    call: (place) => send(place, { action: 'pause' }),
   }),
   tool({
     effect: 'steers',
     name: 'resume',
     description: 'End a pause, or cancel a pending stop. It starts no run.',
-    input: { loop: loopInput },
-    call: ({ loop }) => send(loop, { action: 'resume' }),
+    input: placeInput,
+    call: (place) => send(place, { action: 'resume' }),
   }),
   tool({
     effect: 'steers',
     name: 'stop',
     description: 'End a run after the attempts under way.',
     input: {
-      loop: loopInput,
+      ...placeInput,
       now: z.boolean().optional().describe('Interrupt them instead. That does not count as a failure.'),
     },
-    call: ({ loop, now }) => send(loop, { action: now ? 'stop_now' : 'stop' }),
+    call: ({ now, ...place }) => send(place, { action: now ? 'stop_now' : 'stop' }),
   }),
   tool({
     effect: 'steers',
     name: 'budget',
     description: 'Set the rounds that a run has left after the current one.',
-    input: { loop: loopInput, rounds: wholeNumber(0) },
-    call: ({ loop, rounds }) => send(loop, { action: 'set_budget', rounds }),
+    input: { ...placeInput, rounds: wholeNumber(0) },
+    call: ({ rounds, ...place }) => send(place, { action: 'set_budget', rounds }),
   }),
 ];
 
@@ -52,7 +52,7 @@ export const runTool: Tool = tool({
     "Start a loop's run, if the person asked for one. It returns once the run has begun, and the run goes on after this session. Follow it with status, then report.",
   effect: 'acts',
   input: {
-    loop: loopInput,
+    ...placeInput,
     write_mode: z
       .enum(['diagnostic_only', 'worker_owned_writes'])
       .optional()

@@ -9,6 +9,12 @@ export const loopInput = text
   .optional()
   .describe("A slug in loops/, or a spec's path. Optional when there is only one.");
 
+/** For a tool that can be narrowed to one repository. */
+export const placeInput = {
+  loop: loopInput,
+  repo: text.optional().describe('Only this one of runtime.repositories.'),
+};
+
 /** What a client goes by when it decides whether to ask its user first. */
 const EFFECTS = {
   reads: { readOnlyHint: true, openWorldHint: false },

@@ -18,3 +18,7 @@ export function commandLine(name: string, operands: string[], flags: string[] = 
     : [...operands, ...flags];
   return ['create-loop', name, ...words.map(word)].join(' ');
 }
+
+/** Such a command, narrowed to one repository if one is given. */
+export const withRepo = (command: string, repo: string | undefined): string =>
+  repo === undefined ? command : command.replace(/^\S+ \S+/, (start) => `${start} --repo ${word(repo)}`);

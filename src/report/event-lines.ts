@@ -38,8 +38,17 @@ function finishedLine(
   return `${name}: worker ${outcome === 'finished' ? 'ended' : `ended, ${outcome}`}${because(symptom)}${measured}`;
 }
 
+/** The run of a whole loop says how each repository ended. Their own lines come as its attempts' output. */
+function lineOfWhole(event: JournalEntry | PassingEvent): string | false | undefined {
+  if (event.type === 'round_started') return `working in ${count(event.targets, 'repository', 'repositories')}`;
+  if (event.type === 'verdict') return `${oneLine(event.id)}${because(event.reason)}`;
+  return ['attempt_started', 'attempt_finished', 'status'].includes(event.type) ? false : undefined;
+}
+
 /** One line of plain text for an event, or undefined for one that is not worth a line. */
 export function eventLine(event: JournalEntry | PassingEvent, state: RunState): string | undefined {
+  const ofWhole = state.opening?.is_whole ? lineOfWhole(event) : undefined;
+  if (ofWhole !== undefined) return ofWhole || undefined;
   switch (event.type) {
     case 'run_started':
       if (event.is_pilot) return 'a pilot: nothing will land';

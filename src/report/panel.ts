@@ -71,7 +71,7 @@ function statusCounts({ state, ended }: Summary, paint: Paint): string {
     amount > 0 && paint(STATUS_COLOURS[status], `${grouped(amount)} ${label}`);
   const queued = queueOf(state).length;
   return [
-    figure(fixed, 'fixed', 'resolved'),
+    figure(fixed, state.opening?.is_whole ? 'done' : 'fixed', 'resolved'),
     figure(went_away, 'resolved elsewhere', 'resolved'),
     figure(open, 'open', 'open'),
     figure(held, 'held', 'waiting'),

@@ -66,6 +66,7 @@ const target = z.object({
 
 const need = z.object({
   target: z.string().nullable().describe('Null when it is the run itself that needs a person.'),
+  repository: z.string().optional(),
   kind: z.enum(['refused', 'halted', 'failed', 'cut short', 'paused', 'stuck', 'blocked', 'held']),
   why: z.string(),
   findings: z.string().optional(),
@@ -145,11 +146,44 @@ const number = readingSchema.extend({
     .describe('Oldest first, those of earlier kept runs included.'),
 });
 
+const left = amount.nullable().describe('Null while its list is not known.');
+
+export const repositoryRowSchema = z.object({
+  name: z.string().describe('What --repo takes.'),
+  source: z.string().describe('Its clone URL, without any login, or its path.'),
+  state: z.enum([
+    'done',
+    'in review',
+    'half migrated',
+    'to do',
+    'needs a person',
+    'not started',
+    'running',
+    'paused',
+    'cut short',
+    'failed',
+    'no longer listed',
+  ]),
+  is_half_migrated: z.boolean().describe('Some of its targets are fixed or in review, and some are neither.'),
+  reason: z.string().nullable().describe('Why its last run ended.'),
+  fixed: amount.describe('By all runs.'),
+  in_review: left,
+  to_do: left,
+  needs_person: left,
+  findings: left,
+  pull_requests: z.array(z.string()).describe('Those that are open.'),
+  cost_usd: cost,
+});
+
 export const loopReportSchema = z.object({
   loop: z.string(),
   name: z.string(),
   goal: z.string().nullable().describe('For `repeat`, the prompt.'),
   generated_at: time,
+  repositories: z
+    .array(repositoryRowSchema)
+    .optional()
+    .describe('With `runtime.repositories`. Each target is then named `REPOSITORY: ID`.'),
   standing: standing
     .nullable()
     .describe('The whole loop, whatever `--only` or `--limit` chose. Null if no list is known.'),
@@ -180,6 +214,7 @@ export const loopReportSchema = z.object({
 
 /** What `report --json` prints. Every other view is rendered from it. */
 export type LoopReport = z.output<typeof loopReportSchema>;
+export type RepositoryRow = z.output<typeof repositoryRowSchema>;
 export type RunSummary = z.output<typeof run>;
 export type Need = z.output<typeof need>;
 export type Suggestion = z.output<typeof suggestion>;

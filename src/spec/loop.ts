@@ -4,7 +4,7 @@ import { type IsolationDefault, withDefaultIsolation } from './isolation.ts';
 import { type LocateOptions, locateSpec, resolveRoot } from './locate.ts';
 import { formatProblems, type Problem } from './problems.ts';
 import { readAnswersFile } from './read.ts';
-import { chooseRepository, inRepository, knownRepositories, type LoopRepository } from './repositories.ts';
+import { type LoopRepository, narrowed } from './repositories.ts';
 import { type Resolution, resolveAnswers } from './resolve.ts';
 import type { Answers, Spec } from './schema.ts';
 
@@ -35,9 +35,7 @@ export function loadLoop(name?: string, options?: LocateOptions): Loop {
   const { spec, answers } = resolution;
   if (!spec) throw new UsageError(formatProblems(path, blockingProblems(resolution)));
   const root = resolveRoot(path, spec.root);
-  const loop: Loop = withDefaultIsolation({ spec, answers, specPath: realpathSync(path), root });
-  if (options?.repo === undefined) return loop;
-  return inRepository(loop, chooseRepository(knownRepositories(root, spec.loop_slug), options.repo));
+  return narrowed<Loop>(withDefaultIsolation({ spec, answers, specPath: realpathSync(path), root }), options);
 }
 
 /** The loop as it is now. A replan replaces it. */

@@ -32,6 +32,13 @@ interface Placed {
 export const isWhole = ({ spec, repository }: Placed): boolean =>
   spec.runtime.repositories !== undefined && !repository;
 
+/** Whether it has `runtime.repositories`, narrowed or not. It refuses `repo` for a loop that has not. */
+export function spansRepositories({ spec }: Placed, { repo }: { repo?: string } = {}): boolean {
+  if (spec.runtime.repositories !== undefined) return true;
+  if (repo === undefined) return false;
+  throw new UsageError(`--repo chooses among runtime.repositories, and ${spec.loop_slug} has none. Drop it.`);
+}
+
 /** The folder that plugins, prompt files and templates are relative to. */
 export const homeOf = ({ root, repository }: Placed): string => repository?.home ?? root;
 
@@ -82,4 +89,10 @@ export function requireOneRepository(loop: Placed): void {
     throw new UsageError(
       `${loop.spec.loop_slug} runs in several repositories, and this is for one of them.\n  Add --repo NAME. "create-loop status" lists the names.`,
     );
+}
+
+/** The loop in the repository that `repo` names, going by the last listing. Without `repo`, the loop as it is. */
+export function narrowed<Given extends Placed>(loop: Given, { repo }: { repo?: string } = {}): Given {
+  if (repo === undefined || !spansRepositories(loop, { repo })) return loop;
+  return inRepository(loop, chooseRepository(knownRepositories(loop.root, loop.spec.loop_slug), repo));
 }

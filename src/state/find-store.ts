@@ -4,8 +4,9 @@ import { readAnswersFile } from '../spec/read.ts';
 import { chooseRepository, knownRepositories } from '../spec/repositories.ts';
 import { UsageError } from '../sys/errors.ts';
 import { namesIn } from '../sys/files/read.ts';
+import { isObject } from '../sys/text/json.ts';
 import { liveRun } from './lock-file.ts';
-import { Store } from './store.ts';
+import { Store, storeOf } from './store.ts';
 
 /** A `repeat` has runs and no spec. Left unnamed, it is meant if it is running, or if there is nothing else. */
 function storeWithoutSpec(folder: string, name: string | undefined): Store | undefined {
@@ -19,26 +20,28 @@ function storeWithoutSpec(folder: string, name: string | undefined): Store | und
   throw new UsageError(`Name the one that you mean: ${[...slugs, ...meant.map((store) => store.name)].join(', ')}.`);
 }
 
-/** It reads two fields of the spec, so a half-edited one can still be stopped. */
-async function storeOfWhole(name?: string, options?: LocateOptions): Promise<Store> {
+/** It reads three fields of the spec, so a half-edited one can still be stopped. */
+async function storeNamed(name?: string, options?: LocateOptions): Promise<Store> {
   for (const folder of searchUpwards(options).folders) {
     const withoutSpec = storeWithoutSpec(folder, name);
     if (withoutSpec) return withoutSpec;
   }
   const path = locateSpec(name, options);
-  const { loop_slug, root = '.' } = readAnswersFile(path);
+  const { loop_slug, root = '.', runtime } = readAnswersFile(path);
   if (typeof loop_slug === 'string' && /^[a-z\d-]+$/.test(loop_slug) && typeof root === 'string') {
-    return new Store(resolveRoot(path, root), loop_slug);
+    return new Store(resolveRoot(path, root), loop_slug, {
+      isWhole: isObject(runtime) && Boolean(runtime.repositories),
+    });
   }
-  const loop = (await import('../spec/loop.ts')).loadLoop(name, { cwd: options?.cwd });
-  return new Store(loop.root, loop.spec.loop_slug);
+  return storeOf((await import('../spec/loop.ts')).loadLoop(name, { cwd: options?.cwd }));
 }
 
 /** The runs of the loop that LOOP names. */
 export async function findStore(name?: string, options?: LocateOptions): Promise<Store> {
-  const store = await storeOfWhole(name, options);
+  const store = await storeNamed(name, options);
   if (options?.repo === undefined) return store;
-  return new Store(chooseRepository(knownRepositories(store.root, store.name), options.repo).root, store.name);
+  const { root, name: repository } = chooseRepository(knownRepositories(store.root, store.name), options.repo);
+  return new Store(root, store.name, { repository });
 }
 
 /** Every loop of the project, by the name that commands take. */

@@ -1,5 +1,7 @@
 import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import type { Loop } from '../spec/loop.ts';
+import { isWhole } from '../spec/repositories.ts';
 import { cannotWrite } from '../sys/files/append-file.ts';
 import { writeInFolder } from '../sys/files/deletable.ts';
 import { publish } from '../sys/files/publish.ts';
@@ -20,16 +22,28 @@ export class Store {
   readonly root: string;
   readonly name: string;
   readonly folder: string;
+  /** Whether it is that of a loop over several repositories. It then has a folder apart, since the root may be one of them. */
+  readonly isWhole: boolean;
+  /** The name of the repository that it was chosen by. */
+  readonly repository?: string;
+  readonly #fromRoot: string;
 
-  constructor(root: string, name: string) {
+  constructor(
+    root: string,
+    name: string,
+    { isWhole = false, repository }: Partial<Pick<Store, 'isWhole' | 'repository'>> = {},
+  ) {
     this.root = root;
     this.name = name;
-    this.folder = join(root, '.loop', name);
+    this.#fromRoot = `.loop/${name}${isWhole ? '/repositories' : ''}`;
+    this.folder = join(root, this.#fromRoot);
+    this.isWhole = isWhole;
+    this.repository = repository;
   }
 
   /** Makes the folder, or remakes it after a worker has deleted it. */
   prepare(): void {
-    const ignoreFile = join(dirname(this.folder), '.gitignore');
+    const ignoreFile = join(this.root, '.loop', '.gitignore');
     try {
       writeInFolder(ignoreFile, () => {
         mkdirSync(this.folder, { recursive: true });
@@ -64,7 +78,7 @@ export class Store {
 
   /** Relative to the root, which is how the ledger and the summary name it. */
   logPath(run: string, serial: number): string {
-    return `.loop/${this.name}/runs/${run}/logs/${serial}.log`;
+    return `${this.#fromRoot}/runs/${run}/logs/${serial}.log`;
   }
 
   outcome(run: string): RunOutcome | undefined {
@@ -94,3 +108,5 @@ export class Store {
     }
   }
 }
+
+export const storeOf = (loop: Loop): Store => new Store(loop.root, loop.spec.loop_slug, { isWhole: isWhole(loop) });

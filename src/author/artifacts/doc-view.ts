@@ -113,13 +113,14 @@ function limitsView(runtime: Runtime): JsonObject {
 function commandsView(loop: Loop): JsonObject {
   const driver = typedPath(loop, driverPathOf(loop));
   const command = (name: string, more = ''): string => code(`create-loop ${name} ${loopArgument(loop)}${more}`);
+  const repo = loop.spec.runtime.repositories ? ' --repo NAME' : '';
   return {
     driver: code(driver),
-    inspect: code(`${driver} --target ID`),
+    inspect: code(`${driver}${repo} --target ID`),
     run: code(runCommandFor(loop)),
-    runOne: command('run', " --only ID --worker 'COMMAND'"),
+    runOne: command('run', `${repo} --only ID --worker 'COMMAND'`),
     ...Object.fromEntries(['attach', 'stop', 'render'].map((name) => [name, command(name)])),
-    ...Object.fromEntries(['reset', 'takeover', 'diff', 'approve'].map((name) => [name, command(name, ' ID')])),
+    ...Object.fromEntries(['reset', 'takeover', 'diff', 'approve'].map((name) => [name, command(name, `${repo} ID`)])),
   };
 }
 
@@ -172,7 +173,8 @@ export function docView(loop: Loop, mostLines?: number): JsonObject {
     isUndecided: isUndecided(loop),
     mutableState: codes(runtime.mutable_state),
     ledger: code(stateFileOf(spec)),
-    trail: code(trailPath(spec.loop_slug)),
+    trail: code((runtime.repositories ? '.loop/' : '') + trailPath(spec.loop_slug)),
+    repositories: excerpts.text(runtime.repositories, 'runtime.repositories'),
     limits: limitsView(runtime),
     specFile: code(basename(loop.specPath)),
     commands: commandsView(loop),

@@ -57,8 +57,9 @@ function discoveryArguments({ run, ok_exit_codes: codes, select }: DiscoveryComm
 /** A driver that hands over to `create-loop check` runs no command itself, so it shows them in a comment. */
 function commandsAsComment({ target_discovery_command, evidence_sources, runtime, local_proxy_command }: Spec): string {
   const sections = [
-    ...target_discovery_command.map(({ run }) => [
-      `Discovery, read as ${runtime.improve ? 'numbers' : 'findings'}:`,
+    ['The repositories, in each of which the rest run:', runtime.repositories],
+    ...target_discovery_command.map(({ run, format }) => [
+      format ? `Discovery, read as ${runtime.improve ? 'numbers' : 'findings'}:` : 'Discovery:',
       run,
     ]),
     ...evidence_sources.map(({ name, command }) => [`With --target, ${evidenceLabel(name)}`, command]),
@@ -81,11 +82,14 @@ export function driverView(loop: Loop, specText = specTextOf(loop)) {
   const { spec } = loop;
   const { probe, timeout, discovery_timeout } = spec.runtime;
   const tests = spec.local_proxy_command;
+  const hasRepositories = spec.runtime.repositories !== undefined;
   return {
     ...SHARED,
     name: oneLine(spec.loop_name),
     slug: spec.loop_slug,
     hasFormat: hasFormat(spec),
+    handsOver: hasFormat(spec) || hasRepositories,
+    hasRepositories,
     specFile: quote(basename(loop.specPath)),
     specChecksum: specChecksum(specText),
     title: quote(title(spec)),

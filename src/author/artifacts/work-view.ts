@@ -59,7 +59,7 @@ const GROUPS: Record<LandSettings['group_by'], string | undefined> = {
 };
 
 function landView(spec: Spec): JsonObject {
-  const { to, branch, group_by, max_files, max_open } = landOf(spec);
+  const { to, branch, group_by, max_files, max_open, per_hour } = landOf(spec);
   const destinations: Record<typeof to, string> = {
     current: 'as a commit on the current branch. Nothing is pushed',
     branch: `as a commit on the branch ${code(branch)}. Nothing is pushed`,
@@ -72,6 +72,7 @@ function landView(spec: Spec): JsonObject {
     group: GROUPS[group_by],
     maxFiles: count(max_files, 'file'),
     maxOpen: max_open,
+    perHour: per_hour,
   };
 }
 

@@ -88,8 +88,10 @@ export class Actions {
 
   /** Loaded when needed, so that a run whose spec is half edited can still be watched. */
   #loop(): Loop {
+    const { isWhole, repository: repo } = this.#run.store;
+    if (isWhole) throw new UsageError('Attach with --repo NAME for the targets of one repository.');
     if (!this.#run.ledgerPath) throw new UsageError('A repeat keeps no ledger and no changes.');
-    return loadLoop(this.#name);
+    return loadLoop(this.#name, { repo });
   }
 
   #answered(verb: string, ids: string[]): string {

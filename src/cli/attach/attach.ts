@@ -33,8 +33,8 @@ async function show(panel: Panel, signal: AbortSignal): Promise<void> {
     await errand(signal);
 }
 
-export default async function attach(name: string | undefined): Promise<number> {
-  const store = await findStore(name);
+export default async function attach(name: string | undefined, flags: { repo?: string }): Promise<number> {
+  const store = await findStore(name, flags);
   const loop = [name ?? store.name];
   const newest = newestRun(store);
   if (!newest) throw new UsageError(`${store.name} has not run yet. Start it with "${commandLine('run', loop)}".`);

@@ -3,6 +3,7 @@ import { CATALOGUE } from '../../author/presets/catalogue.ts';
 import { jsonSchemas } from '../../report/schemas/json-schemas.ts';
 import { BUILT_IN_AGENTS } from '../../spec/agent.ts';
 import { listSlugs } from '../../spec/locate.ts';
+import { knownRepositories } from '../../spec/repositories.ts';
 import { findStore } from '../../state/find-store.ts';
 import { replayJournal } from '../../state/journal/replay.ts';
 import { EXIT } from '../../sys/errors.ts';
@@ -23,6 +24,10 @@ const VALUES: Record<string, (loop?: string) => string[] | Promise<string[]>> = 
   only: knownIds,
   run: async (loop) => (await findStore(loop)).runs(),
   target: knownIds,
+  async repo(loop) {
+    const { root, name } = await findStore(loop);
+    return knownRepositories(root, name).map((each) => each.name);
+  },
 };
 
 /** The words that could follow `typed`. */

@@ -1,6 +1,6 @@
 import { eventLine, timestamp } from '../../report/event-lines.ts';
 import type { RunListener } from '../../state/journal/writer.ts';
-import { printable } from '../../sys/text/phrases.ts';
+import { oneLine, printable } from '../../sys/text/phrases.ts';
 import { type Printer, warn } from '../output.ts';
 
 export interface Progress {
@@ -13,7 +13,8 @@ export function plainProgress(printer: Printer): Progress {
   return {
     onEvent(event, state) {
       if (event.type === 'notice' && event.level === 'warning') return warn(printable(event.text));
-      const line = eventLine(event, state);
+      const repository = event.type === 'output' && state.opening?.is_whole && state.active.get(event.attempt)?.id;
+      const line = repository ? oneLine(`${repository} | ${event.line}`) : eventLine(event, state);
       if (line) printer.line(`${timestamp(Date.now())} ${line}`);
     },
     close() {},

@@ -4,6 +4,11 @@ import { UsageError } from '../../sys/errors.ts';
 import { examples, lazy } from './helpers.ts';
 import { LOOP_ARGUMENT } from './options.ts';
 
+interface Flags {
+  repo?: string;
+  now?: boolean;
+}
+
 const send = lazy(() => import('../control.ts'));
 
 function budgetRequest(text = ''): ControlRequest {
@@ -19,14 +24,14 @@ export function addControllingCommands(program: Command): void {
     .description('start nothing new until resume')
     .argument(...LOOP_ARGUMENT)
     .addHelpText('after', examples('create-loop pause lint'))
-    .action((loop?: string) => send(loop, { action: 'pause' }));
+    .action((loop: string | undefined, flags: Flags) => send(loop, { action: 'pause' }, flags));
 
   program
     .command('resume')
     .description('end a pause, or cancel a pending stop')
     .argument(...LOOP_ARGUMENT)
     .addHelpText('after', examples('create-loop resume lint'))
-    .action((loop?: string) => send(loop, { action: 'resume' }));
+    .action((loop: string | undefined, flags: Flags) => send(loop, { action: 'resume' }, flags));
 
   program
     .command('stop')
@@ -34,9 +39,7 @@ export function addControllingCommands(program: Command): void {
     .argument(...LOOP_ARGUMENT)
     .option('--now', 'interrupt them instead; that does not count as a failure')
     .addHelpText('after', examples('create-loop stop lint', 'create-loop stop lint --now'))
-    .action((loop: string | undefined, { now }: { now?: boolean }) =>
-      send(loop, { action: now ? 'stop_now' : 'stop' }),
-    );
+    .action((loop: string | undefined, flags: Flags) => send(loop, { action: flags.now ? 'stop_now' : 'stop' }, flags));
 
   program
     .command('budget')
@@ -44,8 +47,8 @@ export function addControllingCommands(program: Command): void {
     .argument(...LOOP_ARGUMENT)
     .argument('[rounds]', 'N, +N or -N')
     .addHelpText('after', examples('create-loop budget lint 0', 'create-loop budget lint +5'))
-    .action((first?: string, second?: string) =>
-      second === undefined ? send(undefined, budgetRequest(first)) : send(first, budgetRequest(second)),
+    .action((first: string | undefined, second: string | undefined, flags: Flags) =>
+      second === undefined ? send(undefined, budgetRequest(first), flags) : send(first, budgetRequest(second), flags),
     );
 
   program

@@ -1,4 +1,5 @@
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import { REPOSITORY_COMMAND } from '../../engine/repositories/messages.ts';
 import { examples, lazy, positiveInteger } from './helpers.ts';
 import { address, agentOption, duration, LOOP_ARGUMENT, TASK_QUEUE, WORKER, writeModeOption } from './options.ts';
 
@@ -71,6 +72,8 @@ export function addIntegratingCommands(program: Command): void {
     .addArgument(new Argument('<shell>', 'your shell').choices(['bash', 'zsh', 'fish']))
     .addHelpText('after', examples('eval "$(create-loop completion bash)"', 'create-loop completion fish | source'))
     .action(lazy(() => import('../completion/scripts.ts')));
+
+  program.command(REPOSITORY_COMMAND, { hidden: true }).action(lazy(() => import('../repository.ts')));
 
   program
     .command('__complete', { hidden: true })

@@ -3,7 +3,7 @@ import { type Allowance, type Budget, unspentOf, type WithAllowance } from '../.
 
 /** One attempt's way to the budget. What it holds is journalled, so that it stays spent if the run dies. */
 export function allowancesFor(
-  budget: Budget,
+  budget: Pick<Budget, 'withAllowance'>,
   journal: Journal,
   attempt: number,
   onReserved?: () => void,

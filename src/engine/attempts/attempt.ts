@@ -16,6 +16,7 @@ import type { Attempt, Slot } from '../../work/attempt.ts';
 import { holdSteps, takeUpApproved } from '../approval/held-attempts.ts';
 import type { Controls } from '../control/controls.ts';
 import { inParallel } from '../control/in-parallel.ts';
+import type { SharedLimits } from '../control/shared-limits.ts';
 import type { CurrentPlan } from '../current-plan.ts';
 import type { Pipeline } from '../pipeline.ts';
 import type { TargetCommands } from '../target-commands.ts';
@@ -44,13 +45,15 @@ interface Dependencies {
 export class Attempts {
   readonly #uses: Dependencies;
   readonly #journal: AttemptJournal;
-  readonly #budget: Budget;
+  readonly #budget: SharedLimits['budget'];
   readonly #leftAlone = new LeftAlone();
 
   constructor(uses: Dependencies) {
     this.#uses = uses;
     this.#journal = new AttemptJournal(uses.journal, uses.controls);
-    this.#budget = new Budget(this.#budgetLeftUsd, (left) => shareOf(left, uses.plan.settings.parallel));
+    this.#budget =
+      uses.plan.settings.shared?.budget ??
+      new Budget(this.#budgetLeftUsd, (left) => shareOf(left, uses.plan.settings.parallel));
   }
 
   /** Finds a broken set-up before any worker is paid. */

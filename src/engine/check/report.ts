@@ -14,6 +14,8 @@ import { NO_ANSWER } from './wording.ts';
 export type CheckStatus = LedgerStatus | 'held';
 
 export interface TargetSummary {
+  /** With `runtime.repositories`: the one that it is in. */
+  repository?: string;
   id: string;
   status: CheckStatus;
   failures: number;
@@ -52,6 +54,14 @@ export interface CheckReport {
   repeated_failures: FailureGroup[];
   inspected: Inspection[];
   local_check: 'passed' | 'failed' | 'skipped' | 'none';
+  repositories?: CheckedRepository[];
+}
+
+/** One of `runtime.repositories`, with its own report or with why it has none. */
+export interface CheckedRepository {
+  name: string;
+  report?: CheckReport;
+  failure?: string;
 }
 
 export type ListSummary = Pick<
@@ -63,6 +73,7 @@ export type ListSummary = Pick<
 export type InspectEvent =
   | ({ type: 'started' } & Pick<CheckReport, 'cwd' | 'branch' | 'state_file'>)
   | { type: 'warning'; message: string }
+  | ({ type: 'checked' } & CheckedRepository)
   | ({ type: 'listed' } & ListSummary)
   | { type: 'inspecting'; id: string; status?: CheckStatus; record: unknown; history: LedgerRow[] }
   | { type: 'command'; label: string }

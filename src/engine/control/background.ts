@@ -5,7 +5,7 @@ import { withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { liveRun } from '../../state/lock-file.ts';
 import { type StatusReport, statusOf } from '../../state/status.ts';
-import { Store } from '../../state/store.ts';
+import { storeOf } from '../../state/store.ts';
 import { LoopError } from '../../sys/errors.ts';
 import { startDetached } from '../../sys/processes/detached.ts';
 import { processStartTime } from '../../sys/processes/process-table.ts';
@@ -15,7 +15,7 @@ const PATIENCE_MS = 30_000;
 
 /** Starts `create-loop run` as a process that outlives this one, and waits until it runs, ends or refuses. */
 export function runInBackground(loop: Loop, flags: string[]): Promise<StatusReport> {
-  const store = new Store(loop.root, loop.spec.loop_slug);
+  const store = storeOf(loop);
   // The bundles are all in dist/.
   const command = [fileURLToPath(new URL('cli.cjs', import.meta.url)), 'run', loop.specPath, ...flags];
   const lastRun = (): string => toJson([store.runs().at(-1), statusOf(store).last_run]);

@@ -2,7 +2,8 @@ import { constants } from 'node:os';
 import type { Ending } from '../../state/journal/events.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Lock } from '../../state/lock.ts';
-import { expectedError } from '../../sys/errors.ts';
+import { EXIT, expectedError } from '../../sys/errors.ts';
+import { formatDuration } from '../../sys/text/duration.ts';
 import { type Controls, Interruption } from './controls.ts';
 import { type ControlReply, type ControlRequest, mailboxOf } from './requests.ts';
 
@@ -32,6 +33,14 @@ export function endingFor(error: unknown): Ending {
   const expected = expectedError(error);
   if (!expected) throw error;
   return { exit: expected.exitCode, reason: expected.message };
+}
+
+export function holdToDuration(controls: Controls, startedAt: number, limit: number | undefined): void {
+  if (limit === undefined || Date.now() - startedAt < limit) return;
+  controls.end(
+    { exit: EXIT.unfinished, reason: `It reached its max_duration of ${formatDuration(limit)}.` },
+    { now: true },
+  );
 }
 
 /** Runs `body` while keeping the run visible and answerable from other terminals, and its journal safe. */

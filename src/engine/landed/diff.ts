@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { LoggedCommit } from '../../deliver/messages/history.ts';
 import { withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
+import { requireOneRepository } from '../../spec/repositories.ts';
 import { idPart } from '../../state/identity.ts';
 import { KeptChanges } from '../../state/kept-changes.ts';
 import { copyOfLedger } from '../../state/ledger/copy.ts';
@@ -72,6 +73,7 @@ async function shown(
 
 /** What landed in a run, oldest first, and for the last run what is held; or a target's changes that landed, and then the one that is held or was last refused. */
 export function diffLoop(loop: Loop, options: DiffOptions = {}): Promise<ShownChange[]> {
+  requireOneRepository(loop);
   return withRunner(async (runner) => {
     const repository = await openRepository(new Git(runner, { cwd: loop.root }), 'diff');
     const git = new Git(runner, { cwd: repository.top });

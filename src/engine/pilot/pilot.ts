@@ -14,14 +14,15 @@ import type { RunFlags } from '../settings.ts';
 import { type RunOptions, settingsFor } from '../settings.ts';
 import { type Estimate, estimate, type Measurements, type TimedAttempt } from './estimate.ts';
 
-const DEFAULT_COUNT = 3;
+export const DEFAULT_COUNT = 3;
 
-export interface PilotFlags extends Pick<RunFlags, 'worker' | 'agent' | 'only' | 'stateFile' | 'cwd' | 'signal'> {
+export interface PilotFlags
+  extends Pick<RunFlags, 'worker' | 'agent' | 'only' | 'stateFile' | 'cwd' | 'repo' | 'signal'> {
   /** The targets to try. The default is 3. */
   count?: number;
 }
 
-export type PilotOptions = PilotFlags & Pick<RunOptions, 'onEvent'>;
+export type PilotOptions = PilotFlags & Pick<RunOptions, 'onEvent' | 'shared'>;
 
 /** What `pilot --json` prints. */
 export interface PilotReport extends Pick<RunReport, 'numbers'> {
@@ -35,6 +36,8 @@ export interface PilotReport extends Pick<RunReport, 'numbers'> {
   patch: string | null;
   cost_usd: number;
   estimate: Estimate | null;
+  /** With `runtime.repositories`: those that were tried, each with its own patch. */
+  repositories?: (Omit<PilotReport, 'loop' | 'repositories'> & { name: string; root: string })[];
 }
 
 /** Times the attempts, and the run outside them. */

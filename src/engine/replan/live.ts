@@ -1,4 +1,5 @@
 import { loadLoop } from '../../spec/loop.ts';
+import { inRepository } from '../../spec/repositories.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import { EXIT, LoopError } from '../../sys/errors.ts';
 import { loadPlan } from '../../work/workers/plan.ts';
@@ -31,7 +32,7 @@ async function replan(
     };
   if (!pipeline?.worker.adopt)
     return { ok: false, message: 'A diagnostic run looks once, so it has no plan to change.' };
-  const plan = await loadPlan(loadLoop(loop.specPath));
+  const plan = await loadPlan(inRepository(loadLoop(loop.specPath), loop.repository));
   const assessment = assess(journal.state, plan);
   if (assessment.differences.length === 0) return { ok: true, message: UNCHANGED };
   const change = describeAssessment(assessment);

@@ -1,5 +1,6 @@
 import { withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
+import { requireOneRepository } from '../../spec/repositories.ts';
 import { findUnfinished } from '../../state/journal/open.ts';
 import { Journal } from '../../state/journal/writer.ts';
 import { Lock } from '../../state/lock.ts';
@@ -32,6 +33,7 @@ async function replanUnfinished(store: Store, plan: RunPlan, dryRun: boolean): P
 
 /** Has the run that is under way, or unfinished, take up the spec as it is now. Returns what that means. */
 export async function replanLoop(loop: Loop, { dryRun = false } = {}): Promise<string> {
+  requireOneRepository(loop);
   if (!dryRun) refuseInsideAttempt(loop, 'replan');
   const store = new Store(loop.root, loop.spec.loop_slug);
   if (liveRun(store)) return sendRequest(store, { action: 'replan', dryRun });

@@ -1,11 +1,9 @@
-import pLimit, { type LimitFunction } from 'p-limit';
+import pLimit from 'p-limit';
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Ledger } from '../../state/ledger/ledger.ts';
 import { ledgerStatus } from '../../state/ledger/standings.ts';
 import type { Target } from '../../state/target.ts';
-import { acquire } from '../../sys/acquire.ts';
 import { toJson } from '../../sys/text/json.ts';
-import type { Slot } from '../../work/attempt.ts';
 import type { Attempts } from '../attempts/attempt.ts';
 import type { Controls } from '../control/controls.ts';
 import { inParallel } from '../control/in-parallel.ts';
@@ -19,6 +17,7 @@ import type { Batch } from './batches.ts';
 import { batchesOf } from './batches.ts';
 import type { OutageDetector } from './outage-detector.ts';
 import type { RateLimit } from './rate.ts';
+import { RoundSlot } from './slot.ts';
 
 export interface RoundDependencies {
   plan: CurrentPlan;
@@ -95,21 +94,6 @@ async function settleHeld(
   await notifier.notify(settled, controls.signal);
 }
 
-/** A slot that is not held yet. `onRelease` is called whenever it is given up. */
-function slotIn(slots: LimitFunction, onRelease?: () => void): Slot {
-  let giveUp: (() => void) | undefined;
-  return {
-    async take() {
-      giveUp ??= await acquire(slots);
-    },
-    release() {
-      giveUp?.();
-      giveUp = undefined;
-      onRelease?.();
-    },
-  };
-}
-
 /** Gives each of `ids` one attempt, alone or in a batch, unless the run is ended first. */
 export async function playRound(uses: RoundDependencies, ids: string[]): Promise<void> {
   const { plan, journal, ledger, controls, list, attempts, outages, rateLimit, landing } = uses;
@@ -120,6 +104,8 @@ export async function playRound(uses: RoundDependencies, ids: string[]): Promise
 
   const mayStart = async (): Promise<boolean> =>
     (await controls.mayProceed()) && journal.state.round.heldUntil === undefined;
+
+  const isRunning = (): boolean => journal.state.activity === 'running' && !controls.ending;
 
   async function openTargets(wanted: string[]): Promise<Target[]> {
     const current = await currentTargets(wanted);
@@ -140,14 +126,14 @@ export async function playRound(uses: RoundDependencies, ids: string[]): Promise
     }
   }
 
-  async function play({ rung, ids: wanted }: Batch, slot: Slot, isApproved = false): Promise<void> {
-    await slot.take();
+  async function play({ rung, ids: wanted }: Batch, slot: RoundSlot, isApproved = false): Promise<void> {
+    await slot.takeOwn();
     if (!isApproved) await landing?.queue.untilMeasured(wanted.flatMap((id) => list.current(id) ?? []));
     attempts.holdToBudget();
     if (!(await mayStart())) return;
     // An approved change only has to land, and the queue is waiting for it.
     const [first, ...others] = await (isApproved && landing ? openTargets(wanted) : admit(wanted));
-    if (!first || !(await controls.mayProceed())) return;
+    if (!first || !(await slot.start(() => controls.mayProceed(), isRunning))) return;
 
     const again = await attempts.attempt([first, ...others], rung, slot);
     await outages.observe(wanted, controls.attemptSignal);
@@ -161,8 +147,8 @@ export async function playRound(uses: RoundDependencies, ids: string[]): Promise
   const queued = landing ? queueCapacity(parallel) : 0;
   if (landing) landing.queue.capacity = queued;
   await inParallel(controls, parallel + queued + (landing ? approved.length : 0), [...approved, ...others], (batch) => {
-    const slot = slotIn(slots, arrivals.get(batch));
-    return play(batch, slot, arrivals.has(batch)).finally(slot.release);
+    const slot = new RoundSlot(slots, plan.settings.shared, arrivals.get(batch));
+    return play(batch, slot, arrivals.has(batch)).finally(() => slot.release());
   }).finally(() => {
     for (const arrive of arrivals.values()) arrive?.();
   });

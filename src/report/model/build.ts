@@ -2,6 +2,7 @@ import type { TargetStatus } from '../../state/journal/events.ts';
 import { countsOf, queueOf } from '../../state/journal/progress.ts';
 import { Standings } from '../../state/ledger/standings.ts';
 import { isAlive, lockFiles } from '../../state/lock-file.ts';
+import { type StatusReport, statusOf } from '../../state/status.ts';
 import type { Store } from '../../state/store.ts';
 import { UsageError } from '../../sys/errors.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
@@ -12,10 +13,11 @@ import { addChanges } from './changes.ts';
 import { applyDecisions } from './decisions.ts';
 import { groupFailures } from './failures.ts';
 import { KeptRuns, trackFixes } from './kept-runs.ts';
-import { addLogs } from './log-tails.ts';
+import { addLogs, findLogs } from './log-tails.ts';
 import { needOfRefusal, needsAttention, nextSteps } from './needs.ts';
 import { numberHistories } from './numbers.ts';
 import { fixesIn, historyOf, ledgerAt, withUndone } from './past.ts';
+import { reportOfOne, reportOfWhole } from './repositories.ts';
 import { sharesBy } from './shares.ts';
 import type { KnownTarget } from './standing.ts';
 import { fixCommands, type RunContext } from './suggestions.ts';
@@ -77,8 +79,7 @@ function historiesOf(targets: KnownTarget[], attempts: Attempts, context: RunCon
     }));
 }
 
-/** A run's report, as plain data. It includes earlier runs, since under cron the newest often did nothing. */
-export async function buildReport(store: Store, options: ReportOptions = {}): Promise<LoopReport> {
+async function reportOfRun(store: Store, options: ReportOptions): Promise<LoopReport> {
   const runs = store.runs();
   const { run = runs.at(-1), loopArgument = store.name } = options;
   if (run === undefined) return noRun(store, loopArgument);
@@ -123,6 +124,7 @@ export async function buildReport(store: Store, options: ReportOptions = {}): Pr
   const earlierTargets = historiesOf(earlier, attempts, context);
   const all = [...targets, ...earlierTargets];
   const left_out = { logs: 0, diffs: 0 };
+  findLogs(store.root, all, attempts);
   if (!options.isBrief) {
     left_out.logs = addLogs(store.root, all, attempts);
     left_out.diffs = await addChanges(store.root, all, attempts.isShared);
@@ -155,4 +157,21 @@ export async function buildReport(store: Store, options: ReportOptions = {}): Pr
     earlier_runs: kept.summaries.slice(1),
     later_runs: runs.slice(runs.indexOf(run) + 1),
   };
+}
+
+/** A run's report, as plain data. It includes earlier runs, since under cron the newest often did nothing. */
+export async function buildReport(store: Store, options: ReportOptions = {}): Promise<LoopReport> {
+  const { run, loopArgument = store.name } = options;
+  if (store.repository) return reportOfOne(await reportOfRun(store, options), store.repository);
+  if (!store.isWhole) return reportOfRun(store, options);
+  if (run !== undefined) throw new UsageError('Each repository has runs of its own, so --run needs --repo NAME.');
+  // The logs and diffs of many repositories would not fit, so they are left to the report of each.
+  return reportOfWhole(store, noRun(store, loopArgument), loopArgument, (own) =>
+    buildReport(own, { loopArgument, isBrief: true }),
+  );
+}
+
+/** `statusOf`, with a row for each repository if the loop has several. */
+export async function fullStatusOf(store: Store): Promise<StatusReport & Pick<LoopReport, 'repositories'>> {
+  return { ...statusOf(store), ...(store.isWhole && { repositories: (await buildReport(store)).repositories }) };
 }

@@ -5,7 +5,7 @@ export const withoutIds = (text: string): string =>
   text.replace(/(?<=\p{L}[-_]|#)\d+\b|\b[\da-f]{8}[\da-f-]*\b/gu, '…');
 
 /** Failed attempts by symptom, highest count first. Outages are grouped apart, since they count against no target. */
-export function groupFailures(targets: TargetHistory[], thisRun: string): FailureGroup[] {
+export function groupFailures(targets: TargetHistory[], ...ofThisRun: string[]): FailureGroup[] {
   const groups = new Map<string, FailureGroup>();
   for (const { id, attempts } of targets) {
     for (const { outcome, run, symptom = 'no symptom given' } of attempts) {
@@ -15,7 +15,7 @@ export function groupFailures(targets: TargetHistory[], thisRun: string): Failur
       groups.set(key, group);
       if (symptom !== group.symptom) group.symptom = withoutIds(symptom);
       group.count++;
-      if (run !== thisRun) group.in_earlier_runs++;
+      if (!ofThisRun.includes(run)) group.in_earlier_runs++;
       if (group.targets.at(-1) !== id) group.targets.push(id);
     }
   }

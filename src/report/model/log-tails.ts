@@ -35,15 +35,19 @@ export function tailsOfBatch(log: string): (id: string) => string {
   return (id) => byFile.get(id) ?? shared;
 }
 
-/**
- * Gives attempts their logs, and returns how many did not fit. `targets` come in order of importance, and every target's
- * last log comes before any target's older ones.
- */
-export function addLogs(root: string, targets: TargetHistory[], known: Attempts): number {
+/** Notes which attempts' logs are still there. */
+export function findLogs(root: string, targets: TargetHistory[], known: Attempts): void {
   for (const attempt of targets.flatMap(({ attempts }) => attempts)) {
     const path = known.logPathOf(attempt);
     if (path && existsSync(join(root, path))) attempt.log = { path, kept: true };
   }
+}
+
+/**
+ * Gives the logs that were found their last lines, and returns how many did not fit. `targets` come in order of importance, and every target's
+ * last log comes before any target's older ones.
+ */
+export function addLogs(root: string, targets: TargetHistory[], known: Attempts): number {
   const keptLogsOf = ({ id, attempts }: TargetHistory): { id: string; log: LogExcerpt; isShared: boolean }[] =>
     attempts.flatMap((each) => (each.log?.kept ? { id, log: each.log, isShared: known.isShared(each) } : [])).reverse();
   const passedOver = new Set(targets.filter(({ status }) => status === 'resolved').slice(MAX_RESOLVED));

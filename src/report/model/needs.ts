@@ -55,7 +55,10 @@ function needOfTarget(context: RunContext, target: TargetHistory): Need | undefi
   };
 }
 
-export function needOfRefusal({ reason, finished_at }: RunOutcome, loopArgument: string): Need {
+export function needOfRefusal(
+  { reason, finished_at }: Pick<RunOutcome, 'reason' | 'finished_at'>,
+  loopArgument: string,
+): Need {
   const commands = [{ purpose: 'Mend that, then run again', command: commandLine('run', [loopArgument]) }];
   return { target: null, kind: 'refused', why: `At ${formatTime(finished_at)}: ${reason}`, commands };
 }

@@ -2,12 +2,22 @@ import * as z from 'zod';
 import { SHORTCUT_NAMES } from '../../author/audit/report.ts';
 import { WRITE_MODES } from '../../spec/schema.ts';
 import { readingSchema, shiftSchema } from '../../state/numbers.ts';
+import { repositoryRowSchema } from '../schema.ts';
 
 // Every object is loose, since a report may gain keys.
 
 const amount = z.int().min(0);
 
+const repository = z.string().optional().describe('With `runtime.repositories`: the one that it is in.');
+
+const perRepository = (shape: z.ZodRawShape) =>
+  z
+    .array(z.looseObject({ name: z.string(), ...shape }))
+    .optional()
+    .describe('With `runtime.repositories`.');
+
 const checkedTarget = z.looseObject({
+  repository,
   id: z.string(),
   status: z.enum(['open', 'stuck', 'blocked', 'held']).describe('Every status but open needs a person.'),
   failures: amount,
@@ -37,6 +47,7 @@ export const checkReportSchema = z.looseObject({
     z.looseObject({ id: z.string(), live: z.boolean(), record: z.unknown(), probe_exit: z.int().nullable() }),
   ),
   local_check: z.enum(['passed', 'failed', 'skipped', 'none']),
+  repositories: perRepository({ report: z.looseObject({}).optional(), failure: z.string().optional() }),
 });
 
 export const auditReportSchema = z.looseObject({
@@ -64,8 +75,10 @@ export const runReportSchema = z.looseObject({
   findings_by_rule: z.array(z.looseObject({ rule: z.string(), count: amount, before: amount })).optional(),
   numbers: z.array(readingSchema.extend({ start_to_end: shiftSchema.loose().optional() }).loose()).optional(),
   warnings: z.array(z.string()).optional(),
+  repositories: perRepository({ exit: amount, reason: z.string(), attempts: amount }),
   targets: z.array(
     z.looseObject({
+      repository,
       id: z.string(),
       finding_count: amount.optional(),
       status: z.enum(['resolved', 'open', 'waiting', 'stuck', 'blocked']),
@@ -101,6 +114,7 @@ export const pilotReportSchema = z.looseObject({
     })
     .nullable()
     .describe('For the whole list.'),
+  repositories: perRepository({ exit: amount, reason: z.string(), diff: z.string() }),
 });
 
 export const diffReportSchema = z.looseObject({
@@ -133,4 +147,8 @@ export const statusReportSchema = z.looseObject({
     )
     .optional()
     .describe('The attempts under way.'),
+  repositories: z
+    .array(repositoryRowSchema.loose())
+    .optional()
+    .describe('With `runtime.repositories`. `active` then names those.'),
 });

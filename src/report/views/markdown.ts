@@ -14,12 +14,14 @@ import { type Budget, renderWithinBudget } from './budget.ts';
 import { peakOf, textBars } from './figures.ts';
 import { lastTries, numberFacts, tryFacts } from './numbers.ts';
 import { type BlockPrinters, type Outline, outlineOf, printBlock } from './outline.ts';
+import { figuresOf, REPOSITORY_COLUMNS, statesOf } from './repositories.ts';
 import { trendOf } from './trend.ts';
 import * as say from './wording.ts';
 
-// GitHub refuses a step summary of more than 1 MiB. Two long sections and eight short ones come to 880 kB.
+// GitHub refuses a step summary of more than 1 MiB. Two long sections, eight short ones and the repositories come to 980 kB.
 const LONG: Budget = { items: 100, bytes: 320_000 };
 const SHORT: Budget = { items: 100, bytes: 30_000 };
+const REPOSITORIES: Budget = { items: 1000, bytes: 100_000 };
 const MAX_ATTEMPTS = 5;
 const MAX_ROWS = 20;
 
@@ -29,6 +31,8 @@ const blocks = (...parts: Text[]): string => parts.filter(Boolean).join('\n\n');
 
 /** Untrusted text as a code span, so that Markdown makes no link, mention or emoji of it. */
 const literal = (text: string): string => code(oneLine(text, 300) || '(blank)');
+
+const cell = (text: string): string => literal(text).replaceAll('|', '\\|');
 
 const quoted = (text: string): string => fence(say.clipped(text, 4000), 'text');
 
@@ -65,7 +69,8 @@ function evidence({ findings, patch, log, change }: Pick<Need, 'findings' | 'pat
 }
 
 function need([each, ...others]: [Need, ...Need[]]): string {
-  const title = each.target === null ? `The run: ${each.kind}` : `${literal(each.target)} is ${each.kind}`;
+  const run = each.repository ? literal(each.repository) : 'The run';
+  const title = each.target === null ? `${run}: ${each.kind}` : `${literal(each.target)} is ${each.kind}`;
   const likewise =
     others.length > 0 &&
     `Likewise: ${someOf(
@@ -134,10 +139,20 @@ const PRINTERS: BlockPrinters<Text> = {
   failures: ({ failures }) => list(failures, SHORT, failure),
   targets: ({ report: { targets, earlier_targets, run } }) =>
     list([...targets, ...earlier_targets], LONG, (each) => target(each, run)),
+  repositories({ rows }) {
+    const { pieces, leftOut } = renderWithinBudget(REPOSITORIES, rows, (row) =>
+      [cell(row.name), statesOf(row).join(', '), ...figuresOf(row)].join(' | '),
+    );
+    return blocks(
+      table(
+        REPOSITORY_COLUMNS,
+        pieces.map((piece) => [piece]),
+      ),
+      leftOutNote(leftOut.length),
+    );
+  },
   table({ columns, rows }) {
-    const shown = rows
-      .slice(0, MAX_ROWS)
-      .map(([name = '', ...cells]) => [literal(name).replaceAll('|', '\\|'), ...cells]);
+    const shown = rows.slice(0, MAX_ROWS).map(([name = '', ...cells]) => [cell(name), ...cells]);
     return blocks(table(columns, shown), leftOutNote(rows.length - shown.length));
   },
 };

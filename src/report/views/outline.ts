@@ -1,7 +1,18 @@
 import type { HistoryRow } from '../../state/journal/history.ts';
 import { count, oneLine } from '../../sys/text/phrases.ts';
-import type { FailureGroup, Fix, LoopReport, Need, NumberHistory, RoundCount, Share, Suggestion } from '../schema.ts';
+import type {
+  FailureGroup,
+  Fix,
+  LoopReport,
+  Need,
+  NumberHistory,
+  RepositoryRow,
+  RoundCount,
+  Share,
+  Suggestion,
+} from '../schema.ts';
 import { type Figure, RUN_COLUMNS, runCells, SHARE_COLUMNS, shareCells, timeAndCost } from './figures.ts';
+import { aboutRepositories } from './repositories.ts';
 import { aboutRun, type FullReport, hasRun, headline, likeNeeds, NO_RUN, type OpenPull, openPulls } from './wording.ts';
 
 // What a report says, and in what order. The terminal, Markdown and HTML printers decide only how each block looks.
@@ -24,6 +35,7 @@ export type Block =
   | { kind: 'rounds'; rounds: RoundCount[] }
   | { kind: 'failures'; failures: FailureGroup[] }
   | { kind: 'targets'; report: FullReport }
+  | { kind: 'repositories'; rows: RepositoryRow[] }
   /** The first cell of a row is a name, which may be any text. */
   | { kind: 'table'; columns: string[]; rows: string[][] };
 
@@ -60,6 +72,20 @@ const nameOfFix = ({ id, commit }: Fix): Name => ({ id, note: commit?.slice(0, 7
 
 const nextSteps = ({ next }: LoopReport): Section[] => listing('Next', next, { kind: 'commands', commands: next });
 
+export const repositorySections = ({ repositories: rows = [] }: Pick<LoopReport, 'repositories'>): Section[] =>
+  listing('Repositories', rows, { kind: 'repositories', rows }, { amount: rows.length });
+
+const needsOf = ({ needs_person: needs }: LoopReport): Section[] =>
+  listing('Needs a person', needs, { kind: 'needs', groups: likeNeeds(needs) }, { amount: needs.length, tone: 'bad' });
+
+/** The headline, after how the repositories stand if there are several. */
+export function fullHeadline(report: FullReport): string {
+  const { repositories: rows = [] } = report;
+  if (rows.length === 0) return headline(report);
+  const isKnown = rows.some(({ to_do }) => to_do !== null);
+  return isKnown ? `${aboutRepositories(rows)} ${headline(report)}` : aboutRepositories(rows);
+}
+
 function shares(what: string, list: Share[]): Section[] {
   const rows = list.map((share) => [share.name, ...shareCells(share)]);
   return listing(`By ${what.toLowerCase()}`, rows, { kind: 'table', columns: [what, ...SHARE_COLUMNS], rows });
@@ -68,23 +94,15 @@ function shares(what: string, list: Share[]): Section[] {
 function trendAndCost(report: FullReport): Block[] {
   return [
     // A count of numbers that are still open says nothing of how they move.
-    ...(report.numbers ? [] : [{ kind: 'trend', history: report.history } as const]),
+    ...(report.numbers || report.repositories ? [] : [{ kind: 'trend', history: report.history } as const]),
     { kind: 'figures', figures: timeAndCost(report) },
     note(oneLine(aboutRun(report), 1000)),
+    ...(report.repositories ? [note("Add --repo NAME for one repository's trend, logs and changes.")] : []),
   ];
 }
 
 function sectionsOf(report: FullReport): Section[] {
-  const {
-    run,
-    goal,
-    needs_person: needs,
-    warnings,
-    open_by_round: rounds,
-    failures,
-    earlier_runs,
-    numbers = [],
-  } = report;
+  const { run, goal, warnings, open_by_round: rounds, failures, earlier_runs, numbers = [] } = report;
   const isRepeat = run.kind === 'repeat';
   const targets = [...report.targets, ...report.earlier_targets];
   const people = new Map(targets.map(({ id, by_person }) => [id, by_person && `by ${by_person}`]));
@@ -96,12 +114,8 @@ function sectionsOf(report: FullReport): Section[] {
   const aim = goal ? [note(`${isRepeat ? 'Prompt' : 'Goal'}: ${oneLine(goal, 500)}`)] : [];
   const runs: Block = { kind: 'table', columns: RUN_COLUMNS, rows: earlier_runs.map(runCells) };
   return [
-    listing(
-      'Needs a person',
-      needs,
-      { kind: 'needs', groups: likeNeeds(needs) },
-      { amount: needs.length, tone: 'bad' },
-    ),
+    repositorySections(report),
+    needsOf(report),
     listing('Waiting for review', pulls, { kind: 'pulls', pulls }, { amount: pulls.length, tone: 'wary' }),
     nextSteps(report),
     listing('Numbers', numbers, { kind: 'numbers', numbers }),
@@ -125,8 +139,9 @@ function sectionsOf(report: FullReport): Section[] {
 
 export function outlineOf(report: LoopReport): Outline {
   const title = oneLine(report.name, 300);
-  if (!hasRun(report)) return { title, headline: NO_RUN, sections: nextSteps(report) };
-  return { title, headline: headline(report), sections: sectionsOf(report) };
+  if (!hasRun(report))
+    return { title, headline: NO_RUN, sections: [repositorySections, needsOf, nextSteps].flatMap((of) => of(report)) };
+  return { title, headline: fullHeadline(report), sections: sectionsOf(report) };
 }
 
 /** Every loop of a project, each with the headline, trend and cost of its own report. */
@@ -134,7 +149,7 @@ export function overviewOf(reports: LoopReport[]): Outline {
   const sections = reports.map((report): Section => {
     const { name, loop, needs_person, next } = report;
     const blocks: Block[] = hasRun(report)
-      ? [{ kind: 'text', text: headline(report) }, ...trendAndCost(report)]
+      ? [{ kind: 'text', text: fullHeadline(report) }, ...trendAndCost(report)]
       : [
           { kind: 'text', text: NO_RUN },
           { kind: 'commands', commands: next },

@@ -1,10 +1,12 @@
+import stringWidth from 'string-width';
 import type { HistoryRow } from '../../state/journal/history.ts';
 import { count, lastLines, oneLine, someOf } from '../../sys/text/phrases.ts';
-import { type Paint, STATUS_COLOURS } from '../paint.ts';
-import type { Need, RoundCount, TargetHistory } from '../schema.ts';
+import { type Colour, type Paint, STATUS_COLOURS } from '../paint.ts';
+import type { Need, RepositoryRow, RoundCount, TargetHistory } from '../schema.ts';
 import { type Figure, peakOf, textBars } from './figures.ts';
 import { lastTries, numberFacts, tryFacts } from './numbers.ts';
 import { type BlockPrinters, type Name, type Outline, printBlock } from './outline.ts';
+import { figuresOf, REPOSITORY_COLUMNS, statesOf } from './repositories.ts';
 import { MAX_ROWS, NO_BREAK, Screen } from './screen.ts';
 import { linesOf, sparkline, trendOf } from './trend.ts';
 import * as say from './wording.ts';
@@ -23,7 +25,10 @@ function showLog(screen: Screen, { log, patch, findings }: Pick<Need, 'log' | 'p
 
 function showNeed(screen: Screen, [need, ...others]: [Need, ...Need[]]): void {
   const { paint } = screen;
-  screen.row(`${paint('red', need.kind)}  ${paint('bold', oneLine(need.target ?? 'the run', 500))}`, 1);
+  screen.row(
+    `${paint('red', need.kind)}  ${paint('bold', oneLine(need.target ?? need.repository ?? 'the run', 500))}`,
+    1,
+  );
   if (others.length > 0)
     screen.text(
       `Likewise: ${someOf(
@@ -62,6 +67,28 @@ function showTrend(screen: Screen, history: HistoryRow[]): void {
   if (trend) screen.text(trend.text, 1);
   for (const { measure, counts } of linesOf(history, Math.min(60, screen.columns - 12)))
     screen.row(`${measure.padEnd(9)}${screen.paint('cyan', sparkline(counts))}`, 1);
+}
+
+const STATE_COLOURS: Record<string, Colour> = { done: 'green', failed: 'red', 'half migrated': 'yellow' };
+
+/** A table where it fits, and otherwise two lines for each. */
+function showRepositories(screen: Screen, repositories: RepositoryRow[]): void {
+  const rows = repositories.map((row) => [oneLine(row.name, 60), statesOf(row).join(', '), ...figuresOf(row)]);
+  const widths = REPOSITORY_COLUMNS.map((title, at) =>
+    Math.max(title.length, ...rows.map((row) => stringWidth(row[at] ?? ''))),
+  );
+  const padded = (cell: string, at: number): string => {
+    const gap = ' '.repeat((widths[at] ?? 0) - stringWidth(cell));
+    return at < 2 ? cell + gap : gap + cell;
+  };
+  const fits = widths.reduce((sum, width) => sum + width + 2, 0) <= screen.columns;
+  if (fits) screen.row(screen.paint('dim', REPOSITORY_COLUMNS.map(padded).join('  ')), 1);
+  for (const row of rows) {
+    const [name = '', state = '', ...figures] = fits ? row.map(padded) : row;
+    const colour = STATE_COLOURS[state.replace(/,.*/, '').trim()];
+    screen.row([name, colour ? screen.paint(colour, state) : state, ...(fits ? figures : [])].join('  '), 1);
+    if (!fits) screen.text(labelled(figures.map((figure, at) => [REPOSITORY_COLUMNS[at + 2] ?? '', figure])), 2, 'dim');
+  }
 }
 
 /** Wrapping keeps a label with its value. */
@@ -103,6 +130,7 @@ const printersFor = (screen: Screen): BlockPrinters<void> => ({
     screen.list(left, (target) => showTarget(screen, target));
     screen.text('Every attempt is in --html and --json.', 1, 'dim');
   },
+  repositories: ({ rows }) => showRepositories(screen, rows),
   table: ({ columns: [, ...labels], rows }) =>
     screen.list(rows, ([name = '', ...cells]) => {
       screen.row(oneLine(name, 500), 1);
@@ -115,7 +143,7 @@ export function printTerminal({ title, headline, sections }: Outline, paint: Pai
   const screen = new Screen(paint, columns);
   const printers = printersFor(screen);
   screen.row(paint('bold', title), 0);
-  if (headline) screen.text(headline, 0, sections[0]?.tone === 'bad' ? 'red' : undefined);
+  if (headline) screen.text(headline, 0, sections.some(({ tone }) => tone === 'bad') ? 'red' : undefined);
   for (const { title, amount, tone, blocks } of sections) {
     screen.heading(amount === undefined ? title : `${title} (${say.number(amount)})`, tone && TONE_COLOURS[tone]);
     for (const block of blocks) printBlock(printers, block);

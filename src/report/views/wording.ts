@@ -59,11 +59,11 @@ export function headline(report: FullReport): string {
   const { fixed, went_away, open, waiting, stuck, blocked } = run.counts;
   const { needs_person: forPerson = stuck + blocked, to_do = open + waiting, is_last_known, covered } = standing ?? {};
   const asKnown = is_last_known ? ', as last known' : '';
-  const isRefused = first?.kind === 'refused';
+  const isRefused = first?.kind === 'refused' && !first.repository;
   const pulls = openPulls(targets);
   const inReview = pulls.reduce((sum, pull) => sum + pull.targets, 0);
   const parts = [
-    first && TROUBLE[first.kind],
+    first && !first.repository && TROUBLE[first.kind],
     (run.state === 'running' || run.state === 'stopping') && 'The run is still going',
     forPerson > 0 && `${count(forPerson, 'target needs', 'targets need')} a person${asKnown}`,
     fixed > 0 &&
@@ -91,7 +91,7 @@ export function stateOf({ state, exit }: RunSummary): string {
 export function aboutRun({ run, needs_person: [first], generated_at }: FullReport): string {
   const kind = { work: 'Run', diagnostic: 'Diagnostic run', repeat: 'Repeat' }[run.kind];
   return [
-    first?.kind === 'refused' && 'The run before that:',
+    first?.kind === 'refused' && !first.repository && 'The run before that:',
     `${kind} ${run.id}, started ${formatTime(run.started_at)}: ${stateOf(run)}.`,
     // Any other reason is given in full under what needs a person.
     first?.target !== null && run.exit !== EXIT.needsPerson && run.reason,

@@ -46,6 +46,8 @@ export interface RunOpening extends FrozenPlan {
   loop: string;
   /** Set for a pilot, whose changes do not land. */
   is_pilot?: boolean;
+  /** Set for the run of a loop as a whole, whose targets are its repositories. */
+  is_whole?: boolean;
   write_mode: RunWriteMode;
   state_file: string;
   /** Null for unbounded, here and in `rounds_left`. */

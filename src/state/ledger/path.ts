@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { stateFileOf } from '../../spec/defaults.ts';
 import type { Loop } from '../../spec/loop.ts';
+import { requireOneRepository } from '../../spec/repositories.ts';
 
 export interface LedgerChoice {
   /** A ledger to use instead of the loop's own, relative to `cwd`. */
@@ -10,6 +11,7 @@ export interface LedgerChoice {
 }
 
 /** The absolute path of the ledger. The spec's own `state_file` is relative to the root. */
-export function ledgerPathOf({ root, spec }: Loop, { stateFile, cwd = '.' }: LedgerChoice = {}): string {
-  return stateFile ? resolve(cwd, stateFile) : resolve(root, stateFileOf(spec));
+export function ledgerPathOf(loop: Loop, { stateFile, cwd = '.' }: LedgerChoice = {}): string {
+  requireOneRepository(loop);
+  return stateFile ? resolve(cwd, stateFile) : resolve(loop.root, stateFileOf(loop.spec));
 }

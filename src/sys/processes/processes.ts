@@ -1,5 +1,6 @@
 import { LoopError } from '../errors.ts';
 import type { Variables } from './environment.ts';
+import { type Forked, forkOwnCommand } from './fork.ts';
 import type { ProgramOptions, ProgramResult } from './program.ts';
 import { runProgram } from './program.ts';
 import { TempFolder } from './temp-folder.ts';
@@ -22,6 +23,15 @@ export class Processes {
     const { stdout, failure } = await this.tryProgram(file, args, options);
     if (failure) throw new LoopError(failure);
     return stdout;
+  }
+
+  /** Starts another create-loop, with a channel to it. */
+  fork<Sent extends object, Received>(
+    args: string[],
+    env: Variables,
+    onMessage: (message: Received) => void,
+  ): Forked<Sent> {
+    return forkOwnCommand(args, { ...env, ...this.newTag().variable }, onMessage);
   }
 
   /** Ends every process that it started, and removes its temporary folder. */

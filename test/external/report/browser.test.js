@@ -4,6 +4,7 @@ import { FIX, todoLoop } from '../../support/loops.js';
 import { inSteps, startMockModel, TOKENS } from '../../support/mock-model.js';
 import { NOISY, numberLoop, set } from '../../support/numbers.js';
 import { useRealAgent } from '../../support/real-agents.js';
+import { mixedMigration } from '../../support/repositories.js';
 import { HOSTILE, hostileNight, largeNight, mixedNight } from '../../support/scenes.js';
 
 const open = useBrowser();
@@ -188,4 +189,25 @@ test("an agent's cost goes from the real CLI to the first screen of a phone", as
   expect(await page.locator('.trend p').textContent()).toContain(`have cost $${cost.toFixed(4)}`);
   const { y, height } = await page.locator('.figures > div').first().boundingBox();
   expect(y + height).toBeLessThan(640);
+});
+
+test('each of several repositories has a row that leads to its targets, on a phone too', async () => {
+  const page = await open(await mixedMigration());
+  expect(await page.locator('.headline').first().textContent()).toMatch(
+    /^5 repositories: 1 failed, 2 done, 1 half migrated/,
+  );
+  const rows = page.locator('#repositories tbody tr');
+  expect((await rows.allInnerTexts()).map((row) => row.replace(/\s+/g, ' '))).toEqual([
+    'gone failed 0 ? ? ? –',
+    'api done 2 0 0 0 –',
+    'shop half migrated 1 0 0 1 –',
+    'legacy needs a person 0 0 0 1 –',
+    'docs done 0 0 0 0 –',
+  ]);
+  expect(await page.locator('.needs > li').last().innerText()).toContain('create-loop logs --repo legacy todo hard');
+  await rows.getByRole('link', { name: 'shop' }).click();
+  await expect.poll(() => idsOn(page)).toEqual(['shop: hard', 'shop: a']);
+  await page.setViewportSize({ width: 360, height: 700 });
+  expect(await overflowOf(page)).toBe(0);
+  expect(page.troubles).toEqual([]);
 });

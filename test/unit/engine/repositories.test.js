@@ -1,6 +1,8 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { grantRoom } from '../../../src/deliver/room.ts';
 import { parseRepositories } from '../../../src/engine/repositories/list.ts';
+import { combineEndings } from '../../../src/engine/repositories/run.ts';
 import { chooseRepository } from '../../../src/spec/repositories.ts';
 import { resolveAnswers } from '../../../src/spec/resolve.ts';
 import { Store } from '../../../src/state/store.ts';
@@ -94,4 +96,40 @@ test.each([
   [{ repositories: 'ls', land: { to: 'pull_requests', per_hour: 2 } }, []],
 ])('the runtime %j has mistakes in %j', (runtime, fields) => {
   expect(resolveAnswers({ ...ANSWERS, runtime }).errors.map(({ field }) => field)).toEqual(fields);
+});
+
+describe('room for pull requests', () => {
+  const NOW = Date.parse('2026-01-01T12:00:00Z');
+  const claim = (open, minutesAgo, wanted) => ({ open, openedAt: minutesAgo.map((m) => NOW - m * 60_000), wanted });
+
+  test.each([
+    ['its own', {}, claim(3, [], 9), [], 2, 'max_open is 5'],
+    ['open and reserved elsewhere', {}, claim(1, [], 9), [claim(2, [], 0), claim(0, [], 1)], 1, 'max_open is 5'],
+    ['more than the cap', {}, claim(7, [], 1), [], 0, 'max_open is 5'],
+    [
+      'merged within the hour',
+      { per_hour: 2 },
+      claim(0, [10], 3),
+      [claim(0, [50], 0)],
+      0,
+      /until .*12:10.*per_hour is 2/,
+    ],
+    ['older than an hour', { per_hour: 2 }, claim(1, [60, 5], 3), [], 1, 'per_hour is 2'],
+    ['reserved within the hour', { per_hour: 2 }, claim(0, [], 3), [claim(0, [], 2)], 0, 'per_hour is 2'],
+  ])('counts those that are %s', (_, land, own, others, granted, obstacle) => {
+    expect(grantRoom({ max_open: 5, ...land }, own, others, NOW)).toEqual({
+      granted,
+      obstacle: expect.stringMatching(obstacle),
+    });
+  });
+});
+
+test.each([
+  [[0, 0], 0, 'Of 2 repositories: 2 done.'],
+  [[0, 4, undefined], 4, 'Of 3 repositories: 1 done, 1 unfinished, 1 not reached.'],
+  [[4, 3], 3, 'Of 2 repositories: 1 unfinished, 1 needs a person.'],
+  [[3, 2], 1, 'Of 2 repositories: 1 needs a person, 1 failed.'],
+  [[2, 2], 2, 'Of 2 repositories: 2 failed.'],
+])('repositories that exit %j make the whole exit %i', (exits, exit, reason) => {
+  expect(combineEndings(exits)).toEqual({ exit, reason });
 });

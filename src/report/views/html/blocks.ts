@@ -1,7 +1,8 @@
 import { count, lastLines, oneLine } from '../../../sys/text/phrases.ts';
-import type { FailureGroup, Need } from '../../schema.ts';
+import type { FailureGroup, Need, RepositoryRow } from '../../schema.ts';
 import type { Budget } from '../budget.ts';
 import type { BlockPrinters, Name } from '../outline.ts';
+import { figuresOf, REPOSITORY_COLUMNS, statesOf } from '../repositories.ts';
 import { failureFacts, number, type OpenPull } from '../wording.ts';
 import { chart } from './chart.ts';
 import { type Content, html, type Markup } from './markup.ts';
@@ -12,6 +13,7 @@ import {
   folded,
   linkTo,
   listOf,
+  literal,
   moreNote,
   paragraph,
   pullLink,
@@ -39,7 +41,8 @@ function need([each, ...others]: [Need, ...Need[]]): Markup {
   const gist = oneLine(each.why, MAX_GIST);
   const [first, more] = [each.commands.slice(0, 1), each.commands.slice(1)];
   const andOthers = others.length > 0 && html` <small>and ${count(others.length, 'other')}</small>`;
-  const title = html`<h3 class="need-title">${badge(each.kind)} ${each.target === null ? 'The run' : targetLink(each.target)}${andOthers}</h3>`;
+  const run = each.repository ? literal(each.repository) : 'The run';
+  const title = html`<h3 class="need-title">${badge(each.kind)} ${each.target === null ? run : targetLink(each.target)}${andOthers}</h3>`;
   if (each.target === null) return html`${title}${paragraph(each.why)}${suggestions(each.commands)}`;
   const likewise = others.length > 0 && html`<p class="note">Likewise: ${named}${rest}</p>`;
   const details = [gist !== each.why && paragraph(each.why), likewise, evidence({ ...each, log }), suggestions(more)];
@@ -62,6 +65,17 @@ function failure(group: FailureGroup, most: number): Markup {
     <p class="note">${failureFacts(group)}: ${names}${group.targets.length > names.length && ', …'}</p>`;
 }
 
+/** Its name leads to its targets. */
+function repositoryCells(row: RepositoryRow): Content[] {
+  const name = oneLine(row.name, 300);
+  const pulls = row.pull_requests.map((url) => [' ', pullLink(url, `#${url.slice(url.lastIndexOf('/') + 1)}`)]);
+  return [
+    linkTo({ words: `${name}:` }, name),
+    html`<span>${statesOf(row).map((state) => [badge(state), ' '])}${pulls}</span>`,
+    ...figuresOf(row),
+  ];
+}
+
 export const PRINTERS: BlockPrinters<Content> = {
   text: ({ text, isNote }) => html`<p class="${isNote ? 'note' : 'headline'}">${text}</p>`,
   needs: ({ groups }) => listOf('needs', groups, CARDS, need, BELOW),
@@ -77,6 +91,8 @@ export const PRINTERS: BlockPrinters<Content> = {
   failures: ({ failures }) =>
     listOf('failures card', failures, ROWS, (group) => failure(group, failures[0]?.count ?? 1), JSON_REPORT),
   targets: ({ report }) => targetRows(report),
+  repositories: ({ rows }) =>
+    html`<div class="repositories">${table(REPOSITORY_COLUMNS, rows.map(repositoryCells))}</div>`,
   table({ columns, rows }) {
     const shown = rows.slice(0, ROWS.items).map((cells) => cells.map((cell) => oneLine(cell, 100)));
     return [table(columns, shown), moreNote(rows.length - shown.length, JSON_REPORT)];

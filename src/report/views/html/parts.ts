@@ -12,6 +12,9 @@ const TONES: Record<string, string> = {
   landed: 'good',
   progressed: 'good',
   held: 'wary',
+  'half migrated': 'wary',
+  'needs a person': 'bad',
+  'in review': 'busy',
   refused: 'bad',
   open: 'busy',
   running: 'busy',
@@ -40,8 +43,8 @@ export function linkTo(filter: { id: string } | { words: string } | { status: st
 export const targetLink = (id: string): Markup => linkTo({ id: oneLine(id, 300) }, literal(id));
 
 /** Only an address that GitHub could have given becomes a link. */
-export const pullLink = (url: string): Markup =>
-  /^https?:\/\/[\w.:/-]+$/.test(url) ? html`<a href="${url}" rel="noreferrer">${url}</a>` : literal(url);
+export const pullLink = (url: string, text = url): Markup =>
+  /^https?:\/\/[\w.:/-]+$/.test(url) ? html`<a href="${url}" rel="noreferrer">${text}</a>` : literal(url);
 
 const DIFF_TONES: Record<string, string> = { '+': 'good', '-': 'bad', '=': 'file' };
 
