@@ -10,7 +10,7 @@ success_criteria:
     by: [discovery, settings]
   - Each link leads to what it was meant to
   - say: The page keeps its text and its links
-    by: [keep_code, keep-links]
+    by: [keep_code, keep_links]
 human_only_blockers:
   - reason: No link in the page is known to be broken. A server refused or did not answer, or this machine is offline.
     when: '! grep -qE ''"rule": ?"broken-link"'' "$LOOP_TARGET_FILE"'
@@ -27,10 +27,4 @@ write_mode: worker_owned_writes
 runtime:
   allow: [git log, git grep]
   isolation: worktree
-  checks:
-    - name: keep-links
-      say: Mend a link, and do not remove it.
-      run: |
-        link='(\]\(|\]: *|(href|src)=.)?https?://|\]\(|\]: |(href|src)='
-        links() { { git grep -ohE "$link" "$1" -- '*.md' '*.mdx' '*.markdown' '*.htm' '*.html' '*.rst' || true; } | wc -l; }
-        test "$(links HEAD)" -ge "$(links "$LOOP_BASE")"
+  guards: [keep_code, no_suppressions, keep_tests, no_junk, keep_links]

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import type { Move } from '../sys/files/relocate.ts';
 import { isInside } from '../sys/files/relocate.ts';
@@ -25,8 +24,6 @@ export function checkoutVariables(env: NodeJS.ProcessEnv, move: Move): Variables
   }
   // It caches findings with their paths, and would report, and even fix, the files of the folder that it first saw.
   variables.GOLANGCI_LINT_CACHE = join(move.to, '.git/golangci-lint');
-  // nyc before version 15 would make a folder of a new name in the home folder, which the sandbox cannot allow.
-  variables.SPAWN_WRAP_SHIM_ROOT = tmpdir();
   return variables;
 }
 

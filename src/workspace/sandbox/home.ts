@@ -38,6 +38,8 @@ export function packageCaches(): PackageCache[] {
     named('CARGO_HOME', '.cargo', /^(registry|git)$/),
     named('GOPATH', 'go', /^pkg$/),
     named('GRADLE_USER_HOME', '.gradle', /^(caches|daemon|native|wrapper|workers|\.tmp)$/),
+    // Old versions of nyc add a new ending to this name on each run, so it is never there.
+    named('SPAWN_WRAP_SHIM_ROOT', '.node-spawn-wrap', /./),
     { path: home('.m2'), disposable: /^repository$/ },
     { path: home('.nuget'), disposable: /^packages$/ },
     { path: home('.yarn'), disposable: /^berry$/ },

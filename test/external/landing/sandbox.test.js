@@ -162,7 +162,8 @@ describe.each(BUBBLEWRAPS)('%s', (_, arrange) => {
   const large = (folder) => Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`${folder}/${n}`, 'large\n']));
 
   test("what goes to package caches is thrown away, but for setup's, which its checkout keeps", async () => {
-    const caches = '~/.npm/_logs ~/.cargo/registry ~/.cache/pip ~/.cache/new "${GOPATH:?}/pkg"';
+    const caches =
+      '~/.npm/_logs ~/.cargo/registry ~/.cache/pip ~/.cache/new "${GOPATH:?}/pkg" "${SPAWN_WRAP_SHIM_ROOT:?}/.node-spawn-wrap-1"';
     const project = await loopWithHome(
       { '.npm/old': '', '.cargo/config.toml': 'mine\n', '.cache/pip/old': '', ...large('.cache/browsers') },
       {

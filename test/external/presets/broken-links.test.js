@@ -21,7 +21,7 @@ test('a mended link lands; one that is hidden or still fails does not; a failing
     'docs/[a] file.md': ['sed -i s/old/guide/ "$id"', 'resolved'],
     'anchor.md': ['sed -i s/#set-up/#setup/ "$id"', 'resolved'],
     'deleted.md': ['rm "$id"', 'guard "keep_code" failed'],
-    'unlinked.md': [`sed -i 's/See .* for/See the guide for/' "$id"`, 'check "keep-links" failed'],
+    'unlinked.md': [`sed -i 's/See .* for/See the guide for/' "$id"`, 'guard "keep_links" failed'],
     'swapped.md': ['sed -i s#/410#/503# "$id"', 'still present'],
     'excluded.md': ['sed -i s#/404#/404/private# "$id"', 'hides a finding'],
     'ignored.md': ['echo 404 >.lycheeignore', 'setting changed'],
