@@ -1,6 +1,7 @@
-import { basename, dirname, extname } from 'node:path';
+import { basename } from 'node:path';
 import { expectedError } from '../sys/errors.ts';
 import { walk } from '../sys/files/walk.ts';
+import { mentionedIn } from '../sys/text/mentions.ts';
 import { oneLine, someOf } from '../sys/text/phrases.ts';
 import type { Capture } from './capture.ts';
 import type { Checkout } from './checkout.ts';
@@ -36,16 +37,6 @@ export function omissionsIn(checkout: Checkout, { change, leftOut, untracked }: 
     if (!expectedError(error)) throw error;
   }
   return { ignored, repositories: leftOut };
-}
-
-/** Those of `files` that `text`, a patch and a gate's output, names: by their name, or as a module without its extension. */
-export function mentionedIn(text: string, files: string[]): string[] {
-  const words = new Set(text.match(/[^\s'"`/():,;=<>[\]{}]+/g)?.flatMap((word) => [word, ...word.split('.')]));
-  const stem = (file: string): string => basename(file, extname(file));
-  const moduleName = (file: string): string =>
-    /^(index|__init__|mod)$/.test(stem(file)) ? basename(dirname(file)) : stem(file);
-  const byName = files.filter((file) => words.has(basename(file)));
-  return byName.length > 0 ? byName : files.filter((file) => words.has(moduleName(file)));
 }
 
 /** `reason`, followed by what was left out of a change, if `text` suggests that it is needed. */

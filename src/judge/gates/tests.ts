@@ -6,8 +6,9 @@ import type { SuiteRun } from '../../measure/tests/suite.ts';
 import { describeExit } from '../../spec/commands/roles.ts';
 import { isScript } from '../../spec/commands/script.ts';
 import { code } from '../../sys/text/markdown.ts';
+import { mentionedIn } from '../../sys/text/mentions.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
-import { type Refusal, refusal } from '../refusal.ts';
+import { blame, type Objection, type Refusal, refusal } from '../refusal.ts';
 import type { Stack } from '../stack.ts';
 import { diffOf } from '../stack-discovery.ts';
 import { attribute } from '../tests/attribute.ts';
@@ -31,6 +32,16 @@ function refusalOf(regressions: Regression[], { exitCode, timedOut, output, prob
   });
 }
 
+/** Names the part whose file the failures mention, so that the stack is next tried without it. A wrong guess costs one run. */
+function withSuspect({ parts }: Stack, regressions: Regression[], run: SuiteRun): Objection {
+  const why = refusalOf(regressions, run);
+  const failures = regressions.some(({ test }) => test.isWhole) ? failingLines(run.output) : detail(regressions);
+  const paths = parts.flatMap(({ files }) => files.map(({ path }) => path));
+  const mentioned = new Set(mentionedIn(failures, paths));
+  const suspects = parts.filter(({ files }) => files.some(({ path }) => mentioned.has(path)));
+  return suspects.length === 1 && parts.length > 1 ? blame(suspects, why) : why;
+}
+
 export function unexplainedNotice({ layers }: Stack, what: string): string {
   const id = oneLine(layers.at(-1)?.parts.at(-1)?.targets[0]?.id ?? '', 200);
   return `A test may be flaky. With the change to ${id}, and then never again with it or without, ${what}`;
@@ -47,7 +58,7 @@ function restored(run: SuiteRun, regressions: Regression[], base: TestResults): 
   return { ...run, tests };
 }
 
-async function judgeByTests(stack: Stack, env: GateEnv, isAlone: boolean): Promise<Ruling<Refusal>> {
+async function judgeByTests(stack: Stack, env: GateEnv, isAlone: boolean): Promise<Ruling> {
   const { tests, workspace, signal } = env;
   const { top } = stack;
   // A repair is judged with its whole pull request, whose tests may be what it has to mend.
@@ -73,7 +84,7 @@ async function judgeByTests(stack: Stack, env: GateEnv, isAlone: boolean): Promi
   };
   // The diff can only excuse a test, so most stacks need none.
   const regressions = (await regressionsWith(false)).length > 0 ? await regressionsWith(true) : [];
-  if (regressions.length > 0 && !isAlone) return refusalOf(regressions, run);
+  if (regressions.length > 0 && !isAlone) return withSuspect(stack, regressions, run);
   if (regressions.length > 0) {
     const { broken, flaky, failing, unexplained } = await workspace.activity.inQuiet(signal, () =>
       attribute(regressions, {

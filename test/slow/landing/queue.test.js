@@ -15,6 +15,20 @@ test('changes that are ready together share one run of the tests, and a bad one 
   expect(await project.sh('git log --format= --name-only -3 | wc -l')).toBe('3');
 });
 
+test('the file that a failure names is tried first, and is not blamed if it is innocent', async () => {
+  const workers = [{ worker: `${drop('x', 'src/*')}; echo crash >>src/f13`, batch: 'all' }];
+  const runsWhenNaming = async (name) => {
+    const local_proxy_command = `echo run >>~/tests; ! grep -rq crash src || { echo "not ok: ${name}"; false; }`;
+    const project = await findingsLoop(files(16), { workers }, { local_proxy_command });
+    const { report } = await project.run(['--max-rounds', '1']);
+    expect(report.targets.flatMap(({ id, commit }) => (commit ? [] : id))).toEqual(['src/f13']);
+    return project.notes('tests').length;
+  };
+  // The base, the batch, the batch without it, and one more on each side of its change.
+  expect(await runsWhenNaming('f13.test')).toBe(5);
+  expect(await runsWhenNaming('f20.test')).toBeGreaterThan(5);
+});
+
 test("a target that another's fix removed gets no attempt, and is credited", async () => {
   const project = await findingsLoop(files(3), { worker: drop('x', 'src/*') });
   const { report } = await project.run();

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { mentionedIn } from '../../../src/workspace/omissions.ts';
+import { mentionedIn } from '../../../src/sys/text/mentions.ts';
 
 const FILES = ['src/lib/util.sh', 'lib/parse.js', 'lib/dates/__init__.py', 'debug.log'];
 
