@@ -22,6 +22,8 @@ export interface Change extends CapturedChange {
   alsoAllowed?: string[];
   /** What its worker was told, which checks and `verify` are told too. */
   assignment?: Assignment;
+  /** These very edits have been refused before. */
+  wasRefused?: boolean;
   /** For a commit that is made again: the message that it had. */
   message?: string;
 }

@@ -63,9 +63,9 @@ function conflictRefusal({ conflicts }: Conflict): Refusal {
   });
 }
 
-/** What such a change does to other targets would be put down to its neighbours in a stack. */
-const goesAlone = ({ waived }: Submission, { spec }: Loop): boolean =>
-  waived.includes(RATCHET) || spec.runtime.improve !== undefined;
+/** Such a change would most likely spoil its stack, or have what it does to other targets put down to its neighbours. */
+const goesAlone = ({ waived, wasRefused = false }: Submission, { spec }: Loop): boolean =>
+  wasRefused || waived.includes(RATCHET) || spec.runtime.improve !== undefined;
 
 function onceIn(answers: Map<string, unknown>): GateEnv['once'] {
   return async <Answer>(question: unknown[], ask: () => Promise<Answer>) => {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { unlessGone } from '../sys/files/deletable.ts';
 import { publish } from '../sys/files/publish.ts';
 import { parseJson, toJson } from '../sys/text/json.ts';
@@ -51,7 +51,7 @@ export class KeptChanges {
   }
 
   absolute(path: string): string {
-    return join(this.#store.root, path);
+    return resolve(this.#store.root, path);
   }
 
   /** Returns once it is on the disk. */

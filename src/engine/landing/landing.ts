@@ -266,15 +266,16 @@ export class Landing implements Lander {
 
   async #queuedFor(
     attempt: Attempt,
-    { change, start, alsoAllowed, isApproved }: Omit<Offer, 'result'>,
+    { change, patch, start, alsoAllowed, isApproved }: Omit<Offer, 'result'>,
   ): Promise<Queued> {
     const { hooks, committer } = this.judge;
     const { land, approve } = this.#workspace.current.loop.spec.runtime;
     const branch = this.destination.branchFor(attempt.target.id);
     const edits = land?.hooks && !isApproved ? await hooks.rewrite(change, committer, attempt.signal) : change;
+    const wasRefused = patch && attempt.patch !== undefined && this.kept.read(attempt.patch)?.equals(patch);
     const submission = submissionFor(
       attempt,
-      { ...edits, baseTree: start?.tree },
+      { ...edits, baseTree: start?.tree, wasRefused },
       branch,
       this.#workspace,
       alsoAllowed,

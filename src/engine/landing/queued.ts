@@ -33,7 +33,7 @@ export const contextOf = ({ round, writeMode, stateFile }: Job): CommandContext 
 /** An attempt's edits as the gates are to judge them. A repair is judged as part of its whole pull request. */
 export function submissionFor(
   attempt: Attempt,
-  edits: CapturedChange,
+  edits: CapturedChange & Pick<Change, 'wasRefused'>,
   { repair }: Pick<Branch, 'repair'>,
   { fromRoot }: Workspace,
   alsoAllowed: string[] = [],
