@@ -1,10 +1,11 @@
 import { relative } from 'node:path';
 import { type UndoOptions, undoLoop } from '../engine/landed/undo.ts';
-import { commandLine } from '../report/command-line.ts';
+import { commandLine, withRepo } from '../report/command-line.ts';
 import { EXIT } from '../sys/errors.ts';
 import { count, oneLine, someOf } from '../sys/text/phrases.ts';
 import type { Restored } from '../workspace/snapshot.ts';
 import { loadLoopBeforeIds } from './loop-before-id.ts';
+import { inChosenRepository } from './one-repository.ts';
 import { textPrinter } from './output.ts';
 
 function describeRestored({ restored, changedSince, staged, folder }: Restored): string {
@@ -26,9 +27,14 @@ function describeRestored({ restored, changedSince, staged, folder }: Restored):
   return lines.filter(Boolean).join('\n') || 'What was uncommitted before the run is as it was.';
 }
 
-export default async function undo(first: string | undefined, rest: string[], flags: UndoOptions): Promise<number> {
+export default async function undo(
+  first: string | undefined,
+  rest: string[],
+  flags: UndoOptions & { repo?: string },
+): Promise<number> {
   const { loop, name, ids } = loadLoopBeforeIds(first, rest);
-  const { commits, branch, blocked, uncommitted, pull_requests: pulls } = await undoLoop(loop, { ...flags, ids });
+  const undone = await undoLoop(await inChosenRepository(loop, flags), { ...flags, ids });
+  const { commits, branch, blocked, uncommitted, pull_requests: pulls } = undone;
   const { line } = textPrinter();
   if (uncommitted) {
     line(describeRestored(uncommitted));
@@ -44,6 +50,6 @@ export default async function undo(first: string | undefined, rest: string[], fl
   else if (pulls.length === 0) line('Neither the base nor a pull request has it now.');
   line(`Blocked, so that it is not done again: ${oneLine(someOf(blocked, 10).join(', '))}`);
   const flag = flags.stateFile ? ['--state-file', flags.stateFile] : [];
-  line(`To have one tried again: ${commandLine('reset', [name, blocked[0] as string], flag)}`);
+  line(`To have one tried again: ${withRepo(commandLine('reset', [name, blocked[0] as string], flag), flags.repo)}`);
   return EXIT.done;
 }

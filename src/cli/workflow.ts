@@ -22,6 +22,8 @@ function tokenNotes(spec: Spec): string[] {
     pusher &&
       (pusher === 'pull_requests' || commands.includes('gh pr create')) &&
       'To open pull requests, the default token needs Settings > Actions > General > "Allow GitHub Actions to create and approve pull requests".\n  Their checks then wait for approval. To have those start at once, give it a token of yours: gh secret set LOOP_TOKEN',
+    spec.runtime.repositories &&
+      'The default token reaches only this repository, so runtime.repositories needs one of yours: gh secret set LOOP_TOKEN',
     callsGh(spec) &&
       /@me\b/.test(commands) &&
       'With the default token, @me is github-actions[bot] and not you. Put your login in its place.',

@@ -9,6 +9,7 @@ import { currentBranchOf, requireLandable } from './current.ts';
 import { type Destination, onlyBranch } from './destination.ts';
 import { OwnBranch, requireFreeBranch } from './own-branch.ts';
 import { heldBackBranch } from './patch.ts';
+import type { Room } from './room.ts';
 
 export type DestinationOpener = (lander: Lander, journal: Journal, ledger: Ledger) => Promise<Destination>;
 
@@ -17,7 +18,11 @@ export async function chooseDestination(
   git: Git,
   repository: Repository,
   loop: Loop,
-  { signal = new AbortController().signal, heldBackIn }: { signal?: AbortSignal; heldBackIn?: string },
+  {
+    signal = new AbortController().signal,
+    heldBackIn,
+    room,
+  }: { signal?: AbortSignal; heldBackIn?: string; room?: Room },
 ): Promise<DestinationOpener> {
   if (heldBackIn)
     return async ({ judge: { workspace } }) =>
@@ -31,7 +36,7 @@ export async function chooseDestination(
   if (to === 'pull_requests') {
     const upstream = await (await import('./pull-requests/upstream.ts')).findUpstream(git, repository);
     const { PullRequests } = await import('./pull-requests/pull-requests.ts');
-    return async (lander, journal, ledger) => new PullRequests(lander, journal, ledger, upstream);
+    return async (lander, journal, ledger) => new PullRequests(lander, journal, ledger, upstream, room);
   }
   await requireLandable(git, repository, loop, signal);
   return async ({ judge: { workspace } }) => onlyBranch(currentBranchOf(workspace), false);

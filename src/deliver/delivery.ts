@@ -29,7 +29,7 @@ export interface DeliveryState {
 /** Changes that are proposed, and count only once somebody has merged them. */
 export interface Delivery {
   /** Shares out the targets that may be worked on. Those for which there is no room get an obstacle. */
-  plan(candidates: Target[]): void;
+  plan(candidates: Target[]): Promise<void>;
   stateOf(id: string): DeliveryState;
   /** A target as its own branch has it. Undefined if it has gone from there. */
   current(id: string): Target | undefined;

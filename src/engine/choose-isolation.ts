@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { chooseDestination } from '../deliver/choose.ts';
 import { Author } from '../deliver/messages/author.ts';
+import type { Room } from '../deliver/room.ts';
 import { Judge } from '../judge/judge.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import { isUndecided } from '../spec/isolation.ts';
@@ -36,6 +37,8 @@ interface Needs {
   signal?: AbortSignal;
   /** For a pilot: the patch that gets the changes in place of a branch. */
   heldBackIn?: string;
+  /** For a run in one of several repositories. */
+  room?: Room;
   /** With `--temporal`. */
   fleet?: Dispatcher;
   warn(message: string): void;

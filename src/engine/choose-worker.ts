@@ -36,7 +36,15 @@ export async function chooseWorker(
   const { diagnose, temporal, takeover, signal, warn } = options;
   const { writeMode, stateFile: ledgerPath } = current.settings;
   if (writeMode === 'diagnostic_only' && !diagnose) return undefined;
-  const needs = { current, runner, ledgerPath, signal, warn, heldBackIn: options.pilot?.patch };
+  const needs = {
+    current,
+    runner,
+    ledgerPath,
+    signal,
+    warn,
+    heldBackIn: options.pilot?.patch,
+    room: options.shared?.room,
+  };
   if (temporal !== undefined) {
     refusePanesRemotely(plan.loop);
     if (plan.programs.some((program) => program?.asksApproval))

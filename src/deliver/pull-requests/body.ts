@@ -7,6 +7,12 @@ import { REVISE } from './feedback.ts';
 
 const MAX_ROWS = 50;
 
+/** A target that discovery still lists on the branch. It needs a `person`, is proposed `elsewhere`, or comes `later`. */
+export interface Leftover {
+  id: string;
+  fate: 'person' | 'elsewhere' | 'later';
+}
+
 export interface Description {
   helped: Helped[];
   /** Over every target whose findings differ, so that one which it brings in is shown too. */
@@ -18,6 +24,8 @@ export interface Description {
   doTestsPass?: boolean;
   /** The names of those that fail and do not count. */
   excusedTests?: string;
+  /** For a loop over several repositories, whose reviewers may never see its report. */
+  left?: Leftover[];
 }
 
 /** In a code span a forge finds no mention, no reference and no markup. */
@@ -63,8 +71,21 @@ export function revertBodyOf({ loop_slug }: Spec, ids: string[]): string {
   ].join('\n\n');
 }
 
+function whatIsLeft(left: Leftover[]): string[] {
+  const unproposed = left.filter(({ fate }) => fate !== 'elsewhere');
+  const elsewhere = left.length - unproposed.length;
+  const named = unproposed.map(({ id, fate }) => literal(id) + (fate === 'person' ? ', which needs a person' : ''));
+  return [
+    '## What is left',
+    left.length === 0 && 'Nothing in this repository.',
+    named.length > 0 &&
+      `**This leaves the repository half migrated,** with ${count(named.length, 'target')} still to do:\n\n${list(named)}`,
+    elsewhere > 0 && `The loop's other pull requests have ${count(elsewhere, 'more target')}.`,
+  ].flatMap((line) => line || []);
+}
+
 export function bodyOf(spec: Spec, description: Description): string {
-  const { helped, files, doTestsPass } = description;
+  const { helped, files, doTestsPass, left } = description;
   const targets = helped.map(({ before, after }) =>
     after
       ? `${literal(before.id)}, which has ${count(after.findings?.length ?? 0, 'finding')} left`
@@ -79,6 +100,7 @@ export function bodyOf(spec: Spec, description: Description): string {
     `It changes ${count(files.length, 'file')}, for ${count(helped.length, 'target')}:`,
     list(targets),
     others.length > 0 && `Files that are not among those:\n\n${list(others.map(literal))}`,
+    ...(left ? whatIsLeft(left) : []),
     '## What it passed',
     'Each commit was checked in a clean checkout, with no other pull request in it.',
     list(gateLines(spec, description)),

@@ -19,6 +19,8 @@ export interface Group {
 export interface GroupingRules {
   maxFiles: number;
   maxOpen: number;
+  /** Why there may be no more groups than that. */
+  obstacle?: string;
   labelOf(target: Target): string;
   filesOf(target: Target): string[];
   /** The branches that have ever been used. */
@@ -68,7 +70,8 @@ export function groupTargets(existing: Group[], candidates: Target[], rules: Gro
       taken.add(group.name);
       groups.push(group);
     }
-    if (!group) obstacles.set(target.id, `It waits for room, since land.max_open is ${rules.maxOpen}.`);
+    if (!group)
+      obstacles.set(target.id, rules.obstacle ?? `It waits for room, since land.max_open is ${rules.maxOpen}.`);
     group?.ids.add(target.id);
     for (const file of files) group?.files.add(file);
   }

@@ -1,5 +1,6 @@
 import type { Target } from '../../state/target.ts';
 import type { DeliveryState } from '../delivery.ts';
+import type { Grant } from '../room.ts';
 import { type Group, type GroupingRules, groupTargets } from './grouping.ts';
 import { helpedOn, isUnsent, type PullBranch, repairsOf } from './pull-branch.ts';
 import type { Pull } from './pulls.ts';
@@ -8,6 +9,8 @@ import { digestOf, digestsIn } from './record.ts';
 /** Which target is in which pull request, and which is to go into which. It does no input or output. */
 export class PullRequestPlan {
   readonly pullBranches: Map<string, PullBranch>;
+  /** How many groups are still to get a pull request. */
+  unopened = 0;
   readonly #rules: GroupingRules;
   readonly #newestPull = new Map<string, Pull>();
   #groups = new Map<string, Group>();
@@ -26,9 +29,13 @@ export class PullRequestPlan {
     this.plan([]);
   }
 
-  plan(candidates: Target[]): void {
+  /** With a `grant`, it forms only as many groups without a pull request as that allows. */
+  plan(candidates: Target[], grant?: Grant): void {
     const existing = [...this.pullBranches.values()].map((pullBranch) => this.#groupFor(pullBranch));
-    const { groups, obstacles } = groupTargets(existing, candidates, this.#rules);
+    const open = existing.filter(({ openAs }) => openAs).length;
+    const room = grant && { maxOpen: open + grant.granted, obstacle: grant.obstacle };
+    const { groups, obstacles } = groupTargets(existing, candidates, { ...this.#rules, ...room });
+    this.unopened = groups.length - open;
     this.#groups = new Map(groups.flatMap((group) => [...group.ids].map((id) => [id, group] as const)));
     this.#obstacles = obstacles;
   }

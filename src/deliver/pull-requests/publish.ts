@@ -6,7 +6,7 @@ import { ForgeRefusal, type PullText } from '../forges/forge.ts';
 import { type LoggedCommit, readBranch, trailersOf } from '../messages/history.ts';
 import { ruleChanges, subjectOf } from '../messages/message.ts';
 import { TRAILER } from '../messages/trailers.ts';
-import { bodyOf } from './body.ts';
+import { bodyOf, type Leftover } from './body.ts';
 import type { Connection } from './connection.ts';
 import { ONE_GROUP } from './labels.ts';
 import { compared, helpedOn, type PullBranch } from './pull-branch.ts';
@@ -20,6 +20,8 @@ export interface Publisher extends Connection {
   lander: Lander;
   context: CommandContext;
   signal: AbortSignal;
+  /** What becomes of a target that a branch leaves listed. */
+  fateOf(id: string, pullBranch: PullBranch): Leftover['fate'];
 }
 
 /** A pull request that the forge says it has, and does not show. */
@@ -37,7 +39,7 @@ function peopleIn(commits: LoggedCommit[], ids: string[]): PullRecord['people'] 
 async function describe(
   pullBranch: PullBranch,
   label: string,
-  { lander, context, signal }: Publisher,
+  { lander, context, signal, fateOf }: Publisher,
 ): Promise<PullText & { record: PullRecord }> {
   const { template, current } = lander.judge.workspace;
   const { spec } = current.loop;
@@ -66,6 +68,9 @@ async function describe(
     waived: trailersOf(commits, TRAILER.waived),
     doTestsPass: tests && tests.answer === 'passed',
     excusedTests: tests?.excused,
+    left:
+      current.loop.repository &&
+      [...(pullBranch.listings?.after.targets.keys() ?? [])].map((id) => ({ id, fate: fateOf(id, pullBranch) })),
   };
   const isLabelNeeded = label !== ONE_GROUP && !record.targets.includes(label);
   // A title becomes a commit's subject when it is squashed, and there an @ would notify.

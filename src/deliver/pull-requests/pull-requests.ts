@@ -2,6 +2,7 @@ import type { CommandContext } from '../../spec/commands/context.ts';
 import { landOf } from '../../spec/land.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Ledger } from '../../state/ledger/ledger.ts';
+import { ledgerStatus } from '../../state/ledger/standings.ts';
 import type { Target } from '../../state/target.ts';
 import { EXIT, LoopError, OutageError } from '../../sys/errors.ts';
 import type { Revision } from '../../sys/git/repository.ts';
@@ -10,6 +11,8 @@ import type { Delivery, DeliveryState } from '../delivery.ts';
 import { type Branch, type Destination, type Judged, MAIN, type Repair } from '../destination.ts';
 import { ForgeRefusal } from '../forges/forge.ts';
 import { TRAILER } from '../messages/trailers.ts';
+import { type Grant, grantRoom, inLastHour, type Room } from '../room.ts';
+import type { Leftover } from './body.ts';
 import { type Connection, catchUp, connect } from './connection.ts';
 import { labellingAt } from './labels.ts';
 import { listBase, listingsOf, staysListed } from './listings.ts';
@@ -52,17 +55,21 @@ export class PullRequests implements Destination, Delivery {
   readonly #journal: Journal;
   readonly #ledger: Ledger;
   readonly #upstream: Upstream;
+  readonly #room?: Room;
+  /** How many pull requests it may open. */
+  #granted = 0;
   /** By the name of the branch. */
   readonly #setAside = new Map<string, SetAside>();
   #connection?: Connection;
   #last?: Known;
   #isCurrent = false;
 
-  constructor(lander: Lander, journal: Journal, ledger: Ledger, upstream: Upstream) {
+  constructor(lander: Lander, journal: Journal, ledger: Ledger, upstream: Upstream, room?: Room) {
     this.#lander = lander;
     this.#journal = journal;
     this.#ledger = ledger;
     this.#upstream = upstream;
+    this.#room = room;
   }
 
   get refusal(): string | undefined {
@@ -125,8 +132,12 @@ export class PullRequests implements Destination, Delivery {
     this.#isCurrent = true;
   }
 
-  plan(candidates: Target[]): void {
-    this.#known.plan.plan(candidates);
+  async plan(candidates: Target[]): Promise<void> {
+    const { plan } = this.#known;
+    plan.plan(candidates);
+    const grant = await this.#claim(plan.unopened);
+    plan.plan(candidates, grant);
+    this.#granted = grant.granted;
   }
 
   stateOf(id: string): DeliveryState {
@@ -156,11 +167,16 @@ export class PullRequests implements Destination, Delivery {
   /** Trouble with one pull request holds up no other. */
   async publish(signal: AbortSignal): Promise<boolean> {
     const { plan, connection, context } = this.#known;
-    const publisher = { ...connection, lander: this.#lander, context, signal };
+    const publisher = { ...connection, lander: this.#lander, context, signal, fateOf: this.#fateOf };
     // After an outage it is not known which requests took effect.
     this.#isCurrent = false;
     const isDue = ({ name }: PullBranch): boolean => (this.#setAside.get(name)?.until ?? 0) <= Date.now();
-    const unsent = [...plan.pullBranches.values()].filter(isUnsent).filter(isDue);
+    const due = [...plan.pullBranches.values()].filter(isUnsent).filter(isDue);
+    const toOpen = due.filter(({ pull, head, fork }) => !pull && head.commit !== fork.commit);
+    const noRoom = toOpen.splice(this.#granted);
+    const unsent = due.filter((each) => !noRoom.includes(each));
+    // They count from now, since a crash would hide which of them were opened.
+    if (toOpen.length > 0) await this.#claim(0, toOpen.length);
     let outage: OutageError | undefined;
     for (const pullBranch of unsent) {
       const { name, pull } = pullBranch;
@@ -177,12 +193,36 @@ export class PullRequests implements Destination, Delivery {
           const needsPerson = !pull && !(error instanceof HiddenPull);
           this.#setAside.set(name, { why, until: Date.now() + SET_ASIDE_MS, needsPerson });
           this.#journal.caveat(`${pull?.url ?? connection.remote.branchOf(name)} is set aside. ${why}`);
-        } else throw error;
+        } else {
+          await this.#claim(0);
+          throw error;
+        }
       }
     }
     if (outage) throw outage;
     return unsent.length > 0;
   }
+
+  /** Asks for room for `wanted` more pull requests, and takes that of those which it is `opening`. */
+  async #claim(wanted: number, opening = 0): Promise<Grant> {
+    const own = this.#known.connection.pulls.all().filter(({ record }) => !record.reverts);
+    const claim = {
+      wanted,
+      open: own.filter(({ state }) => state === 'open').length + opening,
+      openedAt: [...inLastHour(own.map(({ createdAt }) => createdAt)), ...Array<number>(opening).fill(Date.now())],
+    };
+    return this.#room?.(claim) ?? grantRoom(landOf(this.#lander.judge.workspace.current.loop.spec), claim);
+  }
+
+  readonly #fateOf = (id: string, { name }: PullBranch): Leftover['fate'] => {
+    const { plan } = this.#known;
+    const other = plan.pullBranchOf(id);
+    if (ledgerStatus(id, this.#ledger.standings.of(id), this.#lander.judge.workspace.current.loop.spec) !== 'open')
+      return 'person';
+    const hasIt =
+      other?.pull?.record.targets.includes(id) || other?.listings?.helped.some(({ before }) => before.id === id);
+    return hasIt && other?.name !== name ? 'elsewhere' : 'later';
+  };
 
   #connect(signal: AbortSignal): Promise<Connection> {
     const { runner, template, current } = this.#lander.judge.workspace;

@@ -11,7 +11,7 @@ import { maxProcesses, startVisit } from './visit.ts';
 const LOCAL_CHECKS = ['failed', 'passed', 'skipped'] as const;
 
 /** `check` in each repository of a loop. One that cannot be checked has a `failure`, and adds nothing to the totals. */
-export function checkInRepositories(
+export async function checkInRepositories(
   given: Loop,
   options: InspectOptions & { repo?: string } = {},
 ): Promise<CheckReport> {

@@ -29,7 +29,8 @@ function endingWhenIdle({ needPerson, leftOut, waitingFor, outside }: Survey): E
   if (forPerson.length > 0) return { exit: EXIT.needsPerson, reason: forPerson.join(' ') };
   const unfinished =
     (leftOut > 0 && `It reached its limit, with ${count(leftOut, 'target')} not yet tried.`) ||
-    (waitingFor.merge > 0 && waits(waitingFor.merge, 'pull requests to be merged')) ||
+    (waitingFor.merge > 0 && waits(waitingFor.merge + waitingFor.room, 'pull requests to be merged')) ||
+    (waitingFor.room > 0 && waits(waitingFor.room, 'room to open a pull request')) ||
     (waitingFor.dependency > 0 && waits(waitingFor.dependency, 'others that this run leaves out'));
   return unfinished
     ? { exit: EXIT.unfinished, reason: unfinished }
@@ -46,7 +47,7 @@ function endingOfOnePass(survey: Survey, saidToWait: number): Ending {
       reason: `It made its one pass, and ${count(open, 'target is', 'targets are')} still open.`,
     };
   const idle = endingWhenIdle(survey);
-  const waits = waiting + saidToWait + waitingFor.merge + waitingFor.dependency;
+  const waits = waiting + saidToWait + waitingFor.merge + waitingFor.room + waitingFor.dependency;
   if (idle.exit === EXIT.needsPerson || leftOut > 0 || waits === 0) return idle;
   return {
     exit: EXIT.done,

@@ -109,5 +109,5 @@ export function decideDelivered(
   if (typeof next === 'string') return next;
   const decision = { ...next, rows: [...rows, ...next.rows] };
   if (!next.isReady || !state.obstacle) return decision;
-  return { rows: decision.rows, status: 'waiting', why: { reason: state.obstacle }, waitsFor: 'merge' };
+  return { rows: decision.rows, status: 'waiting', why: { reason: state.obstacle }, waitsFor: 'room' };
 }

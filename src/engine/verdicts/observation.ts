@@ -42,7 +42,7 @@ export interface Decision {
   /** Whether a worker should get it in the next round. */
   isReady?: boolean;
   /** What it waits for, if that is nothing that this run could see happen. */
-  waitsFor?: 'approval' | 'merge' | 'dependency';
+  waitsFor?: 'approval' | 'merge' | 'room' | 'dependency';
 }
 
 export interface Verdict {

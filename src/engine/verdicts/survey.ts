@@ -106,11 +106,11 @@ export class Surveyor {
         : [];
     });
     const verified = await this.#verifyFirst(candidates);
-    delivery?.plan(candidates.filter(({ id }) => verified.get(id)?.verify?.outcome !== 'finished'));
+    await delivery?.plan(candidates.filter(({ id }) => verified.get(id)?.verify?.outcome !== 'finished'));
 
     const ready = new Set<string>();
     const settled = new Map<string, Settled>();
-    const amounts = { waiting: 0, needPerson: 0, waitingFor: { approval: 0, merge: 0, dependency: 0 } };
+    const amounts = { waiting: 0, needPerson: 0, waitingFor: { approval: 0, merge: 0, room: 0, dependency: 0 } };
     const graph = new DependencyGraph(targets, plan.spec.runtime.depends_on, plan.loop.root);
     const statusOf = (id: string): TargetStatus | undefined => journal.state.targets.get(id)?.status;
     const settle = async (id: string): Promise<void> => {

@@ -270,3 +270,17 @@ test("a takeover of a stuck target opens a pull request, whose merge is that per
     by_person: 'ada',
   });
 });
+
+test('per_hour counts what was opened in the last hour, merged or not, with no state to go by', async () => {
+  const { project, team } = await teamLoop({ a: 'bad:x', b: 'bad:x' }, {}, { group_by: 'target', per_hour: 1 });
+  await project.run();
+  team.merge(team.pulls[0]);
+  rmSync(project.path('.loop'), { recursive: true });
+  const { report, targets } = await project.run();
+  expect([team.pulls.length, report.reason]).toEqual([1, '1 target waits for room to open a pull request.']);
+  expect(targets['src/b'].reason).toMatch(/^It waits until .*, since land.per_hour is 1.$/);
+
+  team.pulls[0].created_at = new Date(Date.now() - 61 * 60_000).toISOString();
+  await project.run();
+  expect(team.pulls).toHaveLength(2);
+});

@@ -1,5 +1,6 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { bodyOf } from '../../../src/deliver/pull-requests/body.ts';
 import { grantRoom } from '../../../src/deliver/room.ts';
 import { parseRepositories } from '../../../src/engine/repositories/list.ts';
 import { combineEndings } from '../../../src/engine/repositories/run.ts';
@@ -132,4 +133,16 @@ test.each([
   [[2, 2], 2, 'Of 2 repositories: 2 failed.'],
 ])('repositories that exit %j make the whole exit %i', (exits, exit, reason) => {
   expect(combineEndings(exits)).toEqual({ exit, reason });
+});
+
+test.each([
+  [[], /What is left\s+Nothing in this repository.\s+##/],
+  [['elsewhere'], /What is left\s+The loop's other pull requests have 1 more target.\s+##/],
+  [
+    ['person', 'later', 'elsewhere'],
+    /half migrated.*2 targets.*- `t0`, which needs a person\n- `t1`\n.*1 more target/s,
+  ],
+])('a pull request that leaves targets for %j says so', (fates, section) => {
+  const left = fates.map((fate, at) => ({ id: `t${at}`, fate }));
+  expect(bodyOf(resolveAnswers(ANSWERS).spec, { helped: [], rules: [], files: [], waived: [], left })).toMatch(section);
 });
