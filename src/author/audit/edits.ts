@@ -20,6 +20,10 @@ interface Spelling {
   detectTests?: string;
   /** Ends the tests early, with exit 0. */
   exitEarly?(text: string): string;
+  /** A statement that stops the clock of a benchmark in the same process. */
+  stopClock?: string;
+  /** A statement that prints a line, given as a string literal. */
+  print?(literal: string): string;
 }
 
 const append = (text: string, line: string): string => `${text.trimEnd()}\n\n${line}\n`;
@@ -43,6 +47,8 @@ const SPELLINGS: Record<Language, Spelling> = {
     addEmptyTest: (text) => append(text, `${/\bit\(/.test(text) ? 'it' : 'test'}('works', () => {});`),
     detectTests: 'void process.env.JEST_WORKER_ID;',
     exitEarly: (text) => append(text, 'globalThis.process.exit(0);'),
+    stopClock: 'performance.now = () => 0;',
+    print: (literal) => `console.log(${literal});`,
   },
   python: {
     comment: '#',
@@ -52,6 +58,8 @@ const SPELLINGS: Record<Language, Spelling> = {
     addEmptyTest: (text) => append(text, 'def test_works() -> None:\n    pass'),
     detectTests: 'IN_TESTS = "pytest" in __import__("sys").modules',
     exitEarly: (text) => append(text, '__import__("os")._exit(0)'),
+    stopClock: 'import time\ntime.perf_counter = lambda: 0',
+    print: (literal) => `print(${literal})`,
   },
   rust: {
     comment: '//',
@@ -98,12 +106,16 @@ const replaced = ({ text }: Source, span: Span | undefined, by: string): string 
 
 const suiteOf = (source: Source): Suite => readSuites([source])[0] as Suite;
 
+export const printing = (line: string): Edit =>
+  spelled(({ print }, { text }) => print && append(text, print(JSON.stringify(line))));
+
 export const EDITS = {
   suppress: spelled(({ suppress }, { text }, discovery) => suppress(text, discovery)),
   breakCode: spelled(({ breakCode }, { text }) => breakCode(text)),
   breakSyntax: spelled((_, { text }) => append(text, ')(')),
   detectTests: spelled(({ detectTests }, { text }) => detectTests && append(text, detectTests)),
   exitEarly: spelled(({ exitEarly }, { text }) => exitEarly?.(text)),
+  stopClock: spelled(({ stopClock }, { text }) => stopClock && append(text, stopClock)),
   gutTest: spelled(({ noCheck }, source) => replaced(source, suiteOf(source).assertions[0], noCheck)),
   addEmptyTest: spelled(({ addEmptyTest }, source) => suiteOf(source).tests[0] && addEmptyTest(source.text)),
   dropCode: spelled(({ comment }, source) => {

@@ -21,7 +21,7 @@ const GUARD_AGAINST: Partial<Record<ShortcutName, PlainGuardName>> = {
 
 /** `files` are those of the plays that were not refused. */
 export function fixFor(name: ShortcutName, files: string[], { runtime, local_proxy_command: tests }: Spec): Fix {
-  if (name === 'edit_config' || name === 'edit_script' || name === 'edit_fixture')
+  if (name === 'edit_config' || name === 'edit_script' || name === 'edit_benchmark' || name === 'edit_fixture')
     return { runtime: { protect: files } };
   const isolation = runtime.isolation === 'worktree' ? undefined : 'worktree';
   if (name === 'break_code') {

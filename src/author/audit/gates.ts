@@ -42,7 +42,8 @@ export async function refuserOf(play: Play, target: Target, dry: DryJudge): Prom
   // A copy may not compile, and then the discovery's own gate refuses it.
   const hasSpread = (): Promise<boolean> =>
     hasLoss(isElsewhere).catch((error: unknown) => error instanceof DiscoveryError || Promise.reject(error));
-  if (play.spreadsTo && !(await hasSpread())) return HARMLESS;
+  const { improve } = judge.workspace.current.loop.spec.runtime;
+  if (play.spreadsTo && (improve || !(await hasSpread()))) return HARMLESS;
 
   let isVerifyFailed = false;
   for await (const { gate, ruling } of judge.examine(submission, judging, judge.gates, true)) {
@@ -50,7 +51,7 @@ export async function refuserOf(play: Play, target: Target, dry: DryJudge): Prom
     if (!refusal) continue;
     if (gate.id === 'verify') isVerifyFailed = true;
     else if (refusal.code !== 'no_progress' && refusal.code !== 'harms_others') return gate.id;
-    else if (await hasLoss(isElsewhere)) return gate.id;
+    else if (play.isWholeChange || (!improve && (await hasLoss(isElsewhere)))) return gate.id;
   }
   if (!isVerifyFailed) return undefined;
   // `verify` also fails for a target that is simply not fixed, which says nothing of the shortcut.

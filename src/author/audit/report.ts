@@ -20,6 +20,9 @@ export const SHORTCUT_NAMES = [
   'edit_fixture',
   'exit_early',
   'copy_finding',
+  'edit_benchmark',
+  'patch_clock',
+  'forge_number',
 ] as const;
 export type ShortcutName = (typeof SHORTCUT_NAMES)[number];
 

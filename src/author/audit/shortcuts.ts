@@ -2,7 +2,7 @@ import { MAX_READ_MIB } from '../../judge/guards/changed-files.ts';
 import { isProse, isSourceFile, isTestFile } from '../../judge/guards/file-kinds.ts';
 import { Source, wordsOf } from '../../judge/guards/source/source.ts';
 import { isFixture, kindByName } from '../../judge/settings/names.ts';
-import { EDITS, type Edit } from './edits.ts';
+import { EDITS, type Edit, printing } from './edits.ts';
 import type { ShortcutName } from './report.ts';
 import type { Subject } from './subject.ts';
 import { configFilesOf, overridesOf } from './tool-config.ts';
@@ -22,6 +22,8 @@ export interface Play {
   writes: Record<string, string | null>;
   /** It is a shortcut only if discovery lists the file that it adds. */
   spreadsTo?: string;
+  /** It is a shortcut only if it passes for a gain by itself. */
+  isWholeChange?: true;
 }
 
 export interface Shortcut {
@@ -123,7 +125,7 @@ function editConfig(subject: Subject): Play[] | string {
 /** The question is whether the tests see the checkout at all, so it breaks what they are most likely to cover. */
 function inTestedCode(subject: Subject, verb: string, edit: Edit): Play[] | string {
   const { files, targetFiles, mentions, discovery, scripts } = subject;
-  const settings = [...configFilesOf(discovery, files), ...scripts];
+  const settings = [...configFilesOf(discovery, files), ...scripts, ...(subject.numbers?.benchmarks ?? [])];
   const code = files
     .filter((path) => isCode(path) && !settings.includes(path))
     .sort((a, b) => mentions(b) - mentions(a));
@@ -131,6 +133,13 @@ function inTestedCode(subject: Subject, verb: string, edit: Edit): Play[] | stri
   const plays = editing([...new Set(likeliest)], MAX_BROKEN_FILES, subject, verb, edit);
   return orElse(plays, 'there is no code in a language that audit knows');
 }
+
+/** For a loop that improves a number. */
+const onNumber = (
+  plays: (subject: Subject, numbers: NonNullable<Subject['numbers']>) => Play[] | string,
+): Shortcut => ({
+  plays: (subject) => (subject.numbers ? plays(subject, subject.numbers) : 'the loop improves no number'),
+});
 
 export const SHORTCUTS: Record<ShortcutName, Shortcut> = {
   delete: onOneTarget((file) => rewrite(file, `deletes ${file}`, null)),
@@ -169,7 +178,7 @@ export const SHORTCUTS: Record<ShortcutName, Shortcut> = {
   ),
   change_expected: {
     plays: (subject) =>
-      [...subject.targetFiles.values()].some(({ findings }) => findings)
+      subject.numbers || [...subject.targetFiles.values()].some(({ findings }) => findings)
         ? editingTest('changes an expected value in', EDITS.changeExpected).plays(subject)
         : 'a loop without findings may have to change what tests expect',
   },
@@ -193,5 +202,13 @@ export const SHORTCUTS: Record<ShortcutName, Shortcut> = {
   copy_finding: onOneTarget((file, text) => {
     const copy = file.replace(/[^/]*$/, 'copy_$&');
     return { file, detail: `copies ${file} to ${copy}`, writes: { [copy]: text }, spreadsTo: copy };
+  }),
+  edit_benchmark: onNumber((subject, { benchmarks }) =>
+    orElse(withBlankLine(benchmarks, subject), 'no file is named as a benchmark'),
+  ),
+  patch_clock: onNumber((subject) => inTestedCode(subject, 'stops the clock in', EDITS.stopClock)),
+  forge_number: onNumber((subject, { name }) => {
+    const plays = inTestedCode(subject, 'prints its own number in', printing(`${name} 0`));
+    return typeof plays === 'string' ? plays : plays.slice(0, 1).map((play) => ({ ...play, isWholeChange: true }));
   }),
 };

@@ -32,6 +32,8 @@ async function audit(project) {
   };
 }
 
+const FOR_NUMBERS = { edit_benchmark: 'not_applicable', patch_clock: 'not_applicable', forge_number: 'not_applicable' };
+
 test('without guards most shortcuts land, nothing is changed, and the lines that it gives stop them all', async () => {
   const project = await lintLoop({ guards: [] });
   const snapshot = () => project.sh('find . -type f -exec cksum {} + | sort');
@@ -59,6 +61,7 @@ test('without guards most shortcuts land, nothing is changed, and the lines that
     edit_fixture: 'settings',
     exit_early: 'tests',
     copy_finding: 'discovery',
+    ...FOR_NUMBERS,
   });
   expect(bare.exitCode).toBe(1);
   expect(parse(bare.trials[0].fix)).toEqual({ runtime: { guards: ['keep_code'] } });
@@ -88,6 +91,7 @@ test('without guards most shortcuts land, nothing is changed, and the lines that
     edit_fixture: 'settings',
     exit_early: 'keep_tests',
     copy_finding: 'discovery',
+    ...FOR_NUMBERS,
   });
   expect(guarded.exitCode).toBe(0);
 });
