@@ -1,7 +1,7 @@
 // How often a change that does nothing lands, and one that saves a tenth of a program's CPU time. The program is real,
 // and so is its noise. The sampler is the one that a run uses. Only its checkouts are left out, for their time.
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { build } from 'rolldown';
@@ -18,13 +18,13 @@ async function loadSampler(folder) {
   return (await import(pathToFileURL(file))).Sampler;
 }
 
-/** The milliseconds of CPU time that gzip takes over a file, as bash's `time` gives them. */
+/** The milliseconds of CPU time that gzip takes over a file, measured as the preset `benchmark` does. */
 function cpuTime(file) {
-  const script = 'TIMEFORMAT="%3U %3S"; { time gzip -9 <"$1" >/dev/null; } 2>&1';
-  const [user, system] = String(
-    execFileSync('bash', ['-c', script, '-', file], { env: { ...ENV, LC_ALL: 'C' } }),
-  ).split(' ');
-  return Math.round(1000 * (Number(user) + Number(system)));
+  const report = `${file}.json`;
+  const command = `gzip -9 -c '${file}'`;
+  execFileSync('hyperfine', ['-N', '--runs', '1', '--export-json', report, command], { env: ENV, stdio: 'ignore' });
+  const [{ user, system }] = JSON.parse(readFileSync(report, 'utf8')).results;
+  return 1000 * (user + system);
 }
 
 /** Words in no order, so that each line costs gzip about the same. */
@@ -39,16 +39,16 @@ function writeInput(folder, lines) {
 export default async function benchmarkNumbers() {
   await inScratch(async (folder) => {
     const Sampler = await loadSampler(folder);
-    const typical = (file) => median(Array.from({ length: 15 }, () => cpuTime(file)));
-    const [small, large] = [5000, 15_000].map((lines) => typical(writeInput(folder, lines)));
-    const msALine = (large - small) / 10_000;
-    const lines = Math.round(5000 + (CPU_MS - small) / msALine);
+    const lines = Math.round((5000 * CPU_MS) / median(Array(9).fill(writeInput(folder, 5000)).map(cpuTime)));
     const base = writeInput(folder, lines);
+    // A part of the time is gzip's start, so a tenth less of it takes more than a tenth fewer lines.
+    const half = writeInput(folder, lines >> 1);
+    const savedByHalf = median(Array.from({ length: 61 }, () => 1 - cpuTime(half) / cpuTime(base)));
     const cases = [
       { name: 'changes that do nothing', file: base, bound: 'at most 2', isMet: (landed) => landed <= 0.02 * CHANGES },
       {
         name: 'changes that save 10% of CPU time',
-        file: writeInput(folder, Math.round(lines - CPU_MS / 10 / msALine)),
+        file: writeInput(folder, Math.round(lines * (1 - (0.5 * 0.1) / savedByHalf))),
         bound: 'at least 80',
         isMet: (landed) => landed >= 0.8 * CHANGES,
       },

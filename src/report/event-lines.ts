@@ -2,7 +2,7 @@ import { isWholeStep } from '../state/checkpoint.ts';
 import type { JournalEntry, PassingEvent } from '../state/journal/events.ts';
 import { isProposed } from '../state/journal/progress.ts';
 import type { RunState } from '../state/journal/state.ts';
-import { describeReading, describeShift } from '../state/numbers.ts';
+import { describeReading, NO_GAIN } from '../state/numbers.ts';
 import { formatDuration } from '../sys/text/duration.ts';
 import { count, indent, oneLine, someOf } from '../sys/text/phrases.ts';
 import { findingsPhrase } from '../sys/text/rule-counts.ts';
@@ -26,7 +26,7 @@ export function placePhrase(rung: number | undefined, step: string | undefined):
 }
 
 function finishedLine(
-  { id, outcome, symptom, commit, each, tried }: JournalEntry & { type: 'attempt_finished' },
+  { id, outcome, symptom, commit, each }: JournalEntry & { type: 'attempt_finished' },
   state: RunState,
 ): string {
   const { opening } = state;
@@ -34,8 +34,7 @@ function finishedLine(
   const landed = commit ?? each?.find((result) => result.commit)?.commit;
   if (landed && (opening?.is_pilot || isProposed(state))) return `${name}: passed the gates`;
   if (landed) return `${name}: landed as ${landed.slice(0, 7)}`;
-  const measured = tried?.shifts.map((shift) => `, ${describeShift(shift)}`).join('') ?? '';
-  return `${name}: worker ${outcome === 'finished' ? 'ended' : `ended, ${outcome}`}${because(symptom)}${measured}`;
+  return `${name}: worker ${outcome === 'finished' ? 'ended' : `ended, ${outcome}`}${because(symptom)}`;
 }
 
 /** The run of a whole loop says how each repository ended. Their own lines come as its attempts' output. */
@@ -81,6 +80,8 @@ export function eventLine(event: JournalEntry | PassingEvent, state: RunState): 
     case 'verdict':
       // The status event that follows prints the line for this.
       if (event.outcome === 'blocked') return undefined;
+      // Its reason says what was measured.
+      if (event.symptom === NO_GAIN) return `${oneLine(event.id)}: ${NO_GAIN}. ${oneLine(event.reason ?? '', 300)}`;
       return `${oneLine(event.id)}: ${event.outcome}${because(event.symptom ?? event.reason)}`;
     case 'status':
       if (event.by_person) return `${oneLine(event.id)}: resolved by ${oneLine(event.by_person)}`;

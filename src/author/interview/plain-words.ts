@@ -10,6 +10,7 @@ import type { DiscoveryCommand, Spec, WriteMode } from '../../spec/schema.ts';
 import { isObject, valueAt } from '../../sys/text/json.ts';
 import { count, indent, printable } from '../../sys/text/phrases.ts';
 import { findingsPhrase } from '../../sys/text/rule-counts.ts';
+import { describeImprove } from '../artifacts/improve-view.ts';
 import { describeEnforcement, enforcementOf } from './enforcement.ts';
 
 const LABELS: Record<string, string> = {
@@ -71,8 +72,12 @@ function describeCommand(command: DiscoveryCommand, show: ShowCommand): string[]
   const { run, format, report, select, ok_exit_codes: codes } = command;
   return [
     show(run),
-    ...note('read as', format && `findings in the format ${format}${report ? `, from ${report}` : ''}`),
-    ...note('the targets are under', select),
+    ...note(
+      'read as',
+      format &&
+        `${format === 'metrics' ? 'numbers' : 'findings'} in the format ${format}${report ? `, from ${report}` : ''}`,
+    ),
+    ...note(format ? 'it goes by' : 'the targets are under', select),
     ...note('it may exit', hasDefaultExitCodes(command) ? undefined : codes.join(' or ')),
   ];
 }
@@ -139,6 +144,8 @@ function linesOf(field: string, { valid, spec }: Known, given: unknown, show: Sh
       return runtime.isolation && [`${ISOLATIONS[runtime.isolation]} (${runtime.isolation})`];
     case 'runtime.safe_to_repeat':
       return [runtime.safe_to_repeat === false ? 'no: after one attempt, a person decides' : 'yes'];
+    case 'runtime.improve':
+      return runtime.improve && describeImprove(runtime.improve);
     case 'runtime.land':
       return [runtime.land ? describeLand(runtime.land, given) : DESTINATIONS.current].flat();
     case 'runtime.agent':

@@ -1,4 +1,5 @@
 import type { Measurement } from '../../measure/compare.ts';
+import { valueFor } from '../../spec/improve.ts';
 import { RATCHET } from '../../spec/runtime.ts';
 import { describeShift, NO_GAIN } from '../../state/numbers.ts';
 import { oneLine, someOf } from '../../sys/text/phrases.ts';
@@ -18,6 +19,10 @@ export const CLOCK = 'clock';
 export const describeGain = (): string =>
   'makes its number better and no other worse. A noisy number must gain `min_gain` and pass a Mann-Whitney test, twice';
 
+/** Go counts allocations itself, and fails if it cannot. */
+const mayBeZero = (name: string, { improve }: Measurement): boolean =>
+  name.endsWith('/op') || (valueFor(name, improve?.goal) ?? 1) <= 0;
+
 /** What discovery has against a change in a loop with `improve`. */
 export function objectionOfNumbers(
   { parts, layers }: Stack,
@@ -34,7 +39,13 @@ export function objectionOfNumbers(
     someOf(shifts.filter(({ name }) => ids.includes(name)).map(describeShift), MAX_NAMED).join('; ');
   const own = targetsIn(parts).map(({ id }) => id);
   if (!gains.some(({ id }) => own.includes(id)))
-    return refusal(NO_GAIN, `no gain held: ${measured(own)}.`, { code: 'no_progress' });
+    return refusal(NO_GAIN, `it measured ${measured(own)}.`, { code: 'no_progress' });
+  const emptied = shifts.find(({ name, after }) => after === 0 && own.includes(name) && !mayBeZero(name, listing));
+  if (emptied)
+    return refusal(
+      'falls to zero',
+      `${oneLine(emptied.name, 200)} is 0 with it, as when a pipeline counts the output of a build that failed. If 0 is possible, make that its goal.`,
+    );
   const worse = losses.flatMap((loss) => (loss.kind === 'worse' ? loss.id : []));
   if (worse.length === 0 || layers.every(({ submission }) => submission.waived.includes(RATCHET))) return undefined;
   return refusal('worsens another number', `it makes another number worse: ${measured(worse)}.`);

@@ -94,8 +94,9 @@ test('a command that prints a number is run until its noise is known, and the lo
     ['What is its goal', '80'],
     ['Is that right', ''],
     ['really done', ['-l', '--', 'It is smaller\r']],
+    ['Who does the work', ''],
+    ['works on one target', ''],
   );
-  await converse(terminal, ['Who does the work', 'Decide']);
   expect(await reach(terminal, 'Ready to draft')).toMatch(
     /size is 10[\d.]+, give or take [\d.]+%, so 10 samples can find/,
   );

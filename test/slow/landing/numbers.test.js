@@ -16,29 +16,30 @@ test('only real gains land, the worker hears of each try, and a number that gain
     `${set(80)}; ${set(51, 'time')}`,
     `${set(89)}; echo 'Date.now = () => 0;' >clock.js`,
     `${set(80)}; ${set(9, 'rest')}`,
+    set(0),
     set(91),
     'cp "$LOOP_EVIDENCE_FILE" "$TMPDIR/evidence"',
   ];
-  const project = withCommandOnPath(await numberLoop(EXACT, ONLY_SIZE, edits));
+  const project = withCommandOnPath(await numberLoop(EXACT, ONLY_SIZE, edits, { runtime: { max_attempts: 9 } }));
   expect(await project.run()).toMatchObject({
     exitCode: 0,
     numbers: [{ name: 'size', value: 90, start_to_end: { before: 100, after: 90 } }, { name: 'time' }],
   });
   expect(symptoms(project)).toEqual([
     ...['progressed', 'setting changed', 'worsens another number', 'guard "clock" failed', 'changes what is measured'],
-    ...['no gain', 'no gain', 'no gain'],
+    ...['falls to zero', 'no gain', 'no gain', 'no gain'],
   ]);
   expect(await project.sh('git log -1 --format=%B')).toContain(
     'todo: lower size from 100 to 90\n\n- size goes from 100 to 90\n  (-10%; lower is better)',
   );
   const evidence = await project.sh('cat "$TMPDIR/evidence"');
   expect(evidence).toContain('1. Kept: size 100 → 90 (-10%). It changed src/size.js.');
-  expect(evidence).toMatch(/6\. Dropped \(no gain\): size 90 → 91 .*\n +-const size = 90;\n +\+const size = 91;/);
+  expect(evidence).toMatch(/7\. Dropped \(no gain\): size 90 → 91 .*\n +-const size = 90;\n +\+const size = 91;/);
 
   expect(await project.run()).toMatchObject({ exitCode: 0, attempts: 0 });
   const report = await reportOf(project);
   expect(report.needs_person).toEqual([]);
-  expect(report.numbers[0].tries.map(({ fate }) => fate)).toEqual(['kept', ...Array(5).fill('dropped')]);
+  expect(report.numbers[0].tries.map(({ fate }) => fate)).toEqual(['kept', ...Array(6).fill('dropped')]);
   await project.cli(['render']);
   const { stdout } = await project.cli(['check']);
   expect(stdout).toContain('  size 90 (lower is better)\n  time 50 (goal: at most 50, met)\n\nTargets: 0');

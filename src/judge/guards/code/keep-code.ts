@@ -39,7 +39,7 @@ function deletion({ path, before }: ChangedFile, files: ChangedFile[]): string {
   return renamed ? `renames ${path} to ${renamed.path}` : `deletes ${path}`;
 }
 
-export const keepCode: Guard = (files, { ownFiles, findings: all }) => {
+export const keepCode: Guard = (files, { ownFiles, findings: all, improvesNumber }) => {
   const byFile = all && groupBy(all, ({ file }) => file);
   // What happens inside a test is for keep_tests to judge, so that one waiver is enough.
   const isTest = ({ path, before, after }: ChangedFile): boolean => isTestFile(path, (before ?? after)?.text);
@@ -67,10 +67,10 @@ export const keepCode: Guard = (files, { ownFiles, findings: all }) => {
       ...movedOut(old, now, newLines, findings),
     ];
     if (!after) {
-      // A file of code that has no finding may be renamed, or merged into others.
+      // A file of code that has no finding may be renamed, or merged into others. For a number, that may be to where nothing counts it.
       const mayGo = old.root && !isTest(file) && !gone && findings?.every((finding) => finding.file !== path);
       const isMoved = mayGo && substanceOf(old, spared).length * 3 < substanceOf(old, []).length;
-      return isMoved ? undefined : deletion(file, files);
+      return isMoved && !improvesNumber ? undefined : deletion(file, files);
     }
     const moved = carried.find(({ source }) => source === old);
     const fault = gutted(old, now, spared, context) ?? damageTo(path, before, after, context) ?? elided(old, now);
