@@ -12,7 +12,7 @@ const HUNK_LINES = 12;
 
 /** One reason that a pull request needs more work. */
 export interface Feedback {
-  /** `head <commit>`, `review <id>` or `comment <id>`. Each counts once toward the cap. */
+  /** `head <commit>`, or a list of `review <id>` and `comment <id>`. Each counts once toward the cap. */
   cause: string;
   /** For the worker, as Markdown. */
   text: string;
@@ -46,13 +46,17 @@ export function standingRequests(reviews: Review[]): Review[] {
 const placed = ({ path, line, hunk, body }: LineComment): string =>
   [`${path}${line ? `:${line}` : ''}: ${body}`, hunk && lastLines(hunk, HUNK_LINES)].filter(Boolean).join('\n');
 
-/** Those not yet `answered`, by people with write access. Anyone else's words never reach a worker. */
+/**
+ * Those not yet `answered`, by people with write access. Anyone else's words never reach a worker. They count as one
+ * cause, or three comments in a row would leave a target stuck before any repair.
+ */
 export async function requestedChanges(
   number: number,
   answered: string[],
   { forge, warn, signal }: Asking,
 ): Promise<Feedback[]> {
   const feedback: Feedback[] = [];
+  const done = new Set(answered.flatMap((causes) => causes.split(', ')));
   const writers = new Map<string, boolean | undefined>();
   async function add(cause: string, { author, isByWriter }: Partial<Review>, said: string[]): Promise<void> {
     if (!author) return;
@@ -65,7 +69,7 @@ export async function requestedChanges(
 
   const reviews = await forge.reviews(number, signal);
   for (const review of [...standingRequests(reviews), ...reviews.filter(({ verdict }) => verdict === 'comments')]) {
-    if (answered.includes(`review ${review.id}`)) continue;
+    if (done.has(`review ${review.id}`)) continue;
     const lines = await forge.lineComments(number, review.id, signal);
     if (review.verdict === 'requests_changes' || [review, ...lines].some(({ body }) => ASKS.test(body)))
       await add(`review ${review.id}`, review, [review.body, ...lines.map(placed)]);
@@ -73,7 +77,8 @@ export async function requestedChanges(
   const comments = await unlessRefused(forge.comments(number, signal), 403, 404);
   if (!comments) warn(`This token may not read comments, so ${REVISE} is passed over. Give it that permission.`);
   for (const comment of comments ?? [])
-    if (ASKS.test(comment.body) && !answered.includes(`comment ${comment.id}`))
+    if (ASKS.test(comment.body) && !done.has(`comment ${comment.id}`))
       await add(`comment ${comment.id}`, comment, [comment.body]);
-  return feedback;
+  const cause = feedback.map((each) => each.cause).join(', ');
+  return cause ? [{ cause, text: feedback.map(({ text }) => text).join('\n') }] : [];
 }

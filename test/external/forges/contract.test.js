@@ -165,16 +165,12 @@ describe.each([
     await review(1, 'owner', 'request', 'In a review', 'Not 3');
     await review(1, 'owner', 'comment', 'Hm', '/revise on a line');
     await comment(1, 'owner', '\r\n/Revise\r\nin a comment');
-    const feedback = await asked();
-    expect(feedback.map(({ text }) => text)).toEqual(
-      [/In a review\n\na(:3)?: Not 3\n@@.*\n\+3\n/s, /a(:3)?: \/revise on a line/, /in a comment/].map((pattern) =>
-        expect.stringMatching(pattern),
-      ),
-    );
-    expect(feedback[0].text).toContain(logins.owner);
-    expect(await asked(feedback.map(({ cause }) => cause))).toEqual([]);
+    const [{ cause, text }, another] = await asked();
+    expect(text).toMatch(/In a review\n\na(:3)?: Not 3\n@@.*\n\+3\n.*a(:3)?: \/revise on a line.*in a comment/s);
+    expect(text).toContain(logins.owner);
+    expect([another, await asked([cause])]).toEqual([undefined, []]);
     await review(1, 'owner', 'approve', 'Fine');
-    expect((await asked()).map(({ cause }) => cause)).toEqual(feedback.slice(1).map(({ cause }) => cause));
+    expect((await asked())[0].cause.split(', ')).toEqual(cause.split(', ').slice(1));
   });
 
   test('a repository that has been renamed still takes writes', async () => {
