@@ -26,12 +26,3 @@ export function checkoutVariables(env: NodeJS.ProcessEnv, move: Move): Variables
   variables.GOLANGCI_LINT_CACHE = join(move.to, '.git/golangci-lint');
   return variables;
 }
-
-/** `emptyFolder` is where gh then looks for a stored login. */
-export function withoutGitHubLogin(emptyFolder: string): Variables {
-  const tokens = ['GH_TOKEN', 'GITHUB_TOKEN', 'GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'];
-  const values = tokens.flatMap((name) => process.env[name] || []);
-  // The same token is often set under a second name.
-  const copies = Object.keys(process.env).filter((name) => values.includes(process.env[name] ?? ''));
-  return { ...Object.fromEntries([...tokens, ...copies].map((name) => [name, undefined])), GH_CONFIG_DIR: emptyFolder };
-}
