@@ -51,8 +51,10 @@ function isPrivate({ source, kind, name, node }: Definition): boolean {
 function isLeftUnused(gone: Definition, files: [Source, Source][], findings: Finding[]): boolean {
   const { source, name, node } = gone;
   if (!isPrivate(gone) || source.findingsOn(node, findings).length > 0) return false;
-  // What is private in Go belongs to the whole package.
-  const users = files.filter(([old]) => old === source || (old.language === 'go' && source.language === 'go'));
+  // What is not public in these languages may be used all over its package, and the compiler finds any use that is left.
+  const isShared = ({ language }: Source): boolean =>
+    language === source.language && /^(?:go|rust|java)$/.test(language ?? '');
+  const users = files.filter(([old]) => old === source || isShared(old));
   const usesOn = (side: 0 | 1): number => usesIn(users.map((each) => each[side].uncommented).join('\n'), name);
   return usesOn(1) < usesOn(0) - Math.max(1, usesIn(source.textOf(node), name));
 }

@@ -449,6 +449,17 @@ export function label(item, currency) { return item.name + ': ' + item.price + c
     expect(faults(keepCode, helper, { findings: [] })).toHaveLength(1);
   });
 
+  test.each([
+    ['pub(crate)', 0],
+    ['pub', 1],
+  ])('a %s function of Rust that goes with its last use in the crate makes %i faults', (visibility, count) => {
+    const files = {
+      'b.rs': [`${visibility} fn one() -> u8 { 1 }\nconst B: u8 = 2;\n`, 'const B: u8 = 2;\n'],
+      'c.rs': ['const C: u8 = one();\n', 'const C: u8 = 1;\n'],
+    };
+    expect(faults(keepCode, files, { findings: [] })).toHaveLength(count);
+  });
+
   test('a file may not lose all its comments, unless one has a finding', () => {
     const files = { 'a.js': [`// ${'Why it is so. '.repeat(9)}\nrun();\n`, 'run();\n'] };
     expect(faults(keepCode, files, { findings: [] })).toEqual(['removes every comment from a.js']);
