@@ -1,7 +1,8 @@
 import truncate from 'cli-truncate';
 import type { TargetStatus } from '../state/journal/events.ts';
 import { countsOf, queueOf, timeSplitOf } from '../state/journal/progress.ts';
-import type { RunState, StartedAttempt } from '../state/journal/state.ts';
+import type { RunState } from '../state/journal/state.ts';
+import type { StartedAttempt } from '../state/journal/work-state.ts';
 import { describeReading } from '../state/numbers.ts';
 import { formatDuration } from '../sys/text/duration.ts';
 import { count, grouped, oneLine, someOf } from '../sys/text/phrases.ts';

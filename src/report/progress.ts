@@ -1,4 +1,5 @@
-import type { RunState, TimeSplit } from '../state/journal/state.ts';
+import type { RunState } from '../state/journal/state.ts';
+import type { TimeSplit } from '../state/journal/work-state.ts';
 
 export function hasLanded({ landed }: RunState, id: string): boolean {
   return landed.get(id)?.effect === 'removed';

@@ -1,6 +1,7 @@
 import type { Colour } from '../../report/paint.ts';
 import { hasLanded } from '../../report/progress.ts';
-import type { RunState, StartedAttempt, TargetState } from '../../state/journal/state.ts';
+import type { RunState } from '../../state/journal/state.ts';
+import type { StartedAttempt, TargetState } from '../../state/journal/work-state.ts';
 import { WAITS_FOR_INPUT } from '../../work/attempt.ts';
 import type { Answer } from './followed-run.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { readLogTail } from '../../state/journal/attempt-log.ts';
-import type { FinishedAttempt } from '../../state/journal/state.ts';
+import type { FinishedAttempt } from '../../state/journal/work-state.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Standings } from '../../state/ledger/standings.ts';
 import { showsOutage } from '../../work/symptom.ts';

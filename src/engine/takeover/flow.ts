@@ -1,5 +1,5 @@
 import type { Ending } from '../../state/journal/events.ts';
-import type { TargetState } from '../../state/journal/state.ts';
+import type { TargetState } from '../../state/journal/work-state.ts';
 import type { Trail } from '../../state/ledger/trail.ts';
 import type { Target } from '../../state/target.ts';
 import { EXIT, UsageError } from '../../sys/errors.ts';

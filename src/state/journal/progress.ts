@@ -1,7 +1,8 @@
 import { landSchema } from '../../spec/land.ts';
 import { totalOf } from '../../sys/text/rule-counts.ts';
 import type { QueuedChange, TargetStatus, Totals } from './events.ts';
-import type { RunState, TargetState, TimeSplit } from './state.ts';
+import type { RunState } from './state.ts';
+import type { TargetState, TimeSplit } from './work-state.ts';
 
 // How far a run has got. The panel, the closing summary, `status` and the report all take their figures from here.
 
