@@ -59,9 +59,9 @@ const FIX_AND_COMMIT = ['sed -i s/41/42/ a.js', 'npm test', 'git add a.js', 'git
  */
 export const PRESET_JOBS = {
   'bundle-size': {
-    runtime: { improve: { direction: 'lower', goal: 40 } },
-    project: () => nodeProject(['esbuild'], { 'index.js': 'export const answer = Number("42");\n' }),
-    commands: ['sed -i s/Number// index.js', 'npx esbuild index.js --minify'],
+    runtime: { improve: { direction: 'lower', goal: 35 } },
+    project: () => nodeProject(['esbuild'], { 'index.js': 'export const answer = parseFloat("42");\n' }),
+    commands: ['sed -i s/parseFloat// index.js', 'npx esbuild index.js --minify'],
     shown: ['git show HEAD:index.js', /= \("42/],
   },
   coverage: {
@@ -72,14 +72,16 @@ export const PRESET_JOBS = {
         'a.js': 'export function isOne(n) {\n  if (n === 1) {\n    return true;\n  }\n  return false;\n}\n',
         'a.test.js': `import assert from 'node:assert';\nimport { test } from 'node:test';\nimport { isOne } from './a.js';
 test('one', () => assert(isOne(1)));\n`,
+        'draft.txt': `import assert from 'node:assert';\nimport { test } from 'node:test';\nimport { isOne } from './a.js';
+test('two', () => assert(!isOne(2)));\n`,
       }),
-    commands: [`sed -i "/^test/a test('two', () => assert.equal(isOne(2), false));" a.test.js`, 'npm test'],
-    shown: ['git show HEAD:a.test.js', 'two'],
+    commands: ['cp draft.txt b.test.js', 'npm test'],
+    shown: ['git show HEAD:b.test.js', 'two'],
   },
   benchmark: {
     preset: 'benchmark=awk -f count.awk',
     runtime: { improve: { direction: 'lower', goal: 0.02, samples: 5 } },
-    project: () => createProject({ 'count.awk': 'BEGIN { for (i = 0; i < 3e6; i += 1); print i }\n' }),
+    project: () => createProject({ 'count.awk': 'BEGIN { for (i = 0; i < 9e6; i += 1); print i }\n' }),
     commands: ['sed -i s/1/1e6/ count.awk'],
     shown: ['git show HEAD:count.awk', '1e6'],
   },

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { isSourceFile } from '../../judge/guards/file-kinds.ts';
 import { shellQuote } from '../../sys/text/phrases.ts';
 import { wordsIn } from '../../sys/text/shell-script.ts';
 import { isInstalled } from '../../work/agents/installed.ts';
@@ -83,6 +82,9 @@ export function coverage(root: string): Parts {
 export const hasGoBenchmarks = (root: string): boolean =>
   isInstalled('go') && findFiles(root, '**/*_test.go').some((file) => mentions(root, file, /^func Benchmark/m));
 
+/** JSON, YAML and the like are off limits already. */
+const INPUT_FILE = /^\w[\w./-]*\.(txt|[ct]sv|log|dat|bin|in|md|html|jsonl|ndjson|gz|zip|png|jpe?g)$/i;
+
 /** CPU time varies far less than time on the clock. Each sample is one run, so that none can leave a result for the next. */
 export function benchmark(root: string, command?: string): Parts {
   if (!command?.trim())
@@ -91,12 +93,10 @@ export function benchmark(root: string, command?: string): Parts {
   const timed = words && !/[$*?~<>]|^\w+=/.test(command) ? command : `bash -c ${shellQuote(command)}`;
   const report = '.loop/hyperfine.json';
   const run = `mkdir -p .loop\nhyperfine -N --runs 1 --command-name cpu_seconds --export-json ${report} ${shellQuote(timed)}`;
-  const inputs = command
-    .split(/[\s<>|;&='"]+/)
-    .filter((word) => /^\w[\w./-]*\.\w+$/.test(word) && existsSync(join(root, word)));
+  const inputs = command.split(/[\s<>|;&='"]+/).filter((word) => INPUT_FILE.test(word) && existsSync(join(root, word)));
   return {
     discovery: [{ run, format: 'metrics', report, select: 'cpu' }],
-    protect: inputs.filter((file) => !isSourceFile(file)),
+    protect: inputs,
     allow: ['hyperfine'],
   };
 }

@@ -3,6 +3,7 @@ import type { Spec } from '../../spec/schema.ts';
 import { code } from '../../sys/text/markdown.ts';
 import { count, grouped, oneLine, someOf } from '../../sys/text/phrases.ts';
 import type { Helped, RuleChange } from '../messages/message.ts';
+import { describeGain } from '../messages/message.ts';
 import { REVISE } from './feedback.ts';
 
 const MAX_ROWS = 50;
@@ -86,11 +87,10 @@ function whatIsLeft(left: Leftover[]): string[] {
 
 export function bodyOf(spec: Spec, description: Description): string {
   const { helped, files, doTestsPass, left } = description;
-  const targets = helped.map(({ before, after }) =>
-    after
-      ? `${literal(before.id)}, which has ${count(after.findings?.length ?? 0, 'finding')} left`
-      : literal(before.id),
-  );
+  const targets = helped.map(({ before, after, shift }) => {
+    if (shift) return `${literal(before.id)}, which goes from ${describeGain(before, shift)}`;
+    return literal(before.id) + (after ? `, which has ${count(after.findings?.length ?? 0, 'finding')} left` : '');
+  });
   const others = files.filter((file) => !helped.some(({ before }) => before.id === file));
   const untested = doTestsPass === undefined ? 'The loop runs no tests.' : 'The tests fail.';
   return [
@@ -99,7 +99,8 @@ export function bodyOf(spec: Spec, description: Description): string {
     ruleTable(description.rules),
     `It changes ${count(files.length, 'file')}, for ${count(helped.length, 'target')}:`,
     list(targets),
-    others.length > 0 && `Files that are not among those:\n\n${list(others.map(literal))}`,
+    others.length > 0 &&
+      `${spec.runtime.improve ? 'The files' : 'Files that are not among those'}:\n\n${list(others.map(literal))}`,
     ...(left ? whatIsLeft(left) : []),
     '## What it passed',
     'Each commit was checked in a clean checkout, with no other pull request in it.',

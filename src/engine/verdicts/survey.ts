@@ -8,6 +8,7 @@ import { toJson } from '../../sys/text/json.ts';
 import type { Controls } from '../control/controls.ts';
 import { inParallel } from '../control/in-parallel.ts';
 import type { CurrentPlan } from '../current-plan.ts';
+import { withoutLevelledOff } from '../numbers/levelled-off.ts';
 import { chosenAmong, spreadOver, withinLimit } from '../selection.ts';
 import type { TargetList } from '../target-list.ts';
 import { applyDecision } from './apply.ts';
@@ -90,7 +91,7 @@ export class Surveyor {
     await list.rebuild(controls.signal);
     ledger.refresh();
 
-    const { targets } = list;
+    const targets = withoutLevelledOff(list.targets, ledger.standings, plan.spec);
     const chosen = chosenAmong([...targets.keys(), ...this.#departedIds()], plan.settings.only);
     const listed = chosen.filter((id) => targets.has(id));
     const fresh = listed.filter((id) => !journal.state.targets.has(id));

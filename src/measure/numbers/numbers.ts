@@ -1,5 +1,5 @@
 import type { Improve } from '../../spec/improve.ts';
-import { aimOf, leastGain, MAX_SAMPLES, OTHER_NAMES } from '../../spec/improve.ts';
+import { aimOf, leastGain, MAX_SAMPLES, OTHER_NAMES, valueFor } from '../../spec/improve.ts';
 import type { Reading, Shift } from '../../state/numbers.ts';
 import { figure, meetsGoal, shareOf } from '../../state/numbers.ts';
 import type { Target } from '../../state/target.ts';
@@ -89,10 +89,23 @@ export function changedNumbers(before: Numbers, { numbers, improve }: Measured):
   };
 }
 
+const MOST_DEFAULT_SAMPLES = 30;
+const SHARE_TO_FIND = 0.05;
+
+/** The runs on each side of a comparison. Left out, they rise with the noise, so that a gain of 5% is still found. */
+export function samplesFor({ numbers, improve }: Measured, name: string): number {
+  const values = numbers.get(name) ?? [];
+  const [aim, value] = [aimOf(improve, name), median(values)];
+  if (valueFor(name, improve.samples) || isConstant(values)) return aim.samples;
+  const wanted = Math.max(leastGain(aim, value), SHARE_TO_FIND * Math.abs(value));
+  const needed = Math.ceil(aim.samples * (smallestFindable(values, aim.samples) / wanted) ** 2);
+  return Math.min(MOST_DEFAULT_SAMPLES, Math.max(aim.samples, needed));
+}
+
 /** How noisy a number is, in words, and the cure if that hides a gain of `min_gain`. */
 export function noiseOf({ numbers, improve }: Measured, name: string): { text: string; cure?: string } {
   const values = numbers.get(name) ?? [];
-  const [aim, value] = [aimOf(improve, name), median(values)];
+  const [aim, value] = [{ ...aimOf(improve, name), samples: samplesFor({ numbers, improve }, name) }, median(values)];
   const is = `${oneLine(name, 200)} is ${figure(value)}`;
   if (isConstant(values)) return { text: `${is} on every run, so any gain counts.` };
 

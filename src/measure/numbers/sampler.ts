@@ -8,7 +8,7 @@ import type { Comparison } from '../compare.ts';
 import { compare } from '../compare.ts';
 import type { Listing } from '../discover.ts';
 import type { Measured, Numbers } from './numbers.ts';
-import { listingOf, shiftsBetween } from './numbers.ts';
+import { listingOf, samplesFor, shiftsBetween } from './numbers.ts';
 import { isConstant } from './statistics.ts';
 
 /** The equal values by which a loop's numbers count as exact, and by which those of each later tree are believed. */
@@ -54,7 +54,9 @@ export class Sampler {
       this.noisy.size > 0 ? Math.max(this.#samples, RUNS_FOR_NOISE) : this.#exact ? 1 : RUNS_TO_CALIBRATE;
     for (let run = 0; run < wanted(); run++) this.#add(numbers, await side.run(run % 2));
     this.#exact = new Map([[side.tree, numbers]]);
-    return this.#listing(numbers);
+    const listing = this.#listing(numbers);
+    for (const name of numbers.keys()) this.#samples = Math.max(this.#samples, samplesFor(listing, name));
+    return listing;
   }
 
   /** The second sample is taken only if `matters` finds something in the first. Without it, there are no gains or losses. */

@@ -5,7 +5,6 @@ import { parse } from 'yaml';
 import { labelOf } from '../../../src/author/interview/plain-words.ts';
 import { FIELD_NAMES } from '../../../src/spec/schema.ts';
 import { converse, down, open, reach } from '../../support/conversation.js';
-import { NOISY } from '../../support/numbers.js';
 import { ANSWERS, createProject, until } from '../../support/project.js';
 
 const JOBS = JSON.stringify([
@@ -82,13 +81,13 @@ test('a whole interview writes a loop only after a yes, and prints a command tha
 }, 60_000);
 
 test('a command that prints a number is run until its noise is known, and the loop gets a direction, a goal and tests', async () => {
-  const project = createProject({ ...NOISY, Makefile: 'test:\n\ttrue\n' });
+  const project = createProject({ Makefile: 'test:\n\ttrue\n' });
   await project.sh('git init -q && git add -A && git commit -qm start');
   const terminal = await open(project, [], { rows: 150, columns: 140 });
   await converse(
     terminal,
     ['from a preset[^]*❯ Start from nothing', ''],
-    ['lists the targets', './measure.sh'],
+    ['lists the targets', 'echo size 100.$RANDOM'],
     ['numbers to improve', ''],
     ['Which way should size go', ''],
     ['What is its goal', '80'],
@@ -102,7 +101,7 @@ test('a command that prints a number is run until its noise is known, and the lo
   );
   await finish(terminal);
   expect(specOf(project, 'improve-size')).toMatchObject({
-    target_discovery_command: { run: './measure.sh', format: 'metrics' },
+    target_discovery_command: { run: 'echo size 100.$RANDOM', format: 'metrics' },
     target_identity_key: 'name',
     local_proxy_command: 'make test',
     runtime: { improve: { direction: 'lower', goal: 80 } },

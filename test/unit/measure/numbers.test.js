@@ -112,6 +112,11 @@ describe('the sampler', () => {
     expect(await sample((tree, _, run) => (tree === 'A' ? 100 : 90) + run / 100)).toEqual({ lands: true, runs });
   });
 
+  test('takes more runs of a noisier number', async () => {
+    const { runs } = await sample((_, __, run) => 100 + 20 * (run % 5));
+    expect(runs).toBe('A'.repeat(10) + 'ABBA'.repeat(15));
+  });
+
   test('spends few runs on an exact number', async () => {
     expect(await sample((tree) => (tree === 'A' ? 100 : 99))).toEqual({ lands: true, runs: 'AAAAAABBB' });
     expect(await sample(() => 100)).toEqual({ lands: false, runs: 'AAAAAAB' });
