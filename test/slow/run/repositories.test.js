@@ -25,7 +25,7 @@ describe('a migration that goes differently in each repository', () => {
   let project;
   beforeAll(async () => {
     project = await mixedMigration();
-  });
+  }, 120_000);
 
   test('goes on past the one that fails, and leaves each checkout as it was', async () => {
     const { exitCode, reason, repositories, targets, ...rest } = project.result;
@@ -83,10 +83,13 @@ describe('a migration that goes differently in each repository', () => {
     const cwd = project.dir;
     expect((await buildReport(await findStore('todo', { cwd }))).repositories).toHaveLength(5);
     expect((await inspectLoop(loadLoop('todo', { cwd, repo: 'legacy' }))).targets).toMatchObject([{ id: 'hard' }]);
-    const { call } = await connect(project);
+    const { call } = await connect(project, '--allow-run');
     expect((await call('status')).repositories).toHaveLength(5);
     expect((await call('report', { repo: 'shop' })).fixed).toMatchObject([{ id: 'a' }]);
     expect((await call('diff')).error).toContain('--repo NAME');
+    await call('run', { repo: 'docs' });
+    const { reason } = await until(async () => (await call('status')).last_run);
+    expect(reason).toBe('Of 1 repository: 1 done.');
   });
 
   test('suggests commands that work, and asks for --repo where it is needed', async () => {
