@@ -36,7 +36,8 @@ export function bundleSize(root: string, given?: string): Parts {
   };
 }
 
-const REPORTS = '.loop/coverage';
+/** Outside the project, since these tools empty their folder, and an agent's own run must leave nothing in its change. */
+const NEW_FOLDER = `out=$(mktemp -d)\ntrap 'rm -rf "$out"' EXIT`;
 
 export function coverageTool(root: string): 'vitest' | 'jest' | 'c8' | 'python' | 'go' | undefined {
   const has = (path: string): boolean => existsSync(join(root, 'node_modules', path));
@@ -52,16 +53,17 @@ export function coverage(root: string): Parts {
   const tool = coverageTool(root) ?? 'c8';
   if (tool === 'go') {
     const discovery = printing(
-      'mkdir -p .loop',
-      `go test -count=1 -vet=off -coverpkg=./... -coverprofile=${REPORTS}.out ./... >&2`,
-      `go tool cover -func=${REPORTS}.out | awk 'END { print "coverage", $NF + 0 }'`,
+      NEW_FOLDER,
+      `go test -count=1 -vet=off -coverpkg=./... -coverprofile="$out/profile" ./... >&2`,
+      `go tool cover -func="$out/profile" | awk 'END { print "coverage", $NF + 0 }'`,
     );
     return { languages: ['go'], discovery };
   }
   if (tool === 'python') {
     const omitted = 'tests/*,test/*,test_*,*_test.py,conftest.py,*venv/*';
     const discovery = printing(
-      `export ${withOwnCode(root)} COVERAGE_FILE=${REPORTS}/data`,
+      NEW_FOLDER,
+      `export ${withOwnCode(root)} COVERAGE_FILE="$out/data"`,
       `coverage run --source=${hasSrcLayout(root) ? 'src' : '.'} --omit='${omitted}' -m pytest -q >&2`,
       'total=$(coverage report --format=total --precision=2 --fail-under=0)',
       'echo "coverage $total"',
@@ -71,12 +73,15 @@ export function coverage(root: string): Parts {
   const source = ['src', 'lib'].find((folder) => existsSync(join(root, folder)));
   const including = (option: string): string => (source ? ` ${option}='${source}/**/*.{js,jsx,ts,tsx}'` : '');
   const command = {
-    vitest: `vitest run --coverage --coverage.reporter=json-summary --coverage.reportsDirectory=${REPORTS}${including('--coverage.include')}`,
-    jest: `jest --coverage --coverageReporters=json-summary --coverageDirectory=${REPORTS} --coverageThreshold={}${including('--collectCoverageFrom')}`,
-    c8: `c8 --all --check-coverage=false --reporter=json-summary --reports-dir=${REPORTS} npm test`,
+    vitest: `vitest run --coverage --coverage.reporter=json-summary --coverage.reportsDirectory="$out"${including('--coverage.include')}`,
+    jest: `jest --coverage --coverageReporters=json-summary --coverageDirectory="$out" --coverageThreshold={}${including('--collectCoverageFrom')}`,
+    c8: `c8 --all --check-coverage=false --reporter=json-summary --reports-dir="$out" npm test`,
   }[tool];
-  const total = `node -p '"coverage " + require("./${REPORTS}/coverage-summary.json").total.lines.pct'`;
-  return { languages: ['node'], discovery: printing(`${WITH_NODE_TOOLS} CI=true`, `${command} >&2`, total) };
+  const total = `node -p '"coverage " + require(process.argv[1]).total.lines.pct' "$out/coverage-summary.json"`;
+  return {
+    languages: ['node'],
+    discovery: printing(NEW_FOLDER, `${WITH_NODE_TOOLS} CI=true`, `${command} >&2`, total),
+  };
 }
 
 export const hasGoBenchmarks = (root: string): boolean =>
