@@ -1,4 +1,4 @@
-# Needs gh, logged in, and the right to push. See docs/presets-github.md.
+# Needs gh, logged in, and the right to push. See docs/presets.md.
 loop_name: Fix failing pull requests
 loop_slug: failing-prs
 goal: Every open pull request of ours passes its checks.

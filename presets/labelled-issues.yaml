@@ -1,4 +1,4 @@
-# Needs gh, logged in, and the right to push. See docs/presets-github.md.
+# Needs gh, logged in, and the right to push. See docs/presets.md.
 loop_name: Answer labelled issues with pull requests
 loop_slug: labelled-issues
 goal: Every open issue with the label has a pull request that closes it, ready for review.

@@ -9,7 +9,7 @@ Add \`--help\` to any command for examples. \`loop\` is a slug in \`loops/\` or 
 const EXPLAINED = ['loop', 'id', 'json'];
 
 /** An option that this many commands share is described once. */
-const SHARED_BY = 3;
+const SHARED_BY = 2;
 
 const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}`.replace(/\.?$/, '.');
 const escaped = (text) => text.replace(/[<*]/g, '\\$&');
