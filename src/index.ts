@@ -35,7 +35,7 @@ export type { Estimate } from './engine/pilot/estimate.ts';
 export type { PilotFlags, PilotReport } from './engine/pilot/pilot.ts';
 export type { RepeatFlags, RepeatReport } from './engine/repeat.ts';
 export { replanLoop } from './engine/replan/replan.ts';
-export type { RepositoryResult, RuleProgress, RunReport, TargetReport } from './engine/run-report.ts';
+export type { NumberReport, RepositoryResult, RuleProgress, RunReport, TargetReport } from './engine/run-report.ts';
 export type { FleetOptions } from './engine/serve-fleet.ts';
 export type { RunFlags } from './engine/settings.ts';
 export type { NamedViolation } from './judge/guards/built-in.ts';
