@@ -122,19 +122,19 @@ export async function ownEdits(clone: Clone, tree: string, signal: AbortSignal):
   const current = await theirs.try('rev-parse', '--verify', 'HEAD^{commit}');
   const head = current.failure ? (reflog.at(-1)?.after ?? given) : current.stdout;
   const start = await startOf(clone, theirs, git, reflog, [head, ...merging]);
-  if (start) {
-    if ('conflicts' in start) return start;
-    const edits = await editsSince(start.tree);
-    // A soft reset moves HEAD and leaves the files, and the reflog does not say which kind a reset was.
-    const wasSoft = 'conflicts' in edits && !template.isSparse && (await takesAfter(git, tree, given, start.tree));
-    return wasSoft ? { tree } : edits;
-  }
+  if (start && 'conflicts' in start) return start;
 
-  // Likewise, one may have brought HEAD back and left the files of another commit.
+  // A soft reset moves HEAD and leaves the files, and the reflog does not say which kind a reset was.
   for (const { before, after, message } of reflog.toReversed()) {
     if (!message.startsWith('reset:') || before === undefined || before === after) continue;
     const left = await startOf(clone, theirs, git, reflog, [before]);
-    if (left && 'tree' in left && (await takesAfter(git, tree, left.tree, given))) return editsSince(left.tree);
+    if (left && 'tree' in left && (await takesAfter(git, tree, left.tree, start?.tree ?? given)))
+      return editsSince(left.tree);
   }
-  return { tree };
+  if (!start) return { tree };
+
+  // Likewise, the files may still be those that it was given.
+  const edits = await editsSince(start.tree);
+  const wasSoft = 'conflicts' in edits && !template.isSparse && (await takesAfter(git, tree, given, start.tree));
+  return wasSoft ? { tree } : edits;
 }

@@ -34,6 +34,7 @@ const ROWS = [
   ['leaves a merge unfinished', 'git merge -q --no-commit side; fix', []],
   ['leaves a merge in conflict', 'git merge -q clash || fix', UNCLEAR],
   ['merges, and then squashes', `git merge -q --no-edit side; git reset -q --soft main; fix; ${COMMIT}`, []],
+  ['merges, and squashes onto an older commit', `git merge -q --no-edit side; git reset -q --soft old; fix`, []],
   [
     'merges a branch of its own',
     `git checkout -qb b; ${OWN}; ${COMMIT}; git checkout -q main; git merge -q --no-ff --no-edit b; fix`,
