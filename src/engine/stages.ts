@@ -8,7 +8,7 @@ import type { Trail } from '../state/ledger/trail.ts';
 import { OutageError } from '../sys/errors.ts';
 import { withBranchLock } from '../sys/git/branch-lock.ts';
 import type { Attempt } from '../work/attempt.ts';
-import { BROKEN_SETUP, resultOfSetback } from '../work/setback.ts';
+import { isBrokenSetup, resultOfSetback } from '../work/setback.ts';
 import { holdLayer } from './approval/holding.ts';
 import { deliver, undeliverable } from './landing/delivering.ts';
 import type { Landing } from './landing/landing.ts';
@@ -111,7 +111,7 @@ async function work(
   const { start, started } = ready;
   const worked = await isolation.work(worker, started, landing.examinerFor(attempt, start, retry));
   if (worked.kind === 'changed') return landing.submit(attempt, { ...worked, start, alsoAllowed: retry?.alsoAllowed });
-  if (worked.result.symptom === BROKEN_SETUP && start.parents.length > 0) {
+  if (isBrokenSetup(worked.result) && start.parents.length > 0) {
     await landing.queue.untilSettled(start.parents);
     return BUILT_ON_BROKEN_SETUP;
   }

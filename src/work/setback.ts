@@ -7,6 +7,10 @@ import { BrokenSetup } from '../workspace/broken-setup.ts';
 /** The symptom of an attempt whose worker did not start, because its checkout would not do. */
 export const BROKEN_SETUP = 'broken setup';
 
+/** A worker can print that symptom, but it cannot end the run. */
+export const isBrokenSetup = ({ symptom, halt }: AttemptResult): boolean =>
+  symptom === BROKEN_SETUP && halt !== undefined;
+
 /** An agent could not answer. It keeps what that failure asks of the run: to end, or to wait. */
 export class AgentOutage extends OutageError {
   readonly effect: Pick<AttemptResult, 'halt' | 'retry_at'>;

@@ -9,15 +9,14 @@ import { omissionsIn, withOmissions } from '../../workspace/omissions.ts';
 import { CheckoutPool } from '../../workspace/pool.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Attempt, CheckoutFiles } from '../attempt.ts';
-import { BROKEN_SETUP, resultOfSetback } from '../setback.ts';
+import { isBrokenSetup, resultOfSetback } from '../setback.ts';
 import type { Worker } from '../workers/worker.ts';
 import type { Changed, Examiner, Isolation, Stopped, Worked } from './isolation.ts';
 import { attemptInCheckout } from './relocate.ts';
 import { applyInCheckout, withSnapshots } from './snapshots.ts';
 
-const REMOVED = 'the worker removed its checkout';
-const NOT_CAPTURED = 'its change cannot be captured';
-const FAULTS_OF_CHECKOUT = [REMOVED, NOT_CAPTURED, BROKEN_SETUP];
+/** `isUnreadable` marks a checkout that has gone, or whose change could not be captured. */
+type Outcome = Worked & { isUnreadable?: boolean };
 
 /** `isolation: worktree`: each attempt works in a private clone, and returns its edits as a change. */
 export class InCheckouts implements Isolation {
@@ -43,9 +42,9 @@ export class InCheckouts implements Isolation {
     const wasEmptied = (): boolean => !template.exists() || template.remakes > remakes;
     for (let isLast = attempt.person !== undefined; ; isLast = true) {
       try {
-        const worked = await this.#work(worker, attempt, examine);
+        const { isUnreadable, ...worked } = await this.#work(worker, attempt, examine);
         if (wasEmptied()) break;
-        if (isLast || !FAULTS_OF_CHECKOUT.includes(worked.result.symptom ?? '')) return worked;
+        if (isLast || !(isUnreadable || isBrokenSetup(worked.result))) return worked;
       } catch (error) {
         if (attempt.signal.aborted || !expectedError(error)) throw error;
         if (wasEmptied()) break;
@@ -57,7 +56,7 @@ export class InCheckouts implements Isolation {
     return { kind: 'stopped', result: resultOfSetback(outage) };
   }
 
-  async #work(worker: Worker, attempt: Attempt, examine?: Examiner): Promise<Worked> {
+  async #work(worker: Worker, attempt: Attempt, examine?: Examiner): Promise<Outcome> {
     const { base, checkpoints, signal } = attempt;
     const checkout = await this.#pool.take(base, attempt).catch(resultOfSetback);
     if ('outcome' in checkout) return { kind: 'stopped', result: checkout };
@@ -98,17 +97,21 @@ export class InCheckouts implements Isolation {
   }
 
   /** One attempt's mess fails that attempt, and never the run. */
-  async #captureOrFail(attempt: Attempt, checkout: Checkout, result: AttemptResult): Promise<Changed | Stopped> {
-    const failed = (symptom: string, reason?: string): Stopped => ({
+  async #captureOrFail(attempt: Attempt, checkout: Checkout, result: AttemptResult): Promise<Outcome> {
+    const failed = (symptom: string, reason?: string): Outcome => ({
       kind: 'stopped',
+      isUnreadable: hasRunToEnd(result),
       result: hasRunToEnd(result) ? { ...result, outcome: 'failed', symptom, reason } : result,
     });
-    if (!checkout.exists()) return failed(REMOVED);
+    if (!checkout.exists()) return failed('the worker removed its checkout');
     try {
       return await this.#capture(attempt, checkout, result);
     } catch (error) {
       if (!expectedError(error) || codeOf(error) === 'EMFILE') throw error;
-      return failed(NOT_CAPTURED, `Its change cannot be captured: ${oneLine(messageOf(error), 500)}`);
+      return failed(
+        'its change cannot be captured',
+        `Its change cannot be captured: ${oneLine(messageOf(error), 500)}`,
+      );
     }
   }
 

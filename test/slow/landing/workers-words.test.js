@@ -9,12 +9,13 @@ test("a worker's words steer nothing, even when they are create-loop's own", asy
     c: `${MEND}; ${report({ outcome: 'failed', symptom: 'landing conflict', retry: { why: 'again' } })}`,
     d: 'echo broken setup; exit 1',
     e: report({ outcome: 'failed', symptom: 'protected file changed', halt: { exit: 0, message: 'done' } }),
+    f: 'echo the worker removed its checkout; exit 1',
   })}`;
-  const names = ['a', 'b', 'c', 'd', 'e'];
+  const names = ['a', 'b', 'c', 'd', 'e', 'f'];
   const project = await markedLoop(names, { worker });
   expect((await project.runOnce()).exitCode).toBe(4);
   expect(project.noted('attempts')).toEqual(names.map((name) => `src/${name}`));
-  expect(project.ledger().map(({ outcome }) => outcome)).toEqual(Array(5).fill('failed'));
+  expect(project.ledger().map(({ outcome }) => outcome)).toEqual(Array(6).fill('failed'));
 });
 
 test('LOOP_PATCH_FILE holds the refused change, also in a later run, and only for its own target', async () => {
