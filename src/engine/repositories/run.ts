@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import type { Loop } from '../../spec/loop.ts';
+import { homeOf } from '../../spec/repositories.ts';
 import type { Ending } from '../../state/journal/events.ts';
 import { acquire } from '../../sys/acquire.ts';
 import { EXIT, expectedError } from '../../sys/errors.ts';
@@ -94,6 +95,14 @@ async function playPass(
   run.journal.emit({ type: 'round_played' });
 }
 
+/** A missing SDK or server would otherwise fail every repository in turn. */
+async function requireTemporal(address: string, loop: Loop): Promise<void> {
+  const { Server } = await import('../../work/temporal/server.ts');
+  const server = new Server(address, homeOf(loop), () => {});
+  await server.check();
+  await server.close();
+}
+
 /** Runs a loop that has `runtime.repositories` to its end, in all of them or in the one that it is narrowed to. */
 export async function runInRepositories(loop: Loop, given: RunOptions): Promise<RunReport> {
   const options = { ...given, repo: loop.repository?.source ?? given.repo };
@@ -102,6 +111,7 @@ export async function runInRepositories(loop: Loop, given: RunOptions): Promise<
   const tallies = new Map<string, Tally>();
   const total = (key: 'attempts' | 'cost_usd'): number => sumOf([...tallies.values()], (each) => each[key]);
 
+  if (flags.temporal !== undefined) await requireTemporal(flags.temporal, loop);
   const ending = await coordinate(loop, options, async (run, first) => {
     const { controls, journal } = run;
     let listed = first;

@@ -8,6 +8,8 @@ import { report, todoLoop } from '../../support/loops.js';
 import { createProject, until } from '../../support/project.js';
 import { freePort, installSdk, startTemporal } from '../../support/temporal.js';
 
+const IN_REPOSITORIES = { repositories: 'echo one; echo two', land: { to: 'branch' } };
+
 let server;
 beforeAll(async () => {
   server = await startTemporal(createProject().dir, '--namespace', 'other');
@@ -193,11 +195,12 @@ describe.concurrent('on a real server', { timeout: 120_000 }, () => {
 
   test.for([
     ['run', 'no server', 1, 'No Temporal server answers at'],
+    ['run', 'no server for its repositories', 1, 'No Temporal server answers at', undefined, IN_REPOSITORIES],
     ['worker', 'no server', 1, 'temporal server start-dev'],
     ['run', 'TLS that the server lacks', 1, 'TEMPORAL_TLS', { TEMPORAL_API_KEY: 'dummy' }],
     ['run', 'an unknown namespace', 1, 'has no namespace "nope"', { TEMPORAL_NAMESPACE: 'nope' }],
-  ])('%s with %s says so, and writes nothing', async ([command, , exitCode, words, env]) => {
-    const project = todoLoop(['a'], { worker: 'true' });
+  ])('%s with %s says so, and writes nothing', async ([command, , exitCode, words, env, runtime]) => {
+    const project = todoLoop(['a'], { worker: 'true', ...runtime });
     installSdk(project.dir);
     const address = env ? server.address : `127.0.0.1:${await freePort()}`;
     const result = await project.cli([command, '--temporal', address], { env });
