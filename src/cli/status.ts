@@ -7,7 +7,8 @@ import { EXIT, expectedError } from '../sys/errors.ts';
 import { oneLine } from '../sys/text/phrases.ts';
 import { printJson, textPrinter } from './output.ts';
 
-function describe({ loop, state, round, rounds_left, active, attempts, pid, last_run }: StatusReport): string {
+function describe(status: StatusReport, standing?: string): string {
+  const { loop, state, round, rounds_left, active, attempts, pid, last_run } = status;
   if (state !== 'idle') {
     const heading = `${loop}: ${state}, round ${round} (${roundsLeftPhrase(rounds_left)}), process ${pid}`;
     const places = new Map(attempts.flatMap(({ ids, rung, step }) => ids.map((id) => [id, placePhrase(rung, step)])));
@@ -16,14 +17,15 @@ function describe({ loop, state, round, rounds_left, active, attempts, pid, last
   }
   if (!last_run) return `${loop}: idle. It has not run yet.`;
   if (last_run === 'unfinished') return `${loop}: idle. Its last run was cut short; the same command carries on.`;
-  return `${loop}: idle. Its last run ended at ${last_run.finished_at} with exit ${last_run.exit}. ${oneLine(last_run.reason, 200)}`;
+  const reason = standing?.includes(last_run.reason) ? '' : ` ${oneLine(last_run.reason, 200)}`;
+  return `${loop}: idle. Its last run ended at ${last_run.finished_at} with exit ${last_run.exit}.${reason}`;
 }
 
 /** About a fifth of a second's reading. */
 const MAX_JOURNAL_BYTES = 4_000_000;
 
 /** The report's first line. It takes reading the journals, so it is left out while a run is going, or if they are large. */
-async function standingOf(store: Store): Promise<string | false> {
+async function standingOf(store: Store): Promise<string | undefined> {
   const bytes = store.runs().reduce((sum, run) => sum + statSync(store.journalPath(run)).size, 0);
   if (bytes > MAX_JOURNAL_BYTES) return '"create-loop report" has its totals.';
   const [{ buildReport }, { hasRun, headline }] = await Promise.all([
@@ -32,7 +34,7 @@ async function standingOf(store: Store): Promise<string | false> {
   ]);
   try {
     const report = await buildReport(store, { isBrief: true });
-    return hasRun(report) && headline(report);
+    return hasRun(report) ? headline(report) : undefined;
   } catch (error) {
     // A damaged journal must not keep anyone from learning that no run is going.
     const cause = expectedError(error);
@@ -59,10 +61,10 @@ export default async function status(
   const { line } = printer;
   for (const store of stores) {
     const found = statusOf(store);
-    line(describe(found));
+    const standing = found.state === 'idle' && !store.isWhole ? await standingOf(store) : undefined;
+    line(describe(found, standing));
     if (store.isWhole)
       line(await (await import('./repositories-view.ts')).startOfReport(store, printer, ['repositories']));
-    const standing = found.state === 'idle' && !store.isWhole && (await standingOf(store));
     if (standing) line(`  ${standing}`);
   }
   return EXIT.done;
