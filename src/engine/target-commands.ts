@@ -8,12 +8,14 @@ import type { RunState } from '../state/journal/state.ts';
 import type { Ledger } from '../state/ledger/ledger.ts';
 import type { Target } from '../state/target.ts';
 import { LoopError } from '../sys/errors.ts';
-import { indent, lastLines, oneLine } from '../sys/text/phrases.ts';
+import { commandLine, indent, lastLines } from '../sys/text/phrases.ts';
 import { resultFromExit } from '../work/symptom.ts';
 import type { CurrentPlan } from './current-plan.ts';
 
 export const notStarted = (field: string, command: string, output: string): LoopError =>
-  new LoopError(`${field} did not start: ${oneLine(command)}\n${indent(lastLines(output, 5))}\n  Fix it in the spec.`);
+  new LoopError(
+    `${field} did not start: ${commandLine(command)}\n${indent(lastLines(output, 5))}\n  Fix it in the spec.`,
+  );
 
 /** Runs `health` and the spec's per-target commands, other than the worker and the gates. */
 export class TargetCommands {

@@ -13,7 +13,7 @@ import { removeTree } from '../sys/files/remove.ts';
 import type { Revision } from '../sys/git/repository.ts';
 import { groupBy } from '../sys/group-by.ts';
 import { toJson } from '../sys/text/json.ts';
-import { count, indent, oneLine } from '../sys/text/phrases.ts';
+import { commandLine, count, indent } from '../sys/text/phrases.ts';
 import type { CleanCheckout } from '../workspace/clean-checkout.ts';
 import { openThrowawayProject } from '../workspace/throwaway-project.ts';
 import { editedFiles } from '../workspace/uncommitted.ts';
@@ -205,7 +205,7 @@ export class TestRuns {
   }
 
   #account(run: SuiteRun): string {
-    return `${oneLine(this.#spec.local_proxy_command ?? '')}\n${indent(describeFailure(run))}`.trimEnd();
+    return `${commandLine(this.#spec.local_proxy_command ?? '')}\n${indent(describeFailure(run))}`.trimEnd();
   }
 
   #outage(run: SuiteRun): OutageError {

@@ -12,7 +12,7 @@ import { idOf } from '../state/identity.ts';
 import type { Target } from '../state/target.ts';
 import { relocateText, relocateValue } from '../sys/files/relocate.ts';
 import { isObject, toJson } from '../sys/text/json.ts';
-import { count, didYouMean, oneLine } from '../sys/text/phrases.ts';
+import { commandLine, count, didYouMean, oneLine } from '../sys/text/phrases.ts';
 import { DiscoveryError, type DiscoveryOptions, type Limits, runDiscoveryCommand } from './command.ts';
 import type { Coverage } from './findings.ts';
 import type { Report } from './formats/format.ts';
@@ -78,7 +78,7 @@ async function listRecords(
     const listed = listing.discovered - before;
     if (listed === limitOf(command.run)) {
       listing.warnings.push(
-        `Discovery listed exactly its limit of ${listed}, so a target pushed off the list would look fixed. Raise the limit in: ${oneLine(command.run)}`,
+        `Discovery listed exactly its limit of ${listed}, so a target pushed off the list would look fixed. Raise the limit in: ${commandLine(command.run)}`,
       );
     }
   }

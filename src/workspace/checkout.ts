@@ -14,7 +14,7 @@ import { untrackedPaths } from '../sys/git/repository.ts';
 import { diffTrees, type FileChange } from '../sys/git/trees.ts';
 import type { Confinement } from '../sys/processes/environment.ts';
 import { toJson } from '../sys/text/json.ts';
-import { indent, lastLines, oneLine, printable } from '../sys/text/phrases.ts';
+import { commandLine, indent, lastLines, printable } from '../sys/text/phrases.ts';
 import { BrokenSetup } from './broken-setup.ts';
 import { cachePaths, untilEditsShow } from './cache.ts';
 import {
@@ -212,7 +212,7 @@ export class Checkout {
     const { runner, current } = this.#workspace;
     const { root: projectRoot, spec } = current.loop;
     const { root: cwd, confinement } = this;
-    log?.(`[setup] ${oneLine(command)}\n`);
+    log?.(`[setup] ${commandLine(command)}\n`);
     const result = await runner.capture(command, {
       role: 'setup',
       cwd,
@@ -222,7 +222,7 @@ export class Checkout {
       signal,
     });
     const problem =
-      `runtime.setup ${describeExit(result)}: ${oneLine(command)}\n${indent(lastLines(result.output, 20))}`.trimEnd();
+      `runtime.setup ${describeExit(result)}: ${commandLine(command)}\n${indent(lastLines(result.output, 20))}`.trimEnd();
     if (result.answer === 'unknown') throw new OutageError(problem);
     if (result.answer === 'failed') throw await this.#workspace.brokenSetup(problem, this.move.to);
   }

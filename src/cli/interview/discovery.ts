@@ -6,7 +6,7 @@ import { toolOf } from '../../author/project/command-line.ts';
 import { defaultExitCodes, keyFieldsOf } from '../../spec/formats.ts';
 import { QUESTIONS } from '../../spec/resolve.ts';
 import type { DiscoveryCommand } from '../../spec/schema.ts';
-import { oneLine } from '../../sys/text/phrases.ts';
+import { commandLine } from '../../sys/text/phrases.ts';
 import { NEEDS_ANSWER } from './field-prompt.ts';
 import type { Session } from './session.ts';
 import { askText } from './text-prompt.ts';
@@ -39,7 +39,7 @@ async function amend(typed: string): Promise<DiscoveryCommand> {
     choices: [
       {
         value: amended,
-        name: oneLine(amended.run),
+        name: commandLine(amended.run),
         description: 'With these, it only reads, and its findings can be counted.',
       },
       { value: withExitCodes({ run: typed }), name: 'No, run it as I typed it' },

@@ -20,7 +20,7 @@ import { runtimeSchema } from '../../spec/runtime.ts';
 import type { DiscoveryCommand } from '../../spec/schema.ts';
 import { LoopError } from '../../sys/errors.ts';
 import { toJson } from '../../sys/text/json.ts';
-import { lastLines, oneLine } from '../../sys/text/phrases.ts';
+import { commandLine, lastLines, oneLine } from '../../sys/text/phrases.ts';
 import { askImprove } from './improve.ts';
 import type { Session } from './session.ts';
 
@@ -54,7 +54,7 @@ async function runUntilInterrupted<Command extends DiscoveryCommand, Result>(
   const interrupt = (): void => controller.abort(new Interrupted());
   process.on('SIGINT', interrupt);
   try {
-    session.say(`Running ${oneLine(command.run, 70)}`);
+    session.say(`Running ${commandLine(command.run, 70)}`);
     const onWarning = (warning: string): void => session.say(warning, 'yellow');
     return await run(command, { root: session.root, signal: controller.signal, timeoutMs, onWarning });
   } finally {

@@ -4,7 +4,7 @@ import { describeExit } from '../../spec/commands/roles.ts';
 import type { Ending } from '../../state/journal/events.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import { EXIT } from '../../sys/errors.ts';
-import { indent, oneLine } from '../../sys/text/phrases.ts';
+import { commandLine, indent } from '../../sys/text/phrases.ts';
 
 /** Runs the tests. Their failure turns a clean ending into exit 1, and is a warning beside any other. */
 export async function withFinalTests(
@@ -16,11 +16,14 @@ export async function withFinalTests(
   journal.show({ type: 'doing', text: 'running the tests' });
   const result = await run();
   if (result.answer === 'passed') {
-    journal.inform(`The tests passed${result.excused ? `, apart from ${result.excused}` : ''}: ${oneLine(command)}`);
+    journal.inform(
+      `The tests passed${result.excused ? `, apart from ${result.excused}` : ''}: ${commandLine(command)}`,
+    );
     return ending;
   }
 
-  const reason = `The tests ${describeExit(result)}: ${oneLine(command)}\n${indent(describeFailure(result))}`.trimEnd();
+  const reason =
+    `The tests ${describeExit(result)}: ${commandLine(command)}\n${indent(describeFailure(result))}`.trimEnd();
   if (ending.exit === EXIT.done) return { exit: EXIT.failed, reason };
   journal.warn(reason);
   return ending;

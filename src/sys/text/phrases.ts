@@ -37,6 +37,16 @@ export function oneLine(text: string, maxLength = Number.POSITIVE_INFINITY): str
   return cutTo(line, maxLength);
 }
 
+/** A command on one line. Its lines are parted by semicolons, or they would read as one command's arguments. */
+export const commandLine = (command: string, maxLength?: number): string =>
+  oneLine(
+    command
+      .trim()
+      .replace(/\s*\\\n\s*/g, ' ')
+      .replace(/(?<![\s|&;])\s*\n/g, ';\n'),
+    maxLength,
+  );
+
 export function lastLines(text: string, amount: number): string {
   return printable(text).trimEnd().split('\n').slice(-amount).join('\n');
 }
