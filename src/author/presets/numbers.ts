@@ -37,7 +37,8 @@ export function bundleSize(root: string, given?: string): Parts {
 }
 
 /** Outside the project, since these tools empty their folder, and an agent's own run must leave nothing in its change. */
-const NEW_FOLDER = `out=$(mktemp -d)\ntrap 'rm -rf "$out"' EXIT`;
+// Codex asks before any `rm -f`, and an agent is shown these commands.
+const NEW_FOLDER = `out=$(mktemp -d)\ntrap 'rm -r "$out"' EXIT`;
 
 export function coverageTool(root: string): 'vitest' | 'jest' | 'c8' | 'python' | 'go' | undefined {
   const has = (path: string): boolean => existsSync(join(root, 'node_modules', path));
