@@ -11,8 +11,8 @@ const withWorker = ({ answers, files }, worker) => ({ files, answers: { runtime:
 
 test('by default it installs a tarball that it has written, and never a name', async () => {
   const { project, workflow } = await withWorkflow(LOOPS.plain);
-  const { run } = workflow.jobs.work.steps[2];
-  expect(run).toBe('npm install -g ./.github/create-loop.tgz');
+  const installs = workflow.jobs.work.steps.flatMap(({ run }) => (run?.includes('npm install') ? run : []));
+  expect(installs).toEqual(['npm install -g ./.github/create-loop.tgz']);
   await project.sh('tar xzf .github/create-loop.tgz -C ~');
   expect(await project.sh('node ~/package/dist/cli.cjs presets')).toContain('ruff');
 });
