@@ -83,7 +83,8 @@ export default async function benchmarkNumbers() {
         `${landed} of ${CHANGES} land`.padEnd(28),
         `${bound}%`.padEnd(12),
         (isMet(landed) ? 'ok' : 'MISS').padEnd(5),
-        `"one run is lower": ${lowerOnce}; mean ${mean(all.before)} -> ${mean(all.after)} ms`,
+        `"one run is lower": ${lowerOnce}; mean ${mean(all.before)} -> ${mean(all.after)} ms;`,
+        `${Math.round(all.after.length / CHANGES)} runs a change`,
       );
       if (!isMet(landed)) process.exitCode = 1;
     }

@@ -54,9 +54,8 @@ export class Sampler {
       this.noisy.size > 0 ? Math.max(this.#samples, RUNS_FOR_NOISE) : this.#exact ? 1 : RUNS_TO_CALIBRATE;
     for (let run = 0; run < wanted(); run++) this.#add(numbers, await side.run(run % 2));
     this.#exact = new Map([[side.tree, numbers]]);
-    const listing = this.#listing(numbers);
-    for (const name of numbers.keys()) this.#samples = Math.max(this.#samples, samplesFor(listing, name));
-    return listing;
+    this.#allowForNoise(numbers);
+    return this.#listing(numbers);
   }
 
   /** The second sample is taken only if `matters` finds something in the first. Without it, there are no gains or losses. */
@@ -107,7 +106,14 @@ export class Sampler {
     // Each goes first in every other turn, so that a machine which is warming up favours neither.
     for (let turn = 0, turns = this.#samples; turn < turns; turn++)
       for (const run of turn % 2 === 0 ? runs : runs.toReversed()) await run();
+    this.#allowForNoise(was);
     return this.#compare(was, is);
+  }
+
+  /** A machine may grow noisier during a run. Only later samples get longer, so no result decides its own count. */
+  #allowForNoise(numbers: Numbers): void {
+    const measured = { numbers, improve: this.#improve };
+    for (const name of numbers.keys()) this.#samples = Math.max(this.#samples, samplesFor(measured, name));
   }
 
   #add(numbers: Numbers, more: Numbers): Numbers {

@@ -117,6 +117,13 @@ describe('the sampler', () => {
     expect(runs).toBe('A'.repeat(10) + 'ABBA'.repeat(15));
   });
 
+  test('lengthens the next sample, and never the one under way, when the noise has grown', async () => {
+    const noise = (tree, run) => (tree === 'A' && run <= 10 ? run / 100 : 8 * (run % 5));
+    const runs = 'A'.repeat(10) + 'ABBA'.repeat(5) + 'ABBA'.repeat(15);
+    const result = await sample((tree, _, run) => (tree === 'A' ? 100 : 50) + noise(tree, run));
+    expect(result).toEqual({ lands: true, runs });
+  });
+
   test('spends few runs on an exact number', async () => {
     expect(await sample((tree) => (tree === 'A' ? 100 : 99))).toEqual({ lands: true, runs: 'AAAAAABBB' });
     expect(await sample(() => 100)).toEqual({ lands: false, runs: 'AAAAAAB' });
