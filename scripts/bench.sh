@@ -4,7 +4,7 @@
 source "$(dirname "$0")/setup.sh"
 
 build
-system_programs hyperfine jq parallel
+system_programs bwrap:bubblewrap hyperfine jq parallel
 conda_programs temporal:temporalio-cli cargo-clippy:rust mypy
 npm_packages test/tools
 node bench/index.js "$@"
