@@ -5,7 +5,7 @@ import { indent, oneLine } from '../sys/text/phrases.ts';
 import { BrokenSetup } from '../workspace/broken-setup.ts';
 
 /** The symptom of an attempt whose worker did not start, because its checkout would not do. */
-export const BROKEN_SETUP = 'broken setup';
+const BROKEN_SETUP = 'broken setup';
 
 /** A worker can print that symptom, but it cannot end the run. */
 export const isBrokenSetup = ({ symptom, halt }: AttemptResult): boolean =>

@@ -5,6 +5,7 @@ import type { LedgerRow } from '../../state/ledger/rows.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
 import { ledgerStatus, MAX_UNANSWERED, standingAfter } from '../../state/ledger/standings.ts';
 import type { Target } from '../../state/target.ts';
+import { isBrokenSetup } from '../../work/setback.ts';
 import { levellingOff } from '../numbers/levelled-off.ts';
 import { decideDelivered } from './decide-delivery.ts';
 import type { Decision, Observation, Question, Unjudged, Verdict } from './observation.ts';
@@ -130,7 +131,8 @@ function afterAttempt(before: Decided, observation: Observation, attempt: Unjudg
   const seen = verdictOn(observation, attempt.result, spec.runtime);
   if (seen.outcome === 'failed' && spec.runtime.health && !health) return 'health';
   const excused: Verdict = typeof health === 'object' ? { ...seen, outcome: 'infra', reason: health.outage } : seen;
-  const judged = withoutRepeat(onRung(excused, before.standing, observation.rungs), spec.runtime);
+  const charged = onRung(excused, before.standing, observation.rungs);
+  const judged = isBrokenSetup(attempt.result) ? charged : withoutRepeat(charged, spec.runtime);
   const verdict = creditedTo(attempt.result.by_person, judged);
   // Only this row will remember the record of a target that is gone, and `verify` will need it again.
   const record = verdict.symptom === GONE_UNVERIFIED ? target.record : undefined;

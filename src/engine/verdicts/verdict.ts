@@ -5,7 +5,6 @@ import type { Standing } from '../../state/ledger/standings.ts';
 import { RELAPSE_SYMPTOM } from '../../state/ledger/standings.ts';
 import { describeShift, NO_GAIN } from '../../state/numbers.ts';
 import { count } from '../../sys/text/phrases.ts';
-import { BROKEN_SETUP } from '../../work/setback.ts';
 import type { Settings } from '../settings.ts';
 import type { Observation, Verdict } from './observation.ts';
 
@@ -88,7 +87,6 @@ export function verdictOn(
 export function withoutRepeat(verdict: Verdict, { safe_to_repeat }: Runtime): Verdict {
   const { outcome, symptom } = verdict;
   if (safe_to_repeat !== false || outcome === 'resolved' || outcome === 'held') return verdict;
-  if (outcome === 'infra' && symptom === BROKEN_SETUP) return verdict;
   if (outcome === 'blocked') return { ...verdict, final: true };
   const what = symptom ?? NOT_DONE[outcome] ?? outcome;
   const reason = `Its one attempt has not resolved it (${what}).\nThe work is not safe to repeat, so see whether it took effect before you reset the target.`;

@@ -259,6 +259,7 @@ export class WorkState {
           commit,
           patch,
           held,
+          halt: entry.halt,
           isRefused: entry.isRefused,
           tried: entry.tried,
           by_person: this.opening?.takeover?.person,

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { FIX, NOTE, report, todoLoop } from '../../support/loops.js';
+import { MEND, markedLoop } from '../../support/marked-files.js';
 
 const NOTIFY = `echo "$LOOP_STATUS $LOOP_TARGET_ID: $(xargs -0 <"$LOOP_BATCH_IDS")" >>notices`;
 const REFUSED = `{ echo 'curl: (7) Failed to connect to api port 443'; exit 7; }`;
@@ -100,13 +101,24 @@ test('a target that joins a known cause waits a day for its notification', async
 });
 
 test('work that is not safe to repeat gets one attempt, however that ends, until a person resets it', async () => {
-  const endings = `case $LOOP_TARGET_ID in a) exit 1 ;; b) exit 75 ;; c) ${report({ outcome: 'waiting' })} ;; d) ${FIX} ;; esac`;
+  const endings = `case $LOOP_TARGET_ID in a) exit 1 ;; b) echo broken setup; exit 75 ;; c) ${report({ outcome: 'waiting' })} ;; d) ${FIX} ;; esac`;
   const project = todoLoop([...'abcde'], { worker: `${NOTE}; ${endings}`, safe_to_repeat: false });
   expect(statuses(await project.run())).toBe('blocked blocked blocked resolved blocked');
   project.write('todo/d', '');
   await project.cli(['reset', 'todo', 'a']);
   expect(statuses(await project.run())).toBe('blocked blocked blocked blocked blocked');
   expect(project.lines('attempts').join('')).toBe('abcdea');
+});
+
+test('a set-up that fails does not use up the one attempt', async () => {
+  const project = await markedLoop(['a'], {
+    worker: MEND,
+    isolation: 'scratch',
+    setup: 'false',
+    safe_to_repeat: false,
+  });
+  expect((await project.runOnce()).exitCode).toBe(1);
+  expect(project.ledger().map(({ outcome }) => outcome)).toEqual(['started', 'infra']);
 });
 
 test('a failed batch is not split if the work is not safe to repeat', async () => {
