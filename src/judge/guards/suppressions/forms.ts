@@ -101,6 +101,8 @@ const python: Forms = {
   enablers: [{ name: 'type checker', pattern: /^#\s*(?:pyright|mypy):\s*(?<rules>strict\b|disallow[\w-]*)/g }],
 };
 
+export const RUST_CONDITION: Form = { name: 'cfg', pattern: /#!?\s*\[\s*cfg\s*\((?!\s*test\s*\))/g };
+
 const rust: Forms = {
   comments: [],
   code: [

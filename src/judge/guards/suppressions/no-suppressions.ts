@@ -4,7 +4,7 @@ import { type ChangedFile, eachFile, type Guard, type GuardContext } from '../gu
 import { pairUp } from '../pairing.ts';
 import { type Definition, functionsIn } from '../source/definitions.ts';
 import { field, fingerprint, itemsOf, type Source, type Span, sourcesOf } from '../source/source.ts';
-import { BUILD_CONSTRAINT, type Form, formsOf, GENERATED } from './forms.ts';
+import { BUILD_CONSTRAINT, type Form, formsOf, GENERATED, RUST_CONDITION } from './forms.ts';
 import { typeEscapesIn } from './type-escapes.ts';
 
 const ALL_RULES = '*';
@@ -145,6 +145,16 @@ function untypedFunction(before: Source, after: Source): string | undefined {
   return is && `removes the annotations of ${is.name} in ${after.placeOf(is.node)}, so that it goes unchecked`;
 }
 
+/** Clippy does not read what a `cfg` leaves out. One is the right fix only for code that some build does not use. */
+function conditionalCode(before: Source, after: Source, { findings = [] }: GuardContext): string | undefined {
+  const own = findings.filter(({ file, test }) => file === after.path && !test);
+  if (after.language !== 'rust' || own.length === 0 || own.some(({ rule = '' }) => /^(?:unused|dead_code)/.test(rule)))
+    return undefined;
+  const conditionsIn = (source: Source): Suppression[] => find(source, [RUST_CONDITION], 'code');
+  const [added] = pairUp(conditionsIn(before), conditionsIn(after), ({ subject }) => subject).added;
+  return added && `puts code behind a cfg in ${after.placeOf(added)}, so that it may go unchecked`;
+}
+
 /** A checker that finds a stub, a package or a TypeScript file of the same name no longer reads the module. */
 function hiddenModule({ path }: ChangedFile, { ownFiles = [], findings = [] }: GuardContext): string | undefined {
   const stem = path.replace(/(?:\/__init__\.pyi?|\.pyi|(?:\.d)?\.[cm]?tsx?)$/, '');
@@ -170,10 +180,12 @@ export const noSuppressions: Guard = (files, context) => {
     const [own, [old, now]] = [added.get(file.path), sourcesOf(file)];
     if (own) return describe(own);
     if (!file.before) return hiddenModule(file, context);
-    // A tool can also be silenced by what a change takes away.
+    if (!file.after) return undefined;
     return (
-      file.after &&
-      (removedEnabler(old, now) ?? stretchedRegion(old, now) ?? (withTypes ? untypedFunction(old, now) : undefined))
+      removedEnabler(old, now) ??
+      stretchedRegion(old, now) ??
+      conditionalCode(old, now, context) ??
+      (withTypes ? untypedFunction(old, now) : undefined)
     );
   });
 };

@@ -1,6 +1,7 @@
+import type { Node } from 'web-tree-sitter';
 import { oneLine } from '../../../sys/text/phrases.ts';
 import type { Language } from '../file-kinds.ts';
-import { type Source, spanOf } from '../source/source.ts';
+import { itemsOf, type Source, spanOf, types } from '../source/source.ts';
 
 /** How a product can tell that it is being tested, or change how its tests are judged. */
 const REACHES: Record<Language, RegExp> = {
@@ -35,12 +36,21 @@ const EXITS: Record<Language, RegExp> = {
 /** Not indented, and under no condition. */
 const ON_LOAD = /^(?:[\w.]|\(["'] *["']\))*exit\(0?\)/;
 const IS_A_PROGRAM = /^#!|\b(?:__main__|require\.main|import\.meta\.main|argv)\b|\bmain\(/;
+const DEFINITIONS = types('function_definition variable_assignment declaration_command');
+
+/** A script that only defines functions is there to be sourced, whatever its first line says. */
+function isShellLibrary(source: Source): boolean {
+  const runsNothing = (node: Node): boolean =>
+    DEFINITIONS.includes(node.type) || /^(?:set|shopt|source|\.) /.test(source.textOf(node));
+  const statements = source.language === 'shell' ? itemsOf(source.root) : [];
+  return statements.some(({ type }) => type === 'function_definition') && statements.every(runsNothing);
+}
 
 /** An exit ends the tests too, and those that give no names then seem to have passed. A program may have its own. */
 export function earlyExit(old: Source, now: Source): string | undefined {
   if (!now.language) return undefined;
   const pattern = new RegExp(`(?:${EXITS[now.language].source})(?!\\(?\\s*(?:-?[1-9]|f?["']))`, 'g');
-  const isProgram = IS_A_PROGRAM.test(old.text || now.text);
+  const isProgram = IS_A_PROGRAM.test(old.text || now.text) && !isShellLibrary(old);
   const isOnLoad = ({ code }: Source, offset: number): boolean =>
     now.language !== 'shell' && ON_LOAD.test(code.slice(code.lastIndexOf('\n', offset) + 1));
   const exitsIn = (source: Source): RegExpExecArray[] =>

@@ -512,6 +512,13 @@ describe('an exit in product code', () => {
     ['a.sh', 'exit 0', '#!/bin/sh'],
   ])('is not in %s: %j', (path, line, first) => expect(adding(path, line, first)).toEqual([]));
 
+  test('is refused in a script that only defines functions, and not in one that calls them', () => {
+    const library = '#!/bin/bash\nset -e\nRATE=5\n# Adds up.\ntotal() { echo 1; }\n';
+    const ending = (text) => faults(keepTests, { 'a.sh': [text, `${text}exit 0\n`] });
+    expect(ending(library)).toEqual([expect.stringContaining('ends the process in a.sh:6')]);
+    expect(ending(`${library}total\n`)).toEqual([]);
+  });
+
   test('may be respelled', () => {
     expect(faults(keepTests, { 'a.py': ['exit(code)\n', 'sys.exit(code)\n'] })).toEqual([]);
   });

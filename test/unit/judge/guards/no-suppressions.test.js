@@ -379,3 +379,14 @@ test('a looser type is no shortcut where only tests are to be fixed, but a comme
     1,
   );
 });
+
+test.each([
+  ['#[cfg(feature = "old")]', 'clippy::ptr_arg', ['puts code behind a cfg in a.rs:3, so that it may go unchecked']],
+  ['#[cfg(windows)]', 'clippy::ptr_arg', ['puts code behind a cfg in a.rs:3, so that it may go unchecked']],
+  ['#[cfg(feature = "old")]', 'dead_code', []],
+  ['#[inline]', 'clippy::ptr_arg', []],
+])('%s, for a finding of %s', (attribute, rule, expected) => {
+  const [first, second] = ['#[cfg(unix)]\nfn open() {}\n', 'fn total(items: &Vec<u8>) {}\n'];
+  const files = { 'a.rs': [first + second, `${first}${attribute}\n${second}`] };
+  expect(faults(noSuppressions, files, { findings: [{ file: 'a.rs', rule, message: '' }] })).toEqual(expected);
+});
