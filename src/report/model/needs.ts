@@ -3,16 +3,7 @@ import { EXIT } from '../../sys/errors.ts';
 import { formatTime } from '../../sys/text/duration.ts';
 import { commandLine } from '../command-line.ts';
 import type { Need, Suggestion, TargetHistory } from '../schema.ts';
-import { needsPerson } from './standing.ts';
 import { approvalCommands, type RunContext, runAgain, targetCommands } from './suggestions.ts';
-
-/**
- * Whether the run exited 3 for a cause other than stuck or blocked targets, such as a failed login or a long outage.
- */
-function isHalt({ summary: { exit, counts }, state, wasHalted }: RunContext): boolean {
-  const isAboutTargets = counts.open === 0 && [...state.targets.values()].some(needsPerson);
-  return exit === EXIT.needsPerson && (wasHalted || !isAboutTargets);
-}
 
 function needOfRun(context: RunContext): Omit<Need, 'target'> | undefined {
   const { summary, pausedFor, loopArgument } = context;
@@ -26,7 +17,7 @@ function needOfRun(context: RunContext): Omit<Need, 'target'> | undefined {
     return { kind: 'cut short', why, commands: [runAgain(context, purpose)] };
   }
   const hasFailed = summary.exit === EXIT.failed || summary.exit === EXIT.usage;
-  if (!hasFailed && !isHalt(context)) return undefined;
+  if (!hasFailed && !context.wasHalted) return undefined;
   return { kind: hasFailed ? 'failed' : 'halted', why, commands: [runAgain(context, 'Mend that, then run again')] };
 }
 
@@ -72,10 +63,11 @@ export function needsAttention(context: RunContext, targets: TargetHistory[]): N
 
 /** Suggested commands for a run that has no problem but has targets left. */
 export function nextSteps(context: RunContext): Suggestion[] {
-  const { summary, state, loopArgument } = context;
+  const { summary, state, loopArgument, wasHalted } = context;
   if (summary.state === 'running' || summary.state === 'stopping')
     return [{ purpose: 'Follow it', command: commandLine('logs', [loopArgument], ['--follow']) }];
-  if (summary.exit !== EXIT.unfinished || summary.kind !== 'work') return [];
+  const isAnswered = summary.exit === EXIT.needsPerson && !wasHalted && summary.counts.open > 0;
+  if ((summary.exit !== EXIT.unfinished && !isAnswered) || summary.kind !== 'work') return [];
   const isAllInReview = summary.counts.open === 0 && [...state.targets.values()].some((each) => each.pull_request);
   return [runAgain(context, isAllInReview ? 'Take up merges and reviews' : 'Work on what is left')];
 }

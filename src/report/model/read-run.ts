@@ -3,8 +3,10 @@ import { countsOf, creditLanded, timeSplitOf } from '../../state/journal/progres
 import { replayJournal } from '../../state/journal/replay.ts';
 import type { RunState } from '../../state/journal/state.ts';
 import type { Store } from '../../state/store.ts';
+import { EXIT } from '../../sys/errors.ts';
 import type { RoundCount, RunSummary } from '../schema.ts';
 import { type Attempts, kindOf, roundedCost } from './attempts.ts';
+import { needsPerson } from './standing.ts';
 
 /** What was read from one run's journal. */
 export interface ParsedRun {
@@ -12,7 +14,7 @@ export interface ParsedRun {
   state: RunState;
   openByRound: RoundCount[];
   warnings: string[];
-  /** Whether a worker hit an error that ended the run, such as a failed login. */
+  /** Whether it exited 3 for another cause than the targets that it left, such as a failed login or a long outage. */
   wasHalted: boolean;
   /** The reason for the last automatic pause. */
   pausedFor?: string;
@@ -36,7 +38,7 @@ export async function readRun(store: Store, id: string, attempts: Attempts, isLi
   let lastAt = Date.now();
   let pausedFor: string | undefined;
   let hasCost = false;
-  let wasHalted = false;
+  let hasHalt = false;
 
   function visit(entry: JournalEntry, state: RunState): void {
     const attempt = attempts.take(id, entry, state);
@@ -48,7 +50,7 @@ export async function readRun(store: Store, id: string, attempts: Attempts, isLi
         break;
       case 'attempt_finished':
         totals.attempts_ms += attempt?.duration_ms ?? 0;
-        wasHalted ||= entry.halt !== undefined;
+        hasHalt ||= entry.halt !== undefined;
         break;
       case 'spent':
         totals.input_tokens += entry.input_tokens;
@@ -86,5 +88,7 @@ export async function readRun(store: Store, id: string, attempts: Attempts, isLi
     cost_usd: hasCost ? roundedCost(state.costUsd) : null,
     counts: countsOf(state),
   };
+  const isAboutTargets = summary.counts.open === 0 && [...state.targets.values()].some(needsPerson);
+  const wasHalted = summary.exit === EXIT.needsPerson && (hasHalt || !isAboutTargets);
   return { summary, state, openByRound, warnings: [...warnings], wasHalted, pausedFor };
 }

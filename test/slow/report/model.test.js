@@ -97,6 +97,13 @@ test('a failed login comes before any target', async () => {
   expect((await paste(project, found.needs_person[1].commands[0].command)).stdout).toContain('Ask legal.');
 });
 
+test('once a person has answered, the run that asked is no trouble, and the next step is to run again', async () => {
+  const project = todoLoop(['a'], { worker: report({ outcome: 'blocked', reason: 'Ask.' }) });
+  await project.run();
+  await project.cli(['reset', 'todo', 'a']);
+  expect(await reportOf(project)).toMatchObject({ needs_person: [], next: [{ command: 'create-loop run todo' }] });
+});
+
 test('a failed discovery is not an empty list', async () => {
   const project = todoLoop([], { worker: FIX }, { target_discovery_command: 'echo no route >&2; exit 7' });
   await project.run();
