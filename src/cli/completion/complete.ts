@@ -12,7 +12,9 @@ import { EXIT } from '../../sys/errors.ts';
 async function knownIds(loop: string | undefined): Promise<string[]> {
   const store = await findStore(loop);
   const run = store.runs().at(-1);
-  return run ? [...(await replayJournal(store.journalPath(run))).targets.keys()] : [];
+  if (!run) return [];
+  const { targets, totals } = await replayJournal(store.journalPath(run));
+  return [...targets.keys(), ...(totals?.outside?.needs_person.map(({ id }) => id) ?? [])];
 }
 
 /** The source of completions for each option or argument name. */

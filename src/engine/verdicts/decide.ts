@@ -1,6 +1,5 @@
 import type { Runtime } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
-import { heldPatchPath } from '../../state/kept-changes.ts';
 import type { LedgerRow } from '../../state/ledger/rows.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
 import { ledgerStatus, MAX_UNANSWERED, standingAfter } from '../../state/ledger/standings.ts';
@@ -9,7 +8,7 @@ import { isBrokenSetup } from '../../work/setback.ts';
 import { levellingOff } from '../numbers/levelled-off.ts';
 import { decideDelivered } from './decide-delivery.ts';
 import type { Decision, Observation, Question, Unjudged, Verdict } from './observation.ts';
-import { explanationIn, fieldHashes, parkedRow, rowFor, whyForPerson } from './rows.ts';
+import { explanationIn, fieldHashes, parkedRow, rowFor, whyForPerson, whyHeld } from './rows.ts';
 import {
   creditedTo,
   GONE_UNVERIFIED,
@@ -51,18 +50,11 @@ function wait({ target, attempt }: Observation, spec: Spec): Decision {
 }
 
 function asTheLedgerHasIt({ rows, standing }: Decided, { id }: Target, spec: Spec, verdict?: Verdict): Decision {
-  const { failures, lastTry, held, isApproved } = standing;
+  const { failures, lastTry } = standing;
   const status = ledgerStatus(id, standing, spec);
   const why = explanationIn(failures.at(-1) ?? lastTry);
-  if (status === 'open' && held && !isApproved) {
-    const reason = `It waits for approval${held.reason ? `: ${held.reason}` : '.'}`;
-    return {
-      rows,
-      status: 'waiting',
-      why: { reason, held: heldPatchPath(spec.loop_slug, String(held.held)) },
-      waitsFor: 'approval',
-    };
-  }
+  const held = whyHeld(standing, spec);
+  if (status === 'open' && held) return { rows, status: 'waiting', why: held, waitsFor: 'approval' };
   if (status === 'open') {
     if (verdict?.outcome !== 'waiting' && verdict?.outcome !== 'infra') return { rows, status, why, isReady: true };
     return {

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Runtime } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
 import type { AttemptedTarget, Explanation } from '../../state/journal/events.ts';
+import { heldPatchPath } from '../../state/kept-changes.ts';
 import type { LedgerRow } from '../../state/ledger/rows.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
 import type { Target } from '../../state/target.ts';
@@ -24,6 +25,13 @@ export function whyForPerson({ blocked, failures }: Standing): Explanation {
   const failed = `It failed ${count(failures.length, 'time')}${symptom ? `: ${symptom}` : '.'}`;
   // Some views put it all on one line, where only the full stop parts the two.
   return { ...why, reason: reason ? `${failed.replace(/\.?$/, '.')}\n${reason}` : failed };
+}
+
+/** Undefined unless a change to the target waits for a person's answer. */
+export function whyHeld({ held, isApproved }: Standing, { loop_slug }: Spec): Explanation | undefined {
+  if (!held || isApproved) return undefined;
+  const reason = `It waits for approval${held.reason ? `: ${held.reason}` : '.'}`;
+  return { reason, held: heldPatchPath(loop_slug, String(held.held)) };
 }
 
 /** Short hashes of the `reopen_on` fields, which may be large. */

@@ -3,7 +3,7 @@ import type { Totals } from '../../state/journal/events.ts';
 import type { RunState } from '../../state/journal/state.ts';
 import { ledgerStatus, type Standings } from '../../state/ledger/standings.ts';
 import type { Target } from '../../state/target.ts';
-import { whyForPerson } from './rows.ts';
+import { whyForPerson, whyHeld } from './rows.ts';
 
 /** Counts the whole list. For a target that the run leaves out, it goes by the ledger. */
 export function countTotals(
@@ -26,12 +26,9 @@ export function countTotals(
     if (standing.resolved && spec.runtime.done_when === 'verified') continue;
     outside.targets++;
     const byLedger = ledgerStatus(id, standing, spec);
-    if (byLedger !== 'open')
-      outside.needs_person.push({
-        id,
-        status: byLedger,
-        ...whyForPerson(standing),
-      });
+    const held = whyHeld(standing, spec);
+    if (byLedger !== 'open') outside.needs_person.push({ id, status: byLedger, ...whyForPerson(standing) });
+    else if (held) outside.needs_person.push({ id, status: 'waiting', ...held });
   }
   return {
     targets: targets + outside.targets,

@@ -33,5 +33,7 @@ export function applyDecisions(state: RunState, ledger: LedgerRow[]): string[] {
     const status = outcome === 'blocked' ? 'blocked' : 'open';
     state.apply({ at: state.lastAt, type: 'status', id, status, reason: REASONS[outcome] });
   }
+  const outside = state.totals?.outside;
+  if (outside) outside.needs_person = outside.needs_person.filter(({ id }) => !latest.has(id));
   return putBack;
 }

@@ -22,6 +22,18 @@ async function expectEveryViewToSay(project, ...texts) {
   for (const view of await viewsOf(project)) for (const text of texts) expect(view).toContain(text);
 }
 
+test('a held change needs a person until they answer, even after a run that left it out', async () => {
+  const project = await committedLoop(['a', 'b'], { worker: FIX, approve: true });
+  await project.run();
+  await project.cli(['approve', 'todo', 'a']);
+  await project.run(['--only', 'a']);
+  await expectEveryViewToSay(project, '1 target needs a person. 1 fixed.', 'create-loop approve todo b');
+  expect((await project.cli(['__complete', '--', 'approve', 'todo', ''])).stdout).toBe('a\nb');
+
+  await project.cli(['approve', 'todo', 'b']);
+  expect(await reportOf(project)).toMatchObject({ needs_person: [], standing: { needs_person: 0, to_do: 1 } });
+});
+
 test('no view gives an all-clear after --only, a refusal or a failed discovery', async () => {
   const project = await committedLoop(
     ['a', 'b', 'c', 'hard'],
