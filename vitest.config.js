@@ -8,7 +8,7 @@ const { version } = JSON.parse(readFileSync(join(import.meta.dirname, 'package.j
 const CONDA_BIN = join(import.meta.dirname, '.tools/bin');
 
 /** Files with a few long tests. If one of them started last, it would end alone, with the other cores idle. */
-const LONG = /package\.test|real-clis|fifty-files|parity|presets\/|temporal\//;
+const LONG = /package\.test|real-clis|fifty-files|pairs|parity|presets\/|temporal\//;
 
 class LongFirst extends BaseSequencer {
   async sort(files) {

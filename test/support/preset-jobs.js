@@ -16,7 +16,6 @@ function pythonProject(code) {
     'cart.py': code,
     'test_cart.py': 'from cart import total\n\n\ndef test_total():\n    assert total(2, 3) == 6\n',
   });
-  project.env.PYTEST_DISABLE_PLUGIN_AUTOLOAD = '1';
   return project;
 }
 

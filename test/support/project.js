@@ -33,7 +33,8 @@ export function createProject(files = {}) {
     join(home, '.gitconfig'),
     '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n',
   );
-  const env = { PATH: process.env.PATH, HOME: home, TMPDIR: tmp, LANG: 'C.UTF-8' };
+  // The machine's pytest plugins would triple the time of each start.
+  const env = { PATH: process.env.PATH, HOME: home, TMPDIR: tmp, LANG: 'C.UTF-8', PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1' };
 
   const project = {
     dir,

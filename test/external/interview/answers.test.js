@@ -38,7 +38,6 @@ def test_total():
     assert with_tax(total([1, 2])) == 6
 `,
   });
-  project.env.PYTEST_DISABLE_PLUGIN_AUTOLOAD = '1';
   await project.sh('git init -q && git add -A && git commit -qm start');
   return { project, terminal: await openShell(project, [command], { rows: 200, env: withOnlyAgents([]) }) };
 }

@@ -17,7 +17,6 @@ async function pythonLoop(preset, files, runtime) {
     'pyproject.toml': '[tool.pytest.ini_options]\npythonpath = ["."]\n',
     ...files,
   });
-  project.env.PYTEST_DISABLE_PLUGIN_AUTOLOAD = '1';
   await commitAll(project);
   await generatePreset(project, preset, runtime);
   return project;

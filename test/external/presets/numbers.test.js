@@ -87,7 +87,7 @@ async function pythonProject() {
   });
   // The two tools may have been installed with different Pythons.
   const [, packages] = /from (.*)\/pytest\//.exec(await project.sh('pytest --version --version 2>&1'));
-  Object.assign(project.env, { PYTHONPATH: packages, PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1' });
+  project.env.PYTHONPATH = packages;
   return project;
 }
 

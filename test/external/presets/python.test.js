@@ -15,7 +15,6 @@ function pythonProject(files) {
     'tests/test_cart.py': TEST,
     ...files,
   });
-  project.env.PYTEST_DISABLE_PLUGIN_AUTOLOAD = '1';
   return project;
 }
 
