@@ -3,6 +3,7 @@ import type { Loop } from '../spec/loop.ts';
 import type { Journal } from '../state/journal/writer.ts';
 import type { Ledger } from '../state/ledger/ledger.ts';
 import type { Git } from '../sys/git/git.ts';
+import { isAncestor, revisionOf } from '../sys/git/refs.ts';
 import type { Repository } from '../sys/git/repository.ts';
 import type { Lander } from './carry-over.ts';
 import { currentBranchOf, requireLandable } from './current.ts';
@@ -24,11 +25,16 @@ export async function chooseDestination(
     room,
   }: { signal?: AbortSignal; heldBackIn?: string; room?: Room },
 ): Promise<DestinationOpener> {
-  if (heldBackIn)
-    return async ({ judge: { workspace } }) =>
-      onlyBranch(heldBackBranch(workspace, await workspace.tip(signal), heldBackIn), true);
-
   const { to, branch } = landOf(loop.spec);
+  if (heldBackIn)
+    return async ({ judge: { workspace } }) => {
+      const head = await workspace.tip(signal);
+      // What earlier runs have put on the loop's own branch is done, and a pilot estimates the rest.
+      const own = to === 'branch' ? await revisionOf(git, `refs/heads/${branch}`) : undefined;
+      const start = own && (await isAncestor(git, head.commit, own.commit)) ? own : head;
+      return onlyBranch(heldBackBranch(workspace, start, heldBackIn), true);
+    };
+
   if (to === 'branch') {
     await requireFreeBranch(git, branch);
     return async (lander, journal, ledger) => new OwnBranch(lander, journal, ledger, branch);

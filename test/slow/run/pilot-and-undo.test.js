@@ -37,6 +37,15 @@ test('a pilot tries a spread, shows diffs and an estimate, and changes nothing',
   expect(await project.dirt()).toBe(' M src/b\n M src/d');
 });
 
+test("a pilot goes on from the loop's own branch", async () => {
+  const project = await findingsLoop({ a: 'bad:x', b: 'bad:x' }, { ...batch, land: { to: 'branch' } });
+  await project.run(['--only', 'src/a']);
+  expect(JSON.parse((await project.cli(['pilot', '--json'])).stdout)).toMatchObject({
+    targets: [{ id: 'src/b', status: 'resolved' }],
+    estimate: { targets: 1, fixed: 1 },
+  });
+});
+
 test.each(['none', 'scratch'])('a pilot refuses isolation: %s', async (isolation) => {
   const { exitCode, stderr } = await todoLoop(['a'], { worker: FIX, isolation }).cli(['pilot']);
   expect(stderr).toContain(`with isolation: ${isolation}`);
