@@ -21,12 +21,12 @@ function targetToOpen({ list }: RoundDependencies, id: string): Target {
 }
 
 function endingFor({ status, commit, pull_request, patch, held }: TargetState): Ending {
-  if (status === 'resolved') return { exit: EXIT.done, reason: 'It is resolved.' };
+  if (status === 'resolved') return { exit: EXIT.done, reason: 'The target is resolved.' };
   const exit = status === 'stuck' || status === 'blocked' || held ? EXIT.needsPerson : EXIT.unfinished;
   if (commit && pull_request) return { exit, reason: `Your change is in ${pull_request}` };
   if (commit) return { exit, reason: 'Your change has landed, and there is more to do.' };
   const kept = `Your change has not landed. It is kept in ${patch}, and the next takeover starts from it.`;
-  return { exit, reason: patch ? kept : 'It is not resolved.' };
+  return { exit, reason: patch ? kept : 'The target is not resolved.' };
 }
 
 /** One attempt on one target, even if that is stuck or blocked, between two surveys. */

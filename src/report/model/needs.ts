@@ -32,8 +32,9 @@ function needOfTarget(context: RunContext, target: TargetHistory): Need | undefi
       commands: approvalCommands(context, id),
     };
   if (status !== 'stuck' && status !== 'blocked') return undefined;
+  const sinceFixed = attempts.slice(attempts.findLastIndex(({ outcome }) => outcome === 'resolved') + 1);
   // A diagnosis is an attempt too, but its log does not show the failure.
-  const lastTry = attempts.findLast(({ outcome }) => outcome !== 'finished' && outcome !== 'resolved');
+  const lastTry = sinceFixed.findLast(({ outcome }) => outcome !== 'finished');
   return {
     target: id,
     kind: status,

@@ -34,6 +34,13 @@ test('a held change needs a person until they answer, even after a run that left
   expect(await reportOf(project)).toMatchObject({ needs_person: [], standing: { needs_person: 0, to_do: 1 } });
 });
 
+test('an undone target is not shown with a log from before its fix', async () => {
+  const project = await committedLoop(['a'], { worker: FIX, approve: true });
+  for (const command of [['run'], ['approve', '--all'], ['run'], ['undo']]) await project.cli(command);
+  const [need] = (await reportOf(project)).needs_person;
+  expect([need.why, need.log]).toEqual(['A person has undone its change.', undefined]);
+});
+
 test('no view gives an all-clear after --only, a refusal or a failed discovery', async () => {
   const project = await committedLoop(
     ['a', 'b', 'c', 'hard'],
