@@ -29,6 +29,9 @@ function stateOf({ ending, activity }: RunState, isLive: boolean): RunSummary['s
   return isLive ? activity : 'crashed';
 }
 
+const isAboutTargets = ({ counts }: RunSummary, { targets }: RunState): boolean =>
+  counts.open === 0 && [...targets.values()].some(needsPerson);
+
 /** Reads a run's journal, and adds its attempts to `attempts`. */
 export async function readRun(store: Store, id: string, attempts: Attempts, isLive: boolean): Promise<ParsedRun> {
   const totals = { attempts_ms: 0, input_tokens: 0, output_tokens: 0 };
@@ -88,7 +91,6 @@ export async function readRun(store: Store, id: string, attempts: Attempts, isLi
     cost_usd: hasCost ? roundedCost(state.costUsd) : null,
     counts: countsOf(state),
   };
-  const isAboutTargets = summary.counts.open === 0 && [...state.targets.values()].some(needsPerson);
-  const wasHalted = summary.exit === EXIT.needsPerson && (hasHalt || !isAboutTargets);
+  const wasHalted = summary.exit === EXIT.needsPerson && (hasHalt || !isAboutTargets(summary, state));
   return { summary, state, openByRound, warnings: [...warnings], wasHalted, pausedFor };
 }
