@@ -8,6 +8,7 @@ import type { Repository } from '../sys/git/repository.ts';
 import type { Lander } from './carry-over.ts';
 import { currentBranchOf, requireLandable } from './current.ts';
 import { type Destination, onlyBranch } from './destination.ts';
+import { landingRef } from './landing-ref.ts';
 import { OwnBranch, requireFreeBranch } from './own-branch.ts';
 import { heldBackBranch } from './patch.ts';
 import type { Room } from './room.ts';
@@ -25,16 +26,16 @@ export async function chooseDestination(
     room,
   }: { signal?: AbortSignal; heldBackIn?: string; room?: Room },
 ): Promise<DestinationOpener> {
-  const { to, branch } = landOf(loop.spec);
   if (heldBackIn)
     return async ({ judge: { workspace } }) => {
       const head = await workspace.tip(signal);
       // What earlier runs have put on the loop's own branch is done, and a pilot estimates the rest.
-      const own = to === 'branch' ? await revisionOf(git, `refs/heads/${branch}`) : undefined;
+      const own = await revisionOf(git, await landingRef(git, loop, repository));
       const start = own && (await isAncestor(git, head.commit, own.commit)) ? own : head;
       return onlyBranch(heldBackBranch(workspace, start, heldBackIn), true);
     };
 
+  const { to, branch } = landOf(loop.spec);
   if (to === 'branch') {
     await requireFreeBranch(git, branch);
     return async (lander, journal, ledger) => new OwnBranch(lander, journal, ledger, branch);

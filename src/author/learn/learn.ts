@@ -1,5 +1,5 @@
+import { landingRef } from '../../deliver/landing-ref.ts';
 import { openDryJudge } from '../../engine/dry-judge.ts';
-import { landingRef } from '../../engine/landed/commits.ts';
 import { refuseInsideAttempt } from '../../engine/overrides.ts';
 import { withRunner } from '../../spec/commands/runner.ts';
 import { isUndecided } from '../../spec/isolation.ts';

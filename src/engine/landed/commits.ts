@@ -1,23 +1,15 @@
 import { relative, resolve } from 'node:path';
+import { landingRef } from '../../deliver/landing-ref.ts';
 import { type LoggedCommit, readCommits, trailersOf } from '../../deliver/messages/history.ts';
 import { TRAILER } from '../../deliver/messages/trailers.ts';
-import { landOf } from '../../spec/land.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { replayJournal } from '../../state/journal/replay.ts';
 import { Store } from '../../state/store.ts';
 import { UsageError } from '../../sys/errors.ts';
 import type { Git } from '../../sys/git/git.ts';
-import { revisionOf } from '../../sys/git/refs.ts';
 import type { Repository } from '../../sys/git/repository.ts';
 import type { FileChange } from '../../sys/git/trees.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
-
-/** Where a loop's commits are: its own branch while that exists, or else the user's. */
-export async function landingRef(git: Git, { spec }: Loop, { branch }: Repository): Promise<string> {
-  const land = landOf(spec);
-  const own = `refs/heads/${land.branch}`;
-  return land.to === 'branch' && (await revisionOf(git, own)) ? own : branch || 'HEAD';
-}
 
 /** A loop's fixes, oldest first. They are found by their trailers, which outlive both a rebase and the pruning of runs. */
 export async function landedCommits(git: Git, loop: Loop, repository: Repository): Promise<LoggedCommit[]> {

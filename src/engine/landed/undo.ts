@@ -1,5 +1,6 @@
 import { basename, resolve } from 'node:path';
 import { baseOf, isMergedInto } from '../../deliver/base.ts';
+import { landingRef } from '../../deliver/landing-ref.ts';
 import type { LoggedCommit } from '../../deliver/messages/history.ts';
 import { TRAILER, type Trailer } from '../../deliver/messages/trailers.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
@@ -17,7 +18,7 @@ import { openRepository, type Revision, tipOf } from '../../sys/git/repository.t
 import { indent, printable } from '../../sys/text/phrases.ts';
 import { type Restored, Snapshot } from '../../workspace/snapshot.ts';
 import { personName, refuseInsideAttempt, withLedger } from '../overrides.ts';
-import { landedCommits, landingRef } from './commits.ts';
+import { landedCommits } from './commits.ts';
 import { choose, gitForTrees, type Project, revertsOn, UNDONE, type UndoOptions, type UndoReport } from './reverts.ts';
 
 export type { UndoOptions, UndoReport };
