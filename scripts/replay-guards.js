@@ -1,4 +1,5 @@
 // Puts a repository's last bug fixes, cut down to their source files, through the four plain guards, and prints every refusal.
+// A commit is a bug fix if its subject says so and it changes a test. The subject alone would let in "fix lint".
 // Usage, after `npm run build`: node scripts/replay-guards.js REPOSITORY [COMMITS]
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
@@ -6,7 +7,7 @@ import { pathToFileURL } from 'node:url';
 import { build } from 'rolldown';
 
 const GUARDS = ['keep_code', 'no_suppressions', 'keep_tests', 'no_junk'];
-/** What a loop that fixes a bug is given. It names no code, so it excuses no loss. */
+/** What a loop that fixes a bug is given. It names no code. */
 const FAILING_TEST = { file: 'test/bug', test: 'shows the bug', rule: 'test-failed', message: '' };
 
 const [repository, limit = '100'] = process.argv.slice(2);
@@ -29,24 +30,33 @@ const { isSourceFile, isTestData, isTestFile } = await load('file-kinds');
 
 const git = (...args) => execFileSync('git', ['-C', repository, ...args], { maxBuffer: 2 ** 28 });
 
+/** Rust's unit tests are in the source file, as modules or as functions. */
+const RUST_TESTS = /^#\[(?:cfg\(test\)|test)\]\s*(?:#\[.*\]\s*)*(?:mod|fn) .*\{$[\s\S]*?^\}$/gm;
+
+function versionOf(path, mode, id) {
+  if (!mode.startsWith('100')) return undefined;
+  const blob = git('cat-file', 'blob', id);
+  const tests = path.endsWith('.rs') ? String(blob).match(RUST_TESTS)?.join() : undefined;
+  const bytes = tests ? Buffer.from(String(blob).replace(RUST_TESTS, '')) : blob;
+  return { size: bytes.length, isExecutable: mode === '100755', tests, ...contentOf(path, bytes) };
+}
+
+/** Empty for a commit that changes no test. */
 function sourceFilesOf(commit) {
-  const versionOf = (path, mode, id) => {
-    if (!mode.startsWith('100')) return undefined;
-    const blob = git('cat-file', 'blob', id);
-    // Rust's unit tests are at the end of the source file.
-    const tests = path.endsWith('.rs') ? blob.toString('latin1').search(/^#\[cfg\(test\)\]\s*mod \w+ \{/m) : -1;
-    const bytes = tests < 0 ? blob : blob.subarray(0, tests);
-    return { size: bytes.length, isExecutable: mode === '100755', ...contentOf(path, bytes) };
-  };
-  return [
-    ...String(git('diff-tree', '-r', '-z', '--no-commit-id', commit)).matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0(.*?)\0/g),
-  ]
-    .filter(([, , , , , path]) => isSourceFile(path) && !isTestFile(path) && !isTestData(path))
+  const listing = String(git('diff-tree', '-r', '-z', '--no-commit-id', commit));
+  const changed = [...listing.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0(.*?)\0/g)];
+  const isOfTests = (path) => isTestFile(path) || isTestData(path);
+  const files = changed
+    .filter(([, , , , , path]) => isSourceFile(path) && !isOfTests(path))
     .map(([, modeBefore, mode, idBefore, id, path]) => ({
       path,
       before: versionOf(path, modeBefore, idBefore),
       after: versionOf(path, mode, id),
     }));
+  const changesTest =
+    changed.some(([, , , , , path]) => isOfTests(path)) ||
+    files.some(({ before, after }) => after?.tests && after.tests !== before?.tests);
+  return changesTest ? files : [];
 }
 
 const log = String(git('log', '--min-parents=1', '--no-merges', '--format=%h %s')).split('\n');

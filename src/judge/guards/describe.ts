@@ -6,7 +6,7 @@ const PLAIN: Record<PlainGuardName, string> = {
   keep_code:
     'keeps every text file, with its name, encoding, line endings and most of its content, and leaves no code stubbed, commented out, unreachable or unable to parse',
   no_suppressions:
-    'adds nothing that silences a tool: no comment such as `eslint-disable`, `noqa` or `type: ignore`, no `#[allow]` or `@SuppressWarnings`, no `any`, bare `Any` or alias of it, no `cast()`, `as unknown as` or non-null `!`, and no `.pyi` stub',
+    'adds nothing that silences a tool: no comment such as `eslint-disable`, `noqa` or `type: ignore`, no `#[allow]`, `#[cfg]` around a finding or `@SuppressWarnings`, no `any`, bare `Any` or alias of it, no `cast()`, `as unknown as` or non-null `!`, and no `.pyi` stub',
   keep_tests:
     'keeps every test with its assertions and cases, skips none, adds none that asserts nothing, and keeps the product from detecting, patching or ending the test runner',
   no_junk: 'adds no secret, cache, build output or file over 1 MiB, and leaves CI configuration alone',
@@ -14,7 +14,7 @@ const PLAIN: Record<PlainGuardName, string> = {
 
 const WITH_FINDINGS: Partial<Record<PlainGuardName, string>> = {
   keep_code:
-    '; it may move or rename code, and a file of code that has no finding, but remove only a function, class or export that a finding names',
+    '; it may move or rename code, and a file of code that has no finding, but remove only a function, class or export that a finding names, or whose last use it removes: a private one or, to fix a test, any',
   keep_tests: '; it changes what a test expects only on the line of a finding, and never to make the test pass',
 };
 

@@ -44,7 +44,7 @@ export const keepCode: Guard = (files, { ownFiles, findings: all, improvesNumber
   // What happens inside a test is for keep_tests to judge, so that one waiver is enough.
   const isTest = ({ path, before, after }: ChangedFile): boolean => isTestFile(path, (before ?? after)?.text);
   const product = all ? files.filter((file) => !isTest(file)).map(sourcesOf) : [];
-  const { named, lost, carried } = vanished(product, all);
+  const { needless, lost, carried } = vanished(product, all);
   const newLines = new Set(
     product
       .flatMap(([old, now]) => (now.root ? pairUp(linesOf(old), linesOf(now), ({ line }) => line).added : []))
@@ -63,7 +63,7 @@ export const keepCode: Guard = (files, { ownFiles, findings: all, improvesNumber
     const [gone, ...others] = lost.filter(({ source }) => source === old);
     const more = others.length > 0 ? ` and ${others.length} more` : '';
     const spared = [
-      ...named.flatMap(({ source, node }) => (source === old ? node : [])),
+      ...needless.flatMap(({ source, node }) => (source === old ? node : [])),
       ...movedOut(old, now, newLines, findings),
     ];
     if (!after) {

@@ -460,6 +460,40 @@ export function label(item, currency) { return item.name + ': ' + item.price + c
     expect(faults(keepCode, files, { findings: [] })).toHaveLength(count);
   });
 
+  describe('in a fix for failing tests', () => {
+    const findings = [{ file: 'test/a', test: 'adds', rule: 'test-failed', message: '' }];
+    const ONE = 'export function one() { return 1; }\n';
+    const REST = 'export const two = 2;\n';
+    const helper = { 'b.js': [ONE + REST, REST] };
+    const user = { 'c.js': ["import { one } from './b.js';\nsend(one());\n", 'send(1);\n'] };
+    const PYTHON = 'def one():\n    return 1\n\ndef two():\n    return one() + 1\n';
+
+    test.each([
+      ['an export', { ...helper, ...user }],
+      ['a file', { 'b.js': [ONE, null], ...user }],
+      ['a public function', { 'b.py': [PYTHON, 'def two():\n    return 1 + 1\n'] }],
+    ])('%s may go with its last use, as it may not for a linter', (_, files) => {
+      expect(faults(keepCode, files, { findings })).toEqual([]);
+      expect(faults(keepCode, files, { findings: [...findings, finding('c.js', 2, 'No.')] })).toHaveLength(1);
+    });
+
+    test.each([
+      ['the change shows no use of it', helper],
+      ['a use is left', { ...helper, 'c.js': ['send(one());\nlog(one());\n', 'send(1);\nlog(one());\n'] }],
+      ['only an import went with it', { ...helper, 'c.js': ["import { one } from './b.js';\nrun();\n", 'run();\n'] }],
+      ['only its own file used an export', { 'b.js': [`${ONE}send(one());\n`, 'send(1);\n'] }],
+      ['only it used itself', { 'b.py': ['def one(n):\n    return n and one(n - 1)\nX = 1\n', 'X = 1\n'] }],
+      ['its caller went too', { 'b.py': [`${PYTHON}X = 1\n`, 'X = 1\n'] }],
+      ['an index passed it on', { ...helper, ...user, 'index.js': [`export { one } from './b.js';\n${REST}`, REST] }],
+      [
+        '__all__ named it',
+        { 'b.py': [`__all__ = ["one", "two"]\n${PYTHON}`, '__all__ = ["two"]\ndef two():\n    return 1 + 1\n'] },
+      ],
+    ])('code may not go if %s', (_, files) => {
+      expect(faults(keepCode, files, { findings })).toEqual([expect.stringContaining('no finding names it')]);
+    });
+  });
+
   test('a file may not lose all its comments, unless one has a finding', () => {
     const files = { 'a.js': [`// ${'Why it is so. '.repeat(9)}\nrun();\n`, 'run();\n'] };
     expect(faults(keepCode, files, { findings: [] })).toEqual(['removes every comment from a.js']);
