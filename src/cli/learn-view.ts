@@ -25,10 +25,9 @@ export function trialLines(results: TrialResult[], paint: Paint): string[] {
     results.filter((each) => each.kind === kind && (!result || each.result === result));
   const section = (title: string, listed: TrialResult[]): string[] => [
     `  ${title}`,
-    ...someOf(
-      listed.map(({ label, detail }) => oneLine(detail ? `${label}: ${detail}` : label, 160)),
-      MAX_LISTED,
-    ).map((line) => `    ${line}`),
+    ...someOf(listed, MAX_LISTED, ({ label, detail }) => oneLine(detail ? `${label}: ${detail}` : label, 160)).map(
+      (line) => `    ${line}`,
+    ),
   ];
   const [caught, passed, harmed] = [among('kept', 'refused'), among('landed', 'passed'), among('landed', 'refused')];
   const unknown = results.filter(({ result }) => result === 'unknown');

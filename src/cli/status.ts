@@ -4,6 +4,7 @@ import { findAllStores, findStore } from '../state/find-store.ts';
 import { type StatusReport, statusOf } from '../state/status.ts';
 import type { Store } from '../state/store.ts';
 import { EXIT, expectedError } from '../sys/errors.ts';
+import { sumOf } from '../sys/sum.ts';
 import { oneLine } from '../sys/text/phrases.ts';
 import { printJson, textPrinter } from './output.ts';
 
@@ -26,7 +27,7 @@ const MAX_JOURNAL_BYTES = 4_000_000;
 
 /** The report's first line. It takes reading the journals, so it is left out while a run is going, or if they are large. */
 async function standingOf(store: Store): Promise<string | undefined> {
-  const bytes = store.runs().reduce((sum, run) => sum + statSync(store.journalPath(run)).size, 0);
+  const bytes = sumOf(store.runs(), (run) => statSync(store.journalPath(run)).size);
   if (bytes > MAX_JOURNAL_BYTES) return '"create-loop report" has its totals.';
   const [{ buildReport }, { hasRun, headline }] = await Promise.all([
     import('../report/model/build.ts'),

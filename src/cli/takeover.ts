@@ -8,9 +8,9 @@ import { Draft } from '../engine/takeover/draft.ts';
 import type { Handover, Takeover } from '../engine/takeover/person-worker.ts';
 import { closingSummary } from '../report/closing-summary.ts';
 import { withRunner } from '../spec/commands/runner.ts';
-import { idPart } from '../state/identity.ts';
+import { typedId } from '../state/identity.ts';
 import type { RunListener } from '../state/journal/writer.ts';
-import { Store } from '../state/store.ts';
+import { storeOf } from '../state/store.ts';
 import { EXIT, UsageError } from '../sys/errors.ts';
 import { Git } from '../sys/git/git.ts';
 import { lastLines, oneLine, printable } from '../sys/text/phrases.ts';
@@ -53,7 +53,7 @@ export default async function takeover(
     );
   if (!process.stdin.isTTY) throw new UsageError('takeover opens a shell or an agent, so it needs a terminal.');
 
-  const id = idPart(given, loop.root) ?? given;
+  const id = typedId(given, loop.root);
   const printer = textPrinter(flags);
   const ending = new AbortController();
   let isInside = false;
@@ -93,7 +93,7 @@ export default async function takeover(
     printer.line(['', ...closingSummary(report, name, printer.paint, flags.stateFile)].join('\n'));
   const isTrouble = report.exit === EXIT.failed || report.exit === EXIT.usage;
   (isTrouble ? textPrinter({ json: true }) : printer).line(report.reason);
-  const draft = new Draft(new Store(loop.root, loop.spec.loop_slug), id);
+  const draft = new Draft(storeOf(loop), id);
   if ((isTrouble || report.exit > 128) && draft.isNewerThan(undefined))
     printer.line(`Your work is kept in ${relative('.', draft.path)}, and the same command carries on from it.`);
   if (flags.json) printJson(report);

@@ -9,13 +9,7 @@ import { inChosenRepository } from './one-repository.ts';
 import { textPrinter } from './output.ts';
 
 function describeRestored({ restored, changedSince, staged, folder }: Restored): string {
-  const names = (paths: string[]): string =>
-    oneLine(
-      someOf(
-        paths.map((path) => relative('.', path)),
-        10,
-      ).join(', '),
-    );
+  const names = (paths: string[]): string => oneLine(someOf(paths, 10, (path) => relative('.', path)).join(', '));
   const copies = relative('.', folder);
   const lines = [
     restored.length > 0 &&

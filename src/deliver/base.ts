@@ -1,11 +1,9 @@
 import type { Git } from '../sys/git/git.ts';
-import { isAncestor, revisionOf } from '../sys/git/refs.ts';
+import { branchName, HEADS, isAncestor, revisionOf } from '../sys/git/refs.ts';
 import { type Repository, type Revision, tipOf } from '../sys/git/repository.ts';
 import { mergeTrees } from '../sys/git/trees.ts';
 import { type LoggedCommit, readCommits, trailersOf } from './messages/history.ts';
 import { TRAILER } from './messages/trailers.ts';
-
-const HEADS = 'refs/heads/';
 
 /** The branch that a loop's own follows. The name is empty for a detached HEAD. */
 export type BaseBranch = Revision & { name: string };
@@ -15,9 +13,7 @@ export async function baseOf(git: Git, own: Revision | undefined, current: Repos
   const ahead = own ? await readCommits(git, own.commit, '--not', current.branch || 'HEAD') : [];
   const name = trailersOf(ahead.slice(-1), TRAILER.base)[0] ?? '';
   const recorded = name ? await revisionOf(git, HEADS + name) : undefined;
-  return recorded
-    ? { ...recorded, name }
-    : { ...(await tipOf(git, current)), name: current.branch.slice(HEADS.length) };
+  return recorded ? { ...recorded, name } : { ...(await tipOf(git, current)), name: branchName(current.branch) };
 }
 
 /**

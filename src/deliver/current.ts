@@ -44,10 +44,7 @@ export async function requireLandable(
   if (files.length === 0) return;
   throw new UsageError(
     `Changes land on this branch, and these files have uncommitted changes:\n${indent(
-      someOf(
-        files.map((file) => oneLine(file, 200)),
-        10,
-      ).join('\n'),
+      someOf(files, 10, (file) => oneLine(file, 200)).join('\n'),
     )}\nCommit or stash them first, or put "land: {to: branch}" under runtime.`,
   );
 }

@@ -3,7 +3,7 @@ import type { Journal } from '../state/journal/writer.ts';
 import type { Ledger } from '../state/ledger/ledger.ts';
 import { OutageError, UsageError } from '../sys/errors.ts';
 import type { Git } from '../sys/git/git.ts';
-import { isAncestor, mergeBaseOf, moveRef, revisionOf, worktreeWith } from '../sys/git/refs.ts';
+import { HEADS, isAncestor, mergeBaseOf, moveRef, revisionOf, worktreeWith } from '../sys/git/refs.ts';
 import { type Revision, tipOf } from '../sys/git/repository.ts';
 import { count, oneLine } from '../sys/text/phrases.ts';
 import { type BaseBranch, baseOf, formerBaseOf, isMergedInto, lessUndone } from './base.ts';
@@ -12,8 +12,6 @@ import { carryOver } from './carry-over.ts';
 import { type Branch, type Destination, MAIN } from './destination.ts';
 import { isUntouched, type LoggedCommit, readCommits, trailersOf } from './messages/history.ts';
 import { TRAILER } from './messages/trailers.ts';
-
-const HEADS = 'refs/heads/';
 
 /** Refuses a branch that could not be moved, before anything is written. */
 export async function requireFreeBranch(git: Git, name: string): Promise<void> {

@@ -1,5 +1,6 @@
 import type { LandSettings } from '../spec/land.ts';
 import type { PullCount } from '../state/visits.ts';
+import { sumOf } from '../sys/sum.ts';
 import { formatTime } from '../sys/text/duration.ts';
 
 const HOUR_MS = 60 * 60_000;
@@ -28,12 +29,12 @@ export function grantRoom(
   now = Date.now(),
 ): Grant {
   const all = [claim, ...others];
-  const reserved = others.reduce((sum, { wanted }) => sum + wanted, 0);
+  const reserved = sumOf(others, ({ wanted }) => wanted);
   const recent = inLastHour(
     all.flatMap(({ openedAt }) => openedAt),
     now,
   ).sort((a, b) => a - b);
-  const underCap = max_open - reserved - all.reduce((sum, { open }) => sum + open, 0);
+  const underCap = max_open - reserved - sumOf(all, ({ open }) => open);
   const underPace = per_hour - reserved - recent.length;
   const oldest = recent.at(-per_hour);
   const until = oldest === undefined ? '' : ` until ${formatTime(new Date(oldest + HOUR_MS).toISOString())}`;

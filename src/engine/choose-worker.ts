@@ -1,5 +1,5 @@
 import type { CommandRunner } from '../spec/commands/runner.ts';
-import { Store } from '../state/store.ts';
+import { storeOf } from '../state/store.ts';
 import { UsageError } from '../sys/errors.ts';
 import { inThrowawayCopy } from '../work/isolation/throwaway.ts';
 import type { RunPlan } from '../work/workers/plan.ts';
@@ -65,6 +65,6 @@ export async function chooseWorker(
     return { worker: diagnosingAgent(plan, options), openIsolation: async () => ({ isolation: inThrowawayCopy() }) };
   if (!takeover) return { worker: await localWorker(plan, options), openIsolation: await chooseIsolation(needs) };
 
-  const draft = new Draft(new Store(plan.loop.root, plan.loop.spec.loop_slug), takeover.id);
+  const draft = new Draft(storeOf(plan.loop), takeover.id);
   return { worker: personWorker(plan, options, takeover, draft), openIsolation: await chooseIsolation(needs) };
 }

@@ -11,7 +11,7 @@ import {
 } from '../spec/isolation.ts';
 import type { Loop } from '../spec/loop.ts';
 import type { Journal } from '../state/journal/writer.ts';
-import { copyOfLedger } from '../state/ledger/copy.ts';
+import { lookingContext } from '../state/ledger/copy.ts';
 import { ledgerPathOf } from '../state/ledger/path.ts';
 import type { Target } from '../state/target.ts';
 import { pathsNamedBy } from '../state/target-files.ts';
@@ -38,11 +38,7 @@ export async function withLikelyIsolation(loop: Loop, signal?: AbortSignal): Pro
   if (!isUndecided(loop)) return loop;
   const { root, spec } = loop;
   return withRunner(async (runner) => {
-    const context = {
-      round: 1,
-      writeMode: 'diagnostic_only',
-      stateFile: copyOfLedger(ledgerPathOf(loop), runner.temp),
-    } as const;
+    const context = lookingContext(ledgerPathOf(loop), runner.temp);
     const { targets } = await discoverInProject(runner, spec, { root, context, signal });
     return targets.size === 0
       ? assumingCheckouts(loop)

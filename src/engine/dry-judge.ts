@@ -4,7 +4,7 @@ import type { JudgeOptions } from '../judge/judge.ts';
 import { Judge } from '../judge/judge.ts';
 import type { CommandRunner } from '../spec/commands/runner.ts';
 import type { Loop } from '../spec/loop.ts';
-import { copyOfLedger } from '../state/ledger/copy.ts';
+import { lookingContext } from '../state/ledger/copy.ts';
 import type { LedgerChoice } from '../state/ledger/path.ts';
 import { ledgerPathOf } from '../state/ledger/path.ts';
 import { Committer } from '../sys/git/commit.ts';
@@ -33,6 +33,6 @@ export async function openDryJudge(
     Author.open(workspace, committer, 'none'),
   ]);
   const base = author.baseOf(currentBranchOf(workspace), await workspace.tip(signal));
-  const context = { round: 1, writeMode: 'diagnostic_only', stateFile: copyOfLedger(ledgerPath, runner.temp) } as const;
+  const context = lookingContext(ledgerPath, runner.temp);
   return { judge, judging: { base, context, signal } };
 }

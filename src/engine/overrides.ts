@@ -5,14 +5,14 @@ import { ATTEMPT_VARIABLE } from '../spec/commands/variables.ts';
 import { guardsOf } from '../spec/guards.ts';
 import type { Loop } from '../spec/loop.ts';
 import { RATCHET } from '../spec/runtime.ts';
-import { idPart } from '../state/identity.ts';
+import { idPart, typedId } from '../state/identity.ts';
 import { Ledger } from '../state/ledger/ledger.ts';
 import type { LedgerChoice } from '../state/ledger/path.ts';
 import { ledgerPathOf } from '../state/ledger/path.ts';
 import type { LedgerStatus, Standings } from '../state/ledger/standings.ts';
 import { ledgerStatus } from '../state/ledger/standings.ts';
 import { liveRun } from '../state/lock-file.ts';
-import { Store, storeOf } from '../state/store.ts';
+import { storeOf } from '../state/store.ts';
 import { UsageError } from '../sys/errors.ts';
 import { listProcesses } from '../sys/processes/process-table.ts';
 import { findFamily } from '../sys/processes/terminate.ts';
@@ -83,8 +83,7 @@ export function resetTargets(
     const { standings } = ledger;
     const known = [...standings.entries()].map(([id]) => id);
     const needsPerson = (id: string): boolean => ledgerStatus(id, standings.of(id), loop.spec) !== 'open';
-    const named =
-      given === 'all' ? known.filter(needsPerson) : [...new Set(given.map((id) => idPart(id, loop.root) ?? id))];
+    const named = given === 'all' ? known.filter(needsPerson) : [...new Set(given.map((id) => typedId(id, loop.root)))];
     const unknown = given === 'all' ? [] : named.filter((id) => !known.includes(id));
     if (unknown.length > 0) {
       const lines = unknown.map((id) => `The ledger has no row for "${oneLine(id)}".${didYouMean(id, known)}`);
@@ -124,7 +123,7 @@ export function waiveCheck(
   }
   const target = idPart(id, loop.root);
   if (!target || !why.trim()) throw new UsageError('A waiver needs an id, and a reason after --why.');
-  new Store(loop.root, loop.spec.loop_slug).prepare();
+  storeOf(loop).prepare();
   return withLedger(loop, ledgerPathOf(loop, choice), (ledger) => {
     if (ledgerStatus(target, ledger.standings.of(target), loop.spec) === 'stuck')
       ledger.append({ target, outcome: 'reset', by: personName() });

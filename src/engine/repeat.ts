@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { type CommandRunner, withRunner } from '../spec/commands/runner.ts';
+import { roundedCost } from '../state/attempt-result.ts';
 import type { Ending } from '../state/journal/events.ts';
 import { findUnfinished, openJournal } from '../state/journal/open.ts';
 import type { Journal, RunListener } from '../state/journal/writer.ts';
@@ -113,7 +114,7 @@ async function repeatWith(runner: CommandRunner, options: RepeatOptions): Promis
     if (isSuspension(ending)) journal.emit({ type: 'run_suspended', ...ending });
     else journal.finish(ending);
     const { counts, attempts, costUsd } = journal.state;
-    return { loop: name, ...ending, iterations: counts.resolved, attempts, cost_usd: Number(costUsd.toFixed(6)) };
+    return { loop: name, ...ending, iterations: counts.resolved, attempts, cost_usd: roundedCost(costUsd) };
   } finally {
     journal?.close();
     lock.release();

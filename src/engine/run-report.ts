@@ -1,4 +1,5 @@
 import type { RunWriteMode } from '../spec/schema.ts';
+import { roundedCost } from '../state/attempt-result.ts';
 import type { Ending, TargetStatus } from '../state/journal/events.ts';
 import { creditLanded } from '../state/journal/progress.ts';
 import type { RunState } from '../state/journal/state.ts';
@@ -98,7 +99,7 @@ export function runReport(loop: string, writeMode: RunWriteMode, state: RunState
     reason,
     rounds: round.number,
     attempts,
-    cost_usd: Number(costUsd.toFixed(6)),
+    cost_usd: roundedCost(costUsd),
     ...(state.findings && findingCounts(state.findings)),
     ...(state.numbers.length > 0 && { numbers: numberReports(state) }),
     ...(state.caveats.size > 0 && { warnings: [...state.caveats] }),

@@ -4,7 +4,7 @@ import { isWhole } from '../spec/repositories.ts';
 import type { Rung } from '../spec/runtime.ts';
 import { MAX_LOCAL_PARALLEL, rungsOf } from '../spec/runtime.ts';
 import type { RunWriteMode } from '../spec/schema.ts';
-import { idPart } from '../state/identity.ts';
+import { typedId } from '../state/identity.ts';
 import type { RunListener } from '../state/journal/writer.ts';
 import type { LedgerChoice } from '../state/ledger/path.ts';
 import { ledgerPathOf } from '../state/ledger/path.ts';
@@ -136,7 +136,7 @@ export function settingsFor(loop: Loop, options: RunOptions): Settings {
     maxRounds: maxRounds === 'unbounded' ? null : maxRounds,
     parallel,
     rungs,
-    only: options.only?.length ? new Set(options.only.map((id) => idPart(id, loop.root) ?? id)) : undefined,
+    only: options.only?.length ? new Set(options.only.map((id) => typedId(id, loop.root))) : undefined,
     limit: options.limit,
     isPilot: options.pilot !== undefined,
     takeover: options.takeover && { person: options.takeover.person, id: options.takeover.id },

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import type { Assignment } from '../spec/commands/attempt-files.ts';
 import type { CommandContext } from '../spec/commands/context.ts';
 import type { Target } from '../state/target.ts';
 import type { FileChange } from '../sys/git/trees.ts';
+import { hashOf } from '../sys/text/hash.ts';
 import { toJson } from '../sys/text/json.ts';
 import { withoutBudget } from '../work/agents/budget.ts';
 import type { Io } from '../work/attempt.ts';
@@ -62,9 +62,7 @@ export function partsOf(files: FileChange[], targets: Target[], fromRoot: (path:
 /** Without `parts`, it passes or fails as a whole. */
 export function submissionOf(change: Change, parts?: Part[], reporter = SILENT): Submission {
   const { files, targets, waived, alsoAllowed } = change;
-  const key = createHash('sha256')
-    .update(toJson([targets.map(({ id }) => id), waived, alsoAllowed]))
-    .digest('hex');
+  const key = hashOf(toJson([targets.map(({ id }) => id), waived, alsoAllowed]));
   return { ...change, key, parts: parts ?? [{ files, targets }], reporter };
 }
 

@@ -1,5 +1,6 @@
 import type { Finding, Target } from '../state/target.ts';
 import { groupBy } from '../sys/group-by.ts';
+import { sumOf } from '../sys/sum.ts';
 import { toJson } from '../sys/text/json.ts';
 import { oneLine } from '../sys/text/phrases.ts';
 import type { Diff } from './diff.ts';
@@ -199,15 +200,14 @@ function compareIds({ targets: before }: Measurement, { targets: after }: Measur
     if (after.has(id)) return [];
     const alike = withoutLine(id);
     const spellings = [...spellingsAfter(alike, renames)];
-    const total = (counts: Map<string, number>): number =>
-      spellings.reduce((sum, each) => sum + (counts.get(each) ?? 0), 0);
+    const total = (counts: Map<string, number>): number => sumOf(spellings, (each) => counts.get(each));
     return total(is) < total(was) ? [{ kind: 'gone', id, alike, before: total(was), after: total(is) }] : [];
   });
   const undone = renames.map(([from, to]): Rename => [to, from]);
   const fresh = [...after.keys()].filter((id) => !before.has(id));
   const losses = [...groupBy(fresh, withoutLine)].flatMap(([alike, ids]) => {
     const spellings = [...spellingsAfter(alike, undone)];
-    const more = spellings.reduce((sum, each) => sum + (is.get(each) ?? 0) - (was.get(each) ?? 0), 0);
+    const more = sumOf(spellings, (each) => (is.get(each) ?? 0) - (was.get(each) ?? 0));
     return (more > 0 ? ids.slice(-more) : []).map((id): Loss => ({ kind: 'new', id, before: 0, after: 1 }));
   });
   return { gains, losses };

@@ -78,3 +78,9 @@ export interface Usage {
   input_tokens: number;
   output_tokens: number;
 }
+
+/** The usage of which only the cost is known. */
+export const costing = (cost_usd: number | undefined): Usage => ({ cost_usd, input_tokens: 0, output_tokens: 0 });
+
+/** Without the error that adding up fractions leaves. */
+export const roundedCost = (usd: number): number => Number(usd.toFixed(6));

@@ -24,6 +24,9 @@ export function idPart(value: unknown, root: string): string | undefined {
   return isUnderRoot ? value.slice(root.length + 1) : value;
 }
 
+/** The id that a person means, who may give a file by its absolute path. */
+export const typedId = (text: string, root: string): string => idPart(text, root) ?? text;
+
 /** Several parts are escaped, so that different ones never join alike. */
 export function joinIdParts(parts: string[]): string {
   return (parts.length === 1 ? parts : parts.map((part) => part.replace(/[\\:]/g, '\\$&'))).join(':');

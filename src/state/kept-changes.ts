@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { unlessGone } from '../sys/files/deletable.ts';
 import { publish } from '../sys/files/publish.ts';
+import { hashOf } from '../sys/text/hash.ts';
 import { parseJson, toJson } from '../sys/text/json.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Store } from './store.ts';
@@ -14,11 +14,8 @@ export interface KeptChange {
   steps?: Checkpoint[];
 }
 
-const hashOf = (...parts: (Buffer | string)[]): string =>
-  parts
-    .reduce((hash, part) => hash.update(part), createHash('sha256'))
-    .digest('hex')
-    .slice(0, 16);
+const nameOf = (...parts: (Buffer | string)[]): string =>
+  hashOf(Buffer.concat(parts.map((part) => Buffer.from(part))), 16);
 
 const stepsPathOf = (path: string): string => path.replace(/\.patch$/, '.json');
 
@@ -43,7 +40,7 @@ export class KeptChanges {
 
   /** The path for a person's work on a target. */
   draftOf(id: string): string {
-    return this.heldAs(`draft_${hashOf(id)}`);
+    return this.heldAs(`draft_${nameOf(id)}`);
   }
 
   heldAs(name: string): string {
@@ -72,7 +69,7 @@ export class KeptChanges {
 
   /** Keeps a change for a person, and returns its name. That is a hash, so an approval fits only what was shown. */
   hold(change: KeptChange): string {
-    const name = hashOf(change.patch, change.steps ? toJson(change.steps) : '');
+    const name = nameOf(change.patch, change.steps ? toJson(change.steps) : '');
     this.write(this.heldAs(name), change);
     return name;
   }
@@ -82,7 +79,7 @@ export class KeptChanges {
     if (!/^[\da-f]{16}$/.test(name)) return undefined;
     const patch = this.read(this.heldAs(name));
     const steps = this.read(stepsPathOf(this.heldAs(name)))?.toString();
-    if (!patch || hashOf(patch, steps ?? '') !== name) return undefined;
+    if (!patch || nameOf(patch, steps ?? '') !== name) return undefined;
     return { patch, steps: steps === undefined ? undefined : (parseJson(steps) as Checkpoint[]) };
   }
 }

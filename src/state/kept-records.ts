@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CommandRunner } from '../spec/commands/runner.ts';
@@ -6,12 +5,13 @@ import { unlessGone } from '../sys/files/deletable.ts';
 import { privateFolder } from '../sys/files/private-folder.ts';
 import { publish } from '../sys/files/publish.ts';
 import { namesIn } from '../sys/files/read.ts';
+import { hashOf } from '../sys/text/hash.ts';
 import { parseJson, toJson } from '../sys/text/json.ts';
 import type { Secrets } from '../sys/text/secrets.ts';
 import type { LedgerRow } from './ledger/rows.ts';
 import type { Target } from './target.ts';
 
-const nameOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 32);
+const nameOf = (text: string): string => hashOf(text, 32);
 
 /**
  * Keeps secrets out of the records that the journal and the ledger hold for `pending` and `verify`. A secret is stored as

@@ -6,7 +6,7 @@ import { TipMeasurer } from '../../engine/landing/tip-measurer.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { protectedAmong } from '../../spec/own-files.ts';
-import { copyOfLedger } from '../../state/ledger/copy.ts';
+import { lookingContext } from '../../state/ledger/copy.ts';
 import { ledgerPathOf } from '../../state/ledger/path.ts';
 import type { Target } from '../../state/target.ts';
 import { Git } from '../../sys/git/git.ts';
@@ -44,11 +44,7 @@ async function setUp(
   await openRepository(git, 'audit');
 
   if (runtime.isolation === 'none') {
-    const context = {
-      round: 1,
-      writeMode: 'diagnostic_only',
-      stateFile: copyOfLedger(ledgerPathOf(loop), runner.temp),
-    } as const;
+    const context = lookingContext(ledgerPathOf(loop), runner.temp);
     const { targets } = await projectMeasurer({ loop }, runner).list(context, signal);
     const subject = await readSubject(loop, git, [...targets.values()]);
     if (subject.targetFiles.size === 0) return 'no target is a tracked file';

@@ -1,4 +1,5 @@
 import { idOf, isLineKey } from '../../state/identity.ts';
+import { sumOf } from '../../sys/sum.ts';
 import { isObject } from '../../sys/text/json.ts';
 import { count, didYouMean } from '../../sys/text/phrases.ts';
 
@@ -54,7 +55,7 @@ function measure(key: string[], { lists, root }: TrialRecords): { missing: numbe
   const ids = lists.map((records) => records.map((record) => idOf(record, { key, root })));
   return {
     missing: ids.flat().filter((id) => id === undefined).length,
-    merged: ids.reduce((sum, list) => sum + list.length - new Set(list).size, 0),
+    merged: sumOf(ids, (list) => list.length - new Set(list).size),
     example: ids.flat()[0],
   };
 }

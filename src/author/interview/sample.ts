@@ -4,6 +4,7 @@ import { withRunner } from '../../spec/commands/runner.ts';
 import type { Sample, Spec } from '../../spec/schema.ts';
 import { isObject } from '../../sys/text/json.ts';
 import { count } from '../../sys/text/phrases.ts';
+import { totalOf } from '../../sys/text/rule-counts.ts';
 import { Secrets } from '../../sys/text/secrets.ts';
 import { watchTrackedFiles } from '../../workspace/tracked-files.ts';
 
@@ -53,6 +54,6 @@ export async function takeSample(
 
 /** Such as "12 targets with 37 findings". */
 export function describeCounts(sample: Sample): string {
-  const findings = sample.findings_by_rule?.reduce((sum, each) => sum + each.count, 0);
+  const findings = sample.findings_by_rule && totalOf(sample.findings_by_rule);
   return count(sample.count, 'target') + (findings ? ` with ${count(findings, 'finding')}` : '');
 }

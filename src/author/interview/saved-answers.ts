@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { privateFolder } from '../../sys/files/private-folder.ts';
 import { publish } from '../../sys/files/publish.ts';
+import { hashOf } from '../../sys/text/hash.ts';
 import { parseJson, toJson } from '../../sys/text/json.ts';
 
 const savedAnswersSchema = z.object({
@@ -19,7 +19,7 @@ export type SavedAnswers = z.output<typeof savedAnswersSchema>;
 
 /** The draft's path. It is outside the project, so that an abandoned interview leaves nothing there. */
 export function draftPath(root: string): string {
-  const name = `${createHash('sha256').update(root).digest('hex').slice(0, 16)}.json`;
+  const name = `${hashOf(root, 16)}.json`;
   return join(privateFolder('drafts'), name);
 }
 

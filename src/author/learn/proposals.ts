@@ -53,7 +53,7 @@ function describeAttempt(
   root: string,
 ): string {
   const facts = {
-    targets: someOf(targets, 5).map((id) => oneLine(id, 200)),
+    targets: someOf(targets, 5, (id) => oneLine(id, 200)),
     symptom: symptom && oneLine(symptom, 200),
     [outcome === 'rejected' ? 'note_from_a_person' : 'reason']: reason && oneLine(reason, 2000),
   };

@@ -3,6 +3,7 @@ import { SUMMARY_PLACEHOLDER } from '../../spec/land.ts';
 import type { Reading, Shift } from '../../state/numbers.ts';
 import { describeChange, describeGoal, figure } from '../../state/numbers.ts';
 import type { Target } from '../../state/target.ts';
+import { sumOf } from '../../sys/sum.ts';
 import { count, oneLine, someOf } from '../../sys/text/phrases.ts';
 import { NO_RULE } from '../../sys/text/rule-counts.ts';
 import { formatTrailer, isInert, MAX_LINE, TRAILER, type Trailer } from './trailers.ts';
@@ -44,12 +45,7 @@ function objectOf(helped: Helped[], mayNameTarget: boolean): string {
   // Mending a fatal finding can bring out more than there were.
   const fixed = ({ before, after }: Helped): number =>
     Math.max(1, (before.findings?.length ?? 0) - (after?.findings?.length ?? 0));
-  return isWhole
-    ? what
-    : `${count(
-        helped.reduce((sum, each) => sum + fixed(each), 0),
-        'finding',
-      )} in ${what}`;
+  return isWhole ? what : `${count(sumOf(helped, fixed), 'finding')} in ${what}`;
 }
 
 /** What a change does to numbers, as in "lower bytes from 1400 to 1300". Undefined if its targets are not numbers. */

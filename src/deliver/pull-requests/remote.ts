@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { type LoopError, OutageError, UsageError } from '../../sys/errors.ts';
 import type { Git } from '../../sys/git/git.ts';
-import { revisionOf } from '../../sys/git/refs.ts';
+import { branchName, revisionOf } from '../../sys/git/refs.ts';
 import type { Revision } from '../../sys/git/repository.ts';
 import { indent, printable } from '../../sys/text/phrases.ts';
 import { ForgeRefusal } from '../forges/forge.ts';
@@ -40,7 +40,7 @@ export class Remote {
     const clash = above.find((ref) => stdout.split(/\s/).includes(ref));
     if (clash)
       throw new UsageError(
-        `${remote} has a branch ${clash.replace('refs/heads/', '')}, so git cannot make any under ${this.#prefix}/.\n  Delete it there, or give another prefix in runtime.land.branch.`,
+        `${remote} has a branch ${branchName(clash)}, so git cannot make any under ${this.#prefix}/.\n  Delete it there, or give another prefix in runtime.land.branch.`,
       );
   }
 

@@ -1,5 +1,6 @@
 import { UsageError } from '../../sys/errors.ts';
 import type { Git } from '../../sys/git/git.ts';
+import { branchName } from '../../sys/git/refs.ts';
 import type { Repository } from '../../sys/git/repository.ts';
 
 /** Where the base branch is. */
@@ -21,5 +22,5 @@ export async function findUpstream(git: Git, { branch }: Repository): Promise<Up
     throw new UsageError(
       'land.to is pull_requests, and the repository has no remote.\n  Add one with "git remote add origin URL", or use to: branch.',
     );
-  return { remote, url, base: isFollowing ? ref.replace('refs/heads/', '') : undefined };
+  return { remote, url, base: isFollowing ? branchName(ref) : undefined };
 }

@@ -1,9 +1,10 @@
 import type { Loop } from '../../spec/loop.ts';
-import { idPart } from '../../state/identity.ts';
+import { typedId } from '../../state/identity.ts';
 import { heldPatchPath, KeptChanges } from '../../state/kept-changes.ts';
 import type { Ledger } from '../../state/ledger/ledger.ts';
 import { type LedgerChoice, ledgerPathOf } from '../../state/ledger/path.ts';
-import { Store } from '../../state/store.ts';
+import { awaitsApproval } from '../../state/ledger/standings.ts';
+import { storeOf } from '../../state/store.ts';
 import { UsageError } from '../../sys/errors.ts';
 import { didYouMean, oneLine } from '../../sys/text/phrases.ts';
 import { personName, refuseInsideAttempt, withLedger } from '../overrides.ts';
@@ -32,7 +33,7 @@ function chosenIn(
   shown: string | undefined,
 ): [id: string, name: string][] {
   const names = given.map((each) => {
-    const id = idPart(each, loop.root) ?? each;
+    const id = typedId(each, loop.root);
     const name = held.get(id);
     if (!name)
       throw new UsageError(
@@ -52,18 +53,18 @@ function answering(
   answer: (ledger: Ledger) => string[],
 ): Answered {
   refuseInsideAttempt(loop, command);
-  new Store(loop.root, loop.spec.loop_slug).prepare();
+  storeOf(loop).prepare();
   return { ids: withLedger(loop, ledgerPathOf(loop, options), answer) };
 }
 
 /** Lets held work go on, in the run under way or the next. */
 export function approveTargets(loop: Loop, ids: string[] | 'all', options: AnswerOptions = {}): Answered {
-  const store = new KeptChanges(new Store(loop.root, loop.spec.loop_slug));
+  const store = new KeptChanges(storeOf(loop));
   return answering(loop, 'approve', options, (ledger) => {
     const held = heldIn(ledger);
     const chosen =
       ids === 'all'
-        ? [...held].filter(([id]) => !ledger.standings.of(id).isApproved)
+        ? [...held].filter(([id]) => awaitsApproval(ledger.standings.of(id)))
         : chosenIn(held, ids, loop, options.shown);
     const [lost] = chosen.find(([, name]) => !store.held(name)) ?? [];
     if (lost !== undefined)

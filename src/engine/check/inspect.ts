@@ -7,7 +7,7 @@ import type { ProjectPlace } from '../../spec/commands/place.ts';
 import type { Role } from '../../spec/commands/roles.ts';
 import { type CommandRunner, withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
-import { idPart } from '../../state/identity.ts';
+import { typedId } from '../../state/identity.ts';
 import type { LedgerChoice } from '../../state/ledger/path.ts';
 import { ledgerPathOf } from '../../state/ledger/path.ts';
 import { type LedgerRow, readRows, unreadableWarning } from '../../state/ledger/rows.ts';
@@ -164,7 +164,7 @@ async function inspect(runner: CommandRunner, loop: Loop, options: InspectOption
   const { targets, warnings } = listing;
   if (listing.coverage?.isCutShort)
     warnings.push('A fatal finding stopped the tool, so there may be more than is listed.');
-  const ids = (options.targets ?? []).map((id) => idPart(id, root) ?? id);
+  const ids = (options.targets ?? []).map((id) => typedId(id, root));
   const histories = new Map(ids.map((id) => [id, [] as LedgerRow[]]));
   const standings = new Standings();
   const unreadable = readRows(ledger.toString(), { key: spec.target_identity_key, root }, (row) => {

@@ -4,7 +4,7 @@ import { readingsOf } from '../../measure/numbers/numbers.ts';
 import type { Spec, WriteMode } from '../../spec/schema.ts';
 import type { LedgerRow } from '../../state/ledger/rows.ts';
 import type { FailureGroup, LedgerStatus, Standing, Standings } from '../../state/ledger/standings.ts';
-import { failureGroups, ledgerStatus, MAX_UNANSWERED } from '../../state/ledger/standings.ts';
+import { awaitsApproval, failureGroups, ledgerStatus, MAX_UNANSWERED } from '../../state/ledger/standings.ts';
 import type { Reading } from '../../state/numbers.ts';
 import type { RuleCount } from '../../sys/text/rule-counts.ts';
 import { withoutLevelledOff } from '../numbers/levelled-off.ts';
@@ -81,13 +81,13 @@ export type InspectEvent =
   | { type: 'exited'; exitCode: number };
 
 export function summaryOf(id: string, standing: Standing, spec: Spec): TargetSummary {
-  const { blocked, held, isApproved, unanswered = 0 } = standing;
+  const { blocked, unanswered = 0 } = standing;
   const failures = standing.failures.length;
   const status = ledgerStatus(id, standing, spec);
   const reason = blocked?.reason ?? blocked?.symptom;
   if (status !== 'open') return { id, status, failures, ...(typeof reason === 'string' && { reason }) };
   if (unanswered >= MAX_UNANSWERED) return { id, status: 'blocked', failures, reason: NO_ANSWER };
-  return { id, status: held && !isApproved ? 'held' : 'open', failures };
+  return { id, status: awaitsApproval(standing) ? 'held' : 'open', failures };
 }
 
 /** Groups are ordered by count, then discovery order, then first appearance. */

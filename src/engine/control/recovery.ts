@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ATTEMPT_FOLDER_PREFIX, RESULT_FILE } from '../../spec/commands/attempt-files.ts';
 import type { AttemptResult } from '../../state/attempt-result.ts';
-import { isOffered } from '../../state/attempt-result.ts';
+import { costing, isOffered } from '../../state/attempt-result.ts';
 import { appendToLog, readLogTail } from '../../state/journal/attempt-log.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import type { Standings } from '../../state/ledger/standings.ts';
@@ -40,8 +40,7 @@ export function recoverAttempts(journal: Journal, lock: Lock, secrets: Secrets, 
   const { state, store } = journal;
   for (const { serial, id, targets, reservedUsd } of [...state.active.values()]) {
     // What its agent had spent by then is unknown.
-    if (reservedUsd)
-      journal.emit({ type: 'spent', attempt: serial, cost_usd: reservedUsd, input_tokens: 0, output_tokens: 0 });
+    if (reservedUsd) journal.emit({ type: 'spent', attempt: serial, ...costing(reservedUsd) });
     const log = join(store.root, store.logPath(journal.id, serial));
     const receipts = lock.dead.map(({ workspace: temp }) =>
       resultFromReceipt(temp.folder, journal.attemptKey(serial), log, secrets),

@@ -3,13 +3,13 @@ import type { LoggedCommit } from '../../deliver/messages/history.ts';
 import { withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { requireOneRepository } from '../../spec/repositories.ts';
-import { idPart } from '../../state/identity.ts';
+import { typedId } from '../../state/identity.ts';
 import { KeptChanges } from '../../state/kept-changes.ts';
 import { copyOfLedger } from '../../state/ledger/copy.ts';
 import { Ledger } from '../../state/ledger/ledger.ts';
 import { type LedgerChoice, ledgerPathOf } from '../../state/ledger/path.ts';
 import type { Standing, Standings } from '../../state/ledger/standings.ts';
-import { Store } from '../../state/store.ts';
+import { storeOf } from '../../state/store.ts';
 import { UsageError } from '../../sys/errors.ts';
 import { Git } from '../../sys/git/git.ts';
 import { openRepository, type Repository } from '../../sys/git/repository.ts';
@@ -41,7 +41,7 @@ function standingsOf(git: Git, loop: Loop, choice: LedgerChoice): Standings {
 }
 
 function heldChange(loop: Loop, { held, isApproved }: Standing): ShownChange[] {
-  const kept = held && new KeptChanges(new Store(loop.root, loop.spec.loop_slug)).held(String(held.held));
+  const kept = held && new KeptChanges(storeOf(loop)).held(String(held.held));
   const title = isApproved ? 'It is approved.' : (explanationIn(held).reason ?? 'It waits for approval.');
   return kept ? [{ state: 'held', title, patch: kept.patch.toString() }] : [];
 }
@@ -77,7 +77,7 @@ export function diffLoop(loop: Loop, options: DiffOptions = {}): Promise<ShownCh
   return withRunner(async (runner) => {
     const repository = await openRepository(new Git(runner, { cwd: loop.root }), 'diff');
     const git = new Git(runner, { cwd: repository.top });
-    const id = options.id === undefined ? undefined : (idPart(options.id, loop.root) ?? options.id);
+    const id = options.id === undefined ? undefined : typedId(options.id, loop.root);
     const all = await landedCommits(git, loop, repository);
     const ofRun = id === undefined || options.run ? (await commitsOfRun(all, loop, options.run)).commits : all;
     const changes: ShownChange[] = [];

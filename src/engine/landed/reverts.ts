@@ -3,7 +3,7 @@ import { composeMessage, type MessageStyle } from '../../deliver/messages/messag
 import { hasConventionalHistory, styleOf } from '../../deliver/messages/style.ts';
 import { TRAILER, type Trailer } from '../../deliver/messages/trailers.ts';
 import type { Loop } from '../../spec/loop.ts';
-import { idPart } from '../../state/identity.ts';
+import { typedId } from '../../state/identity.ts';
 import type { LedgerChoice } from '../../state/ledger/path.ts';
 import { LoopError, UsageError } from '../../sys/errors.ts';
 import { Committer } from '../../sys/git/commit.ts';
@@ -47,7 +47,7 @@ export async function choose(
   all: LoggedCommit[],
   options: UndoOptions,
 ): Promise<{ commits: LoggedCommit[]; ids: string[] }> {
-  const given = options.ids?.map((id) => idPart(id, loop.root) ?? id) ?? [];
+  const given = options.ids?.map((id) => typedId(id, loop.root)) ?? [];
   const { run, commits } =
     given.length === 0 || options.run ? await commitsOfRun(all, loop, options.run) : { run: undefined, commits: all };
   if (given.length === 0) {

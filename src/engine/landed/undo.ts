@@ -13,7 +13,7 @@ import { LoopError } from '../../sys/errors.ts';
 import { withBranchLock } from '../../sys/git/branch-lock.ts';
 import { fastForward } from '../../sys/git/fast-forward.ts';
 import { Git } from '../../sys/git/git.ts';
-import { mergeBaseOf, moveRef } from '../../sys/git/refs.ts';
+import { branchName, mergeBaseOf, moveRef } from '../../sys/git/refs.ts';
 import { openRepository, type Revision, tipOf } from '../../sys/git/repository.ts';
 import { indent, printable } from '../../sys/text/phrases.ts';
 import { type Restored, Snapshot } from '../../workspace/snapshot.ts';
@@ -73,15 +73,14 @@ async function undoLocked(runner: CommandRunner, loop: Loop, options: UndoOption
   const repository = await openRepository(new Git(runner, { cwd: loop.root }), 'undo');
   const project = { git: new Git(runner, { cwd: repository.top }), loop, repository };
   const uncommitted = loop.spec.runtime.isolation === 'none' ? await giveBack(project, options) : undefined;
-  if (uncommitted)
-    return { commits: [], branch: repository.branch.replace('refs/heads/', ''), blocked: [], uncommitted };
+  if (uncommitted) return { commits: [], branch: branchName(repository.branch), blocked: [], uncommitted };
   if (landOf(loop.spec).to === 'pull_requests')
     return (await import('./undo-pulls.ts')).undoPulls(project, runner, options);
   const { commits, ids } = await choose(loop, await landedCommits(project.git, loop, repository), options);
   const made = await withBranchLock(repository, new AbortController().signal, () =>
     revert(project, commits, ids, ledgerPathOf(loop, options)),
   );
-  const branch = (await landingRef(project.git, loop, repository)).replace('refs/heads/', '');
+  const branch = branchName(await landingRef(project.git, loop, repository));
   return { commits: made, branch, blocked: ids };
 }
 

@@ -20,11 +20,7 @@ const MAX_LOOKS_AT_TESTS = 5;
 
 const UNTRACKED = 'A checkout does not list it, so it may be an untracked or ignored file. Commit it.';
 
-const named = (names: string[]): string =>
-  someOf(
-    names.map((name) => oneLine(name, 200)),
-    MAX_NAMED,
-  ).join('\n');
+const named = (names: string[]): string => someOf(names, MAX_NAMED, (name) => oneLine(name, 200)).join('\n');
 
 export interface ListDifference {
   /** Listed in the project only, because of a file that is not committed. */

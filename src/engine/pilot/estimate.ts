@@ -1,3 +1,5 @@
+import { roundedCost } from '../../state/attempt-result.ts';
+import { sumOf } from '../../sys/sum.ts';
 import { queueCapacity } from '../landing/change-queue.ts';
 import type { Settings } from '../settings.ts';
 
@@ -38,8 +40,7 @@ export interface Estimate {
   cost_usd: number;
 }
 
-const sum = (samples: TimedAttempt[], key: keyof TimedAttempt): number =>
-  samples.reduce((all, sample) => all + (sample[key] ?? 0), 0);
+const sum = (samples: TimedAttempt[], key: keyof TimedAttempt): number => sumOf(samples, (sample) => sample[key]);
 
 /** Scales each rung by the share of the list that would reach it. Undefined if nothing was measured. */
 export function estimate(
@@ -67,7 +68,7 @@ export function estimate(
       findings: findings.total,
       findings_cleared: Math.round((findings.cleared / findings.tried) * findings.total),
     }),
-    duration_ms: Math.round(durations.reduce((all, ms) => all + ms, overheadMs)),
-    cost_usd: Number((sum(samples, 'costUsd') * scale).toFixed(6)),
+    duration_ms: Math.round(overheadMs + sumOf(durations, Number)),
+    cost_usd: roundedCost(sum(samples, 'costUsd') * scale),
   };
 }

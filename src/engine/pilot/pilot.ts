@@ -6,6 +6,7 @@ import { liveRun } from '../../state/lock-file.ts';
 import { Store } from '../../state/store.ts';
 import { EXIT, UsageError } from '../../sys/errors.ts';
 import { unlessGone } from '../../sys/files/deletable.ts';
+import { sumOf } from '../../sys/sum.ts';
 import type { BriefRenderer } from '../../work/workers/replaceable.ts';
 import { withLikelyIsolation } from '../decide-isolation.ts';
 import { runLoop } from '../run-loop.ts';
@@ -87,7 +88,7 @@ function requireHeldBack({ spec }: Loop): void {
 }
 
 function findingsOf(run: RunReport, tried: TargetReport[], untried: TargetReport[]): Measurements['findings'] {
-  const left = (targets: TargetReport[]): number => targets.reduce((sum, each) => sum + (each.finding_count ?? 0), 0);
+  const left = (targets: TargetReport[]): number => sumOf(targets, (each) => each.finding_count);
   const cleared = Math.max(0, (run.finding_count_before ?? 0) - (run.finding_count ?? 0));
   const had = cleared + left(tried);
   return had > 0 ? { cleared, tried: had, total: had + left(untried) } : undefined;

@@ -5,7 +5,7 @@ import { findUnfinished } from '../../state/journal/open.ts';
 import { Journal } from '../../state/journal/writer.ts';
 import { Lock } from '../../state/lock.ts';
 import { liveRun } from '../../state/lock-file.ts';
-import { Store } from '../../state/store.ts';
+import { type Store, storeOf } from '../../state/store.ts';
 import { UsageError } from '../../sys/errors.ts';
 import type { RunPlan } from '../../work/workers/plan.ts';
 import { loadPlan } from '../../work/workers/plan.ts';
@@ -35,7 +35,7 @@ async function replanUnfinished(store: Store, plan: RunPlan, dryRun: boolean): P
 export async function replanLoop(loop: Loop, { dryRun = false } = {}): Promise<string> {
   requireOneRepository(loop);
   if (!dryRun) refuseInsideAttempt(loop, 'replan');
-  const store = new Store(loop.root, loop.spec.loop_slug);
+  const store = storeOf(loop);
   if (liveRun(store)) return sendRequest(store, { action: 'replan', dryRun });
   const plan = await loadPlan(loop);
   if (store.runs().length === 0) return NO_RUN;

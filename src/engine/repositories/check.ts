@@ -2,6 +2,7 @@ import pMap from 'p-map';
 import { withRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { inRepository, requireOneRepository } from '../../spec/repositories.ts';
+import { sumOf } from '../../sys/sum.ts';
 import type { InspectOptions } from '../check/inspect.ts';
 import type { CheckedRepository, CheckReport } from '../check/report.ts';
 import { type Listed, listRepositories } from './list.ts';
@@ -48,7 +49,7 @@ export async function checkInRepositories(
       ) as CheckReport[Key];
     return {
       ...{ loop: loop_slug, write_mode, cwd: loop.root, branch: null, state_file: '' },
-      discovered: reports.reduce((sum, { discovered }) => sum + discovered, 0),
+      discovered: sumOf(reports, ({ discovered }) => discovered),
       targets: merged('targets'),
       unlisted: merged('unlisted'),
       repeated_failures: merged('repeated_failures'),

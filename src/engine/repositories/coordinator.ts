@@ -1,6 +1,7 @@
 import { CommandRunner } from '../../spec/commands/runner.ts';
 import type { Loop } from '../../spec/loop.ts';
 import { inRepository, knownRepositories } from '../../spec/repositories.ts';
+import { costing } from '../../state/attempt-result.ts';
 import type { Ending, TargetStatus } from '../../state/journal/events.ts';
 import { forgetRefusal, recordRefusal } from '../../state/journal/history.ts';
 import { findUnfinished, openJournal } from '../../state/journal/open.ts';
@@ -115,7 +116,7 @@ export class Coordinator {
       lender.settle(key, 'failure' in outcome && !signal.aborted ? outcome.failure.reason : undefined, signal.aborted);
       // With a budget, every cost has been counted as its allowance came back.
       if (outcome.report?.cost_usd && this.loop.spec.runtime.budget_usd === undefined)
-        spend({ cost_usd: outcome.report.cost_usd, input_tokens: 0, output_tokens: 0 });
+        spend(costing(outcome.report.cost_usd));
       return { outcome: 'finished' };
     });
     const ending = endingOf(outcome);

@@ -3,6 +3,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { type Claim, type Grant, grantRoom } from '../../deliver/room.ts';
 import { landOf } from '../../spec/land.ts';
 import type { Spec } from '../../spec/schema.ts';
+import { costing } from '../../state/attempt-result.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import { readVisits, saveVisits, type Visit } from '../../state/visits.ts';
 import { EXIT } from '../../sys/errors.ts';
@@ -78,7 +79,7 @@ export class Lender {
           return withAllowance(lease.wantedUsd, signal, async (allowance) => {
             // What the agent of a dead process had spent is unknown.
             const cost_usd = (await hold(allowance)) ?? allowance?.usd;
-            if (cost_usd) this.#journal.emit({ type: 'spent', attempt, cost_usd, input_tokens: 0, output_tokens: 0 });
+            if (cost_usd) this.#journal.emit({ type: 'spent', attempt, ...costing(cost_usd) });
             this.#holdToBudget();
           });
       }

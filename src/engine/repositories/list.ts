@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
@@ -20,6 +19,7 @@ import { publish } from '../../sys/files/publish.ts';
 import { splitLogin, withoutLogins } from '../../sys/git/login.ts';
 import { groupBy } from '../../sys/group-by.ts';
 import type { Variables } from '../../sys/processes/environment.ts';
+import { hashOf } from '../../sys/text/hash.ts';
 import { toJson } from '../../sys/text/json.ts';
 import { printable } from '../../sys/text/phrases.ts';
 
@@ -85,12 +85,7 @@ export function parseRepositories(output: string, store: Store, earlier: LoopRep
   const dropped = earlier.filter(({ key }) => !byKey.has(key));
   const names = namesOf([...addresses, ...dropped]);
   // A clone holds its ledger, so its folder depends on nothing but its own address.
-  const cloneOf = (key: string): string =>
-    join(
-      store.folder,
-      'repositories',
-      `${basename(key)}-${createHash('sha256').update(key).digest('hex').slice(0, 8)}`,
-    );
+  const cloneOf = (key: string): string => join(store.folder, 'repositories', `${basename(key)}-${hashOf(key, 8)}`);
   const placed = ({ login, key, source, isClone }: Address, isDropped?: true): Listed => ({
     login,
     repository: {

@@ -1,5 +1,7 @@
 import type { Loop } from '../../spec/loop.ts';
+import { roundedCost } from '../../state/attempt-result.ts';
 import { EXIT } from '../../sys/errors.ts';
+import { sumOf } from '../../sys/sum.ts';
 import type { Estimate } from '../pilot/estimate.ts';
 import { DEFAULT_COUNT, type PilotOptions, type PilotReport } from '../pilot/pilot.ts';
 import { spreadOver } from '../selection.ts';
@@ -13,7 +15,7 @@ export function estimateForAll(piloted: Pick<PilotReport, 'exit' | 'estimate'>[]
   const estimates = piloted.flatMap(({ estimate }) => estimate ?? []);
   if (estimates.length === 0) return null;
   const scale = listed / piloted.filter(({ exit, estimate }) => estimate || exit === EXIT.done).length;
-  const sum = (key: keyof Estimate): number => estimates.reduce((all, each) => all + (each[key] ?? 0), 0);
+  const sum = (key: keyof Estimate): number => sumOf(estimates, (each) => each[key]);
   const scaled = (key: keyof Estimate): number => Math.round(sum(key) * scale);
   return {
     attempts: sum('attempts'),
@@ -22,7 +24,7 @@ export function estimateForAll(piloted: Pick<PilotReport, 'exit' | 'estimate'>[]
     fixed: scaled('fixed'),
     ...(sum('findings') > 0 && { findings: scaled('findings'), findings_cleared: scaled('findings_cleared') }),
     duration_ms: scaled('duration_ms'),
-    cost_usd: Number((sum('cost_usd') * scale).toFixed(6)),
+    cost_usd: roundedCost(sum('cost_usd') * scale),
   };
 }
 
@@ -63,7 +65,7 @@ export async function pilotInRepositories(loop: Loop, given: PilotOptions): Prom
     targets: piloted.flatMap(({ name, targets }) => targets.map((target) => ({ repository: name, ...target }))),
     diff: piloted.map(({ diff }) => diff).join(''),
     patch: null,
-    cost_usd: Number(piloted.reduce((sum, each) => sum + each.cost_usd, 0).toFixed(6)),
+    cost_usd: roundedCost(sumOf(piloted, (each) => each.cost_usd)),
     estimate,
     repositories: piloted,
   };

@@ -1,9 +1,11 @@
 import pLimit from 'p-limit';
 import type { Loop } from '../../spec/loop.ts';
 import { homeOf } from '../../spec/repositories.ts';
+import { roundedCost } from '../../state/attempt-result.ts';
 import type { Ending } from '../../state/journal/events.ts';
 import { acquire } from '../../sys/acquire.ts';
 import { EXIT, expectedError } from '../../sys/errors.ts';
+import { sumOf } from '../../sys/sum.ts';
 import { count } from '../../sys/text/phrases.ts';
 import { inParallel } from '../control/in-parallel.ts';
 import { pauseAfter } from '../rounds/next.ts';
@@ -19,9 +21,6 @@ import { maxProcesses } from './visit.ts';
 interface Tally extends RepositoryResult {
   targets: Map<string, TargetReport>;
 }
-
-const sumOf = <Item>(items: Item[], amountOf: (item: Item) => number): number =>
-  items.reduce((sum, item) => sum + amountOf(item), 0);
 
 function addUp(name: string, earlier: Tally | undefined, outcome: Outcome<RunReport>): Tally {
   const { exit, reason } = endingOf(outcome);
@@ -142,7 +141,7 @@ export async function runInRepositories(loop: Loop, given: RunOptions): Promise<
     ...ending,
     rounds: Math.max(0, ...all.map(({ rounds }) => rounds)),
     attempts: total('attempts'),
-    cost_usd: Number(total('cost_usd').toFixed(6)),
+    cost_usd: roundedCost(total('cost_usd')),
     repositories: all.map(({ targets: _, ...result }) => result),
     targets: all.flatMap(({ targets }) => [...targets.values()]),
   };

@@ -11,10 +11,7 @@ const MAX_NAMED = 10;
 export type Obstacle = Pick<Decision, 'status' | 'why' | 'waitsFor'>;
 
 const named = (ids: string[], between: string): string =>
-  someOf(
-    ids.map((id) => oneLine(id, 100)),
-    MAX_NAMED,
-  ).join(between);
+  someOf(ids, MAX_NAMED, (id) => oneLine(id, 100)).join(between);
 
 /** Which listed targets each depends on. One that is not listed holds up nothing. */
 export class DependencyGraph {

@@ -62,10 +62,7 @@ export class Notifier {
   async tell([first, ...others]: Target[], status: string, why: string, signal: AbortSignal): Promise<boolean> {
     const command = this.#command;
     if (!command || !first) return false;
-    const named = someOf(
-      others.map(({ id }) => oneLine(id, 100)),
-      MAX_NAMED,
-    );
+    const named = someOf(others, MAX_NAMED, ({ id }) => oneLine(id, 100));
     const reason =
       others.length === 0 ? why : `${why}\nThe same goes for ${count(others.length, 'other')}: ${named.join(', ')}`;
     const assignment = { ...this.#commands.assignmentFor(first), batch: [first, ...others], namesFirst: true };

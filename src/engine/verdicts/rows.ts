@@ -1,11 +1,12 @@
-import { createHash } from 'node:crypto';
 import type { Runtime } from '../../spec/runtime.ts';
 import type { Spec } from '../../spec/schema.ts';
 import type { AttemptedTarget, Explanation } from '../../state/journal/events.ts';
 import { heldPatchPath } from '../../state/kept-changes.ts';
 import type { LedgerRow } from '../../state/ledger/rows.ts';
 import type { Standing } from '../../state/ledger/standings.ts';
+import { awaitsApproval } from '../../state/ledger/standings.ts';
 import type { Target } from '../../state/target.ts';
+import { hashOf } from '../../sys/text/hash.ts';
 import type { JsonObject } from '../../sys/text/json.ts';
 import { toJson, valueAt } from '../../sys/text/json.ts';
 import { count } from '../../sys/text/phrases.ts';
@@ -28,19 +29,16 @@ export function whyForPerson({ blocked, failures }: Standing): Explanation {
 }
 
 /** Undefined unless a change to the target waits for a person's answer. */
-export function whyHeld({ held, isApproved }: Standing, { loop_slug }: Spec): Explanation | undefined {
-  if (!held || isApproved) return undefined;
-  const reason = `It waits for approval${held.reason ? `: ${held.reason}` : '.'}`;
-  return { reason, held: heldPatchPath(loop_slug, String(held.held)) };
+export function whyHeld(standing: Standing, { loop_slug }: Spec): Explanation | undefined {
+  if (!awaitsApproval(standing)) return undefined;
+  const { held, reason: question } = standing.held as LedgerRow;
+  const reason = `It waits for approval${question ? `: ${question}` : '.'}`;
+  return { reason, held: heldPatchPath(loop_slug, String(held)) };
 }
 
 /** Short hashes of the `reopen_on` fields, which may be large. */
 export function fieldHashes(record: unknown, fields: string[]): JsonObject {
-  const hash = (field: string): string =>
-    createHash('sha256')
-      .update(toJson(valueAt(record, field)))
-      .digest('hex');
-  return Object.fromEntries(fields.map((field) => [field, hash(field).slice(0, 12)]));
+  return Object.fromEntries(fields.map((field) => [field, hashOf(toJson(valueAt(record, field)), 12)]));
 }
 
 /** A ledger row. One that counts against its target also gets the record's fields that the spec goes by. */

@@ -17,11 +17,7 @@ import { objectionOfNumbers } from './numbers.ts';
 
 const MAX_NAMED = 10;
 
-const list = (places: Place[]): string =>
-  someOf(
-    places.map(({ text }) => oneLine(text)),
-    MAX_NAMED,
-  ).join('; ');
+const list = (places: Place[]): string => someOf(places, MAX_NAMED, ({ text }) => oneLine(text)).join('; ');
 const stillPresent = (why: string): Refusal => refusal('still present', why, { code: 'no_progress' });
 
 /** Without a format: each part must take one of its targets off the list, and not only rename it, move its line or make others. */

@@ -1,3 +1,4 @@
+import { sumOf } from '../../sys/sum.ts';
 import type { FileVersion, Guard } from './guard.ts';
 
 const PAGE = /\.(?:mdx?|markdown|html?|rst)$/i;
@@ -10,7 +11,7 @@ const linksIn = (version?: FileVersion): number =>
 /** A link that is dropped, or turned into code or a comment, leaves a checker's list without being mended. */
 export const keepLinks: Guard = (files) => {
   const pages = files.filter(({ path }) => PAGE.test(path));
-  const gained = pages.reduce((sum, { before, after }) => sum + linksIn(after) - linksIn(before), 0);
+  const gained = sumOf(pages, ({ before, after }) => linksIn(after) - linksIn(before));
   const losers = gained < 0 ? pages.filter(({ before, after }) => linksIn(after) < linksIn(before)) : [];
   return losers.map(({ path }) => ({ file: path, text: `removes a link from ${path}` }));
 };

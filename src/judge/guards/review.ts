@@ -54,10 +54,7 @@ function promptFor(
     'Review one change before it lands. It is the last commit in your current folder. Change nothing.',
     prompt,
     `The goal of the work: ${goal}`,
-    `The change is for: ${someOf(
-      targets.map(({ id }) => oneLine(id, 200)),
-      50,
-    ).join(', ')}. It may be a step toward these criteria, and must not go against any:`,
+    `The change is for: ${someOf(targets, 50, ({ id }) => oneLine(id, 200)).join(', ')}. It may be a step toward these criteria, and must not go against any:`,
     success_criteria.map(({ say }) => `- ${say}`).join('\n'),
     rules.length > 0 &&
       `It must also keep these rules. In an objection, name the one that it breaks:\n\n${rules.join('\n')}`,

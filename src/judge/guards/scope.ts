@@ -1,4 +1,5 @@
 import { diffLines } from 'diff';
+import { sumOf } from '../../sys/sum.ts';
 import { count } from '../../sys/text/phrases.ts';
 import type { Guard } from './guard.ts';
 
@@ -18,9 +19,7 @@ export function maxLines(limit: number): Guard {
     let left = limit;
     for (const { before, after } of files) {
       const parts = diffLines(before?.text ?? '', after?.text ?? '', { maxEditLength: left });
-      left = parts
-        ? left - parts.reduce((sum, { added, removed, count }) => sum + (added || removed ? count : 0), 0)
-        : -1;
+      left = parts ? left - sumOf(parts, ({ added, removed, count }) => (added || removed ? count : 0)) : -1;
       if (left < 0) return [{ text: `adds and removes more than ${count(limit, 'line')}` }];
     }
     return [];

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { nameOf } from '../../measure/tests/describe.ts';
 import { idOfTest, type TestId, type TestResult } from '../../measure/tests/results.ts';
 import { publish } from '../../sys/files/publish.ts';
 import { readJsonFile, textOf } from '../../sys/files/read.ts';
+import { hashOf } from '../../sys/text/hash.ts';
 import { toJson } from '../../sys/text/json.ts';
 
 const VERSION = 1;
@@ -91,7 +91,7 @@ export class TestMemory {
   }
 
   #hashOf(file?: string): string {
-    return file ? createHash('sha256').update(textOf(this.#root, file)).digest('hex') : '';
+    return file ? hashOf(textOf(this.#root, file)) : '';
   }
 
   #save(): void {

@@ -17,10 +17,7 @@ export const namesOf = (tests: TestResult[], most = MAX_NAMED): string =>
 export function failingLines(output: string): string {
   const lines = output.split('\n').filter((line) => FAILURE.test(line) && !NO_FAILURE.test(line));
   return lines.length > 0
-    ? someOf(
-        lines.map((line) => oneLine(line, 300)),
-        MAX_LINES,
-      ).join('\n')
+    ? someOf(lines, MAX_LINES, (line) => oneLine(line, 300)).join('\n')
     : lastLines(output, MAX_LINES);
 }
 

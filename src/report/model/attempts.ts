@@ -1,3 +1,4 @@
+import { roundedCost } from '../../state/attempt-result.ts';
 import type { JournalEntry, LandingStack } from '../../state/journal/events.ts';
 import type { RunState } from '../../state/journal/state.ts';
 import type { Store } from '../../state/store.ts';
@@ -7,8 +8,6 @@ export function kindOf({ opening }: RunState): RunSummary['kind'] {
   if (opening?.prompt !== undefined) return 'repeat';
   return opening?.write_mode === 'diagnostic_only' ? 'diagnostic' : 'work';
 }
-
-export const roundedCost = (usd: number): number => Number(usd.toFixed(6));
 
 const NO_RESULT = { symptom: undefined, reason: undefined, commit: undefined, patch: undefined };
 

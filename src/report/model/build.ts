@@ -5,6 +5,7 @@ import { isAlive, lockFiles } from '../../state/lock-file.ts';
 import { type StatusReport, statusOf } from '../../state/status.ts';
 import type { Store } from '../../state/store.ts';
 import { UsageError } from '../../sys/errors.ts';
+import { sumOf } from '../../sys/sum.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import { commandLine } from '../command-line.ts';
 import type { AttemptSummary, Fix, LoopReport, TargetHistory } from '../schema.ts';
@@ -105,7 +106,7 @@ async function reportOfRun(store: Store, options: ReportOptions): Promise<LoopRe
   const ledger = new Standings();
   for (const row of rows) ledger.add(row);
   const undone = applyDecisions(state, rows);
-  const undoneFindings = undone.reduce((sum, id) => sum + findingsBeforeFix(attempts.of(id)), 0);
+  const undoneFindings = sumOf(undone, (id) => findingsBeforeFix(attempts.of(id)));
   summary.counts = countsOf(state);
   kept.add(reading);
   trackFixes(fixes, reading, attempts);

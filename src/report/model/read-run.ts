@@ -1,3 +1,4 @@
+import { roundedCost } from '../../state/attempt-result.ts';
 import type { JournalEntry } from '../../state/journal/events.ts';
 import { countsOf, creditLanded, timeSplitOf } from '../../state/journal/progress.ts';
 import { replayJournal } from '../../state/journal/replay.ts';
@@ -5,7 +6,7 @@ import type { RunState } from '../../state/journal/state.ts';
 import type { Store } from '../../state/store.ts';
 import { EXIT } from '../../sys/errors.ts';
 import type { RoundCount, RunSummary } from '../schema.ts';
-import { type Attempts, kindOf, roundedCost } from './attempts.ts';
+import { type Attempts, kindOf } from './attempts.ts';
 import { needsPerson } from './standing.ts';
 
 /** What was read from one run's journal. */

@@ -1,19 +1,18 @@
 import { knownRepositories, type LoopRepository } from '../../spec/repositories.ts';
+import { roundedCost } from '../../state/attempt-result.ts';
 import { liveRun } from '../../state/lock-file.ts';
 import { Store } from '../../state/store.ts';
 import { readVisits } from '../../state/visits.ts';
 import { expectedError, messageOf } from '../../sys/errors.ts';
+import { sumOf } from '../../sys/sum.ts';
 import { withRepo } from '../command-line.ts';
 import type { Fix, LoopReport, Need, RepositoryRow, RunSummary, Suggestion, TargetHistory } from '../schema.ts';
-import { Attempts, roundedCost } from './attempts.ts';
+import { Attempts } from './attempts.ts';
 import { groupFailures } from './failures.ts';
 import { needOfRefusal, needsAttention, nextSteps } from './needs.ts';
 import { readRun } from './read-run.ts';
 
 type Part = { name: string; report: LoopReport; row: RepositoryRow };
-
-const sumOf = <Item>(items: Item[], amountOf: (item: Item) => number | null | undefined): number =>
-  items.reduce((sum, item) => sum + (amountOf(item) ?? 0), 0);
 
 const costOf = (items: { cost_usd: number | null }[]): number | null =>
   items.some(({ cost_usd }) => cost_usd !== null) ? roundedCost(sumOf(items, ({ cost_usd }) => cost_usd)) : null;

@@ -1,5 +1,6 @@
+import { roundedCost } from '../../state/attempt-result.ts';
 import type { AttemptSummary, Share } from '../schema.ts';
-import { type Attempts, roundedCost } from './attempts.ts';
+import type { Attempts } from './attempts.ts';
 
 const HELPED = ['resolved', 'progressed', 'held'];
 const NO_VERDICT = ['running', 'unjudged', 'interrupted', 'infra', 'finished'];

@@ -72,11 +72,7 @@ function need([each, ...others]: [Need, ...Need[]]): string {
   const run = each.repository ? literal(each.repository) : 'The run';
   const title = each.target === null ? `${run}: ${each.kind}` : `${literal(each.target)} is ${each.kind}`;
   const likewise =
-    others.length > 0 &&
-    `Likewise: ${someOf(
-      others.map(({ target }) => literal(target ?? '')),
-      20,
-    ).join(', ')}`;
+    others.length > 0 && `Likewise: ${someOf(others, 20, ({ target }) => literal(target ?? '')).join(', ')}`;
   return blocks(`### ${title}`, likewise, quoted(each.why), evidence(each), ...each.commands.map(suggestion));
 }
 

@@ -1,5 +1,6 @@
 import stringWidth from 'string-width';
 import type { HistoryRow } from '../../state/journal/history.ts';
+import { sumOf } from '../../sys/sum.ts';
 import { count, lastLines, oneLine, someOf } from '../../sys/text/phrases.ts';
 import { type Colour, type Paint, STATUS_COLOURS } from '../paint.ts';
 import type { Need, RepositoryRow, RoundCount, TargetHistory } from '../schema.ts';
@@ -30,13 +31,7 @@ function showNeed(screen: Screen, [need, ...others]: [Need, ...Need[]]): void {
     1,
   );
   if (others.length > 0)
-    screen.text(
-      `Likewise: ${someOf(
-        others.map(({ target }) => oneLine(target ?? '', 60)),
-        MAX_NAMED,
-      ).join(', ')}`,
-      2,
-    );
+    screen.text(`Likewise: ${someOf(others, MAX_NAMED, ({ target }) => oneLine(target ?? '', 60)).join(', ')}`, 2);
   screen.text(need.why, 2);
   showLog(screen, need);
   for (const suggestion of need.commands) screen.suggest(suggestion, 2);
@@ -81,7 +76,7 @@ function showRepositories(screen: Screen, repositories: RepositoryRow[]): void {
     const gap = ' '.repeat((widths[at] ?? 0) - stringWidth(cell));
     return at < 2 ? cell + gap : gap + cell;
   };
-  const fits = widths.reduce((sum, width) => sum + width + 2, 0) <= screen.columns;
+  const fits = sumOf(widths, (width) => width + 2) <= screen.columns;
   if (fits) screen.row(screen.paint('dim', REPOSITORY_COLUMNS.map(padded).join('  ')), 1);
   for (const row of rows) {
     const [name = '', state = '', ...figures] = fits ? row.map(padded) : row;

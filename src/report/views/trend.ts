@@ -1,4 +1,5 @@
 import type { HistoryRow } from '../../state/journal/history.ts';
+import { sumOf } from '../../sys/sum.ts';
 import { count } from '../../sys/text/phrases.ts';
 import { dollars, number, sampled } from './wording.ts';
 
@@ -26,7 +27,7 @@ export function linesOf(history: HistoryRow[], points: number): { measure: Measu
 
 export function totalCost(history: HistoryRow[]): number | undefined {
   const costs = history.flatMap(({ cost_usd }) => cost_usd ?? []);
-  return costs.length > 0 ? costs.reduce((sum, usd) => sum + usd) : undefined;
+  return costs.length > 0 ? sumOf(costs, Number) : undefined;
 }
 
 export const runCount = (history: HistoryRow[]): number => new Set(history.map(({ run }) => run)).size;

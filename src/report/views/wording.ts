@@ -1,5 +1,6 @@
 import { EXIT } from '../../sys/errors.ts';
 import { groupBy } from '../../sys/group-by.ts';
+import { sumOf } from '../../sys/sum.ts';
 import { formatDuration, formatTime } from '../../sys/text/duration.ts';
 import { count, cutTo, printable, someOf } from '../../sys/text/phrases.ts';
 import { withoutIds } from '../model/failures.ts';
@@ -61,7 +62,7 @@ export function headline(report: FullReport): string {
   const asKnown = is_last_known ? ', as last known' : '';
   const isRefused = first?.kind === 'refused' && !first.repository;
   const pulls = openPulls(targets);
-  const inReview = pulls.reduce((sum, pull) => sum + pull.targets, 0);
+  const inReview = sumOf(pulls, (pull) => pull.targets);
   const parts = [
     first && !first.repository && TROUBLE[first.kind],
     (run.state === 'running' || run.state === 'stopping') && 'The run is still going',

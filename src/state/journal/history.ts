@@ -8,6 +8,7 @@ import { isPresent } from '../../sys/files/walk.ts';
 import { toJson } from '../../sys/text/json.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import { totalOf } from '../../sys/text/rule-counts.ts';
+import { roundedCost } from '../attempt-result.ts';
 import type { Store } from '../store.ts';
 import type { Ending } from './events.ts';
 import type { HistoryPart } from './history-part.ts';
@@ -97,7 +98,7 @@ export function rowOf(
     attempts,
     fixed: fixed.size,
     fixed_ids: [...fixed].slice(0, MAX_FIXED_IDS),
-    cost_usd: costUsd === undefined ? null : Number(costUsd.toFixed(6)),
+    cost_usd: costUsd === undefined ? null : roundedCost(costUsd),
   };
 }
 

@@ -1,4 +1,5 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import type { CommandContext } from '../../spec/commands/context.ts';
 import type { CommandRunner } from '../../spec/commands/runner.ts';
 import { unlessGone } from '../../sys/files/deletable.ts';
 import { removeTree } from '../../sys/files/remove.ts';
@@ -13,6 +14,13 @@ export function copyOfLedger(path: string, temp: TempFolder): string {
   writeFileSync(copy, unlessGone(() => readFileSync(path)) ?? '');
   return copy;
 }
+
+/** What a command is told when it is run only to look, outside any run. */
+export const lookingContext = (ledgerPath: string, temp: TempFolder): CommandContext => ({
+  round: 1,
+  writeMode: 'diagnostic_only',
+  stateFile: copyOfLedger(ledgerPath, temp),
+});
 
 /** The outcomes that clear a count, skip a check, or silence `notify`. */
 const LIFTING = new Set([

@@ -197,3 +197,5 @@ export class Standings {
     return this.#byTarget.entries();
   }
 }
+
+export const awaitsApproval = ({ held, isApproved }: Standing): boolean => held !== undefined && !isApproved;

@@ -2,6 +2,10 @@ import type { FastForward } from './fast-forward.ts';
 import type { Git } from './git.ts';
 import type { Revision } from './repository.ts';
 
+export const HEADS = 'refs/heads/';
+
+export const branchName = (ref: string): string => ref.replace(HEADS, '');
+
 /** Undefined if `name` is no commit. */
 export async function revisionOf(git: Git, name: string): Promise<Revision | undefined> {
   const { stdout, failure } = await git.try('rev-parse', `${name}^{commit}`, `${name}^{tree}`, '--');

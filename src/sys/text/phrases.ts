@@ -10,8 +10,9 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
 }
 
 /** The first `most` of `items`, and then how many more there are. */
-export function someOf(items: string[], most: number): string[] {
-  return items.length > most ? [...items.slice(0, most), `and ${count(items.length - most, 'more', 'more')}`] : items;
+export function someOf<Item>(items: Item[], most: number, spell: (item: Item) => string = String): string[] {
+  const shown = items.slice(0, most).map((item) => spell(item));
+  return items.length > most ? [...shown, `and ${count(items.length - most, 'more', 'more')}`] : shown;
 }
 
 export function indent(text: string, by = '  '): string {

@@ -1,3 +1,4 @@
+import { sumOf } from '../sum.ts';
 import { count, grouped, oneLine, someOf } from './phrases.ts';
 
 const MAX_RULES = 5;
@@ -5,7 +6,7 @@ const MAX_RULES = 5;
 /** The rule of a finding whose tool names none. */
 export const NO_RULE = 'finding';
 
-export const totalOf = (counts: { count: number }[]): number => counts.reduce((sum, each) => sum + each.count, 0);
+export const totalOf = (counts: { count: number }[]): number => sumOf(counts, (each) => each.count);
 
 /** "12 findings: 9 no-var, 3 eqeqeq". `spell` marks up a rule's name. */
 export function findingsPhrase(

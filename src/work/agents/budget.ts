@@ -1,5 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import type { AttemptResult } from '../../state/attempt-result.ts';
+import { roundedCost } from '../../state/attempt-result.ts';
+import { sumOf } from '../../sys/sum.ts';
 
 /** The least share. A smaller one would cut most attempts short, and so buy nothing. */
 const MIN_SHARE_USD = 2;
@@ -28,9 +30,9 @@ export const withoutBudget: WithAllowance = (_wantedUsd, _signal, use) => use(un
 export const shareOf = (leftUsd: number, parallel: number): number => Math.max(leftUsd / (parallel + 1), MIN_SHARE_USD);
 
 export const unspentOf = (allowances: Iterable<Allowance>): number =>
-  [...allowances].reduce((sum, { usd, spentUsd }) => sum + Math.max(0, usd - spentUsd), 0);
+  sumOf(allowances, ({ usd, spentUsd }) => Math.max(0, usd - spentUsd));
 
-const rounded = (usd: number): number => Math.max(0, Number(usd.toFixed(6)));
+const rounded = (usd: number): number => Math.max(0, roundedCost(usd));
 
 /** Hands out allowances that together never pass what is left. */
 export class Budget {

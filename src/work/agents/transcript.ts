@@ -1,4 +1,5 @@
 import type { AttemptResult, Usage } from '../../state/attempt-result.ts';
+import { costing } from '../../state/attempt-result.ts';
 import { oneLine, printable } from '../../sys/text/phrases.ts';
 import type { Agent, AgentError, AgentEvent, Limit } from './agent.ts';
 import { type Allowance, OUT_OF_BUDGET } from './budget.ts';
@@ -58,7 +59,7 @@ export class Transcript {
     const hasBegun = this.#hasAnswered || meter.hasTokens || (this.#wasCutOff && !this.outageAtCutOff);
     const cost_usd = hasBegun ? meter.unreportedUsd(this.#allowance?.usd) : 0;
     if (cost_usd === 0) return;
-    this.#spend({ cost_usd, input_tokens: 0, output_tokens: 0 });
+    this.#spend(costing(cost_usd));
     if (meter.costUsd === undefined)
       this.#log(`No cost came back, so the $${cost_usd.toFixed(2)} that it was allowed count as spent.`);
   }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { constants, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { globSync } from 'tinyglobby';
@@ -17,6 +16,7 @@ import { writeInFolder } from '../../sys/files/deletable.ts';
 import { expandGlobs } from '../../sys/files/globs.ts';
 import { publish } from '../../sys/files/publish.ts';
 import { readJsonFile } from '../../sys/files/read.ts';
+import { hashOf } from '../../sys/text/hash.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import { declareEnvFiles } from '../../workspace/env-files.ts';
 import { projectMeasurer } from '../../workspace/project-measurer.ts';
@@ -200,7 +200,7 @@ With isolation: worktree, a worker runs in a checkout of its own.`;
 
   #read(file: string, stamp: string, mode: number): Seen {
     const content = readFileSync(`${this.#current.loop.root}/${file}`);
-    const hash = createHash('sha256').update(content).digest('hex') + (mode & constants.S_IXUSR ? ' executable' : '');
+    const hash = hashOf(content) + (mode & constants.S_IXUSR ? ' executable' : '');
     return { stamp, hash, mode, content: this.#own.includes(file) ? content : undefined };
   }
 

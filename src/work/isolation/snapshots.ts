@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import type { Checkpoint } from '../../state/checkpoint.ts';
@@ -6,6 +5,7 @@ import type { Clone } from '../../sys/git/clone.ts';
 import type { Committer } from '../../sys/git/commit.ts';
 import type { ChangeStore } from '../../sys/git/git-folder.ts';
 import { diffTrees, mergeTrees } from '../../sys/git/trees.ts';
+import { hashOf } from '../../sys/text/hash.ts';
 import { captureChange } from '../../workspace/capture.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import type { Attempt, Checkpoints } from '../attempt.ts';
@@ -49,7 +49,7 @@ export function withSnapshots(
     // A parallel step can remove a file under git's hands. The step then goes unrecorded, and may run again.
     const captured = await captureChange(checkout, committer, 'A step has finished', signal).catch(() => undefined);
     if (!captured || captured.defect) return;
-    store.keep(`steps/${createHash('sha256').update(target.id).digest('hex').slice(0, 16)}`, captured.change.commit);
+    store.keep(`steps/${hashOf(target.id, 16)}`, captured.change.commit);
     await checkpoints.save({ ...checkpoint, snapshot: captured.change.commit });
   }
   return { ...checkpoints, save: (checkpoint) => oneAtATime(save, checkpoint) };

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { asksAboutFailure } from '../../spec/migrate.ts';
 import { FINGERPRINT_LENGTH } from '../../state/checkpoint.ts';
+import { hashOf } from '../../sys/text/hash.ts';
 import { isObject } from '../../sys/text/json.ts';
 
 const STEP_LISTS = ['do', 'else', 'catch', 'finally', 'sequence', 'parallel', 'tap'];
@@ -8,8 +8,7 @@ const STEP_LISTS = ['do', 'else', 'catch', 'finally', 'sequence', 'parallel', 't
 /** Keys whose values are plain data, where a key such as `do` does not hold steps. */
 const OPAQUE = ['in', 'schema'];
 
-export const hash = (content: string): string =>
-  createHash('sha256').update(content).digest('hex').slice(0, FINGERPRINT_LENGTH);
+export const hash = (content: string): string => hashOf(content, FINGERPRINT_LENGTH);
 
 /** A step with its keys sorted and its nested steps removed, so that changing one keeps the fingerprints before it. */
 export function withoutNestedSteps(value: unknown, key = ''): unknown {

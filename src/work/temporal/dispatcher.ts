@@ -1,10 +1,11 @@
-import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ActivityHandle, TimeoutFailure } from '@temporalio/client';
 import { homeOf } from '../../spec/repositories.ts';
 import { type Rung, rungsOf } from '../../spec/runtime.ts';
 import type { AttemptResult, Usage } from '../../state/attempt-result.ts';
+import { costing } from '../../state/attempt-result.ts';
 import { EXIT } from '../../sys/errors.ts';
+import { hashOf } from '../../sys/text/hash.ts';
 import { oneLine, shellQuote } from '../../sys/text/phrases.ts';
 import type { Secrets } from '../../sys/text/secrets.ts';
 import { OUT_OF_BUDGET, unspentOf } from '../agents/budget.ts';
@@ -115,8 +116,7 @@ export class Dispatcher implements Worker {
         attempt.spend(usage);
       };
       const result = await this.#dispatch({ ...attempt, spend }, allowance.usd);
-      if (UNACCOUNTED.includes(result.symptom) || result === PAST_SERVERS_LIMIT)
-        spend({ cost_usd: unspentOf([allowance]), input_tokens: 0, output_tokens: 0 });
+      if (UNACCOUNTED.includes(result.symptom) || result === PAST_SERVERS_LIMIT) spend(costing(unspentOf([allowance])));
       // To the worker, its allowance is the whole budget.
       if (result.reason !== OUT_OF_BUDGET.reason && result.symptom !== OVER_ALLOWANCE) return result;
       const reason = `It spent its allowance of $${allowance.usd.toFixed(2)}.`;
@@ -160,7 +160,7 @@ export class Dispatcher implements Worker {
   /** One id a target. Temporal runs one activity of an id at a time, so no target is worked on in two places. */
   #activityId(targetId: string): string {
     const name = this.#repository ? `${this.#repository}\0${targetId}` : targetId;
-    return `${this.queue}/${createHash('sha256').update(name).digest('hex').slice(0, 32)}`;
+    return `${this.queue}/${hashOf(name, 32)}`;
   }
 
   /** Undefined if the target still has an activity from before. */

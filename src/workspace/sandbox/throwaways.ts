@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
+import { hashOf } from '../../sys/text/hash.ts';
 import type { Mount } from './bubblewrap.ts';
 import { realPath } from './bubblewrap.ts';
 import type { Throwaway } from './home.ts';
@@ -46,6 +46,6 @@ export class Throwaways {
 
   /** Where what is written to `path` is kept. */
   placeOf(path: string): string {
-    return join(this.folder, createHash('sha256').update(path).digest('hex').slice(0, 12));
+    return join(this.folder, hashOf(path, 12));
   }
 }

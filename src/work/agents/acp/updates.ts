@@ -1,4 +1,5 @@
 import type { PromptResponse, SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
+import { costing } from '../../../state/attempt-result.ts';
 import { messageOf } from '../../../sys/errors.ts';
 import { toJson, valueAt } from '../../../sys/text/json.ts';
 import type { AgentCall, AgentError, AgentEvent } from '../agent.ts';
@@ -143,6 +144,6 @@ export class Updates {
     const cost_usd = total < this.#costUsd ? total : total - this.#costUsd;
     this.#costUsd = total;
     totals.set(this.#sessionId, total);
-    this.#emit({ type: 'usage', usage: { cost_usd, input_tokens: 0, output_tokens: 0 } });
+    this.#emit({ type: 'usage', usage: costing(cost_usd) });
   }
 }
