@@ -19,7 +19,7 @@ import { Attempts } from './attempts/attempt.ts';
 import type { WorkerHandle } from './choose-worker.ts';
 import { closeRun } from './closing.ts';
 import { Controls } from './control/controls.ts';
-import { endingFor, holdToDuration, host } from './control/host.ts';
+import { endingFor, host } from './control/host.ts';
 import { recoverAttempts, recoverVerdicts } from './control/recovery.ts';
 import type { ControlReply } from './control/requests.ts';
 import type { CurrentPlan } from './current-plan.ts';
@@ -143,12 +143,8 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
   const controls = new Controls(journal, 'round');
   options.shared?.follow(controls);
   const place = placeOfProject(run, controls.signal);
-  const startedAt = Date.now() - journal.state.elapsedMs - journal.state.carriedOver.elapsed_ms;
-
-  function onHeartbeat(): void {
-    ledger.refresh();
-    if (!plan.settings.takeover) holdToDuration(controls, startedAt, plan.spec.runtime.max_duration);
-  }
+  const maxDuration = (): number | undefined => (plan.settings.takeover ? undefined : plan.spec.runtime.max_duration);
+  const onHeartbeat = (): void => ledger.refresh();
   const onReplan = (dryRun: boolean): Promise<ControlReply> =>
     replanLive({ plan, journal, controls, pipeline }, options, dryRun);
 
@@ -167,14 +163,16 @@ export async function execute(run: AdmittedRun, options: RunOptions, defer: Defe
     return withFinalTests(played, proxy, journal, () => measurer.runTests(context, controls.signal));
   }
 
-  const ending = await host({ lock, journal, controls, signal: options.signal, onHeartbeat, onReplan }, () =>
-    playAndTest().catch(async (error: unknown) => {
-      if (!(error instanceof NeedsCheckouts)) throw error;
-      // Its prompt, and what it requires of a checkout, depend on the isolation.
-      await handle?.worker.adopt?.(await loadPlan(plan.loop, { frozen: journal.state.opening?.files }));
-      pipeline = await openPipeline();
-      return playAndTest();
-    }),
+  const ending = await host(
+    { lock, journal, controls, signal: options.signal, maxDuration, onHeartbeat, onReplan },
+    () =>
+      playAndTest().catch(async (error: unknown) => {
+        if (!(error instanceof NeedsCheckouts)) throw error;
+        // Its prompt, and what it requires of a checkout, depend on the isolation.
+        await handle?.worker.adopt?.(await loadPlan(plan.loop, { frozen: journal.state.opening?.files }));
+        pipeline = await openPipeline();
+        return playAndTest();
+      }),
   );
   try {
     const leftOver = await pipeline?.isolation.close?.();

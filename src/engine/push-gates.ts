@@ -1,7 +1,5 @@
-import { refusalsIn } from '../judge/ask.ts';
 import { judgesPushes } from '../judge/gates/built-in.ts';
 import { Judge } from '../judge/judge.ts';
-import type { Refusal } from '../judge/refusal.ts';
 import type { Committer } from '../sys/git/commit.ts';
 import type { PushGates } from '../work/isolation/scratch.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -16,14 +14,8 @@ export async function pushGatesIn(
   return async (attempt, change) => {
     const submission = submissionFor(attempt, change, {}, workspace);
     const base = { name: attempt.key, tip: { commit: change.base, tree: change.baseTree } };
-    const gates = judge.gates.filter(judgesPushes);
-    const refusals: Refusal[] = [];
-    for await (const { ruling } of judge.examine(
-      submission,
-      { base, context: contextOf(attempt), signal: attempt.signal },
-      gates,
-    ))
-      refusals.push(...refusalsIn(ruling));
+    const judging = { base, context: contextOf(attempt), signal: attempt.signal };
+    const refusals = await judge.refusalsOf(submission, judging, judge.gates.filter(judgesPushes));
     judge.forget();
     for (const { output = '' } of refusals) attempt.log(output);
     const [first] = refusals;

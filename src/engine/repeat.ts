@@ -13,7 +13,7 @@ import { promptWorker } from '../work/workers/prompt-worker.ts';
 import type { Worker } from '../work/workers/worker.ts';
 import { AttemptJournal } from './attempts/attempt-journal.ts';
 import { Controls } from './control/controls.ts';
-import { host, isSuspension } from './control/host.ts';
+import { host, journalEnding } from './control/host.ts';
 import { recoverAttempts } from './control/recovery.ts';
 import { jobFlags } from './settings.ts';
 
@@ -111,8 +111,7 @@ async function repeatWith(runner: CommandRunner, options: RepeatOptions): Promis
       recoverAttempts(opened, lock, runner.secrets);
       return iterate(opened, controls, worker, runner);
     });
-    if (isSuspension(ending)) journal.emit({ type: 'run_suspended', ...ending });
-    else journal.finish(ending);
+    journalEnding(journal, ending);
     const { counts, attempts, costUsd } = journal.state;
     return { loop: name, ...ending, iterations: counts.resolved, attempts, cost_usd: roundedCost(costUsd) };
   } finally {

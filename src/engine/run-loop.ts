@@ -13,11 +13,11 @@ import { Lock } from '../state/lock.ts';
 import { Store } from '../state/store.ts';
 import type { Defer } from '../sys/defer.ts';
 import { withCleanUps } from '../sys/defer.ts';
-import { expectedError, LoopError, UsageError } from '../sys/errors.ts';
+import { expectedError, UsageError } from '../sys/errors.ts';
 import { secretsOf } from '../work/workers/needs.ts';
 import type { BriefRenderer } from '../work/workers/replaceable.ts';
 import { chooseWorker } from './choose-worker.ts';
-import { suspension } from './control/host.ts';
+import { suspendedEarly } from './control/host.ts';
 import { CurrentPlan } from './current-plan.ts';
 import { type AdmittedRun, execute } from './execute.ts';
 import { journalTimes } from './journal-times.ts';
@@ -131,7 +131,6 @@ async function admitAndRun(
 export function runLoop(loop: Loop, options: RunOptions, renderBrief: BriefRenderer): Promise<RunReport> {
   return withCleanUps((defer) => admitAndRun(loop, options, renderBrief, defer)).catch((error: unknown) => {
     if (!options.signal?.aborted || error !== options.signal.reason) throw error;
-    const { exit, reason } = suspension(error).ending;
-    throw new LoopError(reason, exit);
+    throw suspendedEarly(error);
   });
 }

@@ -194,6 +194,13 @@ export class Judge {
     }
   }
 
+  /** All that `gates` have against one change. */
+  async refusalsOf(submission: Submission, judging: JudgeOptions, gates = this.gates): Promise<Refusal[]> {
+    const refusals: Refusal[] = [];
+    for await (const { ruling } of this.examine(submission, judging, gates)) refusals.push(...refusalsIn(ruling));
+    return refusals;
+  }
+
   /** What discovery makes of one change, whatever the gates say. Undefined if it conflicts. */
   async outcomeOf(submission: Submission, judging: JudgeOptions): Promise<StackOutcome | undefined> {
     const stack = await this.#builderFor([submission], judging).build(submission.parts);

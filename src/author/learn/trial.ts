@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import type { DryJudge } from '../../engine/dry-judge.ts';
-import { refusalsIn } from '../../judge/ask.ts';
 import { submissionOf } from '../../judge/change.ts';
 import { checkGate } from '../../judge/gates/checks.ts';
 import type { Refusal } from '../../judge/refusal.ts';
@@ -48,11 +47,10 @@ async function runOn(
   const [tip, { tree }] = (await Promise.all([revisionOf(git, base), revisionOf(git, commit)])) as [Revision, Revision];
   const files = await diffTrees(git, base, commit);
   const submission = submissionOf({ base, commit, tree, files, targets: [], author: { kind: 'worker' }, waived: [] });
-  for await (const { ruling } of judge.examine(submission, { ...judging, base: { name: 'learn', tip } }, [
+  const [refused] = await judge.refusalsOf(submission, { ...judging, base: { name: 'learn', tip } }, [
     checkGate(check),
-  ]))
-    for (const refused of refusalsIn(ruling)) return verdictOn(refused);
-  return { result: 'passed' };
+  ]);
+  return refused ? verdictOn(refused) : { result: 'passed' };
 }
 
 async function runOnEach(check: Check & { run: string }, changes: Change[], place: Place): Promise<Verdict[]> {

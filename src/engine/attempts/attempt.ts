@@ -9,7 +9,6 @@ import type { KeptRecords } from '../../state/kept-records.ts';
 import { withCopyOfLedger } from '../../state/ledger/copy.ts';
 import type { Ledger } from '../../state/ledger/ledger.ts';
 import type { Target } from '../../state/target.ts';
-import { EXIT } from '../../sys/errors.ts';
 import { count } from '../../sys/text/phrases.ts';
 import { Budget, shareOf } from '../../work/agents/budget.ts';
 import type { Attempt, Slot } from '../../work/attempt.ts';
@@ -22,7 +21,7 @@ import type { Pipeline } from '../pipeline.ts';
 import type { TargetCommands } from '../target-commands.ts';
 import type { TargetList } from '../target-list.ts';
 import { needsRecord, startedRow } from '../verdicts/rows.ts';
-import { allowancesFor } from './allowances.ts';
+import { allowancesFor, budgetLeft, holdToBudget } from './allowances.ts';
 import { AttemptJournal } from './attempt-journal.ts';
 import { isBatchInDoubt, leftUnsettled, nextBatches } from './batch-result.ts';
 import { evidenceFor, refusedPatch } from './evidence.ts';
@@ -49,11 +48,11 @@ export class Attempts {
   readonly #leftAlone = new LeftAlone();
 
   constructor(uses: Dependencies) {
+    const { plan, journal, controls } = uses;
+    const leftUsd = (): number | undefined => budgetLeft(journal, plan.spec.runtime.budget_usd);
     this.#uses = uses;
-    this.#journal = new AttemptJournal(uses.journal, uses.controls);
-    this.#budget =
-      uses.plan.settings.shared?.budget ??
-      new Budget(this.#budgetLeftUsd, (left) => shareOf(left, uses.plan.settings.parallel));
+    this.#journal = new AttemptJournal(journal, controls);
+    this.#budget = plan.settings.shared?.budget ?? new Budget(leftUsd, (left) => shareOf(left, plan.settings.parallel));
   }
 
   /** Finds a broken set-up before any worker is paid. */
@@ -207,16 +206,7 @@ export class Attempts {
     });
   }
 
-  /** Once the money is spent, no attempt starts. Those under way finish, since their cost is already half paid. */
   holdToBudget(): void {
-    if (!this.#budget.isSpent) return;
-    const { controls, plan } = this.#uses;
-    controls.end({ exit: EXIT.unfinished, reason: `It spent its budget_usd of $${plan.spec.runtime.budget_usd}.` });
+    holdToBudget(this.#budget, this.#uses.controls, this.#uses.plan.spec);
   }
-
-  readonly #budgetLeftUsd = (): number | undefined => {
-    const budget = this.#uses.plan.spec.runtime.budget_usd;
-    const { costUsd, carriedOver } = this.#uses.journal.state;
-    return budget === undefined ? undefined : Math.max(0, budget - costUsd - carriedOver.cost_usd);
-  };
 }

@@ -3,10 +3,8 @@ import type { Lander } from '../../deliver/carry-over.ts';
 import type { Branch, Destination } from '../../deliver/destination.ts';
 import type { Author } from '../../deliver/messages/author.ts';
 import { composeMessage } from '../../deliver/messages/message.ts';
-import { refusalsIn } from '../../judge/ask.ts';
 import type { Submission } from '../../judge/change.ts';
 import type { Judge, JudgeOptions } from '../../judge/judge.ts';
-import type { Refusal } from '../../judge/refusal.ts';
 import { blame } from '../../judge/refusal.ts';
 import { targetsOf } from '../../spec/commands/attempt-files.ts';
 import type { CommandContext } from '../../spec/commands/context.ts';
@@ -164,10 +162,7 @@ export class Landing implements Lander {
     return limitedExaminer(attempt, async (change) => {
       await this.queue.untilSettled(start.parents);
       const { submission, branch } = await this.#queuedFor(attempt, { change, alsoAllowed: retry?.alsoAllowed });
-      const refusals: Refusal[] = [];
-      for await (const { ruling } of this.judge.examine(submission, await this.optionsFor(attempt, branch)))
-        refusals.push(...refusalsIn(ruling));
-      return refusals;
+      return this.judge.refusalsOf(submission, await this.optionsFor(attempt, branch));
     });
   }
 

@@ -9,10 +9,10 @@ import type { Journal } from '../../state/journal/writer.ts';
 import { Lock } from '../../state/lock.ts';
 import { Store } from '../../state/store.ts';
 import { withCleanUps } from '../../sys/defer.ts';
-import { EXIT, expectedError, LoopError, UsageError } from '../../sys/errors.ts';
+import { EXIT, expectedError, UsageError } from '../../sys/errors.ts';
 import { AttemptJournal } from '../attempts/attempt-journal.ts';
 import { Controls } from '../control/controls.ts';
-import { holdToDuration, host, isSuspension, suspension } from '../control/host.ts';
+import { host, journalEnding, suspendedEarly } from '../control/host.ts';
 import { recoverAttempts } from '../control/recovery.ts';
 import type { ControlReply, ControlRequest } from '../control/requests.ts';
 import { jobFlags, type RunOptions, type Settings, settingsFor } from '../settings.ts';
@@ -152,8 +152,7 @@ export function coordinate(
       if (refusal && refusal.exitCode !== EXIT.usage)
         recordRefusal(store, { exit: refusal.exitCode, reason: refusal.message });
       if (refusal || !options.signal?.aborted) throw error;
-      const { exit, reason } = suspension(error).ending;
-      throw new LoopError(reason, exit);
+      throw suspendedEarly(error);
     });
     forgetRefusal(store);
 
@@ -167,14 +166,12 @@ export function coordinate(
 
     const coordinator = new Coordinator(loop, settings, runner, journal);
     const { controls } = coordinator;
-    const startedAt = Date.now() - journal.state.elapsedMs - journal.state.carriedOver.elapsed_ms;
-    const onHeartbeat = (): void => holdToDuration(controls, startedAt, loop.spec.runtime.max_duration);
+    const maxDuration = (): number | undefined => loop.spec.runtime.max_duration;
     const onReplan = async (): Promise<ControlReply> => ({ ok: false, message: FOR_ONE });
-    const ending = await host({ lock, journal, controls, signal: options.signal, onHeartbeat, onReplan }, () =>
+    const ending = await host({ lock, journal, controls, signal: options.signal, maxDuration, onReplan }, () =>
       body(coordinator, listed),
     );
-    if (isSuspension(ending)) journal.emit({ type: 'run_suspended', ...ending });
-    else journal.finish(ending);
+    journalEnding(journal, ending);
     return ending;
   });
 }

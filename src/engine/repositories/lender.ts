@@ -6,9 +6,8 @@ import type { Spec } from '../../spec/schema.ts';
 import { costing } from '../../state/attempt-result.ts';
 import type { Journal } from '../../state/journal/writer.ts';
 import { readVisits, saveVisits, type Visit } from '../../state/visits.ts';
-import { EXIT } from '../../sys/errors.ts';
 import { Budget, shareOf } from '../../work/agents/budget.ts';
-import { allowancesFor } from '../attempts/allowances.ts';
+import { allowancesFor, budgetLeft, holdToBudget } from '../attempts/allowances.ts';
 import type { Controls } from '../control/controls.ts';
 import { RateLimit } from '../rounds/rate.ts';
 import type { Lease } from './messages.ts';
@@ -33,8 +32,7 @@ export class Lender {
   #uncounted = new Set<string>();
 
   constructor(spec: Spec, parallel: number, journal: Journal, controls: Controls) {
-    const { budget_usd: usd } = spec.runtime;
-    const { state, store } = journal;
+    const { store } = journal;
     this.#spec = spec;
     this.#journal = journal;
     this.#controls = controls;
@@ -42,10 +40,10 @@ export class Lender {
     this.#rate = new RateLimit(store);
     this.#visits = readVisits(store);
     this.#budget = new Budget(
-      () => usd && Math.max(0, usd - state.costUsd - state.carriedOver.cost_usd),
+      () => budgetLeft(journal, spec.runtime.budget_usd),
       (left) => shareOf(left, parallel),
     );
-    this.#holdToBudget();
+    holdToBudget(this.#budget, this.#controls, this.#spec);
   }
 
   /** No room is granted until the pull requests of all that are `toVisit` have been counted, now or by an earlier run. */
@@ -80,7 +78,7 @@ export class Lender {
             // What the agent of a dead process had spent is unknown.
             const cost_usd = (await hold(allowance)) ?? allowance?.usd;
             if (cost_usd) this.#journal.emit({ type: 'spent', attempt, ...costing(cost_usd) });
-            this.#holdToBudget();
+            holdToBudget(this.#budget, this.#controls, this.#spec);
           });
       }
     };
@@ -127,13 +125,5 @@ export class Lender {
     const { rate } = this.#spec.runtime;
     while (!signal.aborted && this.#journal.state.activity !== 'stopping' && !this.#rate.take(rate))
       await sleep(Math.min(1000, this.#rate.delayMs(rate)));
-  }
-
-  #holdToBudget(): void {
-    if (this.#budget.isSpent)
-      this.#controls.end({
-        exit: EXIT.unfinished,
-        reason: `It spent its budget_usd of $${this.#spec.runtime.budget_usd}.`,
-      });
   }
 }
