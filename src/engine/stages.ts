@@ -15,6 +15,7 @@ import type { Landing } from './landing/landing.ts';
 import type { LandingResult, Queued } from './landing/queued.ts';
 import type { Retry, SubmissionResult } from './landing/result.ts';
 import { BUILT_ON_BROKEN_SETUP } from './landing/result.ts';
+import { finishedEarlier, startOf } from './landing/start.ts';
 import { reportNoise } from './numbers/noise.ts';
 import type { Pipeline } from './pipeline.ts';
 import { decideEnding, MAX_OUTAGE_ROUNDS, pauseAfter } from './rounds/next.ts';
@@ -106,7 +107,7 @@ async function work(
   retry?: Retry,
 ): Promise<SubmissionResult> {
   if (!landing) return (await isolation.work(worker, attempt)).result;
-  const ready = await landing.startOf(attempt, retry).catch(resultOfSetback);
+  const ready = await startOf(landing, attempt, retry).catch(resultOfSetback);
   if ('outcome' in ready) return ready;
   const { start, started } = ready;
   const worked = await isolation.work(worker, started, landing.examinerFor(attempt, start, retry));
@@ -124,7 +125,7 @@ async function work(
 export async function makeAttempt(attempt: Attempt, pipeline: Pipeline): Promise<AttemptResult> {
   const { landing } = pipeline;
   // A person is never passed over for a change that was finished earlier, and decides for themselves to try again.
-  const earlier = attempt.person ? undefined : await landing?.finishedEarlier(attempt);
+  const earlier = landing && !attempt.person ? await finishedEarlier(landing, attempt) : undefined;
   if (attempt.approved && !earlier) {
     // The other approved changes are waiting for this one, and its worker may come to wait for them.
     attempt.slot?.release();

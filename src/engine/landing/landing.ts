@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Lander } from '../../deliver/carry-over.ts';
 import type { Branch, Destination } from '../../deliver/destination.ts';
 import type { Author } from '../../deliver/messages/author.ts';
@@ -16,18 +15,15 @@ import { KeptChanges } from '../../state/kept-changes.ts';
 import { OutageError } from '../../sys/errors.ts';
 import { GitError } from '../../sys/git/git.ts';
 import { indent, someOf } from '../../sys/text/phrases.ts';
-import { MASK } from '../../sys/text/secrets.ts';
 import { addsToken } from '../../sys/text/tokens.ts';
 import type { Attempt } from '../../work/attempt.ts';
 import type { Changed, Examiner, Worked } from '../../work/isolation/isolation.ts';
 import { resultOfSetback } from '../../work/setback.ts';
-import type { CapturedChange } from '../../workspace/capture.ts';
-import { changeFromPatches, patchBetween } from '../../workspace/capture.ts';
+import { patchBetween } from '../../workspace/capture.ts';
 import type { Omissions } from '../../workspace/omissions.ts';
 import { withOmissions } from '../../workspace/omissions.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { withHeld } from '../approval/holding.ts';
-import { landedExample } from '../attempts/example.ts';
 import type { Start } from './change-queue.ts';
 import { ChangeQueue } from './change-queue.ts';
 import type { LandingResult, Queued } from './queued.ts';
@@ -104,57 +100,6 @@ export class Landing implements Lander {
     if (!command) return;
     this.journal.show({ type: 'doing', text: 'running the tests in a clean checkout' });
     await tests.baseline(await this.destination.tip(signal), { context, signal });
-  }
-
-  /** The change that a person has approved, or that an interrupted attempt had finished. If it no longer applies, it is made again. */
-  async finishedEarlier(attempt: Attempt): Promise<Offer | undefined> {
-    const { approved, log } = attempt;
-    if (approved && !approved.isUnfinished) {
-      const change = await this.#applied(attempt, approved.patches);
-      log(
-        `[landing] ${change ? 'A person has approved this change.' : 'The approved change no longer applies, so it is made again.'}\n`,
-      );
-      // It was within its bounds when it was held, with whatever files that attempt was allowed.
-      const alsoAllowed = change?.files.map(({ path }) => this.#workspace.fromRoot(path));
-      return change && { change, alsoAllowed, isApproved: true, result: { outcome: 'finished' } };
-    }
-    const { id, state, store } = this.journal;
-    const queued = state.queued.get(attempt.target.id);
-    if (
-      !queued?.attempt ||
-      !isDeepStrictEqual(new Set(queued.ids), new Set(targetsOf(attempt).map((target) => target.id)))
-    )
-      return undefined;
-    const path = this.kept.ofAttempt(store.logPath(id, queued.attempt));
-    // A patch in which a secret was masked is no longer the change.
-    if (this.kept.read(path)?.includes(MASK) !== false) return undefined;
-    const start = await this.#topFor(attempt);
-    const change = await this.#applied(attempt, [this.kept.absolute(path)], start);
-    if (!change) return undefined;
-    log('[landing] An earlier attempt had finished this change, so it is not made again.\n');
-    return {
-      change,
-      start,
-      earlierParents: queued.parents,
-      result: { outcome: 'finished', symptom: queued.symptom },
-    };
-  }
-
-  /** Where the attempt starts, and the attempt with that and with what its branch adds to its evidence. */
-  async startOf(attempt: Attempt, retry?: Retry): Promise<{ start: Start; started: Attempt }> {
-    const { approved, checkpoints, signal } = attempt;
-    const branch = this.destination.branchFor(attempt.target.id);
-    const start = retry?.isFromTip ? { ...(await branch.tip(signal)), parents: [] } : await this.#topFor(attempt);
-    const base = start.commit;
-    let startFrom = retry?.startFrom;
-    if (!retry && approved?.isUnfinished && !checkpoints.snapshot()) {
-      startFrom = (await this.#applied(attempt, approved.patches))?.commit;
-      if (!startFrom) checkpoints.forget();
-    }
-    const isRetry = retry !== undefined || attempt.number > 1 || attempt.patch !== undefined;
-    const example = isRetry && (await landedExample(this.#workspace, base, attempt));
-    const evidence = [attempt.evidence, branch.repair?.feedback, example].filter(Boolean).join('\n');
-    return { start, started: { ...attempt, base, startFrom, evidence } };
   }
 
   /** Landing stops at the first gate that refuses. A worker that asks early is better served by hearing from all. */
@@ -281,16 +226,5 @@ export class Landing implements Lander {
       branch,
       needsApproval: Boolean(approve) && !isApproved && !attempt.person && !branch.isTrial,
     };
-  }
-
-  async #topFor({ target, signal }: Attempt): Promise<Start> {
-    const branch = this.destination.branchFor(target.id);
-    return this.queue.topOf(branch, await branch.tip(signal), signal);
-  }
-
-  /** The change that `patches` make on `start`, or on the branch's tip. */
-  async #applied({ target, signal }: Attempt, patches: string[], start?: Start): Promise<CapturedChange | undefined> {
-    const { commit } = start ?? (await this.destination.branchFor(target.id).tip(signal));
-    return changeFromPatches(this.#workspace.template.git.with({ signal }), this.judge.committer, commit, patches);
   }
 }
