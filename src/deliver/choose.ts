@@ -3,14 +3,14 @@ import type { Loop } from '../spec/loop.ts';
 import type { Journal } from '../state/journal/writer.ts';
 import type { Ledger } from '../state/ledger/ledger.ts';
 import type { Git } from '../sys/git/git.ts';
-import { isAncestor, revisionOf } from '../sys/git/refs.ts';
+import { revisionOf } from '../sys/git/refs.ts';
 import type { Repository } from '../sys/git/repository.ts';
 import type { Lander } from './carry-over.ts';
 import { currentBranchOf, requireLandable } from './current.ts';
 import { type Destination, onlyBranch } from './destination.ts';
 import { landingRef } from './landing-ref.ts';
 import { OwnBranch, requireFreeBranch } from './own-branch.ts';
-import { heldBackBranch } from './patch.ts';
+import { heldBackBranch, startOfPilot } from './patch.ts';
 import type { Room } from './room.ts';
 
 export type DestinationOpener = (lander: Lander, journal: Journal, ledger: Ledger) => Promise<Destination>;
@@ -27,12 +27,9 @@ export async function chooseDestination(
   }: { signal?: AbortSignal; heldBackIn?: string; room?: Room },
 ): Promise<DestinationOpener> {
   if (heldBackIn)
-    return async ({ judge: { workspace } }) => {
-      const head = await workspace.tip(signal);
-      // What earlier runs have put on the loop's own branch is done, and a pilot estimates the rest.
-      const own = await revisionOf(git, await landingRef(git, loop, repository));
-      const start = own && (await isAncestor(git, head.commit, own.commit)) ? own : head;
-      return onlyBranch(heldBackBranch(workspace, start, heldBackIn), true);
+    return async ({ judge }) => {
+      const start = await startOfPilot(judge, await revisionOf(git, await landingRef(git, loop, repository)), signal);
+      return onlyBranch(heldBackBranch(judge.workspace, start, heldBackIn), true);
     };
 
   const { to, branch } = landOf(loop.spec);

@@ -37,12 +37,21 @@ test('a pilot tries a spread, shows diffs and an estimate, and changes nothing',
   expect(await project.dirt()).toBe(' M src/b\n M src/d');
 });
 
-test("a pilot goes on from the loop's own branch", async () => {
-  const project = await findingsLoop({ a: 'bad:x', b: 'bad:x' }, { ...batch, land: { to: 'branch' } });
+test.each([
+  ['has stood still', 'true', ['src/b']],
+  ['has moved', 'echo new >other && git add other && git commit -qm more', ['src/b']],
+  ['conflicts with it', 'echo "bad:x again" >src/a && git commit -qam more', ['src/a', 'src/b']],
+])("where a pilot starts with a branch of the loop's own, for a base that %s", async (_, since, left) => {
+  const project = await findingsLoop(
+    { a: 'bad:x', b: 'bad:x' },
+    { ...batch, land: { to: 'branch' } },
+    { fail_condition_rule: { threshold: 2 } },
+  );
   await project.run(['--only', 'src/a']);
+  await project.sh(since);
   expect(JSON.parse((await project.cli(['pilot', '--json'])).stdout)).toMatchObject({
-    targets: [{ id: 'src/b', status: 'resolved' }],
-    estimate: { targets: 1, fixed: 1 },
+    targets: left.map((id) => ({ id, status: 'resolved' })),
+    estimate: { targets: left.length, fixed: left.length },
   });
 });
 
