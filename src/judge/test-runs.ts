@@ -28,9 +28,11 @@ const TIMES_THE_BASE = 5;
 const MAX_KEPT = 32;
 const MAX_EXCUSED_NAMED = 50;
 
-const CURES = `Mend them, or let the tests be told apart by name, so that only those that fail are excused:
-  local_proxy_command: { run: pytest --junitxml=junit.xml, format: junit, report: junit.xml }
-To land changes that no test has checked:
+const NAME_THEM = `Mend them, or let the tests be told apart by name, so that only those that fail are excused:
+  local_proxy_command: { run: pytest --junitxml=junit.xml, format: junit, report: junit.xml }`;
+const REACH_THEM =
+  'Mend them. If a step before the tests fails, such as a linter, leave it out of local_proxy_command.';
+const GO_WITHOUT = `To land changes that no test has checked:
   local_proxy_command: none`;
 
 /** Who asks for a run of the tests. */
@@ -105,8 +107,9 @@ export class TestRuns {
   async baseline(tip: Revision, asker: Asker): Promise<TestResults> {
     const run = await this.#onTip(tip, asker);
     const failures = failuresIn(run.tests);
+    const cure = this.#spec.tests.every(({ format }) => format) ? REACH_THEM : NAME_THEM;
     const stop = (why: string): LoopError =>
-      new LoopError(`The tests cannot guard a change, since ${why}: ${this.#account(run)}\n${CURES}`);
+      new LoopError(`The tests cannot guard a change, since ${why}: ${this.#account(run)}\n${cure}\n${GO_WITHOUT}`);
     if (failures.some(({ isWhole }) => isWhole)) throw stop('they fail without one, and give no names');
     if (!allIn(run.tests).some(({ status }) => status === 'passed')) throw stop('none of them passes without one');
     return run.tests;

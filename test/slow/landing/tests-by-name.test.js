@@ -30,8 +30,9 @@ test('a refused patch is not tested again, and the end of one run is the baselin
 });
 
 test.each([
-  ['gives no names', 'echo "not ok 1 lint"; false', 'they fail without one, and give no names'],
-  ['has no pass', NAMED, 'none of them passes'],
+  ['gives no names', 'echo "not ok 1 lint"; false', /give no names.*told apart by name/s],
+  ['stops at its lint step', { ...NAMED, run: 'false && ./test.sh' }, /give no names.*such as a linter/s],
+  ['has no pass', NAMED, /none of them passes/],
 ])('a red suite that %s stops the run before any work', async (_, local_proxy_command, why) => {
   const project = await loopWithTests(
     { a: 'bad:x' },
@@ -41,7 +42,7 @@ test.each([
   );
   const { exitCode, report, stderr } = await project.run();
   expect([exitCode, report.attempts]).toEqual([1, 0]);
-  expect(stderr).toContain(why);
+  expect(stderr).toMatch(why);
   expect(stderr).toContain('local_proxy_command: none');
 });
 
