@@ -24,11 +24,7 @@ const onCurrentJq = {
   extends: true,
   test: {
     name: 'external-jq',
-    include: [
-      'test/command/inspect/check.test.js',
-      'test/command/targets/discovery.test.js',
-      'test/slow/inspect/parity.test.js',
-    ],
+    include: ['test/slow/inspect/{check,parity}.test.js', 'test/slow/targets/discovery.test.js'],
     env: { PATH: CONDA_BIN + delimiter + process.env.PATH },
   },
 };
