@@ -68,6 +68,13 @@ export class Clone {
     this.refs = this.template.refs;
   }
 
+  /** Puts its copy of the project's current branch at the commit that it was given. */
+  moveCurrentBranch(): void {
+    const { branch } = this.template.repository;
+    this.refs = this.refs.map((ref) => (ref.name === branch ? { ...ref, id: this.commit } : ref));
+    this.template.writeRefs(this.gitFolder, this.refs);
+  }
+
   /** Makes the files those of `tree`, as uncommitted changes. */
   async putFiles(tree: string, signal: AbortSignal): Promise<void> {
     await this.withSpareIndex(signal, (git) => git.run('read-tree', '--reset', '-u', tree));

@@ -139,11 +139,11 @@ export class CloneTemplate {
     this.writeRefs(this.folder);
   }
 
-  writeRefs(gitFolder: string): void {
+  writeRefs(gitFolder: string, refs = this.refs): void {
     publish(
       join(gitFolder, 'packed-refs'),
-      this.refs.map(({ id, name, target }) => (target ? '' : `${id} ${name}\n`)).join(''),
+      refs.map(({ id, name, target }) => (target ? '' : `${id} ${name}\n`)).join(''),
     );
-    for (const { name, target } of this.refs) if (target) publish(join(gitFolder, name), `ref: ${target}\n`);
+    for (const { name, target } of refs) if (target) publish(join(gitFolder, name), `ref: ${target}\n`);
   }
 }

@@ -1,3 +1,4 @@
+import { landOf } from '../../spec/land.ts';
 import type { AttemptResult } from '../../state/attempt-result.ts';
 import { hasRunToEnd, isOffered, refusedBecause } from '../../state/attempt-result.ts';
 import { codeOf, expectedError, messageOf, OutageError } from '../../sys/errors.ts';
@@ -61,6 +62,8 @@ export class InCheckouts implements Isolation {
     const checkout = await this.#pool.take(base, attempt).catch(resultOfSetback);
     if ('outcome' in checkout) return { kind: 'stopped', result: checkout };
     try {
+      // Otherwise `git diff main` would show the queued changes, and `git checkout main` would drop them.
+      if (landOf(this.#workspace.current.loop.spec).to === 'current') checkout.clone.moveCurrentBranch();
       // If the files of finished steps no longer apply, the steps start over.
       const earlier = attempt.startFrom ?? checkpoints.snapshot();
       if (earlier && !(await applyInCheckout(checkout, earlier, signal))) checkpoints.forget();
