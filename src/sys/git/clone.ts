@@ -68,9 +68,8 @@ export class Clone {
     this.refs = this.template.refs;
   }
 
-  /** Puts its copy of the project's current branch at the commit that it was given. */
-  moveCurrentBranch(): void {
-    const { branch } = this.template.repository;
+  /** Puts its copy of a branch at the commit that it was given. */
+  moveBranch(branch: string): void {
     this.refs = this.refs.map((ref) => (ref.name === branch ? { ...ref, id: this.commit } : ref));
     this.template.writeRefs(this.gitFolder, this.refs);
   }

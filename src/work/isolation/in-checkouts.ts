@@ -3,6 +3,7 @@ import type { AttemptResult } from '../../state/attempt-result.ts';
 import { hasRunToEnd, isOffered, refusedBecause } from '../../state/attempt-result.ts';
 import { codeOf, expectedError, messageOf, OutageError } from '../../sys/errors.ts';
 import type { Committer } from '../../sys/git/commit.ts';
+import { HEADS } from '../../sys/git/refs.ts';
 import { oneLine } from '../../sys/text/phrases.ts';
 import { captureChange, changeFromPatches, defectIn, patchBetween } from '../../workspace/capture.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
@@ -63,7 +64,7 @@ export class InCheckouts implements Isolation {
     if ('outcome' in checkout) return { kind: 'stopped', result: checkout };
     try {
       // Otherwise `git diff main` would show the queued changes, and `git checkout main` would drop them.
-      if (landOf(this.#workspace.current.loop.spec).to === 'current') checkout.clone.moveCurrentBranch();
+      checkout.clone.moveBranch(this.#landingBranch);
       // If the files of finished steps no longer apply, the steps start over.
       const earlier = attempt.startFrom ?? checkpoints.snapshot();
       if (earlier && !(await applyInCheckout(checkout, earlier, signal))) checkpoints.forget();
@@ -80,6 +81,11 @@ export class InCheckouts implements Isolation {
     } finally {
       this.#pool.giveBack(checkout);
     }
+  }
+
+  get #landingBranch(): string {
+    const { to, branch } = landOf(this.#workspace.current.loop.spec);
+    return to === 'current' ? this.#workspace.repository.branch : HEADS + branch;
   }
 
   #filesOf(checkout: Checkout, signal: AbortSignal): CheckoutFiles {

@@ -22,12 +22,15 @@ test('the next worker starts on the last change while that is tested, and the re
   expect(project.notes('tests').length).toBeLessThan(5);
 });
 
-test("a worker's own copy of the user's branch has the queued changes, so it can go back to that and edit them", async () => {
-  const worker = `git checkout -q main; ${NOTE}; ${drop('x')}; echo "$LOOP_TARGET_ID" >>done`;
-  const project = await findingsLoop(files('abc'), { worker }, { local_proxy_command: after(3) });
+test.each([
+  ['current', 'main'],
+  ['branch', 'loop/todo'],
+])("with land.to %s, a worker's copy of %s has the queued changes, so it can go back to that", async (to, branch) => {
+  const worker = `git checkout -q ${branch}; ${NOTE}; ${drop('x')}; echo "$LOOP_TARGET_ID" >>done`;
+  const project = await findingsLoop(files('abc'), { worker, land: { to } }, { local_proxy_command: after(3) });
   expect((await project.run()).exitCode).toBe(0);
   expect(seen(project)).toEqual(['a', 'b a', 'c a b']);
-  expect(project.lines('done')).toEqual(['src/a', 'src/b', 'src/c']);
+  expect(await project.sh(`git show ${branch}:done`)).toBe('src/a\nsrc/b\nsrc/c');
 });
 
 test('a refused change is no part of what lands, and only one that needed it is made again, uncharged', async () => {
