@@ -9,7 +9,7 @@ import type { CommandOutput } from '../spec/commands/runner.ts';
 import type { Spec } from '../spec/schema.ts';
 import { ledgerPathOf } from '../state/ledger/path.ts';
 import { LoopError, OutageError } from '../sys/errors.ts';
-import { removeTree } from '../sys/files/remove.ts';
+import { removeLargeTree } from '../sys/files/remove.ts';
 import type { Revision } from '../sys/git/repository.ts';
 import { groupBy } from '../sys/group-by.ts';
 import { toJson } from '../sys/text/json.ts';
@@ -187,7 +187,7 @@ export class TestRuns {
     const inProject = await this.#clean.workspace.activity.testLock(() =>
       runSuite(runner, this.#spec.tests, options, 'any'),
     );
-    if (move.to !== move.from) removeTree(move.to);
+    if (move.to !== move.from) await removeLargeTree(move.to);
     if (inProject.answer === 'unknown' || inProject.timedOut) throw this.#outage(inProject);
     failing = failing.filter((test) => passesIn(inProject.tests, test));
 

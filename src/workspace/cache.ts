@@ -8,7 +8,7 @@ import { unlessGone } from '../sys/files/deletable.ts';
 import { namesIn } from '../sys/files/read.ts';
 import type { Move } from '../sys/files/relocate.ts';
 import { isInside } from '../sys/files/relocate.ts';
-import { removeTree } from '../sys/files/remove.ts';
+import { removeLargeTree } from '../sys/files/remove.ts';
 import { isPresent } from '../sys/files/walk.ts';
 import type { Repository } from '../sys/git/repository.ts';
 import type { FileChange } from '../sys/git/trees.ts';
@@ -106,7 +106,7 @@ export class CacheStore {
     );
     if (paths.length === 0) return;
     const [next, kept] = [join(this.#folder, `.${name}`), join(this.#folder, name)];
-    removeTree(next);
+    await removeLargeTree(next);
     for (const path of paths) {
       const folders = { from: dirname(join(checkout, path)), to: dirname(join(next, 'files', path)) };
       mkdirSync(folders.to, { recursive: true });
@@ -121,6 +121,6 @@ export class CacheStore {
     // Moved aside first, since a kill in the middle of its removal would leave a part of it.
     unlessGone(() => renameSync(kept, join(next, 'old')));
     renameSync(next, kept);
-    removeTree(join(kept, 'old'));
+    await removeLargeTree(join(kept, 'old'));
   }
 }

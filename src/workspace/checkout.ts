@@ -6,7 +6,7 @@ import { expectedError, OutageError } from '../sys/errors.ts';
 import { unlessGone } from '../sys/files/deletable.ts';
 import type { Move } from '../sys/files/relocate.ts';
 import { isInside } from '../sys/files/relocate.ts';
-import { removeTree } from '../sys/files/remove.ts';
+import { removeLargeTree } from '../sys/files/remove.ts';
 import { isPresent } from '../sys/files/walk.ts';
 import { Clone, SUBMODULE_MODE } from '../sys/git/clone.ts';
 import { GitError } from '../sys/git/git.ts';
@@ -84,13 +84,13 @@ export class Checkout {
     workspace.store.restore();
     if (used && (await used.#tryToReuse(commit, purpose.signal))) return used;
     if (used) await workspace.caches.takeBack(used.move);
-    used?.remove();
+    await used?.remove();
     const checkout = new Checkout(workspace);
     try {
       await checkout.#prepare(commit, purpose);
       return checkout;
     } catch (error) {
-      checkout.remove();
+      await checkout.remove();
       if (error instanceof BrokenSetup) error.commit = commit;
       throw error;
     }
@@ -112,8 +112,8 @@ export class Checkout {
     );
   }
 
-  remove(): void {
-    removeTree(this.#folder);
+  remove(): Promise<void> {
+    return removeLargeTree(this.#folder);
   }
 
   async #tryToReuse(commit: string, signal: AbortSignal): Promise<boolean> {

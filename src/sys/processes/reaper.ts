@@ -3,4 +3,4 @@ import { endChildrenOf, removeFiles } from './temp-folder.ts';
 
 const [token, folder] = process.argv.slice(2) as [string, string];
 await endChildrenOf({ token, folder });
-removeFiles({ token, folder }, { afterCrash: true });
+await removeFiles({ token, folder }, { afterCrash: true });

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { LoopError, messageOf } from '../errors.ts';
 import { unlessGone } from '../files/deletable.ts';
-import { removeTree } from '../files/remove.ts';
+import { removeLargeTree } from '../files/remove.ts';
 import { tagVariable, terminate } from './terminate.ts';
 
 const KEEP_MARKER = 'keep-after-crash';
@@ -87,18 +87,18 @@ export class TempFolder implements TempFolderId {
 
   async close(): Promise<void> {
     await endChildrenOf(this);
-    removeFiles(this);
+    await removeFiles(this);
     await new Promise((done) => this.#watcher.ref().end('\n', () => done(undefined)));
   }
 }
 
 /** Removes a workspace's files, once its processes have ended. */
-export function removeFiles({ folder }: TempFolderId, { afterCrash = false } = {}): void {
+export async function removeFiles({ folder }: TempFolderId, { afterCrash = false } = {}): Promise<void> {
   const list = join(folder, LEFTOVERS);
   // What follows the last NUL is empty, or a path cut short.
   const paths = existsSync(list) ? readFileSync(list, 'utf8').split('\0').slice(0, -1) : [];
   if (!(afterCrash && existsSync(join(folder, KEEP_MARKER)))) paths.push(folder);
-  for (const path of paths) removeTree(path);
+  for (const path of paths) await removeLargeTree(path);
 }
 
 /** Ends whatever a workspace's process started, be that this process or a dead one. */
