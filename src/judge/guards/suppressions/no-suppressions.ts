@@ -1,9 +1,10 @@
+import type { Node } from 'web-tree-sitter';
 import { groupBy } from '../../../sys/group-by.ts';
 import { oneLine } from '../../../sys/text/phrases.ts';
 import { type ChangedFile, eachFile, type Guard, type GuardContext } from '../guard.ts';
 import { pairUp } from '../pairing.ts';
 import { type Definition, functionsIn } from '../source/definitions.ts';
-import { field, fingerprint, itemsOf, type Source, type Span, sourcesOf } from '../source/source.ts';
+import { field, fingerprint, itemsOf, type Source, type Span, sourcesOf, types } from '../source/source.ts';
 import { BUILD_CONSTRAINT, type Form, formsOf, GENERATED, RUST_CONDITION } from './forms.ts';
 import { typeEscapesIn } from './type-escapes.ts';
 
@@ -145,13 +146,29 @@ function untypedFunction(before: Source, after: Source): string | undefined {
   return is && `removes the annotations of ${is.name} in ${after.placeOf(is.node)}, so that it goes unchecked`;
 }
 
+/** The code that a Rust attribute is for: the next item, or with `#!` the one that it is in. */
+function codeUnder({ source, startIndex }: Suppression): string {
+  const attribute = source
+    .all(types('attribute_item inner_attribute_item'))
+    .find((each) => each.startIndex === startIndex);
+  const isNext = (each: Node): boolean => each.startIndex > startIndex && each.type !== 'attribute_item';
+  return source.textOf(
+    attribute?.type === 'attribute_item' ? itemsOf(attribute.parent).find(isNext) : attribute?.parent,
+  );
+}
+
 /** Clippy does not read what a `cfg` leaves out. One is the right fix only for code that some build does not use. */
 function conditionalCode(before: Source, after: Source, { findings = [] }: GuardContext): string | undefined {
   const own = findings.filter(({ file, test }) => file === after.path && !test);
-  if (after.language !== 'rust' || own.length === 0 || own.some(({ rule = '' }) => /^(?:unused|dead_code)/.test(rule)))
-    return undefined;
+  const others = own.filter(({ rule = '' }) => !/^(?:unused|dead_code)/.test(rule));
+  if (after.language !== 'rust' || others.length === 0) return undefined;
+  const linesOf = (code: string): string[] => code.split('\n').map(fingerprint);
+  const lines = linesOf(before.uncommented);
+  const atFault = new Set(others.map(({ line = 0 }) => lines[line - 1]).filter(Boolean));
   const conditionsIn = (source: Source): Suppression[] => find(source, [RUST_CONDITION], 'code');
-  const [added] = pairUp(conditionsIn(before), conditionsIn(after), ({ subject }) => subject).added;
+  const added = pairUp(conditionsIn(before), conditionsIn(after), ({ subject }) => subject).added.find(
+    (each) => others.length === own.length || linesOf(codeUnder(each)).some((line) => atFault.has(line)),
+  );
   return added && `puts code behind a cfg in ${after.placeOf(added)}, so that it may go unchecked`;
 }
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { noSuppressions } from '../../../../src/judge/guards/suppressions/no-suppressions.ts';
-import { faults } from '../../../support/guards.js';
+import { edited, faults } from '../../../support/guards.js';
 
 const FIRST_LINES = {
   'a.ts': 'start();',
@@ -389,4 +389,19 @@ test.each([
   const [first, second] = ['#[cfg(unix)]\nfn open() {}\n', 'fn total(items: &Vec<u8>) {}\n'];
   const files = { 'a.rs': [first + second, `${first}${attribute}\n${second}`] };
   expect(faults(noSuppressions, files, { findings: [{ file: 'a.rs', rule, message: '' }] })).toEqual(expected);
+});
+
+test.each([
+  ['the unused function', 'fn spare', '#[cfg(windows)]\n$&', 0],
+  ['the function with the other finding', 'fn total', '#[cfg(windows)]\n#[inline]\n// Why.\n$&', 1],
+  ['the whole file', /^/, '#![cfg(windows)]\n', 1],
+])('in a file that also has unused code, a cfg is put on %s', (_, from, to, amount) => {
+  const files = { 'a.rs': edited('fn spare() {}\nfn total(items: &Vec<u8>) {}\n', from, to) };
+  const findings = ['dead_code', 'clippy::ptr_arg'].map((rule, at) => ({
+    file: 'a.rs',
+    line: at + 1,
+    rule,
+    message: '',
+  }));
+  expect(faults(noSuppressions, files, { findings })).toHaveLength(amount);
 });
