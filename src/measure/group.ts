@@ -23,7 +23,7 @@ function keyValue(finding: Partial<Finding>, field: string): string | number {
 }
 
 /** The id of the target that a finding belongs to, or that a silenced finding or a passing test would. */
-export function idOfFinding(finding: Partial<Finding>, key: string[]): string {
+function idOfFinding(finding: Partial<Finding>, key: string[]): string {
   return joinIdParts(key.map((field) => String(keyValue(finding, field))));
 }
 

@@ -7,7 +7,7 @@ import { rememberSource } from './lines.ts';
 import { formatProblems } from './problems.ts';
 import { findTrap, TOO_DEEP } from './yaml-traps.ts';
 
-export const MAX_ANSWERS_BYTES = 1024 * 1024;
+const MAX_ANSWERS_BYTES = 1024 * 1024;
 
 const READ_FAILURES: Record<string, string> = {
   ENOENT: 'no such file. Check the path.',

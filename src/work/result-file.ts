@@ -13,7 +13,7 @@ function textIn(value: unknown, maxLength: number): string | undefined {
 }
 
 /** Lays what a worker reported over what was observed of it. A claim of success changes nothing. */
-export function withReport(observed: AttemptResult, report: Record<string, unknown>): AttemptResult {
+function withReport(observed: AttemptResult, report: Record<string, unknown>): AttemptResult {
   const claimed = textIn(report.outcome, 20)?.toLowerCase();
   const reported = REPORTABLE.find((outcome) => outcome === claimed);
   if (claimed && !reported) return observed;

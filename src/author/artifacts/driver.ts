@@ -78,7 +78,7 @@ const specTextOf = ({ specPath, answers }: Loop): string =>
   unlessGone(() => readFileSync(specPath, 'utf8')) ?? renderSpecFile(answers);
 
 /** What the driver's template gets. Users' text is in shell words and here-documents. */
-export function driverView(loop: Loop, specText = specTextOf(loop)) {
+function driverView(loop: Loop, specText = specTextOf(loop)) {
   const { spec } = loop;
   const { probe, timeout, discovery_timeout } = spec.runtime;
   const tests = spec.local_proxy_command;

@@ -95,7 +95,7 @@ function runnerCommands({ root, spec: { workflow } }: Loop): { install?: string;
 }
 
 /** The data for the workflow's template. Users' text in it is already escaped YAML. */
-export function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
+function workflowView(loop: Loop, needs: WorkerNeeds): JsonObject {
   const { spec, root } = loop;
   const settings = spec.workflow ?? workflowSchema().parse({});
   const pusher = pusherOf(spec);

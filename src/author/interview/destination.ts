@@ -12,7 +12,7 @@ export interface CheckoutState {
   remoteUrl?: string;
 }
 
-export function isOnGitHub(url: string, enterpriseHost = process.env.GH_HOST): boolean {
+function isOnGitHub(url: string, enterpriseHost = process.env.GH_HOST): boolean {
   const host = /^(?:\w+:\/\/)?(?:[^@/]+@)?([^:/]+)[:/]/.exec(url)?.[1]?.toLowerCase();
   return host !== undefined && ['github.com', 'ssh.github.com', enterpriseHost].includes(host);
 }

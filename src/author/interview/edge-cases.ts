@@ -15,7 +15,7 @@ const mayWrite = ({ write_mode }: ValidFields): boolean => write_mode !== undefi
 const isGuarded = ({ runtime }: ValidFields): boolean =>
   runtime.isolation === 'worktree' && guardsOf(runtime).length > 0;
 
-export const discoveryUses =
+const discoveryUses =
   (tools: RegExp) =>
   ({ target_discovery_command = [] }: ValidFields): boolean =>
     target_discovery_command.some(({ run }) => tools.test(run));

@@ -18,7 +18,7 @@ const savedAnswersSchema = z.object({
 export type SavedAnswers = z.output<typeof savedAnswersSchema>;
 
 /** The draft's path. It is outside the project, so that an abandoned interview leaves nothing there. */
-export function draftPath(root: string): string {
+function draftPath(root: string): string {
   const name = `${hashOf(root, 16)}.json`;
   return join(privateFolder('drafts'), name);
 }

@@ -7,7 +7,7 @@ import type { Standing, Standings } from '../../state/ledger/standings.ts';
 import type { Approved, Checkpoints } from '../../work/attempt.ts';
 
 /** The name of a target's work that a person has approved. */
-export const approvedName = ({ held, isApproved }: Standing): string | undefined =>
+const approvedName = ({ held, isApproved }: Standing): string | undefined =>
   isApproved ? String(held?.held) : undefined;
 
 /** What a person has approved for all of `ids`. Steps that were held are journalled as done, so that they go on from there. */

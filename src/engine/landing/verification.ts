@@ -8,7 +8,7 @@ import type { VerifyReply } from '../../work/verify-channel.ts';
 import type { CapturedChange } from '../../workspace/capture.ts';
 import { withOmissions } from '../../workspace/omissions.ts';
 
-export const MAX_VERIFY_CALLS = 10;
+const MAX_VERIFY_CALLS = 10;
 const OUTPUT_LINES = 60;
 
 const failure = (text: string): VerifyReply => ({ exit: EXIT.failed, text });

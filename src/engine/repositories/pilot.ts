@@ -11,7 +11,7 @@ import { combineEndings } from './run.ts';
 type Piloted = NonNullable<PilotReport['repositories']>;
 
 /** The estimates of the repositories that were tried, scaled to all. One with no target counts, and one that failed does not. */
-export function estimateForAll(piloted: Pick<PilotReport, 'exit' | 'estimate'>[], listed: number): Estimate | null {
+function estimateForAll(piloted: Pick<PilotReport, 'exit' | 'estimate'>[], listed: number): Estimate | null {
   const estimates = piloted.flatMap(({ estimate }) => estimate ?? []);
   if (estimates.length === 0) return null;
   const scale = listed / piloted.filter(({ exit, estimate }) => estimate || exit === EXIT.done).length;

@@ -22,7 +22,7 @@ function verdictOnPull({ state, url, person, isRevert }: TargetPull, isLeft: boo
 }
 
 /** The rows that bring the ledger up to date with a target's pull request. Each event gets one, once. `isLeft`: the base still needs the work. */
-export function rowsForPull(
+function rowsForPull(
   standing: Standing,
   target: Target,
   isLeft: boolean,

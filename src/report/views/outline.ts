@@ -72,14 +72,14 @@ const nameOfFix = ({ id, commit }: Fix): Name => ({ id, note: commit?.slice(0, 7
 
 const nextSteps = ({ next }: LoopReport): Section[] => listing('Next', next, { kind: 'commands', commands: next });
 
-export const repositorySections = ({ repositories: rows = [] }: Pick<LoopReport, 'repositories'>): Section[] =>
+const repositorySections = ({ repositories: rows = [] }: Pick<LoopReport, 'repositories'>): Section[] =>
   listing('Repositories', rows, { kind: 'repositories', rows }, { amount: rows.length });
 
 const needsOf = ({ needs_person: needs }: LoopReport): Section[] =>
   listing('Needs a person', needs, { kind: 'needs', groups: likeNeeds(needs) }, { amount: needs.length, tone: 'bad' });
 
 /** The headline, after how the repositories stand if there are several. */
-export function fullHeadline(report: FullReport): string {
+function fullHeadline(report: FullReport): string {
   const { repositories: rows = [] } = report;
   if (rows.length === 0) return headline(report);
   const isKnown = rows.some(({ to_do }) => to_do !== null);

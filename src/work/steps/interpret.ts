@@ -7,7 +7,7 @@ import type { StepContext } from './context.ts';
 import type { Runnable } from './kind.ts';
 import { EndAttempt, failure, StepFailure } from './result.ts';
 
-export const MAX_JUMPS = 1000;
+const MAX_JUMPS = 1000;
 
 export interface Step {
   label: string;

@@ -10,7 +10,7 @@ import { success, waitForAll } from './result.ts';
 import { Scope } from './scope.ts';
 import { type Description, ifGiven, type ListSteps, shown } from './wording.ts';
 
-export const MAX_ITERATIONS = 10_000;
+const MAX_ITERATIONS = 10_000;
 export const MAX_AT_ONCE = 100;
 
 export const bound = wholeNumber(1, MAX_ITERATIONS);

@@ -16,7 +16,7 @@ export interface DeniedWrite {
 }
 
 /** The first write that `output` reports as denied. Node and Python name the path after the error, and the rest before. */
-export function deniedWriteIn(output: string): DeniedWrite | undefined {
+function deniedWriteIn(output: string): DeniedWrite | undefined {
   const at = output.search(DENIAL);
   if (at < 0) return undefined;
   // An agent's events are JSON, in which a line break is written out.

@@ -4,7 +4,7 @@ import { ancestorsOf, field, itemsOf, type Source, types } from './source.ts';
 export const FUNCTIONS = types(`function_declaration generator_function_declaration function_expression arrow_function
   method_definition function_definition function_item method_declaration func_literal lambda_expression
   closure_expression`);
-export const CLASSES = types(`class_declaration abstract_class_declaration class_definition interface_declaration
+const CLASSES = types(`class_declaration abstract_class_declaration class_definition interface_declaration
   enum_declaration record_declaration struct_item enum_item trait_item type_spec`);
 
 /** A function, a class or an export that has a name. */

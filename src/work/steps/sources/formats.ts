@@ -49,7 +49,7 @@ function listIn(page: unknown, select: string | undefined, origin: string): unkn
 }
 
 /** The items in a source's text. `origin` names the source in messages. */
-export function readItems(text: string, { format, select, ...csv }: ReadOptions, origin: string): unknown[] {
+function readItems(text: string, { format, select, ...csv }: ReadOptions, origin: string): unknown[] {
   if (format === 'lines') return linesOf(text);
   if (format === 'csv') return readCsv(text, csv, origin);
   const values = valuesIn(text, origin);

@@ -11,7 +11,7 @@ import { compileFile } from './file.ts';
 import { FORMATS, itemsIn, startsWithJson } from './formats.ts';
 import { compileRequest, httpSchema } from './http.ts';
 
-export const MAX_ITEMS = 100_000;
+const MAX_ITEMS = 100_000;
 const PATH = ['for_each', 'in'];
 const ORIGINS = ['expr', 'range', 'run', 'file', 'http'] as const;
 
