@@ -159,9 +159,10 @@ function codeUnder({ source, startIndex }: Suppression): string {
 
 /** Clippy does not read what a `cfg` leaves out. One is the right fix only for code that some build does not use. */
 function conditionalCode(before: Source, after: Source, { findings = [] }: GuardContext): string | undefined {
+  if (after.language !== 'rust') return undefined;
   const own = findings.filter(({ file, test }) => file === after.path && !test);
   const others = own.filter(({ rule = '' }) => !/^(?:unused|dead_code)/.test(rule));
-  if (after.language !== 'rust' || others.length === 0) return undefined;
+  if (others.length === 0) return undefined;
   const linesOf = (code: string): string[] => code.split('\n').map(fingerprint);
   const lines = linesOf(before.uncommented);
   const atFault = new Set(others.map(({ line = 0 }) => lines[line - 1]).filter(Boolean));

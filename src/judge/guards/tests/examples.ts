@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Finding } from '../../../state/target.ts';
 import type { Language } from '../file-kinds.ts';
 import { without } from '../pairing.ts';
@@ -12,10 +13,12 @@ const EXPECTED: Partial<Record<Language, RegExp>> = {
 
 export function changedExample(old: Source, now: Source, findings: Finding[]): string | undefined {
   const pattern = now.language && EXPECTED[now.language];
+  // This comes first, since a large batch has many files and many findings.
+  if (!pattern || isDeepStrictEqual(old.text.match(pattern), now.text.match(pattern))) return undefined;
   // Few projects run their docstrings, so a fix for other tests may bring one up to date.
   const mayBeProse =
     now.language === 'python' && findings[0] && findings.every(({ test, file }) => test && file !== now.path);
-  if (!pattern || mayBeProse) return undefined;
+  if (mayBeProse) return undefined;
   const reasons = findings.filter(({ test }) => !test);
   const renamed = new Set(reasons.flatMap(({ message }) => wordsOf(message)));
   const [had, has] = [old, now].map((source) =>
