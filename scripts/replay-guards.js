@@ -1,5 +1,5 @@
 // Puts a repository's last bug fixes, cut down to their source files, through the four plain guards, and prints every refusal.
-// A commit is a bug fix if its subject says so and it changes a test. The subject alone would let in "fix lint".
+// A commit is a bug fix if its subject says so and it changes a test.
 // Usage, after `npm run build`: node scripts/replay-guards.js REPOSITORY [COMMITS]
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';

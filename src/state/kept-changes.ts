@@ -14,8 +14,9 @@ export interface KeptChange {
   steps?: Checkpoint[];
 }
 
-const nameOf = (...parts: (Buffer | string)[]): string =>
-  hashOf(Buffer.concat(parts.map((part) => Buffer.from(part))), 16);
+const NAME_LENGTH = 16;
+
+const nameOf = (patch: Buffer, steps = ''): string => hashOf(Buffer.concat([patch, Buffer.from(steps)]), NAME_LENGTH);
 
 const stepsPathOf = (path: string): string => path.replace(/\.patch$/, '.json');
 
@@ -40,7 +41,7 @@ export class KeptChanges {
 
   /** The path for a person's work on a target. */
   draftOf(id: string): string {
-    return this.heldAs(`draft_${nameOf(id)}`);
+    return this.heldAs(`draft_${hashOf(id, NAME_LENGTH)}`);
   }
 
   heldAs(name: string): string {
@@ -69,7 +70,7 @@ export class KeptChanges {
 
   /** Keeps a change for a person, and returns its name. That is a hash, so an approval fits only what was shown. */
   hold(change: KeptChange): string {
-    const name = nameOf(change.patch, change.steps ? toJson(change.steps) : '');
+    const name = nameOf(change.patch, change.steps && toJson(change.steps));
     this.write(this.heldAs(name), change);
     return name;
   }
@@ -79,7 +80,7 @@ export class KeptChanges {
     if (!/^[\da-f]{16}$/.test(name)) return undefined;
     const patch = this.read(this.heldAs(name));
     const steps = this.read(stepsPathOf(this.heldAs(name)))?.toString();
-    if (!patch || nameOf(patch, steps ?? '') !== name) return undefined;
+    if (!patch || nameOf(patch, steps) !== name) return undefined;
     return { patch, steps: steps === undefined ? undefined : (parseJson(steps) as Checkpoint[]) };
   }
 }

@@ -70,6 +70,7 @@ export class Clone {
 
   /** Puts its copy of a branch at the commit that it was given. */
   moveBranch(branch: string): void {
+    if (!this.refs.some(({ name, id }) => name === branch && id !== this.commit)) return;
     this.refs = this.refs.map((ref) => (ref.name === branch ? { ...ref, id: this.commit } : ref));
     this.template.writeRefs(this.gitFolder, this.refs);
   }

@@ -30,7 +30,7 @@ test('a refused patch is not tested again, and the end of one run is the baselin
 });
 
 test.each([
-  ['gives no names', 'echo "not ok 1 lint"; false', /give no names.*told apart by name/s],
+  ['gives no names', 'echo "not ok 1 lint"; false', /they fail without one, and give no names.*told apart by name/s],
   ['stops at its lint step', { ...NAMED, run: 'false && ./test.sh' }, /give no names.*such as a linter/s],
   ['has no pass', NAMED, /none of them passes/],
 ])('a red suite that %s stops the run before any work', async (_, local_proxy_command, why) => {

@@ -1,4 +1,5 @@
 import { groupBy } from '../../../sys/group-by.ts';
+import { sumOf } from '../../../sys/sum.ts';
 import { count, oneLine } from '../../../sys/text/phrases.ts';
 import { isTestData, isTestFile, languageOf } from '../file-kinds.ts';
 import { type ChangedFile, eachFile, type Guard } from '../guard.ts';
@@ -17,7 +18,7 @@ const MAY_ASSERT =
   /(?<![a-z])(?:check|verify|validate|ensure|expect|assert|should|run_?test)\w*[(<.! ]|\.(?:unwrap\w*|should)\b|\?;|\((?:t|tb|f)[,)]|\bdone\b|\bthrow\b|\braise\b|\bOutput:/i;
 
 const quoted = (text: string): string => `"${oneLine(text, 80)}"`;
-const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0);
+const sum = (numbers: number[]): number => sumOf(numbers, Number);
 
 /** One skip may be respelled as another, so only a greater number counts. */
 const addedSkip = (before: Skip[], after: Skip[]): Skip | undefined =>
